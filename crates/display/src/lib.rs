@@ -1,0 +1,1 @@
+//! Draws panes, previews and notices so that untrusted text stays inert.

@@ -1,0 +1,1 @@
+//! Performs the kernel's effects for every surface.

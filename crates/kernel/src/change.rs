@@ -1,0 +1,158 @@
+//! Mutations. An [`Entry`] goes into the log for ever; its [`Content`] stays erasable.
+
+use crate::{
+    Arguments, BlockRef, Datum, Day, Decision, Handle, JsonType, Label, Origin, Outcome, Pane,
+    PaneId, Payload, Policy, ReadableId, UntrustedId,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub entry: Entry,
+    /// The blocks that it derives from.
+    pub parents: Vec<BlockRef>,
+    pub content: Content,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    Readable {
+        id: ReadableId,
+        label: Label,
+        basis: Basis,
+        json_type: JsonType,
+        day: Day,
+    },
+    Withdrawn {
+        id: ReadableId,
+        by: Withdrawer,
+    },
+    Restored {
+        id: ReadableId,
+    },
+    /// Every confirmed block up to this one is past its lease.
+    Lapsed {
+        through: ReadableId,
+    },
+    Untrusted {
+        id: UntrustedId,
+        handle: Option<Handle>,
+        origin: Origin,
+        json_type: JsonType,
+        day: Day,
+        bytes: u64,
+    },
+    /// Every untrusted block up to this one is gone, which freed `bytes`.
+    Evicted {
+        through: UntrustedId,
+        bytes: u64,
+    },
+    /// A handle that holds nothing.
+    Issued {
+        handle: Handle,
+    },
+    /// The intent to run `tool`, or the reader if there is none.
+    Started {
+        handle: Handle,
+        tool: Option<String>,
+        pane: Option<PaneId>,
+    },
+    Ended {
+        handle: Handle,
+        outcome: Outcome,
+        /// Whether the `outcome` rule told the agent.
+        told: bool,
+    },
+    Opened {
+        pane: PaneId,
+    },
+    Decided {
+        pane: PaneId,
+        decision: Decision,
+    },
+    /// The agent was told that the pane is still open.
+    Pending {
+        pane: PaneId,
+    },
+    Closed {
+        pane: PaneId,
+        closing: Closing,
+    },
+    Preview,
+    Notice,
+    Policy,
+    Day(Day),
+}
+
+impl Entry {
+    /// Whether it is put before the user. Equal transcripts give the agent equal replies.
+    pub fn is_transcript(&self) -> bool {
+        matches!(
+            self,
+            Self::Opened { .. }
+                | Self::Decided { .. }
+                | Self::Pending { .. }
+                | Self::Closed { .. }
+                | Self::Preview
+                | Self::Notice
+                | Self::Ended { told: true, .. }
+        )
+    }
+}
+
+/// What lets bytes into the readable tier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Keyboard,
+    Configuration,
+    /// The decision on this pane keeps the value at this place.
+    Accepted {
+        pane: PaneId,
+        value: usize,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Withdrawer {
+    Agent,
+    Owner,
+}
+
+/// How a pane was spent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Closing {
+    Ran(Handle),
+    Released,
+    Declined,
+    /// Every decider passed.
+    Unanswered,
+    Expired,
+    /// What it showed no longer holds.
+    Stale,
+    /// It was the owner's own, so no agent waits for its decision.
+    Settled,
+}
+
+/// Something that the user is told and the agent is not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub message: String,
+    /// Somebody else's words, such as a tool's error.
+    pub quote: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Content {
+    None,
+    Readable(Datum),
+    Untrusted(Payload),
+    Calls(Vec<Arguments>),
+    Pane(Box<Pane>),
+    Preview(String),
+    Notice(Notice),
+    Policy(Box<Policy>),
+}

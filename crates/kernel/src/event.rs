@@ -1,0 +1,117 @@
+//! Everything that can happen to the kernel. Time is among the inputs.
+
+use crate::{
+    Answer, BlockRef, Day, Decider, Definitions, Digest, Handle, Job, Notice, Operation, PaneId,
+    Query, ReadableId, Rule, Settings, UntrustedId,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    Agent(Operation),
+    /// An operation that waits on this pane looks again. If its wait is `over`, it must be answered.
+    Collect {
+        pane: PaneId,
+        over: bool,
+    },
+    /// The reader came back. The error is for the user.
+    Answered {
+        handle: Handle,
+        query: Query,
+        finding: Result<Finding, String>,
+    },
+    /// The calls of a permit came back, in order.
+    Returned {
+        job: Job,
+        results: Vec<ToolResult>,
+    },
+
+    /// A person or a program answered the pane with this digest.
+    Decide {
+        pane: PaneId,
+        digest: Digest,
+        answer: Answer,
+        decider: Decider,
+    },
+    /// It is this rule's turn in the chain of deciders.
+    Consult {
+        pane: PaneId,
+        rule: Rule,
+    },
+    /// Every decider passed.
+    Unanswered(PaneId),
+
+    Typed(String),
+    Pasted {
+        text: String,
+        about: String,
+    },
+    Forget(ReadableId),
+    Restore(ReadableId),
+    /// The owner wants to confirm a note.
+    ReviewNote(UntrustedId),
+    Configure(Settings),
+    /// A server listed its definitions.
+    Offer {
+        server: String,
+        definitions: Definitions,
+    },
+    Notice(Notice),
+
+    Day(Day),
+    Lapse {
+        through: ReadableId,
+    },
+    Expire(PaneId),
+    Evict {
+        through: UntrustedId,
+        bytes: u64,
+    },
+    /// The process that ran this handle's work is gone.
+    Abandon(Handle),
+}
+
+/// A reader's result.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    pub value: Value,
+    /// The blocks that the engine saw it read.
+    pub read: Vec<BlockRef>,
+}
+
+/// Ordered so that a batch's outcome is the greatest of its calls'.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Succeeded,
+    Failed,
+    Unknown,
+}
+
+/// What came of one call. All of it is untrusted.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolResult {
+    pub outcome: Outcome,
+    /// The output's text parts, joined by line feeds.
+    pub text: Option<String>,
+    pub structured: Option<Value>,
+    /// Its other parts, such as images.
+    pub parts: Vec<Value>,
+    /// Why there is no output, for the user.
+    pub trouble: Option<String>,
+    /// The call's arguments, abridged, as [`crate::Call::about`] gives them.
+    pub about: String,
+}
+
+impl ToolResult {
+    /// A call that left no output.
+    pub fn lost(outcome: Outcome, trouble: impl Into<String>) -> Self {
+        Self { trouble: Some(trouble.into()), ..Self::empty(outcome) }
+    }
+
+    pub fn empty(outcome: Outcome) -> Self {
+        let about = String::new();
+        Self { outcome, text: None, structured: None, parts: Vec::new(), trouble: None, about }
+    }
+}

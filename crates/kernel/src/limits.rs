@@ -1,0 +1,25 @@
+//! Bounds on what one operation may bring or cause.
+
+/// One message from a host or an upstream server.
+pub const MESSAGE_BYTES: usize = 32 << 20;
+/// One block, and all the arguments of one call or batch.
+pub const BLOCK_BYTES: usize = 8 << 20;
+/// Nesting in arguments and in stored values. Twice this, plus a pane around it, stays below the
+/// 128 levels that the JSON parser reads back.
+pub const JSON_DEPTH: usize = 50;
+/// Elements in a `map`, and handles or choices in a `query`.
+pub const LIST_LENGTH: usize = 1000;
+/// Values in one call or batch.
+pub const CALL_VALUES: usize = 20_000;
+/// Panes that wait for a decision, or for the agent to come back for one.
+pub const OPEN_PANES: usize = 100;
+/// A `recall` query, a question, a path, and all the choices of a `query`.
+pub const QUESTION_BYTES: usize = 64 << 10;
+/// Blocks in one `recall` reply.
+pub const RECALL_BLOCKS: usize = 100;
+/// Block text in one `recall` reply.
+pub const RECALL_BYTES: usize = 32 << 10;
+/// Ancestors that one pane describes.
+pub const PANE_SOURCES: usize = 64;
+/// Context quoted beside a value: an instruction, a question, a call's arguments, an error.
+pub const EXCERPT_CHARS: usize = 400;

@@ -1,0 +1,260 @@
+//! Panes and their decisions. A pane is frozen when it opens: what it holds is what flows.
+
+use crate::{
+    Arguments, BlockRef, Closing, Datum, Day, Definitions, Operation, PaneId, ReadableId, Scope,
+    Source, UntrustedId,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pane {
+    pub id: PaneId,
+    pub day: Day,
+    pub request: Request,
+    pub subject: Subject,
+    /// Every value of the subject, gated or not, in order.
+    pub values: Vec<PaneValue>,
+    /// The blocks that the values come from, and their ancestors, nearest first.
+    pub sources: Vec<Source>,
+    pub instruction: Option<Instruction>,
+}
+
+/// Who asked, and for what. An equal request joins the pane.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// The operation as the agent wrote it.
+    Agent(Operation),
+    /// The owner wants to confirm this note.
+    Note(UntrustedId),
+    /// This server changed its definitions.
+    Server(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    /// Run `tool` on each of `calls`, in order. A `batch` takes one answer for all.
+    Call { tool: String, calls: Vec<Arguments>, batch: bool },
+    /// Let the agent read `datum`, and use its values within `scope`.
+    Release { scope: Scope, datum: Datum },
+    /// Let the agent see a server's changed definitions.
+    Definitions { server: String, pinned: Definitions, offered: Definitions },
+    /// Nothing can be done, so the pane can only be dismissed.
+    Blocked { tool: Option<String>, obstacle: Obstacle },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// The handle or `$item` part, as written, that holds nothing.
+    Empty(String),
+    NotAList,
+    EmptyList,
+    ListTooLong,
+    TooLarge,
+    /// Why the resolved arguments break the tool's schema. It may quote untrusted text.
+    Misfit(String),
+}
+
+impl Obstacle {
+    /// In our own words. The reason of a misfit is not among them.
+    pub fn describe(&self) -> String {
+        use crate::limits::{BLOCK_BYTES, CALL_VALUES, LIST_LENGTH};
+        match self {
+            Self::Empty(reference) => format!("{reference} holds nothing"),
+            Self::NotAList => "the handle does not hold a list".into(),
+            Self::EmptyList => "the list is empty".into(),
+            Self::ListTooLong => format!("the list has more than {LIST_LENGTH} elements"),
+            Self::TooLarge => {
+                format!("it comes to more than {BLOCK_BYTES} bytes or {CALL_VALUES} values")
+            }
+            Self::Misfit(_) => "a value does not fit the tool's schema".into(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PaneValue {
+    /// Its index among the pane's calls.
+    pub call: usize,
+    /// Its JSON Pointer within that call's arguments.
+    pub at: String,
+    /// Whether it is the key at that place, which the schema does not declare.
+    pub is_key: bool,
+    pub datum: Datum,
+    pub standing: Standing,
+    /// The blocks that it was resolved from; empty for a literal.
+    pub from: Vec<UntrustedId>,
+    /// Whether these bytes have a live confirmed copy in the pane's scope.
+    pub confirmed_before: bool,
+}
+
+/// Why a value needs a decision, or why it does not.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    FromHandle,
+    /// A literal that nobody typed or confirmed for this tool.
+    Unknown,
+    /// A typed literal on its first way to this tool, under `first_use`.
+    FirstUse(ReadableId),
+    Typed(ReadableId),
+    Confirmed(ReadableId),
+    Community,
+    DataLiteral,
+}
+
+impl Standing {
+    pub fn is_gated(self) -> bool {
+        matches!(self, Self::FromHandle | Self::Unknown | Self::FirstUse(_))
+    }
+}
+
+/// What the user last typed, abridged.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Instruction {
+    pub id: ReadableId,
+    pub day: Day,
+    pub text: String,
+}
+
+impl Pane {
+    /// The values that need a decision, with their places in `values`.
+    pub fn gated(&self) -> impl Iterator<Item = (usize, &PaneValue)> {
+        self.values.iter().enumerate().filter(|(_, value)| value.standing.is_gated())
+    }
+
+    /// The scope of the copies that an acceptance leaves.
+    pub fn scope(&self) -> Option<Scope> {
+        match &self.subject {
+            Subject::Call { tool, .. } => Some(Scope::Tool(tool.clone())),
+            Subject::Release { scope, .. } => Some(scope.clone()),
+            Subject::Definitions { .. } | Subject::Blocked { .. } => None,
+        }
+    }
+
+    pub fn source(&self, id: UntrustedId) -> Option<&Source> {
+        self.sources.iter().find(|source| source.id == id)
+    }
+
+    /// Whether its gated values may be answered one by one.
+    pub fn takes_each(&self) -> bool {
+        !matches!(self.subject, Subject::Call { batch: true, .. }) && self.gated().next().is_some()
+    }
+
+    /// Every block whose bytes it holds.
+    pub(crate) fn parents(&self) -> Vec<BlockRef> {
+        let instruction = self.instruction.iter().map(|typed| BlockRef::Readable(typed.id));
+        let mut parents = parents_of(&self.values);
+        parents.extend(instruction);
+        parents
+    }
+}
+
+/// The blocks that these values were resolved from, or that let them pass.
+pub(crate) fn parents_of(values: &[PaneValue]) -> Vec<BlockRef> {
+    let mut parents = std::collections::BTreeSet::new();
+    for value in values {
+        parents.extend(value.from.iter().copied().map(BlockRef::Untrusted));
+        if let Standing::FirstUse(id) | Standing::Typed(id) | Standing::Confirmed(id) =
+            value.standing
+        {
+            parents.insert(BlockRef::Readable(id));
+        }
+    }
+    parents.into_iter().collect()
+}
+
+/// The store's commitment to a pane's bytes. A decision must name it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Digest(pub [u8; 32]);
+
+/// A pane and what has become of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PaneStatus {
+    pub pane: Pane,
+    pub digest: Digest,
+    pub decision: Option<Decision>,
+    pub closing: Option<Closing>,
+}
+
+impl PaneStatus {
+    pub fn is_open(&self) -> bool {
+        self.decision.is_none() && self.closing.is_none()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Accept,
+    /// Accept for this request only, leaving no confirmed copy.
+    Once,
+    Reject,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    All(Verdict),
+    /// One for each gated value, in order.
+    Each(Vec<Verdict>),
+    /// Declines the request with no verdict on any value.
+    Dismiss,
+}
+
+impl Answer {
+    pub fn accepts_all(&self) -> bool {
+        match self {
+            Self::All(verdict) => *verdict != Verdict::Reject,
+            Self::Each(verdicts) => !verdicts.contains(&Verdict::Reject),
+            Self::Dismiss => false,
+        }
+    }
+
+    /// The verdict on the pane's `nth` gated value.
+    pub fn verdict(&self, nth: usize) -> Option<Verdict> {
+        match self {
+            Self::All(verdict) => Some(*verdict),
+            Self::Each(verdicts) => verdicts.get(nth).copied(),
+            Self::Dismiss => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    Terminal,
+    /// The host's own dialog, which a hook of the host can answer unseen.
+    Elicitation,
+}
+
+/// The rules that can decide a pane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    SmallAnswers,
+    RoundTrip,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decider {
+    Person(Channel),
+    /// The owner's program, by its command.
+    Command(String),
+    Rule {
+        rule: Rule,
+        bits: u64,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    pub answer: Answer,
+    pub decider: Decider,
+    /// The places in the pane's `values` of those that get a new confirmed copy.
+    pub keeps: Vec<usize>,
+}

@@ -1,0 +1,106 @@
+//! The owner's options and the pinned tool definitions.
+
+use crate::ReadableId;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What the owner configured.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub first_use: bool,
+    pub strict_data_tools: bool,
+    /// The kernel only notes that there is a lease: lapses reach it as events.
+    pub lease_ms: Option<u64>,
+    /// The budget of the `small_answers` rule, if it is on.
+    pub small_answer_bits: Option<u64>,
+    /// The tools listed for the `round_trip` rule, by the names that the agent sees.
+    pub round_trip: BTreeSet<String>,
+    /// Whether the `outcome` rule is on.
+    pub outcome: bool,
+    /// Values that count as typed.
+    pub declared: BTreeSet<String>,
+    pub servers: BTreeMap<String, ServerRules>,
+}
+
+/// Sets of one server's tools, by the server's own names for them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ServerRules {
+    pub data_tools: BTreeSet<String>,
+    pub confirm_call: BTreeSet<String>,
+    /// Sensitive tools that may run with no pane when a call carries no values.
+    pub danger_allow_empty_calls: BTreeSet<String>,
+}
+
+/// All the words of a server that may reach the agent.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Definitions {
+    pub instructions: Option<String>,
+    /// By the names that the agent sees.
+    pub tools: BTreeMap<String, ToolDefinition>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolDefinition {
+    /// The server's own name for the tool.
+    pub name: String,
+    pub description: String,
+    pub schema: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pin {
+    pub definitions: Definitions,
+    /// The change that the owner last rejected, so that it is not put to them again.
+    pub refused: Option<Definitions>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    pub settings: Settings,
+    pub pins: BTreeMap<String, Pin>,
+    /// The block that holds each declared value.
+    pub declared: BTreeMap<String, ReadableId>,
+}
+
+/// A pinned tool with the owner's rules for it.
+#[derive(Debug, Clone, Copy)]
+pub struct Tool<'a> {
+    /// The name that the agent sees and that confirmations bind.
+    pub name: &'a str,
+    pub server: &'a str,
+    pub definition: &'a ToolDefinition,
+    rules: &'a ServerRules,
+}
+
+impl Tool<'_> {
+    pub fn is_data(&self) -> bool {
+        self.rules.data_tools.contains(&self.definition.name)
+    }
+
+    pub(crate) fn confirms_every_call(&self) -> bool {
+        self.rules.confirm_call.contains(&self.definition.name)
+    }
+
+    pub(crate) fn allows_empty_calls(&self) -> bool {
+        self.rules.danger_allow_empty_calls.contains(&self.definition.name)
+    }
+}
+
+impl Policy {
+    /// A name that two servers claim belongs to neither, so a confirmation cannot cross to another.
+    pub fn tool(&self, name: &str) -> Option<Tool<'_>> {
+        let mut claims = self.pins.iter().filter_map(|(server, pin)| {
+            let (name, definition) = pin.definitions.tools.get_key_value(name)?;
+            Some(Tool { name, server, definition, rules: self.settings.servers.get(server)? })
+        });
+        claims.next().filter(|_| claims.next().is_none())
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = Tool<'_>> {
+        let names = self.pins.values().flat_map(|pin| pin.definitions.tools.keys());
+        names.filter_map(|name| self.tool(name))
+    }
+}

@@ -1,0 +1,121 @@
+//! The rules that may accept a pane for the owner. Each returns the bits that it would release.
+
+use crate::{
+    BlockRef, Datum, JsonType, Operation, Origin, Pane, PaneValue, Request, Rule, Subject, Tool,
+    World,
+};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// Enough for any day of the years 1 to 9999.
+const DATE_BITS: u64 = 22;
+/// JSON writes a number with fewer than 16 different characters.
+const BITS_PER_DIGIT: u64 = 4;
+const ID_BYTES: usize = 256;
+
+pub(crate) fn accepts(world: World<'_>, rule: Rule, pane: &Pane) -> Option<u64> {
+    match rule {
+        Rule::SmallAnswers => small_answer(world, pane),
+        Rule::RoundTrip => round_trip(world, pane),
+    }
+}
+
+fn small_answer(world: World<'_>, pane: &Pane) -> Option<u64> {
+    let budget = world.facts.policy().settings.small_answer_bits?;
+    let (Request::Agent(Operation::Confirm { tool: None, .. }), [value]) =
+        (&pane.request, pane.values.as_slice())
+    else {
+        return None;
+    };
+    let bits = match (&pane.source(*value.from.first()?)?.origin, value.datum.json_type) {
+        (Origin::Reader { choices: count @ 1.., .. }, _) => {
+            u64::from(count.next_power_of_two().ilog2().max(1))
+        }
+        (_, JsonType::Boolean) => 1,
+        (_, JsonType::Number) => BITS_PER_DIGIT * value.datum.text.len() as u64,
+        _ if value.datum.is_date() => DATE_BITS,
+        _ => return None,
+    };
+    (world.facts.state().bits_spent.saturating_add(bits) <= budget).then_some(bits)
+}
+
+fn round_trip(world: World<'_>, pane: &Pane) -> Option<u64> {
+    let Subject::Call { tool, .. } = &pane.subject else { return None };
+    let policy = world.facts.policy();
+    let tool = policy.tool(tool)?;
+    if !policy.settings.round_trip.contains(tool.name)
+        || !tool.is_data()
+        || tool.confirms_every_call()
+        || takes_urls(&tool.definition.schema)
+    {
+        return None;
+    }
+    let mut outputs = BTreeMap::new();
+    let mut bits = 0;
+    for (_, value) in pane.gated() {
+        let &[block] = value.from.as_slice() else { return None };
+        let documents = outputs.entry(block).or_insert_with(|| own_output(world, tool, block));
+        // The reader is not trusted to have taken the value from where it says.
+        let occurs = documents.as_ref()?.iter().any(|output| has_leaf(output, &value.datum));
+        if !is_id(value) || !occurs {
+            return None;
+        }
+        bits += 8 * value.datum.text.len() as u64;
+    }
+    (bits > 0).then_some(bits)
+}
+
+/// The documents of the outputs of `tool`'s server from which `block` was taken by path.
+fn own_output(world: World<'_>, tool: Tool<'_>, block: crate::UntrustedId) -> Option<Vec<Value>> {
+    let block = world.facts.untrusted(block)?;
+    let Origin::Reader { by_path: true, .. } = block.origin else { return None };
+    let mut documents = Vec::new();
+    for parent in block.parents {
+        let BlockRef::Untrusted(parent) = parent else { return None };
+        let parent = world.facts.untrusted(parent)?;
+        let Origin::Tool(producer) = &parent.origin else { return None };
+        if world.facts.policy().tool(producer)?.server != tool.server {
+            return None;
+        }
+        documents.extend(parent.payload?.documents());
+    }
+    Some(documents)
+}
+
+fn is_id(value: &PaneValue) -> bool {
+    let text = &value.datum.text;
+    !value.is_key
+        && matches!(value.datum.json_type, JsonType::String | JsonType::Number)
+        && (1..=ID_BYTES).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:@+=".contains(&byte))
+        && !text.contains("..")
+}
+
+fn has_leaf(document: &Value, datum: &Datum) -> bool {
+    match document {
+        Value::Array(elements) => elements.iter().any(|element| has_leaf(element, datum)),
+        Value::Object(members) => members.values().any(|member| has_leaf(member, datum)),
+        Value::String(text) => datum.json_type == JsonType::String && *text == datum.text,
+        leaf => Datum::of(leaf) == *datum,
+    }
+}
+
+/// Whether the schema names or formats anything as a URL.
+fn takes_urls(schema: &Value) -> bool {
+    let says_url = |word: &str| {
+        let word = word.to_ascii_lowercase();
+        let word = word.trim_end_matches('s');
+        ["url", "uri", "iri", "href", "link"]
+            .iter()
+            .any(|name| word.starts_with(name) || word.ends_with(name))
+    };
+    match schema {
+        Value::Array(elements) => elements.iter().any(takes_urls),
+        Value::Object(members) => members.iter().any(|(key, member)| {
+            says_url(key)
+                || (key == "format" && member.as_str().is_some_and(says_url))
+                || takes_urls(member)
+        }),
+        _ => false,
+    }
+}

@@ -1,0 +1,98 @@
+//! The part of a user's state that is small enough to sign with every commit.
+
+use crate::{Basis, Day, Decider, Entry, Handle, Label, PaneId, Readable, ReadableId, Rule};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The last number given out of each kind.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counters {
+    pub handles: u64,
+    pub readable: u64,
+    pub untrusted: u64,
+    pub panes: u64,
+}
+
+/// A fold over the log's entries.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub day: Day,
+    pub counters: Counters,
+    /// The panes that are not spent, and whether each is decided.
+    pub live_panes: BTreeMap<PaneId, bool>,
+    /// The handles whose tool or reader has not come back.
+    pub running: BTreeSet<Handle>,
+    /// What the user last typed.
+    pub instruction: Option<ReadableId>,
+    /// Released by `small_answers` since the last typed input or new day.
+    pub bits_spent: u64,
+    pub lapsed_through: u64,
+    pub evicted_through: u64,
+    pub untrusted_bytes: u64,
+}
+
+impl State {
+    pub fn apply(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Readable { id, basis, .. } => {
+                self.counters.readable = id.0;
+                if *basis == Basis::Keyboard {
+                    self.instruction = Some(*id);
+                    self.bits_spent = 0;
+                }
+            }
+            Entry::Lapsed { through } => self.lapsed_through = through.0,
+            Entry::Untrusted { id, handle, bytes, .. } => {
+                self.counters.untrusted = id.0;
+                self.untrusted_bytes = self.untrusted_bytes.saturating_add(*bytes);
+                if let Some(handle) = handle {
+                    self.counters.handles = self.counters.handles.max(handle.0);
+                }
+            }
+            Entry::Evicted { through, bytes } => {
+                self.evicted_through = through.0;
+                self.untrusted_bytes = self.untrusted_bytes.saturating_sub(*bytes);
+            }
+            Entry::Issued { handle } => self.counters.handles = handle.0,
+            Entry::Started { handle, .. } => {
+                self.counters.handles = handle.0;
+                self.running.insert(*handle);
+            }
+            Entry::Ended { handle, .. } => {
+                self.running.remove(handle);
+            }
+            Entry::Opened { pane } => {
+                self.counters.panes = pane.0;
+                self.live_panes.insert(*pane, false);
+            }
+            Entry::Decided { pane, decision } => {
+                self.live_panes.insert(*pane, true);
+                if let Decider::Rule { rule: Rule::SmallAnswers, bits } = decision.decider {
+                    self.bits_spent = self.bits_spent.saturating_add(bits);
+                }
+            }
+            Entry::Closed { pane, .. } => {
+                self.live_panes.remove(pane);
+            }
+            Entry::Day(day) => {
+                self.day = day.clone();
+                self.bits_spent = 0;
+            }
+            Entry::Withdrawn { .. }
+            | Entry::Restored { .. }
+            | Entry::Pending { .. }
+            | Entry::Preview
+            | Entry::Notice
+            | Entry::Policy => {}
+        }
+    }
+
+    pub fn has_lapsed(&self, id: ReadableId, label: &Label) -> bool {
+        *label != Label::Typed && id.0 <= self.lapsed_through
+    }
+
+    /// Whether a block may reach the agent or let a value through the gate.
+    pub fn is_live(&self, block: &Readable) -> bool {
+        !block.withdrawn && !self.has_lapsed(block.id, &block.label)
+    }
+}

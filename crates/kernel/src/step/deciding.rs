@@ -1,0 +1,102 @@
+//! Recording a decision, and the confirmed copies that it leaves.
+
+use super::{Turn, untrusted_refs};
+use crate::{
+    Answer, Basis, Closing, Decider, Decision, Digest, Entry, Label, Next, Pane, PaneId,
+    PaneStatus, Refusal, Request, Rule, Subject, Verdict, rules,
+};
+use std::collections::BTreeSet;
+
+impl Turn<'_> {
+    pub(super) fn decide(
+        &mut self,
+        id: PaneId,
+        digest: Digest,
+        answer: Answer,
+        decider: Decider,
+    ) -> Next {
+        let Some(status) = self.world.facts.pane(id).filter(PaneStatus::is_open) else {
+            return Next::Refused(Refusal::NotOpen(id));
+        };
+        match admit(&status, digest, answer, &decider) {
+            Ok(answer) => self.record(status.pane, answer, decider),
+            Err(refusal) => return Next::Refused(refusal),
+        }
+        Next::Done
+    }
+
+    /// A rule accepts once, or passes and leaves no trace.
+    pub(super) fn consult(&mut self, id: PaneId, rule: Rule) {
+        if let Some(status) = self.world.facts.pane(id).filter(PaneStatus::is_open)
+            && let Some(bits) = rules::accepts(self.world, rule, &status.pane)
+        {
+            self.record(status.pane, Answer::All(Verdict::Once), Decider::Rule { rule, bits });
+        }
+    }
+
+    fn record(&mut self, pane: Pane, answer: Answer, decider: Decider) {
+        let keeps = self.keeps(&pane, &answer);
+        let decision = Decision { answer: answer.clone(), decider, keeps: keeps.clone() };
+        self.log(Entry::Decided { pane: pane.id, decision });
+        for place in keeps {
+            if let (Some(scope), Some(value)) = (pane.scope(), pane.values.get(place)) {
+                let basis = Basis::Accepted { pane: pane.id, value: place };
+                let parents = untrusted_refs(&value.from);
+                self.store_readable(Label::Confirmed(scope), basis, value.datum.clone(), parents);
+            }
+        }
+        if !matches!(pane.request, Request::Agent(_)) {
+            self.close(pane.id, Closing::Settled);
+        }
+        if let Subject::Definitions { server, offered, .. } = pane.subject {
+            self.settle_definitions(&server, offered, &answer);
+        }
+    }
+
+    /// An accepted value gets a copy unless it has a live one. Under a lease it always gets one,
+    /// which starts the lease anew.
+    fn keeps(&self, pane: &Pane, answer: &Answer) -> Vec<usize> {
+        let Some(scope) = pane.scope() else { return Vec::new() };
+        let leased = self.policy().settings.lease_ms.is_some();
+        let mut seen = BTreeSet::new();
+        let kept = pane.gated().enumerate().filter(|(nth, (_, value))| {
+            answer.verdict(*nth) == Some(Verdict::Accept)
+                && seen.insert(&value.datum)
+                && (leased || self.world.confirmed(&scope, &value.datum).is_none())
+        });
+        kept.map(|(_, (place, _))| place).collect()
+    }
+}
+
+/// The answer to record, if this decider may give it on this pane.
+fn admit(
+    status: &PaneStatus,
+    digest: Digest,
+    answer: Answer,
+    decider: &Decider,
+) -> Result<Answer, Refusal> {
+    let pane = &status.pane;
+    if digest != status.digest {
+        return Err(Refusal::WrongDigest(pane.id));
+    }
+    match (decider, &pane.request) {
+        (Decider::Person(_), _) | (Decider::Command(_), Request::Agent(_)) => {}
+        _ => return Err(Refusal::WrongDecider(pane.id)),
+    }
+    match (&pane.subject, answer) {
+        (_, Answer::Each(verdicts))
+            if !pane.takes_each() || verdicts.len() != pane.gated().count() =>
+        {
+            Err(Refusal::WrongAnswer(pane.id))
+        }
+        (Subject::Blocked { .. }, answer) if answer.accepts_all() => {
+            Err(Refusal::OnlyDismiss(pane.id))
+        }
+        (Subject::Blocked { .. }, _) => Ok(Answer::Dismiss),
+        // Definitions stay pinned, so they cannot be accepted for one request.
+        (Subject::Definitions { .. }, Answer::All(Verdict::Once)) => {
+            Err(Refusal::WrongAnswer(pane.id))
+        }
+        (_, answer) => Ok(answer),
+    }
+}

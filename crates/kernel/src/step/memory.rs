@@ -1,0 +1,169 @@
+//! The agent's operations on memory.
+
+use super::{Turn, invalid, plain, unknown_tool, untrusted_refs};
+use crate::limits::{LIST_LENGTH, RECALL_BLOCKS, RECALL_BYTES};
+use crate::template::{Item, Resolver};
+use crate::{
+    BlockRef, Content, Datum, Entry, Handle, JsonType, Next, Obstacle, Origin, Query, ReadableId,
+    Reading, Recalled, Reply, Request, Scope, Source, UntrustedId, Withdrawer,
+};
+use serde_json::Value;
+
+impl Turn<'_> {
+    pub(super) fn recall(&self, query: &str, limit: usize) -> Next {
+        let limit = limit.min(RECALL_BLOCKS);
+        let local = self.world.facts.search(query, limit + 1);
+        let local = local.into_iter().filter(|block| self.state.is_live(block)).map(Recalled::from);
+        let shared = self.world.community.search(query, limit + 1).into_iter().map(Recalled::from);
+        let mut found = local.chain(shared);
+
+        let (mut blocks, mut too_large, mut room) = (Vec::new(), Vec::new(), RECALL_BYTES);
+        for block in found.by_ref().take(limit) {
+            match room.checked_sub(block.text.len()) {
+                Some(left) => {
+                    room = left;
+                    blocks.push(block);
+                }
+                None => too_large.push(format!("{} ({} bytes)", block.id, block.text.len())),
+            }
+        }
+        let mut left_out = Vec::new();
+        if !too_large.is_empty() {
+            left_out.push(format!(
+                "Left out, since a reply holds {RECALL_BYTES} bytes of text: {}. memory_query can \
+                 search within them.",
+                too_large.join(", ")
+            ));
+        }
+        if found.next().is_some() {
+            left_out.push(format!("More blocks match than these {limit}, which were left out."));
+        }
+        Next::Reply(Reply::recalled(blocks, (!left_out.is_empty()).then(|| left_out.join(" "))))
+    }
+
+    pub(super) fn query(&mut self, query: Query) -> Next {
+        if let Some(Err(reason)) = query.path.as_deref().map(|path| self.world.validator.path(path))
+        {
+            return invalid(format!("`path` is not a JSONPath such as $.items[0].id: {reason}."));
+        }
+        let handle = self.next_handle();
+        self.log(Entry::Started { handle, tool: None, pane: None });
+        Next::Read(Reading { handle, query })
+    }
+
+    pub(super) fn show(&mut self, text: &str) -> Next {
+        match Resolver::new(self.world.facts).string(text, None) {
+            Ok((datum, from)) => {
+                self.emit(Entry::Preview, untrusted_refs(&from), Content::Preview(datum.text));
+            }
+            Err(obstacle) => {
+                self.notify(
+                    format!("A preview is not shown: {}.", obstacle.describe()),
+                    Some(text),
+                );
+            }
+        }
+        Next::Reply(Reply::ok())
+    }
+
+    pub(super) fn confirm(
+        &mut self,
+        request: Request,
+        handle: Handle,
+        tool: Option<String>,
+    ) -> Next {
+        let scope = match tool {
+            Some(tool) if self.policy().tool(&tool).is_none() => return unknown_tool(&tool),
+            Some(tool) => Scope::Tool(tool),
+            None => Scope::Read,
+        };
+        let held = Resolver::new(self.world.facts).held(handle);
+        self.ask_to_release(request, scope, held, Vec::new())
+    }
+
+    pub(super) fn remember(&mut self, request: Request, text: &str, confirm: bool) -> Next {
+        let note = Resolver::new(self.world.facts).string(text, None);
+        if confirm {
+            let mut fresh = Vec::new();
+            let held = note.map(|(datum, from)| {
+                let datum = Datum::string(datum.text);
+                let block = self.store_note(None, datum.clone(), &from);
+                fresh.push(Source { about: Some(String::new()), ..Source::from(&block) });
+                (block.id, datum)
+            });
+            return self.ask_to_release(request, Scope::Read, held, fresh);
+        }
+        let handle = self.next_handle();
+        match note {
+            Ok((datum, from)) => drop(self.store_note(Some(handle), datum, &from)),
+            Err(obstacle) => self.lose_note(handle, &obstacle, text),
+        }
+        Next::Reply(Reply::noted(handle))
+    }
+
+    pub(super) fn map_remember(&mut self, list: Handle, text: &str) -> Next {
+        let handle = self.next_handle();
+        let mut resolver = Resolver::new(self.world.facts);
+        let notes = elements(&mut resolver, list).and_then(|(list, elements)| {
+            let note = |value| resolver.string(text, Some(Item { value, list }));
+            elements.iter().map(note).collect::<Result<Vec<_>, _>>()
+        });
+        match notes {
+            Ok(notes) => {
+                let texts = notes.iter().map(|(datum, _)| datum.text.as_str()).collect();
+                let stored =
+                    notes.into_iter().map(|(datum, from)| self.store_note(None, datum, &from));
+                let parents = stored.map(|block| BlockRef::Untrusted(block.id)).collect();
+                self.store_untrusted(
+                    Some(handle),
+                    Origin::Notes,
+                    plain(Datum::of(&texts)),
+                    parents,
+                );
+            }
+            Err(obstacle) => self.lose_note(handle, &obstacle, text),
+        }
+        Next::Reply(Reply::noted(handle))
+    }
+
+    pub(super) fn forget(&mut self, id: ReadableId) -> Next {
+        if self.world.facts.readable(id).is_some_and(|block| self.state.is_live(&block)) {
+            self.log(Entry::Withdrawn { id, by: Withdrawer::Agent });
+            self.notify(
+                format!("The agent forgot {id}. `permit restore {id}` brings it back."),
+                None,
+            );
+        }
+        Next::Reply(Reply::ok())
+    }
+
+    /// A note is text, whatever its handles held.
+    fn store_note(
+        &mut self,
+        handle: Option<Handle>,
+        datum: Datum,
+        from: &[UntrustedId],
+    ) -> crate::Untrusted {
+        let payload = plain(Datum::string(datum.text));
+        self.store_untrusted(handle, Origin::Note, payload, untrusted_refs(from))
+    }
+
+    fn lose_note(&mut self, handle: Handle, obstacle: &Obstacle, text: &str) {
+        self.log(Entry::Issued { handle });
+        self.notify(format!("A note is not stored: {}.", obstacle.describe()), Some(text));
+    }
+}
+
+/// The elements of the list that a `map` names, and the block that holds it.
+pub(super) fn elements(
+    resolver: &mut Resolver<'_>,
+    list: Handle,
+) -> Result<(UntrustedId, Vec<Value>), Obstacle> {
+    let (block, datum) = resolver.held(list)?;
+    match (datum.json_type == JsonType::Array).then(|| datum.to_json()) {
+        Some(Value::Array(elements)) if elements.is_empty() => Err(Obstacle::EmptyList),
+        Some(Value::Array(elements)) if elements.len() > LIST_LENGTH => Err(Obstacle::ListTooLong),
+        Some(Value::Array(elements)) => Ok((block, elements)),
+        _ => Err(Obstacle::NotAList),
+    }
+}

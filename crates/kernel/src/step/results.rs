@@ -1,0 +1,141 @@
+//! What tools and the reader bring back. Whatever it is, the agent gets the same handle.
+
+use super::Turn;
+use crate::datum::{excerpt, nests_deeper_than};
+use crate::limits::{BLOCK_BYTES, JSON_DEPTH};
+use crate::{
+    Datum, Entry, Finding, Handle, Job, Next, Origin, Outcome, Payload, Query, Refusal, Reply,
+    ToolResult,
+};
+use serde_json::{Map, Value};
+
+impl Turn<'_> {
+    pub(super) fn answered(
+        &mut self,
+        handle: Handle,
+        query: &Query,
+        finding: Result<Finding, String>,
+    ) -> Next {
+        if !self.state.running.contains(&handle) {
+            return Next::Refused(Refusal::NotRunning(handle));
+        }
+        let about = excerpt(query.path.as_ref().unwrap_or(&query.question));
+        let kept = finding.and_then(|Finding { value, read }| {
+            let payload = storable(&value, None, about.clone())?;
+            if !query.admits(&payload.datum) {
+                return Err("the answer is not of the kind that was asked for".into());
+            }
+            Ok((payload, read))
+        });
+        let outcome = if kept.is_ok() { Outcome::Succeeded } else { Outcome::Failed };
+        match kept {
+            Ok((payload, read)) => {
+                let (by_path, choices) = (query.path.is_some(), query.choices.len());
+                self.store_untrusted(
+                    Some(handle),
+                    Origin::Reader { by_path, choices },
+                    payload,
+                    read,
+                );
+            }
+            Err(reason) => self.notify(
+                format!("The reader has no answer, so {handle} holds nothing."),
+                Some(&format!("{reason}: {about}")),
+            ),
+        }
+        self.log(Entry::Ended { handle, outcome, told: false });
+        Next::Reply(Reply::issued(handle, None))
+    }
+
+    pub(super) fn returned(&mut self, job: Job, results: Vec<ToolResult>) -> Next {
+        let Job { handle, tool, batch, parents } = job;
+        if !self.state.running.contains(&handle) {
+            return Next::Refused(Refusal::NotRunning(handle));
+        }
+        for (index, result) in results.iter().enumerate() {
+            let call = if batch {
+                format!("Call {} to {tool}", index + 1)
+            } else {
+                format!("The call to {tool}")
+            };
+            let what = match (result.outcome, &result.trouble) {
+                (Outcome::Succeeded, None) => continue,
+                (Outcome::Succeeded, Some(_)) => "succeeded, but its output is not kept",
+                (Outcome::Failed, _) => "failed",
+                (Outcome::Unknown, _) => {
+                    "may or may not have run (outcome unknown), and is not retried"
+                }
+            };
+            let quote = result.trouble.as_deref().or(result.text.as_deref());
+            self.notify(format!("{call} ({handle}) {what}."), quote);
+        }
+        let outcome = results.iter().map(|result| result.outcome).max().unwrap_or(Outcome::Unknown);
+        match output(results, batch) {
+            Some(Ok(payload)) => {
+                self.store_untrusted(Some(handle), Origin::Tool(tool), payload, parents);
+            }
+            Some(Err(reason)) => {
+                self.notify(
+                    format!("The output of {tool} ({handle}) is not kept: {reason}."),
+                    None,
+                );
+            }
+            None => {}
+        }
+        let told = self.policy().settings.outcome;
+        self.log(Entry::Ended { handle, outcome, told });
+        Next::Reply(Reply::issued(handle, told.then_some(outcome)))
+    }
+
+    pub(super) fn abandon(&mut self, handle: Handle) {
+        if self.state.running.contains(&handle) {
+            self.log(Entry::Ended { handle, outcome: Outcome::Unknown, told: false });
+            let message = format!(
+                "The work for {handle} was interrupted: outcome unknown. It is not retried. `permit \
+                 log --all` shows the call."
+            );
+            self.notify(message, None);
+        }
+    }
+}
+
+/// One block for all the output of a permit. A batch's holds a list, with `null` for no output.
+fn output(results: Vec<ToolResult>, batch: bool) -> Option<Result<Payload, String>> {
+    let about = match results.as_slice() {
+        [only] => only.about.clone(),
+        all => format!("{} calls", all.len()),
+    };
+    let (mut values, mut structured, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+    for result in results {
+        let (value, beside) = match result.text {
+            Some(text) => (Some(Value::String(text)), result.structured),
+            None => (result.structured, None),
+        };
+        values.push(value.or((!result.parts.is_empty()).then(|| "".into())));
+        structured.push(beside);
+        parts.extend(result.parts);
+    }
+    let gather = |mut each: Vec<Option<Value>>| match batch {
+        true if each.iter().any(Option::is_some) => {
+            Some(each.into_iter().map(Option::unwrap_or_default).collect())
+        }
+        _ => each.pop().flatten(),
+    };
+    let mut extra = Map::new();
+    extra.extend(gather(structured).map(|structured| ("structured".to_owned(), structured)));
+    extra.extend((!parts.is_empty()).then(|| ("parts".to_owned(), Value::Array(parts))));
+    let extra = (!extra.is_empty()).then(|| Value::Object(extra).to_string());
+    Some(storable(&gather(values)?, extra, about))
+}
+
+fn storable(value: &Value, extra: Option<String>, about: String) -> Result<Payload, String> {
+    if nests_deeper_than(value, JSON_DEPTH) {
+        return Err(format!("it nests deeper than {JSON_DEPTH} levels"));
+    }
+    let datum = Datum::of(value);
+    // Servers often repeat their text as structured content, so each has the limit to itself.
+    if datum.text.len() > BLOCK_BYTES || extra.as_ref().is_some_and(|e| e.len() > 2 * BLOCK_BYTES) {
+        return Err(format!("it is over the limit of {BLOCK_BYTES} bytes"));
+    }
+    Ok(Payload { datum, extra, about })
+}

@@ -1,0 +1,129 @@
+//! Typed values: runs of whole words of a typed block, compared byte for byte.
+
+use icu_properties::CodePointMapData;
+use icu_properties::props::Script;
+
+const QUOTES: &str = "\"'`‘’‚“”„«»‹›";
+const OPENING: &str = "([{<¿¡（［｛「『【《〈〔";
+const CLOSING: &str = ")]}>）］｝」』】》〉〕.,;:!?…。，、；：！？．،؛؟।";
+const UNSPACED: [Script; 10] = [
+    Script::Han,
+    Script::Hiragana,
+    Script::Katakana,
+    Script::Bopomofo,
+    Script::Yi,
+    Script::Thai,
+    Script::Lao,
+    Script::Khmer,
+    Script::Myanmar,
+    Script::Tibetan,
+];
+
+/// Whether `value` is a run of whole words of `typed`. Its first word may shed opening quotes and
+/// brackets, and its last word closing ones and closing punctuation.
+pub fn is_typed_value(typed: &str, value: &str) -> bool {
+    let words = words(typed);
+    let ends_a_word = |end: usize| {
+        let before = words.partition_point(|(start, _)| *start < end);
+        let last = before.checked_sub(1).and_then(|index| words.get(index));
+        let shed = last.and_then(|(start, word)| word.get(end - start..));
+        shed.is_some_and(|shed| shed.chars().all(closes))
+    };
+    let mut starts = words.iter().flat_map(|(start, word)| {
+        let shed = word.len() - word.trim_start_matches(opens).len();
+        word.char_indices().take_while(move |(at, _)| *at <= shed).map(move |(at, _)| start + at)
+    });
+    !value.is_empty()
+        && starts.any(|start| {
+            let end = start + value.len();
+            typed.get(start..end) == Some(value) && ends_a_word(end)
+        })
+}
+
+/// The words of `text` with all that they could shed removed. The cores of a typed value are a run
+/// of its block's cores, so an index of them finds every block worth checking.
+pub fn cores(text: &str) -> impl Iterator<Item = &str> {
+    words(text).into_iter().map(|(_, word)| word.trim_matches(|c| opens(c) || closes(c)))
+}
+
+fn opens(c: char) -> bool {
+    !c.is_alphanumeric() && (QUOTES.contains(c) || OPENING.contains(c))
+}
+
+fn closes(c: char) -> bool {
+    !c.is_alphanumeric() && (QUOTES.contains(c) || CLOSING.contains(c))
+}
+
+/// Each word with its offset. Words end at white space, and where a script that is written without
+/// spaces begins or ends.
+fn words(text: &str) -> Vec<(usize, &str)> {
+    let mut words = Vec::new();
+    let mut open: Option<(usize, Option<Script>)> = None;
+    for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
+        let script = unspaced_script(c, open.and_then(|(_, script)| script));
+        if let Some((start, _)) = open.take_if(|(_, was)| c.is_whitespace() || *was != script) {
+            words.extend(text.get(start..at).map(|word| (start, word)));
+        }
+        if !c.is_whitespace() {
+            open.get_or_insert((at, script));
+        }
+    }
+    words
+}
+
+fn unspaced_script(c: char, previous: Option<Script>) -> Option<Script> {
+    if c.is_ascii() {
+        return None;
+    }
+    let script = CodePointMapData::<Script>::new().get(c);
+    // Combining marks and the kana's length marks belong to the letter before them.
+    if script == Script::Inherited || matches!(c, 'ー' | 'ｰ' | 'ﾞ' | 'ﾟ') {
+        return previous;
+    }
+    UNSPACED.contains(&script).then_some(script)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_words_and_runs_are_typed() {
+        for (typed, value) in [
+            ("Mail bob@example.com.au, please", "bob@example.com.au"),
+            ("Mail bob@example.com.au, please", "bob@example.com.au, please"),
+            ("say (\"see you soon!\")", "see you soon"),
+            ("say (\"see you soon!\")", "\"see you soon!\""),
+            ("Bo <bo@example.com>", "bo@example.com"),
+            ("two  spaces\nand a line", "two  spaces\nand"),
+            ("ab ab ab c", "ab ab c"),
+            ("请发给bo@example.com。", "bo@example.com"),
+            ("コーヒーを飲む", "コーヒー"),
+            ("ส่งถึงbo@example.com", "bo@example.com"),
+        ] {
+            assert!(is_typed_value(typed, value), "{value:?} in {typed:?}");
+            let (all, run): (Vec<_>, Vec<_>) = (cores(typed).collect(), cores(value).collect());
+            assert!(all.windows(run.len()).any(|window| window == run), "cores of {value:?}");
+        }
+    }
+
+    #[test]
+    fn parts_of_words_and_other_bytes_are_not() {
+        for (typed, value) in [
+            ("Mail bob@example.com.au, please", "bob@example.com"),
+            ("Mail bob@example.com", "ob@example.com"),
+            ("Mail bob@example.com", "Bob@example.com"),
+            ("Mail bob@example.com now", "bob@example.com "),
+            ("Mail bob@example.com", " bob@example.com"),
+            ("pay 1,000.50 now", "1"),
+            ("pay -5 or .5", "5"),
+            ("two  spaces", "two spaces"),
+            ("caf\u{e9}", "cafe\u{301}"),
+            ("cafe\u{301}", "cafe"),
+            ("我下周去京都开会", "京都"),
+            ("anything", ""),
+        ] {
+            assert!(!is_typed_value(typed, value), "{value:?} in {typed:?}");
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What the kernel may ask. Every answer must be a function of the state before the step.
+
+use crate::{
+    Arguments, Datum, Day, Handle, PaneId, PaneStatus, Policy, Readable, ReadableId, Request,
+    Scope, State, ToolDefinition, Untrusted, UntrustedId,
+};
+
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub facts: &'a dyn Facts,
+    pub validator: &'a dyn Validator,
+    pub community: &'a dyn Community,
+}
+
+/// One user's stored state. Whatever these return must be authentic. The searches are only hints:
+/// the kernel checks that what they find is live and is what it asked for.
+pub trait Facts {
+    fn state(&self) -> &State;
+    fn policy(&self) -> &Policy;
+    fn readable(&self, id: ReadableId) -> Option<Readable>;
+    fn untrusted(&self, id: UntrustedId) -> Option<Untrusted>;
+    fn held(&self, handle: Handle) -> Option<Untrusted>;
+    fn pane(&self, id: PaneId) -> Option<PaneStatus>;
+
+    /// The retriever: live blocks with distinct texts, best first. It sees readable blocks only.
+    fn search(&self, query: &str, limit: usize) -> Vec<Readable>;
+    /// A live typed block of which `text` is a typed value.
+    fn find_typed(&self, text: &str) -> Option<Readable>;
+    /// A live confirmed copy.
+    fn find_confirmed(&self, scope: &Scope, datum: &Datum) -> Option<Readable>;
+    /// The live pane that this request opened.
+    fn find_pane(&self, request: &Request) -> Option<PaneStatus>;
+}
+
+/// JSON Schema and JSONPath. An error is built from the arguments of the call alone.
+pub trait Validator {
+    fn arguments(&self, tool: &ToolDefinition, arguments: &Arguments) -> Result<(), String>;
+    /// Like `arguments`, but a string with a handle or `$item` in it fits anywhere.
+    fn template(&self, tool: &ToolDefinition, template: &Arguments) -> Result<(), String>;
+    fn path(&self, path: &str) -> Result<(), String>;
+}
+
+/// The pairs that a community has promoted and that are live now.
+pub trait Community {
+    fn promotes(&self, tool: &str, datum: &Datum) -> bool;
+    /// Best first.
+    fn search(&self, query: &str, limit: usize) -> Vec<Promoted>;
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Promoted {
+    pub id: String,
+    pub tool: String,
+    pub datum: Datum,
+    pub day: Day,
+}
+
+/// The view of a user who belongs to no community.
+#[derive(Debug, Clone, Copy)]
+pub struct NoCommunity;
+
+impl Community for NoCommunity {
+    fn promotes(&self, _: &str, _: &Datum) -> bool {
+        false
+    }
+
+    fn search(&self, _: &str, _: usize) -> Vec<Promoted> {
+        Vec::new()
+    }
+}
+
+impl World<'_> {
+    pub(crate) fn typed(&self, text: &str) -> Option<ReadableId> {
+        let block = self.facts.find_typed(text)?;
+        (self.facts.state().is_live(&block)
+            && block.label == crate::Label::Typed
+            && crate::words::is_typed_value(&block.datum.text, text))
+        .then_some(block.id)
+    }
+
+    pub(crate) fn confirmed(&self, scope: &Scope, datum: &Datum) -> Option<ReadableId> {
+        let block = self.facts.find_confirmed(scope, datum)?;
+        (self.facts.state().is_live(&block)
+            && block.label.scope() == Some(scope)
+            && block.datum == *datum)
+            .then_some(block.id)
+    }
+
+    pub(crate) fn live_pane(&self, request: &Request) -> Option<PaneStatus> {
+        let live =
+            |status: &PaneStatus| status.closing.is_none() && status.pane.request == *request;
+        self.facts.find_pane(request).filter(live)
+    }
+}

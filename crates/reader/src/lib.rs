@@ -1,0 +1,1 @@
+//! The built-in reader: search and extraction with no model.

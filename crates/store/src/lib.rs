@@ -1,0 +1,1 @@
+//! The attested store: one write path, verified when read.
