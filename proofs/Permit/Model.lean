@@ -1,0 +1,13 @@
+import Permit.Model.Step
+
+/-!
+An executable model of `crates/kernel`, file for file and name for name.
+
+It differs from the Rust in form only:
+
+* A function returns its changes as a list, where the Rust pushes them onto a `Turn`.
+* The store is the concrete `Facts`, a fold over the changes.
+* Trusted text functions are fields of `Env`, over which the theorems quantify.
+* A message is a constructor that carries its data, not English.
+* A `BTreeSet` or `BTreeMap` is a sorted list, and `from` and `at` are `from_` and `at_`.
+-/

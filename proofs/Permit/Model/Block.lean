@@ -1,0 +1,78 @@
+import Permit.Model.Datum
+import Permit.Model.Ids
+
+/-! Blocks: immutable bytes, a label and provenance. -/
+
+namespace Permit
+
+inductive Scope
+  | read
+  | tool (name : String)
+  deriving DecidableEq, Repr
+
+def Scope.name : Scope → String
+  | .read => "read"
+  | .tool name => name
+
+inductive Label
+  | typed
+  | confirmed (scope : Scope)
+  deriving DecidableEq, Repr
+
+def Label.name : Label → String
+  | .typed => "typed"
+  | .confirmed _ => "confirmed"
+
+def Label.scope : Label → Option Scope
+  | .typed => none
+  | .confirmed scope => some scope
+
+structure Readable where
+  id : ReadableId
+  label : Label
+  datum : Datum
+  day : Day
+  withdrawn : Bool
+  deriving DecidableEq, Repr
+
+inductive Origin
+  | tool (name : String)
+  | reader (byPath : Bool) (choices : Nat)
+  | note | notes | paste | salvage
+  deriving DecidableEq, Repr
+
+structure Payload where
+  datum : Datum
+  extra : Option String := none
+  about : String := ""
+  deriving DecidableEq, Repr
+
+def Payload.bytes (payload : Payload) : Nat :=
+  payload.datum.text.utf8ByteSize + (payload.extra.getD "").utf8ByteSize + payload.about.utf8ByteSize
+
+def Payload.documents (codec : Codec) (payload : Payload) : List Json :=
+  (codec.parse payload.datum.text).toList ++
+    ((payload.extra.bind codec.parse).bind (Json.get "structured")).toList
+
+structure Untrusted where
+  id : UntrustedId
+  handle : Option Handle
+  origin : Origin
+  day : Day
+  parents : List BlockRef
+  /-- `none` once the block is evicted. -/
+  payload : Option Payload
+  deriving DecidableEq, Repr
+
+structure Source where
+  id : UntrustedId
+  origin : Origin
+  day : Day
+  about : Option String
+  parents : List BlockRef
+  deriving DecidableEq, Repr
+
+def Source.of (block : Untrusted) : Source :=
+  ⟨block.id, block.origin, block.day, block.payload.map (·.about), block.parents⟩
+
+end Permit

@@ -1,0 +1,41 @@
+import Permit.Model.Effect
+
+/-! Everything that can happen to the kernel. Time is among the inputs. -/
+
+namespace Permit
+
+structure Finding where
+  value : Json
+  read : List BlockRef
+
+structure ToolResult where
+  outcome : Outcome
+  text : Option String := none
+  structured : Option Json := none
+  parts : List Json := []
+  trouble : Option String := none
+  about : String := ""
+
+inductive Event
+  | agent (operation : Operation)
+  | collect (pane : PaneId) (over : Bool)
+  | answered (handle : Handle) (query : Query) (finding : Except String Finding)
+  | returned (job : Job) (results : List ToolResult)
+  | decide (pane : PaneId) (digest : Digest) (answer : Answer) (decider : Decider)
+  | consult (pane : PaneId) (rule : Rule)
+  | unanswered (pane : PaneId)
+  | typed (text : String)
+  | pasted (text about : String)
+  | forget (id : ReadableId)
+  | restore (id : ReadableId)
+  | reviewNote (id : UntrustedId)
+  | configure (settings : Settings)
+  | offer (server : String) (definitions : Definitions)
+  | notice (message : String) (quote : Option String)
+  | day (day : Day)
+  | lapse (through : ReadableId)
+  | expire (pane : PaneId)
+  | evict (through : UntrustedId) (bytes : Nat)
+  | abandon (handle : Handle)
+
+end Permit

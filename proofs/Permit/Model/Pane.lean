@@ -1,0 +1,154 @@
+import Permit.Model.Block
+import Permit.Model.Operation
+import Permit.Model.Policy
+
+/-! Panes and their decisions. A pane is frozen when it opens: what it holds is what flows. -/
+
+namespace Permit
+
+inductive Request
+  | agent (operation : Operation)
+  | note (id : UntrustedId)
+  | server (name : String)
+  deriving DecidableEq, Repr
+
+def Request.isAgent : Request → Bool
+  | .agent _ => true
+  | _ => false
+
+inductive Subject
+  | call (tool : String) (calls : List Arguments) (batch : Bool)
+  | release (scope : Scope) (datum : Datum)
+  | definitions (server : String) (pinned offered : Definitions)
+  | blocked (tool : Option String) (obstacle : Obstacle)
+  deriving DecidableEq, Repr
+
+inductive Standing
+  | fromHandle
+  | unknown
+  | firstUse (id : ReadableId)
+  | typed (id : ReadableId)
+  | confirmed (id : ReadableId)
+  | community
+  | dataLiteral
+  deriving DecidableEq, Repr
+
+def Standing.isGated : Standing → Bool
+  | .fromHandle | .unknown | .firstUse _ => true
+  | _ => false
+
+structure PaneValue where
+  call : Nat
+  at_ : String
+  isKey : Bool
+  datum : Datum
+  standing : Standing
+  from_ : List UntrustedId
+  confirmedBefore : Bool
+  deriving DecidableEq, Repr
+
+structure Instruction where
+  id : ReadableId
+  day : Day
+  text : String
+  deriving DecidableEq, Repr
+
+structure Pane where
+  id : PaneId
+  day : Day
+  request : Request
+  subject : Subject
+  values : List PaneValue
+  sources : List Source
+  instruction : Option Instruction
+  deriving DecidableEq, Repr
+
+def parentsOf (values : List PaneValue) : List BlockRef :=
+  let vouching := values.filterMap fun value =>
+    match value.standing with
+    | .firstUse id | .typed id | .confirmed id => some id
+    | _ => none
+  (sortedSet vouching).map .readable ++ (sortedSet (values.flatMap (·.from_))).map .untrusted
+
+namespace Pane
+
+/-- The values that need a decision, with their places in `values`. -/
+def gated (pane : Pane) : List (PaneValue × Nat) :=
+  pane.values.zipIdx.filter (·.1.standing.isGated)
+
+def scope (pane : Pane) : Option Scope :=
+  match pane.subject with
+  | .call tool _ _ => some (.tool tool)
+  | .release scope _ => some scope
+  | _ => none
+
+def source (pane : Pane) (id : UntrustedId) : Option Source := pane.sources.find? (·.id = id)
+
+def takesEach (pane : Pane) : Bool :=
+  !(pane.subject matches .call _ _ true) && !pane.gated.isEmpty
+
+def parents (pane : Pane) : List BlockRef :=
+  parentsOf pane.values ++ pane.instruction.toList.map (.readable ·.id)
+
+end Pane
+
+abbrev Digest := Nat
+
+inductive Verdict
+  | accept | once | reject
+  deriving DecidableEq, Repr
+
+inductive Answer
+  | all (verdict : Verdict)
+  | each (verdicts : List Verdict)
+  | dismiss
+  deriving DecidableEq, Repr
+
+def Answer.acceptsAll : Answer → Bool
+  | .all verdict => verdict ≠ .reject
+  | .each verdicts => !verdicts.contains .reject
+  | .dismiss => false
+
+/-- The verdict on the pane's `nth` gated value. -/
+def Answer.verdict (answer : Answer) (nth : Nat) : Option Verdict :=
+  match answer with
+  | .all verdict => some verdict
+  | .each verdicts => verdicts[nth]?
+  | .dismiss => none
+
+inductive Channel
+  | terminal | elicitation
+  deriving DecidableEq, Repr
+
+inductive Rule
+  | smallAnswers | roundTrip
+  deriving DecidableEq, Repr
+
+inductive Decider
+  | person (channel : Channel)
+  | command (command : String)
+  | rule (rule : Rule) (bits : Nat)
+  deriving DecidableEq, Repr
+
+structure Decision where
+  answer : Answer
+  decider : Decider
+  keeps : List Nat
+  deriving DecidableEq, Repr
+
+inductive Closing
+  | ran (handle : Handle)
+  | released | declined | unanswered | expired | stale | settled
+  deriving DecidableEq, Repr
+
+/-- A pane and what has become of it. Its digest is `Env.digest` of the pane. -/
+structure PaneStatus where
+  pane : Pane
+  decision : Option Decision
+  closing : Option Closing
+  deriving DecidableEq, Repr
+
+def PaneStatus.isOpen (status : PaneStatus) : Bool :=
+  status.decision.isNone && status.closing.isNone
+
+end Permit

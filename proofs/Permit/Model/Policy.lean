@@ -1,0 +1,76 @@
+import Permit.Model.Ids
+import Permit.Model.Json
+
+/-! The owner's options and the pinned tool definitions. -/
+
+namespace Permit
+
+structure ServerRules where
+  dataTools : List String := []
+  confirmCall : List String := []
+  dangerAllowEmptyCalls : List String := []
+  deriving DecidableEq, Repr
+
+structure Settings where
+  firstUse : Bool := false
+  strictDataTools : Bool := false
+  leaseMs : Option Nat := none
+  smallAnswerBits : Option Nat := none
+  roundTrip : List String := []
+  outcome : Bool := false
+  declared : List String := []
+  servers : List (String × ServerRules) := []
+  deriving DecidableEq, Repr
+
+structure ToolDefinition where
+  name : String
+  description : String
+  schema : Json
+  deriving DecidableEq, Repr
+
+structure Definitions where
+  instructions : Option String := none
+  tools : List (String × ToolDefinition) := []
+  deriving DecidableEq, Repr
+
+structure Pin where
+  definitions : Definitions
+  refused : Option Definitions
+  deriving DecidableEq, Repr
+
+structure Policy where
+  settings : Settings := {}
+  pins : List (String × Pin) := []
+  declared : List (String × ReadableId) := []
+  deriving DecidableEq, Repr
+
+structure Tool where
+  name : String
+  server : String
+  definition : ToolDefinition
+  rules : ServerRules
+  deriving DecidableEq, Repr
+
+namespace Tool
+
+def isData (tool : Tool) : Bool := tool.rules.dataTools.contains tool.definition.name
+
+def confirmsEveryCall (tool : Tool) : Bool := tool.rules.confirmCall.contains tool.definition.name
+
+def allowsEmptyCalls (tool : Tool) : Bool :=
+  tool.rules.dangerAllowEmptyCalls.contains tool.definition.name
+
+end Tool
+
+def Policy.claims (policy : Policy) (name : String) : List Tool :=
+  policy.pins.filterMap fun (server, pin) =>
+    (pin.definitions.tools.lookup name).bind fun definition =>
+      (policy.settings.servers.lookup server).map fun rules => { name, server, definition, rules }
+
+/-- A name that two servers claim belongs to neither. -/
+def Policy.tool (policy : Policy) (name : String) : Option Tool :=
+  match policy.claims name with
+  | [tool] => some tool
+  | _ => none
+
+end Permit

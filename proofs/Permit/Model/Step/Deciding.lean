@@ -1,0 +1,75 @@
+import Permit.Model.Rules
+import Permit.Model.Step.Servers
+
+/-! Recording a decision, and the confirmed copies that it leaves. -/
+
+namespace Permit
+
+/-- The first of each datum among these values. -/
+def distinctData : List Datum → List (PaneValue × Nat) → List (PaneValue × Nat)
+  | _, [] => []
+  | seen, value :: rest =>
+    if seen.contains value.1.datum then distinctData seen rest
+    else value :: distinctData (value.1.datum :: seen) rest
+
+/-- An accepted value gets a copy unless it has a live one. Under a lease it always gets one. -/
+def keeps (world : World) (pane : Pane) (answer : Answer) : List Nat :=
+  match pane.scope with
+  | none => []
+  | some scope =>
+    let accepted := (pane.gated.zipIdx.filter (answer.verdict ·.2 = some .accept)).map (·.1)
+    let needsCopy (value : PaneValue × Nat) :=
+      world.policy.settings.leaseMs.isSome || (world.confirmed scope value.1.datum).isNone
+    ((distinctData [] accepted).filter needsCopy).map (·.2)
+
+def copies (state : State) (pane : Pane) (keeps : List Nat) : List Change :=
+  keeps.zipIdx.filterMap fun (place, earlier) =>
+    pane.scope.bind fun scope => pane.values[place]?.map fun value =>
+      storeReadable state earlier (.confirmed scope) (.accepted pane.id place) value.datum
+        (untrustedRefs value.from_)
+
+def record (world : World) (pane : Pane) (answer : Answer) (decider : Decider) : List Change :=
+  let keeps := keeps world pane answer
+  log (.decided pane.id ⟨answer, decider, keeps⟩) :: (copies world.state pane keeps ++
+    ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
+      settleDefinitions world.policy pane.subject answer))
+
+def mayAnswer : Decider → Request → Bool
+  | .person _, _ | .command _, .agent _ => true
+  | _, _ => false
+
+/-- Whether it has one verdict for each gated value, if it goes value by value. -/
+def Answer.fits (pane : Pane) : Answer → Bool
+  | .each verdicts => pane.takesEach && verdicts.length = pane.gated.length
+  | _ => true
+
+/-- The answer to record, if this decider may give it on this pane. -/
+def admitAnswer (env : Env) (pane : Pane) (digest : Digest) (answer : Answer) (decider : Decider) :
+    Except Refusal Answer :=
+  if digest ≠ env.digest pane then .error (.wrongDigest pane.id)
+  else if !mayAnswer decider pane.request then .error (.wrongDecider pane.id)
+  else if !answer.fits pane then .error (.wrongAnswer pane.id)
+  else match pane.subject, answer with
+    | .blocked .., _ => if answer.acceptsAll then .error (.onlyDismiss pane.id) else .ok .dismiss
+    | .definitions .., .all .once => .error (.wrongAnswer pane.id)
+    | _, _ => .ok answer
+
+def decidePane (world : World) (id : PaneId) (digest : Digest) (answer : Answer)
+    (decider : Decider) : Step :=
+  match (world.facts.pane id).filter (·.isOpen) with
+  | none => refuse (.notOpen id)
+  | some status =>
+    match admitAnswer world.env status.pane digest answer decider with
+    | .ok answer => ⟨record world status.pane answer decider, .done⟩
+    | .error refusal => refuse refusal
+
+/-- A rule accepts once, or passes and leaves no trace. -/
+def consult (world : World) (id : PaneId) (rule : Rule) : List Change :=
+  match (world.facts.pane id).filter (·.isOpen) with
+  | none => []
+  | some status =>
+    match Rules.accepts world rule status.pane with
+    | none => []
+    | some bits => record world status.pane (.all .once) (.rule rule bits)
+
+end Permit

@@ -1,0 +1,79 @@
+import Permit.Model.Step.Panes
+
+/-! The agent's operations on memory. -/
+
+namespace Permit
+
+/-- The blocks that fit into `room` bytes, and those that do not. -/
+def pack : Nat → List Recalled → List Recalled × List Recalled
+  | _, [] => ([], [])
+  | room, block :: rest =>
+    if block.text.utf8ByteSize ≤ room then
+      let packed := pack (room - block.text.utf8ByteSize) rest
+      (block :: packed.1, packed.2)
+    else
+      let packed := pack room rest
+      (packed.1, block :: packed.2)
+
+def recall (world : World) (query : String) (limit : Nat) : Reply :=
+  let limit := min limit RECALL_BLOCKS
+  let found := ((world.search query (limit + 1)).filter world.state.isLive).map .ofReadable ++
+    (world.community.search query (limit + 1)).map .ofPromoted
+  let packed := pack RECALL_BYTES (found.take limit)
+  .recalled packed.1 packed.2 (if found.length > limit then some limit else none)
+
+def query (world : World) (query : Query) : Step :=
+  match query.path.bind world.env.checkPath with
+  | some reason => invalid (.badPath reason)
+  | none => ⟨[log (.started world.state.nextHandle none none)], .read world.state.nextHandle query⟩
+
+def showText (world : World) (text : String) : Step :=
+  match world.resolver.string text with
+  | .ok (datum, from_) => ⟨[⟨.preview, untrustedRefs from_, .preview datum.text⟩], .reply .ok⟩
+  | .error obstacle => ⟨[notify (.previewNotShown obstacle) text], .reply .ok⟩
+
+def confirm (world : World) (request : Request) (handle : Handle) : Option String → Step
+  | none => askToRelease world request .read (world.resolver.held handle) []
+  | some tool =>
+    if (world.policy.tool tool).isNone then unknownTool tool
+    else askToRelease world request (.tool tool) (world.resolver.held handle) []
+
+/-- A note is text, whatever its handles held. -/
+def storeNote (state : State) (earlier : Nat) (handle : Option Handle)
+    (note : Datum × List UntrustedId) : Change :=
+  storeUntrusted state earlier handle .note { datum := .string note.1.text } (untrustedRefs note.2)
+
+def loseNote (handle : Handle) (obstacle : Obstacle) (text : String) : List Change :=
+  [log (.issued handle), notify (.noteNotStored obstacle) text]
+
+def remember (world : World) (request : Request) (text : String) (confirm : Bool) : Step :=
+  let state := world.state
+  match confirm, world.resolver.string text with
+  | true, .ok note =>
+    let id := state.counters.untrusted + 1
+    let fresh : Source := ⟨id, .note, state.day, some "", untrustedRefs note.2⟩
+    (askToRelease world request .read (.ok (id, .string note.1.text)) [fresh]).after
+      [storeNote state 0 none note]
+  | true, .error obstacle => askToRelease world request .read (.error obstacle) []
+  | false, .ok note => ⟨[storeNote state 0 state.nextHandle note], .reply (.noted state.nextHandle)⟩
+  | false, .error obstacle =>
+    ⟨loseNote state.nextHandle obstacle text, .reply (.noted state.nextHandle)⟩
+
+def mapRemember (world : World) (list : Handle) (text : String) : Step :=
+  let state := world.state
+  let notes := world.resolver.each list (partCosts <| ·.parts text) (compose <| ·.parts text)
+  match notes with
+  | .ok notes =>
+    let stored := notes.zipIdx.map fun (note, earlier) => storeNote state earlier none note
+    let texts := Datum.of world.env.codec (.array (notes.map (.string ·.1.text)))
+    let parents := untrustedRefs (List.range' (state.counters.untrusted + 1) notes.length)
+    ⟨stored ++ [storeUntrusted state notes.length state.nextHandle .notes { datum := texts } parents],
+      .reply (.noted state.nextHandle)⟩
+  | .error obstacle => ⟨loseNote state.nextHandle obstacle text, .reply (.noted state.nextHandle)⟩
+
+def forget (world : World) (id : ReadableId) : Step :=
+  if (world.facts.readable id).any world.state.isLive then
+    ⟨[log (.withdrawn id .agent), notify (.agentForgot id) none], .reply .ok⟩
+  else ⟨[], .reply .ok⟩
+
+end Permit

@@ -1,0 +1,65 @@
+import Permit.Model.Gate
+import Permit.Model.Step.Turn
+
+/-! Opening panes. -/
+
+namespace Permit
+
+/-- At the limit, the oldest decision that no agent came back for gives way. -/
+def makeRoom (livePanes : List (PaneId × Bool)) : Option (List Change) :=
+  if livePanes.length < OPEN_PANES then some []
+  else (livePanes.find? (·.2)).map fun (pane, _) => [close pane .expired]
+
+def instruction (world : World) : Option Instruction :=
+  ((world.state.instruction.bind world.facts.readable).filter world.state.isLive).map fun block =>
+    ⟨block.id, block.day, excerpt block.datum.text⟩
+
+private def traceFrom (find : UntrustedId → Option Source) :
+    Nat → List UntrustedId → List Source → List Source
+  | 0, _, sources => sources.reverse
+  | room + 1, waiting, sources =>
+    let waiting := waiting.dropWhile fun id => sources.any (·.id = id) || (find id).isNone
+    match waiting.head?.bind find with
+    | none => sources.reverse
+    | some source =>
+      let parents := source.parents.filterMap fun
+        | .untrusted id => some id
+        | .readable _ => none
+      traceFrom find room (waiting.tail ++ parents) (source :: sources)
+
+/-- The values' blocks and their ancestors, nearest first. -/
+def trace (world : World) (values : List PaneValue) (fresh : List Source) : List Source :=
+  let find id := fresh.find? (·.id = id) <|> (world.facts.untrusted id).map .of
+  traceFrom find PANE_SOURCES (values.flatMap (·.from_)) []
+
+def newPane (world : World) (request : Request) (subject : Subject) (values : List PaneValue)
+    (fresh : List Source) : Pane :=
+  { id := world.state.counters.panes + 1, day := world.state.day, request, subject, values
+    sources := trace world values fresh
+    instruction := if request.isAgent then instruction world else none }
+
+def opening (pane : Pane) : Change := ⟨.opened pane.id, pane.parents, .pane pane⟩
+
+/-- `Turn::open`, given the panes that are live by now. -/
+def openAmong (livePanes : List (PaneId × Bool)) (pane : Pane) : Step :=
+  match makeRoom livePanes with
+  | none => if pane.request.isAgent then ⟨[], .reply .crowded⟩ else refuse .tooManyPanes
+  | some closed => ⟨closed ++ [opening pane], .wait pane.id⟩
+
+/-- `fresh` describes the blocks that this step stored, which the world does not know yet. -/
+def openPane (world : World) (request : Request) (subject : Subject) (values : List PaneValue)
+    (fresh : List Source) : Step :=
+  openAmong world.state.livePanes (newPane world request subject values fresh)
+
+def askToRelease (world : World) (request : Request) (scope : Scope)
+    (held : Except Obstacle (UntrustedId × Datum)) (fresh : List Source) : Step :=
+  let shown := held.bind fun (block, datum) => (releaseValues world scope datum block).map (·, datum)
+  match shown with
+  | .ok (values, datum) => openPane world request (.release scope datum) values fresh
+  | .error obstacle =>
+    let tool := match scope with
+      | .tool tool => some tool
+      | .read => none
+    openPane world request (.blocked tool obstacle) [] fresh
+
+end Permit

@@ -1,0 +1,66 @@
+import Permit.Model.Facts
+
+/-! What the kernel may ask. -/
+
+namespace Permit
+
+/-- The functions that are trusted to be functions, and of these arguments only. The theorems hold
+whatever they compute. -/
+structure Env where
+  codec : Codec
+  /-- `words::is_typed_value`: whether the second text is a run of whole words of the first. -/
+  isTypedValue : String → String → Bool
+  /-- `char::is_alphanumeric`, which ends a field's name after `$item`. -/
+  isAlphanumeric : Char → Bool
+  /-- Why these arguments break the tool's schema, if they do. -/
+  checkArguments : ToolDefinition → Arguments → Option String
+  /-- Like `checkArguments`, but a string with a reference in it fits anywhere. -/
+  checkTemplate : ToolDefinition → Arguments → Option String
+  /-- Why this is no JSONPath, if it is none. -/
+  checkPath : String → Option String
+  /-- The retriever. It sees the readable blocks and which are live, a query and a limit. -/
+  search : List Readable → (Readable → Bool) → String → Nat → List ReadableId
+  digest : Pane → Digest
+
+structure Promoted where
+  id : String
+  tool : String
+  datum : Datum
+  day : Day
+  deriving DecidableEq, Repr
+
+/-- The pairs that a community has promoted and that are live now. -/
+structure Community where
+  promotes : String → Datum → Bool := fun _ _ => false
+  search : String → Nat → List Promoted := fun _ _ => []
+
+structure World where
+  env : Env
+  community : Community
+  facts : Facts
+
+namespace World
+
+abbrev state (world : World) : State := world.facts.state
+
+abbrev policy (world : World) : Policy := world.facts.policy
+
+def search (world : World) (query : String) (limit : Nat) : List Readable :=
+  (world.env.search world.facts.readables world.state.isLive query limit).filterMap
+    world.facts.readable
+
+def typed (world : World) (text : String) : Option ReadableId :=
+  (world.facts.readables.find? fun block =>
+    world.state.isLive block && block.label = .typed && world.env.isTypedValue block.datum.text text
+  ).map (·.id)
+
+def confirmed (world : World) (scope : Scope) (datum : Datum) : Option ReadableId :=
+  (world.facts.readables.find? fun block =>
+    world.state.isLive block && block.label = .confirmed scope && block.datum = datum).map (·.id)
+
+def livePane (world : World) (request : Request) : Option PaneStatus :=
+  world.facts.panes.find? fun status => status.closing.isNone && status.pane.request = request
+
+end World
+
+end Permit
