@@ -84,7 +84,9 @@ impl Turn<'_> {
         let frozen =
             |call: &Arguments| Resolved { arguments: call.clone(), from: Default::default() };
         let Ok(now) = self.check(tool, calls.iter().map(frozen).collect()) else { return false };
-        let same = |(a, b): (&PaneValue, &PaneValue)| (&a.at, a.is_key) == (&b.at, b.is_key);
+        let same = |(a, b): (&PaneValue, &PaneValue)| {
+            (&a.at, a.is_key, &a.datum) == (&b.at, b.is_key, &b.datum)
+        };
         now.values.len() == shown.len()
             && now.values.iter().zip(shown).all(same)
             && shown.iter().all(|value| {
