@@ -1,1 +1,14 @@
 //! Search terms and ranking, in any script.
+//!
+//! A term has at most [`TERM_BYTES`] bytes, and each of its characters is an ASCII lower-case
+//! letter, an ASCII digit, or not ASCII at all. So no term is syntax to a query language.
+//! Indexes store terms: a change to how they are made needs the indexes rebuilt.
+
+mod fold;
+mod query;
+mod rank;
+mod split;
+
+pub use query::{QUERY_TERMS, is_common, query_terms};
+pub use rank::{idf, rank};
+pub use split::{TERM_BYTES, each_term, terms};
