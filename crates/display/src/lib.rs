@@ -1,1 +1,28 @@
 //! Draws panes, previews and notices so that untrusted text stays inert.
+//!
+//! Every result is safe to print on a terminal, and has no final line feed. Text that is not ours
+//! stands in a zone, each row of which starts with a mark that the text cannot reach:
+//!
+//! ```text
+//! │ A line starts like this. If it is too long for a row, it␣
+//! │↪goes on like this, so a wrap is not a line feed.
+//! │ What cannot be seen is spelled out: ⟨ESC⟩ ⟨U+202E⟩ and blanks at an end␣␣
+//! ```
+
+mod definitions;
+mod escape;
+mod json;
+mod log;
+mod lookalike;
+mod names;
+mod page;
+mod pane;
+mod provenance;
+mod wrap;
+
+pub use escape::{json, line};
+pub use json::{change_json, pane_json};
+pub use log::{change, notice, preview};
+pub use names::{headline, value_name};
+pub use page::{Style, zone};
+pub use pane::pane;

@@ -1,0 +1,271 @@
+//! The JSON that scripts read. It is built by hand, so that no change to a type can alter it.
+
+use crate::log::rule_name;
+use crate::names::tool_of;
+use crate::provenance::Provenance;
+use permit_kernel::{
+    Answer, Basis, Change, Channel, Closing, Content, Decider, Decision, Definitions, Entry,
+    Obstacle, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Scope, Settings, Source,
+    Standing, Subject, Verdict, Withdrawer,
+};
+use serde_json::{Value, json};
+
+/// A pane and what has become of it. For a batch, `arguments` is the list of calls.
+pub fn pane_json(status: &PaneStatus, user: &str) -> Value {
+    let state = json!({
+        "user": user,
+        "digest": hex::encode(status.digest.0),
+        "open": status.is_open(),
+        "decision": status.decision.as_ref().map(decision),
+        "closing": status.closing.map(closing),
+    });
+    merge(pane(&status.pane), state)
+}
+
+/// Any entry of the log. `event` says which other members it has.
+pub fn change_json(change: &Change) -> Value {
+    let content = match &change.content {
+        Content::None => json!({}),
+        Content::Readable(datum) => json!({"text": datum.text}),
+        Content::Untrusted(payload) => {
+            json!({"text": payload.datum.text, "extra": payload.extra, "about": payload.about})
+        }
+        Content::Calls(calls) => json!({"calls": calls}),
+        Content::Pane(shown) => json!({"shown": pane(shown)}),
+        Content::Preview(text) => json!({"text": text}),
+        Content::Notice(notice) => json!({"message": notice.message, "quote": notice.quote}),
+        Content::Policy(pinned) => policy(pinned),
+    };
+    merge(merge(entry(&change.entry), content), json!({"parents": ids(&change.parents)}))
+}
+
+fn pane(pane: &Pane) -> Value {
+    let provenance = Provenance::of(pane);
+    let common = json!({
+        "id": pane.id.to_string(),
+        "day": pane.day.0,
+        "headline": crate::headline(pane),
+        "tool": tool_of(pane),
+        "arguments": null,
+        "values": pane.values.iter().map(|each| value(each, &provenance)).collect::<Value>(),
+        "sources": pane.sources.iter().map(source).collect::<Value>(),
+        "instruction": pane.instruction.as_ref().map(|typed| {
+            json!({"id": typed.id.to_string(), "day": typed.day.0, "text": typed.text})
+        }),
+    });
+    merge(common, subject(&pane.subject))
+}
+
+fn subject(subject: &Subject) -> Value {
+    match subject {
+        Subject::Call { calls, batch: true, .. } => json!({"kind": "batch", "arguments": calls}),
+        Subject::Call { calls, .. } => json!({"kind": "call", "arguments": calls.first()}),
+        Subject::Release { datum, .. } => json!({"kind": "release", "value": datum.to_json()}),
+        Subject::Definitions { server, pinned, offered } => json!({
+            "kind": "definitions",
+            "server": server,
+            "pinned": definitions(pinned),
+            "offered": definitions(offered),
+        }),
+        Subject::Blocked { obstacle, .. } => {
+            let quote = if let Obstacle::Misfit(reason) = obstacle { Some(reason) } else { None };
+            json!({"kind": "blocked", "obstacle": obstacle.describe(), "quote": quote})
+        }
+    }
+}
+
+fn value(value: &PaneValue, provenance: &Provenance<'_>) -> Value {
+    let (standing, source, block) = match value.standing {
+        Standing::FromHandle => ("from_handle", entered_through(value, provenance), None),
+        Standing::Unknown => ("unknown", "agent".into(), None),
+        Standing::FirstUse(id) => ("first_use", "typed".into(), Some(id)),
+        Standing::Typed(id) => ("typed", "typed".into(), Some(id)),
+        Standing::Confirmed(id) => ("confirmed", "confirmed".into(), Some(id)),
+        Standing::Community => ("community", "community".into(), None),
+        Standing::DataLiteral => ("data_literal", "agent".into(), None),
+    };
+    json!({
+        "text": value.datum.text,
+        "type": value.datum.json_type.name(),
+        "gated": value.standing.is_gated(),
+        "standing": standing,
+        "source": source,
+        "block": block.map(|id| id.to_string()),
+        "from": ids(&value.from),
+        "confirmed_before": value.confirmed_before,
+        "call": value.call,
+        "at": value.at,
+        "is_key": value.is_key,
+    })
+}
+
+/// Such as `tool:mail__read`. Several are joined by commas, so one cannot pass for all.
+fn entered_through(value: &PaneValue, provenance: &Provenance<'_>) -> String {
+    let (entries, others) = provenance.entries(&value.from);
+    let mut names: Vec<_> = entries.iter().map(|entry| origin(&entry.origin)).collect();
+    names.extend(others.then(|| "unknown".into()));
+    names.sort_unstable();
+    names.dedup();
+    names.join(",")
+}
+
+fn source(source: &Source) -> Value {
+    json!({
+        "id": source.id.to_string(),
+        "origin": origin(&source.origin),
+        "day": source.day.0,
+        "about": source.about,
+        "parents": ids(&source.parents),
+    })
+}
+
+fn origin(origin: &Origin) -> String {
+    match origin {
+        Origin::Tool(tool) => format!("tool:{tool}"),
+        Origin::Reader { .. } => "reader".into(),
+        Origin::Note => "note".into(),
+        Origin::Notes => "notes".into(),
+        Origin::Paste => "paste".into(),
+        Origin::Salvage => "salvage".into(),
+    }
+}
+
+fn entry(entry: &Entry) -> Value {
+    match entry {
+        Entry::Readable { id, label, basis, json_type, day } => {
+            let (basis, pane) = match basis {
+                Basis::Keyboard => ("keyboard", None),
+                Basis::Configuration => ("configuration", None),
+                Basis::Accepted { pane, .. } => ("accepted", Some(pane.to_string())),
+            };
+            json!({
+                "event": "readable", "id": id.to_string(), "label": label.name(),
+                "scope": label.scope().map(Scope::name), "basis": basis, "pane": pane,
+                "type": json_type.name(), "day": day.0,
+            })
+        }
+        Entry::Withdrawn { id, by } => {
+            let by = if *by == Withdrawer::Agent { "agent" } else { "owner" };
+            json!({"event": "withdrawn", "id": id.to_string(), "by": by})
+        }
+        Entry::Restored { id } => json!({"event": "restored", "id": id.to_string()}),
+        Entry::Lapsed { through } => json!({"event": "lapsed", "through": through.to_string()}),
+        Entry::Untrusted { id, handle, origin: channel, json_type, day, bytes } => json!({
+            "event": "untrusted", "id": id.to_string(), "handle": handle.map(|h| h.to_string()),
+            "origin": origin(channel), "type": json_type.name(), "day": day.0, "bytes": bytes,
+        }),
+        Entry::Evicted { through, bytes } => {
+            json!({"event": "evicted", "through": through.to_string(), "bytes": bytes})
+        }
+        Entry::Issued { handle } => json!({"event": "issued", "handle": handle.to_string()}),
+        Entry::Started { handle, tool, pane } => json!({
+            "event": "started", "handle": handle.to_string(), "tool": tool,
+            "pane": pane.map(|pane| pane.to_string()),
+        }),
+        Entry::Ended { handle, outcome, told } => {
+            let outcome = match outcome {
+                Outcome::Succeeded => "succeeded",
+                Outcome::Failed => "failed",
+                Outcome::Unknown => "unknown",
+            };
+            json!({"event": "ended", "handle": handle.to_string(), "outcome": outcome, "told": told})
+        }
+        Entry::Opened { pane } => json!({"event": "opened", "pane": pane.to_string()}),
+        Entry::Decided { pane, decision: made } => {
+            json!({"event": "decided", "pane": pane.to_string(), "decision": decision(made)})
+        }
+        Entry::Pending { pane } => json!({"event": "pending", "pane": pane.to_string()}),
+        Entry::Closed { pane, closing: how } => {
+            let handle =
+                if let Closing::Ran(handle) = how { Some(handle.to_string()) } else { None };
+            json!({
+                "event": "closed", "pane": pane.to_string(), "closing": closing(*how),
+                "handle": handle,
+            })
+        }
+        Entry::Preview => json!({"event": "preview"}),
+        Entry::Notice => json!({"event": "notice"}),
+        Entry::Policy => json!({"event": "policy"}),
+        Entry::Day(day) => json!({"event": "day", "day": day.0}),
+    }
+}
+
+fn decision(decision: &Decision) -> Value {
+    let verdict = |verdict: &Verdict| match verdict {
+        Verdict::Accept => "accept",
+        Verdict::Once => "once",
+        Verdict::Reject => "reject",
+    };
+    let answer = match &decision.answer {
+        Answer::All(all) => json!({"answer": verdict(all)}),
+        Answer::Each(each) => {
+            json!({"answer": "each", "verdicts": each.iter().map(verdict).collect::<Value>()})
+        }
+        Answer::Dismiss => json!({"answer": "dismiss"}),
+    };
+    let decider = match &decision.decider {
+        Decider::Person(Channel::Terminal) => json!({"decider": "person", "channel": "terminal"}),
+        Decider::Person(Channel::Elicitation) => {
+            json!({"decider": "person", "channel": "elicitation"})
+        }
+        Decider::Command(command) => json!({"decider": "command", "command": command}),
+        Decider::Rule { rule, bits } => json!({"decider": rule_name(*rule), "bits": bits}),
+    };
+    merge(answer, decider)
+}
+
+fn closing(closing: Closing) -> &'static str {
+    match closing {
+        Closing::Ran(_) => "ran",
+        Closing::Released => "released",
+        Closing::Declined => "declined",
+        Closing::Unanswered => "unanswered",
+        Closing::Expired => "expired",
+        Closing::Stale => "stale",
+        Closing::Settled => "settled",
+    }
+}
+
+fn policy(policy: &Policy) -> Value {
+    let pinned = policy.pins.iter().map(|(server, pin)| (server, definitions(&pin.definitions)));
+    json!({"settings": settings(&policy.settings), "pinned": pinned.collect::<Value>()})
+}
+
+pub(crate) fn settings(settings: &Settings) -> Value {
+    let servers = settings.servers.iter().map(|(server, rules)| {
+        let rules = json!({
+            "data_tools": rules.data_tools,
+            "confirm_call": rules.confirm_call,
+            "danger_allow_empty_calls": rules.danger_allow_empty_calls,
+        });
+        (server, rules)
+    });
+    json!({
+        "first_use": settings.first_use,
+        "strict_data_tools": settings.strict_data_tools,
+        "lease_ms": settings.lease_ms,
+        "small_answer_bits": settings.small_answer_bits,
+        "round_trip": settings.round_trip,
+        "outcome": settings.outcome,
+        "declared": settings.declared,
+        "servers": servers.collect::<Value>(),
+    })
+}
+
+fn definitions(definitions: &Definitions) -> Value {
+    let tools = definitions.tools.iter().map(|(name, tool)| {
+        (name, json!({"name": tool.name, "description": tool.description, "schema": tool.schema}))
+    });
+    json!({"instructions": definitions.instructions, "tools": tools.collect::<Value>()})
+}
+
+fn ids(ids: &[impl ToString]) -> Value {
+    ids.iter().map(ToString::to_string).collect()
+}
+
+fn merge(mut base: Value, more: Value) -> Value {
+    if let (Value::Object(base), Value::Object(more)) = (&mut base, more) {
+        base.extend(more);
+    }
+    base
+}

@@ -1,0 +1,190 @@
+//! Previews, notices and the other entries of the log. None of them has a pane's frame.
+
+use crate::names::{self, count, list};
+use crate::page::{Page, Style, Tone};
+use crate::provenance::{about_is, draw_odd_name, origin};
+use permit_kernel::{
+    Answer, Basis, BlockRef, Change, Channel, Closing, Content, Decider, Decision, Entry, Label,
+    Notice, Origin, Outcome, Policy, Rule, Scope, Verdict, Withdrawer,
+};
+use serde_json::Value;
+
+/// What the agent shows to the user.
+pub fn preview(text: &str, style: Style) -> String {
+    let mut page = Page::new(style);
+    page.quote(0, "Preview from the agent (untrusted text):", text);
+    page.say(0, Tone::Quiet, "End of preview. A preview asks nothing and confirms nothing.");
+    page.finish()
+}
+
+pub fn notice(notice: &Notice, style: Style) -> String {
+    let mut page = Page::new(style);
+    page.say(0, Tone::Normal, &format!("Notice: {}", notice.message));
+    if let Some(quote) = &notice.quote {
+        page.zone(2, quote);
+    }
+    page.finish()
+}
+
+/// Any entry of the log, with all of its content.
+pub fn change(change: &Change, style: Style) -> String {
+    let mut page = Page::new(style);
+    page.say(0, Tone::Normal, &sentence(&change.entry));
+    match &change.content {
+        Content::Pane(pane) => return crate::pane(pane, style),
+        Content::Preview(text) => return preview(text, style),
+        Content::Notice(words) => return notice(words, style),
+        Content::None => {}
+        Content::Readable(datum) => page.zone(2, &datum.text),
+        Content::Untrusted(payload) => {
+            page.zone(2, &payload.datum.text);
+            if let Some(extra) = &payload.extra {
+                page.quote(2, "The rest of the output:", extra);
+            }
+            if let Entry::Untrusted { origin, .. } = &change.entry
+                && !payload.about.is_empty()
+            {
+                page.quote(2, &format!("({})", about_is(origin)), &payload.about);
+            }
+        }
+        Content::Calls(calls) => {
+            calls.iter().for_each(|call| page.zone(2, &Value::Object(call.clone()).to_string()));
+        }
+        Content::Policy(policy) => draw_policy(&mut page, policy),
+    }
+    match &change.entry {
+        Entry::Started { tool: Some(tool), .. }
+        | Entry::Untrusted { origin: Origin::Tool(tool), .. }
+        | Entry::Readable { label: Label::Confirmed(Scope::Tool(tool)), .. } => {
+            draw_odd_name(&mut page, 2, tool);
+        }
+        Entry::Decided {
+            decision: Decision { decider: Decider::Command(command), .. }, ..
+        } => {
+            page.zone(2, command);
+        }
+        _ => {}
+    }
+    if !change.parents.is_empty() {
+        let parents = list(change.parents.iter().map(BlockRef::to_string));
+        page.say(2, Tone::Quiet, &format!("Derived from {parents}."));
+    }
+    page.finish()
+}
+
+fn sentence(entry: &Entry) -> String {
+    match entry {
+        Entry::Readable { id, label, basis, json_type, .. } => {
+            let label = match label {
+                Label::Typed => "typed".into(),
+                Label::Confirmed(Scope::Read) => "confirmed for reading".into(),
+                Label::Confirmed(Scope::Tool(tool)) => {
+                    format!("confirmed for {}", names::tool(tool))
+                }
+            };
+            let basis = match basis {
+                Basis::Keyboard => "by you".into(),
+                Basis::Configuration => "in the configuration".into(),
+                Basis::Accepted { pane, .. } => format!("on {pane}"),
+            };
+            format!("Stored {id} ({}), {label} {basis}.", json_type.name())
+        }
+        Entry::Withdrawn { id, by: Withdrawer::Agent } => format!("The agent withdrew {id}."),
+        Entry::Withdrawn { id, by: Withdrawer::Owner } => format!("You withdrew {id}."),
+        Entry::Restored { id } => format!("You restored {id}."),
+        Entry::Lapsed { through } => format!("The confirmations up to {through} lapsed."),
+        Entry::Untrusted { id, handle, origin: channel, json_type, .. } => {
+            let handle = handle.map(|handle| format!(" as {handle}")).unwrap_or_default();
+            format!("Stored untrusted {id} ({}){handle}: {}.", json_type.name(), origin(channel))
+        }
+        Entry::Evicted { through, bytes } => {
+            format!("Evicted the untrusted blocks up to {through}, which freed {bytes} bytes.")
+        }
+        Entry::Issued { handle } => format!("Issued {handle}, which holds nothing."),
+        Entry::Started { handle, tool, pane } => {
+            let pane = pane.map(|pane| format!(", as accepted on {pane}")).unwrap_or_default();
+            format!(
+                "Started {} for {handle}{pane}.",
+                tool.as_deref().map_or("the reader", names::tool)
+            )
+        }
+        Entry::Ended { handle, outcome, told } => {
+            let outcome = match outcome {
+                Outcome::Succeeded => "succeeded",
+                Outcome::Failed => "failed",
+                Outcome::Unknown => "ended, outcome unknown",
+            };
+            let told = if *told { " The agent was told so." } else { "" };
+            format!("The work for {handle} {outcome}.{told}")
+        }
+        Entry::Opened { pane } => format!("Pane {pane} opened."),
+        Entry::Decided { pane, decision } => {
+            format!("Pane {pane}: {} by {}.", answer(&decision.answer), decider(&decision.decider))
+        }
+        Entry::Pending { pane } => format!("Pane {pane} is still open. The agent was told so."),
+        Entry::Closed { pane, closing } => format!("Pane {pane} closed: {}.", closed(*closing)),
+        Entry::Preview => "A preview was shown.".into(),
+        Entry::Notice => "A notice was shown.".into(),
+        Entry::Policy => "The settings or the pinned tools changed.".into(),
+        Entry::Day(day) => format!("The day is {day}."),
+    }
+}
+
+fn answer(answer: &Answer) -> String {
+    let verdict = |verdict: &Verdict| match verdict {
+        Verdict::Accept => "accepted",
+        Verdict::Once => "accepted once",
+        Verdict::Reject => "rejected",
+    };
+    match answer {
+        Answer::All(all) => verdict(all).into(),
+        Answer::Each(each) => {
+            format!("decided in turn ({})", each.iter().map(verdict).collect::<Vec<_>>().join(", "))
+        }
+        Answer::Dismiss => "dismissed".into(),
+    }
+}
+
+fn decider(decider: &Decider) -> String {
+    match decider {
+        Decider::Person(Channel::Terminal) => "you, in the terminal".into(),
+        Decider::Person(Channel::Elicitation) => "the host's dialog (elicitation)".into(),
+        Decider::Command(_) => "your command".into(),
+        Decider::Rule { rule, bits } => {
+            format!("the rule {} (bits released: {bits})", rule_name(*rule))
+        }
+    }
+}
+
+/// As in the configuration.
+pub(crate) fn rule_name(rule: Rule) -> &'static str {
+    match rule {
+        Rule::SmallAnswers => "small_answers",
+        Rule::RoundTrip => "round_trip",
+    }
+}
+
+fn closed(closing: Closing) -> String {
+    match closing {
+        Closing::Ran(handle) => format!("the call ran as {handle}"),
+        Closing::Released => "the agent read the value".into(),
+        Closing::Declined => "the request was declined".into(),
+        Closing::Unanswered => "every decider passed, so the request was declined".into(),
+        Closing::Expired => "it expired".into(),
+        Closing::Stale => "what it showed no longer holds".into(),
+        Closing::Settled => "it is settled".into(),
+    }
+}
+
+fn draw_policy(page: &mut Page, policy: &Policy) {
+    page.quote(2, "Settings:", &crate::json::settings(&policy.settings).to_string());
+    for (server, pin) in &policy.pins {
+        let tools = count(pin.definitions.tools.len(), "tool");
+        let server = names::plain(server).unwrap_or("a server");
+        page.say(
+            2,
+            Tone::Normal,
+            &format!("Pinned for {server}: {tools} (`--json` has them whole)."),
+        );
+    }
+}

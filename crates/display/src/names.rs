@@ -1,0 +1,142 @@
+//! What things are called within our own sentences.
+//!
+//! A server or an agent picks the names of tools and keys. Only a short name with no space or sign
+//! in it may stand among our words: any other could pass for them, and goes in a zone.
+
+use permit_kernel::{Pane, PaneValue, Request, Scope, Subject};
+use serde_json::Value;
+
+const NAME_BYTES: usize = 64;
+/// How many items a sentence names before it counts the rest.
+const LISTED: usize = 5;
+
+/// What the pane asks, on one line.
+pub fn headline(pane: &Pane) -> String {
+    let gated = pane.gated().count();
+    match &pane.subject {
+        Subject::Call { .. } if gated > 0 => {
+            format!("{} ({} to decide)", question(pane), count(gated, "value"))
+        }
+        _ => question(pane),
+    }
+}
+
+/// How the pane names `values[place]`.
+pub fn value_name(pane: &Pane, place: usize) -> String {
+    Places::of(pane).name(place)
+}
+
+pub(crate) fn question(pane: &Pane) -> String {
+    match &pane.subject {
+        Subject::Call { tool: name, batch: false, .. } => format!("Run {}?", tool(name)),
+        Subject::Call { tool: name, calls, .. } => {
+            format!("Run {} {}?", tool(name), count(calls.len(), "time"))
+        }
+        Subject::Release { scope: Scope::Tool(name), .. } => {
+            format!("Let the agent read this and pass it to {}?", tool(name))
+        }
+        Subject::Release { .. } if matches!(pane.request, Request::Note(_)) => {
+            "Let the agent recall this note?".into()
+        }
+        Subject::Release { .. } => "Let the agent read and recall this?".into(),
+        Subject::Definitions { server, .. } => {
+            format!(
+                "Let the agent see the changed tools of {}?",
+                plain(server).unwrap_or("a server")
+            )
+        }
+        Subject::Blocked { tool: Some(name), .. } => {
+            format!("Blocked: a request for {}", tool(name))
+        }
+        Subject::Blocked { tool: None, .. } => "Blocked: a request to read a value".into(),
+    }
+}
+
+/// The tool that the pane is about.
+pub(crate) fn tool_of(pane: &Pane) -> Option<&str> {
+    match &pane.subject {
+        Subject::Call { tool, .. }
+        | Subject::Release { scope: Scope::Tool(tool), .. }
+        | Subject::Blocked { tool: Some(tool), .. } => Some(tool),
+        _ => None,
+    }
+}
+
+pub(crate) fn tool(name: &str) -> &str {
+    plain(name).unwrap_or("an oddly named tool")
+}
+
+/// `name`, if it may stand among our words.
+pub(crate) fn plain(name: &str) -> Option<&str> {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+    ((1..=NAME_BYTES).contains(&name.len()) && name.bytes().all(allowed)).then_some(name)
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(LISTED);
+    let named = items.take(LISTED).collect::<Vec<_>>().join(", ");
+    if more > 0 { format!("{named} and {more} more") } else { named }
+}
+
+/// Names the places of a pane's values.
+pub(crate) struct Places<'a> {
+    pane: &'a Pane,
+    released: Value,
+}
+
+impl<'a> Places<'a> {
+    pub fn of(pane: &'a Pane) -> Self {
+        let released = match &pane.subject {
+            Subject::Release { scope: Scope::Tool(_), datum } => datum.to_json(),
+            _ => Value::Null,
+        };
+        Self { pane, released }
+    }
+
+    pub fn name(&self, place: usize) -> String {
+        let value = self.pane.values.get(place);
+        let name = match value.and_then(|value| Some((self.path(value)?, value.is_key))) {
+            Some((path, _)) if path.is_empty() => "the value".into(),
+            Some((path, true)) => format!("the key {path}"),
+            Some((path, false)) => path,
+            None if value.is_some_and(|value| value.is_key) => {
+                format!("value {} (a key)", place + 1)
+            }
+            None => format!("value {}", place + 1),
+        };
+        match (&self.pane.subject, value) {
+            (Subject::Call { batch: true, .. }, Some(value)) => {
+                format!("{name} of call {}", value.call + 1)
+            }
+            _ => name,
+        }
+    }
+
+    /// Its place in the form `items[0].id`, if that may stand among our words.
+    pub fn path(&self, value: &PaneValue) -> Option<String> {
+        let mut steps = value.at.split('/').skip(1);
+        let key = |step| plain(step).filter(|key| !key.contains('.'));
+        let (mut path, mut node) = match &self.pane.subject {
+            Subject::Call { calls, .. } => {
+                let first = key(steps.next()?)?;
+                (first.to_owned(), calls.get(value.call)?.get(first)?)
+            }
+            _ => (String::new(), &self.released),
+        };
+        for step in steps {
+            if let Value::Array(elements) = node {
+                let index: usize = step.parse().ok()?;
+                node = elements.get(index)?;
+                path = format!("{path}[{index}]");
+            } else {
+                node = node.get(key(step)?)?;
+                path = if path.is_empty() { step.into() } else { format!("{path}.{step}") };
+            }
+        }
+        (path.len() <= NAME_BYTES).then_some(path)
+    }
+}

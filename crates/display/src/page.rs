@@ -1,0 +1,149 @@
+//! The only code that writes rows: our own words, rules, and zones for everybody else's words.
+
+use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
+use crate::lookalike::suspects;
+use crate::wrap::wrap;
+use std::collections::BTreeSet;
+
+/// Two short of a standard terminal, since some draw a zone's mark twice as wide.
+const COLUMNS: usize = 78;
+/// How many words with look-alikes are spelled out under one zone.
+const SUSPECTS: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    /// With colours, which only repeat what the plain text says.
+    Ansi,
+}
+
+/// Any text in a marked, inert, hard-wrapped zone, with nothing cut.
+pub fn zone(text: &str, style: Style) -> String {
+    let mut page = Page::new(style);
+    page.zone(0, text);
+    page.finish()
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Tone {
+    Normal,
+    Strong,
+    Quiet,
+    Alert,
+    Spelled,
+}
+
+pub(crate) struct Page {
+    style: Style,
+    text: String,
+}
+
+impl Page {
+    pub fn new(style: Style) -> Self {
+        Self { style, text: String::new() }
+    }
+
+    pub fn finish(mut self) -> String {
+        self.text.pop();
+        self.text
+    }
+
+    pub fn rows_so_far(&self) -> usize {
+        self.text.lines().count()
+    }
+
+    pub fn gap(&mut self) {
+        self.text.push('\n');
+    }
+
+    /// The top or bottom of a pane. Nothing else can draw its character.
+    pub fn rule(&mut self, words: &str) {
+        let words = format!("━━ {words} ");
+        let rest = COLUMNS.saturating_sub(words.chars().count());
+        self.paint(Tone::Strong, &(words + &"━".repeat(rest)));
+        self.gap();
+    }
+
+    /// Our own words. They are escaped all the same, and a row that continues them is indented.
+    pub fn say(&mut self, indent: usize, tone: Tone, words: &str) {
+        let mut margin = indent;
+        wrap(glyphs(words, true), COLUMNS - indent - 2, |row| {
+            self.text.push_str(&" ".repeat(margin));
+            self.paint(tone, row.iter().map(Glyph::to_string).collect::<String>().trim_end());
+            self.gap();
+            margin = indent + 2;
+        });
+    }
+
+    /// Somebody else's words, and a warning under them if they hold look-alikes.
+    pub fn zone(&mut self, indent: usize, text: &str) {
+        self.rows(indent, text, false);
+        let mut seen = BTreeSet::new();
+        let tokens = suspects(text).map(|suspect| suspect.token);
+        let tokens: Vec<_> = tokens.filter(|token| seen.insert(*token)).collect();
+        if !tokens.is_empty() {
+            self.say(indent, Tone::Alert, "! Look-alike characters (mixed scripts), spelled out:");
+        }
+        for token in tokens.iter().take(SUSPECTS) {
+            self.rows(indent + 2, token, true);
+        }
+        if let Some(more @ 1..) = tokens.len().checked_sub(SUSPECTS) {
+            self.say(indent + 2, Tone::Alert, &format!("and in {more} more of the words above"));
+        }
+    }
+
+    /// A caption of ours over a zone.
+    pub fn quote(&mut self, indent: usize, caption: &str, text: &str) {
+        self.say(indent, Tone::Normal, caption);
+        self.zone(indent + 2, text);
+    }
+
+    fn rows(&mut self, indent: usize, text: &str, spell_lookalikes: bool) {
+        if text.is_empty() {
+            self.mark(indent, "│ ");
+            self.paint(Tone::Spelled, EMPTY);
+            self.gap();
+        }
+        let mut lines = text.split_inclusive('\n').enumerate().peekable();
+        while let Some((number, line)) = lines.next() {
+            // A final line feed starts no row, so it is spelled out.
+            let line = lines.peek().and(line.strip_suffix('\n')).unwrap_or(line);
+            let mut wrapped = false;
+            wrap(glyphs(line, spell_lookalikes), COLUMNS - indent - 2, |row| {
+                if number == 0 || wrapped {
+                    show_blanks(row.iter_mut());
+                }
+                show_blanks(row.iter_mut().rev());
+                let mark = if row.is_empty() { "│" } else { "│ " };
+                self.mark(indent, if wrapped { "│↪" } else { mark });
+                row.iter().for_each(|glyph| self.glyph(*glyph));
+                self.gap();
+                wrapped = true;
+            });
+        }
+    }
+
+    fn mark(&mut self, indent: usize, mark: &str) {
+        self.text.push_str(&" ".repeat(indent));
+        self.paint(Tone::Quiet, mark);
+    }
+
+    fn glyph(&mut self, glyph: Glyph) {
+        match glyph {
+            Glyph::Itself(c) => self.text.push(c),
+            Glyph::Blank => self.paint(Tone::Quiet, &glyph.to_string()),
+            Glyph::Spelled(_) => self.paint(Tone::Spelled, &glyph.to_string()),
+        }
+    }
+
+    fn paint(&mut self, tone: Tone, text: &str) {
+        let code = match (self.style, tone) {
+            (Style::Plain, _) | (_, Tone::Normal) => return self.text.push_str(text),
+            (_, Tone::Strong) => "1",
+            (_, Tone::Quiet) => "2",
+            (_, Tone::Alert) => "1;33",
+            (_, Tone::Spelled) => "7",
+        };
+        self.text.extend(["\u{1B}[", code, "m", text, "\u{1B}[0m"]);
+    }
+}

@@ -1,0 +1,152 @@
+//! The decision pane.
+
+use crate::definitions;
+use crate::names::{Places, count, headline, list, question, tool_of};
+use crate::page::{Page, Style, Tone};
+use crate::provenance::{Provenance, draw_odd_name};
+use permit_kernel::{
+    Obstacle, Operation, Pane, PaneValue, Repeated, Request, Scope, Standing, Subject,
+};
+use serde_json::Value;
+
+/// A longer pane may scroll its top out of sight, so it ends by asking again.
+const SCREEN_ROWS: usize = 22;
+
+/// All of a pane, with provenance.
+pub fn pane(pane: &Pane, style: Style) -> String {
+    let values = Values { pane, places: Places::of(pane), provenance: Provenance::of(pane) };
+    let mut page = Page::new(style);
+    page.rule(&format!("Decision {} · {}", pane.id, crate::line(&pane.day.0)));
+    page.say(0, Tone::Strong, &headline(pane));
+    if let Some(tool) = tool_of(pane) {
+        draw_odd_name(&mut page, 0, tool);
+    }
+    match &pane.subject {
+        Subject::Call { calls, batch: true, .. } => values.draw_batch(&mut page, calls.len()),
+        Subject::Call { .. } | Subject::Release { .. } => values.draw(&mut page),
+        Subject::Definitions { server, pinned, offered } => {
+            definitions::draw(&mut page, server, pinned, offered);
+        }
+        Subject::Blocked { obstacle, .. } => draw_blocked(&mut page, &pane.request, obstacle),
+    }
+    values.provenance.draw(&mut page);
+    if let Some(instruction) = &pane.instruction {
+        page.gap();
+        let words = format!("Your latest instruction ({}, {})", instruction.id, instruction.day);
+        page.say(0, Tone::Strong, &words);
+        page.zone(2, &instruction.text);
+    }
+    if page.rows_so_far() > SCREEN_ROWS {
+        page.gap();
+        page.say(0, Tone::Strong, &format!("{}{}", question(pane), values.reminder()));
+    }
+    page.rule(&format!("End of {}", pane.id));
+    page.finish()
+}
+
+struct Values<'a> {
+    pane: &'a Pane,
+    places: Places<'a>,
+    provenance: Provenance<'a>,
+}
+
+impl Values<'_> {
+    /// Those that need a decision come first.
+    fn draw(&self, page: &mut Page) {
+        if self.pane.values.is_empty() {
+            page.say(0, Tone::Normal, "It has no arguments. The call itself needs your decision.");
+        } else if self.pane.gated().next().is_none() {
+            page.say(0, Tone::Normal, "Every value passes. The call itself needs your decision.");
+        }
+        for gated in [true, false] {
+            let all = self.pane.values.iter().enumerate();
+            let group = all.filter(|(_, value)| value.standing.is_gated() == gated);
+            for (nth, (place, value)) in group.enumerate() {
+                if gated || nth == 0 {
+                    page.gap();
+                }
+                self.draw_value(page, place, value);
+            }
+        }
+    }
+
+    fn draw_batch(&self, page: &mut Page, calls: usize) {
+        page.say(0, Tone::Normal, "One answer decides all the calls. They run in this order.");
+        let mut values = self.pane.values.iter().enumerate().peekable();
+        for call in 0..calls {
+            let in_call = |(_, value): &(usize, &PaneValue)| value.call == call;
+            let empty = if values.peek().is_some_and(in_call) { "" } else { " has no arguments" };
+            page.gap();
+            page.say(0, Tone::Strong, &format!("Call {} of {calls}{empty}", call + 1));
+            while let Some((place, value)) = values.next_if(in_call) {
+                self.draw_value(page, place, value);
+            }
+        }
+    }
+
+    fn draw_value(&self, page: &mut Page, place: usize, value: &PaneValue) {
+        let name = format!("{} ({})", self.places.name(place), value.datum.json_type.name());
+        let reason = self.reason(value);
+        if value.standing.is_gated() {
+            page.say(0, Tone::Alert, &format!("▶ DECIDE {name}"));
+            page.zone(2, &value.datum.text);
+            page.say(2, Tone::Normal, &reason);
+            page.say(2, Tone::Normal, self.history(value));
+        } else {
+            page.say(0, Tone::Normal, &format!("✓ {name} passes: {reason}"));
+            page.zone(2, &value.datum.text);
+        }
+        if self.places.path(value).is_none() {
+            page.quote(2, "Its place, as a JSON Pointer:", &value.at);
+        }
+    }
+
+    fn reason(&self, value: &PaneValue) -> String {
+        match value.standing {
+            Standing::FromHandle => self.provenance.summary(&value.from),
+            Standing::Unknown => "Written by the agent. It matches nothing that you typed.".into(),
+            Standing::FirstUse(id) => format!("You typed it ({id}). This is its first use here."),
+            Standing::Typed(id) => format!("you typed it ({id})"),
+            Standing::Confirmed(id) => format!("confirmed before for this tool ({id})"),
+            Standing::Community => "the community confirmed it for this tool".into(),
+            Standing::DataLiteral => "the agent's own words, to a data tool".into(),
+        }
+    }
+
+    fn history(&self, value: &PaneValue) -> &'static str {
+        let for_reading = matches!(self.pane.subject, Subject::Release { scope: Scope::Read, .. });
+        match (value.confirmed_before, for_reading) {
+            (true, true) => "Confirmed before for reading.",
+            (true, false) => "Confirmed before for this tool.",
+            (false, true) => "Not confirmed for reading so far.",
+            (false, false) => "Not confirmed for this tool so far.",
+        }
+    }
+
+    fn reminder(&self) -> String {
+        let gated: Vec<_> = self.pane.gated().map(|(place, _)| place).collect();
+        if gated.is_empty() {
+            return String::new();
+        }
+        let names = list(gated.iter().map(|place| self.places.name(*place)));
+        format!(" Above, {} to decide: {names}.", count(gated.len(), "value"))
+    }
+}
+
+fn draw_blocked(page: &mut Page, request: &Request, obstacle: &Obstacle) {
+    page.say(0, Tone::Normal, "Nothing will run or be read. You can only dismiss this.");
+    page.gap();
+    page.say(0, Tone::Alert, &format!("Why: {}.", obstacle.describe()));
+    if let Obstacle::Misfit(reason) = obstacle {
+        page.zone(2, reason);
+    }
+    let written = match request {
+        Request::Agent(
+            Operation::Call { arguments, .. }
+            | Operation::Map { each: Repeated::Call { arguments, .. }, .. },
+        ) => Value::Object(arguments.clone()).to_string(),
+        Request::Agent(Operation::Remember { text, .. }) => text.clone(),
+        _ => return,
+    };
+    page.quote(0, "The agent wrote:", &written);
+}
