@@ -63,11 +63,10 @@ impl<'a> Provenance<'a> {
     }
 
     pub fn draw(&self, page: &mut Page) {
-        if self.pane.sources.is_empty() {
-            return;
+        if !self.pane.sources.is_empty() {
+            page.gap();
+            page.say(0, Tone::Strong, "Sources, nearest first");
         }
-        page.gap();
-        page.say(0, Tone::Strong, "Sources, nearest first");
         for source in &self.pane.sources {
             draw_source(page, source);
         }

@@ -1,0 +1,5 @@
+#![cfg(test)]
+
+mod entries;
+mod panes;
+mod zones;
