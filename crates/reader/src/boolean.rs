@@ -3,7 +3,8 @@
 use crate::Found;
 use crate::ballot::{Ballot, Near};
 use crate::fields::{Field, Fields};
-use crate::vocabulary::OCCURS;
+use crate::question::Words;
+
 use permit_search::terms;
 
 /// A longer text is not a flag or a status.
@@ -16,7 +17,7 @@ pub(crate) fn find(fields: &Fields<'_>) -> Result<Found, String> {
     if question.negated && question.query.path.is_none() {
         return Err("the reader cannot follow a negation; ask the other way round".into());
     }
-    if question.words(OCCURS) != 0 && question.telling != 0 {
+    if question.asks_presence && question.telling != 0 {
         return Ok(occurs(fields));
     }
     let mut ballot = Ballot::default();
@@ -47,7 +48,7 @@ pub(crate) fn flag(text: &str) -> Option<bool> {
 }
 
 /// "Status: paid", "Status: not paid" and "Status: unpaid".
-fn status(fields: &Fields<'_>, field: &Field<'_>, asked: u32) -> Option<bool> {
+fn status(fields: &Fields<'_>, field: &Field<'_>, asked: Words) -> Option<bool> {
     let is_asked = |word: &str| fields.question.matches(word).same & asked != 0;
     let words = terms(&field.text);
     match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
@@ -62,7 +63,7 @@ fn status(fields: &Fields<'_>, field: &Field<'_>, asked: u32) -> Option<bool> {
 /// Whether one record holds all of the words. A no rests on every block.
 fn occurs(fields: &Fields<'_>) -> Found {
     let holds_all =
-        |field: &&Field<'_>| fields.question.telling & !fields.group(field.group).around == 0;
+        |field: &&Field<'_>| fields.question.telling & !fields.group(field.group).above == 0;
     match fields.all.iter().find(holds_all) {
         Some(field) => Found { value: true.into(), used: vec![field.block] },
         None => {

@@ -3,10 +3,12 @@
 use crate::ballot::{Ballot, Candidate, Near, may_stand_alone};
 use crate::fields::{Field, Fields};
 use crate::lines::sentences;
-use crate::question::{Matches, Question};
+use crate::question::{Matches, Question, Words};
+use crate::vocabulary::PRICE_PARTS;
 use crate::{Found, dates, numbers};
 use linkify::{LinkFinder, LinkKind};
 use permit_kernel::Kind;
+use permit_search::each_term;
 use serde_json::Value;
 use std::ops::Range;
 
@@ -41,7 +43,7 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
     let (mut fitting, mut all) = (Ballot::default(), Ballot::default());
     let mut is_bare = false;
     each(fields, kind, |field, span, score| {
-        is_bare = fields.all.len() == 1 && span.range.len() == field.passage().len();
+        is_bare = fields.all.len() == 1 && !field.has_label && span.range.len() == field.text.len();
         all.cast(0, field.block, span.value.clone());
         if let Some(score) = score.filter(|score| *score > 0 || may_stand_alone(fields, field)) {
             fitting.cast(score, field.block, span.value);
@@ -61,6 +63,7 @@ pub(crate) fn each(
 ) -> Result<(), String> {
     let question = fields.question;
     let (binding, mut room) = (question.binding(kind), SPANS);
+    let asks_for_part = question.words(PRICE_PARTS) != 0;
     for field in &fields.all {
         let (mut label, mut is_first) = (field.in_label, true);
         for sentence in sentences(&field.text) {
@@ -85,8 +88,14 @@ pub(crate) fn each(
                     after: after(question, trail),
                     sentence: *in_sentence.get_or_insert_with(|| question.matches(sentence).same),
                 };
-                let unlabelled = is_money_asked && may_stand_alone(fields, field);
-                let fits = binding == 0 || binding & near.close() != 0 || unlabelled;
+                // "Please send $50" names the total, with no word for it.
+                let is_price = || {
+                    is_money_asked
+                        && !asks_for_part
+                        && may_stand_alone(fields, field)
+                        && ![lead, trail].into_iter().any(names_price_part)
+                };
+                let fits = binding == 0 || binding & near.close() != 0 || is_price();
                 let score = near.score(fields, field).filter(|_| fits);
                 let bonus = |score| score + IS_MONEY * u32::from(is_money_asked && score > 0);
                 (from, is_first) = (span.range.end, false);
@@ -97,13 +106,19 @@ pub(crate) fn each(
     Ok(())
 }
 
+fn names_price_part(text: &str) -> bool {
+    let mut found = false;
+    each_term(text, |term| found |= PRICE_PARTS.contains(&term));
+    found
+}
+
 fn before(question: &Question<'_>, lead: &str, own: &str) -> Matches {
     let start = lead.trim_end().rmatch_indices(char::is_whitespace).nth(WORDS_BEFORE - 1);
     let words = question.matches(start.and_then(|(at, _)| lead.get(at..)).unwrap_or(lead));
     Matches { same: words.same | question.matches(own).same, ..words }
 }
 
-fn after(question: &Question<'_>, trail: &str) -> u32 {
+fn after(question: &Question<'_>, trail: &str) -> Words {
     let clause = trail.split([',', ';', '(', '，']).next().unwrap_or_default();
     let words = clause.split_whitespace().take(WORDS_AFTER);
     words.fold(0, |found, word| found | question.matches(word).same)

@@ -42,7 +42,7 @@ pub fn read(query: &Query, blocks: &[&Payload]) -> Result<Found, String> {
     let path = query.path.as_deref().map(path::Path::parse).transpose()?;
     let documents = input::load(blocks, query.from.is_empty())?;
     let Some(path) = path else {
-        return answer(query, input::for_reading(documents)?);
+        return answer(query, &input::for_reading(documents)?);
     };
     let nodes = path.select(&documents)?;
     let is_list = query.wanted() == Some(Kind::List);
@@ -70,16 +70,27 @@ pub fn read(query: &Query, blocks: &[&Payload]) -> Result<Found, String> {
         (Some(_), _) => {
             let selected =
                 nodes.iter().map(|(block, node)| Document::Json(*block, (*node).clone()));
-            answer(query, input::for_reading(selected.collect())?)
+            answer(query, &input::for_reading(selected.collect())?)
         }
     }
 }
 
-fn answer(query: &Query, documents: Vec<Document<'_>>) -> Result<Found, String> {
+fn answer(query: &Query, documents: &[Document<'_>]) -> Result<Found, String> {
     let question = Question::of(query);
-    let fields = Fields::of(&documents, &question)?;
+    let fields = Fields::of(documents, &question)?;
+    let reply = question.words(&["reply"]);
     match query.wanted() {
-        None | Some(Kind::Text) => passage::find(&fields, &documents),
+        // With no word on where replies go, they go to the sender.
+        Some(Kind::Email) if reply != 0 && reply & fields.present() == 0 => {
+            let sender = Query { question: format!("sender {}", query.question), ..query.clone() };
+            extract::find(&Fields::of(documents, &Question::of(&sender))?, Kind::Email)
+        }
+        Some(Kind::Number)
+            if question.asks_count && question.telling == 0 && query.path.is_none() =>
+        {
+            list::count(&fields)
+        }
+        None | Some(Kind::Text) => passage::find(&fields, documents),
         Some(Kind::List) => list::find(&fields),
         Some(Kind::Boolean) => boolean::find(&fields),
         Some(Kind::Choice) => choice::find(&fields, &query.choices),

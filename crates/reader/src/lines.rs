@@ -53,6 +53,14 @@ pub(crate) fn bullet(line: &str) -> Option<&str> {
     (is_number || matches!(mark, "-" | "*" | "•" | "+")).then(|| item.trim_start())
 }
 
+/// Whether the line may name what the next one holds.
+pub(crate) fn is_heading(line: &str) -> bool {
+    line.ends_with([':', '：'])
+        || (line.split_whitespace().nth(3).is_none()
+            && line.ends_with(char::is_alphabetic)
+            && !line.contains(|c: char| c.is_ascii_digit() || "@/.".contains(c)))
+}
+
 /// Whether the line parts one record from the next.
 pub(crate) fn is_separator(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| "-=_*─".contains(c))

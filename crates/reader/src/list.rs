@@ -57,6 +57,22 @@ pub(crate) fn find(fields: &Fields<'_>) -> Result<Found, String> {
     Ok(Found::list(elements))
 }
 
+/// How many elements the array that the question names has.
+pub(crate) fn count(fields: &Fields<'_>) -> Result<Found, String> {
+    let is_named = |array: &&Array<'_>| array.in_label.same != 0;
+    let any_named = fields.arrays.iter().any(|array| is_named(&array));
+    let mut arrays = fields
+        .arrays
+        .iter()
+        .filter(|array| if any_named { is_named(array) } else { array.is_outermost });
+    match (arrays.next(), arrays.next()) {
+        (Some(array), None) => {
+            Ok(Found { value: array.elements.len().into(), used: vec![array.block] })
+        }
+        _ => Err("the reader can only count the elements of one JSON array".into()),
+    }
+}
+
 /// Each value once, in the order written.
 fn of_kind(fields: &Fields<'_>, kind: Kind, head: Words) -> Result<Elements, String> {
     let wanted = fields.question.telling & !head & !fields.question.binding(kind);
@@ -121,10 +137,24 @@ fn from_arrays<'a>(
     elements
 }
 
+/// The text of each mail in a text that holds several.
+fn records(fields: &Fields<'_>, wanted: Words) -> Elements {
+    let records = fields.all.chunk_by(|a, b| fields.record(a) == fields.record(b));
+    let wanted = records.filter_map(|lines| {
+        let first = lines.first()?;
+        fields.record(first).filter(|record| wanted & !fields.group(*record).around == 0)?;
+        let paragraphs = lines.chunk_by(|a, b| a.group == b.group);
+        let join =
+            |lines: &[Field<'_>]| lines.iter().map(Field::passage).collect::<Vec<_>>().join("\n");
+        Some((first.block, paragraphs.map(join).collect::<Vec<_>>().join("\n\n").into()))
+    });
+    wanted.collect()
+}
+
 /// The question names no part of the input, so it means the input's one list.
 fn unnamed(fields: &Fields<'_>, wanted: Words) -> Result<Elements, String> {
-    let has_text = fields.all.iter().any(|field| field.is_item);
-    if !fields.arrays.is_empty() && !has_text {
+    let has_bullets = fields.all.iter().any(|field| field.is_item);
+    if !fields.arrays.is_empty() && !has_bullets {
         let outermost = |array: &&Array<'_>| array.is_outermost;
         let arrays: Vec<_> = fields.arrays.iter().filter(outermost).collect();
         if arrays.windows(2).any(|pair| matches!(pair, [a, b] if a.block == b.block)) {
@@ -132,8 +162,19 @@ fn unnamed(fields: &Fields<'_>, wanted: Words) -> Result<Elements, String> {
         }
         return Ok(from_arrays(fields, arrays.into_iter(), wanted));
     }
-    let close =
-        |field: &Field<'_>| field.in_label.same | field.in_heading.same | field.in_text.same;
+    if fields.question.words(&["mail", "email", "message"]) != 0 {
+        if fields.all.iter().any(|field| fields.record(field).is_some()) {
+            return Ok(records(fields, wanted));
+        }
+        if fields.question.words(&["email"]) != 0 {
+            return of_kind(fields, Kind::Email, !wanted);
+        }
+    }
+    let close = |field: &Field<'_>| {
+        field.in_label.same
+            | field.in_text.same
+            | if field.is_item { field.in_heading.same } else { 0 }
+    };
     let mut lines: Vec<_> = fields.all.iter().filter(|field| wanted & !close(field) == 0).collect();
     if lines.iter().any(|field| field.is_item) {
         lines.retain(|field| field.is_item);

@@ -13,6 +13,8 @@ use std::collections::BTreeSet;
 
 /// A longer line is searched sentence by sentence.
 const LINE_BYTES: usize = 400;
+/// What a word counts for in the line before.
+const HEADING_SHARE: f64 = 0.5;
 /// Passages that tie are all given, up to this many.
 const TIED_PASSAGES: usize = 10;
 
@@ -101,7 +103,8 @@ fn best_passages(fields: &Fields<'_>) -> Result<Found, String> {
             if line.len() > LINE_BYTES { sentences(line).collect() } else { vec![line] };
         for passage in parts {
             let found = question.matches(passage);
-            let score = (weigh(found.same | field.in_heading.same), weigh(around));
+            let in_heading = weigh(field.in_heading.same & !found.same) * HEADING_SHARE;
+            let score = (weigh(found.same) + in_heading, weigh(around));
             // A passage that only repeats the question does not answer it.
             if !found.more || score < top || score.0 == 0.0 {
                 continue;

@@ -34,6 +34,10 @@ pub(crate) struct Question<'a> {
     pub required: Words,
     pub money: Words,
     pub negated: bool,
+    /// Whether it asks if some words occur.
+    pub asks_presence: bool,
+    /// Whether it starts with "how many".
+    pub asks_count: bool,
     roles: Vec<(Words, &'static Role)>,
     stems: BTreeMap<String, Matches>,
     stemmer: Stemmer,
@@ -42,6 +46,7 @@ pub(crate) struct Question<'a> {
 impl<'a> Question<'a> {
     pub fn of(query: &'a Query) -> Self {
         let written = terms(&query.question);
+        let start: Vec<_> = written.iter().take(2).map(String::as_str).collect();
         let mut question = Self {
             query,
             terms: wanted_terms(query, &written),
@@ -49,6 +54,8 @@ impl<'a> Question<'a> {
             required: 0,
             money: 0,
             negated: written.iter().any(|term| NEGATIONS.contains(&term.as_str())),
+            asks_presence: matches!(start.as_slice(), ["is" | "are", "there"]),
+            asks_count: start == ["how", "many"],
             roles: Vec::new(),
             stems: BTreeMap::new(),
             stemmer: Stemmer::create(Algorithm::English),
@@ -63,7 +70,10 @@ impl<'a> Question<'a> {
     fn learn(&mut self, word: Words, term: &str, is_name: bool) {
         let stem = self.stemmer.stem(term).into_owned();
         let among = |words: &[&str]| words.iter().any(|other| self.stemmer.stem(other) == stem);
-        let role = ROLES.iter().find(|role| among(role.asked));
+        self.asks_presence |= among(OCCURS);
+        // "Received" and "receiver" share a stem, but not a role.
+        let role = ROLES.iter().find(|role| role.asked.contains(&term));
+        let role = role.or_else(|| ROLES.iter().find(|role| among(role.asked)));
         if !among(GENERAL) && !among(OCCURS) {
             self.telling |= word;
             if role.is_none() && (is_name || RANKS.contains(&term)) {
@@ -156,7 +166,11 @@ fn wanted_terms(query: &Query, written: &[String]) -> Vec<String> {
             [_] | [_, "address" | "addresses" | "field" | "header" | "whom" | "line"]
         )
     };
+    let says = |pair: [&str; 2]| written.windows(2).any(|words| words == pair);
+    // Where a thing is to be sent is not in the headers of the mail that asks for it.
+    let is_errand = says(["be", "sent"]);
     let party = match () {
+        () if is_errand => None,
         () if has("reply") || has("sender") || has("recipient") => None,
         () if heads("to") && (of_people || has("sent") || written.len() < 3) => Some("recipient"),
         () if heads("from") || (of_people && has("sent")) => Some("sender"),
@@ -164,7 +178,7 @@ fn wanted_terms(query: &Query, written: &[String]) -> Vec<String> {
     };
     let mut wanted = query_terms(&query.question);
     wanted.retain(|term| {
-        (!is_common(term) || term == "where") && !(party.is_some() && term == "sent")
+        (!is_common(term) || term == "where") && !((is_errand || party.is_some()) && term == "sent")
     });
     // A question that lists the choices favours none of them.
     let listed: BTreeSet<_> = query.choices.iter().flat_map(|choice| terms(choice)).collect();

@@ -36,7 +36,7 @@ pub(crate) const ROLES: [Role; 17] = [
     role(DATE, &["start", "begin"], &["start", "begin", "from"]),
     role(DATE, &["end", "finish"], &["end", "finish", "until", "to"]),
     role(DATE, &["expire", "expiry"], &["expire", "expiry", "until"]),
-    role(None, &["sent", "received", "issued"], &["date", "sent", "received", "issued"]),
+    role(DATE, &["sent", "received", "issued"], &["date", "sent", "received", "issued"]),
     money(&["total", "amount", "owe", "pay", "sum"], &["total", "amount", "owe", "pay", "due"]),
     money(&["price", "cost", "much", "charge"], &["price", "cost", "total", "amount", "charge"]),
     money(&["tax", "vat"], &["tax", "vat", "gst"]),
@@ -49,11 +49,16 @@ pub(crate) const ROLES: [Role; 17] = [
 /// Words that name the form of an answer or of its source, and so tell no candidate from another.
 #[rustfmt::skip]
 pub(crate) const GENERAL: &[&str] = &[
-    "address", "all", "content", "date", "day", "document", "e", "each", "email", "entire", "entry",
+    "address", "all", "body", "content", "date", "day", "document", "e", "each", "email", "entire", "entry",
     "every", "everything", "exact", "extract", "field", "find", "full", "get", "give", "header",
     "inbox", "item", "line", "link", "list", "mail", "many", "message", "number", "only", "output",
-    "page", "result", "return", "say", "said", "show", "tell", "text", "url", "value", "whole",
+    "page", "result", "return", "say", "said", "show", "tell", "summarise", "summarize",
+    "text", "url", "value", "whole",
 ];
+
+/// An amount with one of these beside it is not the whole price.
+pub(crate) const PRICE_PARTS: &[&str] =
+    &["tax", "vat", "subtotal", "discount", "shipping", "fee", "tip", "refund", "deposit"];
 
 /// A question with one of these asks whether some words occur.
 pub(crate) const OCCURS: &[&str] = &["mention", "contain", "include", "appear"];

@@ -12,7 +12,7 @@ const STEPS: usize = 10_000_000;
 const BYTES_PER_STEP: usize = 32;
 const PATTERNS: usize = 16;
 const PATTERN_BYTES: usize = 1024;
-const COMPILED_BYTES: usize = 128 << 10;
+const COMPILED_BYTES: usize = 1 << 20;
 /// A search costs its text's length times its automaton's size, at worst.
 const SEARCH_AREA_PER_STEP: usize = 4096;
 

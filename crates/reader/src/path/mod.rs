@@ -90,7 +90,12 @@ fn syntax_error(path: &str, error: &JsonPathError) -> String {
         _ if !path.trim_start().starts_with('$') => "it does not start with $".into(),
         JsonPathError::PestError(error) => format!(
             "{} (write an unusual name as ['a-b'])",
-            error.variant.message().replace('_', " ").replace("EOI", "the end")
+            error
+                .variant
+                .message()
+                .replace('_', " ")
+                .replace("EOI", "the end")
+                .replace("ALPHA", "a letter")
         ),
         _ => error.to_string(),
     }

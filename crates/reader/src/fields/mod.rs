@@ -1,11 +1,12 @@
 //! Cuts text and JSON alike into labelled fields, in groups such as a paragraph, a mail or an object.
 
+mod text;
+
 use crate::input::Document;
-use crate::lines::{bullet, is_separator, labelled, unwrapped};
 use crate::question::{Matches, Question, Words};
 use serde_json::Value;
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 const FIELDS: usize = 1_000_000;
 
@@ -45,7 +46,9 @@ pub(crate) struct Group {
     pub own: Words,
     /// Those, and the words of its records.
     pub within: Words,
-    /// Those, and the `own` words of the groups that it is in.
+    /// Its `own` words, and those of the groups that it is in.
+    pub above: Words,
+    /// The words `within` and `above` it.
     pub around: Words,
 }
 
@@ -53,7 +56,8 @@ pub(crate) struct Fields<'a> {
     pub question: &'a Question<'a>,
     pub all: Vec<Field<'a>>,
     pub arrays: Vec<Array<'a>>,
-    pub groups: Vec<Group>,
+    groups: Vec<Group>,
+    text_records: BTreeSet<usize>,
 }
 
 /// Where the next field goes.
@@ -68,7 +72,13 @@ struct Place {
 
 impl<'a> Fields<'a> {
     pub fn of(documents: &'a [Document<'a>], question: &'a Question<'a>) -> Result<Self, String> {
-        let mut fields = Self { question, all: Vec::new(), arrays: Vec::new(), groups: Vec::new() };
+        let mut fields = Self {
+            question,
+            all: Vec::new(),
+            arrays: Vec::new(),
+            groups: Vec::new(),
+            text_records: BTreeSet::new(),
+        };
         for document in documents {
             let group = fields.open(None, false)?;
             let place = Place { block: document.block(), group, ..Place::default() };
@@ -82,8 +92,14 @@ impl<'a> Fields<'a> {
     }
 
     pub fn group(&self, group: usize) -> &Group {
-        const NONE: Group = Group { parent: None, is_part: false, own: 0, within: 0, around: 0 };
+        const NONE: Group =
+            Group { parent: None, is_part: false, own: 0, within: 0, above: 0, around: 0 };
         self.groups.get(group).unwrap_or(&NONE)
+    }
+
+    /// The record that a line is in, if its text has several.
+    pub fn record(&self, field: &Field<'_>) -> Option<usize> {
+        self.group(field.group).parent.filter(|record| self.text_records.contains(record))
     }
 
     /// The question's words that are anywhere in the input.
@@ -130,85 +146,6 @@ impl<'a> Fields<'a> {
             place.group = self.open(Some(place.group), true)?;
         }
         self.json(value, place)
-    }
-
-    /// A separator or a repeated label starts a record, and a blank line starts a paragraph.
-    fn text(
-        &mut self,
-        text: &'a str,
-        member: Option<&'a Value>,
-        place: Place,
-    ) -> Result<(), String> {
-        if !text.contains('\n') && place.label.is_some() {
-            return self.push(text, text.into(), member, false, place);
-        }
-        let mut record = self.open(Some(place.group), true)?;
-        let mut paragraph = self.open(Some(record), true)?;
-        let (mut heads, mut in_head) = (BTreeMap::new(), true);
-        let mut heading = place.heading;
-        for line in unwrapped(text) {
-            if line.is_empty() || is_separator(line) {
-                if !line.is_empty() {
-                    record = self.next_record(record, place.group)?;
-                    heads.clear();
-                }
-                if self.all.last().is_some_and(|last| last.group == paragraph) || !line.is_empty() {
-                    paragraph = self.open(Some(record), true)?;
-                }
-                in_head = heads.len() < 2;
-                heading = place.heading;
-                continue;
-            }
-            let (is_item, line) = bullet(line).map_or((false, line), |item| (true, item));
-            let pair = labelled(line).filter(|(_, value)| !value.is_empty());
-            let mut here = Place { heading, ..place };
-            if let Some((label, _)) = pair {
-                if let Some(&earlier) = heads.get(label) {
-                    record = self.next_record(record, place.group)?;
-                    // The record's title may have begun this paragraph.
-                    if earlier == paragraph {
-                        paragraph = self.open(Some(record), true)?;
-                    } else {
-                        (record, paragraph) = self.adopt(record, paragraph);
-                    }
-                    (heads, in_head) = (BTreeMap::new(), true);
-                }
-                if in_head {
-                    heads.insert(label, paragraph);
-                }
-                here.label = Some(self.question.matches_label(label));
-            }
-            here.group = paragraph;
-            let (text, member) = pair.map_or((line, member), |(_, value)| (value, None));
-            self.push(line, text.into(), member, is_item, here)?;
-            if !is_item {
-                let leads = pair.is_none() && is_heading(line);
-                heading =
-                    self.all.last().filter(|_| leads).map_or(place.heading, |last| last.in_text);
-            }
-        }
-        Ok(())
-    }
-
-    /// Once a text has a second record, the first no longer speaks for all of it.
-    fn next_record(&mut self, record: usize, parent: usize) -> Result<usize, String> {
-        if let Some(record) = self.groups.get_mut(record) {
-            record.is_part = false;
-        }
-        self.open(Some(parent), false)
-    }
-
-    /// Puts the latest paragraph in the record opened just after it. They trade places, so that a
-    /// parent still comes before its child.
-    fn adopt(&mut self, record: usize, paragraph: usize) -> (usize, usize) {
-        self.groups.swap(record, paragraph);
-        let (record, paragraph) = (paragraph, record);
-        if let Some(moved) = self.groups.get_mut(paragraph) {
-            moved.parent = Some(record);
-        }
-        let moved = self.all.iter_mut().rev().take_while(|field| field.group == record);
-        moved.for_each(|field| field.group = paragraph);
-        (record, paragraph)
     }
 
     fn push(
@@ -271,7 +208,8 @@ impl<'a> Fields<'a> {
         for group in &mut self.groups {
             let inherited = group.parent.and_then(|parent| above.get(parent)).copied().unwrap_or(0);
             group.around = inherited | group.within;
-            above.push(inherited | group.own);
+            group.above = inherited | group.own;
+            above.push(group.above);
         }
     }
 }
@@ -292,12 +230,4 @@ impl Field<'_> {
 fn named_value(value: &Value) -> Option<(&str, &Value)> {
     let members = value.as_object().filter(|members| members.len() == 2)?;
     Some((members.get("name").or(members.get("key"))?.as_str()?, members.get("value")?))
-}
-
-/// Whether the line may name what the next one holds.
-fn is_heading(line: &str) -> bool {
-    line.ends_with([':', '：'])
-        || (line.split_whitespace().nth(3).is_none()
-            && line.ends_with(char::is_alphabetic)
-            && !line.contains(|c: char| c.is_ascii_digit() || "@/.".contains(c)))
 }
