@@ -1,1 +1,18 @@
-//! The MCP gateway.
+//! The MCP gateway: a server to the host, and a client of the owner's upstream servers.
+//!
+//! The two sides meet only in the engine. `host` builds every message from the engine's catalog, a
+//! kernel reply or a pane, and cannot name anything that `upstream` received. No rule lives here.
+
+mod error;
+mod host;
+mod running;
+mod upstream;
+mod wire;
+
+pub use error::Error;
+pub use host::{serve_http, serve_stdio};
+pub use upstream::{Probed, probe};
+
+fn implementation() -> rmcp::model::Implementation {
+    rmcp::model::Implementation::new("permit", env!("CARGO_PKG_VERSION"))
+}

@@ -1,0 +1,36 @@
+use std::io::Write;
+
+/// Its text may quote a server, so it must be made inert before it is printed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Engine(#[from] permit_engine::Error),
+    #[error("the MCP session with the host failed: {0}")]
+    Host(String),
+    #[error("cannot serve HTTP: {0}")]
+    Listen(#[source] std::io::Error),
+    #[error("the server cannot be used: {0}")]
+    Upstream(String),
+}
+
+impl Error {
+    pub fn hint(&self) -> String {
+        match self {
+            Self::Engine(error) => error.hint(),
+            Self::Host(_) => {
+                "Start `permit mcp` from an MCP host, and check the host's log.".into()
+            }
+            Self::Listen(_) => "Give another address with `--listen`.".into(),
+            Self::Upstream(_) => "Check the server's command or URL by running it alone.".into(),
+        }
+    }
+}
+
+/// Tells the owner, on standard error, of a fault that does not stop the gateway.
+pub(crate) fn report(error: &permit_engine::Error) {
+    let (cause, hint) = (error.to_string(), error.hint());
+    let (cause, hint) = (permit_display::line(&cause), permit_display::line(&hint));
+    // A host may have closed standard error, and there is nowhere else to say it.
+    let _ = writeln!(std::io::stderr(), "error: {cause}\nhint: {hint}");
+}

@@ -1,0 +1,164 @@
+//! Hosts over streamable HTTP, behind the agent's token.
+
+use super::session::Session;
+use crate::Error;
+use crate::running::{Running, Shared};
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header::{
+    AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE,
+};
+use axum::http::{HeaderMap, StatusCode, uri::Authority};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::any;
+use axum::serve::ListenerExt;
+use futures::StreamExt;
+use permit_engine::Memory;
+use permit_kernel::limits::MESSAGE_BYTES;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+/// Hosts sit idle for hours, and few of them recover from a session that was forgotten.
+const SESSION_IDLE: Duration = Duration::from_secs(7 * 24 * 3600);
+/// How long the last answers get to reach their hosts.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+/// Serves MCP at `/mcp` until `shutdown`. Requests that need no person are then finished.
+pub async fn serve_http(
+    memory: Memory,
+    listener: TcpListener,
+    shutdown: impl Future<Output = ()> + Send + 'static,
+) -> Result<(), Error> {
+    let address = listener.local_addr().map_err(Error::Listen)?.ip();
+    tokio::pin!(shutdown);
+    let running = tokio::select! {
+        running = Running::start(memory) => running?,
+        () = &mut shutdown => return Ok(()),
+    };
+    let streams = CancellationToken::new();
+    let _streams_end = streams.clone().drop_guard();
+    let routes = routes(&running.shared, address, streams);
+    // A stream's small writes would each wait for the last one's acknowledgement.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let closing = running.shared.closing.clone().cancelled_owned();
+    let server = axum::serve(listener, routes).with_graceful_shutdown(closing);
+    let server = AbortOnDropHandle::new(tokio::spawn(server.into_future()));
+
+    shutdown.await;
+    running.stop().await;
+    let _ = tokio::time::timeout(FAREWELL, server).await;
+    Ok(())
+}
+
+fn routes(shared: &Shared, address: IpAddr, streams: CancellationToken) -> Router {
+    let mut sessions = LocalSessionManager::default();
+    sessions.session_config.keep_alive = Some(SESSION_IDLE);
+    let config = StreamableHttpServerConfig::default()
+        // `refuse_foreign` checks this for every route.
+        .disable_allowed_hosts()
+        .with_json_response(true)
+        .with_max_request_body_bytes(MESSAGE_BYTES)
+        .with_cancellation_token(streams);
+    let for_sessions = shared.clone();
+    let session = move || Ok(Session::of_token(for_sessions.clone()));
+    Router::new()
+        .route_service("/mcp", StreamableHttpService::new(session, Arc::new(sessions), config))
+        .route("/v1", any(StatusCode::NOT_FOUND))
+        .route("/v1/", any(StatusCode::NOT_FOUND))
+        .route("/v1/{*rest}", any(StatusCode::NOT_FOUND))
+        .route_layer(from_fn_with_state(shared.clone(), admit_agent))
+        .layer(from_fn_with_state(address, refuse_foreign))
+}
+
+/// The connection that a request came on. A session of the earlier revisions outlives it.
+#[derive(Clone)]
+pub(super) struct Connection {
+    pub gone: CancellationToken,
+}
+
+async fn admit_agent(State(shared): State<Shared>, mut request: Request, next: Next) -> Response {
+    let home = shared.engine.memory().home();
+    if !bearer(request.headers()).is_some_and(|token| home.accepts_token(token)) {
+        let advice =
+            "Send `Authorization: Bearer TOKEN`, with the token that `permit token` prints.\n";
+        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response();
+    }
+    let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok());
+    if length.and_then(|length| length.parse::<usize>().ok()) > Some(MESSAGE_BYTES) {
+        let body = serde_json::json!({"jsonrpc": "2.0", "error": crate::wire::too_large()});
+        let json = [(CONTENT_TYPE, "application/json")];
+        return (StatusCode::PAYLOAD_TOO_LARGE, json, body.to_string()).into_response();
+    }
+    let gone = shared.closing.child_token();
+    request.extensions_mut().insert(Connection { gone: gone.clone() });
+    // The server drops this future, or later the body, when the host hangs up.
+    let connected = gone.drop_guard();
+    next.run(request).await.map(|body| {
+        Body::from_stream(body.into_data_stream().inspect(move |_| {
+            let _held = &connected;
+        }))
+    })
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+async fn refuse_foreign(State(address): State<IpAddr>, request: Request, next: Next) -> Response {
+    let headers = request.headers();
+    let host = headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    if !names_us(host, address) {
+        let advice = "The Host header must be localhost or this server's IP address.\n";
+        return (StatusCode::FORBIDDEN, advice).into_response();
+    }
+    let own = format!("http://{host}");
+    let mut origins = headers.get_all(ORIGIN).iter();
+    if !origins.all(|origin| origin.as_bytes().eq_ignore_ascii_case(own.as_bytes())) {
+        return (StatusCode::FORBIDDEN, "Pages of another origin may not call this server.\n")
+            .into_response();
+    }
+    next.run(request).await
+}
+
+/// No other name will do, since a web page can point a name of its own at this machine.
+fn names_us(host: &str, listening: IpAddr) -> bool {
+    let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
+        return false;
+    };
+    match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback() || address == listening || listening.is_unspecified(),
+        Err(_) => authority.host().eq_ignore_ascii_case("localhost"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_us;
+
+    #[test]
+    fn only_localhost_and_our_own_addresses_name_us() {
+        let cases = [
+            ("LocalHost:80", "127.0.0.1", true),
+            ("[::1]:80", "127.0.0.1", true),
+            ("192.0.2.1:80", "192.0.2.1", true),
+            ("192.0.2.1", "0.0.0.0", true),
+            ("192.0.2.1:80", "127.0.0.1", false),
+            ("example.com", "0.0.0.0", false),
+            ("localhost.example.com", "127.0.0.1", false),
+            ("example.com@localhost", "127.0.0.1", false),
+            ("", "127.0.0.1", false),
+        ];
+        for (host, listening, expected) in cases {
+            assert_eq!(names_us(host, listening.parse().unwrap()), expected, "{host}");
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The side that faces the host. Nothing here can reach an upstream server but through the engine.
+
+mod dialog;
+mod http;
+mod rounds;
+mod session;
+mod stdio;
+
+pub use http::serve_http;
+pub use stdio::serve_stdio;

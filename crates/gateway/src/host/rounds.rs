@@ -1,0 +1,72 @@
+//! Asking as revision 2026-07-28 does: reply `input_required`, and the host repeats the call with
+//! the answer. `requestState` is a random key to what stays here, so it cannot be forged or edited.
+
+use super::dialog::{self, Dialog};
+use permit_engine::{Memory, Ticket};
+use permit_kernel::{Operation, Request, limits::OPEN_PANES};
+use rmcp::model::{CallToolRequestParams, ErrorData, InputRequest, InputRequiredResult};
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+const INPUT: &str = "pane";
+
+/// The calls that wait for the host to come back, oldest first.
+#[derive(Default)]
+pub(super) struct Rounds(Mutex<VecDeque<(String, Ticket)>>);
+
+impl Rounds {
+    pub fn suspend(
+        &self,
+        ticket: Ticket,
+        dialog: &Dialog,
+    ) -> Result<InputRequiredResult, ErrorData> {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key)
+            .map_err(|_| ErrorData::internal_error("The system gives no random numbers.", None))?;
+        let state = hex::encode(key);
+        let mut waiting = self.waiting();
+        if waiting.len() >= OPEN_PANES {
+            waiting.pop_front();
+        }
+        waiting.push_back((state.clone(), ticket));
+        let inputs = [(INPUT.to_owned(), InputRequest::Elicitation(dialog.request()))];
+        Ok(InputRequiredResult::new(Some(inputs.into()), Some(state)))
+    }
+
+    /// Spends the state, and records the answer that came with it, if any.
+    pub fn resume(
+        &self,
+        request: CallToolRequestParams,
+        memory: &Memory,
+    ) -> Result<Ticket, ErrorData> {
+        let ticket = request.request_state.and_then(|state| self.take(&state));
+        let ticket = ticket.ok_or_else(Self::unknown)?;
+        let status = ticket.status();
+        let repeated = Operation::parse(&request.name, request.arguments.unwrap_or_default());
+        if !repeated.is_ok_and(|operation| Request::Agent(operation) == status.pane.request) {
+            return Err(Self::unknown());
+        }
+        let response = request.input_responses.and_then(|mut responses| responses.remove(INPUT));
+        if let Some(Ok(result)) = response.map(serde_json::from_value) {
+            dialog::record(memory, status.pane.id, status.digest, &result);
+        }
+        Ok(ticket.renewed())
+    }
+
+    /// An error, since taking a replayed request for a new call could run its tool again.
+    pub fn unknown() -> ErrorData {
+        let message = "This requestState was used before, or was not issued for this call. This \
+                       request ran nothing.";
+        ErrorData::invalid_params(message, None)
+    }
+
+    fn take(&self, state: &str) -> Option<Ticket> {
+        let mut waiting = self.waiting();
+        let place = waiting.iter().position(|(key, _)| key == state)?;
+        waiting.remove(place).map(|(_, ticket)| ticket)
+    }
+
+    fn waiting(&self) -> MutexGuard<'_, VecDeque<(String, Ticket)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,167 @@
+//! The allow-list: every answer to a host is built here, from the catalog or a kernel reply.
+
+use super::dialog::Dialog;
+use super::http::Connection;
+use super::rounds::Rounds;
+use crate::error::report;
+use crate::running::Shared;
+use axum::http::request::Parts;
+use permit_engine::{Progress, Ticket};
+use permit_kernel::{Reply, Status};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ErrorData, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter, Tool,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{RoleServer, ServerHandler};
+use std::sync::OnceLock;
+use tokio_util::task::AbortOnDropHandle;
+
+type Context = RequestContext<RoleServer>;
+
+pub(super) struct Session {
+    shared: Shared,
+    /// Present if this host may put panes to the person.
+    dialogs: Option<Rounds>,
+    announcer: OnceLock<AbortOnDropHandle<()>>,
+}
+
+impl Session {
+    /// For the host that started this process.
+    pub fn of_parent(shared: Shared) -> Self {
+        let dialogs = shared.engine.memory().config().gate.elicitation.then(Rounds::default);
+        Self { shared, dialogs, announcer: OnceLock::new() }
+    }
+
+    /// For a holder of the agent's token, which can neither see nor decide a pane.
+    pub fn of_token(shared: Shared) -> Self {
+        Self { shared, dialogs: None, announcer: OnceLock::new() }
+    }
+
+    async fn call(
+        &self,
+        request: CallToolRequestParams,
+        context: &Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let engine = &self.shared.engine;
+        if request.request_state.is_some() {
+            let rounds = self.dialogs.as_ref().ok_or_else(Rounds::unknown)?;
+            return self.finish(rounds.resume(request, engine.memory())?, context).await;
+        }
+        let progress = engine.begin(&request.name, request.arguments.unwrap_or_default()).await;
+        match progress.map_err(withhold)? {
+            Progress::Done(reply) => respond(&reply),
+            Progress::Asking(ticket) => self.ask(ticket, context).await,
+        }
+    }
+
+    async fn ask(&self, ticket: Ticket, context: &Context) -> Result<CallToolResponse, ErrorData> {
+        let has_forms = context
+            .client_capabilities()
+            .and_then(|capabilities| capabilities.elicitation)
+            .is_some_and(|elicitation| elicitation.supports_form());
+        let rounds = self.dialogs.as_ref().filter(|_| has_forms);
+        let Some((rounds, dialog)) =
+            rounds.and_then(|rounds| Some((rounds, Dialog::of(ticket.status())?)))
+        else {
+            return self.finish(ticket, context).await;
+        };
+        if context.protocol_version().is_some_and(|version| !version.has_initialize()) {
+            return rounds.suspend(ticket, &dialog).map(Into::into);
+        }
+        // Whoever answers first decides. The dialog is withdrawn when the request ends.
+        let (peer, memory) = (context.peer.clone(), self.shared.engine.memory().clone());
+        let _shown = AbortOnDropHandle::new(tokio::spawn(dialog.show(peer, memory)));
+        self.finish(ticket, context).await
+    }
+
+    async fn finish(
+        &self,
+        ticket: Ticket,
+        context: &Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let parts = context.extensions.get::<Parts>();
+        let connection = parts.and_then(|parts| parts.extensions.get::<Connection>());
+        let gone = connection.map_or(&self.shared.closing, |connection| &connection.gone);
+        let reply = self.shared.engine.finish_before(ticket, gone.cancelled()).await;
+        respond(&reply.map_err(withhold)?)
+    }
+}
+
+impl ServerHandler for Session {
+    fn get_info(&self) -> ServerConfig {
+        let tools = ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build();
+        ServerConfig::new(tools)
+            .with_server_info(crate::implementation())
+            .with_instructions(self.shared.catalog.borrow().instructions.clone())
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.shared.engine.memory().catalog().map_err(withhold)?.tools.into_iter();
+        let tools = tools.map(|tool| Tool::new(tool.name, tool.description, tool.schema));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let _unanswered = self.shared.requests.token();
+        tokio::select! {
+            biased;
+            () = context.ct.cancelled() => Err(ErrorData::internal_error("Cancelled.", None)),
+            response = self.call(request, &context) => response,
+        }
+    }
+
+    /// Before revision 2026-07-28, changes are announced unasked.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let mut catalog = self.shared.catalog.clone();
+        catalog.mark_unchanged();
+        let announce = async move {
+            while catalog.changed().await.is_ok()
+                && context.peer.notify_tool_list_changed().await.is_ok()
+            {}
+        };
+        self.announcer.get_or_init(|| AbortOnDropHandle::new(tokio::spawn(announce)));
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut catalog = self.shared.catalog.clone();
+        catalog.mark_unchanged();
+        loop {
+            tokio::select! {
+                () = context.cancelled() => return Ok(()),
+                () = self.shared.closing.cancelled() => return Ok(()),
+                // The sink refuses a kind of notification that the host did not ask for.
+                Ok(()) = catalog.changed() => drop(context.sink().notify_tool_list_changed().await),
+            }
+        }
+    }
+}
+
+fn respond(reply: &Reply) -> Result<CallToolResponse, ErrorData> {
+    let object = serde_json::to_value(reply)
+        .map_err(|_| ErrorData::internal_error("The reply cannot be written.", None))?;
+    Ok(match reply.status() {
+        Status::Invalid => CallToolResult::structured_error(object).into(),
+        Status::Ok | Status::Declined | Status::Pending => {
+            CallToolResult::structured(object).into()
+        }
+    })
+}
+
+/// The cause may quote stored text, so it goes to the owner alone.
+fn withhold(error: permit_engine::Error) -> ErrorData {
+    report(&error);
+    ErrorData::internal_error(error.for_agent(), None)
+}

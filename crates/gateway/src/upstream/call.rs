@@ -1,0 +1,85 @@
+//! Sending one call, at most once, and saying truthfully what is known of its fate.
+
+use super::child::UNREADABLE;
+use super::connection::{Link, describe};
+use super::remote;
+use super::supervisor::Supervised;
+use permit_kernel::{Call, Outcome, ToolResult};
+use rmcp::ServiceError;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest, ContentBlock,
+};
+use std::time::Duration;
+use tokio::time::timeout;
+
+pub(super) async fn run(server: &Supervised, call: Call) -> ToolResult {
+    let lost = |outcome, trouble: &str| ToolResult::lost(outcome, server.secrets.hide(trouble));
+    let limit = server.timeout;
+    let link = match live_link(server).await {
+        Ok(link) => link,
+        Err(cause) => return lost(Outcome::Failed, &format!("the call was not sent: {cause}")),
+    };
+    let request = CallToolRequestParams::new(call.name().to_owned());
+    let request = request.with_arguments(call.into_arguments());
+    // Unlike `call_tool`, this never repeats a call. Dropping it cancels the request.
+    match timeout(limit, link.peer.call_tool_once(request)).await {
+        Ok(Ok(CallToolResponse::Complete(result))) => kept(result),
+        Ok(Ok(CallToolResponse::InputRequired(_))) => {
+            lost(Outcome::Failed, "the server asked for input, which is never passed on")
+        }
+        Ok(Ok(_)) => lost(Outcome::Unknown, "the server answered with a task, and no result"),
+        Ok(Err(error)) => lost(fate(&error), &describe(&error)),
+        Err(_) => {
+            restart_if_stuck(link, limit);
+            lost(Outcome::Unknown, &format!("the server did not answer within {limit:?}"))
+        }
+    }
+}
+
+/// A call is never repeated, so a session that may have expired is tried with a ping first.
+async fn live_link(server: &Supervised) -> Result<Link, String> {
+    let link = server.link().await?;
+    if link.may_expire
+        && let Ok(Err(ServiceError::TransportSend(_) | ServiceError::TransportClosed)) =
+            timeout(server.timeout, link.peer.send_request(ping())).await
+    {
+        link.broken.cancel();
+        return server.link().await;
+    }
+    Ok(link)
+}
+
+/// A server that is only slow at one call still answers others, and is left alone.
+fn restart_if_stuck(link: Link, limit: Duration) {
+    tokio::spawn(async move {
+        if timeout(limit, link.peer.send_request(ping())).await.is_err() {
+            link.broken.cancel();
+        }
+    });
+}
+
+/// Any answer is a sign of life, also the error of a revision that has no `ping`.
+fn ping() -> ClientRequest {
+    ClientRequest::PingRequest(Default::default())
+}
+
+fn fate(error: &ServiceError) -> Outcome {
+    match error {
+        ServiceError::McpError(error) if error.code != UNREADABLE => Outcome::Failed,
+        ServiceError::TransportSend(error) if remote::never_arrived(error) => Outcome::Failed,
+        _ => Outcome::Unknown,
+    }
+}
+
+fn kept(result: CallToolResult) -> ToolResult {
+    let outcome = if result.is_error == Some(true) { Outcome::Failed } else { Outcome::Succeeded };
+    let (mut texts, mut parts) = (Vec::new(), Vec::new());
+    for block in result.content {
+        match block {
+            ContentBlock::Text(part) => texts.push(part.text),
+            other => parts.extend(serde_json::to_value(other)),
+        }
+    }
+    let text = (!texts.is_empty()).then(|| texts.join("\n"));
+    ToolResult { text, structured: result.structured_content, parts, ..ToolResult::empty(outcome) }
+}

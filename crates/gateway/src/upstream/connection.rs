@@ -1,0 +1,171 @@
+//! One life of a server: from the handshake and the first listing to its end.
+
+use super::child::Child;
+use super::secrets::Secrets;
+use super::{definitions, remote};
+use permit_engine::{Endpoint, Server};
+use rmcp::model::{ClientCapabilities, ClientConfig, ProtocolVersion, Tool};
+use rmcp::service::{
+    ClientCacheConfig, ClientInitializeError, ClientLifecycleMode, ClientServiceExt,
+    NotificationContext, RunningService,
+};
+use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::Notify;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+/// The least time to start. A launcher may have to download the server first.
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// What a call needs of a connection.
+#[derive(Clone)]
+pub(super) struct Link {
+    pub peer: Peer<RoleClient>,
+    /// Cancelled when the connection ends, and by whoever finds it useless.
+    pub broken: CancellationToken,
+    /// Whether the server may have forgotten us without our noticing.
+    pub may_expire: bool,
+}
+
+pub(super) struct Connection {
+    pub link: Link,
+    pub tools_changed: Arc<Notify>,
+    service: AbortOnDropHandle<()>,
+    child: Option<Child>,
+    secrets: Secrets,
+}
+
+impl Connection {
+    /// The error is for the user, and may quote the server.
+    pub async fn open(server: &Server, secrets: &Secrets) -> Result<(Self, Vec<Tool>), String> {
+        let endpoint = server.endpoint().map_err(|error| format!("{error}. {}", error.hint()))?;
+        let limit = server.timeout.max(START_TIMEOUT);
+        let mut child = None;
+        let started = timeout(limit, async {
+            let service = shake_hands(&endpoint, &mut child).await?;
+            service.set_response_cache_config(ClientCacheConfig::disabled()).await;
+            let tools = definitions::list(&service).await?;
+            Ok((service, tools))
+        });
+        let late = |_| Err(format!("it did not start within {limit:?}"));
+        let (service, tools) = match started.await.unwrap_or_else(late) {
+            Ok(started) => started,
+            Err(cause) => {
+                let cause = secrets.hide(&cause);
+                let Some(child) = child else { return Err(cause) };
+                return Err(format!("{cause} ({})", child.stop(secrets).await));
+            }
+        };
+        let may_expire = child.is_none() && !is_stateless(&service);
+        let broken = child.as_ref().map(|child| child.broken.clone()).unwrap_or_default();
+        let link = Link { peer: service.peer().clone(), broken, may_expire };
+        let tools_changed = Arc::clone(&service.service().tools_changed);
+        let service = AbortOnDropHandle::new(tokio::spawn(serve(service, link.broken.clone())));
+        Ok((Self { link, tools_changed, service, child, secrets: secrets.clone() }, tools))
+    }
+
+    /// Says, for the user, how the server ended.
+    pub async fn close(self) -> String {
+        self.link.broken.cancel();
+        let _ = timeout(CLOSE_TIMEOUT, self.service).await;
+        match self.child {
+            Some(child) => child.stop(&self.secrets).await,
+            None => "the connection was lost".into(),
+        }
+    }
+}
+
+/// Whether the server speaks revision 2026-07-28 or later.
+pub(super) fn is_stateless(peer: &Peer<RoleClient>) -> bool {
+    peer.peer_info().is_some_and(|info| !info.protocol_version.has_initialize())
+}
+
+async fn serve(service: RunningService<RoleClient, Client>, broken: CancellationToken) {
+    let stop = service.cancellation_token();
+    let ended = service.waiting();
+    tokio::pin!(ended);
+    tokio::select! {
+        _ = &mut ended => broken.cancel(),
+        () = broken.cancelled() => {
+            stop.cancel();
+            let _ = ended.await;
+        }
+    }
+}
+
+/// Leaves a child in `running` even on failure, so that its last words can be quoted.
+async fn shake_hands(
+    endpoint: &Endpoint,
+    running: &mut Option<Child>,
+) -> Result<RunningService<RoleClient, Client>, String> {
+    let preferred_versions = vec![ProtocolVersion::LATEST];
+    match endpoint {
+        Endpoint::Url { url, headers } => {
+            let lifecycle = ClientLifecycleMode::Auto { preferred_versions, legacy_version: None };
+            let transport = remote::transport(url, headers)?;
+            Client::default().serve_with_lifecycle(transport, lifecycle).await.map_err(unmet)
+        }
+        Endpoint::Command { program, args, env, cwd } => {
+            let mut spawn = || {
+                let (child, pipes) = Child::spawn(program, args, env, cwd.as_deref())
+                    .map_err(|cause| format!("cannot run {program}: {cause}"))?;
+                *running = Some(child);
+                Ok::<_, String>(pipes)
+            };
+            // The handshake comes first here: older servers hang or exit on `server/discover`.
+            let lifecycle = ClientLifecycleMode::Initialize;
+            match Client::default().serve_with_lifecycle(spawn()?, lifecycle).await {
+                Err(ClientInitializeError::JsonRpcError(_)) => {
+                    let lifecycle = ClientLifecycleMode::Discover { preferred_versions };
+                    Client::default().serve_with_lifecycle(spawn()?, lifecycle).await.map_err(unmet)
+                }
+                served => served.map_err(unmet),
+            }
+        }
+    }
+}
+
+fn unmet(error: ClientInitializeError) -> String {
+    match error {
+        ClientInitializeError::LegacyFallbackFailed { fallback, .. } => unmet(*fallback),
+        ClientInitializeError::TransportError { error, .. } => remote::describe(&error),
+        ClientInitializeError::ConnectionClosed(_) => "it ended before the handshake".into(),
+        other => other.to_string(),
+    }
+}
+
+pub(super) fn describe(error: &ServiceError) -> String {
+    match error {
+        ServiceError::McpError(error) => error.message.to_string(),
+        ServiceError::TransportSend(error) => remote::describe(error),
+        ServiceError::TransportClosed => "the connection ended before the answer".into(),
+        ServiceError::UnexpectedResponse => "its answer is malformed".into(),
+        other => other.to_string(),
+    }
+}
+
+pub(super) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+/// Declares no capability. rmcp's defaults refuse a server's requests and drop its notifications.
+#[derive(Default)]
+struct Client {
+    tools_changed: Arc<Notify>,
+}
+
+impl ClientHandler for Client {
+    fn get_info(&self) -> ClientConfig {
+        ClientConfig::new(ClientCapabilities::default(), crate::implementation())
+            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
+    }
+
+    async fn on_tool_list_changed(&self, _context: NotificationContext<RoleClient>) {
+        self.tools_changed.notify_one();
+    }
+}

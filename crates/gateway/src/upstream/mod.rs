@@ -1,0 +1,80 @@
+//! The side that faces the owner's servers. What they say leaves this module in three ways only:
+//! as a [`ToolResult`], as an offer of definitions, and as the quote of a notice to the user.
+
+mod call;
+mod child;
+mod connection;
+mod definitions;
+mod remote;
+mod secrets;
+mod supervisor;
+
+use crate::Error;
+use connection::Connection;
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use permit_engine::{Memory, Server, Tools};
+use permit_kernel::{Call, Outcome, ToolResult};
+use secrets::Secrets;
+use std::collections::BTreeMap;
+use supervisor::Supervised;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) struct Upstreams(BTreeMap<String, Supervised>);
+
+impl Upstreams {
+    /// Starts every configured server, and waits for none.
+    pub fn start(memory: &Memory, stop: &CancellationToken, tasks: &mut JoinSet<()>) -> Self {
+        let servers = memory.config().servers.iter().map(|(name, server)| {
+            let (supervised, supervisor) = Supervised::new(name, server, memory);
+            tasks.spawn(supervisor.run(stop.clone()));
+            (name.clone(), supervised)
+        });
+        Self(servers.collect())
+    }
+
+    /// Returns when the server has offered its definitions, or has failed to start.
+    pub async fn tried(&self, name: &str) {
+        if let Some(server) = self.0.get(name) {
+            // The supervisor tells the user of a failure.
+            let _ = server.link().await;
+        }
+    }
+}
+
+impl Tools for Upstreams {
+    fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
+        match self.0.get(call.server()) {
+            Some(server) => call::run(server, call).boxed(),
+            None => {
+                let trouble = "the server was added after this gateway started: restart it";
+                std::future::ready(ToolResult::lost(Outcome::Failed, trouble)).boxed()
+            }
+        }
+    }
+}
+
+/// A tool with its server's own hints, which are only a suggestion to the owner.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Probed {
+    pub name: String,
+    pub read_only: bool,
+    pub open_world: bool,
+}
+
+/// Starts a server, lists its tools and stops it. Nothing is pinned.
+pub async fn probe(server: &Server) -> Result<Vec<Probed>, Error> {
+    let (connection, tools) =
+        Connection::open(server, &Secrets::of(server)).await.map_err(Error::Upstream)?;
+    connection.close().await;
+    let probed = tools.into_iter().map(|tool| {
+        let hints = tool.annotations.unwrap_or_default();
+        Probed {
+            name: tool.name.into_owned(),
+            read_only: hints.read_only_hint.unwrap_or(false),
+            open_world: hints.open_world_hint.unwrap_or(true),
+        }
+    });
+    Ok(probed.collect())
+}

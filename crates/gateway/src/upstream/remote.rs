@@ -1,0 +1,71 @@
+//! A server at a URL, over streamable HTTP.
+
+use permit_kernel::limits::MESSAGE_BYTES;
+use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::{Client, Url, redirect, retry};
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
+use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
+use std::collections::{BTreeMap, HashMap};
+use std::net::IpAddr;
+use std::time::Duration;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) fn transport(
+    url: &str,
+    headers: &BTreeMap<String, String>,
+) -> Result<StreamableHttpClientTransport<Client>, String> {
+    let parsed = Url::parse(url).map_err(|cause| format!("its url is not valid: {cause}"))?;
+    // A redirect would carry the headers and the call elsewhere, and a retry would repeat the call.
+    let mut client = Client::builder()
+        .redirect(redirect::Policy::none())
+        .retry(retry::never())
+        .connect_timeout(CONNECT_TIMEOUT);
+    if is_local(&parsed) {
+        client = client.no_proxy();
+    }
+    let client = client.build().map_err(|cause| super::connection::causes(&cause))?;
+    let config = StreamableHttpClientTransportConfig::with_uri(url)
+        .custom_headers(headers.iter().map(header).collect::<Result<HashMap<_, _>, _>>()?)
+        .reinit_on_expired_session(false)
+        .max_json_response_size(MESSAGE_BYTES)
+        .max_sse_event_size(MESSAGE_BYTES);
+    Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+fn header((name, value): (&String, &String)) -> Result<(HeaderName, HeaderValue), String> {
+    let key = name.parse().map_err(|_| format!("{name:?} is not the name of an HTTP header"))?;
+    let mut value = HeaderValue::from_str(value.trim())
+        .map_err(|_| format!("the value of header {name} holds a control character"))?;
+    value.set_sensitive(true);
+    Ok((key, value))
+}
+
+fn is_local(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
+/// Whether the request surely reached no tool: there was no connection, or no leave to call.
+pub(super) fn never_arrived(error: &DynamicTransportError) -> bool {
+    match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(cause)) => cause.is_connect(),
+        Some(StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_)) => {
+            true
+        }
+        _ => false,
+    }
+}
+
+/// What went wrong with the HTTP exchange itself, without the URL.
+pub(super) fn describe(error: &DynamicTransportError) -> String {
+    match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(cause)) => {
+            std::error::Error::source(cause).map_or(cause.to_string(), super::connection::causes)
+        }
+        Some(StreamableHttpError::AuthRequired(_)) => "HTTP 401: check its `headers`".into(),
+        _ => error.error.to_string(),
+    }
+}

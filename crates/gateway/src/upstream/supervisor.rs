@@ -1,0 +1,198 @@
+//! Keeping one server alive, and its definitions on offer.
+
+use super::connection::{Connection, Link, is_stateless};
+use super::definitions;
+use super::secrets::Secrets;
+use crate::error::report;
+use permit_engine::{Memory, Server};
+use rmcp::model::{SubscriptionFilter, Tool};
+use std::convert::Infallible;
+use std::time::Duration;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// After this long without trouble, the next pause is the first again.
+const CALM: Duration = Duration::from_secs(120);
+
+type Caller = oneshot::Sender<Result<Link, String>>;
+
+/// A server as its callers see it.
+pub(super) struct Supervised {
+    pub timeout: Duration,
+    pub secrets: Secrets,
+    callers: mpsc::UnboundedSender<Caller>,
+}
+
+impl Supervised {
+    pub fn new(name: &str, server: &Server, memory: &Memory) -> (Self, Supervisor) {
+        let (sender, callers) = mpsc::unbounded_channel();
+        let secrets = Secrets::of(server);
+        let supervised =
+            Self { timeout: server.timeout, secrets: secrets.clone(), callers: sender };
+        let (name, server, memory) = (name.to_owned(), server.clone(), memory.clone());
+        (supervised, Supervisor { ward: Ward { name, server, secrets, memory }, callers })
+    }
+
+    /// Waits for a start that is under way. A server that is down is tried at once.
+    pub async fn link(&self) -> Result<Link, String> {
+        let (caller, answer) = oneshot::channel();
+        let _ = self.callers.send(caller);
+        answer.await.unwrap_or_else(|_| Err("the gateway is stopping".into()))
+    }
+}
+
+pub(super) struct Supervisor {
+    ward: Ward,
+    callers: mpsc::UnboundedReceiver<Caller>,
+}
+
+impl Supervisor {
+    pub async fn run(mut self, stop: CancellationToken) {
+        let (mut pauses, mut first_caller) = (Backoff::default(), None);
+        loop {
+            let opening = Connection::open(&self.ward.server, &self.ward.secrets);
+            let Some(opened) = stop.run_until_cancelled(opening).await else { return };
+            match opened {
+                Ok((connection, tools)) => {
+                    let since = Instant::now();
+                    self.ward.offer(&connection.link, tools);
+                    stop.run_until_cancelled(self.attend(&connection, first_caller.take())).await;
+                    // A session that a remote server forgot is routine, and needs no notice.
+                    let is_routine = connection.link.may_expire;
+                    let ending = connection.close().await;
+                    if stop.is_cancelled() {
+                        return;
+                    }
+                    pauses.reset_if_calm(since);
+                    if !is_routine && pauses.is_news() {
+                        self.ward.notify("stopped, and is started again", ending);
+                    }
+                }
+                Err(cause) => {
+                    if pauses.is_news() {
+                        self.ward.notify("cannot be used, and is tried again", cause.clone());
+                    }
+                    let queued = std::iter::from_fn(|| self.callers.try_recv().ok());
+                    for caller in first_caller.take().into_iter().chain(queued) {
+                        let _ = caller.send(Err(cause.clone()));
+                    }
+                }
+            }
+            tokio::select! {
+                () = stop.cancelled() => return,
+                () = sleep(pauses.next()) => {}
+                Some(caller) = self.callers.recv() => first_caller = Some(caller),
+            }
+        }
+    }
+
+    /// Hands out the link until it breaks.
+    async fn attend(&mut self, connection: &Connection, first_caller: Option<Caller>) {
+        let link = &connection.link;
+        let hand_out = async {
+            let mut next = first_caller;
+            loop {
+                if let Some(caller) = next {
+                    let _ = caller.send(Ok(link.clone()));
+                }
+                let Some(caller) = self.callers.recv().await else { return };
+                next = Some(caller);
+            }
+        };
+        tokio::select! {
+            biased;
+            () = link.broken.cancelled() => {}
+            () = hand_out => {}
+            never = self.ward.offer_changes(connection) => match never {},
+            never = subscribe(connection) => match never {},
+        }
+    }
+}
+
+struct Ward {
+    name: String,
+    server: Server,
+    secrets: Secrets,
+    memory: Memory,
+}
+
+impl Ward {
+    fn offer(&self, link: &Link, tools: Vec<Tool>) {
+        let definitions = definitions::of(&self.name, &link.peer, tools);
+        self.memory.offer(&self.name, definitions).unwrap_or_else(|error| report(&error));
+    }
+
+    /// The pauses keep a restless server from flooding the owner with panes.
+    async fn offer_changes(&self, connection: &Connection) -> Infallible {
+        let mut pauses = Backoff::default();
+        loop {
+            let since = Instant::now();
+            connection.tools_changed.notified().await;
+            pauses.reset_if_calm(since);
+            let listing = timeout(self.server.timeout, definitions::list(&connection.link.peer));
+            match listing.await.unwrap_or_else(|_| Err("it did not answer in time".into())) {
+                Ok(tools) => self.offer(&connection.link, tools),
+                Err(cause) if pauses.is_news() => {
+                    self.notify("cannot list its tools anew", self.secrets.hide(&cause));
+                }
+                Err(_) => {}
+            }
+            sleep(pauses.next()).await;
+        }
+    }
+
+    fn notify(&self, what: &str, quote: String) {
+        let message = format!("Server {} {what}.", self.name);
+        self.memory.notify(message, Some(quote)).unwrap_or_else(|error| report(&error));
+    }
+}
+
+/// From revision 2026-07-28 on, a server announces changes only to those who ask.
+async fn subscribe(connection: &Connection) -> Infallible {
+    let peer = &connection.link.peer;
+    let tools = peer.peer_info().and_then(|info| info.capabilities.tools.clone());
+    if !is_stateless(peer) || tools.and_then(|tools| tools.list_changed) != Some(true) {
+        return std::future::pending().await;
+    }
+    let mut pauses = Backoff::default();
+    loop {
+        let since = Instant::now();
+        let filter = SubscriptionFilter::builder().tools_list_changed().build();
+        if let Ok(mut subscription) = peer.listen(filter).await {
+            // The first listing covers the time in which nobody listened.
+            connection.tools_changed.notify_one();
+            while let Ok(Some(_)) = subscription.next().await {
+                connection.tools_changed.notify_one();
+            }
+        }
+        pauses.reset_if_calm(since);
+        sleep(pauses.next()).await;
+    }
+}
+
+/// One spell of trouble: its pauses double, and the user hears of it once.
+#[derive(Default)]
+struct Backoff {
+    pause: Duration,
+    is_told: bool,
+}
+
+impl Backoff {
+    fn next(&mut self) -> Duration {
+        self.pause = (self.pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+        self.pause
+    }
+
+    fn is_news(&mut self) -> bool {
+        !std::mem::replace(&mut self.is_told, true)
+    }
+
+    fn reset_if_calm(&mut self, since: Instant) {
+        if since.elapsed() >= CALM {
+            *self = Self::default();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! JSON-RPC messages as lines, to and from a host or a child.
+//!
+//! rmcp's own line transport drops a line that it cannot parse, and whoever waits on that line's id
+//! then waits until a time-out. This one names the fault and the id.
+
+mod outline;
+
+use outline::Outline;
+use permit_kernel::limits::MESSAGE_BYTES;
+use rmcp::model::{ErrorData, RequestId};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::io;
+use std::sync::Arc;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::sync::Mutex;
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// A line that is not a message, with what could still be made out.
+#[derive(Debug)]
+pub(crate) struct Unreadable {
+    pub id: Option<RequestId>,
+    pub is_response: bool,
+    pub error: ErrorData,
+}
+
+pub(crate) struct Reader<R> {
+    input: BufReader<R>,
+    line: Vec<u8>,
+    /// All that is kept of a line that is over the limit.
+    overflow: Option<Outline>,
+}
+
+impl<R: AsyncRead + Unpin> Reader<R> {
+    pub fn new(input: R) -> Self {
+        let input = BufReader::with_capacity(BUFFER_BYTES, input);
+        Self { input, line: Vec::new(), overflow: None }
+    }
+
+    /// `None` at the end of input. Dropping the future loses nothing.
+    pub async fn next<M: DeserializeOwned>(&mut self) -> Option<Result<M, Unreadable>> {
+        loop {
+            let mut chunk = (&mut self.input).take(BUFFER_BYTES as u64);
+            let at_end = chunk.read_until(b'\n', &mut self.line).await.ok()? == 0;
+            let is_whole = at_end || self.line.ends_with(b"\n");
+            let length = self.line.len() - usize::from(self.line.ends_with(b"\n"));
+            if self.overflow.is_some() || length > MESSAGE_BYTES {
+                self.overflow.get_or_insert_default().feed(&std::mem::take(&mut self.line));
+            }
+            if !is_whole {
+                continue;
+            }
+            if let Some(outline) = self.overflow.take() {
+                return Some(Err(outline.unreadable(too_large())));
+            }
+            let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
+            let message = (!line.trim_ascii().is_empty()).then(|| parse(line));
+            self.line.clear();
+            self.line.shrink_to(BUFFER_BYTES);
+            if message.is_some() || at_end {
+                return message;
+            }
+        }
+    }
+}
+
+pub(crate) fn too_large() -> ErrorData {
+    let message = format!("The message is over the limit of {MESSAGE_BYTES} bytes.");
+    ErrorData::invalid_request(message, None)
+}
+
+fn parse<M: DeserializeOwned>(line: &[u8]) -> Result<M, Unreadable> {
+    serde_json::from_slice(line).map_err(|cause| {
+        let error = if cause.is_data() {
+            ErrorData::invalid_request("The line is not one JSON-RPC 2.0 message.", None)
+        } else if cause.to_string().starts_with("recursion limit") {
+            ErrorData::parse_error("The message nests deeper than the limit of 127 levels.", None)
+        } else {
+            ErrorData::parse_error(format!("The message is not valid JSON: {cause}."), None)
+        };
+        let mut outline = Outline::default();
+        outline.feed(line);
+        outline.unreadable(error)
+    })
+}
+
+/// Writes whole lines, for any number of tasks.
+pub(crate) struct Writer<W>(Arc<Mutex<W>>);
+
+impl<W: AsyncWrite + Unpin + Send + 'static> Writer<W> {
+    pub fn new(output: W) -> Self {
+        Self(Arc::new(Mutex::new(output)))
+    }
+
+    pub fn send<M: Serialize>(
+        &self,
+        message: &M,
+    ) -> impl Future<Output = io::Result<()>> + Send + use<W, M> {
+        let (output, line) = (Arc::clone(&self.0), serde_json::to_vec(message));
+        async move {
+            let mut line = line?;
+            line.push(b'\n');
+            let mut output = output.lock().await;
+            output.write_all(&line).await?;
+            output.flush().await
+        }
+    }
+
+    /// How many messages wait to be written.
+    pub fn backlog(&self) -> usize {
+        Arc::strong_count(&self.0) - 1
+    }
+}
+
+#[cfg(test)]
+mod tests;
