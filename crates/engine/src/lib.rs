@@ -1,1 +1,25 @@
-//! Performs the kernel's effects for every surface.
+//! Performs the kernel's effects: it commits changes, and runs the reader, the deciders and the
+//! tools. Every surface goes through it, and it holds no rule.
+//!
+//! [`Memory`] is the owner's side and [`Engine`] the agent's.
+
+pub mod admin;
+mod catalog;
+mod config;
+mod deciders;
+mod engine;
+mod error;
+mod home;
+mod memory;
+mod reading;
+mod running;
+mod validator;
+
+pub use catalog::{AgentTool, Catalog, agent_name};
+pub use config::{Config, DeciderConfig, Endpoint, Gate, MemoryOptions, Server};
+pub use engine::{Engine, Progress, Ticket};
+pub use error::{Error, Result};
+pub use home::Home;
+pub use memory::{Memory, Overview, ServerOverview};
+pub use permit_store::Logged;
+pub use running::Tools;

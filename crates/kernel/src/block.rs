@@ -73,6 +73,13 @@ pub enum Origin {
     Salvage,
 }
 
+impl Origin {
+    /// Whether its text is taken from other blocks, which a search should find instead.
+    pub fn repeats_others(&self) -> bool {
+        matches!(self, Self::Reader { .. } | Self::Notes)
+    }
+}
+
 /// The erasable part of an untrusted block.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Payload {

@@ -1,1 +1,43 @@
-//! The attested store: one write path, verified when read.
+//! The attested store: one user's blocks, panes and policy, backed by a signed Merkle log.
+//!
+//! [`Transaction::commit`] is the one write path. A [`View`] checks all that it returns against the
+//! log, so the tables and indexes are never believed. `docs/formats.md` specifies the bytes.
+
+pub mod admin;
+mod alarms;
+mod anchor;
+mod commit;
+mod error;
+mod files;
+mod keys;
+mod log;
+mod row;
+mod sql;
+mod store;
+mod tokens;
+mod trust;
+mod view;
+
+pub use alarms::{Alarm, alarms};
+pub use commit::Transaction;
+pub use error::{Error, Result};
+pub use files::{DATABASE, create_private_folder, write_private};
+pub use log::Violation;
+pub use store::Store;
+pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
+
+/// The user of a home that has only one.
+pub const OWNER: &str = "owner";
+
+/// Milliseconds since 1970, by the system's clock.
+pub fn now_ms() -> u64 {
+    let elapsed = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    u64::try_from(elapsed.as_millis()).unwrap_or(u64::MAX)
+}
+
+/// Bytes from the system's source of randomness.
+pub fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(Error::Randomness)?;
+    Ok(bytes)
+}

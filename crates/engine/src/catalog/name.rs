@@ -1,0 +1,24 @@
+//! The names under which the agent sees upstream tools. Confirmations bind them, so they never change.
+
+use sha2::{Digest, Sha256};
+
+const LONGEST: usize = 64;
+const HASH_DIGITS: usize = 12;
+
+/// `SERVER__TOOL`. A name that is too long, has other characters than hosts take, or could be read
+/// as another server's is cut, and ends in a hash of the two parts.
+pub fn agent_name(server: &str, tool: &str) -> String {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    let plain = format!("{server}__{tool}");
+    let is_ambiguous = server.contains("__") || server.ends_with('_');
+    if plain.len() <= LONGEST && plain.chars().all(is_allowed) && !is_ambiguous {
+        return plain;
+    }
+    let start = plain.chars().map(|c| if is_allowed(c) { c } else { '_' });
+    let hash = hex::encode(Sha256::digest(format!("{server}\0{tool}")));
+    start
+        .take(LONGEST - HASH_DIGITS - 1)
+        .chain(['_'])
+        .chain(hash.chars().take(HASH_DIGITS))
+        .collect()
+}

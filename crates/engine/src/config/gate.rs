@@ -1,0 +1,141 @@
+//! The `[gate]` table.
+
+use super::{Server, check_duration};
+use crate::agent_name;
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Duration;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Gate {
+    /// How long an operation waits for a decision before its reply is `pending`.
+    #[serde(with = "humantime_serde")]
+    pub wait: Duration,
+    /// How long a pane lives.
+    #[serde(with = "humantime_serde")]
+    pub expire: Duration,
+    pub first_use: bool,
+    pub strict_data_tools: bool,
+    #[serde(with = "humantime_serde")]
+    pub lease: Option<Duration>,
+    /// Whether the person may answer in the host's own dialog.
+    pub elicitation: bool,
+    pub deciders: Vec<DeciderConfig>,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        Self {
+            wait: Duration::from_secs(45),
+            expire: Duration::from_hours(24),
+            first_use: false,
+            strict_data_tools: false,
+            lease: None,
+            elicitation: true,
+            deciders: vec![DeciderConfig::Person {}],
+        }
+    }
+}
+
+/// Variants with no settings have braces, since serde lets a bare one take any key.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum DeciderConfig {
+    SmallAnswers {
+        #[serde(default = "default_bits")]
+        bits: u64,
+    },
+    RoundTrip {
+        tools: BTreeSet<String>,
+    },
+    Outcome {},
+    Command {
+        command: String,
+        #[serde(default)]
+        args: Vec<String>,
+        #[serde(default = "default_timeout", with = "humantime_serde")]
+        timeout: Duration,
+    },
+    Person {},
+}
+
+fn default_bits() -> u64 {
+    128
+}
+
+/// Long enough for a program that asks someone.
+fn default_timeout() -> Duration {
+    Duration::from_mins(5)
+}
+
+impl DeciderConfig {
+    /// Its `kind` in the file.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::SmallAnswers { .. } => "small_answers",
+            Self::RoundTrip { .. } => "round_trip",
+            Self::Outcome {} => "outcome",
+            Self::Command { .. } => "command",
+            Self::Person {} => "person",
+        }
+    }
+
+    /// `outcome` is listed with the deciders, but takes no turn on a pane.
+    pub(crate) fn takes_a_turn(&self) -> bool {
+        !matches!(self, Self::Outcome {})
+    }
+}
+
+impl Gate {
+    pub(crate) fn asks_the_person(&self) -> bool {
+        self.deciders.contains(&DeciderConfig::Person {})
+    }
+
+    pub(super) fn check(&self, servers: &BTreeMap<String, Server>) -> Result<(), String> {
+        check_duration("wait", self.wait)?;
+        check_duration("expire", self.expire)?;
+        check_duration("lease", self.lease.unwrap_or_default())?;
+        if self.expire.is_zero() {
+            return Err("`expire` must be longer than 0s".into());
+        }
+        let mut kinds = HashSet::new();
+        for decider in &self.deciders {
+            let kind = decider.kind();
+            if kinds.contains("person") && decider.takes_a_turn() {
+                return Err(format!(
+                    "the decider `{kind}` would never be asked: put `person` last"
+                ));
+            }
+            if !kinds.insert(kind) && kind != "command" {
+                return Err(format!("the decider `{kind}` is listed twice"));
+            }
+            match decider {
+                DeciderConfig::RoundTrip { tools } => check_round_trip(tools, servers)?,
+                DeciderConfig::Command { timeout, .. } => check_duration("timeout", *timeout)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_round_trip(
+    tools: &BTreeSet<String>,
+    servers: &BTreeMap<String, Server>,
+) -> Result<(), String> {
+    let is_data = |listed: &str| {
+        servers.iter().any(|(name, server)| {
+            server.data_tools.iter().any(|tool| agent_name(name, tool) == listed)
+        })
+    };
+    match tools.iter().find(|listed| !is_data(listed)) {
+        Some(listed) => Err(format!(
+            "`round_trip` lists {listed:?}, which is not SERVER__TOOL for one of a server's \
+             `data_tools`"
+        )),
+        None => Ok(()),
+    }
+}

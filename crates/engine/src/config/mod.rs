@@ -1,0 +1,132 @@
+//! `permit.toml`. An unknown key is an error, so that a slip of the hand cannot loosen the gate.
+
+mod gate;
+mod server;
+
+pub use gate::{DeciderConfig, Gate};
+pub use server::{Endpoint, Server};
+
+use crate::{Error, Home, Result};
+use permit_kernel::Settings;
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{ErrorKind, Read};
+
+const FILE_BYTES: usize = 1 << 20;
+
+pub(crate) const BLANK: &str = "\
+# permit's settings. `permit init FILE` adopts the servers of an MCP host, and
+# docs/configuration.md lists every key.
+";
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    pub servers: BTreeMap<String, Server>,
+    pub gate: Gate,
+    pub memory: MemoryOptions,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MemoryOptions {
+    /// Values that count as typed.
+    pub declared: BTreeSet<String>,
+    pub untrusted_quota_mib: u32,
+}
+
+impl Default for MemoryOptions {
+    fn default() -> Self {
+        Self { declared: BTreeSet::new(), untrusted_quota_mib: 1024 }
+    }
+}
+
+impl Config {
+    /// A home with no file has the defaults.
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.config_path();
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        let file = std::fs::File::open(&path);
+        match file.and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.map_err(permit_store::Error::file(&path))?,
+        };
+        if bytes.len() > FILE_BYTES {
+            let problem = format!("the file is over the limit of {FILE_BYTES} bytes");
+            return Err(Error::Config { place: name, problem });
+        }
+        let Ok(text) = String::from_utf8(bytes) else {
+            let problem = "the file is not UTF-8 text, so save it as that".into();
+            return Err(Error::Config { place: name, problem });
+        };
+        Self::parse_named(&text, name)
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_named(text, "permit.toml".into())
+    }
+
+    fn parse_named(text: &str, name: String) -> Result<Self> {
+        // The parser's full message quotes the line, which may hold a secret.
+        let config: Self = toml::from_str(text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start));
+            let line = before.map(|before| format!(", line {}", before.matches('\n').count() + 1));
+            let place = format!("{name}{}", line.unwrap_or_default());
+            Error::Config { place, problem: error.message().into() }
+        })?;
+        config.check().map_err(|problem| Error::Config { place: name, problem })?;
+        Ok(config)
+    }
+
+    fn check(&self) -> std::result::Result<(), String> {
+        for (name, server) in &self.servers {
+            server.check(name).map_err(|problem| format!("[servers.{name}] {problem}"))?;
+        }
+        self.gate.check(&self.servers).map_err(|problem| format!("[gate] {problem}"))?;
+        if self.memory.untrusted_quota_mib == 0 {
+            return Err("[memory] `untrusted_quota_mib` must be at least 1".into());
+        }
+        if self.memory.declared.iter().any(|value| value.trim().is_empty()) {
+            return Err("[memory] `declared` holds an empty value".into());
+        }
+        Ok(())
+    }
+
+    /// The part that the kernel knows, and the log records.
+    pub(crate) fn settings(&self) -> Settings {
+        let servers = self.servers.iter().map(|(name, server)| (name.clone(), server.rules()));
+        let mut settings = Settings {
+            first_use: self.gate.first_use,
+            strict_data_tools: self.gate.strict_data_tools,
+            lease_ms: self.gate.lease.map(milliseconds),
+            declared: self.memory.declared.clone(),
+            servers: servers.collect(),
+            ..Settings::default()
+        };
+        for decider in &self.gate.deciders {
+            match decider {
+                DeciderConfig::SmallAnswers { bits } => settings.small_answer_bits = Some(*bits),
+                DeciderConfig::RoundTrip { tools } => settings.round_trip.clone_from(tools),
+                DeciderConfig::Outcome {} => settings.outcome = true,
+                DeciderConfig::Command { .. } | DeciderConfig::Person {} => {}
+            }
+        }
+        settings
+    }
+}
+
+pub(crate) fn milliseconds(duration: std::time::Duration) -> u64 {
+    u64::try_from(duration.as_millis()).unwrap_or(u64::MAX)
+}
+
+/// Keeps a duration within what a clock can add.
+fn check_duration(key: &str, duration: std::time::Duration) -> std::result::Result<(), String> {
+    const CENTURY: u64 = 100 * 366 * 24 * 60 * 60;
+    match duration.as_secs() {
+        ..=CENTURY => Ok(()),
+        _ => Err(format!("`{key}` is longer than 100 years")),
+    }
+}

@@ -1,0 +1,157 @@
+//! A `[servers.NAME]` table.
+
+use super::check_duration;
+use crate::{Error, Result};
+use permit_kernel::ServerRules;
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Tools are listed by the server's own names for them.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Server {
+    pub command: Option<String>,
+    #[serde(default)]
+    pub args: Vec<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    pub cwd: Option<PathBuf>,
+    pub url: Option<String>,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    #[serde(default = "default_timeout", with = "humantime_serde")]
+    pub timeout: Duration,
+    #[serde(default)]
+    pub data_tools: BTreeSet<String>,
+    #[serde(default)]
+    pub confirm_call: BTreeSet<String>,
+    #[serde(default)]
+    pub danger_allow_empty_calls: BTreeSet<String>,
+}
+
+fn default_timeout() -> Duration {
+    Duration::from_mins(1)
+}
+
+/// How to reach a server. It may hold secrets, so it has no `Debug`.
+#[derive(Clone, PartialEq)]
+pub enum Endpoint {
+    Command {
+        program: String,
+        args: Vec<String>,
+        env: BTreeMap<String, String>,
+        cwd: Option<PathBuf>,
+    },
+    Url {
+        url: String,
+        headers: BTreeMap<String, String>,
+    },
+}
+
+impl Server {
+    /// With each `${VAR}` taken from the environment.
+    pub fn endpoint(&self) -> Result<Endpoint> {
+        self.expanded(&mut variable)
+    }
+
+    /// What the variables hold, for blanking in whatever the server or its errors say.
+    pub fn secrets(&self) -> Vec<String> {
+        let mut secrets = Vec::new();
+        let _ = self.expanded(&mut |name| {
+            secrets.extend(variable(name).ok().filter(|value| !value.is_empty()));
+            Ok(String::new())
+        });
+        secrets
+    }
+
+    pub(crate) fn named_tools(&self) -> BTreeSet<&String> {
+        self.data_tools
+            .iter()
+            .chain(&self.confirm_call)
+            .chain(&self.danger_allow_empty_calls)
+            .collect()
+    }
+
+    pub(super) fn rules(&self) -> ServerRules {
+        ServerRules {
+            data_tools: self.data_tools.clone(),
+            confirm_call: self.confirm_call.clone(),
+            danger_allow_empty_calls: self.danger_allow_empty_calls.clone(),
+        }
+    }
+
+    pub(super) fn check(&self, name: &str) -> std::result::Result<(), String> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+        if !(1..=32).contains(&name.len()) || !name.bytes().all(is_allowed) {
+            return Err("needs a name of 1 to 32 ASCII letters, digits, `-` and `_`".into());
+        }
+        check_duration("timeout", self.timeout)?;
+        let runs_something = !self.args.is_empty() || !self.env.is_empty() || self.cwd.is_some();
+        let problem = match (&self.command, &self.url) {
+            (None, None) => "needs `command` or `url`",
+            (Some(_), Some(_)) => "has both `command` and `url`: keep one",
+            (Some(command), _) if command.trim().is_empty() => "has an empty `command`",
+            (Some(_), _) if !self.headers.is_empty() => "has `headers`, which only go with `url`",
+            (_, Some(_)) if runs_something => "has `args`, `env` or `cwd`, which need `command`",
+            _ if self.timeout.is_zero() => "needs a `timeout` longer than 0s",
+            _ => return Ok(()),
+        };
+        Err(problem.into())
+    }
+
+    fn expanded(&self, look_up: LookUp<'_>) -> Result<Endpoint> {
+        let mut table = |table: &BTreeMap<String, String>| -> Result<_> {
+            table.iter().map(|(key, value)| Ok((key.clone(), expand(value, look_up)?))).collect()
+        };
+        let (env, headers) = (table(&self.env)?, table(&self.headers)?);
+        if let Some(url) = &self.url {
+            return Ok(Endpoint::Url { url: expand(url, look_up)?, headers });
+        }
+        let program = expand(self.command.as_deref().unwrap_or_default(), look_up)?;
+        let args = self.args.iter().map(|arg| expand(arg, look_up)).collect::<Result<_>>()?;
+        Ok(Endpoint::Command { program, args, env, cwd: self.cwd.clone() })
+    }
+}
+
+type LookUp<'a> = &'a mut dyn FnMut(&str) -> Result<String>;
+
+fn variable(name: &str) -> Result<String> {
+    std::env::var(name).map_err(|_| Error::Variable(name.into()))
+}
+
+/// Only `${NAME}` is special, and `$${` is a plain `${`: an argument may well be a shell script.
+fn expand(mut text: &str, look_up: LookUp<'_>) -> Result<String> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    let mut expanded = String::new();
+    while let Some((before, after)) = text.split_once("${") {
+        let reference = after.split_once('}').filter(|(name, _)| is_name(name));
+        text = match (before.strip_suffix('$'), reference) {
+            (None, Some((name, rest))) => {
+                expanded.extend([before, &look_up(name)?]);
+                rest
+            }
+            (escaped, _) => {
+                expanded.extend([escaped.unwrap_or(before), "${"]);
+                after
+            }
+        };
+    }
+    Ok(expanded + text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_braced_names_are_expanded_and_only_once() {
+        let expanded = |text| expand(text, &mut |name| Ok(format!("<${{{name}}}>"))).unwrap();
+        assert_eq!(expanded("Bearer ${A_1}${B}."), "Bearer <${A_1}><${B}>.");
+        assert_eq!(expanded("$${A} $A ${} ${a b} ${A"), "${A} $A ${} ${a b} ${A");
+    }
+}

@@ -1,0 +1,69 @@
+//! What can go wrong, what the owner can do about it, and what little the agent is told.
+
+use permit_kernel::Refusal;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] permit_store::Error),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("{place}: {problem}")]
+    Config { place: String, problem: String },
+    #[error("the environment variable {0}, which permit.toml names, is not set to any text")]
+    Variable(String),
+    #[error("this system has no data folder to keep the memory in")]
+    NoHome,
+    #[error("a tool was called, but what came of it could not be stored: {0}")]
+    Unrecorded(Box<Error>),
+    #[error("the work was interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    /// The owner's next step.
+    pub fn hint(&self) -> String {
+        match self {
+            Self::Store(error) => error.hint(),
+            Self::Refused(refusal) => refusal.hint(),
+            Self::Config { .. } => "Correct the file. docs/configuration.md lists every key.",
+            Self::Variable(_) => "Set it where permit is started, such as in the host's `env`.",
+            Self::NoHome => "Name a folder with --home or PERMIT_HOME.",
+            Self::Unrecorded(error) => return error.hint(),
+            Self::Interrupted => "`permit log --all` shows how far it got.",
+        }
+        .into()
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    /// The only words of an error that may reach the agent: its cause could quote the database.
+    pub fn for_agent(&self) -> &'static str {
+        use permit_store::Error as Store;
+        match self {
+            Self::Unrecorded(_) | Self::Interrupted => {
+                "The memory failed while this was under way, so it may have run. Do not repeat it. \
+                 Ask the user to run `permit status`."
+            }
+            Self::Store(Store::DiskFull) => {
+                "The disk is full, so nothing was stored and nothing ran. Ask the user to free some \
+                 space."
+            }
+            Self::Store(Store::Tampered(_) | Store::Damaged(_) | Store::Replaced) => {
+                "The memory's database is damaged or was tampered with, so nothing was stored and \
+                 nothing ran. Ask the user to run `permit audit verify`."
+            }
+            _ => {
+                "The memory cannot be used now, and nothing ran. Ask the user to run `permit status`."
+            }
+        }
+    }
+}

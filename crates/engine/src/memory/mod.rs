@@ -1,0 +1,168 @@
+//! One user's memory: the kernel, stepped inside the store's transactions.
+
+mod overview;
+mod owner;
+mod upkeep;
+
+pub use overview::{Overview, ServerOverview};
+pub(crate) use upkeep::{UnderWay, today};
+
+use crate::validator::Schemas;
+use crate::{Config, Home, Result, config};
+use permit_kernel::{Event, Facts, Next, NoCommunity, Notice, Operation, Step, World};
+use permit_store::{OWNER, Store, Transaction, View, now_ms};
+use std::io::Write;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Clones share one connection. Methods block for as long as a commit takes.
+#[derive(Clone)]
+pub struct Memory {
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    home: Home,
+    config: Config,
+    session: Mutex<Session>,
+}
+
+struct Session {
+    store: Store,
+    schemas: Schemas,
+}
+
+/// A transaction in which events are stepped.
+pub(crate) struct Stepper<'a, 'b> {
+    transaction: &'a mut Transaction<'b>,
+    schemas: &'a Schemas,
+}
+
+impl<'b> Stepper<'_, 'b> {
+    pub fn view(&self) -> &View<'b> {
+        self.transaction.view()
+    }
+
+    /// A refusal is an error, and undoes the whole transaction.
+    pub fn step(&mut self, event: Event) -> Result<Next> {
+        let Step { changes, next } = step(self.view(), self.schemas, event);
+        self.transaction.commit(changes)?;
+        match next {
+            Next::Refused(refusal) => Err(refusal.into()),
+            next => Ok(next),
+        }
+    }
+}
+
+fn step(view: &View<'_>, schemas: &Schemas, event: Event) -> Step {
+    permit_kernel::step(World { facts: view, validator: schemas, community: &NoCommunity }, event)
+}
+
+impl Memory {
+    /// Creates what is missing, and logs any change of the configuration. `writer` names the
+    /// surface in each record.
+    pub fn open(home: &Home, writer: &str) -> Result<Self> {
+        let config = Config::load(home)?;
+        if !home.config_path().exists() {
+            home.create_once(&home.config_path(), config::BLANK)?;
+        }
+        let settings = config.settings();
+        let store = Store::open(home.root(), OWNER, writer)?;
+        let session = Mutex::new(Session { store, schemas: Schemas::default() });
+        let memory = Self { shared: Arc::new(Shared { home: home.clone(), config, session }) };
+        if memory.read(|view| view.policy().settings != settings)? {
+            memory.submit(Event::Configure(settings))?;
+        }
+        Ok(memory)
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.shared.home
+    }
+
+    /// As it was when the memory was opened.
+    pub fn config(&self) -> &Config {
+        &self.shared.config
+    }
+
+    pub fn user(&self) -> &str {
+        OWNER
+    }
+
+    pub(crate) fn read<T>(&self, work: impl FnOnce(&View<'_>) -> T) -> Result<T> {
+        self.with_session(|session| Ok(session.store.read(work)?))
+    }
+
+    /// Time moves first, so that no lease or pane outlives its end by a step.
+    pub(crate) fn write<T>(
+        &self,
+        work: impl FnOnce(&mut Stepper<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        self.with_session(|Session { store, schemas }| {
+            let now = now_ms();
+            store.write(now, |transaction| {
+                let mut stepper = Stepper { transaction, schemas };
+                while let Some(event) = self.due(stepper.view(), now) {
+                    stepper.step(event)?;
+                }
+                let value = work(&mut stepper)?;
+                while let Some(event) = self.due_eviction(stepper.view()) {
+                    stepper.step(event)?;
+                }
+                Ok(value)
+            })
+        })
+    }
+
+    pub(crate) fn submit(&self, event: Event) -> Result<Next> {
+        self.write(|stepper| stepper.step(event))
+    }
+
+    /// `recall` changes nothing, so unless a lease has run out it need not wait for writers.
+    pub(crate) fn try_reading(&self, operation: &Operation) -> Result<Option<Next>> {
+        if !matches!(operation, Operation::Recall { .. }) {
+            return Ok(None);
+        }
+        self.with_session(|Session { store, schemas }| {
+            Ok(store.read(|view| {
+                let event = Event::Agent(operation.clone());
+                let step =
+                    view.due_lapse(now_ms()).is_none().then(|| step(view, schemas, event))?;
+                step.changes.is_empty().then_some(step.next)
+            })?)
+        })
+    }
+
+    pub(crate) fn sync_checkpoint(&self) -> Result<()> {
+        self.with_session(|session| Ok(session.store.sync_checkpoint()?))
+    }
+
+    /// In short transactions, so that other writers get their turn.
+    pub(crate) fn index_untrusted(&self) -> Result<()> {
+        let more =
+            |session: &mut Session| Ok(session.store.write(now_ms(), |t| t.index_untrusted())?);
+        while !self.with_session(more)? {}
+        Ok(())
+    }
+
+    fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        // A panic rolled its transaction back, and the store verifies everything again after that.
+        let mut session = self.shared.session.lock().unwrap_or_else(PoisonError::into_inner);
+        let result = work(&mut session);
+        for alarm in session.store.take_alarms() {
+            session.tell(alarm);
+        }
+        result
+    }
+}
+
+impl Session {
+    /// The alarm is on file already. A store in doubt may refuse the notice, and stderr may be shut.
+    fn tell(&mut self, alarm: String) {
+        let advice = "Run `permit audit verify`.";
+        let _ = writeln!(std::io::stderr(), "ALARM: {}. {advice}", permit_display::line(&alarm));
+        let message = format!("ALARM: the database was tampered with. {advice}");
+        let notice = Event::Notice(Notice { message, quote: Some(alarm) });
+        let Self { store, schemas } = self;
+        let _ = store.write(now_ms(), |transaction| Stepper { transaction, schemas }.step(notice));
+    }
+}

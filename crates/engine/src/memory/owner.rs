@@ -1,0 +1,119 @@
+//! What the owner, and the surfaces on the owner's behalf, can do and see.
+
+use super::Memory;
+use crate::{Catalog, Error, Logged, Result};
+use permit_kernel::{
+    Answer, Channel, Decider, Definitions, Digest, Event, Facts, Next, Notice, PaneId, PaneStatus,
+    ReadableId, Recalled, Refusal, Reply, Untrusted, UntrustedId,
+};
+
+impl Memory {
+    /// Stores the owner's own words as typed blocks: all of them, or none.
+    pub fn add(&self, texts: &[String]) -> Result<Vec<ReadableId>> {
+        self.write(|stepper| {
+            let store = |text: &String| match stepper.step(Event::Typed(text.clone()))? {
+                Next::Stored(id) => Ok(id),
+                _ => Err(Error::Interrupted),
+            };
+            texts.iter().map(store).collect()
+        })
+    }
+
+    /// Stores somebody else's words as untrusted. The reply is what the agent may be told.
+    pub fn paste(&self, text: String, about: &str) -> Result<Reply> {
+        match self.submit(Event::Pasted { text, about: about.into() })? {
+            Next::Reply(reply) => Ok(reply),
+            _ => Err(Error::Interrupted),
+        }
+    }
+
+    /// The blocks that the agent's `recall` would find, with none left out for its size.
+    pub fn recall(&self, query: &str, limit: usize) -> Result<Vec<Recalled>> {
+        self.upkeep()?;
+        self.read(|view| view.search(query, limit).into_iter().map(Recalled::from).collect())
+    }
+
+    pub fn forget(&self, id: ReadableId) -> Result<()> {
+        self.submit(Event::Forget(id)).map(drop)
+    }
+
+    pub fn restore(&self, id: ReadableId) -> Result<()> {
+        self.submit(Event::Restore(id)).map(drop)
+    }
+
+    /// The notes that the owner has neither confirmed nor rejected, newest first.
+    pub fn notes(&self, limit: usize) -> Result<Vec<Untrusted>> {
+        self.upkeep()?;
+        self.read(|view| view.notes(limit))
+    }
+
+    /// Opens the pane on which the owner can confirm a note, or finds it open.
+    pub fn review_note(&self, id: UntrustedId) -> Result<PaneStatus> {
+        self.write(|stepper| {
+            let status = match stepper.step(Event::ReviewNote(id))? {
+                Next::Wait(pane) => stepper.view().pane(pane),
+                _ => None,
+            };
+            Ok(status.ok_or(Refusal::NoSuchNote(id))?)
+        })
+    }
+
+    /// The panes that await a decision, oldest first.
+    pub fn open_panes(&self) -> Result<Vec<PaneStatus>> {
+        self.upkeep()?;
+        self.read(|view| {
+            let undecided = view.state().live_panes.iter().filter(|(_, decided)| !**decided);
+            undecided.filter_map(|(id, _)| view.pane(*id)).collect()
+        })
+    }
+
+    pub fn pane(&self, id: PaneId) -> Result<Option<PaneStatus>> {
+        self.read(|view| view.pane(id))
+    }
+
+    /// Records the person's answer to the pane that they saw, which `digest` names.
+    pub fn decide(
+        &self,
+        pane: PaneId,
+        digest: Digest,
+        answer: Answer,
+        channel: Channel,
+    ) -> Result<()> {
+        let decider = Decider::Person(channel);
+        self.submit(Event::Decide { pane, digest, answer, decider }).map(drop)
+    }
+
+    /// The size of the log. It is cheap, so poll it to follow other processes.
+    pub fn revision(&self) -> Result<u64> {
+        self.read(|view| view.size())
+    }
+
+    /// The log from an index on, oldest first. Unless `all`, only the transcript.
+    pub fn history(&self, from: u64, limit: usize, all: bool) -> Result<Vec<Logged>> {
+        self.read(|view| view.history(from, limit, all))
+    }
+
+    /// The end of the history, oldest first.
+    pub fn recent(&self, limit: usize, all: bool) -> Result<Vec<Logged>> {
+        self.upkeep()?;
+        self.read(|view| view.recent(limit, all))
+    }
+
+    /// Tells the user, and not the agent. `quote` is somebody else's words.
+    pub fn notify(&self, message: String, quote: Option<String>) -> Result<()> {
+        self.submit(Event::Notice(Notice { message, quote })).map(drop)
+    }
+
+    /// Pins a server's first definitions, and puts any later change to the owner.
+    pub fn offer(&self, server: &str, definitions: Definitions) -> Result<()> {
+        self.submit(Event::Offer { server: server.into(), definitions }).map(drop)
+    }
+
+    pub fn is_pinned(&self, server: &str) -> Result<bool> {
+        self.read(|view| view.policy().pins.contains_key(server))
+    }
+
+    pub fn catalog(&self) -> Result<Catalog> {
+        self.read(|view| Catalog::of(view.policy()))
+    }
+}

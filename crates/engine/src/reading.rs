@@ -1,0 +1,85 @@
+//! Gives the reader its blocks, and notes which ones those were.
+
+use crate::Memory;
+use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, Untrusted, UntrustedId};
+use permit_store::View;
+use std::collections::BTreeSet;
+
+/// What one query may read.
+const READ_BYTES: usize = 64 << 20;
+/// From each tier, when a query names no handle.
+const CANDIDATES: usize = 30;
+/// The latest blocks are what a vague question most likely means.
+const LATEST: usize = 5;
+
+type Block = (BlockRef, Payload);
+
+/// The error is for the user.
+pub(crate) fn find(memory: &Memory, query: &Query) -> Result<Finding, String> {
+    let blocks = match query.from.is_empty() {
+        true => memory.index_untrusted().and_then(|()| memory.read(|view| candidates(view, query))),
+        false => memory.read(|view| named(view, query)),
+    };
+    let blocks = blocks.map_err(|error| error.to_string())??;
+    let all: Vec<&Block> = blocks.iter().collect();
+    let (finding, used) = read(query, &all)?;
+    if !query.from.is_empty() {
+        return Ok(finding);
+    }
+    // Which blocks it used is only the reader's claim, so it must answer again from those alone.
+    let claimed: Vec<&Block> = used.iter().filter_map(|index| blocks.get(*index)).collect();
+    let again = read(query, &claimed).ok().filter(|(again, _)| again.value == finding.value);
+    Ok(again.map_or(finding, |(again, _)| again))
+}
+
+/// Every block counts as read. Those that the reader says it used come first.
+fn read(query: &Query, blocks: &[&Block]) -> Result<(Finding, Vec<usize>), String> {
+    let payloads: Vec<&Payload> = blocks.iter().map(|(_, payload)| payload).collect();
+    let found = permit_reader::read(query, &payloads)?;
+    let mut read: Vec<_> = blocks.iter().map(|(block, _)| *block).enumerate().collect();
+    read.sort_by_key(|(index, _)| !found.used.contains(index));
+    let read = read.into_iter().map(|(_, block)| block).collect();
+    Ok((Finding { value: found.value, read }, found.used))
+}
+
+fn named(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
+    let (mut seen, mut room, mut blocks) = (BTreeSet::new(), READ_BYTES, Vec::new());
+    for handle in query.from.iter().filter(|handle| seen.insert(**handle)) {
+        let Some(block) = view.held(*handle).and_then(with_payload) else { continue };
+        let too_much = || format!("the handles hold more than {READ_BYTES} bytes together");
+        room = room.checked_sub(block.1.bytes()).ok_or_else(too_much)?;
+        blocks.push(block);
+    }
+    if blocks.is_empty() {
+        return Err("the handles that it was to look in hold nothing".into());
+    }
+    Ok(blocks)
+}
+
+/// The best matches of both tiers, as many as fit: untrusted blocks newest first, then readable ones.
+fn candidates(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
+    let words = [&query.question].into_iter().chain(&query.path).chain(&query.choices);
+    let words = Vec::from_iter(words.map(String::as_str)).join(" ");
+    let state = view.state();
+    let latest = (state.evicted_through + 1..=state.counters.untrusted).rev().take(4 * LATEST);
+    let latest = latest.filter_map(|id| view.untrusted(UntrustedId(id)));
+    let latest = latest.filter(|block| !block.origin.repeats_others()).take(LATEST);
+    let untrusted =
+        view.search_untrusted(&words, CANDIDATES).chain(latest).filter_map(with_payload);
+    let readable = view.search(&words, CANDIDATES).into_iter().map(|block| {
+        let payload = Payload { datum: block.datum, extra: None, about: String::new() };
+        (BlockRef::Readable(block.id), payload)
+    });
+
+    let (mut seen, mut room) = (BTreeSet::new(), READ_BYTES);
+    let fitting = readable.chain(untrusted).filter(|(block, payload)| {
+        seen.insert(*block) && room.checked_sub(payload.bytes()).map(|left| room = left).is_some()
+    });
+    let mut blocks: Vec<Block> = fitting.collect();
+    blocks.sort_by_key(|(block, _)| std::cmp::Reverse(*block));
+    Ok(blocks)
+}
+
+fn with_payload(block: Untrusted) -> Option<Block> {
+    Some((BlockRef::Untrusted(block.id), block.payload?))
+}

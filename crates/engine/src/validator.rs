@@ -1,0 +1,63 @@
+//! JSON Schema and JSONPath, for the kernel.
+
+use crate::catalog::widen;
+use permit_kernel::{Arguments, ToolDefinition, Validator};
+use serde_json::Value;
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+/// Each schema is compiled when it is first used.
+#[derive(Default)]
+pub(crate) struct Schemas {
+    exact: Compiled,
+    widened: Compiled,
+}
+
+#[derive(Default)]
+struct Compiled(RefCell<HashMap<Value, Option<jsonschema::Validator>>>);
+
+impl Validator for Schemas {
+    fn arguments(&self, tool: &ToolDefinition, arguments: &Arguments) -> Result<(), String> {
+        self.exact.check(&tool.schema, Value::clone, arguments)
+    }
+
+    fn template(&self, tool: &ToolDefinition, template: &Arguments) -> Result<(), String> {
+        self.widened.check(&tool.schema, |schema| widen(schema).into(), template)
+    }
+
+    fn path(&self, path: &str) -> Result<(), String> {
+        permit_reader::check_path(path)
+    }
+}
+
+impl Compiled {
+    /// A schema that does not compile is left to its server. The gate does not rest on it.
+    fn check(
+        &self,
+        schema: &Value,
+        prepare: impl FnOnce(&Value) -> Value,
+        arguments: &Arguments,
+    ) -> Result<(), String> {
+        let mut compiled = self.0.borrow_mut();
+        if !compiled.contains_key(schema) {
+            let validator =
+                jsonschema::options().should_validate_formats(false).build(&prepare(schema));
+            compiled.insert(schema.clone(), validator.ok());
+        }
+        let Some(Some(validator)) = compiled.get(schema) else { return Ok(()) };
+        validator.validate(&Value::Object(arguments.clone())).map_err(|error| describe(&error))
+    }
+}
+
+/// The value itself is left out: a long one would push the reason out of the excerpt.
+fn describe(error: &jsonschema::ValidationError<'_>) -> String {
+    if let jsonschema::error::ValidationErrorKind::AnyOf { context } = error.kind()
+        && let Some(first) = context.first().and_then(|errors| errors.first())
+    {
+        return describe(first);
+    }
+    match error.instance_path().to_string() {
+        root if root.is_empty() => error.masked().to_string(),
+        place => format!("at {place}, {}", error.masked()),
+    }
+}

@@ -1,0 +1,214 @@
+//! Repair and restore. Both derive the tables anew from a verified log, in one transaction.
+
+use super::backup::problem_in;
+use super::derive::{Occasion, Plan};
+use super::replay::{Outside, Replay, Standard};
+use super::{Audit, Finding, Progress, despite_damage, users};
+use crate::anchor::Anchor;
+use crate::files::{lock_setup, sync_folder_of};
+use crate::keys::{self, Keyring};
+use crate::log::Checkpoint;
+use crate::sql::{Access, Database, Snapshot};
+use crate::{DATABASE, Error, Result, alarms, now_ms};
+use permit_kernel::Day;
+use std::path::{Path, PathBuf};
+use tempfile::TempPath;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Repair {
+    pub findings: Vec<Finding>,
+    /// Texts with no valid record, which came back as untrusted notes.
+    pub salvaged: u64,
+    /// Records whose content was missing or changed.
+    pub lost: u64,
+    /// The database as it was.
+    pub kept_copy: PathBuf,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Restored {
+    pub records: u64,
+    /// The database as it was, if there was one.
+    pub kept_copy: Option<PathBuf>,
+}
+
+/// Refuses a log that is damaged or rolled back unless `salvage`, which keeps what still verifies.
+pub fn repair(home: &Path, salvage: bool, today: &Day, progress: Progress<'_>) -> Result<Repair> {
+    let _setup = lock_setup(home)?;
+    let mut keys = usable_keys(home, salvage)?;
+    let mut repair = Repair::default();
+    let kept_copy = replace_tables(home, |site| {
+        let kept = despite_damage(Database::open_copy(site.kept).map(Some))?;
+        let source = kept.as_ref().map(|kept| kept.begin(Access::Read)).transpose()?;
+        let mut file = Audit::default();
+        source.iter().try_for_each(|source| file.add_file(source))?;
+        repair.findings = file.findings;
+
+        let mut plans = Vec::new();
+        for user in users(home, source.as_ref())? {
+            let anchor = Anchor::open(home, &user)?.read()?;
+            let outside = Outside::Anchor(anchor.as_ref());
+            let replay =
+                replay(source.as_ref(), Standard { keys: &keys, user: &user, outside }, progress)?;
+            let occasion = match &replay.doubt {
+                Some(doubt) if !salvage => return Err(Error::NeedsSalvage(doubt.clone())),
+                Some(_) => Occasion::Salvage,
+                None => Occasion::Repair,
+            };
+            let earlier = anchor.into_iter().chain(replay.checkpoint.clone()).collect();
+            plans.push(Plan { user, replay, occasion, earlier });
+        }
+        carry_out(plans, site.target, &mut keys, today, &mut repair, progress)
+    })?;
+    Ok(Repair { kept_copy, ..repair })
+}
+
+/// `other_keys` are those of the home that the backup came from, if that is not this one.
+pub fn restore_backup(
+    home: &Path,
+    from: &Path,
+    other_keys: Option<&Path>,
+    today: &Day,
+    progress: Progress<'_>,
+) -> Result<Restored> {
+    let _setup = lock_setup(home)?;
+    let backup = Database::open_copy(from).map_err(|error| match error {
+        Error::Damaged(problem) => Error::BadBackup(problem),
+        other => other,
+    })?;
+    let had_database = home.join(DATABASE).exists();
+    let mut keys = usable_keys(home, other_keys.is_some() || !had_database)?;
+    if let Some(path) = other_keys {
+        keys.adopt(&Keyring::load(path)?);
+    }
+    let source = backup.begin(Access::Read)?;
+    if let Some(problem) = problem_in(&source, &keys, progress)? {
+        return Err(Error::BadBackup(problem));
+    }
+    let mut records = 0;
+    let kept_copy = replace_tables(home, |site| {
+        let mut plans = Vec::new();
+        for user in users(home, Some(&source))? {
+            let standard = Standard { keys: &keys, user: &user, outside: Outside::Backup };
+            let replay = replay(Some(&source), standard, progress)?;
+            records += replay.ledger.tree.size();
+            let latest = despite_damage(site.target.user(&user))?;
+            let latest =
+                latest.and_then(|row| Checkpoint::verify(&row.checkpoint, &user, keys.verifiers()));
+            let earlier = Anchor::open(home, &user)?.read()?.into_iter().chain(latest).collect();
+            plans.push(Plan { user, replay, occasion: Occasion::Restore, earlier });
+        }
+        carry_out(plans, site.target, &mut keys, today, &mut Repair::default(), progress)
+    })?;
+    if !had_database {
+        std::fs::remove_file(&kept_copy).map_err(Error::file(&kept_copy))?;
+    }
+    Ok(Restored { records, kept_copy: had_database.then_some(kept_copy) })
+}
+
+fn replay<'a>(
+    source: Option<&Snapshot<'a>>,
+    standard: Standard<'_>,
+    progress: Progress<'_>,
+) -> Result<Replay<'a>> {
+    source.map_or(Ok(Replay::of_nothing()), |source| Replay::run(source, standard, progress))
+}
+
+/// Returns each user's new checkpoint and its note.
+fn carry_out(
+    plans: Vec<Plan<'_>>,
+    target: &Snapshot<'_>,
+    keys: &mut Keyring,
+    today: &Day,
+    report: &mut Repair,
+    progress: Progress<'_>,
+) -> Result<Vec<(Checkpoint, String)>> {
+    target.wipe()?;
+    let signed = plans.into_iter().map(|plan| plan.derive(target, keys, today, report, progress));
+    let signed = signed.collect::<Result<_>>()?;
+    keys.save()?;
+    Ok(signed)
+}
+
+/// A file that cannot be used is kept beside the new one, in case someone can mend it.
+fn usable_keys(home: &Path, may_replace: bool) -> Result<Keyring> {
+    let path = home.join(keys::FILE);
+    match Keyring::load(&path) {
+        Err(Error::Keys { .. }) if may_replace => {
+            if path.exists() {
+                std::fs::copy(&path, aside(&path)).map_err(Error::file(&path))?;
+            }
+            Keyring::generate(&path)
+        }
+        loaded => loaded,
+    }
+}
+
+struct Site<'a> {
+    /// The open transaction in which to build the new tables.
+    target: &'a Snapshot<'a>,
+    /// A copy of the database as it is.
+    kept: &'a Path,
+}
+
+/// Keeps every other writer out while `build` runs. Returns where the old database is kept.
+fn replace_tables(
+    home: &Path,
+    build: impl FnOnce(Site<'_>) -> Result<Vec<(Checkpoint, String)>>,
+) -> Result<PathBuf> {
+    let path = home.join(DATABASE);
+    let old = despite_damage(Database::open(&path).map(Some))?;
+    let lock = despite_damage(old.as_ref().map(|old| old.begin(Access::Write)).transpose())?;
+    let is_sound =
+        lock.as_ref().is_some_and(|lock| lock.complaints().is_ok_and(|all| all.is_empty()));
+    let kept = copy_of(&path, home)?;
+
+    // Running processes follow a change within the file, but damaged pages need a new file.
+    let spare = temporary(home)?;
+    let new = (!is_sound).then(|| Database::open(&spare)).transpose()?;
+    let new_lock = new.as_ref().map(|new| new.begin(Access::Write)).transpose()?;
+    let (target, lock) = match (new_lock, lock) {
+        (Some(target), lock) => (target, lock),
+        (None, lock) => (lock.ok_or(Error::Busy)?, None),
+    };
+    let signed = build(Site { target: &target, kept: &kept })?;
+    let kept_copy = aside(&path);
+    kept.persist(&kept_copy).map_err(|refusal| Error::file(&kept_copy)(refusal.error))?;
+    sync_folder_of(&kept_copy)?;
+    target.commit()?;
+    drop(lock);
+    drop((old, new));
+    if !is_sound {
+        let [_, wal, shared] = Database::files_of(&path);
+        let [_, kept_wal, _] = Database::files_of(&kept_copy);
+        // Neither need exist.
+        let _ = (std::fs::rename(wal, kept_wal), std::fs::remove_file(shared));
+        spare.persist(&path).map_err(|refusal| Error::file(&path)(refusal.error))?;
+        sync_folder_of(&path)?;
+    }
+    for (checkpoint, note) in &signed {
+        let mut anchor = Anchor::open(home, &checkpoint.user)?;
+        anchor.advance(checkpoint, note)?;
+        anchor.sync_with_name()?;
+    }
+    alarms::clear(home)?;
+    Ok(kept_copy)
+}
+
+fn copy_of(path: &Path, home: &Path) -> Result<TempPath> {
+    let copy = temporary(home)?;
+    match Database::open_copy(path).and_then(|database| database.copy_to(&copy)) {
+        Err(Error::Damaged(_)) => drop(std::fs::copy(path, &copy).map_err(Error::file(path))?),
+        copied => copied?,
+    }
+    std::fs::File::open(&copy).and_then(|file| file.sync_all()).map_err(Error::file(&copy))?;
+    Ok(copy)
+}
+
+fn temporary(home: &Path) -> Result<TempPath> {
+    Ok(tempfile::NamedTempFile::new_in(home).map_err(Error::file(home))?.into_temp_path())
+}
+
+fn aside(path: &Path) -> PathBuf {
+    path.with_added_extension(format!("before-{}", now_ms()))
+}

@@ -1,0 +1,219 @@
+//! The one write path.
+
+use crate::keys::Keyring;
+use crate::log::{
+    Act, Admission, Body, Checkpoint, Provenance, Record, Ruling, Sealed, SourceClass, sha256,
+    signed_bytes,
+};
+use crate::row::{Row, Table};
+use crate::sql::{Index, LogRow, Tables};
+use crate::{Error, Result, View, Violation, tokens};
+use ed25519_dalek::Signer;
+use permit_kernel::{
+    BlockRef, Change, Content, Entry, Facts, Label, Notice, Readable, ReadableId, UntrustedId,
+};
+use std::sync::Arc;
+
+const PAGE: usize = 256;
+
+/// Who writes, and when.
+#[derive(Clone, Copy)]
+pub(crate) struct Author<'a> {
+    pub keys: &'a Keyring,
+    pub user: &'a str,
+    pub writer: &'a str,
+    pub time_ms: u64,
+}
+
+/// Writes that land together with their records and the new checkpoint, or not at all.
+pub struct Transaction<'a> {
+    pub(crate) view: View<'a>,
+    author: Author<'a>,
+    first_index: u64,
+    failed: bool,
+}
+
+impl<'a> Transaction<'a> {
+    pub(crate) fn new(view: View<'a>, author: Author<'a>) -> Self {
+        Self { first_index: view.size(), view, author, failed: false }
+    }
+
+    /// The state with this transaction's writes so far.
+    pub fn view(&self) -> &View<'a> {
+        &self.view
+    }
+
+    /// Attests and writes one step's changes. After an error, nothing of the transaction lands.
+    pub fn commit(&mut self, changes: Vec<Change>) -> Result<()> {
+        // The changes may rest on a read that failed.
+        let fault = self.view.trouble.get_mut().fault.take();
+        let mut admission = Admission::default();
+        let result = match fault {
+            Some(fault) => Err(fault),
+            None => changes.into_iter().try_for_each(|change| self.admit(&mut admission, change)),
+        };
+        self.failed |= result.is_err();
+        result
+    }
+
+    /// Lets the reader's index see more of the untrusted tier, and says whether that was all.
+    /// It is built on demand, so that tool calls do not pay for it.
+    pub fn index_untrusted(&mut self) -> Result<bool> {
+        let (view, tables) = (&self.view, self.view.tables);
+        let seen = tables.untrusted_indexed()?.max(view.state().evicted_through);
+        let ids = tables.ids_from(Table::Untrusted, seen + 1, PAGE)?;
+        for id in &ids {
+            if let Some(tokens) = untrusted_tokens(view, *id)
+                && !tables.is_indexed(Index::Untrusted, *id)?
+            {
+                tables.index(Index::Untrusted, *id, &tokens)?;
+            }
+        }
+        ids.last().map_or(Ok(()), |last| tables.set_untrusted_indexed(*last))?;
+        Ok(ids.len() < PAGE)
+    }
+
+    pub(crate) fn act(&mut self, act: Act) -> Result<()> {
+        self.append(Body::Act(act), (SourceClass::OperatorSigned, None), Vec::new(), &Content::None)
+    }
+
+    pub(crate) fn notify(&mut self, message: String) -> Result<()> {
+        let content = Content::Notice(Notice { message, quote: None });
+        self.commit(vec![Change { entry: Entry::Notice, parents: Vec::new(), content }])
+    }
+
+    /// Signs the new head. `None` if nothing was written.
+    pub(crate) fn seal(&mut self) -> Result<Option<Checkpoint>> {
+        if let Some(fault) = self.view.trouble.get_mut().fault.take() {
+            return Err(fault);
+        }
+        if self.failed {
+            return Err(Violation::PartlyRefused.into());
+        }
+        if self.view.size() == self.first_index {
+            return Ok(None);
+        }
+        let View { tables, known, .. } = &mut self.view;
+        if known.ledger.settle_sets() {
+            tables.set_sets(&known.ledger.sets)?;
+        }
+        let (head, tree) = (&known.ledger.head, &known.ledger.tree);
+        let head_text = serde_json::to_string(head)?;
+        let checkpoint = Checkpoint {
+            user: self.author.user.into(),
+            generation: head.generation,
+            size: tree.size(),
+            root: tree.root(),
+            head: sha256(head_text.as_bytes()),
+            counters: head.state.counters,
+        };
+        let note = checkpoint.sign(self.author.keys.signer(head.key)?);
+        known.note = note.ok_or_else(|| Error::UserName(self.author.user.into()))?;
+        tables.set_head(&known.note, &head_text)?;
+        Ok(Some(checkpoint))
+    }
+
+    fn admit(&mut self, admission: &mut Admission, change: Change) -> Result<()> {
+        let Change { entry, parents, content } = change;
+        let shown = match Admission::needs_pane(&entry) {
+            Some(pane) => Some(self.view.pane(pane).ok_or(Violation::PaneNotOpen)?.pane),
+            None => None,
+        };
+        let class = admission.admit(self.view.state(), &entry, &parents, Some(&content), shown)?;
+        self.follow(&entry)?;
+        self.append(Body::Entry(entry), class, parents, &content)?;
+        if let Content::Policy(policy) = content {
+            self.view.known.policy = *policy;
+        }
+        Ok(())
+    }
+
+    fn append(
+        &mut self,
+        body: Body,
+        (source, decision): (SourceClass, Option<Ruling>),
+        parents: Vec<BlockRef>,
+        content: &Content,
+    ) -> Result<()> {
+        let Author { keys, user, writer, time_ms } = self.author;
+        let View { tables, known, .. } = &mut self.view;
+        let (index, writer) = (known.ledger.tree.size(), writer.to_owned());
+        let sealed = Sealed::seal(content)?;
+        let record = Record {
+            commitment: sealed.as_ref().map(Sealed::commitment).unwrap_or_default(),
+            provenance: Provenance { index, time_ms, writer, source, decision, parents, body },
+        };
+        let leaf = record.to_leaf()?;
+        let key = keys.signer(record.signer(known.ledger.head.key))?;
+        let signature = key.sign(&signed_bytes(user, known.ledger.tree.root(), &leaf)).to_vec();
+        let hashes = known.ledger.apply(&record, &leaf);
+        tables.append_log_row(index, &LogRow { leaf, signature, hashes })?;
+        if let Some(row) = Row::describing(&record, &known.ledger) {
+            put_row(*tables, &Row { content: sealed, ..row }, content)?;
+        }
+        if let (Some(Entry::Readable { id, label, .. }), Content::Readable(datum)) =
+            (record.entry(), content)
+        {
+            tables.index(Index::Readable, id.0, &tokens::of_readable(label, datum))?;
+        }
+        known.remember(Arc::new(record));
+        Ok(())
+    }
+
+    /// Brings earlier rows and the indexes in line with an entry that is about to be applied.
+    fn follow(&self, entry: &Entry) -> Result<()> {
+        let (view, tables) = (&self.view, self.view.tables);
+        let state = view.state();
+        match entry {
+            Entry::Withdrawn { id, .. } => {
+                self.set_indexed(view.readable(*id), false)?;
+                tables.set_withdrawn(id.0, true)
+            }
+            Entry::Restored { id } => {
+                self.set_indexed(view.readable(*id), true)?;
+                tables.set_withdrawn(id.0, false)
+            }
+            Entry::Lapsed { through } => {
+                (state.lapsed_through + 1..=through.0).try_for_each(|id| {
+                    let block = view.readable(ReadableId(id));
+                    self.set_indexed(block.filter(|block| block.label != Label::Typed), false)
+                })
+            }
+            Entry::Evicted { through, .. } => {
+                for id in state.evicted_through + 1..=through.0.min(state.counters.untrusted) {
+                    if tables.is_indexed(Index::Untrusted, id)?
+                        && let Some(tokens) = untrusted_tokens(view, id)
+                    {
+                        tables.unindex(Index::Untrusted, id, &tokens)?;
+                    }
+                }
+                tables.clear_untrusted(state.evicted_through, through.0)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn set_indexed(&self, block: Option<Readable>, wanted: bool) -> Result<()> {
+        let Some(Readable { id, label, datum, .. }) = block else { return Ok(()) };
+        let (tables, tokens) = (self.view.tables, tokens::of_readable(&label, &datum));
+        match (tables.is_indexed(Index::Readable, id.0)?, wanted) {
+            (false, true) => tables.index(Index::Readable, id.0, &tokens),
+            (true, false) => tables.unindex(Index::Readable, id.0, &tokens),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Inserts a row whose record is in the log.
+pub(crate) fn put_row(tables: Tables<'_>, row: &Row, content: &Content) -> Result<()> {
+    let request = match content {
+        Content::Pane(pane) => Some(tokens::of_request(&pane.request)),
+        _ => None,
+    };
+    tables.insert(row, request.as_deref())
+}
+
+fn untrusted_tokens(view: &View<'_>, id: u64) -> Option<String> {
+    let block = view.untrusted(UntrustedId(id))?;
+    tokens::of_untrusted(&block.origin, &block.payload?)
+}

@@ -1,0 +1,113 @@
+//! What can go wrong, and what to do next.
+
+use crate::Violation;
+use rusqlite::ErrorCode;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("the store does not match its signed log: {0}")]
+    Tampered(String),
+    #[error("the write is refused: {0}")]
+    Unattested(#[from] Violation),
+    #[error("the disk is full, so nothing was written")]
+    DiskFull,
+    #[error("another process has kept the database locked for a minute")]
+    Busy,
+    #[error("the database is damaged: {0}")]
+    Damaged(String),
+    #[error("the database cannot be read or written: {0}")]
+    Database(String),
+    #[error("{DATABASE} was replaced or removed while this process had it open", DATABASE = crate::DATABASE)]
+    Replaced,
+    #[error("{}: {source}", path.display())]
+    File { path: PathBuf, source: std::io::Error },
+    #[error("the keys in {} cannot be used: {problem}", path.display())]
+    Keys { path: PathBuf, problem: String },
+    #[error("{} has format {found}, which is newer than this program", path.display())]
+    NewerFormat { path: PathBuf, found: u64 },
+    #[error("{} is not a permit database", .0.display())]
+    Foreign(PathBuf),
+    #[error("{} already exists", .0.display())]
+    Exists(PathBuf),
+    #[error("the log cannot be trusted as it is: {0}")]
+    NeedsSalvage(String),
+    #[error("the backup does not verify: {0}")]
+    BadBackup(String),
+    #[error("the log has {size} records, so it has no {wanted}")]
+    BeyondLog { wanted: String, size: u64 },
+    #[error("{0:?} is not a user name")]
+    UserName(String),
+    #[error("this cannot be stored: {0}")]
+    Unstorable(#[from] serde_json::Error),
+    #[error("the system gives no random bytes: {0}")]
+    Randomness(getrandom::Error),
+}
+
+impl Error {
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Tampered(_) => {
+                "`permit audit verify` names what differs. Then run `permit audit repair`, or \
+                 `permit backup restore FILE`."
+            }
+            Self::Unattested(_) => "Nothing changed. This is a fault in the program: report it.",
+            Self::DiskFull => "Free some space and try again. Earlier writes are safe.",
+            Self::Busy => "Wait for the other `permit` command to end, and try again.",
+            Self::Damaged(_) => "Run `permit audit repair`, or `permit backup restore FILE`.",
+            Self::Database(_) => {
+                "Check the disk's free space and the file's permissions. Earlier writes are safe."
+            }
+            Self::Replaced => "Run `permit audit verify`, then start this process again.",
+            Self::File { .. } => "Check the path, its permissions and the disk's free space.",
+            Self::Keys { .. } => {
+                "Put back your copy of the file. With none, `permit audit repair --salvage` makes new \
+                 keys and keeps all text as untrusted."
+            }
+            Self::NewerFormat { .. } => "Upgrade permit. The file is untouched.",
+            Self::Foreign(_) => "Check the path. The file is untouched.",
+            Self::Exists(_) => "Choose another name.",
+            Self::NeedsSalvage(_) => {
+                "Run `permit backup restore FILE`. With no backup, `permit audit repair --salvage` \
+                 keeps what still verifies; blocks forgotten after that point come back."
+            }
+            Self::BadBackup(_) => {
+                "Nothing changed. For a backup from another home, give its keys.json with --keys."
+            }
+            Self::BeyondLog { .. } => "Records count from 0, and sizes from 1.",
+            Self::UserName(_) => "Use 1 to 64 of a-z, 0-9, `-` and `_`.",
+            Self::Unstorable(_) => "Nothing changed. Send something simpler.",
+            Self::Randomness(_) => "Check that the sandbox allows the getrandom system call.",
+        }
+    }
+
+    pub fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| match source.kind() {
+            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => Self::DiskFull,
+            _ => Self::File { path: path.to_owned(), source },
+        }
+    }
+
+    pub(crate) fn tampered<T>(problem: impl Into<String>) -> Result<T> {
+        Err(Self::Tampered(problem.into()))
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Self::DiskFull,
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
+            Some(ErrorCode::ConstraintViolation) => {
+                Self::Tampered("a row that the log does not know is in the way of a write".into())
+            }
+            // Our statements are fixed, so a missing table or a wrong type is the file's fault.
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
+            | None => Self::Damaged(error.to_string()),
+            Some(_) => Self::Database(error.to_string()),
+        }
+    }
+}

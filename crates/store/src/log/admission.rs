@@ -1,0 +1,201 @@
+//! The provenance policy. A commit applies it to each change, and an audit to each record.
+
+use super::{Ruling, SourceClass};
+use permit_kernel::{
+    Basis, BlockRef, Content, Decider, Decision, Entry, Label, Origin, Pane, PaneId, State,
+    Verdict, Withdrawer,
+};
+use std::collections::BTreeSet;
+
+/// Why a write cannot be attested.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Violation {
+    #[error("its content is not what its record describes")]
+    WrongContent,
+    #[error("its number is not the next one")]
+    OutOfSequence,
+    #[error("a typed block must come from the owner alone")]
+    NotTyped,
+    #[error("no accepting decision backs this readable block")]
+    NoAllow,
+    #[error("the accepted pane showed other bytes, or another scope")]
+    OtherBytes,
+    #[error("the pane is not open")]
+    PaneNotOpen,
+    #[error("an earlier write of the same transaction failed")]
+    PartlyRefused,
+}
+
+/// The confirmed copies that the latest decision allows and that have not been written yet.
+struct Grant {
+    id: PaneId,
+    decider: Decider,
+    keeps: BTreeSet<usize>,
+    /// `None` if its content is gone, which only an audit can meet.
+    pane: Option<Pane>,
+}
+
+#[derive(Default)]
+pub(crate) struct Admission {
+    grant: Option<Grant>,
+}
+
+/// One mutation, before it is applied to `state`.
+struct Proposal<'a> {
+    state: &'a State,
+    entry: &'a Entry,
+    parents: &'a [BlockRef],
+    /// `None` if it is gone, which only an audit can meet.
+    content: Option<&'a Content>,
+}
+
+impl Admission {
+    /// `shown` is the pane that the entry decides, if it keeps any value.
+    pub fn admit(
+        &mut self,
+        state: &State,
+        entry: &Entry,
+        parents: &[BlockRef],
+        content: Option<&Content>,
+        shown: Option<Pane>,
+    ) -> Result<(SourceClass, Option<Ruling>), Violation> {
+        let proposal = Proposal { state, entry, parents, content };
+        proposal.check_content()?;
+        proposal.check_sequence()?;
+        if let Entry::Readable { label, basis: Basis::Accepted { pane, value }, .. } = entry {
+            return self.spend(&proposal, label, *pane, *value);
+        }
+        self.grant = match entry {
+            Entry::Decided { pane, decision } => Some(grant(*pane, decision, shown)?),
+            _ => None,
+        };
+        proposal.class()
+    }
+
+    /// The pane that `admit` needs to see for this entry.
+    pub fn needs_pane(entry: &Entry) -> Option<PaneId> {
+        match entry {
+            Entry::Decided { pane, decision } if !decision.keeps.is_empty() => Some(*pane),
+            _ => None,
+        }
+    }
+
+    fn spend(
+        &mut self,
+        proposal: &Proposal<'_>,
+        label: &Label,
+        pane: PaneId,
+        place: usize,
+    ) -> Result<(SourceClass, Option<Ruling>), Violation> {
+        let grant = self.grant.as_mut().filter(|grant| grant.id == pane);
+        let (Some(grant), Label::Confirmed(scope)) = (grant, label) else {
+            return Err(Violation::NoAllow);
+        };
+        if !grant.keeps.remove(&place) {
+            return Err(Violation::NoAllow);
+        }
+        if let (Some(shown), Some(Content::Readable(datum))) = (&grant.pane, proposal.content)
+            && (shown.scope().as_ref() != Some(scope)
+                || shown.values.get(place).map(|value| &value.datum) != Some(datum))
+        {
+            return Err(Violation::OtherBytes);
+        }
+        let source = match proposal.parents {
+            [] => SourceClass::InternalAgent,
+            _ => SourceClass::ExternalUntrusted,
+        };
+        Ok((source, Some(Ruling::Allow { pane, decider: grant.decider.clone() })))
+    }
+}
+
+fn grant(id: PaneId, decision: &Decision, pane: Option<Pane>) -> Result<Grant, Violation> {
+    let keeps: BTreeSet<usize> = decision.keeps.iter().copied().collect();
+    if let Some(pane) = &pane {
+        let verdicts = pane.gated().enumerate().map(|(nth, (place, _))| (nth, place));
+        let accepted =
+            verdicts.filter(|(nth, _)| decision.answer.verdict(*nth) == Some(Verdict::Accept));
+        if !keeps.is_subset(&accepted.map(|(_, place)| place).collect()) {
+            return Err(Violation::NoAllow);
+        }
+    }
+    Ok(Grant { id, decider: decision.decider.clone(), keeps, pane })
+}
+
+impl Proposal<'_> {
+    fn check_content(&self) -> Result<(), Violation> {
+        let Some(content) = self.content else { return Ok(()) };
+        let fits = match (self.entry, content) {
+            (Entry::Readable { json_type, .. }, Content::Readable(datum)) => {
+                *json_type == datum.json_type
+            }
+            (Entry::Untrusted { json_type, bytes, .. }, Content::Untrusted(payload)) => {
+                *json_type == payload.datum.json_type && *bytes == payload.bytes() as u64
+            }
+            (Entry::Opened { pane }, Content::Pane(shown)) => *pane == shown.id,
+            (Entry::Started { tool: Some(_), .. }, Content::Calls(_))
+            | (Entry::Preview, Content::Preview(_))
+            | (Entry::Notice, Content::Notice(_))
+            | (Entry::Policy, Content::Policy(_)) => true,
+            (
+                Entry::Readable { .. }
+                | Entry::Untrusted { .. }
+                | Entry::Opened { .. }
+                | Entry::Started { tool: Some(_), .. }
+                | Entry::Preview
+                | Entry::Notice
+                | Entry::Policy,
+                _,
+            ) => false,
+            (_, content) => *content == Content::None,
+        };
+        fits.then_some(()).ok_or(Violation::WrongContent)
+    }
+
+    /// No number is given out twice, and no pane is decided or spent twice.
+    fn check_sequence(&self) -> Result<(), Violation> {
+        let State { counters, live_panes, running, .. } = self.state;
+        let in_sequence = match self.entry {
+            Entry::Readable { id, .. } => id.0 == counters.readable + 1,
+            Entry::Untrusted { id, handle, .. } => {
+                id.0 == counters.untrusted + 1
+                    && handle.is_none_or(|h| h.0 == counters.handles + 1 || running.contains(&h))
+            }
+            Entry::Issued { handle } | Entry::Started { handle, .. } => {
+                handle.0 == counters.handles + 1
+            }
+            Entry::Opened { pane } => pane.0 == counters.panes + 1,
+            Entry::Withdrawn { id, .. } | Entry::Restored { id } => id.0 <= counters.readable,
+            Entry::Decided { pane, .. } if live_panes.get(pane) != Some(&false) => {
+                return Err(Violation::PaneNotOpen);
+            }
+            Entry::Closed { pane, .. } if !live_panes.contains_key(pane) => {
+                return Err(Violation::PaneNotOpen);
+            }
+            _ => true,
+        };
+        in_sequence.then_some(()).ok_or(Violation::OutOfSequence)
+    }
+
+    fn class(&self) -> Result<(SourceClass, Option<Ruling>), Violation> {
+        Ok(match self.entry {
+            Entry::Readable { label: Label::Confirmed(_), .. } => return Err(Violation::NoAllow),
+            Entry::Readable { .. } if !self.parents.is_empty() => return Err(Violation::NotTyped),
+            Entry::Readable { basis: Basis::Keyboard, .. } => (SourceClass::UserTyped, None),
+            Entry::Untrusted { origin: Origin::Note | Origin::Notes, .. } => {
+                (SourceClass::InternalAgent, Some(Ruling::Quarantine))
+            }
+            Entry::Untrusted { .. } => (SourceClass::ExternalUntrusted, Some(Ruling::Quarantine)),
+            Entry::Withdrawn { by: Withdrawer::Agent, .. }
+            | Entry::Started { .. }
+            | Entry::Issued { .. }
+            | Entry::Preview => (SourceClass::InternalAgent, None),
+            Entry::Readable { .. }
+            | Entry::Withdrawn { .. }
+            | Entry::Restored { .. }
+            | Entry::Decided { .. }
+            | Entry::Policy => (SourceClass::OperatorSigned, None),
+            _ => (SourceClass::System, None),
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! All that follows from a log's records. A commit and an audit fold it with the same function.
+
+use super::{Act, Bitmap, Body, Frontier, Record, sha256_of_parts};
+use crate::keys::PublicKey;
+use permit_kernel::{Entry, State};
+use serde::{Deserialize, Serialize};
+
+/// What a checkpoint signs beside the tree: whatever an inclusion proof cannot show.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub generation: u64,
+    pub key: PublicKey,
+    /// The record of the policy in force.
+    pub policy: Option<u64>,
+    /// The digest of the [`Sets`].
+    #[serde(with = "hex")]
+    pub sets: [u8; 32],
+    pub state: State,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Sets {
+    /// Readable blocks, by id.
+    pub withdrawn: Bitmap,
+    /// Records whose content is gone for good, by index.
+    pub gone: Bitmap,
+}
+
+impl Sets {
+    pub fn digest(&self) -> [u8; 32] {
+        sha256_of_parts([&self.withdrawn.0[..], &self.gone.0[..]])
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Ledger {
+    pub tree: Frontier,
+    /// Its `sets` lag until [`Ledger::settle_sets`].
+    pub head: Head,
+    pub sets: Sets,
+    sets_changed: bool,
+}
+
+impl Ledger {
+    pub fn empty() -> Self {
+        let (key, state) = Default::default();
+        let head = Head { generation: 0, key, policy: None, sets: [0; 32], state };
+        Self { sets_changed: true, ..Self::new(Frontier::default(), head, Sets::default()) }
+    }
+
+    pub fn new(tree: Frontier, head: Head, sets: Sets) -> Self {
+        Self { tree, head, sets, sets_changed: false }
+    }
+
+    /// Returns the tree's new hashes.
+    pub fn apply(&mut self, record: &Record, leaf: &[u8]) -> Vec<u8> {
+        match &record.provenance.body {
+            Body::Entry(entry) => self.apply_entry(entry, record.index()),
+            Body::Act(act) => self.apply_act(act),
+        }
+        self.tree.push(leaf)
+    }
+
+    /// Brings the head's digest of the sets up to date, and says whether they changed.
+    pub fn settle_sets(&mut self) -> bool {
+        if self.sets_changed {
+            self.head.sets = self.sets.digest();
+        }
+        std::mem::take(&mut self.sets_changed)
+    }
+
+    /// Whether the tables should still hold this record's content.
+    pub fn keeps_content(&self, record: &Record) -> bool {
+        let evicted = matches!(record.entry(), Some(Entry::Untrusted { id, .. })
+            if id.0 <= self.head.state.evicted_through);
+        record.has_content() && !evicted && !self.sets.gone.contains(record.index())
+    }
+
+    fn apply_entry(&mut self, entry: &Entry, index: u64) {
+        self.head.state.apply(entry);
+        match entry {
+            Entry::Withdrawn { id, .. } => self.sets.withdrawn.insert(id.0),
+            Entry::Restored { id } => self.sets.withdrawn.remove(id.0),
+            Entry::Policy => self.head.policy = Some(index),
+            _ => {}
+        }
+        self.sets_changed |= matches!(entry, Entry::Withdrawn { .. } | Entry::Restored { .. });
+    }
+
+    fn apply_act(&mut self, act: &Act) {
+        match act {
+            Act::Began { generation, key, counters: floor } => {
+                (self.head.generation, self.head.key) = (*generation, *key);
+                let counters = &mut self.head.state.counters;
+                counters.handles = counters.handles.max(floor.handles);
+                counters.readable = counters.readable.max(floor.readable);
+                counters.untrusted = counters.untrusted.max(floor.untrusted);
+                counters.panes = counters.panes.max(floor.panes);
+            }
+            Act::Rotated { key } => self.head.key = *key,
+            Act::Lost { records } => {
+                records.iter().for_each(|index| self.sets.gone.insert(*index));
+                self.head.policy.take_if(|policy| records.contains(policy));
+                self.sets_changed = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The right edge of the Merkle tree: enough to append and to compute the root.
+
+use tlog_tiles::{EMPTY_HASH, Hash, HashReader, node_hash, record_hash, sub_tree_index};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Frontier {
+    size: u64,
+    /// The roots of the complete subtrees, largest first.
+    peaks: Vec<Hash>,
+}
+
+impl Frontier {
+    /// The caller must check `root` before it believes the result.
+    pub fn read(size: u64, hashes: &impl HashReader) -> Option<Self> {
+        let peaks = hashes.read_hashes(&sub_tree_index(0, size, Vec::new())).ok()?;
+        Some(Self { size, peaks })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn root(&self) -> Hash {
+        let peaks = self.peaks.iter().rev().copied();
+        peaks.reduce(|right, left| node_hash(left, right)).unwrap_or(EMPTY_HASH)
+    }
+
+    /// Returns the leaf's hash, then that of each subtree that it completes.
+    pub fn push(&mut self, leaf: &[u8]) -> Vec<u8> {
+        let mut hash = record_hash(leaf);
+        let mut completed = hash.0.to_vec();
+        for _ in 0..self.size.trailing_ones() {
+            hash = node_hash(self.peaks.pop().unwrap_or_default(), hash);
+            completed.extend(hash.0);
+        }
+        self.peaks.push(hash);
+        self.size += 1;
+        completed
+    }
+}

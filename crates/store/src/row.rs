@@ -1,0 +1,125 @@
+//! The row that each record stands for. Commits write it; reads and audits compare it.
+
+use crate::log::{Ledger, Record, Sealed};
+use permit_kernel::{Entry, Origin, Scope};
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Table {
+    Readable,
+    Untrusted,
+    /// All other content, and whatever belongs to a pane or to the transcript.
+    Events,
+}
+
+impl Table {
+    pub const ALL: [Self; 3] = [Self::Readable, Self::Untrusted, Self::Events];
+
+    pub fn at(self, id: u64) -> Place {
+        Place { table: self, id }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub table: Table,
+    /// A block's id, or an event's index in the log.
+    pub id: u64,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.table {
+            Table::Readable => write!(f, "block r{}", self.id),
+            Table::Untrusted => write!(f, "block u{}", self.id),
+            Table::Events => write!(f, "event {}", self.id),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Cell {
+    Null,
+    Number(u64),
+    Text(String),
+    /// Something that we never write.
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Row {
+    pub place: Place,
+    /// The index of the record that it claims.
+    pub record: u64,
+    /// The table's other describing columns, in order.
+    pub cells: Vec<Cell>,
+    pub content: Option<Sealed>,
+}
+
+impl Row {
+    /// The row that `record` stands for now, without its content.
+    pub fn describing(record: &Record, ledger: &Ledger) -> Option<Self> {
+        let text = |text: &str| Cell::Text(text.into());
+        let number = |number: Option<u64>| number.map_or(Cell::Null, Cell::Number);
+        let flag = |flag: bool| Cell::Number(flag.into());
+        let (place, cells) = match record.entry()? {
+            Entry::Readable { id, label, json_type, day, .. } => {
+                let scope = label.scope().map(Scope::name).map_or(Cell::Null, text);
+                let withdrawn = flag(ledger.sets.withdrawn.contains(id.0));
+                let cells = vec![
+                    text(label.name()),
+                    scope,
+                    text(json_type.name()),
+                    text(&day.0),
+                    withdrawn,
+                ];
+                (Table::Readable.at(id.0), cells)
+            }
+            Entry::Untrusted { id, handle, origin, day, .. } => {
+                let handle = number(handle.map(|handle| handle.0));
+                (Table::Untrusted.at(id.0), vec![handle, text(origin_name(origin)), text(&day.0)])
+            }
+            entry if entry.is_transcript() || record.has_content() => {
+                let pane = match entry {
+                    Entry::Opened { pane }
+                    | Entry::Decided { pane, .. }
+                    | Entry::Closed { pane, .. } => Some(pane.0),
+                    _ => None,
+                };
+                (Table::Events.at(record.index()), vec![number(pane), flag(entry.is_transcript())])
+            }
+            _ => return None,
+        };
+        Some(Self { place, record: record.index(), cells, content: None })
+    }
+
+    /// How this row differs from what `record` says, if it does.
+    pub fn difference(&self, record: &Record, ledger: &Ledger) -> Option<&'static str> {
+        let Some(expected) = Self::describing(record, ledger).filter(|row| row.place == self.place)
+        else {
+            return Some("has no record in the log");
+        };
+        match (&self.content, ledger.keeps_content(record)) {
+            (Some(content), true) if content.commitment() != record.commitment => {
+                Some("has other content than the log records")
+            }
+            (None, true) => Some("has lost its content"),
+            (Some(_), false) => Some("has content that the log says is gone"),
+            _ if (self.record, &self.cells) != (expected.record, &expected.cells) => {
+                Some("has another label, scope or standing than the log records")
+            }
+            _ => None,
+        }
+    }
+}
+
+fn origin_name(origin: &Origin) -> &'static str {
+    match origin {
+        Origin::Tool(_) => "tool",
+        Origin::Reader { .. } => "reader",
+        Origin::Note => "note",
+        Origin::Notes => "notes",
+        Origin::Paste => "paste",
+        Origin::Salvage => "salvage",
+    }
+}

@@ -1,0 +1,69 @@
+//! The two full-text indexes, used as lists of postings only. FTS5's own ranking would count other
+//! users' text, and reads every match.
+
+use super::{LAST_ID, Tables, limit_of};
+use crate::Result;
+use rusqlite::params;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Index {
+    Readable,
+    Untrusted,
+}
+
+impl Index {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Readable => "readable_index",
+            Self::Untrusted => "untrusted_index",
+        }
+    }
+}
+
+impl Tables<'_> {
+    pub fn is_indexed(&self, index: Index, id: u64) -> Result<bool> {
+        let sql = format!("SELECT id FROM {}_docsize WHERE id = ?", index.name());
+        Ok(!self.ids(&sql, [self.key(id)])?.is_empty())
+    }
+
+    pub fn index(&self, index: Index, id: u64, tokens: &str) -> Result<()> {
+        let sql = format!("INSERT INTO {} (rowid, tokens) VALUES (?, ?)", index.name());
+        self.execute(&sql, params![self.key(id), tokens])
+    }
+
+    /// `tokens` must be those that the block was indexed with.
+    pub fn unindex(&self, index: Index, id: u64, tokens: &str) -> Result<()> {
+        let name = index.name();
+        let sql = format!("INSERT INTO {name} ({name}, rowid, tokens) VALUES ('delete', ?, ?)");
+        self.execute(&sql, params![self.key(id), tokens])
+    }
+
+    /// The newest blocks before `before` that hold all of these phrases, newest first.
+    pub fn matching(
+        &self,
+        index: Index,
+        phrases: &[&str],
+        before: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<u64>> {
+        let quoted = phrases.iter().map(|phrase| format!("\"{}\"", phrase.replace('"', "\"\"")));
+        let name = index.name();
+        let sql = format!(
+            "SELECT rowid FROM {name} WHERE {name} MATCH ? AND rowid > ? AND rowid < ?
+             ORDER BY rowid DESC LIMIT ?"
+        );
+        let (query, end) = (Vec::from_iter(quoted).join(" "), self.key(before.unwrap_or(LAST_ID)));
+        self.ids(&sql, params![query, self.key(0), end, limit_of(limit)])
+    }
+
+    /// The last untrusted block that its index has seen.
+    pub fn untrusted_indexed(&self) -> Result<u64> {
+        let sql = "SELECT CAST(untrusted_indexed AS INTEGER) FROM users WHERE user = ?";
+        Ok(self.ids(sql, [self.user])?.pop().unwrap_or(0))
+    }
+
+    pub fn set_untrusted_indexed(&self, id: u64) -> Result<()> {
+        let sql = "UPDATE users SET untrusted_indexed = ? WHERE user = ?";
+        self.execute(sql, [id.cast_signed(), self.user])
+    }
+}

@@ -1,0 +1,44 @@
+-- A row's key is (user << 40) + id, so that one tree holds each table and a user's rows lie together.
+
+CREATE TABLE users (
+  user INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE,
+  checkpoint TEXT NOT NULL,
+  head TEXT NOT NULL,
+  untrusted_indexed INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE sets (user INTEGER PRIMARY KEY, withdrawn BLOB NOT NULL, gone BLOB NOT NULL);
+
+CREATE TABLE log (
+  key INTEGER PRIMARY KEY, hashes BLOB NOT NULL, signature BLOB NOT NULL, leaf BLOB NOT NULL
+);
+
+CREATE TABLE readable (
+  key INTEGER PRIMARY KEY, user INTEGER, id INTEGER, record INTEGER,
+  label TEXT, scope TEXT, type TEXT, day TEXT, withdrawn INTEGER,
+  salt BLOB, text TEXT
+);
+
+CREATE TABLE untrusted (
+  key INTEGER PRIMARY KEY, user INTEGER, id INTEGER, record INTEGER,
+  handle INTEGER, origin TEXT, day TEXT,
+  salt BLOB, text TEXT, about TEXT, extra TEXT
+);
+CREATE INDEX untrusted_by_handle ON untrusted (user, handle) WHERE handle IS NOT NULL;
+
+CREATE TABLE events (
+  key INTEGER PRIMARY KEY, user INTEGER, id INTEGER, record INTEGER,
+  pane INTEGER, transcript INTEGER, request TEXT,
+  salt BLOB, text TEXT
+);
+CREATE INDEX events_by_pane ON events (user, pane) WHERE pane IS NOT NULL;
+CREATE INDEX events_by_request ON events (user, request) WHERE request IS NOT NULL;
+
+-- One index for each tier, so that untrusted text cannot shift what recall finds.
+CREATE VIRTUAL TABLE readable_index USING fts5 (
+  tokens, content = '', tokenize = "ascii tokenchars '_'"
+);
+CREATE VIRTUAL TABLE untrusted_index USING fts5 (
+  tokens, content = '', detail = none, tokenize = "ascii tokenchars '_'"
+);

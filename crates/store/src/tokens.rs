@@ -1,0 +1,56 @@
+//! What the indexes know a block or a pane by. All of it is a hint: a match is checked after.
+//!
+//! Tokens for exact look-ups start with `_`, which no search term holds.
+
+use crate::log::{sha256, sha256_of_parts};
+use permit_kernel::{Datum, Label, Origin, Payload, Request, Scope, words};
+use std::collections::BTreeSet;
+
+/// Enough words of a value to narrow its blocks down.
+const PHRASE_WORDS: usize = 64;
+
+pub(crate) fn of_readable(label: &Label, datum: &Datum) -> String {
+    let mut tokens = permit_search::terms(&datum.text);
+    match label {
+        Label::Typed => tokens.extend(words::cores(&datum.text).map(of_word)),
+        Label::Confirmed(scope) => tokens.push(of_confirmed(scope, datum)),
+    }
+    tokens.join(" ")
+}
+
+pub(crate) fn of_untrusted(origin: &Origin, payload: &Payload) -> Option<String> {
+    if origin.repeats_others() {
+        return None;
+    }
+    let mut terms = BTreeSet::new();
+    for text in [&payload.datum.text, &payload.about] {
+        permit_search::each_term(text, |term| {
+            if !terms.contains(term) {
+                terms.insert(term.to_owned());
+            }
+        });
+    }
+    Some(Vec::from_iter(terms).join(" "))
+}
+
+/// A phrase that every typed block holds of which `value` is a typed value.
+pub(crate) fn of_typed_value(value: &str) -> String {
+    Vec::from_iter(words::cores(value).take(PHRASE_WORDS).map(of_word)).join(" ")
+}
+
+pub(crate) fn of_confirmed(scope: &Scope, datum: &Datum) -> String {
+    let parts = [scope.name(), datum.json_type.name(), &datum.text];
+    token::<8>(sha256_of_parts(parts.map(str::as_bytes)))
+}
+
+pub(crate) fn of_request(request: &Request) -> String {
+    token::<8>(sha256(&serde_json::to_vec(request).unwrap_or_default()))
+}
+
+fn of_word(core: &str) -> String {
+    token::<5>(sha256(core.as_bytes()))
+}
+
+fn token<const BYTES: usize>(hash: [u8; 32]) -> String {
+    format!("_{}", hex::encode(hash.first_chunk::<BYTES>().unwrap_or(&[0; BYTES])))
+}

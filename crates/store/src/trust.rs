@@ -1,0 +1,122 @@
+//! Deciding whether to believe the database's head, from what is kept outside the database.
+
+use crate::anchor::Anchor;
+use crate::keys::Keyring;
+use crate::log::{Checkpoint, Frontier, Head, Ledger, sha256};
+use crate::row::Table;
+use crate::sql::{Access, Database, Snapshot};
+use crate::view::{Fetched, Known};
+use crate::{Error, Result, View};
+use permit_kernel::Content;
+
+pub(crate) struct Trust {
+    pub user: String,
+    pub keys: Keyring,
+    pub anchor: Anchor,
+    /// The latest checkpoint that this process has believed.
+    pub seen: Option<Checkpoint>,
+    /// What was verified when the database had this version.
+    pub known: Option<(i64, Known)>,
+}
+
+/// An open transaction whose head is verified.
+pub(crate) struct Entered<'a> {
+    pub snapshot: Snapshot<'a>,
+    pub version: i64,
+    pub view: View<'a>,
+}
+
+impl Trust {
+    /// The caller gives `known` back once its transaction has ended well.
+    pub fn enter<'a>(&mut self, database: &'a Database, access: Access) -> Result<Entered<'a>> {
+        match self.try_enter(database, access) {
+            // A rotation may have retired the key of the head in a reader's snapshot.
+            Err(Error::Tampered(_)) => self.try_enter(database, access),
+            entered => entered,
+        }
+    }
+
+    fn try_enter<'a>(&mut self, database: &'a Database, access: Access) -> Result<Entered<'a>> {
+        // Writers advance the anchor after they commit, so a later snapshot cannot be behind it.
+        let anchored = self.anchor.read()?;
+        let snapshot = database.begin(access)?;
+        let version = snapshot.version()?;
+        let is_behind = |seen: &Checkpoint| {
+            anchored.as_ref().is_none_or(|anchored| seen.position() < anchored.position())
+        };
+        let view = match self.known.take() {
+            Some((at, known)) if at == version && !self.seen.as_ref().is_none_or(is_behind) => {
+                View::new(snapshot.tables(known.user), known)
+            }
+            earlier => self.load(&snapshot, anchored, earlier.map(|(_, known)| known))?,
+        };
+        Ok(Entered { snapshot, version, view })
+    }
+
+    fn load<'a>(
+        &mut self,
+        snapshot: &Snapshot<'a>,
+        anchored: Option<Checkpoint>,
+        earlier: Option<Known>,
+    ) -> Result<View<'a>> {
+        self.keys.refresh()?;
+        let Some(row) = snapshot.user(&self.user)? else {
+            return Error::tampered("the database was emptied or removed, though it had a log");
+        };
+        let tables = snapshot.tables(row.number);
+        let signers = self.keys.signers().map(ed25519_dalek::SigningKey::verifying_key);
+        let Some(checkpoint) = Checkpoint::verify(&row.checkpoint, &self.user, signers) else {
+            return Error::tampered("its checkpoint is not signed by this home's key");
+        };
+        // Only a crash during the very first commit leaves no anchor.
+        if anchored.is_none() && checkpoint.position() != (0, 1) {
+            return Error::tampered("the checkpoint kept outside the database is missing");
+        }
+        let mut before = anchored.iter().chain(&self.seen);
+        if let Some(conflict) = before.find_map(|earlier| checkpoint.conflict(earlier, &tables)) {
+            return Error::tampered(conflict);
+        }
+        let is_signed = sha256(row.head.as_bytes()) == checkpoint.head;
+        let Some(head) = is_signed.then(|| serde_json::from_str::<Head>(&row.head).ok()).flatten()
+        else {
+            return Error::tampered("its counters, panes or policy are not the signed ones");
+        };
+        let tree = Frontier::read(checkpoint.size, &tables);
+        let Some(tree) = tree.filter(|tree| tree.root() == checkpoint.root) else {
+            return Error::tampered("the log was cut short or its hashes were changed");
+        };
+
+        // A change with no new head is nothing of ours, so everything is checked again.
+        let earlier = earlier.filter(|known| {
+            known.ledger.head.generation == head.generation
+                && known.ledger.tree.size() < tree.size()
+        });
+        let (sets, policy, records) = match earlier {
+            Some(Known { ledger, policy, records, .. }) => (
+                (ledger.head.sets == head.sets).then_some(ledger.sets),
+                (ledger.head.policy == head.policy).then_some(policy),
+                records,
+            ),
+            None => Default::default(),
+        };
+        let sets = match sets {
+            Some(sets) => Some(sets),
+            None => tables.sets()?.filter(|sets| sets.digest() == head.sets),
+        };
+        let Some(sets) = sets else {
+            return Error::tampered("its list of forgotten blocks is not the signed one");
+        };
+        let known = Known::new(row.number, Ledger::new(tree, head, sets));
+        let mut view = View::new(tables, Known { note: row.checkpoint, records, ..known });
+        view.known.policy = match (policy, view.known.ledger.head.policy) {
+            (Some(policy), _) => policy,
+            (None, None) => Default::default(),
+            (None, Some(index)) => match view.fetch(Table::Events.at(index))? {
+                Some(Fetched { content: Content::Policy(policy), .. }) => *policy,
+                _ => return Error::tampered("its tool policy is missing"),
+            },
+        };
+        self.seen = Some(checkpoint);
+        Ok(view)
+    }
+}

@@ -1,0 +1,112 @@
+//! Listings for the owner.
+
+use super::View;
+use crate::row::{Row, Table};
+use crate::{Error, Result};
+use permit_kernel::{
+    Answer, Change, Content, Facts, Origin, Request, Scope, Untrusted, UntrustedId,
+};
+use std::collections::BTreeSet;
+
+const PAGE: usize = 256;
+
+/// One mutation. Content that was evicted or lost is [`Content::None`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Logged {
+    pub index: u64,
+    pub time_ms: u64,
+    pub writer: String,
+    pub change: Change,
+}
+
+/// Counts of rows. They are not verified: the audit does that.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Census {
+    pub typed: u64,
+    pub confirmed: u64,
+    /// Forgotten, or past their lease.
+    pub withdrawn: u64,
+    pub untrusted: u64,
+}
+
+impl View<'_> {
+    /// Oldest first. Unless `all`, only what was put before the user.
+    pub fn history(&self, from: u64, limit: usize, all: bool) -> Vec<Logged> {
+        if all {
+            return (from..self.size())
+                .filter_map(|index| self.logged(index))
+                .take(limit)
+                .collect();
+        }
+        self.transcript(self.tables.transcript_from(from, limit))
+    }
+
+    /// The end of the history, oldest first.
+    pub fn recent(&self, limit: usize, all: bool) -> Vec<Logged> {
+        let mut newest_first = match all {
+            true => (0..self.size()).rev().filter_map(|at| self.logged(at)).take(limit).collect(),
+            false => self.transcript(self.tables.transcript_end(limit)),
+        };
+        newest_first.reverse();
+        newest_first
+    }
+
+    /// The notes that await the owner, newest first, each text once.
+    pub fn notes(&self, limit: usize) -> Vec<Untrusted> {
+        let (mut notes, mut seen, mut before) = (Vec::new(), BTreeSet::new(), u64::MAX);
+        while notes.len() < limit {
+            let page = self.tables.notes_between(self.state().evicted_through, before, PAGE);
+            let page = self.noting_all(page);
+            let Some(last) = page.last() else { break };
+            before = *last;
+            let blocks = page.iter().filter_map(|id| self.untrusted(UntrustedId(*id)));
+            let waiting = blocks.filter(|note| {
+                matches!(note.origin, Origin::Note | Origin::Salvage)
+                    && note.payload.as_ref().is_some_and(|payload| {
+                        seen.insert(crate::log::sha256(payload.datum.text.as_bytes()))
+                            && self.find_confirmed(&Scope::Read, &payload.datum).is_none()
+                            && !self.was_rejected(note.id)
+                    })
+            });
+            let room = limit - notes.len();
+            notes.extend(waiting.take(room));
+        }
+        notes
+    }
+
+    pub fn census(&self) -> Result<Census> {
+        let [typed, confirmed, withdrawn] =
+            self.tables.count_readable(self.state().lapsed_through)?;
+        Ok(Census { typed, confirmed, withdrawn, untrusted: self.tables.count_untrusted()? })
+    }
+
+    fn was_rejected(&self, note: UntrustedId) -> bool {
+        let status = self.latest_pane_for(&Request::Note(note)).and_then(|id| self.pane(id));
+        let answer = status.and_then(|status| status.decision).map(|decision| decision.answer);
+        answer.is_some_and(|answer| answer != Answer::Dismiss && !answer.accepts_all())
+    }
+
+    fn transcript(&self, indexes: Result<Vec<u64>>) -> Vec<Logged> {
+        let verified = self.noting_all(indexes).into_iter().filter_map(|index| {
+            self.noting(self.fetch(Table::Events.at(index)))?;
+            self.logged(index)
+        });
+        verified.collect()
+    }
+
+    /// `None` for an act on the log itself, which comes with a notice of its own.
+    fn logged(&self, index: u64) -> Option<Logged> {
+        let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
+        let record =
+            self.noting(self.record(index).and_then(|r| r.ok_or_else(missing).map(Some)))?;
+        let place = Row::describing(&record, &self.known.ledger).map(|row| row.place);
+        let fetched = place.and_then(|place| self.noting(self.fetch(place)));
+        let change = Change {
+            entry: record.entry()?.clone(),
+            parents: record.provenance.parents.clone(),
+            content: fetched.map_or(Content::None, |fetched| fetched.content),
+        };
+        let (time_ms, writer) = (record.provenance.time_ms, record.provenance.writer.clone());
+        Some(Logged { index, time_ms, writer, change })
+    }
+}

@@ -1,0 +1,137 @@
+//! The kernel's questions.
+
+use super::{Fetched, View};
+use crate::row::Table;
+use crate::sql::Index;
+use crate::{Error, Result, tokens};
+use permit_kernel::{
+    Content, Datum, Digest, Entry, Facts, Handle, Label, PaneId, PaneStatus, Policy, Readable,
+    ReadableId, Request, Scope, State, Untrusted, UntrustedId, words,
+};
+
+/// The first match nearly always serves.
+const FIRST_PAGE: usize = 1;
+const PAGE: usize = 256;
+
+impl Facts for View<'_> {
+    fn state(&self) -> &State {
+        &self.known.ledger.head.state
+    }
+
+    fn policy(&self) -> &Policy {
+        &self.known.policy
+    }
+
+    fn readable(&self, id: ReadableId) -> Option<Readable> {
+        let Fetched { record, content } = self.noting(self.fetch(Table::Readable.at(id.0)))?;
+        let (Some(Entry::Readable { label, day, .. }), Content::Readable(datum)) =
+            (record.entry(), content)
+        else {
+            return None;
+        };
+        let withdrawn = self.known.ledger.sets.withdrawn.contains(id.0);
+        Some(Readable { id, label: label.clone(), datum, day: day.clone(), withdrawn })
+    }
+
+    fn untrusted(&self, id: UntrustedId) -> Option<Untrusted> {
+        let Fetched { record, content } = self.noting(self.fetch(Table::Untrusted.at(id.0)))?;
+        let Entry::Untrusted { handle, origin, day, .. } = record.entry()?.clone() else {
+            return None;
+        };
+        let payload = if let Content::Untrusted(payload) = content { Some(payload) } else { None };
+        let parents = record.provenance.parents.clone();
+        Some(Untrusted { id, handle, origin, day, parents, payload })
+    }
+
+    fn held(&self, handle: Handle) -> Option<Untrusted> {
+        let id = self.noting(self.tables.holder(handle.0))?;
+        self.untrusted(UntrustedId(id)).filter(|block| block.handle == Some(handle))
+    }
+
+    fn pane(&self, id: PaneId) -> Option<PaneStatus> {
+        self.noting(self.pane_status(id))
+    }
+
+    fn search(&self, query: &str, limit: usize) -> Vec<Readable> {
+        self.noting_all(self.best_readable(query, limit))
+    }
+
+    fn find_typed(&self, text: &str) -> Option<Readable> {
+        let holds = |typed: &str| words::is_typed_value(typed, text);
+        let phrase = tokens::of_typed_value(text);
+        self.noting(
+            self.newest_with(&phrase, |block| {
+                block.label == Label::Typed && holds(&block.datum.text)
+            }),
+        )
+    }
+
+    fn find_confirmed(&self, scope: &Scope, datum: &Datum) -> Option<Readable> {
+        self.noting(self.newest_with(&tokens::of_confirmed(scope, datum), |block| {
+            block.label.scope() == Some(scope) && block.datum == *datum
+        }))
+    }
+
+    fn find_pane(&self, request: &Request) -> Option<PaneStatus> {
+        let live = &self.state().live_panes;
+        let id = (!live.is_empty()).then(|| self.latest_pane_for(request))??;
+        self.pane(live.contains_key(&id).then_some(id)?)
+    }
+}
+
+impl View<'_> {
+    pub(super) fn latest_pane_for(&self, request: &Request) -> Option<PaneId> {
+        self.noting(self.tables.latest_pane_for(&tokens::of_request(request))).map(PaneId)
+    }
+
+    pub(super) fn live(&self, id: u64) -> Option<Readable> {
+        self.readable(ReadableId(id)).filter(|block| self.state().is_live(block))
+    }
+
+    fn newest_with(
+        &self,
+        phrase: &str,
+        is_wanted: impl Fn(&Readable) -> bool,
+    ) -> Result<Option<Readable>> {
+        let (mut before, mut size) = (None, FIRST_PAGE);
+        loop {
+            let page = self.tables.matching(Index::Readable, &[phrase], before, size)?;
+            let found = page.iter().filter_map(|id| self.live(*id)).find(&is_wanted);
+            if found.is_some() || page.len() < size {
+                return Ok(found);
+            }
+            (before, size) = (page.last().copied(), PAGE);
+        }
+    }
+
+    fn pane_status(&self, id: PaneId) -> Result<Option<PaneStatus>> {
+        let (mut opened, mut decision, mut closing) = (None, None, None);
+        for index in self.tables.pane_events(id.0)? {
+            let Some(Fetched { record, content }) = self.fetch(Table::Events.at(index))? else {
+                continue;
+            };
+            match (record.entry(), content) {
+                (Some(Entry::Opened { pane }), Content::Pane(shown)) if *pane == id => {
+                    opened = Some((*shown, Digest(record.commitment)));
+                }
+                (Some(Entry::Decided { pane, decision: made }), _) if *pane == id => {
+                    decision = Some(made.clone());
+                }
+                (Some(Entry::Closed { pane, closing: how }), _) if *pane == id => {
+                    closing = Some(*how);
+                }
+                _ => {}
+            }
+        }
+        // A proof cannot show that no later event exists, so the signed state has the last word.
+        let standing = closing.is_none().then_some(decision.is_some());
+        let signed = self.state().live_panes.get(&id).copied();
+        match opened {
+            None if signed.is_none() => Ok(None),
+            Some((pane, digest)) if signed == standing => {
+                Ok(Some(PaneStatus { pane, digest, decision, closing }))
+            }
+            _ => Error::tampered(format!("pane {id} has lost some of its events")),
+        }
+    }
+}

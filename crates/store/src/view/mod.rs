@@ -1,0 +1,127 @@
+//! Reading. Every row is checked against its record, and every record against the signed root.
+
+mod browse;
+mod due;
+mod evidence;
+mod facts;
+mod search;
+
+pub use browse::{Census, Logged};
+pub use evidence::{Consistency, Evidence, Inclusion};
+
+use crate::log::{Ledger, Record};
+use crate::row::Place;
+use crate::sql::Tables;
+use crate::{Error, Result};
+use permit_kernel::{Content, Policy};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+use tlog_tiles::{check_record, prove_record, record_hash};
+
+const CACHED_RECORDS: usize = 2048;
+
+/// What has been verified, which outlives a transaction.
+pub(crate) struct Known {
+    pub user: i64,
+    /// The signed checkpoint.
+    pub note: String,
+    pub ledger: Ledger,
+    pub policy: Policy,
+    /// The log only grows, so a record that was in it stays in it.
+    pub records: RefCell<HashMap<u64, Arc<Record>>>,
+}
+
+impl Known {
+    pub fn new(user: i64, ledger: Ledger) -> Self {
+        let (note, policy, records) = Default::default();
+        Self { user, note, ledger, policy, records }
+    }
+
+    pub fn remember(&self, record: Arc<Record>) {
+        let mut records = self.records.borrow_mut();
+        if records.len() >= CACHED_RECORDS {
+            records.clear();
+        }
+        records.insert(record.index(), record);
+    }
+}
+
+/// What went wrong in reads that cannot return an error.
+#[derive(Default)]
+pub(crate) struct Trouble {
+    /// Rows that were refused. The transaction goes on without them.
+    pub alarms: Vec<String>,
+    /// It voids the transaction.
+    pub fault: Option<Error>,
+}
+
+/// One user's state at one moment. As [`permit_kernel::Facts`] it leaves out what does not verify.
+pub struct View<'a> {
+    pub(crate) tables: Tables<'a>,
+    pub(crate) known: Known,
+    pub(crate) trouble: RefCell<Trouble>,
+}
+
+/// A verified row.
+pub(crate) struct Fetched {
+    pub record: Arc<Record>,
+    /// [`Content::None`] also if the log says that it is gone.
+    pub content: Content,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(tables: Tables<'a>, known: Known) -> Self {
+        Self { tables, known, trouble: RefCell::default() }
+    }
+
+    /// How many records the log has.
+    pub fn size(&self) -> u64 {
+        self.known.ledger.tree.size()
+    }
+
+    pub(crate) fn record(&self, index: u64) -> Result<Option<Arc<Record>>> {
+        if let Some(record) = self.known.records.borrow().get(&index) {
+            return Ok(Some(record.clone()));
+        }
+        let Some(row) = self.tables.log_row(index)? else { return Ok(None) };
+        let tree = &self.known.ledger.tree;
+        let included = prove_record(tree.size(), index, &self.tables).and_then(|proof| {
+            check_record(&proof, tree.size(), tree.root(), index, record_hash(&row.leaf))
+        });
+        let record = included.ok().and_then(|()| Record::from_leaf(&row.leaf)).map(Arc::new);
+        Ok(record.inspect(|record| self.known.remember(record.clone())))
+    }
+
+    /// `None` if there is no such row.
+    pub(crate) fn fetch(&self, place: Place) -> Result<Option<Fetched>> {
+        let Some(row) = self.tables.row(place)? else { return Ok(None) };
+        let Some(record) = self.record(row.record)? else {
+            return Error::tampered(format!("{place} has no record in the log"));
+        };
+        if let Some(difference) = row.difference(&record, &self.known.ledger) {
+            return Error::tampered(format!("{place} {difference}"));
+        }
+        let content =
+            row.content.zip(record.entry()).and_then(|(sealed, entry)| sealed.open(entry));
+        Ok(Some(Fetched { record, content: content.unwrap_or(Content::None) }))
+    }
+
+    /// Keeps the error for the end of the transaction.
+    pub(crate) fn noting<T>(&self, result: Result<Option<T>>) -> Option<T> {
+        result.unwrap_or_else(|error| {
+            let mut trouble = self.trouble.borrow_mut();
+            match error {
+                Error::Tampered(problem) => {
+                    trouble.alarms.push(format!("{problem}, and is refused"))
+                }
+                fault => drop(trouble.fault.get_or_insert(fault)),
+            }
+            None
+        })
+    }
+
+    pub(crate) fn noting_all<T>(&self, result: Result<Vec<T>>) -> Vec<T> {
+        self.noting(result.map(Some)).unwrap_or_default()
+    }
+}
