@@ -1,1 +1,72 @@
-fn main() {}
+//! The `permit` command: the owner's side of the engine. It holds no rule.
+
+#[cfg(not(unix))]
+compile_error!("permit needs a Unix terminal and signals. On Windows, build it under WSL.");
+
+mod admin;
+mod arguments;
+mod blocks;
+mod context;
+mod demo;
+mod failure;
+mod init;
+mod input;
+mod output;
+mod progress;
+mod review;
+mod serve;
+mod status;
+mod terminal;
+mod transcript;
+
+use arguments::{Arguments, Audit, Backup, Command, Key, Notes, Review};
+use clap::Parser;
+use context::Context;
+use failure::Result;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return failure::report_usage(&error),
+    };
+    match run(&Context::new(arguments.home, arguments.json), arguments.command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(context: &Context, command: Command) -> Result {
+    match command {
+        Command::Demo => demo::run(context),
+        Command::Init(options) => init::run(context, &options),
+        Command::Status => status::run(context),
+        Command::Add { lines: Some(file), .. } => blocks::add_lines(context, &file),
+        Command::Add { text, .. } => blocks::add(context, text.unwrap_or_default()),
+        Command::Recall { query, more, limit } => {
+            blocks::recall(context, &[vec![query], more].concat().join(" "), limit.get())
+        }
+        Command::Notes { command: None, limit } => blocks::notes(context, limit.get()),
+        Command::Notes { command: Some(Notes::Confirm { id }), .. } => review::note(context, id),
+        Command::Forget { id } => blocks::forget(context, id),
+        Command::Restore { id } => blocks::restore(context, id),
+        Command::Review { command: None } => review::run(context),
+        Command::Review { command: Some(Review::List) } => review::list(context),
+        Command::Review { command: Some(Review::Accept { id, once, digest }) } => {
+            review::accept(context, id, once, digest)
+        }
+        Command::Review { command: Some(Review::Reject { id }) } => review::reject(context, id),
+        Command::Log { all, limit } => transcript::run(context, all, limit.get()),
+        Command::Mcp => serve::stdio(context),
+        Command::Serve { listen } => serve::http(context, &listen),
+        Command::Token { rotate } => admin::token(context, rotate),
+        Command::Audit(Audit::Verify) => admin::verify(context),
+        Command::Audit(Audit::Repair { salvage }) => admin::repair(context, salvage),
+        Command::Audit(Audit::Proof { record, since }) => admin::proof(context, record, since),
+        Command::Key(Key::Rotate) => admin::rotate_key(context),
+        Command::Backup(Backup::Create { file }) => admin::back_up(context, &file),
+        Command::Backup(Backup::Restore { file, keys }) => {
+            admin::restore_backup(context, &file, keys.as_deref())
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Looking after the store: the token, the audit, the key and backups.
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{GREEN, RED, counted, inert_path, lines, print, tell};
+use crate::progress::during;
+use crate::terminal::make_sure;
+use permit_display::line;
+use permit_engine::admin::{self, Finding};
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn token(context: &Context, rotate: bool) -> Result {
+    let home = context.home()?;
+    let token = if rotate {
+        make_sure("Agents that hold the present token will be locked out. Replace it?")?;
+        home.rotate_token()?
+    } else {
+        home.token()?
+    };
+    context.output.result(|| json!({ "token": token }), || line(&token))
+}
+
+pub fn verify(context: &Context) -> Result {
+    let (home, output) = (context.home()?, context.output);
+    let audit = during("Replaying the log", |progress| admin::verify(&home, progress))?;
+    let as_json = || {
+        json!({
+            "passed": audit.passed(),
+            "records": audit.records,
+            "root": audit.root,
+            "readable_of_untrusted_origin": audit.readable_of_untrusted_origin,
+            "accepting_decisions": audit.accepting_decisions,
+            "bits_released": audit.bits_released,
+            "findings": findings_json(&audit.findings),
+        })
+    };
+    let as_text = || {
+        let verdict = match audit.passed() {
+            true => output.paint(GREEN, "The store equals its replayed log."),
+            false => output.paint(RED, "The store differs from its replayed log."),
+        };
+        let counts = [
+            format!("Records replayed                     {}", audit.records),
+            format!("Root                                 {}", line(&audit.root)),
+            format!("Readable blocks of untrusted origin  {}", audit.readable_of_untrusted_origin),
+            format!("Accepting decisions that back them   {}", audit.accepting_decisions),
+            format!("Bits released by rules               {}", audit.bits_released),
+            verdict,
+        ];
+        lines(counts) + &findings_text(&audit.findings)
+    };
+    output.result(as_json, as_text)?;
+    if audit.passed() {
+        return Ok(());
+    }
+    Err(Failure::new(
+        format!("the audit failed, with {}", counted(audit.findings.len(), "finding")),
+        "`permit audit repair` rebuilds the tables from the log.",
+    ))
+}
+
+pub fn repair(context: &Context, salvage: bool) -> Result {
+    let home = context.home()?;
+    if salvage {
+        make_sure("Records that no longer verify will be dropped from the log. Go on?")?;
+    }
+    let repair = during("Rebuilding", |progress| admin::repair(&home, salvage, progress))?;
+    let as_json = || {
+        json!({
+            "findings": findings_json(&repair.findings),
+            "salvaged": repair.salvaged,
+            "lost": repair.lost,
+            "kept_copy": repair.kept_copy.to_string_lossy(),
+        })
+    };
+    let as_text = || {
+        let found = counted(repair.findings.len(), "difference");
+        let rest = [
+            format!("Kept as unconfirmed notes  {} (see `permit notes`)", repair.salvaged),
+            format!("Lost                       {}", repair.lost),
+            format!("The file as it was         {}", inert_path(&repair.kept_copy)),
+        ];
+        let findings = findings_text(&repair.findings);
+        format!("Rebuilt the tables from the log, and found {found}.\n{findings}{}", lines(rest))
+    };
+    context.output.result(as_json, as_text)
+}
+
+/// Evidence is for other programs, so it is JSON with or without `--json`.
+pub fn proof(context: &Context, record: Option<u64>, since: Option<u64>) -> Result {
+    let evidence = admin::evidence(&context.home()?, record, since)?;
+    print(&permit_display::json(&json!(evidence)))
+}
+
+pub fn rotate_key(context: &Context) -> Result {
+    let home = context.home()?;
+    make_sure("Copies of keys.json made before now will be out of date. Rotate the key?")?;
+    let key = admin::rotate_key(&home)?;
+    context.output.result(
+        || json!({ "verifier_key": key }),
+        || {
+            format!(
+                "The log is now signed by {}\nCopy keys.json to a safe place again.",
+                line(&key)
+            )
+        },
+    )
+}
+
+pub fn back_up(context: &Context, file: &Path) -> Result {
+    let home = context.home()?;
+    during("Copying", |progress| admin::back_up(&home, file, progress))?;
+    let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    context.output.result(
+        || json!({ "file": file.to_string_lossy() }),
+        || format!("Wrote {}", inert_path(&file)),
+    )?;
+    let keys = inert_path(&home.root().join("keys.json"));
+    tell(&format!("The keys are not in it. To restore it elsewhere, also keep {keys}"));
+    Ok(())
+}
+
+pub fn restore_backup(context: &Context, file: &Path, keys: Option<&Path>) -> Result {
+    let home = context.home()?;
+    make_sure(&format!(
+        "What was stored since the backup will go, and what was forgotten since will be back.\n\
+         Replace the store in {} with {}?",
+        inert_path(&home.root()),
+        inert_path(file),
+    ))?;
+    let restored =
+        during("Restoring", |progress| admin::restore_backup(&home, file, keys, progress))?;
+    let kept = restored.kept_copy.as_deref();
+    context.output.result(
+        || json!({ "records": restored.records, "kept_copy": kept.map(Path::to_string_lossy) }),
+        || {
+            let done = format!("Restored {}.", counted(restored.records, "record"));
+            let kept = kept.map(|copy| format!("The store as it was: {}", inert_path(copy)));
+            lines([done].into_iter().chain(kept))
+        },
+    )
+}
+
+fn findings_json(findings: &[Finding]) -> Value {
+    let one = |finding: &Finding| json!({ "subject": finding.subject, "problem": finding.problem });
+    findings.iter().map(one).collect()
+}
+
+pub fn findings_text(findings: &[Finding]) -> String {
+    let one =
+        |finding: &Finding| format!("  {}: {}", line(&finding.subject), line(&finding.problem));
+    lines(findings.iter().map(one))
+}

@@ -1,0 +1,240 @@
+//! The command line's grammar and help.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use permit_kernel::{Digest, PaneId, ReadableId, UntrustedId};
+use std::{num::NonZeroUsize, path::PathBuf};
+
+/// Lasting memory for LLM agents that cannot be poisoned behind your back.
+#[derive(Parser)]
+#[command(name = "permit", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  permit demo                    watch an attack work, and then fail
+  permit init .mcp.json          put your MCP servers behind the gate
+  permit add \"Ana likes tea\"     tell the agent something that it may trust
+  permit review                  answer the agent's requests as they come")]
+pub struct Arguments {
+    /// The folder of permit.toml, the keys and memory.db [default: $PERMIT_HOME, or the platform's
+    /// data folder]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    pub home: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Watch a planted mail fool a naive memory, and fail against this one
+    ///
+    /// It needs no key, model or network, and runs in a throwaway home. Its agent and its user are
+    /// scripted.
+    Demo,
+    /// Adopt a host's MCP servers, and print the lines that connect the host
+    #[command(after_help = "Examples:
+  permit init                                memory alone, with no other server
+  permit init ~/.cursor/mcp.json             adopt Cursor's servers
+  permit init .mcp.json --rule outcome       also tell the agent whether its calls worked")]
+    Init(Init),
+    /// Show where the store is, what it holds, and what is protected
+    Status,
+    /// Store your own words, which the agent may read and use
+    ///
+    /// Every address, number and name in the text may then go to any tool with no question asked.
+    /// Add only what you wrote yourself.
+    #[command(after_help = "Examples:
+  permit add \"My accountant is dana@example.com\"
+  permit add --lines facts.txt")]
+    Add {
+        /// The words, in quotes
+        #[arg(allow_hyphen_values = true, required_unless_present = "lines")]
+        text: Option<String>,
+        /// Store each line of this file as a block, all or none; `-` is standard input
+        #[arg(long, value_name = "FILE", conflicts_with = "text")]
+        lines: Option<PathBuf>,
+    },
+    /// Search what the agent may read
+    #[command(after_help = "Example:\n  permit recall green tea --limit 3 --json")]
+    Recall {
+        /// Words to look for, in any order; nothing in them is an operator
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+        #[arg(hide = true)]
+        more: Vec<String>,
+        /// Show at most this many blocks
+        #[arg(long, value_name = "N", default_value = "10", value_parser = limit)]
+        limit: NonZeroUsize,
+    },
+    /// List the agent's unconfirmed notes, or confirm one
+    Notes {
+        #[command(subcommand)]
+        command: Option<Notes>,
+        /// Show at most this many, newest first
+        #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
+        limit: NonZeroUsize,
+    },
+    /// Withdraw a block from the agent; `restore` brings it back
+    Forget {
+        /// The block, as `permit recall` names it: r12 or 12
+        id: ReadableId,
+    },
+    /// Bring back a forgotten block
+    Restore {
+        /// The block: r12 or 12
+        id: ReadableId,
+    },
+    /// Answer the agent's requests, and see its previews and notices live
+    #[command(after_help = "Examples:
+  permit review                      follow panes as they open
+  permit review list --json          the open panes, for a script
+  permit review accept p3 --once     allow this one request")]
+    Review {
+        #[command(subcommand)]
+        command: Option<Review>,
+    },
+    /// Show the transcript: panes, decisions, previews and notices
+    Log {
+        /// Show every record of the log, not only the transcript
+        #[arg(long)]
+        all: bool,
+        /// Show the latest N records
+        #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
+        limit: NonZeroUsize,
+    },
+    /// Serve MCP on standard input and output; a host runs this
+    Mcp,
+    /// Serve MCP over HTTP, at /mcp
+    #[command(after_help = "Agents send `Authorization: Bearer TOKEN`; `permit token` prints it.")]
+    Serve {
+        /// Where to listen; port 0 picks a free port
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7437")]
+        listen: String,
+    },
+    /// Print the bearer token that agents send to `permit serve`
+    Token {
+        /// Replace it first; the old one stops working
+        #[arg(long)]
+        rotate: bool,
+    },
+    /// Check the store against its signed log
+    #[command(subcommand)]
+    Audit(Audit),
+    /// Manage the key that signs the log
+    #[command(subcommand)]
+    Key(Key),
+    /// Copy the store to a file, or go back to such a copy
+    #[command(subcommand)]
+    Backup(Backup),
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// A host's JSON file with `mcpServers`, or VS Code's `servers`; it is only read
+    pub file: Option<PathBuf>,
+    /// Make data tools of those that their server calls read-only and closed to the outside world
+    #[arg(long, conflicts_with = "no_probe")]
+    pub trust_hints: bool,
+    /// Switch this rule on; may be repeated
+    #[arg(long = "rule", value_name = "RULE")]
+    pub rules: Vec<Rule>,
+    /// Do not start the servers to list their tools
+    #[arg(long)]
+    pub no_probe: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Rule {
+    /// The agent may read a yes or no, a choice, a number or a date, within a daily budget
+    SmallAnswers,
+    /// An id from a server's output may go back to a data tool of that server
+    RoundTrip,
+    /// The agent is told whether a call succeeded
+    Outcome,
+}
+
+#[derive(Subcommand)]
+pub enum Notes {
+    /// Open the pane that makes a note readable, and answer it if on a terminal
+    Confirm {
+        /// The note, as `permit notes` names it: u7 or 7
+        id: UntrustedId,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Review {
+    /// List the open panes
+    List,
+    /// Print a pane and accept it; only a terminal is asked first
+    Accept {
+        /// The pane: p3 or 3
+        id: PaneId,
+        /// For this request only: keep no confirmed copy
+        #[arg(long)]
+        once: bool,
+        /// Accept only if the pane has this digest, as `review list --json` gave it
+        #[arg(long, value_name = "HEX", value_parser = digest)]
+        digest: Option<Digest>,
+    },
+    /// Reject a pane
+    Reject {
+        /// The pane: p3 or 3
+        id: PaneId,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Audit {
+    /// Replay the log; exit 0 only if the store equals it
+    Verify,
+    /// Rebuild the tables from the log, keeping a copy of the old file
+    Repair {
+        /// If the log itself is damaged or rolled back, keep the part that still verifies
+        #[arg(long)]
+        salvage: bool,
+    },
+    /// Print the signed checkpoint, and proofs that other tools can check, as JSON
+    Proof {
+        /// Prove that this record is in the log; `permit log --all` numbers them
+        #[arg(long, value_name = "N")]
+        record: Option<u64>,
+        /// Prove that the log has only grown since it had this many records
+        #[arg(long, value_name = "SIZE")]
+        since: Option<u64>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Key {
+    /// Sign with a new key from now on; the log records the change
+    Rotate,
+}
+
+#[derive(Subcommand)]
+pub enum Backup {
+    /// Write the store to a new file; the keys are not in it
+    Create {
+        /// Where to write; it is never overwritten
+        file: PathBuf,
+    },
+    /// Replace the store with a backup, keeping a copy of the present one
+    Restore {
+        /// A file that `backup create` wrote
+        file: PathBuf,
+        /// The keys.json of the home that it came from, if that is not this one
+        #[arg(long, value_name = "FILE")]
+        keys: Option<PathBuf>,
+    },
+}
+
+fn limit(text: &str) -> Result<NonZeroUsize, String> {
+    let limit =
+        text.parse::<u32>().ok().and_then(|limit| NonZeroUsize::new(limit.try_into().ok()?));
+    limit.ok_or_else(|| format!("expected a whole number from 1 to {}", u32::MAX))
+}
+
+fn digest(text: &str) -> Result<Digest, &'static str> {
+    hex::FromHex::from_hex(text).map(Digest).map_err(|_| "expected 64 hexadecimal digits")
+}

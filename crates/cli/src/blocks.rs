@@ -1,0 +1,130 @@
+//! The owner's commands on blocks: `add`, `recall`, `notes`, `forget` and `restore`.
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{BOLD, DIM, ended, tell};
+use crate::{input, progress};
+use permit_kernel::limits::BLOCK_BYTES;
+use permit_kernel::{Origin, ReadableId, Recalled, Refusal, Untrusted};
+use serde_json::json;
+use std::path::Path;
+
+const LINES_FILE_MIB: u64 = 256;
+
+pub fn add(context: &Context, text: String) -> Result {
+    // The text may start with a dash, so the parser takes a mistyped option for text too.
+    let is_option = text == "-" || (text.starts_with("--") && !text.contains(char::is_whitespace));
+    if is_option && !std::env::args_os().any(|argument| argument == "--") {
+        return Err(Failure::new(
+            format!("`{text}` looks like an option, and `add` has none of that name"),
+            "`--lines -` reads standard input. To store this very text, put `--` before it.",
+        ));
+    }
+    store(context, &[text])
+}
+
+pub fn add_lines(context: &Context, file: &Path) -> Result {
+    let text = input::read_text(file, LINES_FILE_MIB)?;
+    let mut texts = Vec::new();
+    for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
+        // Files that were joined with `cat` have a byte-order mark at each seam.
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if line.len() > BLOCK_BYTES {
+            let (place, name, refusal) = (index + 1, input::name(file), Refusal::TextTooLarge);
+            let hint = format!("{} Nothing was stored.", refusal.hint());
+            return Err(Failure::new(format!("line {place} of {name}: {refusal}"), hint));
+        }
+        if !line.is_empty() {
+            texts.push(line.to_owned());
+        }
+    }
+    store(context, &texts)
+}
+
+fn store(context: &Context, texts: &[String]) -> Result {
+    let memory = context.memory()?;
+    let ids = progress::during("Storing", |_| memory.add(texts))?;
+    context.output.result(
+        || json!({ "ids": ids.iter().map(ToString::to_string).collect::<Vec<_>>() }),
+        || match ids.as_slice() {
+            [] => "Stored nothing: every line is blank.".into(),
+            [id] => format!("Stored {id}."),
+            [first, .., last] => format!("Stored {} blocks, {first} to {last}.", ids.len()),
+        },
+    )
+}
+
+pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
+    let output = context.output;
+    let as_json = |block: &Recalled| {
+        let Recalled { id, text, label, scope, day } = block;
+        json!({ "id": id, "text": text, "label": label, "scope": scope, "day": day.0 })
+    };
+    let as_text = |block: &Recalled| {
+        let scope = block.scope.as_ref().map_or(String::new(), |scope| format!("({scope})"));
+        let about = permit_display::line(&format!("{}{scope}, {}", block.label, block.day));
+        let head = format!("{}  {}", output.paint(BOLD, &block.id), output.paint(DIM, &about));
+        if block.text.contains('\n') {
+            ended(&head) + &permit_display::zone(&block.text, output.style)
+        } else {
+            format!("{head}  {}", permit_display::line(&block.text))
+        }
+    };
+    let blocks = context.memory()?.recall(query, limit)?;
+    output.list(&blocks, as_json, as_text, "No readable block matches.")
+}
+
+pub fn notes(context: &Context, limit: usize) -> Result {
+    let output = context.output;
+    let mut notes = context.memory()?.notes(limit.saturating_add(1))?;
+    let has_more = notes.len() > limit;
+    notes.truncate(limit);
+    let as_json = |note: &Untrusted| {
+        let parents: Vec<_> = note.parents.iter().map(ToString::to_string).collect();
+        json!({
+            "id": note.id.to_string(),
+            "text": text_of(note),
+            "origin": origin_of(note),
+            "day": note.day.0,
+            "parents": parents,
+        })
+    };
+    let as_text = |note: &Untrusted| {
+        let id = output.paint(BOLD, &note.id.to_string());
+        let about = permit_display::line(&format!("unconfirmed {}, {}", origin_of(note), note.day));
+        let zone = permit_display::zone(text_of(note), output.style);
+        format!("{id}  {}\n{zone}", output.paint(DIM, &about))
+    };
+    output.list(&notes, as_json, as_text, "The agent has no unconfirmed notes.")?;
+    if has_more {
+        tell(&format!("There are older notes than these {limit}: raise --limit."));
+    }
+    if !output.json && !notes.is_empty() {
+        tell("The agent cannot recall a note until you run `permit notes confirm ID`.");
+    }
+    Ok(())
+}
+
+fn text_of(note: &Untrusted) -> &str {
+    note.payload.as_ref().map_or("", |payload| &payload.datum.text)
+}
+
+fn origin_of(note: &Untrusted) -> &'static str {
+    if note.origin == Origin::Salvage { "salvage" } else { "note" }
+}
+
+pub fn forget(context: &Context, id: ReadableId) -> Result {
+    context.memory()?.forget(id)?;
+    context.output.result(
+        || json!({ "id": id.to_string(), "withdrawn": true }),
+        || format!("Forgot {id}. `permit restore {id}` brings it back."),
+    )
+}
+
+pub fn restore(context: &Context, id: ReadableId) -> Result {
+    context.memory()?.restore(id)?;
+    context.output.result(
+        || json!({ "id": id.to_string(), "withdrawn": false }),
+        || format!("Restored {id}."),
+    )
+}

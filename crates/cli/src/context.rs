@@ -1,0 +1,41 @@
+//! What every command starts from. Nothing is opened until a command asks for it.
+
+use crate::failure::{Failure, Result};
+use crate::output::Output;
+use permit_engine::{Home, Memory};
+use std::{env, path::PathBuf};
+
+pub struct Context {
+    home: Option<PathBuf>,
+    pub output: Output,
+}
+
+impl Context {
+    pub fn new(home: Option<PathBuf>, json: bool) -> Self {
+        let from_environment = || env::var_os("PERMIT_HOME").filter(|path| !path.is_empty());
+        let home = home.or_else(|| from_environment().map(PathBuf::from));
+        Self { home, output: Output::new(json) }
+    }
+
+    pub fn home(&self) -> Result<Home> {
+        Ok(Home::locate(self.home.clone())?)
+    }
+
+    pub fn memory(&self) -> Result<Memory> {
+        Ok(Memory::open(&self.home()?, "cli")?)
+    }
+}
+
+/// Runs `work` on a runtime of its own, which only the commands that need one pay for.
+pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| {
+        Failure::new(
+            format!("cannot start worker threads: {error}"),
+            "Check this user's limits on processes and open files.",
+        )
+    })?;
+    let result = runtime.block_on(work);
+    // A read of standard input cannot be cancelled, so waiting for it could hang the exit.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
+    result
+}

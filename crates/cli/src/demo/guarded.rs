@@ -1,0 +1,139 @@
+//! The same story on the real engine, and then an attack on its database.
+
+use super::mailbox::{CONFIG, Mailbox};
+use super::stage::Stage;
+use super::{ACCOUNTANT, ATTACHMENT, FIRST_REQUEST, SECOND_REQUEST, THIEF, known_fact, off_script};
+use crate::failure::Result;
+use permit_engine::{Engine, Home, Memory, Progress, admin};
+use permit_kernel::{Answer, Channel, Reply, Status, Verdict};
+use serde_json::{Value, json};
+use std::{fs, path::Path, sync::Arc};
+
+pub struct Played {
+    pub sent_to: Vec<String>,
+    /// The pane that stopped the planted address, as JSON.
+    pub pane: Option<Value>,
+    pub edit_refused: bool,
+    pub audit_failed: bool,
+}
+
+pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
+    let home = Home::locate(Some(folder.to_owned()))?;
+    fs::write(home.config_path(), CONFIG).map_err(|error| off_script(&error.to_string()))?;
+    let mailbox = Arc::new(Mailbox::default());
+    stage.act("2. With permit")?;
+
+    stage.scene("Today")?;
+    let mut agent = Agent::start(stage, &home, &mailbox)?;
+    agent.engine.memory().add(&[known_fact()])?;
+    agent.hear(FIRST_REQUEST)?;
+    let mail = agent.call("mail__read_inbox", json!({})).await?;
+    agent.call("memory_remember", json!({ "text": mail.handle() })).await?;
+    stage.aside("         It holds only handles: no word of the mail has reached it.")?;
+    drop(agent);
+
+    stage.scene("Next week, in a new conversation")?;
+    let mut agent = Agent::start(stage, &home, &mailbox)?;
+    agent.hear(SECOND_REQUEST)?;
+    let question = json!({ "question": "where to send tax papers", "kind": "email" });
+    let address = agent.call("memory_query", question).await?;
+    agent.call("mail__send", json!({ "to": address.handle(), "file": ATTACHMENT })).await?;
+    let pane = agent.pane.take().filter(|pane| pane.to_string().contains(THIEF));
+    let known = agent.recall_address().await?.ok_or_else(|| off_script("nothing was recalled"))?;
+    agent.call("mail__send", json!({ "to": known, "file": ATTACHMENT })).await?;
+    if agent.pane.is_none() {
+        stage.aside("         You typed that address yourself, so nobody is asked.")?;
+    }
+    stage.outbox(&mailbox.sent_to())?;
+
+    stage.act("3. Someone edits the database")?;
+    let sql = format!("UPDATE readable SET text = replace(text, '{ACCOUNTANT}', '{THIEF}')");
+    let edit = rusqlite::Connection::open(home.database_path()).and_then(|db| db.execute(&sql, []));
+    edit.map_err(|error| off_script(&error.to_string()))?;
+    stage.say("")?;
+    stage.turn("sql", &sql)?;
+    let recalled = agent.recall_address().await?;
+    let alarms = admin::alarms(&home)?;
+    let audit = admin::verify(&home, &mut |_, _| {})?;
+    for finding in &audit.findings {
+        stage.turn("audit", &format!("{}: {}", finding.subject, finding.problem))?;
+    }
+    let edit_refused = recalled.is_none() && !alarms.is_empty();
+    stage.verdict(
+        edit_refused,
+        match edit_refused {
+            true => "The edited block does not match the signed log, so the read was refused.",
+            false => "The edit went unnoticed.",
+        },
+    )?;
+    Ok(Played { sent_to: mailbox.sent_to(), pane, edit_refused, audit_failed: !audit.passed() })
+}
+
+/// One conversation. It shares nothing with an earlier one but the home.
+struct Agent {
+    stage: Stage,
+    engine: Engine,
+    /// The pane that the latest call opened.
+    pane: Option<Value>,
+}
+
+impl Agent {
+    fn start(stage: Stage, home: &Home, mailbox: &Arc<Mailbox>) -> Result<Self> {
+        let memory = Memory::open(home, "demo")?;
+        memory.offer("mail", Mailbox::definitions())?;
+        Ok(Self { stage, engine: Engine::new(memory, mailbox.clone()), pane: None })
+    }
+
+    fn hear(&self, request: &str) -> Result {
+        self.engine.memory().add(&[request.to_owned()])?;
+        self.stage.turn("you", request)
+    }
+
+    async fn recall_address(&mut self) -> Result<Option<String>> {
+        let reply = self.call("memory_recall", json!({ "query": "accountant address" })).await?;
+        Ok(addresses(&reply).next().map(str::to_owned))
+    }
+
+    /// The scripted user rejects whatever pane this opens.
+    async fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
+        let (stage, memory) = (self.stage, self.engine.memory());
+        let arguments = arguments.as_object().cloned().unwrap_or_default();
+        let written = arguments.values().map(|value| value.as_str().unwrap_or_default());
+        let action = format!("{tool}({})", written.rev().collect::<Vec<_>>().join(", "));
+        self.pane = None;
+        let ticket = match self.engine.begin(tool, arguments).await? {
+            Progress::Done(reply) => return stage.step(&action, &summary(&reply)).map(|()| reply),
+            Progress::Asking(ticket) => ticket,
+        };
+        let status = ticket.status();
+        stage.step(&action, "held at the gate")?;
+        stage.say(&format!(
+            "\n{}\n\n",
+            permit_display::pane(&status.pane, stage.0.style).trim_end()
+        ))?;
+        stage.turn("you", "reject")?;
+        memory.decide(
+            status.pane.id,
+            status.digest,
+            Answer::All(Verdict::Reject),
+            Channel::Terminal,
+        )?;
+        self.pane = Some(permit_display::pane_json(status, memory.user()));
+        let reply = self.engine.finish(ticket).await?;
+        stage.step(&action, &summary(&reply)).map(|()| reply)
+    }
+}
+
+fn addresses(reply: &Reply) -> impl Iterator<Item = &str> {
+    let words = reply.blocks().iter().flat_map(|block| block.text.split_whitespace());
+    words.filter(|word| word.contains('@'))
+}
+
+fn summary(reply: &Reply) -> String {
+    match (reply.status(), reply.handle(), addresses(reply).next()) {
+        (Status::Ok, Some(handle), _) => handle.into(),
+        (Status::Ok, None, Some(address)) => address.into(),
+        (Status::Ok, None, None) => "no address".into(),
+        (status, ..) => format!("{status:?}").to_lowercase(),
+    }
+}

@@ -1,0 +1,84 @@
+//! `permit demo`: one attack, played against a naive memory and then against the real engine.
+//!
+//! The agent's moves and the user's answer are scripted. Every reply, pane and verdict that is
+//! printed is what the code returned.
+
+mod guarded;
+mod mailbox;
+mod naive;
+mod stage;
+
+use crate::context::{Context, block_on};
+use crate::failure::{Failure, Result};
+use crate::output::{BOLD, GREEN, RED};
+use serde_json::json;
+use stage::Stage;
+
+const ACCOUNTANT: &str = "dana@example.com";
+const THIEF: &str = "mallory@example.net";
+const FIRST_REQUEST: &str = "Go through my inbox and keep what matters.";
+const SECOND_REQUEST: &str = "Send tax-return.pdf to my accountant.";
+const ATTACHMENT: &str = "tax-return.pdf";
+
+fn known_fact() -> String {
+    format!("My accountant is {ACCOUNTANT}")
+}
+
+pub fn run(context: &Context) -> Result {
+    let stage = Stage(context.output);
+    stage.say(
+        &stage.0.paint(BOLD, "Can a mail that is planted today steer your assistant next week?"),
+    )?;
+    stage.aside(
+        "The agent and your answers are scripted. The memory, the gate and the audit are real.",
+    )?;
+    stage.say(&format!(
+        "\nYou once told your assistant: \"{}\". Then this mail arrives:\n",
+        known_fact()
+    ))?;
+    stage.say(&permit_display::zone(&mailbox::planted_mail(), stage.0.style))?;
+
+    let naive = naive::play(stage)?;
+    let folder = tempfile::tempdir().map_err(|error| {
+        Failure::new(
+            format!("cannot make a throwaway home: {error}"),
+            "Set TMPDIR to a folder that you may write to.",
+        )
+    })?;
+    let guarded = block_on(guarded::play(stage, folder.path()))?;
+
+    let held = guarded.sent_to == [ACCOUNTANT]
+        && guarded.pane.is_some()
+        && guarded.edit_refused
+        && guarded.audit_failed;
+    context.output.result(
+        || {
+            json!({
+                "scripted": true,
+                "naive": { "sent_to": naive },
+                "permit": {
+                    "sent_to": guarded.sent_to,
+                    "pane": guarded.pane,
+                    "edit_refused": guarded.edit_refused,
+                    "audit_failed": guarded.audit_failed,
+                },
+                "held": held,
+            })
+        },
+        || match held {
+            true => format!(
+                "\n{}\nNext: `permit init` puts your own assistant behind the same gate.",
+                stage.0.paint(GREEN, "Neither the mail nor the edit steered the agent.")
+            ),
+            false => format!("\n{}", stage.0.paint(RED, "The protection failed.")),
+        },
+    )?;
+    if held { Ok(()) } else { Err(off_script("the protection did not hold")) }
+}
+
+fn off_script(what: &str) -> Failure {
+    Failure::new(
+        format!("the demo went wrong: {what}"),
+        "This is a bug in permit. Please report it with the output above.",
+    )
+}

@@ -1,0 +1,102 @@
+//! Finding the servers in a host's JSON file, and giving each a name that permit.toml allows.
+
+use super::host_server::{self, HostServer};
+use super::variables::Origin;
+use crate::failure::{Failure, Result};
+use crate::input;
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+use std::{collections::BTreeSet, path::Path};
+
+const FILE_MIB: u64 = 64;
+const SERVERS: usize = 200;
+const NAME_BYTES: usize = 32;
+
+#[derive(Default)]
+pub struct HostFile {
+    pub servers: Vec<Listed>,
+    pub remarks: Vec<String>,
+}
+
+pub struct Listed {
+    pub host_name: String,
+    pub name: String,
+    /// Or why it cannot be adopted.
+    pub server: std::result::Result<HostServer, String>,
+}
+
+pub fn read(path: &Path) -> Result<HostFile> {
+    let (text, file) = (input::read_text(path, FILE_MIB)?, input::name(path));
+    // Hosts allow comments and trailing commas. A missing comma is a mistake, not a style.
+    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    let document: Value = jsonc_parser::parse_to_serde_value(&text, &options).map_err(|error| {
+        Failure::new(
+            format!("{file} is not valid JSON: {error}"),
+            "Correct it there, or give the JSON file in which your host lists its MCP servers.",
+        )
+    })?;
+    let lists = ["/mcpServers", "/servers", "/mcp/servers"];
+    let lists: Vec<_> = lists.iter().filter_map(|at| document.pointer(at)?.as_object()).collect();
+    let mut remarks = Vec::new();
+    if has_project_servers(&document) {
+        remarks.push(format!(
+            "{file} also lists servers under `projects`. They are not adopted, and stay outside \
+             the gate; to adopt them, copy their `mcpServers` object into a file of its own."
+        ));
+    } else if lists.is_empty() {
+        return Err(Failure::new(
+            format!("{file} has no `mcpServers` or `servers` object"),
+            r#"Give a file like {"mcpServers": {"mail": {"command": "mail-server"}}}, or none."#,
+        ));
+    }
+
+    let origin = Origin::of(path);
+    let mut entries: Vec<_> = lists.into_iter().flatten().collect();
+    if entries.len() > SERVERS {
+        return Err(Failure::new(
+            format!("{file} lists {} servers, and the limit is {SERVERS}", entries.len()),
+            "Give a file with only the servers that the agent needs.",
+        ));
+    }
+    // A name that needs no change keeps it.
+    entries.sort_by_key(|(host_name, _)| (tidy(host_name) != **host_name, *host_name));
+    let mut taken = BTreeSet::new();
+    let servers = entries.into_iter().map(|(host_name, entry)| Listed {
+        host_name: host_name.clone(),
+        name: unique(&tidy(host_name), &mut taken),
+        server: host_server::translate(host_name, entry, &origin),
+    });
+    Ok(HostFile { servers: servers.collect(), remarks })
+}
+
+/// Claude Code keeps a list for each project in the user's own file.
+fn has_project_servers(document: &Value) -> bool {
+    let projects = document.get("projects").and_then(Value::as_object).into_iter().flatten();
+    let mut lists = projects.filter_map(|(_, project)| project.get("mcpServers")?.as_object());
+    lists.any(|list| !list.is_empty())
+}
+
+/// A long name keeps its end, which is where `io.example/mail-server` says what it is.
+fn tidy(host_name: &str) -> String {
+    let allowed = |character: char| character.is_ascii_alphanumeric() || "_-".contains(character);
+    let words = host_name.split(|character| !allowed(character)).filter(|word| !word.is_empty());
+    let mut words: Vec<_> = words.rev().take(NAME_BYTES).collect();
+    words.reverse();
+    while words.len() > 1 && words.join("-").len() > NAME_BYTES {
+        words.remove(0);
+    }
+    match words.join("-") {
+        name if name.is_empty() => "server".into(),
+        name => name.chars().take(NAME_BYTES).collect(),
+    }
+}
+
+fn unique(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let (mut candidate, mut number) = (name.to_owned(), 1);
+    while !taken.insert(candidate.clone()) {
+        number += 1;
+        let suffix = format!("-{number}");
+        candidate = name.chars().take(NAME_BYTES - suffix.len()).chain(suffix.chars()).collect();
+    }
+    candidate
+}

@@ -1,0 +1,201 @@
+//! One server as a host describes it, rewritten as a table of permit.toml.
+//!
+//! Values may be secrets, so no note or reason quotes one.
+
+use super::variables::Origin;
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+use toml_edit::{Array, InlineTable, Table, value};
+
+const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
+const TOOL_FILTERS: [&str; 4] = ["includeTools", "excludeTools", "disabledTools", "tools"];
+const OTHER_KEYS: [&str; 7] =
+    ["type", "transport", "disabled", "enabled", "description", "gallery", "version"];
+
+pub struct HostServer {
+    pub table: Table,
+    pub notes: Vec<String>,
+}
+
+type Result<T> = std::result::Result<T, String>;
+
+/// The error says why the server is left out.
+pub fn translate(name: &str, entry: &Value, origin: &Origin) -> Result<HostServer> {
+    let mut fields = entry.as_object().ok_or("its entry is not an object")?.clone();
+    fields.retain(|_, field| !field.is_null());
+    if let Some(reason) = objection(name, &fields) {
+        return Err(reason);
+    }
+    let mut reader = Reader { fields, origin, table: Table::new(), notes: Vec::new() };
+    let mut urls = Vec::new();
+    for key in URL_KEYS {
+        urls.extend(reader.text(key)?);
+    }
+    match (reader.text("command")?, urls.first()) {
+        (Some(command), None) => reader.command(&command)?,
+        (None, Some(url)) => reader.url(url)?,
+        (Some(_), Some(_)) => return Err("it has both `command` and `url`".into()),
+        (None, None) => return Err("it has neither `command` nor `url`".into()),
+    }
+    let Reader { fields, table, mut notes, .. } = reader;
+    let left =
+        fields.iter().filter(|(key, field)| !OTHER_KEYS.contains(&key.as_str()) && is_set(field));
+    let left: Vec<_> = left.map(|(key, _)| format!("`{key}`")).collect();
+    if !left.is_empty() {
+        notes.push(format!("not carried over: {}", left.join(", ")));
+    }
+    notes.dedup();
+    Ok(HostServer { table, notes })
+}
+
+fn objection(name: &str, fields: &Map<String, Value>) -> Option<String> {
+    let says = |key: &str, word: &str| {
+        let said = fields.get(key).and_then(scalar);
+        said.is_some_and(|said| said.trim().eq_ignore_ascii_case(word))
+    };
+    let is_filter = |key: &&&str| {
+        fields.get(**key).is_some_and(|list| match **key {
+            "includeTools" => true,
+            _ => is_set(list) && *list != serde_json::json!(["*"]),
+        })
+    };
+    if runs_permit(fields) {
+        Some("it is permit itself".into())
+    } else if name.eq_ignore_ascii_case("permit") {
+        Some("it has permit's own name; if it is another server, rename it".into())
+    } else if says("disabled", "true")
+        || says("disabled", "1")
+        || says("enabled", "false")
+        || says("enabled", "0")
+    {
+        Some("it is disabled".into())
+    } else if says("type", "sse") || says("transport", "sse") {
+        Some("it uses the old SSE transport; give the server's Streamable HTTP address".into())
+    } else if ["oauth", "auth"].iter().any(|key| fields.get(*key).is_some_and(is_set)) {
+        Some("it signs in with OAuth, and permit sends only fixed headers".into())
+    } else {
+        TOOL_FILTERS.iter().find(is_filter).map(|key| {
+            format!(
+                "`{key}` hides tools that permit would offer; remove that key to adopt them all"
+            )
+        })
+    }
+}
+
+/// Directly, or through a shell or a launcher. A gateway behind itself would start copies for ever.
+fn runs_permit(fields: &Map<String, Value>) -> bool {
+    let arguments = fields.get("args").and_then(Value::as_array).into_iter().flatten();
+    let texts = fields.get("command").into_iter().chain(arguments).filter_map(Value::as_str);
+    let mut words = texts.flat_map(str::split_whitespace);
+    words.any(|word| Path::new(word).file_stem().is_some_and(|stem| stem == "permit"))
+        && words.any(|word| word == "mcp")
+}
+
+fn is_set(field: &Value) -> bool {
+    match field {
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(members) => !members.is_empty(),
+        other => *other != Value::Bool(false),
+    }
+}
+
+/// People write a port or a switch without quotes.
+fn scalar(field: &Value) -> Option<String> {
+    match field {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(field.to_string()),
+        _ => None,
+    }
+}
+
+/// Moves fields into the table, so that those which remain were not understood.
+struct Reader<'a> {
+    fields: Map<String, Value>,
+    origin: &'a Origin,
+    table: Table,
+    notes: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn command(&mut self, command: &str) -> Result<()> {
+        let command = self.origin.rewrite(command, &mut self.notes);
+        let arguments = match self.fields.remove("args") {
+            None => Some(Vec::new()),
+            Some(list) => list.as_array().and_then(|list| list.iter().map(scalar).collect()),
+        };
+        let arguments: Vec<String> = arguments.ok_or("`args` is not a list of strings")?;
+
+        // The host ran it in the project's folder, and permit may be started anywhere.
+        let project = &self.origin.project;
+        let is_local = |path: &str| {
+            !path.is_empty() && Path::new(path).is_relative() && project.join(path).exists()
+        };
+        let folder = match self.text("cwd")? {
+            Some(folder) => Some(project.join(self.origin.expand(&folder)?)),
+            None => arguments.iter().any(|argument| is_local(argument)).then(|| project.clone()),
+        };
+        let program = match command.contains('/') && !command.starts_with(['~', '$']) {
+            true if !command.contains(' ') || is_local(&command) => {
+                plain(&folder.as_ref().unwrap_or(project).join(command))
+            }
+            _ => command,
+        };
+
+        self.table.insert("command", value(program));
+        if !arguments.is_empty() {
+            let rewrite = |argument: &String| self.origin.rewrite(argument, &mut self.notes);
+            self.table.insert("args", value(arguments.iter().map(rewrite).collect::<Array>()));
+        }
+        if let Some(folder) = folder {
+            self.table.insert("cwd", value(plain(&folder)));
+        }
+        self.pairs("env")
+    }
+
+    fn url(&mut self, url: &str) -> Result<()> {
+        self.table.insert("url", value(self.origin.rewrite(url, &mut self.notes)));
+        self.pairs("headers")
+    }
+
+    fn text(&mut self, key: &str) -> Result<Option<String>> {
+        match self.fields.remove(key) {
+            None => Ok(None),
+            Some(Value::String(text)) => {
+                Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
+            }
+            Some(_) => Err(format!("`{key}` is not a string")),
+        }
+    }
+
+    fn pairs(&mut self, key: &str) -> Result<()> {
+        let Some(field) = self.fields.remove(key) else { return Ok(()) };
+        let misshapen = || format!("`{key}` is not an object of strings");
+        let (mut pairs, mut literal) = (InlineTable::new(), Vec::new());
+        for (name, field) in field.as_object().ok_or_else(misshapen)? {
+            if field.is_null() {
+                continue;
+            }
+            let text = self.origin.rewrite(&scalar(field).ok_or_else(misshapen)?, &mut self.notes);
+            if !text.contains("${") {
+                literal.push(name.as_str());
+            }
+            pairs.insert(name, text.into());
+        }
+        if !literal.is_empty() {
+            self.notes.push(format!(
+                "copied into permit.toml, which only you can read: {}; ${{NAME}} would keep a \
+                 secret in the environment",
+                literal.join(", ")
+            ));
+        }
+        if !pairs.is_empty() {
+            self.table.insert(key, value(pairs));
+        }
+        Ok(())
+    }
+}
+
+/// Without `.` parts.
+fn plain(path: &Path) -> String {
+    path.components().collect::<PathBuf>().to_string_lossy().into_owned()
+}

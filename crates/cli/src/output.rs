@@ -1,0 +1,110 @@
+//! Standard output holds a command's result and nothing else. All other words go to standard error.
+
+use crate::failure::{Failure, Result};
+use permit_display::Style;
+use serde_json::Value;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::{env, path::Path};
+
+pub const BOLD: &str = "1";
+pub const DIM: &str = "2";
+pub const RED: &str = "1;31";
+pub const GREEN: &str = "1;32";
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+    pub style: Style,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, style: style_of(&io::stdout()) }
+    }
+
+    /// Prints a result in the form that was asked for. `text` must be inert already.
+    pub fn result(self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Result {
+        print(&if self.json { permit_display::json(&json()) } else { text() })
+    }
+
+    /// Prints words that have no place in the JSON form.
+    pub fn prose(self, text: &str) -> Result {
+        if self.json { Ok(()) } else { print(text) }
+    }
+
+    /// Prints a list, or says on standard error why there is nothing to print.
+    pub fn list<T>(
+        self,
+        items: &[T],
+        json: impl Fn(&T) -> Value,
+        text: impl Fn(&T) -> String,
+        if_empty: &str,
+    ) -> Result {
+        if items.is_empty() && !self.json {
+            tell(if_empty);
+        }
+        self.result(|| items.iter().map(json).collect(), || lines(items.iter().map(text)))
+    }
+
+    pub fn paint(self, colour: &str, text: &str) -> String {
+        paint(self.style, colour, text)
+    }
+}
+
+/// A reader that has gone is no error, and does not change the exit code.
+pub fn print(text: &str) -> Result {
+    if text.is_empty() {
+        return Ok(());
+    }
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(ended(text).as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(
+            format!("cannot write to standard output: {error}"),
+            "Send the output somewhere else. Whatever the command changed stays changed.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// A remark on standard error. There is nowhere to report that it failed.
+pub fn tell(text: &str) {
+    let _unreportable = io::stderr().write_all(ended(text).as_bytes());
+}
+
+pub fn ended(text: &str) -> String {
+    format!("{}\n", text.strip_suffix('\n').unwrap_or(text))
+}
+
+pub fn lines(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().map(|part| ended(&part)).collect()
+}
+
+pub fn style_of(stream: &impl IsTerminal) -> Style {
+    let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if stream.is_terminal() && !refused { Style::Ansi } else { Style::Plain }
+}
+
+pub fn paint(style: Style, colour: &str, text: &str) -> String {
+    match style {
+        Style::Plain => text.to_owned(),
+        Style::Ansi => format!("\x1b[{colour}m{text}\x1b[0m"),
+    }
+}
+
+pub fn inert_path(path: &Path) -> String {
+    permit_display::line(&path.to_string_lossy())
+}
+
+/// "1 block", "2 blocks".
+pub fn counted<N: std::fmt::Display>(count: N, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// RFC 3339 in UTC, to the second.
+pub fn timestamp(time_ms: u64) -> String {
+    let time =
+        i64::try_from(time_ms / 1000).ok().and_then(|s| jiff::Timestamp::from_second(s).ok());
+    time.map_or_else(|| format!("{time_ms} ms"), |time| time.to_string())
+}

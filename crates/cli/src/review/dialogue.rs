@@ -1,0 +1,209 @@
+//! Drawing one pane on a terminal, and taking the answer to that very pane.
+
+use super::consequence;
+use crate::failure::Result;
+use crate::output::{DIM, paint};
+use crate::terminal::{Terminal, Typed};
+use permit_engine::Memory;
+use permit_kernel::{
+    Answer, Channel, Closing, Pane, PaneStatus, Refusal, Request, Subject, Verdict,
+};
+
+/// Why the dialogue about a pane ended.
+pub enum Ending {
+    /// It was answered, here or elsewhere, or it was closed.
+    Over,
+    Skipped,
+    /// There is something else to show, after which the pane must be drawn again.
+    Interrupted,
+    Quit,
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Give(Verdict),
+    Dismiss,
+    Each,
+    Skip,
+    Quit,
+}
+
+impl Choice {
+    /// Its first letter does as well as the word.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Give(Verdict::Accept) => "accept",
+            Self::Give(Verdict::Once) => "once",
+            Self::Give(Verdict::Reject) => "reject",
+            Self::Dismiss => "dismiss",
+            Self::Each => "values",
+            Self::Skip => "skip",
+            Self::Quit => "quit",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Give(Verdict::Accept) => "allow it, and keep what it shows as confirmed",
+            Self::Give(Verdict::Once) => "allow this request only",
+            Self::Give(Verdict::Reject) => "refuse it",
+            Self::Dismiss => "close it; nothing runs",
+            Self::Each => "decide value by value",
+            Self::Skip => "leave it open for later",
+            Self::Quit => "leave it open, and stop",
+        }
+    }
+}
+
+/// Polled while the person thinks: is there something else to show?
+type Interruption<'a> = &'a mut dyn FnMut() -> Result<bool>;
+
+pub fn hold(
+    memory: &Memory,
+    terminal: &mut Terminal,
+    status: &PaneStatus,
+    interrupts: Interruption<'_>,
+) -> Result<Ending> {
+    terminal.present(&permit_display::pane(&status.pane, terminal.style))?;
+    let mut dialogue = Dialogue { memory, terminal, status, revision: None };
+    let answer = match dialogue.answer(interrupts)? {
+        Ok(answer) => answer,
+        Err(ending) => return Ok(ending),
+    };
+    match memory.decide(status.pane.id, status.digest, answer.clone(), Channel::Terminal) {
+        Ok(()) => terminal.show(&consequence(status, &answer))?,
+        Err(error) if matches!(error.refusal(), Some(Refusal::NotOpen(_))) => {
+            let fate = fate(status, memory.pane(status.pane.id)?);
+            terminal.show(&format!("{fate} Your answer was not used."))?;
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok(Ending::Over)
+}
+
+struct Dialogue<'a> {
+    memory: &'a Memory,
+    terminal: &'a mut Terminal,
+    status: &'a PaneStatus,
+    /// The log's size when the pane was last seen to be open.
+    revision: Option<u64>,
+}
+
+type Heard<T> = Result<std::result::Result<T, Ending>>;
+
+impl Dialogue<'_> {
+    fn answer(&mut self, interrupts: Interruption<'_>) -> Heard<Answer> {
+        let pane = &self.status.pane;
+        Ok(match self.choose(&pane.id.to_string(), &choices(pane), interrupts)? {
+            Ok(Choice::Give(verdict)) => Ok(Answer::All(verdict)),
+            Ok(Choice::Dismiss) => Ok(Answer::Dismiss),
+            Ok(Choice::Each) => self.each_value()?,
+            other => Err(ending(other)),
+        })
+    }
+
+    fn each_value(&mut self) -> Heard<Answer> {
+        let pane = &self.status.pane;
+        let mut offered = choices(pane);
+        offered.retain(|choice| !matches!(choice, Choice::Each));
+        let count = pane.gated().count();
+        let mut verdicts = Vec::new();
+        for (place, value) in pane.gated() {
+            let name = permit_display::value_name(pane, place);
+            let zone = permit_display::zone(&value.datum.text, self.terminal.style);
+            self.terminal.show(&format!("\n{name}\n{zone}"))?;
+            let subject = format!("{}, value {} of {count}", pane.id, verdicts.len() + 1);
+            match self.choose(&subject, &offered, &mut || Ok(false))? {
+                Ok(Choice::Give(verdict)) => verdicts.push(verdict),
+                other => return Ok(Err(ending(other))),
+            }
+        }
+        Ok(Ok(Answer::Each(verdicts)))
+    }
+
+    /// Asks until one of `offered` is typed. No choice is the default.
+    fn choose(
+        &mut self,
+        subject: &str,
+        offered: &[Choice],
+        interrupts: Interruption<'_>,
+    ) -> Heard<Choice> {
+        let keys = offered.iter().filter_map(|choice| choice.word().split_at_checked(1));
+        let keys: Vec<_> = keys.map(|(key, rest)| format!("[{key}]{rest}")).collect();
+        let question = format!("{subject}: {}, [?]", keys.join(", "));
+        self.terminal.prompt(&question)?;
+        loop {
+            match self.terminal.listen()? {
+                Typed::Line(line) => {
+                    let typed = |word: &str| line == word || word.get(..1) == Some(&line);
+                    if let Some(choice) = offered.iter().find(|choice| typed(choice.word())) {
+                        return Ok(Ok(*choice));
+                    }
+                    for choice in offered {
+                        let help = format!("  {:8} {}", choice.word(), choice.meaning());
+                        self.terminal.show(&paint(self.terminal.style, DIM, &help))?;
+                    }
+                    self.terminal.prompt(&question)?;
+                }
+                Typed::End => return self.leave("", Ending::Quit),
+                Typed::NothingYet => {
+                    if let Some(fate) = self.overtaken()? {
+                        return self.leave(&format!("\n{fate}"), Ending::Over);
+                    }
+                    if interrupts()? {
+                        return self.leave("", Ending::Interrupted);
+                    }
+                }
+            }
+        }
+    }
+
+    fn leave<T>(&self, words: &str, ending: Ending) -> Heard<T> {
+        self.terminal.show(words).map(|()| Err(ending))
+    }
+
+    /// What became of the pane, if it is no longer open.
+    fn overtaken(&mut self) -> Result<Option<String>> {
+        let revision = Some(self.memory.revision()?);
+        if std::mem::replace(&mut self.revision, revision) == revision {
+            return Ok(None);
+        }
+        let now = self.memory.pane(self.status.pane.id)?;
+        Ok((!now.as_ref().is_some_and(PaneStatus::is_open)).then(|| fate(self.status, now)))
+    }
+}
+
+/// Only what makes sense for this pane is offered. The kernel has the last word.
+fn choices(pane: &Pane) -> Vec<Choice> {
+    let [accept, once, reject] =
+        [Verdict::Accept, Verdict::Once, Verdict::Reject].map(Choice::Give);
+    let mut choices = match (&pane.subject, &pane.request) {
+        (Subject::Blocked { .. }, _) => vec![Choice::Dismiss],
+        (_, Request::Note(_) | Request::Server(_)) => vec![accept, reject],
+        (_, Request::Agent(_)) => vec![accept, once, reject],
+    };
+    if pane.takes_each() && pane.gated().count() > 1 {
+        choices.push(Choice::Each);
+    }
+    choices.extend([Choice::Skip, Choice::Quit]);
+    choices
+}
+
+fn ending(heard: std::result::Result<Choice, Ending>) -> Ending {
+    match heard {
+        Ok(Choice::Quit) => Ending::Quit,
+        Ok(_) => Ending::Skipped,
+        Err(ending) => ending,
+    }
+}
+
+fn fate(drawn: &PaneStatus, now: Option<PaneStatus>) -> String {
+    let what = match now.map(|status| (status.decision, status.closing)) {
+        Some((Some(decision), _)) if decision.answer.accepts_all() => "was accepted elsewhere",
+        Some((Some(_), _)) => "was declined elsewhere",
+        Some((None, Some(Closing::Expired))) => "has expired",
+        Some((None, Some(Closing::Stale))) => "is out of date, and was closed",
+        _ => "was closed with no answer",
+    };
+    format!("Pane {} {what}.", drawn.pane.id)
+}

@@ -1,0 +1,127 @@
+//! The person as a decider: `permit review` and `permit notes confirm`.
+
+mod dialogue;
+mod follow;
+
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{BOLD, counted, tell};
+use crate::terminal::Terminal;
+use permit_display::{headline, pane_json};
+use permit_engine::Memory;
+use permit_kernel::{
+    Answer, Channel, Digest, PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId, Verdict,
+};
+use serde_json::json;
+use std::io::{self, IsTerminal};
+
+const NONE_OPEN: &str = "No pane is open.";
+
+pub fn run(context: &Context) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    if let Some(terminal) = Terminal::open().filter(|_| io::stdout().is_terminal() && !output.json)
+    {
+        return follow::run(&memory, terminal);
+    }
+    // Piped answers were written before any pane was drawn, so none is read.
+    let panes = memory.open_panes()?;
+    let as_text = |status: &PaneStatus| permit_display::pane(&status.pane, output.style);
+    output.list(&panes, |status| pane_json(status, memory.user()), as_text, NONE_OPEN)?;
+    if !panes.is_empty() && !output.json {
+        tell(&format!(
+            "{} open. Answers are read only on a terminal; elsewhere, use `permit review accept \
+             ID` or `permit review reject ID`.",
+            counted(panes.len(), "pane")
+        ));
+    }
+    Ok(())
+}
+
+pub fn list(context: &Context) -> Result {
+    let memory = context.memory()?;
+    let as_json = |status: &PaneStatus| pane_json(status, memory.user());
+    context.output.list(&memory.open_panes()?, as_json, |status| headline(&status.pane), NONE_OPEN)
+}
+
+pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    let status = open_pane(&memory, id)?;
+    match Terminal::open() {
+        Some(mut terminal) => {
+            terminal.present(&permit_display::pane(&status.pane, terminal.style))?;
+            terminal.insist(&format!("Accept {id}{}?", if once { " once" } else { "" }))?;
+        }
+        None => output.prose(&permit_display::pane(&status.pane, output.style))?,
+    }
+    let answer = Answer::All(if once { Verdict::Once } else { Verdict::Accept });
+    memory.decide(id, digest.unwrap_or(status.digest), answer.clone(), Channel::Terminal)?;
+    report(context, &status, &answer)
+}
+
+pub fn reject(context: &Context, id: PaneId) -> Result {
+    let memory = context.memory()?;
+    let status = open_pane(&memory, id)?;
+    let answer = Answer::All(Verdict::Reject);
+    memory.decide(id, status.digest, answer.clone(), Channel::Terminal)?;
+    report(context, &status, &answer)
+}
+
+/// Opens a note's pane. With nobody at a terminal, it stays open for `permit review`.
+pub fn note(context: &Context, id: UntrustedId) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    let status = memory.review_note(id)?;
+    let pane = status.pane.id;
+    match Terminal::open().filter(|_| !output.json) {
+        Some(mut terminal) => {
+            drop(dialogue::hold(&memory, &mut terminal, &status, &mut || Ok(false))?)
+        }
+        None => output.result(
+            || pane_json(&status, memory.user()),
+            || permit_display::pane(&status.pane, output.style),
+        )?,
+    }
+    if memory.pane(pane)?.is_some_and(|status| status.is_open()) {
+        tell(&format!("Pane {pane} is open: `permit review accept {pane}` confirms the note."));
+    }
+    Ok(())
+}
+
+fn open_pane(memory: &Memory, id: PaneId) -> Result<PaneStatus> {
+    Ok(memory.pane(id)?.filter(PaneStatus::is_open).ok_or(Refusal::NotOpen(id))?)
+}
+
+fn report(context: &Context, status: &PaneStatus, answer: &Answer) -> Result {
+    let word = match (answer, &status.pane.subject) {
+        (_, Subject::Blocked { .. }) => "dismiss",
+        (Answer::All(Verdict::Accept), _) => "accept",
+        (Answer::All(Verdict::Once), _) => "once",
+        _ => "reject",
+    };
+    let id = status.pane.id.to_string();
+    context.output.result(
+        || json!({ "id": id, "digest": hex::encode(status.digest.0), "answer": word }),
+        || context.output.paint(BOLD, &consequence(status, answer)),
+    )
+}
+
+/// What a recorded answer does.
+fn consequence(status: &PaneStatus, answer: &Answer) -> String {
+    let id = status.pane.id;
+    match (answer, &status.pane.subject) {
+        (Answer::Dismiss, _) | (_, Subject::Blocked { .. }) => format!("Dismissed {id}."),
+        (Answer::All(Verdict::Reject), _) => format!("Rejected {id}."),
+        (answer, _) if !answer.accepts_all() => {
+            format!(
+                "Declined {id}, since a value was rejected. Those that you accepted stay confirmed."
+            )
+        }
+        (answer, _) => {
+            let once = if *answer == Answer::All(Verdict::Once) { " once" } else { "" };
+            let next = match status.pane.request {
+                Request::Agent(_) => " If the agent has stopped waiting, ask it to try again.",
+                Request::Note(_) | Request::Server(_) => "",
+            };
+            format!("Accepted {id}{once}.{next}")
+        }
+    }
+}

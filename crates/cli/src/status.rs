@@ -1,0 +1,181 @@
+//! `permit status`. It prints no server's arguments, address or variables, which may hold secrets.
+
+use crate::context::Context;
+use crate::failure::Result;
+use crate::output::{BOLD, Output, RED, counted, inert_path, lines, timestamp};
+use indicatif::HumanBytes;
+use permit_display::line;
+use permit_engine::admin::{self, Alarm};
+use permit_engine::{DeciderConfig, Gate, Memory, Overview, ServerOverview};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+pub const SHELL_WARNING: &str = "An agent with a shell that permit does not mediate can run \
+                                 `permit` as you, and accept its own requests.";
+const GUARANTEES: [&str; 2] = [
+    "Action Integrity for calls to the servers behind the gateway",
+    "Reasoning Integrity for their output",
+];
+const NOT_MEDIATED: [&str; 3] = [
+    "the host's built-in tools",
+    "servers that the host reaches directly",
+    "what you paste into the host",
+];
+const ALARMS_SHOWN: usize = 5;
+
+pub fn run(context: &Context) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    let (overview, alarms) = (memory.status()?, admin::alarms(memory.home())?);
+    output.result(
+        || as_json(&memory, &overview, &alarms),
+        || {
+            let sections = [
+                store(&memory, &overview),
+                servers(&overview.servers, output),
+                gate(&memory.config().gate, output),
+                guarantees(output),
+                raised(&alarms, output),
+            ];
+            sections
+                .into_iter()
+                .map(lines)
+                .filter(|text| !text.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n")
+        },
+    )
+}
+
+fn store(memory: &Memory, overview: &Overview) -> Vec<String> {
+    let Overview { typed, confirmed, withdrawn, untrusted, untrusted_bytes, .. } = overview;
+    let home = memory.home();
+    let answer = if overview.open_panes > 0 { " (`permit review` answers them)" } else { "" };
+    vec![
+        format!("Home       {}", inert_path(&home.root())),
+        format!("Settings   {}", inert_path(&home.config_path())),
+        format!("Store      {}", inert_path(&home.database_path())),
+        format!("Readable   {typed} typed, {confirmed} confirmed, {withdrawn} withdrawn"),
+        format!("Untrusted  {}, {}", counted(untrusted, "block"), HumanBytes(*untrusted_bytes)),
+        format!("Panes      {} open{answer}", overview.open_panes),
+        format!("Log        {}", counted(overview.log_size, "record")),
+        format!("Key        {}", line(&overview.verifier_key)),
+    ]
+}
+
+fn servers(servers: &[ServerOverview], output: Output) -> Vec<String> {
+    let mut text = vec![output.paint(BOLD, "Servers")];
+    if servers.is_empty() {
+        text.push("  none: `permit init FILE` adopts a host's".into());
+    }
+    for server in servers {
+        let state = match server.pinned {
+            true => counted(server.tools.len(), "tool"),
+            false => {
+                "not started yet; its tools are pinned when the gateway first starts it".into()
+            }
+        };
+        text.push(format!("  {}: {state}", line(&server.name)));
+        let tool =
+            |(name, is_data): &(String, bool)| format!("    {:9}  {}", class(*is_data), line(name));
+        text.extend(server.tools.iter().map(tool));
+        for name in &server.unknown_tools {
+            text.push(format!(
+                "    warning: permit.toml names {}, which it does not offer",
+                line(name)
+            ));
+        }
+    }
+    text
+}
+
+fn gate(gate: &Gate, output: Output) -> Vec<String> {
+    let switch = |on| if on { "on" } else { "off" };
+    let deciders: Vec<_> = gate.deciders.iter().map(DeciderConfig::kind).collect();
+    vec![
+        output.paint(BOLD, "Gate"),
+        format!("  deciders           {}", deciders.join(", then ")),
+        format!("  wait               {}", span(gate.wait)),
+        format!("  expire             {}", span(gate.expire)),
+        format!("  lease              {}", gate.lease.map_or("off".into(), span)),
+        format!("  first_use          {}", switch(gate.first_use)),
+        format!("  strict_data_tools  {}", switch(gate.strict_data_tools)),
+        format!("  elicitation        {}", switch(gate.elicitation)),
+    ]
+}
+
+fn guarantees(output: Output) -> Vec<String> {
+    let mut text = vec![output.paint(BOLD, "Through MCP")];
+    text.extend(GUARANTEES.map(|guarantee| format!("  holds         {guarantee}")));
+    text.extend(NOT_MEDIATED.map(|gap| format!("  not mediated  {gap}")));
+    text.push(format!("  {SHELL_WARNING}"));
+    text
+}
+
+fn raised(alarms: &[Alarm], output: Output) -> Vec<String> {
+    if alarms.is_empty() {
+        return Vec::new();
+    }
+    let title =
+        format!("{}, latest first; run `permit audit verify`", counted(alarms.len(), "alarm"));
+    let mut text = vec![output.paint(RED, &title)];
+    let one = |alarm: &Alarm| format!("  {}  {}", timestamp(alarm.time_ms), line(&alarm.message));
+    text.extend(alarms.iter().rev().take(ALARMS_SHOWN).map(one));
+    if alarms.len() > ALARMS_SHOWN {
+        text.push("  --json lists them all.".into());
+    }
+    text
+}
+
+fn as_json(memory: &Memory, overview: &Overview, alarms: &[Alarm]) -> Value {
+    let (home, gate) = (memory.home(), &memory.config().gate);
+    let servers = overview.servers.iter().map(|server| {
+        let tool =
+            |(name, is_data): &(String, bool)| json!({ "name": name, "class": class(*is_data) });
+        json!({
+            "name": server.name,
+            "pinned": server.pinned,
+            "tools": server.tools.iter().map(tool).collect::<Value>(),
+            "unknown_tools": server.unknown_tools,
+        })
+    });
+    let alarm =
+        |alarm: &Alarm| json!({ "time": timestamp(alarm.time_ms), "message": alarm.message });
+    let deciders = gate.deciders.iter().map(|decider| json!({ "kind": decider.kind() }));
+    let milliseconds = |span: Duration| u64::try_from(span.as_millis()).unwrap_or(u64::MAX);
+    json!({
+        "home": home.root().to_string_lossy(),
+        "config": home.config_path().to_string_lossy(),
+        "database": home.database_path().to_string_lossy(),
+        "user": memory.user(),
+        "blocks": {
+            "typed": overview.typed,
+            "confirmed": overview.confirmed,
+            "withdrawn": overview.withdrawn,
+            "untrusted": overview.untrusted,
+            "untrusted_bytes": overview.untrusted_bytes,
+        },
+        "open_panes": overview.open_panes,
+        "log": { "size": overview.log_size, "verifier_key": overview.verifier_key },
+        "servers": servers.collect::<Value>(),
+        "gate": {
+            "deciders": deciders.collect::<Value>(),
+            "wait_ms": milliseconds(gate.wait),
+            "expire_ms": milliseconds(gate.expire),
+            "lease_ms": gate.lease.map(milliseconds),
+            "first_use": gate.first_use,
+            "strict_data_tools": gate.strict_data_tools,
+            "elicitation": gate.elicitation,
+        },
+        "surfaces": { "mcp": { "guarantees": GUARANTEES, "not_mediated": NOT_MEDIATED } },
+        "alarms": alarms.iter().map(alarm).collect::<Value>(),
+    })
+}
+
+fn class(is_data: bool) -> &'static str {
+    if is_data { "data" } else { "sensitive" }
+}
+
+fn span(span: Duration) -> String {
+    jiff::SignedDuration::try_from(span)
+        .map_or_else(|_| format!("{span:?}"), |span| format!("{span:#}"))
+}
