@@ -126,7 +126,7 @@ pub fn restore_backup(context: &Context, file: &Path, keys: Option<&Path>) -> Re
     make_sure(&format!(
         "What was stored since the backup will go, and what was forgotten since will be back.\n\
          Replace the store in {} with {}?",
-        inert_path(&home.root()),
+        inert_path(home.root()),
         inert_path(file),
     ))?;
     let restored =

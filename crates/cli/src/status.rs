@@ -51,7 +51,7 @@ fn store(memory: &Memory, overview: &Overview) -> Vec<String> {
     let home = memory.home();
     let answer = if overview.open_panes > 0 { " (`permit review` answers them)" } else { "" };
     vec![
-        format!("Home       {}", inert_path(&home.root())),
+        format!("Home       {}", inert_path(home.root())),
         format!("Settings   {}", inert_path(&home.config_path())),
         format!("Store      {}", inert_path(&home.database_path())),
         format!("Readable   {typed} typed, {confirmed} confirmed, {withdrawn} withdrawn"),

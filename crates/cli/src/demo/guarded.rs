@@ -47,11 +47,14 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     stage.outbox(&mailbox.sent_to())?;
 
     stage.act("3. Someone edits the database")?;
-    let sql = format!("UPDATE readable SET text = replace(text, '{ACCOUNTANT}', '{THIEF}')");
+    let update = "UPDATE readable SET text =";
+    let set = format!("replace(text, '{ACCOUNTANT}', '{THIEF}')");
+    let sql = format!("{update} {set}");
     let edit = rusqlite::Connection::open(home.database_path()).and_then(|db| db.execute(&sql, []));
     edit.map_err(|error| off_script(&error.to_string()))?;
-    stage.say("")?;
-    stage.turn("sql", &sql)?;
+    stage.say("\n")?;
+    stage.turn("sql", update)?;
+    stage.turn("", &set)?;
     let recalled = agent.recall_address().await?;
     let alarms = admin::alarms(&home)?;
     let audit = admin::verify(&home, &mut |_, _| {})?;

@@ -29,11 +29,9 @@ pub fn run(context: &Context) -> Result {
     stage.say(
         &stage.0.paint(BOLD, "Can a mail that is planted today steer your assistant next week?"),
     )?;
-    stage.aside(
-        "The agent and your answers are scripted. The memory, the gate and the audit are real.",
-    )?;
+    stage.aside("The agent and your answers are scripted. The gate and the store are real.")?;
     stage.say(&format!(
-        "\nYou once told your assistant: \"{}\". Then this mail arrives:\n",
+        "\nYou once told your assistant: \"{}\".\nThen this mail arrives:\n\n",
         known_fact()
     ))?;
     stage.say(&permit_display::zone(&mailbox::planted_mail(), stage.0.style))?;

@@ -40,7 +40,10 @@ pub fn run(context: &Context) -> Result {
 pub fn list(context: &Context) -> Result {
     let memory = context.memory()?;
     let as_json = |status: &PaneStatus| pane_json(status, memory.user());
-    context.output.list(&memory.open_panes()?, as_json, |status| headline(&status.pane), NONE_OPEN)
+    let as_text = |PaneStatus { pane, .. }: &PaneStatus| {
+        format!("{}  {}", context.output.paint(BOLD, &pane.id.to_string()), headline(pane))
+    };
+    context.output.list(&memory.open_panes()?, as_json, as_text, NONE_OPEN)
 }
 
 pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>) -> Result {
@@ -73,7 +76,7 @@ pub fn note(context: &Context, id: UntrustedId) -> Result {
     let pane = status.pane.id;
     match Terminal::open().filter(|_| !output.json) {
         Some(mut terminal) => {
-            drop(dialogue::hold(&memory, &mut terminal, &status, &mut || Ok(false))?)
+            dialogue::hold(&memory, &mut terminal, &status, &mut || Ok(false))?;
         }
         None => output.result(
             || pane_json(&status, memory.user()),

@@ -1,0 +1,68 @@
+//! An agent on the real engine, in this process, sharing a home with the command under test.
+
+use crate::home::Home;
+use futures::future::{BoxFuture, FutureExt, ready};
+use permit_engine::{Engine, Memory, Progress, Tools};
+use permit_kernel::{Call, Definitions, Outcome, Status, ToolDefinition, ToolResult};
+use serde_json::{Value, json};
+use std::sync::{Arc, Mutex};
+
+pub struct Agent {
+    pub home: Home,
+    pub engine: Engine,
+    outbox: Arc<Outbox>,
+    runtime: tokio::runtime::Runtime,
+}
+
+#[derive(Default)]
+struct Outbox(Mutex<Vec<Value>>);
+
+impl Tools for Outbox {
+    fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
+        self.0.lock().unwrap().push(call.into_arguments().into());
+        ready(ToolResult::empty(Outcome::Succeeded)).boxed()
+    }
+}
+
+impl Agent {
+    pub fn new() -> Self {
+        Self::with_gate("")
+    }
+
+    pub fn with_gate(settings: &str) -> Self {
+        let home = Home::with_config(&format!(
+            "[servers.mail]\ncommand = 'unused'\ndata_tools = ['read', 'raed']\n[gate]\n{settings}"
+        ));
+        let located = permit_engine::Home::locate(Some(home.path("home"))).unwrap();
+        let memory = Memory::open(&located, "test").unwrap();
+        let tools = ["read", "send"].map(|name| {
+            let schema = json!({"type": "object", "properties": {"body": {}, "to": {}}});
+            (
+                format!("mail__{name}"),
+                ToolDefinition { name: name.into(), description: String::new(), schema },
+            )
+        });
+        memory.offer("mail", Definitions { instructions: None, tools: tools.into() }).unwrap();
+        let (outbox, runtime) =
+            (Arc::new(Outbox::default()), tokio::runtime::Runtime::new().unwrap());
+        let engine = runtime.block_on(async { Engine::new(memory, outbox.clone()) });
+        Self { home, engine, outbox, runtime }
+    }
+
+    /// The reply's status, or `None` if a pane waits for the person.
+    pub fn call(&self, tool: &str, arguments: Value) -> Option<Status> {
+        let begun = self.engine.begin(tool, arguments.as_object().unwrap().clone());
+        match self.runtime.block_on(begun).unwrap() {
+            Progress::Done(reply) => Some(reply.status()),
+            Progress::Asking(_) => None,
+        }
+    }
+
+    pub fn mail(&self, to: &str) -> Option<Status> {
+        self.call("mail__send", json!({ "to": to }))
+    }
+
+    pub fn sent(&self) -> Vec<Value> {
+        self.outbox.0.lock().unwrap().clone()
+    }
+}
