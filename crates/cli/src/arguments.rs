@@ -95,7 +95,7 @@ pub enum Command {
     },
     /// Show the transcript: panes, decisions, previews and notices
     Log {
-        /// Show every record of the log, not only the transcript
+        /// Also show the other changes to memory: blocks, calls and settings
         #[arg(long)]
         all: bool,
         /// Show the latest N records

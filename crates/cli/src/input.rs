@@ -34,11 +34,13 @@ pub fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let is_bad = |character| character == '\0' || (malformed && character == '\u{fffd}');
-    match text.lines().position(|line| line.contains(is_bad)) {
-        None => Ok(text.into_owned()),
-        Some(index) => Err(Failure::new(
-            format!("line {} of {name} is not UTF-8 text", index + 1),
-            "Save the file as UTF-8 and try again. Nothing was changed.",
-        )),
-    }
+    let Some((index, line)) = text.lines().enumerate().find(|(_, line)| line.contains(is_bad))
+    else {
+        return Ok(text.into_owned());
+    };
+    let fault = if line.contains('\0') { "holds a NUL byte" } else { "is not UTF-8 text" };
+    Err(Failure::new(
+        format!("line {} of {name} {fault}", index + 1),
+        "Save the file as plain UTF-8 text and try again. Nothing was changed.",
+    ))
 }

@@ -79,6 +79,22 @@ pub fn lines(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().map(|part| ended(&part)).collect()
 }
 
+/// Breaks a paragraph at spaces to fit a standard terminal. Later rows start with `indent`.
+pub fn wrapped(text: &str, indent: &str) -> String {
+    const COLUMNS: usize = 78;
+    let (mut paragraph, mut column) = (String::new(), 0);
+    for word in text.split_inclusive(' ') {
+        if column > indent.len() && column + word.trim_end().chars().count() > COLUMNS {
+            paragraph.truncate(paragraph.trim_end().len());
+            paragraph.extend(["\n", indent]);
+            column = indent.len();
+        }
+        paragraph.push_str(word);
+        column += word.chars().count();
+    }
+    paragraph
+}
+
 pub fn style_of(stream: &impl IsTerminal) -> Style {
     let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
         || env::var_os("TERM").is_some_and(|name| name == "dumb");

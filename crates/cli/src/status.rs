@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{BOLD, Output, RED, counted, inert_path, lines, timestamp};
+use crate::output::{BOLD, Output, RED, counted, inert_path, lines, timestamp, wrapped};
 use indicatif::HumanBytes;
 use permit_display::line;
 use permit_engine::admin::{self, Alarm};
@@ -107,7 +107,7 @@ fn guarantees(output: Output) -> Vec<String> {
     let mut text = vec![output.paint(BOLD, "Through MCP")];
     text.extend(GUARANTEES.map(|guarantee| format!("  holds         {guarantee}")));
     text.extend(NOT_MEDIATED.map(|gap| format!("  not mediated  {gap}")));
-    text.push(format!("  {SHELL_WARNING}"));
+    text.push(wrapped(&format!("  {SHELL_WARNING}"), "  "));
     text
 }
 

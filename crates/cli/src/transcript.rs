@@ -14,7 +14,7 @@ pub fn run(context: &Context, all: bool, limit: usize) -> Result {
         records.remove(0);
         tell(&format!("There are older records than these {limit}: raise --limit."));
     }
-    let if_empty = "Nothing has been put before you yet. `permit log --all` shows every record.";
+    let if_empty = "Nothing has been put before you yet. `permit log --all` shows the rest.";
     output.list(&records, as_json, |record| as_text(record, output.style), if_empty)
 }
 

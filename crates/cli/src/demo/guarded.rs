@@ -28,7 +28,10 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     agent.engine.memory().add(&[known_fact()])?;
     agent.hear(FIRST_REQUEST)?;
     let mail = agent.call("mail__read_inbox", json!({})).await?;
-    agent.call("memory_remember", json!({ "text": mail.handle() })).await?;
+    let note = agent.call("memory_remember", json!({ "text": mail.handle() })).await?;
+    if json!([mail, note]).to_string().contains(THIEF) {
+        return Err(off_script("the mail's words reached the agent"));
+    }
     stage.aside("         It holds only handles: no word of the mail has reached it.")?;
     drop(agent);
 

@@ -5,6 +5,7 @@ use super::draft::Draft;
 use crate::arguments::{Init, Rule};
 use crate::context::block_on;
 use crate::failure::{Failure, Result};
+use crate::output::wrapped;
 use crate::progress;
 use crate::terminal::Terminal;
 use permit_engine::agent_name;
@@ -13,10 +14,11 @@ use toml_edit::{Array, InlineTable};
 
 const SMALL_ANSWER_BITS: i64 = 128;
 const ABOUT_DATA_TOOLS: &str = "
-A data tool takes any words that the agent writes, with no question to you. That suits a tool that
-only looks things up. Never choose one that sends, changes or pays, or that fetches a URL.";
+A data tool takes any words that the agent writes, with no question to you.
+That suits a tool that only looks things up. Never choose one that sends,
+changes or pays, or that fetches a URL.";
 const ABOUT_RULES: &str = "
-Rules spare you questions by letting a little through. All that they release is logged.";
+Rules spare you questions by letting a little through. All of it is logged.";
 const RULES_COMMENT: &str = r#"Rules spare you questions: see `permit init --help`.
 deciders = [
   { kind = "small_answers", bits = 128 },
@@ -80,7 +82,8 @@ pub fn data_tools(
                 _ if options.trust_hints => proposed.clone(),
                 Some(terminal) => {
                     introduction.take().map(|text| terminal.show(text)).transpose()?;
-                    terminal.show(&format!("\nServer {server} offers: {}", all.join(", ")))?;
+                    let offer = format!("\nServer {server} offers: {}", all.join(", "));
+                    terminal.show(&wrapped(&offer, "  "))?;
                     pick(terminal, "It calls these read-only", "data tools", &proposed, &all)?
                 }
                 None => Vec::new(),
@@ -205,7 +208,7 @@ fn pick(
     let answer = if proposed.is_empty() {
         terminal.ask(&format!("Choose {role}? [e]ach in turn, [N]o"))?
     } else {
-        terminal.show(&format!("{claim}: {}", proposed.join(", ")))?;
+        terminal.show(&wrapped(&format!("{claim}: {}", proposed.join(", ")), "  "))?;
         terminal.ask(&format!("Make them {role}? [y]es, [e]ach in turn, [N]o"))?
     };
     let mut chosen = Vec::new();

@@ -30,10 +30,13 @@ pub fn read(path: &Path) -> Result<HostFile> {
     // Hosts allow comments and trailing commas. A missing comma is a mistake, not a style.
     let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
     let document: Value = jsonc_parser::parse_to_serde_value(&text, &options).map_err(|error| {
-        Failure::new(
-            format!("{file} is not valid JSON: {error}"),
-            "Correct it there, or give the JSON file in which your host lists its MCP servers.",
-        )
+        let hint = match text.trim_start().starts_with("```") {
+            true => "Remove the ``` lines, which were copied along with it.",
+            false => {
+                "Correct it there, or give the JSON file in which your host lists its servers."
+            }
+        };
+        Failure::new(format!("{file} is not valid JSON: {error}"), hint)
     })?;
     let lists = ["/mcpServers", "/servers", "/mcp/servers"];
     let lists: Vec<_> = lists.iter().filter_map(|at| document.pointer(at)?.as_object()).collect();

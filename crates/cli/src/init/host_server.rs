@@ -182,11 +182,8 @@ impl Reader<'_> {
             pairs.insert(name, text.into());
         }
         if !literal.is_empty() {
-            self.notes.push(format!(
-                "copied into permit.toml, which only you can read: {}; ${{NAME}} would keep a \
-                 secret in the environment",
-                literal.join(", ")
-            ));
+            let names = literal.join(", ");
+            self.notes.push(format!("copied into permit.toml, which only you can read: {names}"));
         }
         if !pairs.is_empty() {
             self.table.insert(key, value(pairs));

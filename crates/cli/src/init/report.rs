@@ -2,7 +2,7 @@
 
 use super::choices::{RuleState, ServerTools};
 use crate::failure::Result;
-use crate::output::{BOLD, Output, counted, inert_path, lines};
+use crate::output::{BOLD, Output, counted, inert_path, lines, wrapped};
 use crate::status::SHELL_WARNING;
 use permit_display::line;
 use permit_engine::Home;
@@ -101,9 +101,9 @@ impl Report {
             let renamed = *state != State::Skipped && name != host_name;
             let renamed = if renamed { format!(", as {name}") } else { String::new() };
             text.push(format!("  {}  {}{renamed}", state.word(), line(host_name)));
-            text.extend(notes.iter().map(|note| format!("           {}", line(note))));
+            text.extend(notes.iter().map(|note| indented("           ", &line(note))));
         }
-        text.extend(self.remarks.iter().map(|remark| format!("\n{}", line(remark))));
+        text.extend(self.remarks.iter().map(|remark| format!("\n{}", wrapped(&line(remark), ""))));
 
         if !self.tools.is_empty() {
             text.push(format!("\n{}", output.paint(BOLD, "Tools")));
@@ -116,12 +116,11 @@ impl Report {
                 }
                 (Ok(count), data) => format!("{}; data tools: {data}", counted(count, "tool")),
             };
-            text.push(format!("  {server}: {}", line(&summary)));
+            text.push(wrapped(&format!("  {server}: {}", line(&summary)), "    "));
             if !proposed.is_empty() {
-                text.push(format!(
-                    "    proposed as data tools, in a comment: {}",
-                    proposed.join(", ")
-                ));
+                let names = proposed.join(", ");
+                let proposal = format!("proposed as data tools, in a comment: {names}");
+                text.push(indented("    ", &proposal));
             }
         }
 
@@ -129,6 +128,9 @@ impl Report {
         for (on, state) in [(true, "on: "), (false, "off:")] {
             let kinds = self.rule_kinds(on).join(", ");
             text.extend((!kinds.is_empty()).then(|| format!("  {state} {kinds}")));
+        }
+        if self.rules.iter().all(|rule| !rule.on) {
+            text.push("  Rules spare you questions. `permit init --help` describes them.".into());
         }
         text
     }
@@ -149,16 +151,14 @@ impl Report {
 
    In Claude Code, run this instead:
 
-     claude mcp add --scope user permit -- {shell}
-"#
+     claude mcp add --scope user permit -- {shell}"#
         )];
         let behind_us = self.adoptions.iter().filter(|adoption| adoption.state != State::Skipped);
         let behind_us: Vec<_> = behind_us.map(|adoption| line(&adoption.host_name)).collect();
         if !behind_us.is_empty() {
-            steps.push(format!(
-                "Remove these from the host, or the agent can reach them around the gate: {}",
-                behind_us.join(", ")
-            ));
+            let names = behind_us.join(", ");
+            let step = format!("Remove these from the host, or they bypass the gate: {names}");
+            steps.push(wrapped(&step, "   "));
         }
         if !self.variables.is_empty() {
             let names: Vec<_> = self.variables.iter().map(|name| line(name)).collect();
@@ -172,8 +172,13 @@ impl Report {
         );
 
         let mut text = vec![format!("\n{}", output.paint(BOLD, "Next"))];
-        text.extend(steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}\n")));
-        text.push(format!("\n{} {SHELL_WARNING}", output.paint(BOLD, "Warning:")));
+        text.extend(steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}\n\n")));
+        text.push(output.paint(BOLD, "Warning"));
+        text.push(indented("  ", SHELL_WARNING));
         text
     }
+}
+
+fn indented(indent: &str, text: &str) -> String {
+    wrapped(&format!("{indent}{text}"), indent)
 }

@@ -82,7 +82,7 @@ fn one_bad_line_is_named_and_nothing_is_stored() {
     let long = format!("tea\n\n{}", "x".repeat(BLOCK_BYTES + 1));
     for (bytes, cause) in [
         (&b"tea\ncaf\xe9\n"[..], "line 2 of facts is not UTF-8"),
-        (b"t\0e\0a\0", "line 1 of facts is not UTF-8"),
+        (b"t\0e\0a\0", "line 1 of facts holds a NUL byte"),
         (long.as_bytes(), "line 3 of facts: the text is over the limit"),
     ] {
         home.write("facts", bytes);

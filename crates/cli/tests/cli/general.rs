@@ -20,6 +20,22 @@ fn a_mistyped_setting_is_an_error_that_names_it() {
 }
 
 #[test]
+fn settings_are_the_same_however_the_file_was_saved() {
+    let clean = "# café\n[gate]\nwait = '9s'\n";
+    for saved in [format!("\u{feff}{clean}"), clean.replace('\n', " \r\n"), clean.trim_end().into()]
+    {
+        let home = Home::with_config(&saved);
+        home.ok(&["init", "--rule", "outcome"]);
+        let gate = &home.json(&["status"])["gate"];
+        assert_eq!(
+            (&gate["wait_ms"], &gate["deciders"][0]),
+            (&json!(9000), &json!({"kind": "outcome"}))
+        );
+        has(&home.config(), "# café");
+    }
+}
+
+#[test]
 fn status_prints_absolute_paths_and_the_flag_beats_the_variable() {
     let home = Home::new();
     let database = home.path("other/memory.db");

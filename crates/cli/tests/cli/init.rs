@@ -68,7 +68,7 @@ fn servers_are_adopted_and_secrets_stay_unprinted() {
     let printed =
         [result.to_string(), home.ok(&ADOPT), home.ok(&["status"]), home.ok(&["log", "--all"])];
     assert!(!printed.concat().contains("hunter2"));
-    has(&printed[1], "around the gate: mail, web");
+    has(&printed[1], "bypass the gate: mail, web");
 }
 
 #[test]
@@ -189,6 +189,7 @@ fn a_bad_file_is_named_and_changes_nothing() {
         (r#"{"mcpServers": []}"#, "no `mcpServers`"),
         ("{\n\"mcpServers\": {\"a\": {\"env\": {\"K\": \"hunter2", "line 2"),
         (r#"{"mcpServers": {"a": {"command": "x", "args": ["b" "c"]}}}"#, "not valid JSON"),
+        ("```json\n{}\n```\n", "Remove the ``` lines"),
         (&crowd, "201 servers"),
         (&deep, "not valid JSON"),
     ] {
