@@ -1,1 +1,10 @@
+import Permit.Examples.Scenarios
+import Permit.Examples.TaintGating
+import Permit.Examples.TwoRuns
 import Permit.Model
+import Permit.Theorems.ActionIntegrity
+import Permit.Theorems.Decisions
+import Permit.Theorems.Handles
+import Permit.Theorems.Options
+import Permit.Theorems.ReasoningIntegrity
+import Permit.Theorems.Replies

@@ -1,0 +1,46 @@
+import Lean.Util.FoldConsts
+
+/-!
+Run by `check`, with the root modules as arguments. Fails if a Lean file in this folder is not
+imported from a root, or if any declaration rests on an axiom beyond Lean's three. An unfinished
+proof rests on one.
+-/
+
+open Lean System
+
+def allowed : List Name := [``propext, ``Quot.sound, ``Classical.choice]
+
+def sourceModules : IO (Array Name) := do
+  let files ← FilePath.walkDir "." fun folder => pure (folder.fileName != some ".lake")
+  let modules := (files.filter (·.extension == some "lean")).map fun file =>
+    (file.withExtension "").components.tail.foldl Name.str .anonymous
+  return modules.filter (· != `Audit)
+
+/-- One walk over all that these declarations rest on. Asking for each one's axioms takes minutes. -/
+def strayAxioms (env : Environment) (declarations : Array Name) : Array String := Id.run do
+  let isStray (name : Name) := env.find? name matches some (.axiomInfo _) && !allowed.contains name
+  let mut found := (declarations.filter isStray).map (s!"{·} is an axiom")
+  let mut waiting := declarations
+  let mut seen := Std.HashSet.ofArray declarations
+  while let some name := waiting.back? do
+    waiting := waiting.pop
+    for used in (env.find? name).elim {} (·.getUsedConstantsAsSet) do
+      if isStray used then
+        found := found.push s!"{name} rests on the axiom {used}"
+      if !seen.contains used then
+        seen := seen.insert used
+        waiting := waiting.push used
+  return found
+
+def main (roots : List String) : IO UInt32 := do
+  initSearchPath (← findSysroot)
+  let env ← importModules (roots.toArray.map ({ module := ·.toName })) {}
+  let modules ← sourceModules
+  let orphans := modules.filter (env.getModuleIdx? · |>.isNone)
+  let declarations := (modules.filterMap env.getModuleIdx?).flatMap
+    (env.header.moduleData[·]!.constNames)
+  let problems := orphans.map (s!"nothing imports {·}") ++ strayAxioms env declarations
+  problems.forM IO.eprintln
+  if !problems.isEmpty then return 1
+  IO.println s!"{declarations.size} declarations rest on no axiom beyond {allowed}."
+  return 0

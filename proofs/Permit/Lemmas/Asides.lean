@@ -1,0 +1,165 @@
+import Permit.Lemmas.Alike
+
+/-! All that an aside does outside the untrusted tier can be replayed from its gist. -/
+
+namespace Permit
+
+/-- The changes of `record`, given the decision that it logs. -/
+def recording (facts : Facts) (pane : Pane) (decision : Decision) : List Change :=
+  log (.decided pane.id decision) :: (copies facts.state pane decision.keeps ++
+    ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
+      settleDefinitions facts.policy pane.subject decision.answer))
+
+def replay (facts : Facts) (change : Change) : Facts :=
+  match change.entry with
+  | .decided id decision =>
+    (facts.pane id).elim facts fun status => (facts.commit (recording facts status.pane decision)).bare
+  | .closed _ .settled => facts
+  | _ => (facts.apply change).bare
+
+def Replays (facts : Facts) (changes : List Change) : Prop :=
+  (facts.commit changes).bare = (gistOf changes).foldl replay facts.bare
+
+variable {facts : Facts} {world : World} {changes others : List Change}
+
+theorem Replays.append (first : Replays facts changes) (second : Replays (facts.commit changes) others) :
+    Replays facts (changes ++ others) := by
+  rw [Replays, commit_append, second, first, gistOf_append, List.foldl_append]
+
+theorem replays_close {pane closing} (unsettled : closing ≠ .settled) : Replays facts [close pane closing] := by
+  cases closing <;> first | contradiction | exact apply_congr (Facts.bare_bare _).symm rfl
+
+theorem replays_openAmong {live pane} : Replays facts (openAmong live pane).changes := by
+  unfold openAmong
+  split
+  · split <;> rfl
+  rename_i closed room
+  refine .append ?_ (apply_congr (Facts.bare_bare _).symm (Change.bare_bare _).symm)
+  unfold makeRoom at room
+  split at room
+  · cases room; rfl
+  · obtain ⟨_, _, rfl⟩ := Option.map_eq_some_iff.mp room
+    exact replays_close nofun
+
+theorem copies_bare (state : State) (pane : Pane) (keeps : List Nat) :
+    (copies state pane keeps).map (·.bare) = (copies state.bare pane.bare keeps).map (·.bare) := by
+  simp only [copies, List.map_filterMap, Option.map_bind, Option.map_map, Function.comp_def,
+    show pane.bare.values = pane.values.map (·.bare) from rfl, List.getElem?_map]
+  rfl
+
+theorem gistOf_copies {state pane keeps} : gistOf (copies state pane keeps) = [] := by
+  simp only [gistOf, copies, List.map_eq_nil_iff, List.filter_eq_nil_iff, List.mem_filterMap,
+    Option.bind_eq_some_iff, Option.map_eq_some_iff]
+  rintro _ ⟨_, _, _, _, _, _, rfl⟩
+  exact Bool.false_ne_true
+
+theorem gistOf_settleDefinitions {policy subject answer} :
+    gistOf (settleDefinitions policy subject answer) = [] := by
+  unfold settleDefinitions
+  (repeat' split) <;> rfl
+
+theorem replays_recording {id status decision} (found : facts.pane id = some status) :
+    Replays facts (recording facts status.pane decision) := by
+  obtain ⟨_, rfl⟩ := Facts.pane_some found
+  have replayed : (gistOf (recording facts status.pane decision)).foldl replay facts.bare =
+      replay facts.bare (log (.decided status.pane.id decision)) := by
+    rw [recording, ← List.singleton_append]
+    simp only [gistOf_append, gistOf_copies, gistOf_settleDefinitions]
+    split <;> rfl
+  rw [Replays, replayed]
+  simp only [replay, log, ← Facts.pane_bare, found, Option.map_some, Option.elim]
+  refine commit_congr (Facts.bare_bare _).symm ?_
+  simp only [recording, List.map_cons, List.map_append, copies_bare facts.state]
+  rfl
+
+theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
+    Replays world.facts (step world event).changes := by
+  cases event <;> simp only [step] <;> try contradiction
+  case decide =>
+    unfold decidePane
+    split
+    · rfl
+    have found := (Option.filter_eq_some_iff.mp ‹_›).1
+    split
+    · exact replays_recording (decision := ⟨_, _, _⟩) found
+    · rfl
+  case consult =>
+    unfold consult
+    split
+    · rfl
+    have found := (Option.filter_eq_some_iff.mp ‹_›).1
+    split
+    · rfl
+    · exact replays_recording (decision := ⟨_, _, _⟩) found
+  case unanswered | expire =>
+    unfold onlyIf
+    split
+    · exact replays_close nofun
+    · rfl
+  case evict => unfold onlyIf; split <;> rfl
+  case notice => rfl
+  case reviewNote id =>
+    unfold reviewNote
+    split
+    · rfl
+    dsimp only
+    split
+    · obtain ⟨_, _, opens⟩ := askToRelease_opens world (.note id) .read _ _
+      rw [opens]
+      exact replays_openAmong
+    · rfl
+  case offer server offered =>
+    unfold offer
+    split
+    · rfl
+    split
+    · simp_all [Event.isAside]
+    dsimp only
+    split
+    · rfl
+    refine .append ?_ ?_
+    · cases world.livePane _
+      · rfl
+      · exact replays_close nofun
+    · split
+      · exact replays_openAmong
+      · rfl
+
+variable {env : Env} {community : Community}
+
+theorem Run.aside_replays (run : Run) (events : List Event) :
+    (run.aside env community events).1.facts.bare =
+      (gistOf (run.aside env community events).2).foldl replay run.facts.bare := by
+  induction events generalizing run with
+  | nil => rfl
+  | cons event _ rest =>
+    unfold Run.aside
+    split
+    · simp only [rest, gistOf_append, List.foldl_append]
+      congr 1
+      exact replays_aside (world := run.world env community) ‹_›
+    · exact rest run
+
+theorem Reaches.trans {first second third : Run} (early : Reaches env first second)
+    (late : Reaches env second third) : Reaches env first third := by
+  induction late with
+  | start => exact early
+  | advance community event _ before => exact before.advance community event
+
+theorem Run.aside_reaches (run : Run) (events : List Event) :
+    Reaches env run (run.aside env community events).1 := by
+  induction events generalizing run with
+  | nil => exact .start
+  | cons event _ rest =>
+    unfold Run.aside
+    split
+    · exact (Reaches.start.advance community event).trans (rest _)
+    · exact rest run
+
+theorem Reaches.running {run later : Run} (reaches : Reaches env run later)
+    (issued : run.facts.RunsIssuedHandles) : later.facts.RunsIssuedHandles := by
+  induction reaches with
+  | start => exact issued
+  | @advance run community _ _ before => exact step_runs_issued (world := run.world env community) before
+
+end Permit

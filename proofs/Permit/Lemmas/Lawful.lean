@@ -1,0 +1,141 @@
+import Permit.Lemmas.Shape
+
+/-! What each change of a step needs for its warrant. -/
+
+namespace Permit
+
+/-- The event decides this pane, and the step logs that. -/
+def Recorded (world : World) (event : Event) (changes : List Change) (status : PaneStatus)
+    (answer : Answer) : Prop :=
+  Deciding world event status answer ∧ ∃ change ∈ changes, ∃ decider keeps,
+    change.entry = .decided status.pane.id ⟨answer, decider, keeps⟩
+
+def Lawful (world : World) (event : Event) (changes : List Change) (change : Change) : Prop :=
+  match change.entry with
+  | .readable _ label _ _ _ => ∃ datum, change.content = .readable datum ∧
+    match label with
+    | .typed => ∃ words, event.Enters words ∧ datum = .string words
+    | .confirmed scope => ∃ status answer,
+      Recorded world event changes status answer ∧ answer.Judges status.pane scope datum .accept
+  | .opened id => id = world.state.counters.panes + 1 ∧ ∃ pane, change.content = .pane pane ∧ pane.id = id
+  | .decided id decision => ∃ status, status.pane.id = id ∧ Deciding world event status decision.answer
+  | .closed id closing => closing.usesDecision → ∃ status, status.pane.id = id ∧ Ready world status
+  | .issued handle | .started handle _ _ => handle = world.state.nextHandle
+  | _ => True
+
+def Change.isPivotal (change : Change) : Bool :=
+  change.opens.isSome || change.decides.isSome || change.uses.isSome
+
+variable {world : World} {event : Event} {changes : List Change} {change : Change}
+
+theorem Plain.lawful (plain : Plain world event change) : Lawful world event changes change := by
+  obtain ⟨entry, _, _⟩ := change
+  cases entry
+  case readable =>
+    obtain ⟨rfl, words, enters, content⟩ := plain
+    exact ⟨_, content, words, enters, rfl⟩
+  all_goals simp_all [Plain, Lawful]
+
+theorem Plain.not_pivotal (plain : Plain world event change) : ¬change.isPivotal := by
+  obtain ⟨entry, _, _⟩ := change
+  cases entry <;> simp_all [Plain, Change.isPivotal, Change.opens, Change.decides, Change.uses]
+
+theorem distinctData_subset {value : PaneValue × Nat} :
+    ∀ {values seen}, value ∈ distinctData seen values → value ∈ values
+  | _ :: _, _, mem => by
+    unfold distinctData at mem
+    split at mem
+    · exact .tail _ (distinctData_subset mem)
+    · exact List.mem_cons.mpr ((List.mem_cons.mp mem).imp_right distinctData_subset)
+
+/-- A copy is made of accepted bytes only. -/
+theorem copies_accepted {pane answer} (mem : change ∈ copies world.state pane (keeps world pane answer)) :
+    ∃ earlier scope basis datum parents, answer.Judges pane scope datum .accept ∧
+      change = storeReadable world.state earlier (.confirmed scope) basis datum parents := by
+  simp only [copies, List.mem_filterMap, Option.bind_eq_some_iff, Option.map_eq_some_iff] at mem
+  obtain ⟨⟨place, earlier⟩, kept, scope, scoped', value, found, rfl⟩ := mem
+  have kept := List.fst_mem_of_mem_zipIdx kept
+  simp only [keeps, scoped', List.mem_map, List.mem_filter] at kept
+  obtain ⟨⟨gated, _⟩, ⟨distinct, _⟩, rfl⟩ := kept
+  obtain ⟨⟨_, nth⟩, accepted, rfl⟩ := List.mem_map.mp (distinctData_subset distinct)
+  obtain ⟨numbered, verdict⟩ := List.mem_filter.mp accepted
+  have numbered := List.mem_zipIdx_iff_getElem?.mp numbered
+  have placed := List.mem_zipIdx_iff_getElem?.mp (List.mem_filter.mp (List.mem_of_getElem? numbered)).1
+  obtain rfl : gated = value := Option.some.inj (placed.symm.trans found)
+  exact ⟨_, _, _, _, _, ⟨scoped', nth, _, _, numbered, rfl, by simpa using verdict⟩, rfl⟩
+
+theorem settleDefinitions_sets {policy subject answer}
+    (mem : change ∈ settleDefinitions policy subject answer) : ∃ new, change = setPolicy new := by
+  unfold settleDefinitions at mem
+  (repeat' split at mem) <;> simp at mem <;> exact ⟨_, mem⟩
+
+/-- What follows a decision in its step. -/
+theorem record_tail {pane answer decider} (mem : change ∈ (record world pane answer decider).tail) :
+    change ∈ copies world.state pane (keeps world pane answer) ∨ Plain world event change := by
+  simp only [record, List.tail_cons, List.mem_append] at mem
+  refine mem.imp_right ?_
+  rintro (mem | mem)
+  · split at mem <;> simp at mem
+    subst mem; rfl
+  · obtain ⟨_, rfl⟩ := settleDefinitions_sets mem; trivial
+
+theorem Shape.lawful {made : Step} (shape : Shape world event made) :
+    ∀ change ∈ made.changes, Lawful world event made.changes change := by
+  intro change mem
+  cases shape with
+  | plain plain => exact (plain _ mem).lawful
+  | opens pane plain _ id =>
+    rcases List.mem_append.mp mem with mem | mem
+    · exact (plain _ mem).lawful
+    · cases List.mem_singleton.mp mem; exact ⟨id, pane, rfl, rfl⟩
+  | decides decider deciding =>
+    rcases List.mem_cons.mp mem with rfl | mem
+    · exact ⟨_, rfl, deciding⟩
+    rcases record_tail (event := event) (decider := decider) mem with mem | plain
+    · obtain ⟨_, _, _, _, _, judges, rfl⟩ := copies_accepted mem
+      exact ⟨_, rfl, _, _, ⟨deciding, _, .head _, _, _, rfl⟩, judges⟩
+    · exact plain.lawful
+  | complains | recalls | repeats => cases mem
+  | releases ready => cases List.mem_singleton.mp mem; exact fun _ => ⟨_, rfl, ready⟩
+  | passes => cases List.mem_singleton.mp mem; rfl
+  | runs ready =>
+    rcases List.mem_cons.mp mem with rfl | mem
+    · exact fun _ => ⟨_, rfl, ready⟩
+    · cases List.mem_singleton.mp mem; rfl
+
+/-- A step opens, decides or uses at most one pane. -/
+theorem Shape.one_pivot {made : Step} (shape : Shape world event made) :
+    made.changes.countP Change.isPivotal ≤ 1 := by
+  have none {changes : List Change} (plain : ∀ change ∈ changes, Plain world event change) :=
+    List.countP_eq_zero.mpr fun change mem => (plain change mem).not_pivotal
+  have head {first : Change} {rest} (zero : rest.countP Change.isPivotal = 0) :
+      (first :: rest).countP Change.isPivotal ≤ 1 := by
+    rw [List.countP_cons, zero]; split <;> omega
+  cases shape with
+  | plain plain => simp [none plain]
+  | opens _ plain => simpa only [List.countP_append, none plain, Nat.zero_add] using head rfl
+  | decides decider =>
+    refine head (List.countP_eq_zero.mpr fun change mem => ?_)
+    rcases record_tail (event := event) (decider := decider) mem with mem | plain
+    · obtain ⟨_, _, _, _, _, _, rfl⟩ := copies_accepted mem
+      exact Bool.false_ne_true
+    · exact plain.not_pivotal
+  | complains | recalls | repeats => exact Nat.zero_le _
+  | releases | passes | runs => exact head rfl
+
+theorem step_lawful (world : World) (event : Event) :
+    ∀ change ∈ (step world event).changes, Lawful world event (step world event).changes change :=
+  (shape_step world event).lawful
+
+/-- Of the changes that `pick` picks, if they are pivotal, a step has at most one. -/
+theorem step_picks_one {α} {pick : Change → Option α} {relation : α → α → Prop}
+    (pivotal : ∀ change, (pick change).isSome → change.isPivotal) :
+    ((step world event).changes.filterMap pick).Pairwise relation := by
+  have short : ((step world event).changes.filterMap pick).length ≤ 1 := by
+    rw [List.length_filterMap_eq_countP]
+    exact Nat.le_trans (List.countP_mono_left fun change _ => pivotal change)
+      (shape_step world event).one_pivot
+  match (step world event).changes.filterMap pick, short with
+  | [], _ | [_], _ => simp
+
+end Permit

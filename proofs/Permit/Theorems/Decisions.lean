@@ -1,0 +1,44 @@
+import Permit.Theorems.WellFormed
+
+/-! What makes a block readable, and how far one decision goes. -/
+
+namespace Permit
+
+variable {world : World} {event : Event} {change : Change}
+
+/-- A confirmed block is made only by a decider's `accept` of those bytes, for that scope, on an open
+pane whose digest the decider names. So a rule makes none, and nor does accepting once. -/
+theorem only_acceptance_confirms {id scope basis type day} (mem : change ∈ (step world event).changes)
+    (confirms : change.entry = .readable id (.confirmed scope) basis type day) :
+    ∃ status ∈ world.facts.panes, status.isOpen ∧ ∃ answer decider datum,
+      event = .decide status.pane.id (world.env.digest status.pane) answer decider ∧
+        answer.Judges status.pane scope datum .accept ∧ change.content = .readable datum := by
+  have lawful := step_lawful world event change mem
+  simp only [Lawful, confirms] at lawful
+  obtain ⟨datum, content, status, answer, ⟨deciding, _⟩, judges⟩ := lawful
+  have ⟨_, _, _, _, _, _, verdict⟩ := judges
+  rcases deciding.given with rfl | ⟨⟨decider, decides⟩ | ⟨_, _, rfl⟩, _⟩
+  · cases verdict
+  · exact ⟨status, deciding.stored, deciding.isOpen, answer, decider, datum, decides, judges, content⟩
+  · cases verdict
+
+/-- A typed block is made only of words that the user types or declares. -/
+theorem only_the_user_types {id basis type day} (mem : change ∈ (step world event).changes)
+    (types : change.entry = .readable id .typed basis type day) :
+    ∃ words, event.Enters words ∧ change.content = .readable (.string words) := by
+  have lawful := step_lawful world event change mem
+  simp only [Lawful, types] at lawful
+  obtain ⟨_, content, words, enters, rfl⟩ := lawful
+  exact ⟨words, enters, content⟩
+
+/-- In a whole history, no two panes have one id, no pane is decided twice, and no acceptance is used
+twice. `permit_needs_pane` shows that calls cannot run on a pane without using its acceptance. -/
+theorem decision_is_used_once {env start run} (formed : WellFormed env start)
+    (reaches : Reaches env start run) :
+    ((panesOf run.history).map (·.id)).Nodup ∧
+      ((logOf run.history).filterMap Change.decides).Nodup ∧
+      ((logOf run.history).filterMap Change.uses).Nodup :=
+  have formed := formed.reaches reaches
+  ⟨formed.numbered.map _ fun _ _ => Nat.ne_of_lt, formed.decided.once, formed.used.once⟩
+
+end Permit

@@ -1,0 +1,165 @@
+import Permit.Lemmas.Template
+import Permit.Theorems.WellFormed
+
+/-! A handle is always gated, whatever the tool and whatever was confirmed before. -/
+
+namespace Permit
+
+/-- A permit is for a call with no handle in it, or else for exactly the calls on an accepted pane,
+whose acceptance it uses up. So no `map`, and no call with a handle, runs without a decision. -/
+theorem permit_needs_pane {env run community event changes job calls} (formed : WellFormed env run)
+    (permits : step (run.world env community) event = ⟨changes, .run job calls⟩) :
+    (∃ template, event = .agent (.call job.tool template) ∧ hasHandles env template = false) ∨
+      ∃ pane, WasApproved env run.history pane ∧ pane.id ∈ changes.filterMap Change.uses ∧
+        pane.subject = .call job.tool (calls.map (·.arguments)) job.batch := by
+  have shape := shape_step (run.world env community) event
+  generalize step (run.world env community) event = made at shape permits
+  cases shape with cases permits
+  | plain _ inert | opens _ _ inert => cases inert
+  | passes agent found ok ungated =>
+    cases Policy.tool_name found
+    exact .inl ⟨_, agent, Bool.eq_false_iff.mpr fun refers => by simp [handles_need_pane refers ok] at ungated⟩
+  | runs ready subject found =>
+    cases Policy.tool_name found
+    exact .inr ⟨_, formed.approved ready, .head _, by simpa [Function.comp_def] using subject⟩
+
+/-- The values that the agent wrote out itself: keys, and leaves with no reference in them. -/
+inductive Written (env : Env) (inMap : Bool) : Json → Datum → Prop
+  | text {template} (texts : List String) :
+    pieces env template inMap = texts.map .text →
+      Written env inMap (.string template) (.string (String.join texts))
+  | leaf {json} : json.IsLeaf → (∀ text, json ≠ .string text) → Written env inMap json (.of env.codec json)
+  | key {members key member} : (key, member) ∈ members → Written env inMap (.object members) (.string key)
+  | member {members key member datum} :
+    (key, member) ∈ members → Written env inMap member datum → Written env inMap (.object members) datum
+  | element {elements element datum} :
+    element ∈ elements → Written env inMap element datum → Written env inMap (.array elements) datum
+
+variable {resolver : Resolver} {call : Nat} {marks : Marks} {value : PaneValue}
+
+theorem all_text : ∀ {pieces : List Piece}, (∀ piece ∈ pieces, piece.isText) →
+    ∃ texts : List String, pieces = texts.map .text
+  | [], _ => ⟨[], rfl⟩
+  | .text text :: _, all =>
+    have ⟨texts, rest⟩ := all_text (List.forall_mem_cons.mp all).2
+    ⟨text :: texts, congrArg _ rest⟩
+  | .handle _ :: _, all | .item _ :: _, all => nomatch (List.forall_mem_cons.mp all).1
+
+theorem compose_texts (texts : List String) :
+    (compose ((texts.map .text).map resolver.part)).1 = .string (String.join texts) := by
+  have found : ((texts.map .text).map resolver.part).filterMap Except.toOption =
+      texts.map fun text => (none, .string text) := by
+    simp [List.filterMap_map, Function.comp_def, Resolver.part, Except.toOption]
+  simp only [compose, found]
+  match texts with
+  | [] | [_] | _ :: _ :: _ => simp [Datum.string, Function.comp_def]
+
+mutual
+theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ json at_ place from_,
+    Affordable (resolver.costs at_ json) → resolver.marks at_ json ⊆ marks →
+    value ∈ Walk.value ⟨resolver.env.codec, call, marks⟩ at_ place from_ (resolver.replace json) →
+    Written resolver.env resolver.item.isSome json value.datum
+  | .null, _, _, _, _, _, walked | .bool _, _, _, _, _, _, walked | .number _, _, _, _, _, _, walked =>
+    List.mem_singleton.mp walked ▸ .leaf trivial fun _ => Json.noConfusion
+  | .array [], _, _, _, _, _, walked | .object [], _, _, _, _, _, walked =>
+    List.mem_singleton.mp walked ▸ .leaf rfl fun _ => Json.noConfusion
+  | .string text, _, _, _, resolves, marked, walked => by
+    obtain ⟨texts, plain⟩ := all_text (pieces := pieces resolver.env text resolver.item.isSome)
+      fun piece mem => Decidable.by_contra fun refers =>
+        string_marked (walk := ⟨_, call, marks⟩) proper resolves marked mem (by simpa using refers) _ walked literal
+    rw [Resolver.replace, Resolver.parts, plain, compose_texts] at walked
+    exact List.mem_singleton.mp walked ▸ .text texts plain
+  | .array (first :: rest), _, _, _, resolves, marked, walked =>
+    have ⟨_, mem, written⟩ :=
+      elements_written proper literal (first :: rest) _ _ _ _ (List.forall_mem_cons.mp resolves).2 marked walked
+    .element mem written
+  | .object (first :: rest), _, _, _, resolves, marked, walked =>
+    have ⟨_, _, mem, written⟩ :=
+      members_written proper literal (first :: rest) _ _ _ (List.forall_mem_cons.mp resolves).2 marked walked
+    written.elim (· ▸ .key mem) (.member mem)
+theorem elements_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ all at_ place from_ index,
+    Affordable (resolver.elementCosts at_ index all) → resolver.elementMarks at_ index all ⊆ marks →
+    value ∈ Walk.elements ⟨resolver.env.codec, call, marks⟩ at_ place from_ index (resolver.replaceElements all) →
+    ∃ element ∈ all, Written resolver.env resolver.item.isSome element value.datum
+  | element :: rest, _, _, _, _, resolves, marked, walked => by
+    have resolves := List.forall_mem_append.mp resolves
+    have marked := List.append_subset.mp marked
+    rcases List.mem_append.mp walked with here | later
+    · exact ⟨_, .head _, value_written proper literal element _ _ _ resolves.1 marked.1 here⟩
+    · have ⟨_, mem, written⟩ := elements_written proper literal rest _ _ _ _ resolves.2 marked.2 later
+      exact ⟨_, .tail _ mem, written⟩
+theorem members_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ all at_ place from_,
+    Affordable (resolver.memberCosts at_ all) → resolver.memberMarks at_ all ⊆ marks →
+    value ∈ Walk.members ⟨resolver.env.codec, call, marks⟩ at_ place from_ (resolver.replaceMembers all) →
+    ∃ key member, (key, member) ∈ all ∧
+      (value.datum = .string key ∨ Written resolver.env resolver.item.isSome member value.datum)
+  | (key, member) :: rest, _, _, _, resolves, marked, walked => by
+    have resolves := List.forall_mem_append.mp resolves
+    have marked := List.append_subset.mp marked
+    simp only [Resolver.replaceMembers, Walk.members, List.mem_append] at walked
+    rcases walked with isKey | here | later
+    · exact ⟨key, member, .head _, .inl (by split at isKey <;> simp_all [Walk.leaf])⟩
+    · exact ⟨_, _, .head _, .inr (value_written proper literal member _ _ _ resolves.1 marked.1 here)⟩
+    · have ⟨_, _, mem, written⟩ := members_written proper literal rest _ _ _ resolves.2 marked.2 later
+      exact ⟨_, _, .tail _ mem, written⟩
+end
+
+variable {world : World} {tool : Tool} {template : Arguments} {checked : Checked}
+
+theorem check_written {resolvers : List Resolver} {inMap}
+    (ok : check world tool (resolvers.map (·.resolved template)) = .ok checked)
+    (each : ∀ resolver ∈ resolvers, resolver.env = world.env ∧ resolver.item.isSome = inMap ∧
+      Affordable (resolver.memberCosts "" template))
+    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
+    Written world.env inMap (.object template) value.datum := by
+  have literal : value.from_ = [] := Decidable.by_contra fun block => by
+    rw [check_standing ok mem, if_neg block] at ungated; cases ungated
+  rw [check_ok ok] at mem
+  obtain ⟨leaf, walked, rfl⟩ := List.mem_map.mp mem
+  obtain ⟨_, _, found, walked⟩ := mem_leaves.mp walked
+  obtain ⟨resolver, listed, rfl⟩ := List.mem_map.mp (List.mem_of_getElem? found)
+  obtain ⟨env, rfl, resolves⟩ := each resolver listed
+  rw [judge_datum, ← env]
+  rw [← env] at walked
+  have ⟨_, _, mem, written⟩ := members_written (memberMarks_proper template "") (judge_from ▸ literal)
+    template _ _ _ resolves (List.Subset.refl _) walked
+  exact written.elim (· ▸ .key mem) (.member mem)
+
+/-- In a call, each value that needs no decision was written out by the agent. So every value that
+came from a handle, or from a string with a handle in it, is gated. -/
+theorem handle_is_gated (ok : checkTemplate world tool template = .ok checked)
+    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
+    Written world.env false (.object template) value.datum :=
+  have ⟨⟨_, spent⟩, ok⟩ := checkTemplate_ok ok
+  check_written (resolvers := [world.resolver]) ok
+    (List.forall_mem_singleton.mpr ⟨rfl, rfl, spend_ok spent⟩) mem ungated
+
+theorem bind_ok {ε α β} {first : Except ε α} {second : α → Except ε β} {result}
+    (ok : first >>= second = .ok result) : ∃ middle, first = .ok middle ∧ second middle = .ok result := by
+  cases first
+  · cases ok
+  · exact ⟨_, rfl, ok⟩
+
+theorem spend_each {costs : Resolver → List Cost} : ∀ {resolvers : List Resolver} {budget left},
+    resolvers.foldlM (fun left resolver => spend left (costs resolver)) budget = .ok left →
+    ∀ resolver ∈ resolvers, Affordable (costs resolver)
+  | [], _, _, _ => List.forall_mem_nil _
+  | _ :: _, _, _, ok =>
+    have ⟨_, first, rest⟩ := bind_ok ok
+    List.forall_mem_cons.mpr ⟨spend_ok first, spend_each rest⟩
+
+/-- The same for a `map`, where `$item` is a reference too. -/
+theorem item_is_gated {list}
+    (ok : (world.resolver.each list (·.memberCosts "" template) (·.resolved template)).bind
+      (check world tool) = .ok checked)
+    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
+    Written world.env true (.object template) value.datum := by
+  obtain ⟨_, resolved, ok⟩ := bind_ok ok
+  obtain ⟨⟨_, _⟩, _, resolved⟩ := bind_ok resolved
+  obtain ⟨_, spent, ⟨⟩⟩ := bind_ok resolved
+  refine check_written ok (fun resolver listed => ?_) mem ungated
+  have resolves := spend_each spent resolver listed
+  obtain ⟨_, _, rfl⟩ := List.mem_map.mp listed
+  exact ⟨rfl, rfl, resolves⟩
+
+end Permit

@@ -1,0 +1,127 @@
+import Permit.Lemmas.Template
+
+/-! Stricter options only shrink what passes, and none takes back a live confirmation. -/
+
+namespace Permit
+
+/-- The same tool, perhaps under `confirm_call`, or no longer a data tool. -/
+structure Tool.Stricter (strict lax : Tool) : Prop where
+  same : { strict with rules := lax.rules } = lax
+  data : strict.isData → lax.isData
+  confirmCall : lax.confirmsEveryCall → strict.confirmsEveryCall
+  emptyCalls : strict.allowsEmptyCalls → lax.allowsEmptyCalls
+
+/-- A world with any or all of the stricter options. -/
+structure World.Stricter (strict lax : World) : Prop where
+  env : strict.env = lax.env
+  community : strict.community = lax.community
+  firstUse : lax.policy.settings.firstUse → strict.policy.settings.firstUse
+  strictDataTools : lax.policy.settings.strictDataTools → strict.policy.settings.strictDataTools
+  /-- A lease makes more confirmations lapse. -/
+  lease : lax.state.lapsedThrough ≤ strict.state.lapsedThrough
+  /-- Accepting once leaves fewer copies. -/
+  acceptOnce : strict.facts.readables ⊆ lax.facts.readables
+  tools : ∀ name, ∀ tool ∈ strict.policy.tool name, ∃ laxer ∈ lax.policy.tool name, tool.Stricter laxer
+
+variable {strict lax world : World} {tool laxer : Tool} {datum : Datum}
+
+theorem World.Stricter.guarded (worlds : strict.Stricter lax) (tools : tool.Stricter laxer)
+    (unguarded : isGuarded strict tool = false) : isGuarded lax laxer = false := by
+  have := worlds.strictDataTools
+  have := tools.data
+  grind [isGuarded]
+
+/-- A literal that passes the stricter gate passes the laxer one. -/
+theorem stricter_literal (worlds : strict.Stricter lax) (tools : tool.Stricter laxer)
+    (passes : (literalStanding strict tool datum).isGated = false) :
+    (literalStanding lax laxer datum).isGated = false := by
+  have live {block} (live : strict.state.isLive block) : lax.state.isLive block := by
+    have := worlds.lease
+    grind [State.isLive, State.hasLapsed]
+  have name : tool.name = laxer.name := congrArg (·.name) tools.same
+  rw [literal_passes, World.confirmed_isSome, World.typed_isSome] at passes ⊢
+  rw [name, worlds.community, worlds.env] at passes
+  refine passes.imp (worlds.guarded tools) (.imp ?_ (.imp_right (.imp ?_ ?_)))
+  · exact fun ⟨block, mem, alive, rest⟩ => ⟨block, worlds.acceptOnce mem, live alive, rest⟩
+  · have := worlds.firstUse; grind
+  · exact fun ⟨block, mem, alive, rest⟩ => ⟨block, worlds.acceptOnce mem, live alive, rest⟩
+
+theorem stricter_check (worlds : strict.Stricter lax) (tools : tool.Stricter laxer) {calls checked}
+    (ok : check strict tool calls = .ok checked) (passes : needsPane strict tool checked.values = false) :
+    ∃ values, check lax laxer calls = .ok ⟨checked.calls, values⟩ ∧ needsPane lax laxer values = false := by
+  have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
+  have shape := check_ok ok
+  refine ⟨(leaves lax.env.codec laxer.definition calls).map (judge lax laxer), ?_, ?_⟩
+  · simp only [check, callValues, worlds.env, definition] at ok ⊢
+    split at ok
+    · cases ok
+    split at ok <;> cases ok
+    simp [*, Except.map]
+  have each (value) (ungated : (judge strict tool value).standing.isGated = false) :
+      (judge lax laxer value).standing.isGated = false := by
+    unfold judge at ungated ⊢
+    split <;> rename_i literal <;> simp only [literal] at ungated
+    · exact stricter_literal worlds tools ungated
+    · exact ungated
+  have := worlds.guarded tools
+  have := tools.confirmCall
+  have := tools.emptyCalls
+  simp only [shape, worlds.env, definition, needsPane, Bool.or_eq_false_iff, List.any_eq_false,
+    List.forall_mem_map, List.isEmpty_map, Bool.not_eq_true] at passes ⊢
+  exact ⟨⟨fun value mem => each value (passes.1.1 value mem), by grind⟩, by grind⟩
+
+theorem askToCall_runs_nothing {request checked batch job calls} :
+    (askToCall world request tool checked batch).next ≠ .run job calls := by
+  obtain ⟨_, _, opens⟩ := askToCall_opens world request tool checked batch
+  rw [opens, openPane, openAmong]
+  (repeat' split) <;> simp [refuse]
+
+/-- A call that runs with no pane under stricter options runs with no pane without them. -/
+theorem stricter_only_shrinks (worlds : strict.Stricter lax) {request name template job calls}
+    (runs : (call strict request name template).next = .run job calls) :
+    ∃ job, (call lax request name template).next = .run job calls := by
+  unfold call at runs
+  split at runs
+  · cases runs
+  rename_i tool found
+  dsimp only at runs
+  split at runs
+  · cases runs
+  unfold dispatch at runs
+  split at runs
+  case h_2 => split at runs <;> first | cases runs | exact absurd runs askToCall_runs_nothing
+  rename_i checked ok
+  split at runs
+  · exact absurd runs askToCall_runs_nothing
+  rename_i passes
+  cases runs
+  have literal : hasHandles strict.env template = false :=
+    Bool.eq_false_iff.mpr fun refers => passes (handles_need_pane refers ok)
+  obtain ⟨laxer, pinned, tools⟩ := worlds.tools name tool found
+  rw [worlds.env] at literal
+  have resolved : lax.resolver.arguments template = .ok (strict.resolver.resolved template) := by
+    obtain ⟨_, spent⟩ := (checkTemplate_ok ok).1
+    have same : lax.resolver.arguments template = strict.resolver.arguments template := by
+      simp only [World.resolver, worlds.env]
+      exact arguments_literal literal
+    rw [same, Resolver.arguments, spent]
+    rfl
+  obtain ⟨values, fits, passes⟩ :=
+    stricter_check worlds tools (checkTemplate_ok ok).2 (Bool.eq_false_iff.mpr passes)
+  have server : tool.server = laxer.server := congrArg (·.server) tools.same
+  have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
+  simp [call, Option.mem_def.mp pinned, literal, checkTemplate, resolved, Except.bind, fits, dispatch,
+    passes, permit, server, definition]
+
+/-- Bytes with a live confirmed copy for a tool are never gated as a literal on their way to it. This
+holds under every option: a lease acts by ending the copy's life. -/
+theorem confirmed_is_not_gated {calls checked value} {block : Readable}
+    (stored : block ∈ world.facts.readables) (live : world.state.isLive block)
+    (confirmed : block.label = .confirmed (.tool tool.name))
+    (ok : check world tool calls = .ok checked) (mem : value ∈ checked.values)
+    (literal : value.from_ = []) (same : block.datum = value.datum) :
+    value.standing.isGated = false := by
+  rw [check_standing ok mem, if_pos literal]
+  exact literal_passes.mpr (.inr (.inl (World.confirmed_isSome.mpr ⟨block, stored, live, confirmed, same⟩)))
+
+end Permit
