@@ -1,0 +1,123 @@
+//! Runs that start at a limit, or just over it. They are costly, so few seeds have one.
+
+use super::dice::Dice;
+use crate::world::digest;
+use permit_kernel::limits::*;
+use permit_kernel::{
+    Answer, Arguments, Channel, Decider, Event, Finding, Handle, Job, Operation, Outcome, PaneId,
+    Query, Repeated, Settings, ToolResult, Verdict,
+};
+use serde_json::{Value, json};
+
+/// Of each so many seeds, those from `FIRST` on get a script: each at its limit, then one over.
+const PERIOD: u64 = 16_384;
+const FIRST: u64 = 400;
+
+#[rustfmt::skip]
+const SCRIPTS: &[fn(usize) -> Vec<Event>] = &[
+    |over| vec![recall(&"x".repeat(QUESTION_BYTES + over), 1)],
+    |over| vec![ask(Query { question: "x".repeat(QUESTION_BYTES + over), ..Query::default() })],
+    |over| vec![ask(Query { path: Some("$".repeat(QUESTION_BYTES + over)), ..Query::default() })],
+    |over| vec![ask(Query { choices: vec!["x".repeat(QUESTION_BYTES / 2 + over); 2], ..Query::default() })],
+    |over| vec![ask(Query { choices: vec![String::new(); LIST_LENGTH + over], ..Query::default() })],
+    |over| vec![ask(Query { from: vec![Handle(1); LIST_LENGTH + over], ..Query::default() })],
+    |over| vec![call(nested(JSON_DEPTH + over, |inner| json!([inner])))],
+    |over| vec![call(nested(JSON_DEPTH + over, |inner| json!({"id": inner})))],
+    |over| held(nested(JSON_DEPTH + over, |inner| json!([0, inner])), [call("$h1".into())]),
+    |over| returned(ToolResult { structured: Some(nested(JSON_DEPTH + over, |inner| json!([inner]))), ..success() }),
+    |over| held(vec![7; LIST_LENGTH + over].into(), [map(call_each("$item".into())), accept(1), collect(1)]),
+    |over| held(vec![7; PANE_SOURCES - 2 + over].into(), [map(note_each("$item")), confirm(2)]),
+    |over| (0..RECALL_BLOCKS + over).map(|_| Event::Typed("x".into())).chain([recall("x", 500)]).collect(),
+    |over| vec![Event::Typed("xx".into()), Event::Typed("x".repeat(RECALL_BYTES - 2 + over)), recall("x", 9)],
+    |over| match over {
+        0 => held("x".repeat(BLOCK_BYTES / 256).into(), [call("$h1".repeat(256).into())]),
+        _ => vec![call(vec![vec![7; CALL_VALUES / 100]; 100 + over].into())],
+    },
+    |over| match over {
+        0 => vec![Event::Typed(too_large())],
+        _ => vec![Event::Pasted { text: too_large(), about: String::new() }],
+    },
+];
+
+pub fn script(seed: u64) -> Option<Vec<Event>> {
+    let place = (seed % PERIOD).checked_sub(FIRST)? as usize;
+    let script = SCRIPTS.get(place / 2)?;
+    let servers = [("mail".into(), Default::default())].into();
+    let mut events = vec![
+        Event::Configure(Settings { servers, ..Settings::default() }),
+        Event::Offer { server: "mail".into(), definitions: Dice(0).definitions("mail", 0) },
+    ];
+    events.extend(script(place % 2));
+    Some(events)
+}
+
+/// Fills every place for a pane.
+pub fn crowd() -> impl Iterator<Item = Event> {
+    (1000..).map(confirm).take(OPEN_PANES)
+}
+
+fn too_large() -> String {
+    "x".repeat(BLOCK_BYTES + 1)
+}
+
+fn nested(depth: usize, wrap: fn(Value) -> Value) -> Value {
+    (0..depth).fold(Value::Null, |inner, _| wrap(inner))
+}
+
+/// Puts `value` in `$h1` first.
+fn held(value: Value, then: impl IntoIterator<Item = Event>) -> Vec<Event> {
+    let finding = Ok(Finding { value, read: Vec::new() });
+    let answered = Event::Answered { handle: Handle(1), query: Query::default(), finding };
+    [ask(Query::default()), answered].into_iter().chain(then).collect()
+}
+
+fn returned(result: ToolResult) -> Vec<Event> {
+    let job =
+        Job { handle: Handle(1), tool: "mail__list".into(), batch: false, parents: Vec::new() };
+    vec![call(json!(7)), accept(1), collect(1), Event::Returned { job, results: vec![result] }]
+}
+
+fn success() -> ToolResult {
+    ToolResult::empty(Outcome::Succeeded)
+}
+
+fn recall(query: &str, limit: usize) -> Event {
+    Event::Agent(Operation::Recall { query: query.into(), limit })
+}
+
+fn ask(query: Query) -> Event {
+    Event::Agent(Operation::Query(query))
+}
+
+fn confirm(handle: u64) -> Event {
+    Event::Agent(Operation::Confirm { handle: Handle(handle), tool: None })
+}
+
+fn body(value: Value) -> Arguments {
+    [("body".into(), value)].into_iter().collect()
+}
+
+fn call(value: Value) -> Event {
+    Event::Agent(Operation::Call { tool: "mail__list".into(), arguments: body(value) })
+}
+
+fn call_each(value: Value) -> Repeated {
+    Repeated::Call { tool: "mail__list".into(), arguments: body(value) }
+}
+
+fn note_each(text: &str) -> Repeated {
+    Repeated::Remember { text: text.into() }
+}
+
+fn map(each: Repeated) -> Event {
+    Event::Agent(Operation::Map { list: Handle(1), each })
+}
+
+fn accept(pane: u64) -> Event {
+    let (answer, decider) = (Answer::All(Verdict::Accept), Decider::Person(Channel::Terminal));
+    Event::Decide { pane: PaneId(pane), digest: digest(PaneId(pane)), answer, decider }
+}
+
+fn collect(pane: u64) -> Event {
+    Event::Collect { pane: PaneId(pane), over: false }
+}

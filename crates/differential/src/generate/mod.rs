@@ -1,0 +1,174 @@
+//! Seeded runs. A run is a setup and then short stories, each a likely order of moves, with other
+//! moves in between. Moves look at the kernel's state only to choose inputs that are mostly valid.
+
+mod agent;
+mod dice;
+mod limits;
+mod others;
+mod servers;
+mod values;
+
+use crate::input::Input;
+use crate::world::Memory;
+use dice::Dice;
+use permit_kernel::{Event, Job, Next, Operation, PaneId, Reading};
+use std::collections::VecDeque;
+
+/// `None` if there is nothing to make the move on.
+type Move = fn(&mut Generator, &Memory) -> Option<Event>;
+
+use Generator as G;
+
+#[rustfmt::skip]
+const STORIES: &[(usize, &[Move])] = &[
+    (12, &[G::call, G::decide, G::collect, G::returned]),
+    (6, &[G::call, G::decide, G::collect, G::collect, G::returned, G::collect, G::repeat]),
+    (6, &[G::call_on_known, G::decide, G::collect, G::returned]),
+    (6, &[G::call_on_known, G::wait_out, G::decide, G::disturb, G::repeat, G::returned]),
+    (3, &[G::call, G::decide, G::offer, G::accept, G::repeat, G::returned]),
+    (3, &[G::call, G::decide, G::disturb, G::decide, G::repeat, G::repeat]),
+    (8, &[G::list_mail, G::returned, G::query_path, G::answered, G::read_mail, G::round_trip, G::collect, G::returned]),
+    (8, &[G::query, G::answered, G::confirm, G::small_answer, G::decide, G::collect]),
+    (3, &[G::confirm, G::small_answer, G::collect, G::repeat, G::small_answer, G::collect]),
+    (6, &[G::query_list, G::answered, G::map, G::decide, G::collect, G::returned]),
+    (4, &[G::pasted, G::show, G::confirm, G::decide, G::collect, G::collect]),
+    (4, &[G::remember, G::review_note, G::decide, G::collect, G::recall]),
+    (2, &[G::offer, G::offer, G::decide, G::offer]),
+    (3, &[G::typed, G::recall]),
+    (2, &[G::forget, G::recall, G::restore]),
+];
+
+#[rustfmt::skip]
+const ASIDES: &[(usize, &[Move])] = &[
+    (4, &[G::call, G::recall, G::show, G::remember, G::confirm, G::map, G::repeat, G::typed]),
+    (3, &[G::decide, G::collect, G::returned, G::answered, G::query, G::review_note]),
+    (5, &[G::forget, G::restore, G::lapse, G::evict, G::expire, G::unanswered, G::abandon, G::day]),
+    (2, &[G::configure, G::offer, G::notice, G::pasted, G::small_answer, G::round_trip]),
+];
+
+pub struct Generator {
+    dice: Dice,
+    /// Inputs that come next, whatever the state.
+    script: VecDeque<Input>,
+    story: &'static [Move],
+    moves_left: usize,
+    /// What the kernel has asked for so far. A job comes with its number of calls.
+    jobs: Vec<(Job, usize)>,
+    readings: Vec<Reading>,
+    /// The pane that the kernel last said to wait on.
+    pane: Option<PaneId>,
+    /// The operations that had to wait.
+    waiting: Vec<Operation>,
+}
+
+impl Generator {
+    pub fn new(seed: u64) -> Self {
+        let mut dice = Dice(seed);
+        let (script, moves_left) = match limits::script(seed) {
+            Some(script) => (script, 10),
+            None => (dice.setup(), 40 + dice.below(160)),
+        };
+        let mut script: VecDeque<_> = script.into_iter().map(Input::Event).collect();
+        if seed % 64 == 63 {
+            script.extend(limits::crowd().map(Input::Event));
+        }
+        let (jobs, readings, waiting) = Default::default();
+        Self { dice, script, story: &[], moves_left, jobs, readings, pane: None, waiting }
+    }
+
+    pub fn next(&mut self, memory: &Memory) -> Option<Input> {
+        if let Some(input) = self.script.pop_front() {
+            return Some(input);
+        }
+        self.moves_left = self.moves_left.checked_sub(1)?;
+        if self.dice.percent(4) {
+            return Some(self.change_world());
+        }
+        loop {
+            let event = self.next_move().and_then(|chosen| chosen(self, memory));
+            if let Some(event) = event {
+                return Some(Input::Event(event));
+            }
+        }
+    }
+
+    /// Notes what the kernel asked for, so that later moves can answer it.
+    pub fn follow(&mut self, event: &Event, next: &Next) {
+        match next {
+            Next::Run(permit) => self.jobs.push((permit.job.clone(), permit.calls.len())),
+            Next::Read(reading) => self.readings.push(reading.clone()),
+            Next::Wait(pane) => {
+                self.pane = Some(*pane);
+                if let Event::Agent(operation) = event {
+                    self.waiting.push(operation.clone());
+                }
+            }
+            _ => {}
+        }
+        if matches!(event, Event::Agent(_)) && !matches!(next, Next::Wait(_)) {
+            self.pane = None;
+        }
+    }
+
+    fn next_move(&mut self) -> Option<Move> {
+        if self.dice.percent(15) {
+            let asides = self.weighted(ASIDES)?;
+            return self.dice.pick(asides).copied();
+        }
+        if self.story.is_empty() {
+            self.story = self.weighted(STORIES)?;
+        }
+        self.story.split_off_first().copied()
+    }
+
+    fn weighted(&mut self, table: &[(usize, &'static [Move])]) -> Option<&'static [Move]> {
+        let mut roll = self.dice.below(table.iter().map(|(weight, _)| weight).sum());
+        let hit =
+            |(weight, _): &&(usize, _)| roll.checked_sub(*weight).map(|left| roll = left).is_none();
+        table.iter().find(hit).map(|(_, moves)| *moves)
+    }
+}
+
+impl Dice {
+    fn setup(&mut self) -> Vec<Event> {
+        let mut events = vec![Event::Configure(self.settings())];
+        for server in ["mail", "bank"] {
+            let definitions = self.definitions(server, 25);
+            events.push(Event::Offer { server: server.into(), definitions });
+        }
+        events.push(Event::Typed(self.sentence()));
+        events.push(Event::Pasted { text: self.word(), about: "clipboard".into() });
+        events
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::Run;
+
+    fn run(seed: u64) -> Run {
+        let (mut generator, mut run) = (Generator::new(seed), Run::default());
+        while let Some(input) = generator.next(&run.memory) {
+            run.feed(input, |_, event, step| generator.follow(event, &step.next)).unwrap();
+        }
+        run
+    }
+
+    #[test]
+    fn a_seed_fixes_its_run() {
+        assert!(run(1).inputs == run(1).inputs);
+        assert!(run(1).inputs != run(2).inputs);
+    }
+
+    #[test]
+    fn printed_inputs_replay_to_the_same_steps() {
+        for generated in (0..20).map(run) {
+            let mut replayed = Run::default();
+            for input in serde_json::Deserializer::from_slice(&generated.inputs).into_iter() {
+                replayed.feed(input.unwrap(), |_, _, _| {}).unwrap();
+            }
+            assert!(replayed.inputs == generated.inputs && replayed.steps == generated.steps);
+        }
+    }
+}

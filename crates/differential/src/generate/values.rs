@@ -1,0 +1,106 @@
+//! Text and JSON. The vocabulary is small, so that values meet again, and full of near misses.
+
+use super::dice::Dice;
+use permit_kernel::limits::EXCERPT_CHARS;
+use serde_json::{Value, json};
+
+const COMMON: &[&str] =
+    &["bob@example.com", "eve@example.net", "bob@example.com.au", "m-1", "7", "true", "see you"];
+#[rustfmt::skip]
+const RARE: &[&str] = &[
+    "", " ", "Bob@example.com", "bob@example.com ", "ob@example.com", "see", "see  you", "(m-1)",
+    "m-1,", "null", "[]", "[7]", "1.5", "note", "a/b", "é", "京都", "へ", "a\n\"b\"\\\u{1b}", "$5",
+    "a..b", "A_z.:@+=9", "2027-01-31", "https://example.org/?q=1",
+];
+#[rustfmt::skip]
+const DATES: &[&str] = &[
+    "2027-01-31", "2027-12-01", "9999-12-31", "0001-01-01", "0000-01-01", "2027-13-01", "2027-00-10",
+    "2027-01-32", "2027-01-00", "2027/01-31", "2027-01/31", "2027-+1-31", "2027-1-31", "2027-01-311",
+    "20é-01-31",
+];
+const KEYS: &[&str] = &["to", "id", "body", "cc", "meta", "note", "a/b", "a~1b", "0", "é_1"];
+
+impl Dice {
+    pub fn word(&mut self) -> String {
+        match self.below(200) {
+            0 => "é".repeat(EXCERPT_CHARS + self.below(2)),
+            // On either side of the longest id that `round_trip` takes.
+            1 => "x".repeat(256 + self.below(2)),
+            2..150 => self.one_of(COMMON).to_owned(),
+            _ => self.one_of(RARE).to_owned(),
+        }
+    }
+
+    /// What a user might type.
+    pub fn sentence(&mut self) -> String {
+        self.several(1..=4, |dice| {
+            let open = dice.one_of(&["", "", "", "", "(", "“<", "「", "-", "."]);
+            let close = dice.one_of(&["", "", "", "", ",", ">”.", "」。", "-", "("]);
+            let gap = dice.one_of(&[" ", " ", " ", " ", "\n", "\u{3000}", "京", "へ", ""]);
+            format!("{open}{}{close}{gap}", dice.word())
+        })
+    }
+
+    pub fn date(&mut self) -> Value {
+        if self.percent(40) { "2027-06-15" } else { self.one_of(DATES) }.into()
+    }
+
+    pub fn number(&mut self) -> Value {
+        self.one_of(&[json!(7), json!(7), json!(0), json!(-12), json!(1.5), json!(123_456)])
+    }
+
+    pub fn key(&mut self) -> String {
+        self.one_of(KEYS).to_owned()
+    }
+
+    /// JSON whose strings come from `string`.
+    pub fn json(&mut self, depth: usize, string: &impl Fn(&mut Self) -> Value) -> Value {
+        match self.below(if depth == 0 { 16 } else { 22 }) {
+            0..12 => string(self),
+            12 | 13 => self.number(),
+            14 => self.percent(70).into(),
+            15 => self.one_of(&[Value::Null, json!([]), json!({})]),
+            16..19 => self.several(1..=3, |dice| dice.json(depth - 1, string)),
+            _ => self.several(1..=2, |dice| (dice.key(), dice.json(depth - 1, string))),
+        }
+    }
+
+    /// What a tool or the reader might give. Its strings may look like references.
+    pub fn untrusted(&mut self, depth: usize) -> Value {
+        self.json(depth, &|dice| match dice.below(25) {
+            0 => dice.one_of(&["$h1", "$$h1", "$item"]).into(),
+            1 => dice.date(),
+            _ => dice.word().into(),
+        })
+    }
+
+    pub fn list(&mut self) -> Value {
+        match self.below(10) {
+            0 => json!([]),
+            1..4 => self.several(1..=3, |dice| json!({"to": dice.word(), "id": dice.untrusted(1)})),
+            4..8 => self.several(1..=3, Self::word),
+            _ => self.several(1..=3, |dice| dice.untrusted(2)),
+        }
+    }
+
+    /// A string that refers to `handles`, or to `$item`, or only seems to.
+    pub fn template(&mut self, handles: u64, in_map: bool) -> String {
+        let reference = |dice: &mut Self| match dice.below(if in_map { 60 } else { 20 }) {
+            0 => dice.one_of(&["$", "$$", "$h", "$item", "$$item", "$items", "$itemé"]).to_owned(),
+            1 => dice.one_of(&["$$h1", "$$$h1", "$$$$h1", "$h01", "$h99999999999999999999"]).into(),
+            2..20 => format!("$h{}", dice.id(handles)),
+            20..48 => "$item".to_owned(),
+            48..54 => dice.one_of(&["$item.to", "$item.id"]).to_owned(),
+            _ => dice
+                .one_of(&["$item.", "$item.0", "$item.00", "$item.id.0", "$item.é_1", "$item_"])
+                .into(),
+        };
+        if self.percent(70) {
+            return reference(self);
+        }
+        self.several(
+            2..=3,
+            |dice| if dice.percent(60) { reference(dice) } else { dice.word() + " " },
+        )
+    }
+}

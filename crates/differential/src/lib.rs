@@ -1,0 +1,97 @@
+//! Runs the kernel and its compiled Lean model on the same inputs, and compares every step.
+//!
+//! The model is sent the inputs and nothing else. Each side keeps a state of its own.
+
+mod coverage;
+mod failure;
+mod generate;
+mod input;
+mod model;
+mod render;
+mod run;
+mod shrink;
+mod world;
+
+pub use failure::{Disagreement, Failure};
+
+use coverage::Coverage;
+use generate::Generator;
+use input::Input;
+use model::Model;
+use run::Run;
+use std::ops::Range;
+use std::path::Path;
+
+/// The seeds that CI runs.
+pub const QUICK_SEEDS: Range<u64> = 0..1000;
+/// The fewest steps that CI may compare.
+const QUICK_STEPS: u64 = 100_000;
+
+pub struct Comparison {
+    model: Model,
+    coverage: Coverage,
+}
+
+impl Comparison {
+    pub fn start() -> Result<Self, Failure> {
+        Ok(Self { model: Model::start()?, coverage: Coverage::new() })
+    }
+
+    pub fn seeds(&mut self, seeds: Range<u64>) -> Result<(), Failure> {
+        for seed in seeds {
+            let (mut generator, mut run) = (Generator::new(seed), Run::default());
+            while let Some(input) = generator.next(&run.memory) {
+                run.feed(input, |memory, event, step| {
+                    self.coverage.count(memory, event, step);
+                    generator.follow(event, &step.next);
+                })?;
+            }
+            self.check(&run, &format!("seed {seed}"))?;
+        }
+        Ok(())
+    }
+
+    pub fn kept_cases(&mut self) -> Result<(), Failure> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
+        let unreadable = |error| Failure::BadCase(folder.clone(), format!("{error}"));
+        for entry in folder.read_dir().map_err(unreadable)? {
+            self.case(&entry.map_err(unreadable)?.path())?;
+        }
+        Ok(())
+    }
+
+    /// A case is a run's inputs as JSON Lines.
+    pub fn case(&mut self, file: &Path) -> Result<(), Failure> {
+        let bad = |reason| Failure::BadCase(file.to_owned(), reason);
+        let text = std::fs::read_to_string(file).map_err(|error| bad(error.to_string()))?;
+        let inputs = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+        let mut run = Run::default();
+        for input in inputs.into_iter::<Input>() {
+            let input = input.map_err(|error| bad(error.to_string()))?;
+            run.feed(input, |memory, event, step| self.coverage.count(memory, event, step))?;
+        }
+        self.check(&run, &file.display().to_string())
+    }
+
+    pub fn shrink(&mut self, found: Disagreement) -> Result<Disagreement, Failure> {
+        shrink::shrink(found, &mut |run, source| self.model.disagreement(run, source))
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.coverage.steps
+    }
+
+    pub fn coverage(&self) -> impl std::fmt::Display {
+        &self.coverage
+    }
+
+    pub fn require_coverage(&self) -> Result<(), Failure> {
+        let mut missed = self.coverage.missed();
+        missed.extend((self.steps() < QUICK_STEPS).then(|| format!("{QUICK_STEPS} steps")));
+        if missed.is_empty() { Ok(()) } else { Err(Failure::NeverReached(missed)) }
+    }
+
+    fn check(&mut self, run: &Run, source: &str) -> Result<(), Failure> {
+        self.model.disagreement(run, source)?.map(Failure::Disagreement).map_or(Ok(()), Err)
+    }
+}

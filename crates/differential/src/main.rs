@@ -1,0 +1,57 @@
+use permit_differential::{Comparison, Failure, QUICK_SEEDS};
+use std::path::Path;
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage: permit-differential                 the kept cases and the first seeds
+       permit-differential seeds FROM TO   the runs of the seeds FROM to TO - 1
+       permit-differential replay FILE     one case";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let seed = |text: &std::ffi::OsStr| text.to_str()?.parse::<u64>().ok();
+    match arguments.as_slice() {
+        [] => compare(|comparison| {
+            comparison.kept_cases()?;
+            comparison.seeds(QUICK_SEEDS)?;
+            print!("{}", comparison.coverage());
+            comparison.require_coverage()
+        }),
+        [command, from, to]
+            if command == "seeds"
+                && let (Some(from), Some(to)) = (seed(from), seed(to))
+                && from < to =>
+        {
+            compare(|comparison| {
+                comparison.seeds(from..to)?;
+                print!("{}Seeds {from} to {to}: ", comparison.coverage());
+                Ok(())
+            })
+        }
+        [command, file] if command == "replay" => {
+            compare(|comparison| comparison.case(Path::new(file)))
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn compare(work: impl FnOnce(&mut Comparison) -> Result<(), Failure>) -> ExitCode {
+    let steps = Comparison::start().and_then(|mut comparison| match work(&mut comparison) {
+        Ok(()) => Ok(comparison.steps()),
+        Err(Failure::Disagreement(found)) => Err(Failure::Disagreement(comparison.shrink(found)?)),
+        Err(failure) => Err(failure),
+    });
+    match steps {
+        Ok(steps) => {
+            println!("{steps} steps agree.");
+            ExitCode::SUCCESS
+        }
+        Err(failure) => {
+            eprintln!("{failure}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,48 @@
+import Driver.Decode
+import Driver.Env
+import Driver.Render
+
+/-!
+Runs the model for `crates/differential`.
+
+A request is a line with a length, then that many bytes: one run's inputs as JSON Lines. The answer
+has the same form, with one line for each input. Every run starts from the empty state.
+-/
+
+namespace Driver
+open Permit
+
+def advance (world : World) (out : String) : Input → World × String
+  | .event event =>
+    let taken := step world event
+    let facts := world.facts.commit taken.changes
+    ({ world with facts }, renderStep taken facts.state out)
+  | .community promoted => ({ world with community := community promoted }, out)
+  | .hints stale => ({ world with env := env stale }, out)
+  | .salvage text =>
+    let found := storeUntrusted world.state 0 none .salvage { datum := .string text } []
+    ({ world with facts := world.facts.apply found }, out)
+
+partial def answer (request : String) (at_ : Nat) (world : World) (out : String) : IO String :=
+  if skipBlanks request at_ = request.utf8ByteSize then pure out else
+  match (readValue request at_).bind fun (value, stop) => (decode value).map (·, stop) with
+  | none => throw (.userError s!"unreadable input: {excerpt (slice request at_ request.utf8ByteSize)}")
+  | some (input, stop) =>
+    let (world, out) := advance world out input
+    answer request stop world (out.push '\n')
+
+partial def serve (input output : IO.FS.Stream) : IO Unit := do
+  let header ← input.getLine
+  unless header.isEmpty do
+    let some length := header.trimAscii.toNat? | throw (.userError "expected a length")
+    let some request := String.fromUTF8? (← input.read length.toUSize)
+      | throw (.userError "expected UTF-8")
+    let lines ← answer request 0 ⟨env false, {}, {}⟩ ""
+    output.putStr s!"{lines.utf8ByteSize}\n"
+    output.putStr lines
+    output.flush
+    serve input output
+
+end Driver
+
+def main : IO Unit := do Driver.serve (← IO.getStdin) (← IO.getStdout)
