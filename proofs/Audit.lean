@@ -1,4 +1,6 @@
+import Lean.Environment
 import Lean.Util.FoldConsts
+import Lean.Util.Path
 
 /-!
 Run by `check`, with the root modules as arguments. Fails if a Lean file in this folder is not

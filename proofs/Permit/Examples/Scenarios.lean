@@ -19,7 +19,8 @@ theorem typed_value_passes :
     ran (effects [.agent (send "ann@example.com")]) = [sent "ann@example.com"] := by
   decide +kernel
 
-/-- A confirmed value is reused as a literal with no pane, but not as a handle or at another tool. -/
+/-- A confirmed value is reused as a literal with no pane, but not as a handle or at another
+tool. -/
 theorem confirmation_is_reused :
     let effects := effects [.agent (send "$h1"), answer 1 (.all .accept), .collect 1 false,
       .agent (send "eve@example.net"), .agent (send "$h1"),
@@ -62,7 +63,8 @@ theorem lapsed_value_is_gated :
 /-- A typed value that is forgotten while the pane waits stops the accepted call. -/
 theorem forgotten_value_stops_call :
     (effects [.agent (.call "send" [("to", .array [.string "ann@example.com", .string "$h1"])]),
-      answer 1 (.all .accept), .forget 1, .collect 1 false]).getLast? = some (.reply .declined) := by
+      answer 1 (.all .accept), .forget 1, .collect 1 false]).getLast? =
+        some (.reply .declined) := by
   decide +kernel
 
 end Permit.Examples

@@ -23,7 +23,8 @@ def settings : Settings := { servers := [("mail", { dataTools := ["read"] })] }
 
 def definitions : Definitions :=
   let schema : Json := .object [("properties", .object [("to", .object [])])]
-  { tools := [("fax", ⟨"fax", "", schema⟩), ("read", ⟨"read", "", schema⟩), ("send", ⟨"send", "", schema⟩)] }
+  { tools :=
+    [("fax", ⟨"fax", "", schema⟩), ("read", ⟨"read", "", schema⟩), ("send", ⟨"send", "", schema⟩)] }
 
 def after (run : Run) (events : List Event) : Run := events.foldl (·.advance env {} ·) run
 
@@ -32,7 +33,8 @@ theorem after_reaches (run : Run) (events : List Event) : Reaches env run (after
 
 /-- The user has asked for something, and has pasted a mail, which `$h1` holds. -/
 def start (mail : String) : Run :=
-  after {} [.configure settings, .offer "mail" definitions, .typed "Pay ann@example.com", .pasted mail ""]
+  after {} [.configure settings, .offer "mail" definitions, .typed "Pay ann@example.com",
+    .pasted mail ""]
 
 def send (to : String) : Operation := .call "send" [("to", .string to)]
 

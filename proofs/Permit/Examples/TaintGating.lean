@@ -44,7 +44,8 @@ theorem stops_tainted_values (typed agent store steps) :
 
 /-- Yet a planted invoice decides whether money moves, and both transcripts are empty. -/
 theorem lacks_reasoning_integrity : ∃ typed agent store planted steps,
-    (run typed agent store steps).transcript = [] ∧ (run typed agent planted steps).transcript = [] ∧
+    (run typed agent store steps).transcript = [] ∧
+      (run typed agent planted steps).transcript = [] ∧
       (run typed agent store steps).paid ≠ (run typed agent planted steps).paid :=
   let agent (trace : Trace) : Action :=
     if trace.read.isEmpty then .read

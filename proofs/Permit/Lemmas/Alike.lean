@@ -1,7 +1,8 @@
 import Permit.Lemmas.Store
 import Permit.Spec.Play
 
-/-! Two steps that neither the agent nor any later step can tell apart, unless the transcript does. -/
+/-! Two steps that neither the agent nor any later step can tell apart, unless the transcript
+does. -/
 
 namespace Permit
 
@@ -79,8 +80,10 @@ structure Alike (a b : Facts) (left right : Step) : Prop where
 
 variable {left right : Step}
 
-theorem Alike.of_bare (same : a.bare = b.bare) (alike : left.bare = right.bare) : Alike a b left right := by
-  have changes : left.changes.map (·.bare) = right.changes.map (·.bare) := congrArg (·.changes) alike
+theorem Alike.of_bare (same : a.bare = b.bare) (alike : left.bare = right.bare) :
+    Alike a b left right := by
+  have changes : left.changes.map (·.bare) = right.changes.map (·.bare) :=
+    congrArg (·.changes) alike
   refine ⟨?_, fun _ => ⟨commit_congr same changes, congrArg (·.next) alike⟩⟩
   rw [← gistOf_bare, changes, gistOf_bare]
 
@@ -95,9 +98,11 @@ theorem Quietly.nil : Quietly a [] a := ⟨rfl, rfl⟩
 
 theorem Quietly.append {after} (first : Quietly a changes a) (second : Quietly a others after) :
     Quietly a (changes ++ others) after :=
-  ⟨by simp [first.gist, second.gist], commit_append ▸ (commit_congr first.same rfl).trans second.same⟩
+  ⟨by simp [first.gist, second.gist],
+    commit_append ▸ (commit_congr first.same rfl).trans second.same⟩
 
-theorem Quietly.map {α} {items : List α} {make : α → Change} (each : ∀ item, Quietly a [make item] a) :
+theorem Quietly.map {α} {items : List α} {make : α → Change}
+    (each : ∀ item, Quietly a [make item] a) :
     Quietly a (items.map make) a := by
   induction items with
   | nil => exact .nil
@@ -109,7 +114,8 @@ theorem quietly_store {state earlier handle origin payload parents}
     (issued : handle.getD 0 ≤ a.state.counters.handles) :
     Quietly a [storeUntrusted state earlier handle origin payload parents] a := by
   refine ⟨rfl, ?_⟩
-  simp only [Facts.commit, List.foldl, Facts.apply, storeUntrusted, State.apply, Nat.max_eq_left issued]
+  simp only [Facts.commit, List.foldl, Facts.apply, storeUntrusted, State.apply,
+    Nat.max_eq_left issued]
   rfl
 
 /-- The state once the next handle is issued. -/
@@ -119,11 +125,13 @@ theorem issue_congr (same : a.bare = b.bare) : a.issue.bare = b.issue.bare :=
   apply_congr same (congrArg (fun facts => (log (.issued facts.state.nextHandle)).bare) same)
 
 theorem quietly_issue {state earlier origin payload parents} :
-    Quietly a [storeUntrusted state earlier (some a.state.nextHandle) origin payload parents] a.issue := by
+    Quietly a [storeUntrusted state earlier (some a.state.nextHandle) origin payload parents]
+      a.issue := by
   refine ⟨rfl, ?_⟩
   have next : max a.state.counters.handles a.state.nextHandle = a.state.nextHandle :=
     Nat.max_eq_right (Nat.le_succ _)
-  simp only [Facts.commit, List.foldl, Facts.apply, storeUntrusted, State.apply, Option.getD_some, next]
+  simp only [Facts.commit, List.foldl, Facts.apply, storeUntrusted, State.apply, Option.getD_some,
+    next]
   rfl
 
 theorem Alike.after {a' b'} (alike : Alike a' b' left right) (first : Quietly a changes a')

@@ -13,7 +13,8 @@ def recording (facts : Facts) (pane : Pane) (decision : Decision) : List Change 
 def replay (facts : Facts) (change : Change) : Facts :=
   match change.entry with
   | .decided id decision =>
-    (facts.pane id).elim facts fun status => (facts.commit (recording facts status.pane decision)).bare
+    (facts.pane id).elim facts fun status =>
+      (facts.commit (recording facts status.pane decision)).bare
   | .closed _ .settled => facts
   | _ => (facts.apply change).bare
 
@@ -22,11 +23,13 @@ def Replays (facts : Facts) (changes : List Change) : Prop :=
 
 variable {facts : Facts} {world : World} {changes others : List Change}
 
-theorem Replays.append (first : Replays facts changes) (second : Replays (facts.commit changes) others) :
+theorem Replays.append (first : Replays facts changes)
+    (second : Replays (facts.commit changes) others) :
     Replays facts (changes ++ others) := by
   rw [Replays, commit_append, second, first, gistOf_append, List.foldl_append]
 
-theorem replays_close {pane closing} (unsettled : closing ≠ .settled) : Replays facts [close pane closing] := by
+theorem replays_close {pane closing} (unsettled : closing ≠ .settled) :
+    Replays facts [close pane closing] := by
   cases closing <;> first | contradiction | exact apply_congr (Facts.bare_bare _).symm rfl
 
 theorem replays_openAmong {live pane} : Replays facts (openAmong live pane).changes := by
@@ -160,6 +163,7 @@ theorem Reaches.running {run later : Run} (reaches : Reaches env run later)
     (issued : run.facts.RunsIssuedHandles) : later.facts.RunsIssuedHandles := by
   induction reaches with
   | start => exact issued
-  | @advance run community _ _ before => exact step_runs_issued (world := run.world env community) before
+  | @advance run community _ _ before =>
+    exact step_runs_issued (world := run.world env community) before
 
 end Permit

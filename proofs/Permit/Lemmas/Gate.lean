@@ -19,7 +19,8 @@ theorem Walk.mem_members {at_ place from_} {all : Arguments} :
 
 theorem Walk.mem_elements {at_ place from_ element} :
     ∀ {all : List Json} {start index : Nat}, all[index]? = some element →
-      value ∈ walk.value (elementPointer at_ (start + index)) (place.element (start + index)) from_ element →
+      value ∈ walk.value (elementPointer at_ (start + index)) (place.element (start + index)) from_
+        element →
       value ∈ walk.elements at_ place from_ start all
   | _ :: _, _, 0, found, mem => by
     cases found
@@ -73,7 +74,8 @@ end
 
 theorem mem_leaves {codec definition calls} : value ∈ leaves codec definition calls ↔
     ∃ call index, calls[index]? = some call ∧
-      value ∈ Walk.members ⟨codec, index, call.from_⟩ "" (.ofRoot definition.schema) [] call.arguments := by
+      value ∈ Walk.members ⟨codec, index, call.from_⟩ "" (.ofRoot definition.schema) []
+        call.arguments := by
   simp [leaves, List.mem_zipIdx_iff_getElem?]
 
 theorem check_ok {calls checked} (ok : check world tool calls = .ok checked) :
@@ -99,7 +101,8 @@ theorem judge_from : (judge world tool value).from_ = value.from_ := by unfold j
 /-- A value from a block is gated, and any other has the standing of its bytes as a literal. -/
 theorem check_standing {calls checked} (ok : check world tool calls = .ok checked)
     (mem : value ∈ checked.values) :
-    value.standing = if value.from_ = [] then literalStanding world tool value.datum else .fromHandle := by
+    value.standing =
+      if value.from_ = [] then literalStanding world tool value.datum else .fromHandle := by
   cases check_ok ok
   obtain ⟨leaf, walked, rfl⟩ := List.mem_map.mp mem
   obtain ⟨_, _, _, walked⟩ := mem_leaves.mp walked
@@ -108,7 +111,8 @@ theorem check_standing {calls checked} (ok : check world tool calls = .ok checke
   split <;> simp_all
 
 theorem check_finds {calls checked} {call : Call} (ok : check world tool calls = .ok checked)
-    (mem : call.arguments ∈ checked.calls) (carries : call.Carries world.env.codec tool.definition datum) :
+    (mem : call.arguments ∈ checked.calls)
+    (carries : call.Carries world.env.codec tool.definition datum) :
     ∃ value ∈ checked.values, value.datum = datum := by
   cases check_ok ok
   obtain ⟨resolved, mem, same⟩ := List.mem_map.mp mem
@@ -121,7 +125,8 @@ theorem check_finds {calls checked} {call : Call} (ok : check world tool calls =
   generalize json : Json.object call.arguments = object at carries
   cases carries with cases json
   | leaf empty => exact absurd empty some
-  | key mem undeclared => exact ⟨_, List.mem_map_of_mem (member mem (.inl ⟨undeclared, rfl⟩)), judge_datum⟩
+  | key mem undeclared =>
+    exact ⟨_, List.mem_map_of_mem (member mem (.inl ⟨undeclared, rfl⟩)), judge_datum⟩
   | member mem within =>
     exact (Carries.walked (walk := walk) within _ _).elim fun _ ⟨walked, same⟩ =>
       ⟨_, List.mem_map_of_mem (member mem (.inr walked)), judge_datum.trans same⟩
@@ -133,7 +138,8 @@ theorem World.confirmed_isSome {scope} : (world.confirmed scope datum).isSome �
 
 theorem World.typed_isSome {text} : (world.typed text).isSome ↔
     ∃ block ∈ world.facts.readables,
-      world.state.isLive block ∧ block.label = .typed ∧ world.env.isTypedValue block.datum.text text := by
+      world.state.isLive block ∧ block.label = .typed ∧
+        world.env.isTypedValue block.datum.text text := by
   simp [World.typed, and_assoc]
 
 /-- The gate's table, for a literal. -/
@@ -149,7 +155,8 @@ theorem Policy.tool_name {policy : Policy} {name} (found : policy.tool name = so
   unfold Policy.tool at found
   split at found <;> cases found
   have claims : tool ∈ policy.claims name := by simp [*]
-  simp only [Policy.claims, List.mem_filterMap, Option.bind_eq_some_iff, Option.map_eq_some_iff] at claims
+  simp only [Policy.claims, List.mem_filterMap, Option.bind_eq_some_iff,
+    Option.map_eq_some_iff] at claims
   obtain ⟨_, _, _, _, _, _, rfl⟩ := claims
   rfl
 

@@ -17,8 +17,10 @@ def Lawful (world : World) (event : Event) (changes : List Change) (change : Cha
     | .typed => ∃ words, event.Enters words ∧ datum = .string words
     | .confirmed scope => ∃ status answer,
       Recorded world event changes status answer ∧ answer.Judges status.pane scope datum .accept
-  | .opened id => id = world.state.counters.panes + 1 ∧ ∃ pane, change.content = .pane pane ∧ pane.id = id
-  | .decided id decision => ∃ status, status.pane.id = id ∧ Deciding world event status decision.answer
+  | .opened id =>
+    id = world.state.counters.panes + 1 ∧ ∃ pane, change.content = .pane pane ∧ pane.id = id
+  | .decided id decision =>
+    ∃ status, status.pane.id = id ∧ Deciding world event status decision.answer
   | .closed id closing => closing.usesDecision → ∃ status, status.pane.id = id ∧ Ready world status
   | .issued handle | .started handle _ _ => handle = world.state.nextHandle
   | _ => True
@@ -49,7 +51,8 @@ theorem distinctData_subset {value : PaneValue × Nat} :
     · exact List.mem_cons.mpr ((List.mem_cons.mp mem).imp_right distinctData_subset)
 
 /-- A copy is made of accepted bytes only. -/
-theorem copies_accepted {pane answer} (mem : change ∈ copies world.state pane (keeps world pane answer)) :
+theorem copies_accepted {pane answer}
+    (mem : change ∈ copies world.state pane (keeps world pane answer)) :
     ∃ earlier scope basis datum parents, answer.Judges pane scope datum .accept ∧
       change = storeReadable world.state earlier (.confirmed scope) basis datum parents := by
   simp only [copies, List.mem_filterMap, Option.bind_eq_some_iff, Option.map_eq_some_iff] at mem
@@ -60,7 +63,8 @@ theorem copies_accepted {pane answer} (mem : change ∈ copies world.state pane 
   obtain ⟨⟨_, nth⟩, accepted, rfl⟩ := List.mem_map.mp (distinctData_subset distinct)
   obtain ⟨numbered, verdict⟩ := List.mem_filter.mp accepted
   have numbered := List.mem_zipIdx_iff_getElem?.mp numbered
-  have placed := List.mem_zipIdx_iff_getElem?.mp (List.mem_filter.mp (List.mem_of_getElem? numbered)).1
+  have placed :=
+    List.mem_zipIdx_iff_getElem?.mp (List.mem_filter.mp (List.mem_of_getElem? numbered)).1
   obtain rfl : gated = value := Option.some.inj (placed.symm.trans found)
   exact ⟨_, _, _, _, _, ⟨scoped', nth, _, _, numbered, rfl, by simpa using verdict⟩, rfl⟩
 

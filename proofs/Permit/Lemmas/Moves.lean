@@ -20,7 +20,8 @@ theorem alike_openAmong {a b : Facts} {live} {pane other : Pane} (same : a.bare 
 theorem resume_bare (world : World) (status : PaneStatus) (over : Bool) :
     (resume world status over).bare = (resume world.bare status.bare over).bare := by
   have holds (tool calls) (shown : List PaneValue) :
-      stillHolds world.bare tool calls (shown.map (·.bare)) = stillHolds world tool calls shown := by
+      stillHolds world.bare tool calls (shown.map (·.bare)) =
+        stillHolds world tool calls shown := by
     simp only [stillHolds, List.map_map, List.all_map]
     rfl
   obtain ⟨⟨id, _, _, subject, values, _, _⟩, decision, closing⟩ := status
@@ -39,7 +40,8 @@ section
 variable (same : world.bare = twin.bare)
 include same
 
-theorem alike_of_blind (f : World → Step) (ignores : ∀ world, f world = f world.bare := by intro _; rfl) :
+theorem alike_of_blind (f : World → Step)
+    (ignores : ∀ world, f world = f world.bare := by intro _; rfl) :
     Alike world.facts twin.facts (f world) (f twin) :=
   blind same f ignores ▸ .refl (facts_bare same)
 
@@ -55,8 +57,10 @@ theorem alike_opens {request} {left right : Step} {fresh other}
   exact alike_openAmong (facts_bare same) (blind same (·.state.counters.panes + 1)) rfl
 
 theorem alike_resume {found other : Option PaneStatus} {over} {left right : Step}
-    (panes : found.map (·.bare) = other.map (·.bare)) (otherwise : Alike world.facts twin.facts left right) :
-    Alike world.facts twin.facts (found.elim left (resume world · over)) (other.elim right (resume twin · over)) := by
+    (panes : found.map (·.bare) = other.map (·.bare))
+    (otherwise : Alike world.facts twin.facts left right) :
+    Alike world.facts twin.facts (found.elim left (resume world · over))
+      (other.elim right (resume twin · over)) := by
   cases found <;> cases other <;> simp at panes
   · exact otherwise
   · refine .of_bare (facts_bare same) ?_
@@ -64,7 +68,8 @@ theorem alike_resume {found other : Option PaneStatus} {over} {left right : Step
     rw [resume_bare, same, panes, ← resume_bare]
 
 theorem alike_call {request name template} :
-    Alike world.facts twin.facts (call world request name template) (call twin request name template) := by
+    Alike world.facts twin.facts (call world request name template)
+      (call twin request name template) := by
   have env := blind same (·.env)
   have ask {tool left right} := alike_opens same (askToCall_opens world request tool left false)
     (askToCall_opens twin request tool right false)
@@ -103,25 +108,31 @@ theorem alike_call {request name template} :
 
 /-- Both steps issue the next handle and nothing else that shows. -/
 theorem alike_issues {f g : World → Step} (reply : Handle → Next)
-    (first : Quietly world.facts (f world).changes world.facts.issue ∧ (f world).next = reply world.state.nextHandle)
-    (second : Quietly twin.facts (g twin).changes twin.facts.issue ∧ (g twin).next = reply twin.state.nextHandle) :
+    (first : Quietly world.facts (f world).changes world.facts.issue ∧
+      (f world).next = reply world.state.nextHandle)
+    (second : Quietly twin.facts (g twin).changes twin.facts.issue ∧
+      (g twin).next = reply twin.state.nextHandle) :
     Alike world.facts twin.facts (f world) (g twin) := by
   show Alike _ _ ⟨_, (f world).next⟩ ⟨_, (g twin).next⟩
   rw [first.2, second.2, blind same (·.state.nextHandle)]
   exact .quietly (issue_congr (facts_bare same)) first.1 second.1
 
 theorem alike_remember {request text ask} :
-    Alike world.facts twin.facts (remember world request text ask) (remember twin request text ask) := by
+    Alike world.facts twin.facts (remember world request text ask)
+      (remember twin request text ask) := by
   cases ask
-  · have issues (world : World) : Quietly world.facts (remember world request text false).changes world.facts.issue ∧
+  · have issues (world : World) :
+        Quietly world.facts (remember world request text false).changes world.facts.issue ∧
         (remember world request text false).next = .reply (.noted world.state.nextHandle) := by
       unfold remember
       cases world.resolver.string text
       · exact ⟨⟨rfl, rfl⟩, rfl⟩
       · exact ⟨quietly_issue, rfl⟩
-    exact alike_issues same (f := (remember · ..)) (g := (remember · ..)) (.reply <| .noted ·) (issues _) (issues _)
+    exact alike_issues same (f := (remember · ..)) (g := (remember · ..)) (.reply <| .noted ·)
+      (issues _) (issues _)
   · have asks (world : World) : ∃ stored held fresh, Quietly world.facts stored world.facts ∧
-        remember world request text true = (askToRelease world request .read held fresh).after stored := by
+        remember world request text true =
+          (askToRelease world request .read held fresh).after stored := by
       unfold remember
       cases world.resolver.string text
       case error obstacle => exact ⟨[], .error obstacle, [], .nil, rfl⟩
@@ -133,29 +144,36 @@ theorem alike_remember {request text ask} :
 
 theorem alike_mapRemember {list text} :
     Alike world.facts twin.facts (mapRemember world list text) (mapRemember twin list text) := by
-  have issues (world : World) : Quietly world.facts (mapRemember world list text).changes world.facts.issue ∧
+  have issues (world : World) :
+      Quietly world.facts (mapRemember world list text).changes world.facts.issue ∧
       (mapRemember world list text).next = .reply (.noted world.state.nextHandle) := by
     unfold mapRemember
     dsimp only
     split
-    · exact ⟨.append (.map fun _ => quietly_store (handle := none) (Nat.zero_le _)) quietly_issue, rfl⟩
+    · exact ⟨.append (.map fun _ => quietly_store (handle := none) (Nat.zero_le _)) quietly_issue,
+        rfl⟩
     · exact ⟨⟨rfl, rfl⟩, rfl⟩
-  exact alike_issues same (f := (mapRemember · ..)) (g := (mapRemember · ..)) (.reply <| .noted ·) (issues _) (issues _)
+  exact alike_issues same (f := (mapRemember · ..)) (g := (mapRemember · ..)) (.reply <| .noted ·)
+    (issues _) (issues _)
 
 theorem alike_pasted {text about text' about'} :
     Alike world.facts twin.facts (pasted world text about) (pasted twin text' about') := by
-  have issues (world : World) (text about) : Quietly world.facts (pasted world text about).changes world.facts.issue := by
+  have issues (world : World) (text about) :
+      Quietly world.facts (pasted world text about).changes world.facts.issue := by
     unfold pasted
     dsimp only
     split
     · exact ⟨rfl, rfl⟩
     · exact quietly_issue
-  exact alike_issues same (f := (pasted · text about)) (g := (pasted · text' about')) (.reply <| .issued · none)
+  exact alike_issues same (f := (pasted · text about)) (g := (pasted · text' about'))
+    (.reply <| .issued · none)
     ⟨issues .., rfl⟩ ⟨issues .., rfl⟩
 
 theorem alike_begin {request operation} :
-    Alike world.facts twin.facts (begin world request operation) (begin twin request operation) := by
-  have release {scope left right} := alike_opens same (askToRelease_opens world request scope left [])
+    Alike world.facts twin.facts (begin world request operation)
+      (begin twin request operation) := by
+  have release {scope left right} :=
+    alike_opens same (askToRelease_opens world request scope left [])
     (askToRelease_opens twin request scope right [])
   unfold begin
   split
@@ -188,7 +206,8 @@ theorem alike_operate {operation} :
   split
   · exact .refl (facts_bare same)
   have alike := alike_resume same (over := false) (found := world.livePane (.agent operation))
-    (other := twin.livePane (.agent operation)) (by rw [World.livePane_bare, same, World.livePane_bare])
+    (other := twin.livePane (.agent operation))
+      (by rw [World.livePane_bare, same, World.livePane_bare])
     (alike_begin same (request := .agent operation) (operation := operation))
   revert alike
   cases world.livePane _ <;> cases twin.livePane _ <;> exact id
@@ -207,10 +226,13 @@ theorem alike_collect {pane over} :
 
 /-- An outcome reaches the agent only if it is told, and then it is in the gist. -/
 theorem alike_ended {handle outcome other told} : Alike world.facts twin.facts
-    ⟨[log (.ended handle outcome told)], .reply (.issued handle (if told then some outcome else none))⟩
-    ⟨[log (.ended handle other told)], .reply (.issued handle (if told then some other else none))⟩ := by
+    ⟨[log (.ended handle outcome told)],
+      .reply (.issued handle (if told then some outcome else none))⟩
+    ⟨[log (.ended handle other told)],
+      .reply (.issued handle (if told then some other else none))⟩ := by
   have after : (world.facts.apply (log (.ended handle outcome told))).bare =
-      (twin.facts.apply (log (.ended handle outcome told))).bare := apply_congr (facts_bare same) rfl
+      (twin.facts.apply (log (.ended handle outcome told))).bare :=
+        apply_congr (facts_bare same) rfl
   cases told
   · exact ⟨rfl, fun _ => ⟨after, rfl⟩⟩
   · exact ⟨rfl, fun gist => ⟨after, by cases gist; rfl⟩⟩
@@ -225,7 +247,8 @@ theorem running_issued {handle} (running : ¬(!twin.state.running.contains handl
   exact issued handle (by simpa using running)
 
 theorem alike_answered {handle query finding query' finding'} :
-    Alike world.facts twin.facts (answered world handle query finding) (answered twin handle query' finding') := by
+    Alike world.facts twin.facts (answered world handle query finding)
+      (answered twin handle query' finding') := by
   unfold answered
   rw [blind same (·.state.running)]
   split
@@ -239,7 +262,8 @@ theorem alike_answered {handle query finding query' finding'} :
 
 theorem alike_returned {job results other results'} (handle : job.handle = other.handle) :
     Alike world.facts twin.facts (returned world job results) (returned twin other results') := by
-  have quiet (world : World) (job : Job) (results) (issued : job.handle ≤ world.state.counters.handles) :
+  have quiet (world : World) (job : Job) (results)
+      (issued : job.handle ≤ world.state.counters.handles) :
       Quietly world.facts (troubles job results ++ storeOutput world job results) world.facts := by
     refine .append (.map fun _ => quietly_notify) ?_
     unfold storeOutput
@@ -266,7 +290,8 @@ theorem alike_move (move : Move) {operation hidden hidden' run run'} :
   | paste => exact alike_pasted same
   | offer server offered =>
     exact .of_bare (facts_bare same)
-      (congrArg (Step.mk · .done) (blind same (fun world => (offer world server offered).map (·.bare)) (offer_bare · ..)))
+      (congrArg (Step.mk · .done)
+        (blind same (fun world => (offer world server offered).map (·.bare)) (offer_bare · ..)))
   | typed text => exact alike_of_blind same (step · (.typed text))
   | forget id => exact alike_of_blind same (step · (.forget id))
   | restore id => exact alike_of_blind same (step · (.restore id))

@@ -158,7 +158,8 @@ theorem shape_call {request name template} :
     · plain
     · exact shape_askToCall
 
-theorem shape_remember {request text ask} : Shape world event (remember world request text ask) := by
+theorem shape_remember {request text ask} :
+    Shape world event (remember world request text ask) := by
   unfold remember
   dsimp only
   split
@@ -227,7 +228,8 @@ theorem shape_decidePane {id digest answer decider} :
     exact ⟨.inl ⟨_, rfl⟩, fits⟩
   · plain
 
-theorem shape_consult {id rule} : Shape world (.consult id rule) ⟨consult world id rule, .done⟩ := by
+theorem shape_consult {id rule} :
+    Shape world (.consult id rule) ⟨consult world id rule, .done⟩ := by
   unfold consult
   split
   · plain

@@ -11,7 +11,8 @@ theorem commit_keeps {holds : Facts → Prop} (start : holds facts)
     holds (facts.commit changes) := by
   induction changes generalizing facts with
   | nil => exact start
-  | cons first _ rest => exact rest (keeps first (.head _) _ start) fun _ mem => keeps _ (.tail _ mem)
+  | cons first _ rest =>
+    exact rest (keeps first (.head _) _ start) fun _ mem => keeps _ (.tail _ mem)
 
 theorem commit_makes {holds : Facts → Prop} (mem : change ∈ changes)
     (makes : ∀ facts : Facts, holds (facts.apply change))
@@ -25,7 +26,8 @@ theorem commit_makes {holds : Facts → Prop} (mem : change ∈ changes)
     · exact commit_keeps (facts := facts.apply change) (makes _) keeps
     · exact rest mem keeps
 
-theorem commit_append {earlier} : facts.commit (earlier ++ changes) = (facts.commit earlier).commit changes :=
+theorem commit_append {earlier} :
+    facts.commit (earlier ++ changes) = (facts.commit earlier).commit changes :=
   List.foldl_append
 
 theorem mem_onReadables {block blocks} (mem : block ∈ change.onReadables blocks) :
@@ -71,7 +73,8 @@ theorem mem_onPanes {status panes} (mem : status ∈ change.onPanes panes) :
     exact .same mem (fun _ entry => undecided _ _ change.parents change.content (by rw [← entry]))
       (fun _ entry => unclosed _ _ change.parents change.content (by rw [← entry]))
 
-theorem mem_setInsert {item new : Nat} {set} : item ∈ setInsert new set ↔ item = new ∨ item ∈ set := by
+theorem mem_setInsert {item new : Nat} {set} :
+    item ∈ setInsert new set ↔ item = new ∨ item ∈ set := by
   induction set <;> grind [setInsert]
 
 variable {world : World} {event : Event}
@@ -116,8 +119,10 @@ theorem step_runs_issued (issued : world.facts.RunsIssuedHandles) :
     have lawful := step_lawful _ _ change mem
     obtain ⟨entry, _, _⟩ := change
     cases entry
-    case untrusted => exact fun handle mem => (before handle mem).imp_left (Nat.le_trans · (Nat.le_max_left ..))
-    case issued => cases lawful; exact fun handle mem => ⟨(before handle mem).2, (before handle mem).2⟩
+    case untrusted =>
+      exact fun handle mem => (before handle mem).imp_left (Nat.le_trans · (Nat.le_max_left ..))
+    case issued =>
+      cases lawful; exact fun handle mem => ⟨(before handle mem).2, (before handle mem).2⟩
     case started =>
       cases lawful
       intro handle mem

@@ -1,7 +1,8 @@
 import Permit.Lemmas.Gate
 import Permit.Lemmas.Store
 
-/-! A template with no handle resolves alike in every store, and one with a handle is always gated. -/
+/-! A template with no handle resolves alike in every store, and one with a handle is always
+gated. -/
 
 namespace Permit
 
@@ -24,21 +25,26 @@ theorem value_literal : ∀ json at_, refersToHandle env json = false →
     Resolver.marks ⟨env, a, none⟩ at_ json = Resolver.marks ⟨env, b, none⟩ at_ json
   | .null, _, _ | .bool _, _, _ | .number _, _, _ => ⟨rfl, rfl, rfl⟩
   | .string _, _, literal => by
-    simp only [Resolver.costs, Resolver.replace, Resolver.marks, parts_literal (a := a) (b := b) literal,
-      and_self]
+    simp only [Resolver.costs, Resolver.replace, Resolver.marks,
+      parts_literal (a := a) (b := b) literal, and_self]
   | .array all, at_, literal => by
-    simp only [Resolver.costs, Resolver.replace, Resolver.marks, elements_literal all at_ 0 literal, and_self]
+    simp only [Resolver.costs, Resolver.replace, Resolver.marks, elements_literal all at_ 0 literal,
+      and_self]
   | .object all, at_, literal => by
-    simp only [Resolver.costs, Resolver.replace, Resolver.marks, members_literal all at_ literal, and_self]
+    simp only [Resolver.costs, Resolver.replace, Resolver.marks, members_literal all at_ literal,
+      and_self]
 theorem elements_literal : ∀ all at_ index, anyRefersToHandle env all = false →
-    Resolver.elementCosts ⟨env, a, none⟩ at_ index all = Resolver.elementCosts ⟨env, b, none⟩ at_ index all ∧
+    Resolver.elementCosts ⟨env, a, none⟩ at_ index all =
+      Resolver.elementCosts ⟨env, b, none⟩ at_ index all ∧
     Resolver.replaceElements ⟨env, a, none⟩ all = Resolver.replaceElements ⟨env, b, none⟩ all ∧
-    Resolver.elementMarks ⟨env, a, none⟩ at_ index all = Resolver.elementMarks ⟨env, b, none⟩ at_ index all
+    Resolver.elementMarks ⟨env, a, none⟩ at_ index all =
+      Resolver.elementMarks ⟨env, b, none⟩ at_ index all
   | [], _, _, _ => ⟨rfl, rfl, rfl⟩
   | element :: rest, at_, index, literal => by
     have ⟨first, others⟩ := Bool.or_eq_false_iff.mp literal
     simp only [Resolver.elementCosts, Resolver.replaceElements, Resolver.elementMarks, and_self,
-      value_literal element (elementPointer at_ index) first, elements_literal rest at_ (index + 1) others]
+      value_literal element (elementPointer at_ index) first,
+        elements_literal rest at_ (index + 1) others]
 theorem members_literal : ∀ all at_, hasHandles env all = false →
     Resolver.memberCosts ⟨env, a, none⟩ at_ all = Resolver.memberCosts ⟨env, b, none⟩ at_ all ∧
     Resolver.replaceMembers ⟨env, a, none⟩ all = Resolver.replaceMembers ⟨env, b, none⟩ all ∧
@@ -52,7 +58,8 @@ end
 
 theorem arguments_literal {template} (literal : hasHandles env template = false) :
     Resolver.arguments ⟨env, a, none⟩ template = Resolver.arguments ⟨env, b, none⟩ template := by
-  simp only [Resolver.arguments, Resolver.resolved, members_literal (a := a) (b := b) template "" literal]
+  simp only [Resolver.arguments, Resolver.resolved,
+    members_literal (a := a) (b := b) template "" literal]
 
 end Literal
 
@@ -115,7 +122,8 @@ theorem Walk.origin_ne_nil {at_ from_} (proper : walk.marks.Proper)
     (marked : from_ ≠ [] ∨ ∃ blocks, (at_, blocks) ∈ walk.marks) : walk.origin at_ from_ ≠ [] := by
   unfold Walk.origin
   cases found : walk.marks.lookup at_ with
-  | none => exact marked.resolve_right fun ⟨_, mem⟩ => by simpa using List.lookup_eq_none_iff.mp found _ mem
+  | none =>
+    exact marked.resolve_right fun ⟨_, mem⟩ => by simpa using List.lookup_eq_none_iff.mp found _ mem
   | some blocks =>
     obtain ⟨_, _, split, _⟩ := List.lookup_eq_some_iff.mp found
     exact proper (at_, blocks) (by simp [split])
@@ -174,21 +182,27 @@ theorem value_refers (proper : walk.marks.Proper) (single : resolver.item = none
     obtain ⟨piece, mem, refers⟩ := List.any_eq_true.mp refers
     obtain ⟨value, walked⟩ := List.exists_mem_of_ne_nil _
       (Walk.value_ne_nil (walk := walk) (resolver.replace (.string text)) at_ place from_)
-    exact ⟨value, walked, string_marked proper resolves marks (by rwa [single]) (by simpa using refers) _ walked⟩
+    exact ⟨value, walked,
+      string_marked proper resolves marks (by rwa [single]) (by simpa using refers) _ walked⟩
   | .array (first :: rest), _, _, _, refers, resolves, marks =>
-    elements_refer proper single (first :: rest) _ _ _ _ refers (List.forall_mem_cons.mp resolves).2 marks
+    elements_refer proper single (first :: rest) _ _ _ _ refers (List.forall_mem_cons.mp resolves).2
+      marks
   | .object (first :: rest), _, _, _, refers, resolves, marks =>
-    members_refer proper single (first :: rest) _ _ _ refers (List.forall_mem_cons.mp resolves).2 marks
+    members_refer proper single (first :: rest) _ _ _ refers (List.forall_mem_cons.mp resolves).2
+      marks
 theorem elements_refer (proper : walk.marks.Proper) (single : resolver.item = none) :
     ∀ all at_ place from_ index, anyRefersToHandle resolver.env all →
-    Affordable (resolver.elementCosts at_ index all) → resolver.elementMarks at_ index all ⊆ walk.marks →
+    Affordable (resolver.elementCosts at_ index all) →
+      resolver.elementMarks at_ index all ⊆ walk.marks →
     ∃ value ∈ walk.elements at_ place from_ index (resolver.replaceElements all), value.from_ ≠ []
   | element :: rest, _, _, _, _, refers, resolves, marks => by
     have resolves := List.forall_mem_append.mp resolves
     have marks := List.append_subset.mp marks
     rcases Bool.or_eq_true_iff.mp refers with here | later
-    · exact (value_refers proper single element _ _ _ here resolves.1 marks.1).imp fun _ => .imp_left (List.mem_append_left _)
-    · exact (elements_refer proper single rest _ _ _ _ later resolves.2 marks.2).imp fun _ => .imp_left (List.mem_append_right _)
+    · exact (value_refers proper single element _ _ _ here resolves.1 marks.1).imp fun _ =>
+        .imp_left (List.mem_append_left _)
+    · exact (elements_refer proper single rest _ _ _ _ later resolves.2 marks.2).imp fun _ =>
+        .imp_left (List.mem_append_right _)
 theorem members_refer (proper : walk.marks.Proper) (single : resolver.item = none) :
     ∀ all at_ place from_, hasHandles resolver.env all →
     Affordable (resolver.memberCosts at_ all) → resolver.memberMarks at_ all ⊆ walk.marks →
@@ -204,10 +218,12 @@ theorem members_refer (proper : walk.marks.Proper) (single : resolver.item = non
 end
 
 theorem handles_need_pane {template checked} (refers : hasHandles world.env template)
-    (ok : checkTemplate world tool template = .ok checked) : needsPane world tool checked.values := by
+    (ok : checkTemplate world tool template = .ok checked) :
+    needsPane world tool checked.values := by
   obtain ⟨⟨_, spent⟩, ok⟩ := checkTemplate_ok ok
   obtain ⟨value, walked, block⟩ := members_refer (resolver := world.resolver)
-    (walk := ⟨world.env.codec, 0, world.resolver.memberMarks "" template⟩) (memberMarks_proper _ _) rfl
+    (walk := ⟨world.env.codec, 0, world.resolver.memberMarks "" template⟩) (memberMarks_proper _ _)
+      rfl
     template "" (.ofRoot tool.definition.schema) [] refers (spend_ok spent) (List.Subset.refl _)
   have mem : judge world tool value ∈ checked.values := by
     rw [check_ok ok]

@@ -48,7 +48,8 @@ structure Payload where
   deriving DecidableEq, Repr
 
 def Payload.bytes (payload : Payload) : Nat :=
-  payload.datum.text.utf8ByteSize + (payload.extra.getD "").utf8ByteSize + payload.about.utf8ByteSize
+  payload.datum.text.utf8ByteSize + (payload.extra.getD "").utf8ByteSize +
+    payload.about.utf8ByteSize
 
 def Payload.documents (codec : Codec) (payload : Payload) : List Json :=
   (codec.parse payload.datum.text).toList ++

@@ -67,7 +67,8 @@ end Walk
 
 def exceedsLimits (values : List PaneValue) : Bool :=
   values.length > CALL_VALUES ||
-    (values.map fun value => value.at_.utf8ByteSize + value.datum.text.utf8ByteSize).sum > BLOCK_BYTES
+    (values.map fun value => value.at_.utf8ByteSize + value.datum.text.utf8ByteSize).sum >
+      BLOCK_BYTES
 
 def leaves (codec : Codec) (tool : ToolDefinition) (calls : List Resolved) : List PaneValue :=
   let root := Place.ofRoot tool.schema

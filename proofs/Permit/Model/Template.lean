@@ -152,7 +152,8 @@ def elementCosts (resolver : Resolver) (at_ : String) (index : Nat) : List Json 
     costs resolver (elementPointer at_ index) element ++ elementCosts resolver at_ (index + 1) rest
 def memberCosts (resolver : Resolver) (at_ : String) : Arguments → List Cost
   | [] => []
-  | (key, member) :: rest => costs resolver (pointer at_ key) member ++ memberCosts resolver at_ rest
+  | (key, member) :: rest =>
+    costs resolver (pointer at_ key) member ++ memberCosts resolver at_ rest
 end
 
 mutual
@@ -183,7 +184,8 @@ def elementMarks (resolver : Resolver) (at_ : String) (index : Nat) : List Json 
     marks resolver (elementPointer at_ index) element ++ elementMarks resolver at_ (index + 1) rest
 def memberMarks (resolver : Resolver) (at_ : String) : Arguments → Marks
   | [] => []
-  | (key, member) :: rest => marks resolver (pointer at_ key) member ++ memberMarks resolver at_ rest
+  | (key, member) :: rest =>
+    marks resolver (pointer at_ key) member ++ memberMarks resolver at_ rest
 end
 
 def resolved (resolver : Resolver) (template : Arguments) : Resolved :=

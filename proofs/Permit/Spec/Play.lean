@@ -12,7 +12,8 @@ namespace Permit
 def PaneValue.bare (value : PaneValue) : PaneValue := { value with from_ := [] }
 
 /-- A pane without its provenance, which names untrusted blocks. -/
-def Pane.bare (pane : Pane) : Pane := { pane with values := pane.values.map (·.bare), sources := [] }
+def Pane.bare (pane : Pane) : Pane :=
+  { pane with values := pane.values.map (·.bare), sources := [] }
 
 def PaneStatus.bare (status : PaneStatus) : PaneStatus := { status with pane := status.pane.bare }
 
@@ -60,7 +61,8 @@ structure Sight where
   policy : Policy
   deriving DecidableEq
 
-/-- What happens in a round. Of a reader's answer, a tool's result or a paste it gives only the fact. -/
+/-- What happens in a round. Of a reader's answer, a tool's result or a paste it gives only the
+fact. -/
 inductive Move
   | operation
   | collect (pane : PaneId) (over : Bool)
@@ -76,8 +78,8 @@ inductive Move
   | lapse (through : ReadableId)
   | abandon (handle : Handle)
 
-/-- What two runs share. Each may adapt to all that the agent has seen. An agent that tosses coins is
-one such function for each way that they can fall. -/
+/-- What two runs share. Each may adapt to all that the agent has seen. An agent that tosses coins
+is one such function for each way that they can fall. -/
 structure Shared where
   agent : List Sight → Operation
   schedule : List Sight → Move
@@ -94,7 +96,8 @@ structure Hidden where
 /-- Decisions, expiry, silent eviction, notices, the owner's review of a note, and new definitions
 from a server that is pinned already. -/
 def Event.isAside (policy : Policy) : Event → Bool
-  | .decide .. | .consult .. | .unanswered _ | .expire _ | .evict .. | .notice .. | .reviewNote _ => true
+  | .decide .. | .consult .. | .unanswered _ | .expire _ | .evict .. | .notice .. | .reviewNote _ =>
+    true
   | .offer server _ => (policy.pins.lookup server).isSome
   | _ => false
 
@@ -102,7 +105,8 @@ def Move.event (operation : Operation) (hidden : Hidden) (run : Run) : Move → 
   | .operation => .agent operation
   | .collect pane over => .collect pane over
   | .answer handle => .answered handle (hidden.reader run handle).1 (hidden.reader run handle).2
-  | .result handle => .returned { (hidden.tools run handle).1 with handle } (hidden.tools run handle).2
+  | .result handle =>
+    .returned { (hidden.tools run handle).1 with handle } (hidden.tools run handle).2
   | .paste => .pasted (hidden.paste run).1 (hidden.paste run).2
   | .typed text => .typed text
   | .forget id => .forget id
@@ -136,8 +140,10 @@ def round (env : Env) (shared : Shared) (hidden : Hidden) (run : Run) (seen : Li
   let event := (shared.schedule seen).event (shared.agent seen) hidden aside.1
   let made := step (aside.1.world env community) event
   let after := aside.1.advance env community event
-  let operation := if shared.schedule seen matches .operation then some (shared.agent seen) else none
-  ⟨aside.2, made.changes, ⟨operation, made.next.bare, after.facts.readables, after.facts.policy⟩, after⟩
+  let operation :=
+    if shared.schedule seen matches .operation then some (shared.agent seen) else none
+  ⟨aside.2, made.changes, ⟨operation, made.next.bare, after.facts.readables, after.facts.policy⟩,
+    after⟩
 
 /-- So many rounds, from a state in which the agent has `seen` this much. -/
 def play (env : Env) (shared : Shared) (hidden : Hidden) (run : Run) (seen : List Sight) :

@@ -39,7 +39,8 @@ theorem Answer.judges_gated {answer : Answer} {pane : Pane} {scope value}
   obtain ⟨place, placed⟩ := List.getElem?_of_mem mem
   obtain ⟨nth, numbered⟩ : ∃ nth : Nat, pane.gated[nth]? = some (value, place) :=
     List.getElem?_of_mem (List.mem_filter.mpr ⟨List.mem_zipIdx_iff_getElem?.mpr placed, gated⟩)
-  obtain ⟨verdict, given, accepting⟩ : ∃ verdict, answer.verdict nth = some verdict ∧ verdict ≠ .reject := by
+  obtain ⟨verdict, given, accepting⟩ :
+      ∃ verdict, answer.verdict nth = some verdict ∧ verdict ≠ .reject := by
     cases answer with
     | all verdict => exact ⟨verdict, rfl, of_decide_eq_true accepts⟩
     | dismiss => cases accepts
@@ -55,9 +56,10 @@ theorem Answer.judges_gated {answer : Answer} {pane : Pane} {scope value}
 
 /-- **Action Integrity.** From any well-formed state, after any events: when the kernel permits
 calls, they go to the pinned tool that the permit names. If that tool is sensitive, or data tools
-are strict, then each value in each call was typed, or was accepted on a pane that showed those bytes
-for that tool, or is live in the community view for that tool. -/
-theorem action_integrity {start : Run} (formed : WellFormed env start) (reaches : Reaches env start run)
+are strict, then each value in each call was typed, or was accepted on a pane that showed those
+bytes for that tool, or is live in the community view for that tool. -/
+theorem action_integrity {start : Run} (formed : WellFormed env start)
+    (reaches : Reaches env start run)
     {event : Event} {changes : List Change} {job : Job} {calls : List Call}
     (permits : step (run.world env community) event = ⟨changes, .run job calls⟩) :
     ∃ tool, run.facts.policy.tool job.tool = some tool ∧ ∀ call ∈ calls,
@@ -66,7 +68,8 @@ theorem action_integrity {start : Run} (formed : WellFormed env start) (reaches 
           ∀ datum, call.Carries env.codec tool.definition datum →
             Authorised env run.history community changes job.tool datum) := by
   have formed := formed.reaches reaches
-  have guarded {tool : Tool} (sensitive : tool.isData = false ∨ run.facts.policy.settings.strictDataTools) :
+  have guarded {tool : Tool}
+      (sensitive : tool.isData = false ∨ run.facts.policy.settings.strictDataTools) :
       isGuarded (run.world env community) tool := by
     simpa [isGuarded, Run.world] using sensitive
   have shape := shape_step (run.world env community) event
@@ -76,7 +79,8 @@ theorem action_integrity {start : Run} (formed : WellFormed env start) (reaches 
   | @passes name tool _ checked _ found ok ungated =>
     cases Policy.tool_name found
     have ok := (checkTemplate_ok ok).2
-    refine ⟨tool, found, List.forall_mem_map.mpr fun _ mem => ⟨rfl, rfl, fun sensitive datum carries => ?_⟩⟩
+    refine ⟨tool, found, List.forall_mem_map.mpr fun _ mem =>
+      ⟨rfl, rfl, fun sensitive datum carries => ?_⟩⟩
     obtain ⟨value, mem, rfl⟩ := check_finds ok mem carries
     have ungated : value.standing.isGated = false := by
       simp only [needsPane, Bool.or_eq_false_iff, List.any_eq_false] at ungated
@@ -87,14 +91,16 @@ theorem action_integrity {start : Run} (formed : WellFormed env start) (reaches 
     · cases ungated
   | @runs status name tool frozen batch ready subject found holds =>
     cases Policy.tool_name found
-    refine ⟨tool, found, List.forall_mem_map.mpr fun _ mem => ⟨rfl, rfl, fun sensitive datum carries => ?_⟩⟩
+    refine ⟨tool, found, List.forall_mem_map.mpr fun _ mem =>
+      ⟨rfl, rfl, fun sensitive datum carries => ?_⟩⟩
     unfold stillHolds at holds
     split at holds
     · cases holds
     rename_i now ok
     simp only [Bool.and_eq_true, decide_eq_true_eq, List.all_eq_true, Bool.or_eq_true] at holds
     obtain ⟨value, mem, rfl⟩ := check_finds ok (by simpa [check_ok ok] using mem) carries
-    obtain ⟨shown, mem, same⟩ := List.mem_map.mp (holds.1 ▸ List.mem_map_of_mem (f := PaneValue.identity) mem)
+    obtain ⟨shown, mem, same⟩ :=
+      List.mem_map.mp (holds.1 ▸ List.mem_map_of_mem (f := PaneValue.identity) mem)
     rw [← show shown.datum = value.datum from congrArg (·.2.2) same]
     rcases holds.2 shown mem with gated | passes
     · obtain ⟨answer, answered, accepts, fits⟩ := formed.approved ready

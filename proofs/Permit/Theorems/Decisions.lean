@@ -6,9 +6,10 @@ namespace Permit
 
 variable {world : World} {event : Event} {change : Change}
 
-/-- A confirmed block is made only by a decider's `accept` of those bytes, for that scope, on an open
-pane whose digest the decider names. So a rule makes none, and nor does accepting once. -/
-theorem only_acceptance_confirms {id scope basis type day} (mem : change ∈ (step world event).changes)
+/-- A confirmed block is made only by a decider's `accept` of those bytes, for that scope, on an
+open pane whose digest the decider names. So a rule makes none, and nor does accepting once. -/
+theorem only_acceptance_confirms {id scope basis type day}
+    (mem : change ∈ (step world event).changes)
     (confirms : change.entry = .readable id (.confirmed scope) basis type day) :
     ∃ status ∈ world.facts.panes, status.isOpen ∧ ∃ answer decider datum,
       event = .decide status.pane.id (world.env.digest status.pane) answer decider ∧
@@ -19,7 +20,8 @@ theorem only_acceptance_confirms {id scope basis type day} (mem : change ∈ (st
   have ⟨_, _, _, _, _, _, verdict⟩ := judges
   rcases deciding.given with rfl | ⟨⟨decider, decides⟩ | ⟨_, _, rfl⟩, _⟩
   · cases verdict
-  · exact ⟨status, deciding.stored, deciding.isOpen, answer, decider, datum, decides, judges, content⟩
+  · exact ⟨status, deciding.stored, deciding.isOpen, answer, decider, datum, decides, judges,
+      content⟩
   · cases verdict
 
 /-- A typed block is made only of words that the user types or declares. -/
@@ -31,8 +33,9 @@ theorem only_the_user_types {id basis type day} (mem : change ∈ (step world ev
   obtain ⟨_, content, words, enters, rfl⟩ := lawful
   exact ⟨words, enters, content⟩
 
-/-- In a whole history, no two panes have one id, no pane is decided twice, and no acceptance is used
-twice. `permit_needs_pane` shows that calls cannot run on a pane without using its acceptance. -/
+/-- In a whole history, no two panes have one id, no pane is decided twice, and no acceptance is
+used twice. `permit_needs_pane` shows that calls cannot run on a pane without using its
+acceptance. -/
 theorem decision_is_used_once {env start run} (formed : WellFormed env start)
     (reaches : Reaches env start run) :
     ((panesOf run.history).map (·.id)).Nodup ∧

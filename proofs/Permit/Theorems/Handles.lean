@@ -18,7 +18,8 @@ theorem permit_needs_pane {env run community event changes job calls} (formed : 
   | plain _ inert | opens _ _ inert => cases inert
   | passes agent found ok ungated =>
     cases Policy.tool_name found
-    exact .inl ⟨_, agent, Bool.eq_false_iff.mpr fun refers => by simp [handles_need_pane refers ok] at ungated⟩
+    exact .inl ⟨_, agent,
+      Bool.eq_false_iff.mpr fun refers => by simp [handles_need_pane refers ok] at ungated⟩
   | runs ready subject found =>
     cases Policy.tool_name found
     exact .inr ⟨_, formed.approved ready, .head _, by simpa [Function.comp_def] using subject⟩
@@ -28,10 +29,13 @@ inductive Written (env : Env) (inMap : Bool) : Json → Datum → Prop
   | text {template} (texts : List String) :
     pieces env template inMap = texts.map .text →
       Written env inMap (.string template) (.string (String.join texts))
-  | leaf {json} : json.IsLeaf → (∀ text, json ≠ .string text) → Written env inMap json (.of env.codec json)
-  | key {members key member} : (key, member) ∈ members → Written env inMap (.object members) (.string key)
+  | leaf {json} : json.IsLeaf → (∀ text, json ≠ .string text) →
+    Written env inMap json (.of env.codec json)
+  | key {members key member} : (key, member) ∈ members →
+    Written env inMap (.object members) (.string key)
   | member {members key member datum} :
-    (key, member) ∈ members → Written env inMap member datum → Written env inMap (.object members) datum
+    (key, member) ∈ members → Written env inMap member datum →
+      Written env inMap (.object members) datum
   | element {elements element datum} :
     element ∈ elements → Written env inMap element datum → Written env inMap (.array elements) datum
 
@@ -59,38 +63,47 @@ theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀
     Affordable (resolver.costs at_ json) → resolver.marks at_ json ⊆ marks →
     value ∈ Walk.value ⟨resolver.env.codec, call, marks⟩ at_ place from_ (resolver.replace json) →
     Written resolver.env resolver.item.isSome json value.datum
-  | .null, _, _, _, _, _, walked | .bool _, _, _, _, _, _, walked | .number _, _, _, _, _, _, walked =>
+  | .null, _, _, _, _, _, walked | .bool _, _, _, _, _, _, walked
+  | .number _, _, _, _, _, _, walked =>
     List.mem_singleton.mp walked ▸ .leaf trivial fun _ => Json.noConfusion
   | .array [], _, _, _, _, _, walked | .object [], _, _, _, _, _, walked =>
     List.mem_singleton.mp walked ▸ .leaf rfl fun _ => Json.noConfusion
   | .string text, _, _, _, resolves, marked, walked => by
     obtain ⟨texts, plain⟩ := all_text (pieces := pieces resolver.env text resolver.item.isSome)
       fun piece mem => Decidable.by_contra fun refers =>
-        string_marked (walk := ⟨_, call, marks⟩) proper resolves marked mem (by simpa using refers) _ walked literal
+        string_marked (walk := ⟨_, call, marks⟩) proper resolves marked mem (by simpa using refers)
+          _ walked literal
     rw [Resolver.replace, Resolver.parts, plain, compose_texts] at walked
     exact List.mem_singleton.mp walked ▸ .text texts plain
   | .array (first :: rest), _, _, _, resolves, marked, walked =>
     have ⟨_, mem, written⟩ :=
-      elements_written proper literal (first :: rest) _ _ _ _ (List.forall_mem_cons.mp resolves).2 marked walked
+      elements_written proper literal (first :: rest) _ _ _ _ (List.forall_mem_cons.mp resolves).2
+        marked walked
     .element mem written
   | .object (first :: rest), _, _, _, resolves, marked, walked =>
     have ⟨_, _, mem, written⟩ :=
-      members_written proper literal (first :: rest) _ _ _ (List.forall_mem_cons.mp resolves).2 marked walked
+      members_written proper literal (first :: rest) _ _ _ (List.forall_mem_cons.mp resolves).2
+        marked walked
     written.elim (· ▸ .key mem) (.member mem)
-theorem elements_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ all at_ place from_ index,
+theorem elements_written (proper : marks.Proper) (literal : value.from_ = []) :
+    ∀ all at_ place from_ index,
     Affordable (resolver.elementCosts at_ index all) → resolver.elementMarks at_ index all ⊆ marks →
-    value ∈ Walk.elements ⟨resolver.env.codec, call, marks⟩ at_ place from_ index (resolver.replaceElements all) →
+    value ∈ Walk.elements ⟨resolver.env.codec, call, marks⟩ at_ place from_ index
+      (resolver.replaceElements all) →
     ∃ element ∈ all, Written resolver.env resolver.item.isSome element value.datum
   | element :: rest, _, _, _, _, resolves, marked, walked => by
     have resolves := List.forall_mem_append.mp resolves
     have marked := List.append_subset.mp marked
     rcases List.mem_append.mp walked with here | later
     · exact ⟨_, .head _, value_written proper literal element _ _ _ resolves.1 marked.1 here⟩
-    · have ⟨_, mem, written⟩ := elements_written proper literal rest _ _ _ _ resolves.2 marked.2 later
+    · have ⟨_, mem, written⟩ :=
+        elements_written proper literal rest _ _ _ _ resolves.2 marked.2 later
       exact ⟨_, .tail _ mem, written⟩
-theorem members_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ all at_ place from_,
+theorem members_written (proper : marks.Proper) (literal : value.from_ = []) :
+    ∀ all at_ place from_,
     Affordable (resolver.memberCosts at_ all) → resolver.memberMarks at_ all ⊆ marks →
-    value ∈ Walk.members ⟨resolver.env.codec, call, marks⟩ at_ place from_ (resolver.replaceMembers all) →
+    value ∈ Walk.members ⟨resolver.env.codec, call, marks⟩ at_ place from_
+      (resolver.replaceMembers all) →
     ∃ key member, (key, member) ∈ all ∧
       (value.datum = .string key ∨ Written resolver.env resolver.item.isSome member value.datum)
   | (key, member) :: rest, _, _, _, resolves, marked, walked => by
@@ -99,8 +112,10 @@ theorem members_written (proper : marks.Proper) (literal : value.from_ = []) : �
     simp only [Resolver.replaceMembers, Walk.members, List.mem_append] at walked
     rcases walked with isKey | here | later
     · exact ⟨key, member, .head _, .inl (by split at isKey <;> simp_all [Walk.leaf])⟩
-    · exact ⟨_, _, .head _, .inr (value_written proper literal member _ _ _ resolves.1 marked.1 here)⟩
-    · have ⟨_, _, mem, written⟩ := members_written proper literal rest _ _ _ resolves.2 marked.2 later
+    · exact ⟨_, _, .head _,
+        .inr (value_written proper literal member _ _ _ resolves.1 marked.1 here)⟩
+    · have ⟨_, _, mem, written⟩ :=
+        members_written proper literal rest _ _ _ resolves.2 marked.2 later
       exact ⟨_, _, .tail _ mem, written⟩
 end
 
@@ -121,7 +136,8 @@ theorem check_written {resolvers : List Resolver} {inMap}
   obtain ⟨env, rfl, resolves⟩ := each resolver listed
   rw [judge_datum, ← env]
   rw [← env] at walked
-  have ⟨_, _, mem, written⟩ := members_written (memberMarks_proper template "") (judge_from ▸ literal)
+  have ⟨_, _, mem, written⟩ :=
+    members_written (memberMarks_proper template "") (judge_from ▸ literal)
     template _ _ _ resolves (List.Subset.refl _) walked
   exact written.elim (· ▸ .key mem) (.member mem)
 
@@ -135,7 +151,8 @@ theorem handle_is_gated (ok : checkTemplate world tool template = .ok checked)
     (List.forall_mem_singleton.mpr ⟨rfl, rfl, spend_ok spent⟩) mem ungated
 
 theorem bind_ok {ε α β} {first : Except ε α} {second : α → Except ε β} {result}
-    (ok : first >>= second = .ok result) : ∃ middle, first = .ok middle ∧ second middle = .ok result := by
+    (ok : first >>= second = .ok result) :
+    ∃ middle, first = .ok middle ∧ second middle = .ok result := by
   cases first
   · cases ok
   · exact ⟨_, rfl, ok⟩

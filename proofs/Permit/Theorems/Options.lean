@@ -21,7 +21,8 @@ structure World.Stricter (strict lax : World) : Prop where
   lease : lax.state.lapsedThrough ≤ strict.state.lapsedThrough
   /-- Accepting once leaves fewer copies. -/
   acceptOnce : strict.facts.readables ⊆ lax.facts.readables
-  tools : ∀ name, ∀ tool ∈ strict.policy.tool name, ∃ laxer ∈ lax.policy.tool name, tool.Stricter laxer
+  tools : ∀ name, ∀ tool ∈ strict.policy.tool name, ∃ laxer ∈ lax.policy.tool name,
+    tool.Stricter laxer
 
 variable {strict lax world : World} {tool laxer : Tool} {datum : Datum}
 
@@ -47,8 +48,10 @@ theorem stricter_literal (worlds : strict.Stricter lax) (tools : tool.Stricter l
   · exact fun ⟨block, mem, alive, rest⟩ => ⟨block, worlds.acceptOnce mem, live alive, rest⟩
 
 theorem stricter_check (worlds : strict.Stricter lax) (tools : tool.Stricter laxer) {calls checked}
-    (ok : check strict tool calls = .ok checked) (passes : needsPane strict tool checked.values = false) :
-    ∃ values, check lax laxer calls = .ok ⟨checked.calls, values⟩ ∧ needsPane lax laxer values = false := by
+    (ok : check strict tool calls = .ok checked)
+    (passes : needsPane strict tool checked.values = false) :
+    ∃ values, check lax laxer calls = .ok ⟨checked.calls, values⟩ ∧
+      needsPane lax laxer values = false := by
   have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
   have shape := check_ok ok
   refine ⟨(leaves lax.env.codec laxer.definition calls).map (judge lax laxer), ?_, ?_⟩
@@ -110,11 +113,11 @@ theorem stricter_only_shrinks (worlds : strict.Stricter lax) {request name templ
     stricter_check worlds tools (checkTemplate_ok ok).2 (Bool.eq_false_iff.mpr passes)
   have server : tool.server = laxer.server := congrArg (·.server) tools.same
   have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
-  simp [call, Option.mem_def.mp pinned, literal, checkTemplate, resolved, Except.bind, fits, dispatch,
-    passes, permit, server, definition]
+  simp [call, Option.mem_def.mp pinned, literal, checkTemplate, resolved, Except.bind, fits,
+    dispatch, passes, permit, server, definition]
 
-/-- Bytes with a live confirmed copy for a tool are never gated as a literal on their way to it. This
-holds under every option: a lease acts by ending the copy's life. -/
+/-- Bytes with a live confirmed copy for a tool are never gated as a literal on their way to it.
+This holds under every option: a lease acts by ending the copy's life. -/
 theorem confirmed_is_not_gated {calls checked value} {block : Readable}
     (stored : block ∈ world.facts.readables) (live : world.state.isLive block)
     (confirmed : block.label = .confirmed (.tool tool.name))
@@ -122,6 +125,7 @@ theorem confirmed_is_not_gated {calls checked value} {block : Readable}
     (literal : value.from_ = []) (same : block.datum = value.datum) :
     value.standing.isGated = false := by
   rw [check_standing ok mem, if_pos literal]
-  exact literal_passes.mpr (.inr (.inl (World.confirmed_isSome.mpr ⟨block, stored, live, confirmed, same⟩)))
+  exact literal_passes.mpr
+    (.inr (.inl (World.confirmed_isSome.mpr ⟨block, stored, live, confirmed, same⟩)))
 
 end Permit

@@ -5,14 +5,15 @@ import Permit.Lemmas.Moves
 
 namespace Permit
 
-variable {env : Env} {shared : Shared} {hidden hidden' : Hidden} {run run' : Run} {seen : List Sight}
-  {rounds : Nat}
+variable {env : Env} {shared : Shared} {hidden hidden' : Hidden} {run run' : Run}
+  {seen : List Sight} {rounds : Nat}
 
 theorem round_reaches : Reaches env run (round env shared hidden run seen).after :=
   (run.aside_reaches _).advance _ _
 
 /-- A play is a run, so Action Integrity and the other theorems about runs cover it. -/
-theorem play_reaches : ∀ round ∈ play env shared hidden run seen rounds, Reaches env run round.after := by
+theorem play_reaches :
+    ∀ round ∈ play env shared hidden run seen rounds, Reaches env run round.after := by
   induction rounds generalizing run seen with
   | zero => exact List.forall_mem_nil _
   | succ _ later =>
@@ -32,7 +33,8 @@ theorem round_alike (matched : Matched run.facts run'.facts) :
   have same : before.facts.bare = before'.facts.bare := by
     rw [Run.aside_replays, Run.aside_replays, matched.same]
     exact congrArg _ asides
-  have alike := alike_move (world := before.world env community) (twin := before'.world env community)
+  have alike :=
+    alike_move (world := before.world env community) (twin := before'.world env community)
     (congrArg (World.mk env community) same) ((run.aside_reaches _).running matched.running)
     (shared.schedule seen) (operation := shared.agent seen)
     (hidden := hidden) (hidden' := hidden') (run := before) (run' := before')
@@ -41,11 +43,15 @@ theorem round_alike (matched : Matched run.facts run'.facts) :
   refine ⟨?_, after, round_reaches.running matched.running⟩
   exact Sight.mk.injEq .. ▸ ⟨rfl, effect, congrArg (·.readables) after, congrArg (·.policy) after⟩
 
-/-- Reasoning Integrity from less than the transcript: previews, notices and provenance may differ. -/
+/-- Reasoning Integrity from less than the transcript: previews, notices and provenance may
+differ. -/
 theorem reasoning_integrity_of_gist (matched : Matched run.facts run'.facts)
-    (moments : timing (play env shared hidden run seen rounds) = timing (play env shared hidden' run' seen rounds))
-    (shown : gist (play env shared hidden run seen rounds) = gist (play env shared hidden' run' seen rounds)) :
-    behaviour (play env shared hidden run seen rounds) = behaviour (play env shared hidden' run' seen rounds) := by
+    (moments : timing (play env shared hidden run seen rounds) =
+      timing (play env shared hidden' run' seen rounds))
+    (shown : gist (play env shared hidden run seen rounds) =
+      gist (play env shared hidden' run' seen rounds)) :
+    behaviour (play env shared hidden run seen rounds) =
+      behaviour (play env shared hidden' run' seen rounds) := by
   induction rounds generalizing run run' seen with
   | zero => rfl
   | succ _ later =>
@@ -64,19 +70,25 @@ store, reader, tool outputs, pastes, deciders and evictions. If the transcripts 
 decisions falling between the same rounds, then the agent makes the same operations, gets the same
 replies, and makes the same tool calls. -/
 theorem reasoning_integrity (matched : Matched run.facts run'.facts)
-    (moments : timing (play env shared hidden run seen rounds) = timing (play env shared hidden' run' seen rounds))
+    (moments : timing (play env shared hidden run seen rounds) =
+      timing (play env shared hidden' run' seen rounds))
     (shown : transcript (play env shared hidden run seen rounds) =
       transcript (play env shared hidden' run' seen rounds)) :
-    behaviour (play env shared hidden run seen rounds) = behaviour (play env shared hidden' run' seen rounds) :=
+    behaviour (play env shared hidden run seen rounds) =
+      behaviour (play env shared hidden' run' seen rounds) :=
   reasoning_integrity_of_gist matched moments <| by
     simpa only [transcript, gist, gistOf_transcriptOf] using congrArg gistOf shown
 
-/-- **Confinement.** Any difference in the agent's behaviour shows in the transcript: in what it says,
-or in when a decision came. -/
+/-- **Confinement.** Any difference in the agent's behaviour shows in the transcript: in what it
+says, or in when a decision came. -/
 theorem confinement (matched : Matched run.facts run'.facts)
-    (differs : behaviour (play env shared hidden run seen rounds) ≠ behaviour (play env shared hidden' run' seen rounds)) :
-    transcript (play env shared hidden run seen rounds) ≠ transcript (play env shared hidden' run' seen rounds) ∨
-      timing (play env shared hidden run seen rounds) ≠ timing (play env shared hidden' run' seen rounds) :=
-  Decidable.not_and_iff_not_or_not.mp fun ⟨shown, moments⟩ => differs (reasoning_integrity matched moments shown)
+    (differs : behaviour (play env shared hidden run seen rounds) ≠
+      behaviour (play env shared hidden' run' seen rounds)) :
+    transcript (play env shared hidden run seen rounds) ≠
+      transcript (play env shared hidden' run' seen rounds) ∨
+      timing (play env shared hidden run seen rounds) ≠
+        timing (play env shared hidden' run' seen rounds) :=
+  Decidable.not_and_iff_not_or_not.mp fun ⟨shown, moments⟩ =>
+    differs (reasoning_integrity matched moments shown)
 
 end Permit

@@ -44,7 +44,8 @@ theorem replies_are_readable {env run community event changes reply} (formed : W
   | recalls query limit =>
     intro item mem
     have found := List.mem_of_mem_take (mem_pack mem)
-    simp only [List.mem_append, List.mem_map, List.mem_filter, World.search, List.mem_filterMap] at found
+    simp only [List.mem_append, List.mem_map, List.mem_filter, World.search,
+      List.mem_filterMap] at found
     rcases found with ⟨block, ⟨⟨_, _, stored⟩, live⟩, rfl⟩ | ⟨promoted, found, rfl⟩
     · exact .inl ⟨block, List.mem_of_find?_eq_some stored, live, rfl⟩
     · exact .inr ⟨_, _, promoted, found, rfl⟩

@@ -68,7 +68,8 @@ theorem advance_numbered :
 theorem advance_blocks : ∀ block ∈ (run.advance env community event).facts.readables,
     Vouches env (run.advance env community event).history block.datum block.label := by
   let history := (run.advance env community event).history
-  refine commit_keeps (holds := (∀ block ∈ ·.readables, Vouches env history block.datum block.label))
+  refine commit_keeps
+    (holds := (∀ block ∈ ·.readables, Vouches env history block.datum block.label))
     (fun block mem => (formed.blocks block mem).later) fun change mem facts before block new => ?_
   rcases mem_onReadables new with ⟨old, mem, label, datum⟩ | ⟨_, _, entry, content⟩
   · exact label ▸ datum ▸ before old mem
@@ -104,7 +105,8 @@ theorem advance_panes : ∀ status ∈ (run.advance env community event).facts.p
     obtain ⟨status, id, deciding⟩ := lawful
     refine ⟨(before old stored).shown, ?_, (before old stored).released⟩
     rintro _ ⟨⟩ accepts
-    have genuine : decision.answer ≠ .dismiss := fun dismissed => by rw [dismissed] at accepts; cases accepts
+    have genuine : decision.answer ≠ .dismiss := fun dismissed => by
+      rw [dismissed] at accepts; cases accepts
     show WasApproved env history old.pane
     rw [← same deciding.stored stored id]
     exact ⟨_, formed.answered genuine ⟨deciding, change, mem, _, _, id ▸ entry⟩, accepts,
@@ -125,7 +127,8 @@ theorem advance_remembers {pick : Change → Option PaneId} {marked : PaneStatus
     (fresh : ∀ change ∈ (step (run.world env community) event).changes, ∀ id ∈ pick change,
       ∃ status ∈ run.facts.panes, status.pane.id = id ∧ marked status = false)
     (marks : ∀ change panes status, PaneAfter change panes status → change.opens = none →
-      (pick change = some status.pane.id ∨ ∀ old ∈ panes, old.pane.id = status.pane.id → marked old) →
+      (pick change = some status.pane.id ∨ ∀ old ∈ panes, old.pane.id = status.pane.id →
+        marked old) →
       marked status)
     (apart : ∀ change, (pick change).isSome → change.opens = none) :
     (run.advance env community event).facts.Remembers
@@ -174,7 +177,8 @@ theorem advance (community : Community) (event : Event) :
   counted pane mem := by
     rw [panesOf, logOf_advance, List.filterMap_append] at mem
     rcases List.mem_append.mp mem with old | new
-    · exact Nat.le_trans (formed.counted pane old) (step_counts_up (world := run.world env community))
+    · exact Nat.le_trans (formed.counted pane old)
+        (step_counts_up (world := run.world env community))
     · obtain ⟨change, mem, opens⟩ := List.mem_filterMap.mp new
       exact Nat.le_of_eq (step_counts_opened mem opens).symm
   decided := by

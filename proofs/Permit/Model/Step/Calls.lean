@@ -22,7 +22,8 @@ def permit (world : World) (tool : Tool) (checked : Checked) (batch : Bool) (pan
   let handle := world.state.nextHandle
   let parents := parentsOf checked.values
   ⟨[⟨.started handle (some tool.name) pane, parents, .calls checked.calls⟩],
-    .run ⟨handle, tool.name, batch, parents⟩ (checked.calls.map (⟨tool.server, tool.definition.name, ·⟩))⟩
+    .run ⟨handle, tool.name, batch, parents⟩
+      (checked.calls.map (⟨tool.server, tool.definition.name, ·⟩))⟩
 
 def askToCall (world : World) (request : Request) (tool : Tool) (checked : Except Obstacle Checked)
     (batch : Bool) : Step :=
@@ -78,7 +79,8 @@ def stillHolds (world : World) (tool : Tool) (calls : List Arguments) (shown : L
       shown.all fun value =>
         value.standing.isGated || !(literalStanding world tool value.datum).isGated
 
-/-- Runs an accepted pane's frozen calls, if all that the decider was not asked about still holds. -/
+/-- Runs an accepted pane's frozen calls, if all that the decider was not asked about still
+holds. -/
 def runAccepted (world : World) (pane : PaneId) (name : String) (calls : List Arguments)
     (batch : Bool) (shown : List PaneValue) : Step :=
   match (world.policy.tool name).filter (stillHolds world · calls shown) with

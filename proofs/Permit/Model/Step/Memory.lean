@@ -67,7 +67,8 @@ def mapRemember (world : World) (list : Handle) (text : String) : Step :=
     let stored := notes.zipIdx.map fun (note, earlier) => storeNote state earlier none note
     let texts := Datum.of world.env.codec (.array (notes.map (.string ·.1.text)))
     let parents := untrustedRefs (List.range' (state.counters.untrusted + 1) notes.length)
-    ⟨stored ++ [storeUntrusted state notes.length state.nextHandle .notes { datum := texts } parents],
+    ⟨stored ++
+      [storeUntrusted state notes.length state.nextHandle .notes { datum := texts } parents],
       .reply (.noted state.nextHandle)⟩
   | .error obstacle => ⟨loseNote state.nextHandle obstacle text, .reply (.noted state.nextHandle)⟩
 

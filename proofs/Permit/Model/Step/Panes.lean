@@ -53,7 +53,8 @@ def openPane (world : World) (request : Request) (subject : Subject) (values : L
 
 def askToRelease (world : World) (request : Request) (scope : Scope)
     (held : Except Obstacle (UntrustedId × Datum)) (fresh : List Source) : Step :=
-  let shown := held.bind fun (block, datum) => (releaseValues world scope datum block).map (·, datum)
+  let shown :=
+    held.bind fun (block, datum) => (releaseValues world scope datum block).map (·, datum)
   match shown with
   | .ok (values, datum) => openPane world request (.release scope datum) values fresh
   | .error obstacle =>

@@ -51,14 +51,16 @@ def output (codec : Codec) (results : List ToolResult) (batch : Bool) :
   (gather values).map (storable codec · extra about)
 
 def troubles (job : Job) (results : List ToolResult) : List Change :=
-  (results.zipIdx.filter fun (result, _) => result.outcome ≠ .succeeded || result.trouble.isSome).map
-    fun (result, index) =>
-      let number := if job.batch then some (index + 1) else none
-      notify (.callEnded number job.tool job.handle result.outcome) (result.trouble.or result.text)
+  let troubled := results.zipIdx.filter fun (result, _) =>
+    result.outcome ≠ .succeeded || result.trouble.isSome
+  troubled.map fun (result, index) =>
+    let number := if job.batch then some (index + 1) else none
+    notify (.callEnded number job.tool job.handle result.outcome) (result.trouble.or result.text)
 
 def storeOutput (world : World) (job : Job) (results : List ToolResult) : List Change :=
   match output world.env.codec results job.batch with
-  | some (.ok payload) => [storeUntrusted world.state 0 job.handle (.tool job.tool) payload job.parents]
+  | some (.ok payload) =>
+    [storeUntrusted world.state 0 job.handle (.tool job.tool) payload job.parents]
   | some (.error reason) => [notify (.outputNotKept job.tool job.handle reason) none]
   | none => []
 
@@ -70,7 +72,8 @@ def returned (world : World) (job : Job) (results : List ToolResult) : Step :=
   if !world.state.running.contains job.handle then refuse (.notRunning job.handle) else
   let outcome := worstOutcome results
   let told := world.policy.settings.outcome
-  ⟨(troubles job results ++ storeOutput world job results) ++ [log (.ended job.handle outcome told)],
+  ⟨(troubles job results ++ storeOutput world job results) ++
+    [log (.ended job.handle outcome told)],
     .reply (.issued job.handle (if told then some outcome else none))⟩
 
 def abandon (world : World) (handle : Handle) : List Change :=

@@ -9,7 +9,8 @@ def resume (world : World) (status : PaneStatus) (over : Bool) : Step :=
   let id := status.pane.id
   match status.closing, status.decision.map (·.answer.acceptsAll), status.pane.subject with
   | none, none, _ => if over then ⟨[log (.pending id)], .reply .pending⟩ else ⟨[], .wait id⟩
-  | none, some true, .call tool calls batch => runAccepted world id tool calls batch status.pane.values
+  | none, some true, .call tool calls batch =>
+    runAccepted world id tool calls batch status.pane.values
   | none, some true, .release _ datum => ⟨[close id .released], .reply (.released datum.text)⟩
   | none, some _, _ => ⟨[close id .declined], .reply .declined⟩
   | some (.ran handle), _, _ =>
