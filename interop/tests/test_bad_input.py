@@ -22,6 +22,7 @@ LINES = {
     "not UTF-8": (remember(b'"\xff"'), "bad", -32700, "not valid JSON"),
     "half an emoji": (remember(b'"\\ud83d"'), "bad", -32700, "not valid JSON"),
     "deep": (remember(b"[" * 100_000 + b"]" * 100_000), "bad", -32700, "nests deeper"),
+    "wide": (remember(b"[" + b"0," * 2_000_000 + b"0]"), "bad", -32600, "1000000 JSON values"),
     "huge": (remember(b'"' + b"x" * (32 << 20) + b'"'), "bad", -32600, "33554432 bytes"),
 }
 

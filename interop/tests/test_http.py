@@ -106,6 +106,7 @@ def test_bad_bodies_are_refused(home):
     assert b"33554432 bytes" in announced.read()
     unannounced = iter([b" " * (32 << 20), b" "])
     assert agent.send(unannounced).getresponse().status == 413
+    assert agent.send("[" + "0," * 2_000_000 + "0]").getresponse().status == 413
     for body in ("{torn", "[" * 100_000):
         response = agent.send(body).getresponse()
         assert (response.status, json.load(response)["error"]["code"]) == (400, -32700)

@@ -3,12 +3,13 @@
 import json
 import sys
 import threading
+import tomllib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
 
-from harness import BUILT, INTEROP, MODERN, Host, is_running, until
+from harness import BUILT, DEADLINE, FORMS, INTEROP, MODERN, PACKAGES, Host, is_running, until
 
 SECRET = "secret-90417"
 HEADERS = {"Authorization": "Bearer ${KEY}"}
@@ -177,3 +178,25 @@ def test_no_http_fault_repeats_a_call_or_spills_a_secret(home):
         server.shutdown()
     assert "You sent Bearer [hidden] to /mcp?key=[hidden]" in home.notices()
     assert [call for call in server.seen if call[1]] == [("/mcp", name) for name in server.tools]
+
+
+def test_a_signal_stops_the_servers_too(home):
+    server = home.hostile(stubborn=True)
+    host = Host(home, capabilities=FORMS)
+    host.begin("bad__send", to="bo@example.com")
+    until(lambda: host.unasked("elicitation/create"))
+    host.process.terminate()
+    host.process.wait(DEADLINE)
+    until(lambda: not is_running(server.pids()[0]))
+    assert host.stderr.read_text() == ""
+
+
+def test_init_reads_the_hints_of_a_real_server(home):
+    args = [str(PACKAGES / "server-filesystem/dist/index.js"), str(home.folder)]
+    hosts_file = home.folder / "mcp.json"
+    hosts_file.write_text(json.dumps({"mcpServers": {"files": {"command": "node", "args": args}}}))
+    (home.path / "permit.toml").unlink()
+    home.run("init", str(hosts_file), "--trust-hints")
+    written = tomllib.loads((home.path / "permit.toml").read_text())["servers"]["files"]
+    assert "read_text_file" in written["data_tools"]
+    assert "write_file" not in written["data_tools"]

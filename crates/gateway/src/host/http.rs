@@ -3,20 +3,20 @@
 use super::session::Session;
 use crate::Error;
 use crate::running::{Running, Shared};
+use crate::wire::{check_width, too_large};
 use axum::Router;
-use axum::body::Body;
+use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Request, State};
-use axum::http::header::{
-    AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE,
-};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, StatusCode, uri::Authority};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::serve::ListenerExt;
 use futures::StreamExt;
 use permit_engine::Memory;
 use permit_kernel::limits::MESSAGE_BYTES;
+use rmcp::model::{ErrorData, JsonRpcError, RequestId};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use std::net::IpAddr;
@@ -74,6 +74,7 @@ fn routes(shared: &Shared, address: IpAddr, streams: CancellationToken) -> Route
         .route("/v1", any(StatusCode::NOT_FOUND))
         .route("/v1/", any(StatusCode::NOT_FOUND))
         .route("/v1/{*rest}", any(StatusCode::NOT_FOUND))
+        .route_layer(from_fn(bound_body))
         .route_layer(from_fn_with_state(shared.clone(), admit_agent))
         .layer(from_fn_with_state(address, refuse_foreign))
 }
@@ -91,12 +92,6 @@ async fn admit_agent(State(shared): State<Shared>, mut request: Request, next: N
             "Send `Authorization: Bearer TOKEN`, with the token that `permit token` prints.\n";
         return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response();
     }
-    let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok());
-    if length.and_then(|length| length.parse::<usize>().ok()) > Some(MESSAGE_BYTES) {
-        let body = serde_json::json!({"jsonrpc": "2.0", "error": crate::wire::too_large()});
-        let json = [(CONTENT_TYPE, "application/json")];
-        return (StatusCode::PAYLOAD_TOO_LARGE, json, body.to_string()).into_response();
-    }
     let gone = shared.closing.child_token();
     request.extensions_mut().insert(Connection { gone: gone.clone() });
     // The server drops this future, or later the body, when the host hangs up.
@@ -106,6 +101,26 @@ async fn admit_agent(State(shared): State<Shared>, mut request: Request, next: N
             let _held = &connected;
         }))
     })
+}
+
+async fn bound_body(request: Request, next: Next) -> Response {
+    let (parts, body) = request.into_parts();
+    if body.size_hint().lower() > MESSAGE_BYTES as u64 {
+        return over_limit(None, too_large());
+    }
+    // The only other cause is a broken connection, and then nobody reads the answer.
+    let Ok(body) = to_bytes(body, MESSAGE_BYTES).await else {
+        return over_limit(None, too_large());
+    };
+    match check_width(&body) {
+        Ok(()) => next.run(Request::from_parts(parts, body.into())).await,
+        Err(refused) => over_limit(refused.id, refused.error),
+    }
+}
+
+fn over_limit(id: Option<RequestId>, error: ErrorData) -> Response {
+    let body = serde_json::to_string(&JsonRpcError::new(id, error)).unwrap_or_default();
+    (StatusCode::PAYLOAD_TOO_LARGE, [(CONTENT_TYPE, "application/json")], body).into_response()
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {

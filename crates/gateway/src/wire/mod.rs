@@ -16,6 +16,8 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use tokio::sync::Mutex;
 
 const BUFFER_BYTES: usize = 64 << 10;
+/// Two bytes of `[0,0,…]` take two hundred while rmcp parses them.
+const MESSAGE_VALUES: usize = 1_000_000;
 
 /// A line that is not a message, with what could still be made out.
 #[derive(Debug)]
@@ -70,7 +72,19 @@ pub(crate) fn too_large() -> ErrorData {
     ErrorData::invalid_request(message, None)
 }
 
+pub(crate) fn check_width(message: &[u8]) -> Result<(), Unreadable> {
+    let outline = (message.len() > MESSAGE_VALUES).then(|| Outline::of(message));
+    match outline.filter(|outline| outline.values > MESSAGE_VALUES) {
+        Some(outline) => {
+            let message = format!("The message is over the limit of {MESSAGE_VALUES} JSON values.");
+            Err(outline.unreadable(ErrorData::invalid_request(message, None)))
+        }
+        None => Ok(()),
+    }
+}
+
 fn parse<M: DeserializeOwned>(line: &[u8]) -> Result<M, Unreadable> {
+    check_width(line)?;
     serde_json::from_slice(line).map_err(|cause| {
         let error = if cause.is_data() {
             ErrorData::invalid_request("The line is not one JSON-RPC 2.0 message.", None)
@@ -79,9 +93,7 @@ fn parse<M: DeserializeOwned>(line: &[u8]) -> Result<M, Unreadable> {
         } else {
             ErrorData::parse_error(format!("The message is not valid JSON: {cause}."), None)
         };
-        let mut outline = Outline::default();
-        outline.feed(line);
-        outline.unreadable(error)
+        Outline::of(line).unreadable(error)
     })
 }
 

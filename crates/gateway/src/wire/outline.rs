@@ -1,4 +1,5 @@
-//! Finding the id of a message that cannot be parsed. It may stand anywhere, the very end included.
+//! What can be told of a message without parsing it: how many values it has, and its id, which may
+//! stand anywhere, the very end included.
 
 use super::Unreadable;
 use rmcp::model::ErrorData;
@@ -9,6 +10,8 @@ const OUTLINE_BYTES: usize = 4 << 10;
 /// A JSON text with its nested objects and arrays emptied, built in constant space.
 #[derive(Default)]
 pub(super) struct Outline {
+    /// The commas and opening brackets, each of which announces a value.
+    pub values: usize,
     kept: Vec<u8>,
     depth: usize,
     in_string: bool,
@@ -16,6 +19,12 @@ pub(super) struct Outline {
 }
 
 impl Outline {
+    pub fn of(bytes: &[u8]) -> Self {
+        let mut outline = Self::default();
+        outline.feed(bytes);
+        outline
+    }
+
     pub fn feed(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             let before = self.depth;
@@ -27,6 +36,7 @@ impl Outline {
                 b'}' | b']' if !self.in_string => self.depth = self.depth.saturating_sub(1),
                 _ => {}
             }
+            self.values += usize::from(!self.in_string && matches!(byte, b',' | b'{' | b'['));
             if before.min(self.depth) <= 1 && self.kept.len() < OUTLINE_BYTES {
                 self.kept.push(byte);
             }

@@ -43,6 +43,14 @@ async fn nesting_is_refused_at_the_level_that_the_error_names() {
     assert!(refused.error.message.contains("127 levels"));
 }
 
+#[test]
+fn values_are_counted_outside_strings_only() {
+    let list = |length: usize| format!("[{}0]", "0,".repeat(length - 1));
+    assert!(check_width(list(MESSAGE_VALUES).as_bytes()).is_ok());
+    assert!(check_width(list(MESSAGE_VALUES + 1).as_bytes()).is_err());
+    assert!(check_width(format!("{:?}", list(MESSAGE_VALUES + 1)).as_bytes()).is_ok());
+}
+
 #[tokio::test]
 async fn broken_text_keeps_its_id() {
     let all =
