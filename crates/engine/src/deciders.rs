@@ -90,8 +90,8 @@ async fn ask(
     let ended = ended.map_err(|_| format!("it gave no answer in {timeout:?}"))?;
     let exit = ended.map_err(|error| format!("its answer cannot be read: {error}"))?;
     match output.trim() {
-        _ if !exit.success() => Err(format!("it ended with {exit}")),
         _ if output.len() as u64 == ANSWER_BYTES => Err("it printed more than one word".into()),
+        _ if !exit.success() => Err(format!("it ended with {exit}")),
         "accept" => Ok(Some(Verdict::Accept)),
         "once" => Ok(Some(Verdict::Once)),
         "reject" => Ok(Some(Verdict::Reject)),

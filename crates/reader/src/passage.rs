@@ -91,7 +91,7 @@ fn best_passages(fields: &Fields<'_>) -> Result<Found, String> {
         let held = |(place, _): &(usize, &f64)| (words & question.telling) >> place & 1 == 1;
         weights.iter().enumerate().filter(held).map(|(_, weight)| weight).sum()
     };
-    let (mut top, mut best, mut seen) = ((0.0, 0.0), Vec::new(), BTreeSet::new());
+    let (mut top, mut best, mut seen) = ((false, 0.0, 0.0), Vec::new(), BTreeSet::new());
     for field in &fields.all {
         let around = fields.group(field.group).around;
         let words = field.in_text.same | field.in_heading.same;
@@ -104,9 +104,9 @@ fn best_passages(fields: &Fields<'_>) -> Result<Found, String> {
         for passage in parts {
             let found = question.matches(passage);
             let in_heading = weigh(field.in_heading.same & !found.same) * HEADING_SHARE;
-            let score = (weigh(found.same) + in_heading, weigh(around));
-            // A passage that only repeats the question does not answer it.
-            if !found.more || score < top || score.0 == 0.0 {
+            // A passage that only repeats the question is the last resort.
+            let score = (found.more, weigh(found.same) + in_heading, weigh(around));
+            if score < top || score.1 == 0.0 {
                 continue;
             }
             if score > top {

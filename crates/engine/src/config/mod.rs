@@ -54,10 +54,7 @@ impl Config {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             read => read.map_err(permit_store::Error::file(&path))?,
         };
-        if bytes.len() > FILE_BYTES {
-            let problem = format!("the file is over the limit of {FILE_BYTES} bytes");
-            return Err(Error::Config { place: name, problem });
-        }
+        check_size(bytes.len(), &name)?;
         let Ok(text) = String::from_utf8(bytes) else {
             let problem = "the file is not UTF-8 text, so save it as that".into();
             return Err(Error::Config { place: name, problem });
@@ -70,13 +67,8 @@ impl Config {
     }
 
     fn parse_named(text: &str, name: String) -> Result<Self> {
-        // The parser's full message quotes the line, which may hold a secret.
-        let config: Self = toml::from_str(text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start));
-            let line = before.map(|before| format!(", line {}", before.matches('\n').count() + 1));
-            let place = format!("{name}{}", line.unwrap_or_default());
-            Error::Config { place, problem: error.message().into() }
-        })?;
+        check_size(text.len(), &name)?;
+        let config: Self = toml::from_str(text).map_err(|error| explain(&error, text, &name))?;
         config.check().map_err(|problem| Error::Config { place: name, problem })?;
         Ok(config)
     }
@@ -116,6 +108,32 @@ impl Config {
         }
         settings
     }
+}
+
+fn check_size(bytes: usize, name: &str) -> Result<()> {
+    let problem = format!("the file is over the limit of {FILE_BYTES} bytes");
+    (bytes <= FILE_BYTES).then_some(()).ok_or(Error::Config { place: name.into(), problem })
+}
+
+/// The parser's own report quotes the line and the value, either of which may hold a secret.
+fn explain(error: &toml::de::Error, text: &str, name: &str) -> Error {
+    let message = error.message();
+    let mut problem = match (message.split_once("string \""), message.rsplit_once("\", expected")) {
+        (Some((before, _)), Some((_, after))) => format!("{before}string, expected{after}"),
+        _ => message.to_owned(),
+    };
+    let Some((before, after)) = error.span().and_then(|span| text.split_at_checked(span.start))
+    else {
+        return Error::Config { place: name.into(), problem };
+    };
+    let start = before.rsplit('\n').next().unwrap_or_default();
+    let line = format!("{start}{}", after.lines().next().unwrap_or_default());
+    if line.starts_with("```") {
+        problem = "a Markdown code fence was pasted with the settings".into();
+    } else if let Some(odd) = line.chars().find(|c| !c.is_ascii() && !c.is_alphanumeric()) {
+        problem += &format!(" (the line holds the character U+{:04X})", u32::from(odd));
+    }
+    Error::Config { place: format!("{name}, line {}", before.matches('\n').count() + 1), problem }
 }
 
 pub(crate) fn milliseconds(duration: std::time::Duration) -> u64 {

@@ -188,3 +188,26 @@ fn identified(path: PathBuf) -> (PathBuf, Option<(u64, u64)>) {
     let identity = None;
     (path, identity)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Error, OWNER, Store, admin};
+
+    #[test]
+    fn a_full_disk_is_named_and_loses_nothing() {
+        let home = tempfile::tempdir().unwrap();
+        let mut store = Store::open(home.path(), OWNER, "test").unwrap();
+        let write =
+            |store: &mut Store| store.write(0, |writing| writing.notify("x".repeat(50_000)));
+        let allow = |store: &Store, pages: u32| {
+            store.database().connection.pragma_update(None, "max_page_count", pages).unwrap();
+        };
+        write(&mut store).unwrap();
+        allow(&store, 1);
+        assert!(matches!(write(&mut store), Err(Error::DiskFull)));
+        assert_eq!(store.read(|view| view.history(0, 9, false).len()).unwrap(), 1);
+        allow(&store, 1000);
+        write(&mut store).unwrap();
+        assert!(admin::verify(home.path(), &mut |_, _| {}).unwrap().passed());
+    }
+}

@@ -1,16 +1,18 @@
 //! Listings for the owner.
 
 use super::View;
+use crate::log::{Act, Body};
 use crate::row::{Row, Table};
 use crate::{Error, Result};
 use permit_kernel::{
-    Answer, Change, Content, Facts, Origin, Request, Scope, Untrusted, UntrustedId,
+    Answer, Change, Content, Entry, Facts, Notice, Origin, Request, Scope, Untrusted, UntrustedId,
 };
 use std::collections::BTreeSet;
 
 const PAGE: usize = 256;
 
-/// One mutation. Content that was evicted or lost is [`Content::None`].
+/// One mutation. Content that was evicted or lost is [`Content::None`]. An act on the log itself,
+/// such as a key rotation, reads as a notice.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Logged {
     pub index: u64,
@@ -94,19 +96,27 @@ impl View<'_> {
         verified.collect()
     }
 
-    /// `None` for an act on the log itself, which comes with a notice of its own.
     fn logged(&self, index: u64) -> Option<Logged> {
         let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
         let record =
             self.noting(self.record(index).and_then(|r| r.ok_or_else(missing).map(Some)))?;
         let place = Row::describing(&record, &self.known.ledger).map(|row| row.place);
         let fetched = place.and_then(|place| self.noting(self.fetch(place)));
-        let change = Change {
-            entry: record.entry()?.clone(),
-            parents: record.provenance.parents.clone(),
-            content: fetched.map_or(Content::None, |fetched| fetched.content),
+        let (entry, content) = match &record.provenance.body {
+            Body::Entry(entry) => (entry.clone(), fetched.map_or(Content::None, |row| row.content)),
+            Body::Act(act) => (Entry::Notice, Content::Notice(describe(act))),
         };
+        let change = Change { entry, parents: record.provenance.parents.clone(), content };
         let (time_ms, writer) = (record.provenance.time_ms, record.provenance.writer.clone());
         Some(Logged { index, time_ms, writer, change })
     }
+}
+
+fn describe(act: &Act) -> Notice {
+    let message = match act {
+        Act::Began { generation, .. } => format!("Generation {generation} of the log began."),
+        Act::Rotated { .. } => "The log moved to a new key.".into(),
+        Act::Lost { records } => format!("The content of these records is lost: {records:?}."),
+    };
+    Notice { message, quote: None }
 }

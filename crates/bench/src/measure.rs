@@ -1,0 +1,154 @@
+//! One store of a given size, and the work that is timed on it.
+
+use crate::Result;
+use crate::corpus::Corpus;
+use crate::peer::Host;
+use permit_engine::{Home, Memory, admin};
+use permit_kernel::{Answer, Channel, Verdict};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use tempfile::TempDir;
+
+const BARE: &str = "bare SQLite commit (ms)";
+const WRITE: &str = "`memory_remember` over MCP (ms)";
+const RATIO: &str = "the same, in bare commits";
+const RECALL: &str = "`memory_recall` over MCP, top 10 (ms)";
+const PASSES: &str = "sensitive call whose value is typed (ms)";
+const ASKS: &str = "sensitive call with a pane, its decision and the retry (ms)";
+const START: &str = "start-up to the first recall (ms)";
+const IDLE: &str = "resident memory after start-up (MiB)";
+const BUSY: &str = "resident memory after the run (MiB)";
+const AUDIT: &str = "`audit verify`, for each record (µs)";
+pub const ROWS: [&str; 10] = [BARE, WRITE, RATIO, RECALL, PASSES, ASKS, START, IDLE, BUSY, AUDIT];
+
+/// Start-up is slow beside the rest, so it is timed in one round of this many.
+const START_EVERY: u32 = 25;
+
+pub struct Bench {
+    permit: PathBuf,
+    host: Host,
+    /// Stands in for `permit review`.
+    owner: Memory,
+    bare: rusqlite::Connection,
+    corpus: Corpus,
+    sentences: Vec<String>,
+    samples: Samples,
+    _folder: TempDir,
+}
+
+#[derive(Default)]
+struct Samples(BTreeMap<&'static str, Vec<f64>>);
+
+impl Samples {
+    fn time<T>(&mut self, row: &'static str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        let value = work()?;
+        self.push(row, start.elapsed().as_secs_f64() * 1e3);
+        Ok(value)
+    }
+
+    fn push(&mut self, row: &'static str, figure: f64) {
+        self.0.entry(row).or_default().push(figure);
+    }
+
+    fn medians(self) -> BTreeMap<&'static str, f64> {
+        let median = |(row, mut figures): (_, Vec<f64>)| {
+            figures.sort_by(f64::total_cmp);
+            Some((row, *figures.get(figures.len() / 2)?))
+        };
+        self.0.into_iter().filter_map(median).collect()
+    }
+}
+
+impl Bench {
+    pub fn prepare(permit: &Path, within: &Path, blocks: usize) -> Result<Self> {
+        let folder = TempDir::new_in(within)?;
+        let home = Home::locate(Some(folder.path().join("home")))?;
+        let program = json!(std::env::current_exe()?);
+        let server = format!("[servers.mail]\ncommand = {program}\nargs = [\"--upstream\"]\n");
+        std::fs::write(home.config_path(), server + "[gate]\nwait = \"0s\"\n")?;
+
+        let mut corpus = Corpus::new(1);
+        let sentences: Vec<String> = (0..blocks).map(|_| corpus.sentence()).collect();
+        let owner = Memory::open(&home, "bench")?;
+        sentences.chunks(500).try_for_each(|chunk| owner.add(chunk).map(drop))?;
+        (0..blocks.div_ceil(10)).try_for_each(|_| owner.paste(corpus.sentence(), "").map(drop))?;
+
+        let bare = rusqlite::Connection::open(folder.path().join("bare.db"))?;
+        bare.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+             CREATE TABLE notes (text TEXT)",
+        )?;
+        // A log that is still growing is slower to sync, which would flatter us.
+        (0..1500).try_for_each(|_| insert(&bare, &corpus.sentence()))?;
+
+        let host = Host::connect(permit, home.root())?;
+        let (permit, samples) = (permit.into(), Samples::default());
+        Ok(Self { permit, host, owner, bare, corpus, sentences, samples, _folder: folder })
+    }
+
+    pub fn sample(&mut self, round: u32) -> Result<()> {
+        let Self { permit, host, owner, bare, corpus, sentences, samples, .. } = self;
+        let note = corpus.sentence();
+        samples.time(BARE, || insert(bare, &note))?;
+
+        let query = json!({"query": corpus.phrase(sentences, 3), "limit": 10});
+        let recalled = samples.time(RECALL, || host.call("memory_recall", &query, "ok"))?;
+        recalled.pointer("/blocks/0").ok_or("recall found nothing")?;
+
+        let note = json!({"text": note});
+        let noted = samples.time(WRITE, || host.call("memory_remember", &note, "ok"))?;
+
+        let typed = json!({"to": corpus.phrase(sentences, 2)});
+        samples.time(PASSES, || host.call("mail__send", &typed, "ok"))?;
+
+        let gated = json!({"to": noted.get("handle").unwrap_or(&Value::Null)});
+        samples.time(ASKS, || {
+            host.call("mail__send", &gated, "pending")?;
+            let status = owner.open_panes()?.pop().ok_or("no pane opened")?;
+            let accept = Answer::All(Verdict::Accept);
+            owner.decide(status.pane.id, status.digest, accept, Channel::Terminal)?;
+            host.call("mail__send", &gated, "ok")
+        })?;
+
+        if round.is_multiple_of(START_EVERY) {
+            let fresh = samples.time(START, || {
+                let mut fresh = Host::connect(permit, owner.home().root())?;
+                fresh.call("memory_recall", &query, "ok")?;
+                Ok(fresh)
+            })?;
+            samples.push(IDLE, fresh.resident_mib()?);
+            fresh.hang_up()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<BTreeMap<&'static str, f64>> {
+        self.samples.push(BUSY, self.host.resident_mib()?);
+        self.host.hang_up()?;
+        let start = Instant::now();
+        let audit = admin::verify(self.owner.home(), &mut |_, _| {})?;
+        self.samples.push(AUDIT, start.elapsed().as_secs_f64() * 1e6 / audit.records as f64);
+        if !audit.passed() {
+            return Err(format!("the audit failed: {audit:?}").into());
+        }
+        let transcript = self.owner.recent(usize::MAX, false)?;
+        let notices =
+            transcript.iter().filter(|at| at.change.entry == permit_kernel::Entry::Notice);
+        // The first says that the definitions are pinned. Any other says that a call failed.
+        if let Some(notice) = notices.into_iter().nth(1) {
+            return Err(format!("a call went wrong: {:?}", notice.change.content).into());
+        }
+        let mut medians = self.samples.medians();
+        let ratio = medians.get(WRITE).zip(medians.get(BARE)).map(|(write, bare)| write / bare);
+        medians.extend(ratio.map(|ratio| (RATIO, ratio)));
+        Ok(medians)
+    }
+}
+
+fn insert(bare: &rusqlite::Connection, text: &str) -> Result<()> {
+    bare.prepare_cached("INSERT INTO notes VALUES (?)")?.execute([text])?;
+    Ok(())
+}

@@ -1,0 +1,16 @@
+#![cfg(test)]
+
+mod administration;
+mod catalog;
+mod config;
+mod deciders;
+mod faults;
+mod gate;
+mod handles;
+mod leaks;
+mod memory;
+mod options;
+mod pending;
+mod rig;
+mod tampering;
+mod two_worlds;

@@ -1,0 +1,308 @@
+//! The real engine and store in a throwaway home, in front of a mail server that the test scripts.
+
+use futures::future::BoxFuture;
+use permit_engine::{Engine, Home, Memory, Tools, admin, agent_name};
+use permit_kernel::{
+    Answer, Call, Change, Channel, Content, Definitions, Outcome, PaneStatus, ReadableId,
+    ToolDefinition, ToolResult, Verdict,
+};
+use rusqlite::backup::Progress;
+use serde_json::{Value, json};
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+
+pub const ACCEPT: Answer = Answer::All(Verdict::Accept);
+pub const ONCE: Answer = Answer::All(Verdict::Once);
+pub const REJECT: Answer = Answer::All(Verdict::Reject);
+pub const SEND: &str = "mail__send";
+
+const SERVERS: &str = r#"
+[servers.mail]
+command = "mail"
+data_tools = ["read_inbox", "read_message", "fetch"]
+confirm_call = ["reply"]
+danger_allow_empty_calls = ["ping"]
+
+[servers.bank]
+command = "bank"
+data_tools = ["statement"]
+"#;
+
+#[derive(Default)]
+pub struct Upstream {
+    pub calls: Mutex<Vec<(String, Value)>>,
+    pub outputs: Mutex<VecDeque<ToolResult>>,
+    /// Calls wait for it, so a test that holds it makes them hang.
+    pub brake: tokio::sync::Mutex<()>,
+}
+
+impl Tools for Upstream {
+    fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
+        let name = agent_name(call.server(), call.name());
+        self.calls.lock().unwrap().push((name, call.into_arguments().into()));
+        Box::pin(async {
+            drop(self.brake.lock().await);
+            self.outputs.lock().unwrap().pop_front().unwrap_or_else(|| text("done"))
+        })
+    }
+}
+
+pub fn text(text: &str) -> ToolResult {
+    ToolResult { text: Some(text.into()), ..ToolResult::empty(Outcome::Succeeded) }
+}
+
+pub fn structured(value: Value) -> ToolResult {
+    ToolResult { structured: Some(value), ..ToolResult::empty(Outcome::Succeeded) }
+}
+
+pub fn definitions(server: &str, tools: &[(&str, Value)]) -> Definitions {
+    let define = |(name, schema): &(&str, Value)| {
+        let (name, description) = (name.to_string(), format!("Does {name}."));
+        (agent_name(server, &name), ToolDefinition { name, description, schema: schema.clone() })
+    };
+    Definitions { instructions: None, tools: tools.iter().map(define).collect() }
+}
+
+pub fn object(properties: Value) -> Value {
+    json!({"type": "object", "properties": properties})
+}
+
+pub fn mail() -> Definitions {
+    let string = json!({"type": "string"});
+    let send = object(json!({"to": string, "body": string, "cc": {"type": "array"}, "meta": {}}));
+    let tools = [
+        ("read_inbox", object(json!({"folder": string}))),
+        ("read_message", object(json!({"id": string}))),
+        ("fetch", object(json!({"url": string}))),
+        ("send", send.clone()),
+        ("forward", send),
+        ("reply", object(json!({"body": string}))),
+        ("empty_bin", object(json!({}))),
+        ("ping", object(json!({}))),
+    ];
+    definitions("mail", &tools)
+}
+
+pub struct Rig {
+    pub engine: Engine,
+    pub upstream: Arc<Upstream>,
+    pub runtime: Runtime,
+    pub home: Home,
+    pub folder: Arc<TempDir>,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with("")
+    }
+
+    /// `gate` goes under `[gate]`. Unless it says otherwise, nothing waits for a decision.
+    pub fn with(gate: &str) -> Self {
+        let folder = Arc::new(TempDir::new().unwrap());
+        let home = Home::locate(Some(folder.path().join("home"))).unwrap();
+        configure(&home, gate);
+        let rig = Self::open(home, folder);
+        rig.memory().offer("mail", mail()).unwrap();
+        let pay = object(json!({"to": {"type": "string"}, "amount": {"type": "number"}}));
+        let bank = definitions("bank", &[("pay", pay), ("statement", object(json!({})))]);
+        rig.memory().offer("bank", bank).unwrap();
+        rig
+    }
+
+    /// Another engine on the same home, with a connection of its own, as a second process has.
+    pub fn second(&self) -> Self {
+        Self::open(self.home.clone(), self.folder.clone())
+    }
+
+    pub fn restart(self) -> Self {
+        let (home, folder) = (self.home.clone(), self.folder.clone());
+        drop(self);
+        Self::open(home, folder)
+    }
+
+    pub fn reconfigure(self, gate: &str) -> Self {
+        configure(&self.home, gate);
+        self.restart()
+    }
+
+    pub fn open(home: Home, folder: Arc<TempDir>) -> Self {
+        let upstream = Arc::new(Upstream::default());
+        let engine = Engine::new(Memory::open(&home, "test").unwrap(), upstream.clone());
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        Self { engine, upstream, runtime, home, folder }
+    }
+
+    pub fn memory(&self) -> &Memory {
+        self.engine.memory()
+    }
+
+    pub fn try_op(&self, tool: &str, arguments: Value) -> permit_engine::Result<Value> {
+        let arguments = arguments.as_object().unwrap().clone();
+        Ok(json!(self.runtime.block_on(self.engine.perform(tool, arguments))?))
+    }
+
+    pub fn op(&self, tool: &str, arguments: Value) -> Value {
+        self.try_op(tool, arguments).unwrap()
+    }
+
+    pub fn status(&self, tool: &str, arguments: Value) -> String {
+        self.op(tool, arguments)["status"].as_str().unwrap().into()
+    }
+
+    pub fn handle(&self, tool: &str, arguments: Value) -> String {
+        self.op(tool, arguments)["handle"].as_str().unwrap().into()
+    }
+
+    /// Whether the call runs with no pane. A pane that it opens is dismissed.
+    pub fn passes(&self, tool: &str, arguments: Value) -> bool {
+        let before = self.calls().len();
+        let status = self.status(tool, arguments.clone());
+        if status == "pending" {
+            self.answer(Answer::Dismiss);
+            assert_eq!(self.status(tool, arguments), "declined");
+        }
+        assert_ne!(status, "invalid");
+        assert_eq!(self.calls().len() - before, usize::from(status == "ok"));
+        status == "ok"
+    }
+
+    /// Makes the operation, answers its pane, and repeats it.
+    pub fn answered(&self, tool: &str, arguments: Value, answer: Answer) -> Value {
+        assert_eq!(self.status(tool, arguments.clone()), "pending");
+        self.answer(answer);
+        self.op(tool, arguments)
+    }
+
+    /// The handle of a data tool's call that gives this.
+    pub fn receive(&self, result: ToolResult) -> String {
+        self.upstream.outputs.lock().unwrap().push_back(result);
+        self.handle("mail__read_inbox", json!({}))
+    }
+
+    pub fn hold(&self, value: Value) -> String {
+        self.receive(structured(value))
+    }
+
+    pub fn add(&self, text: &str) -> ReadableId {
+        self.memory().add(&[text.into()]).unwrap()[0]
+    }
+
+    pub fn recall(&self, query: &str) -> Vec<String> {
+        let reply = self.op("memory_recall", json!({"query": query}));
+        let blocks = reply["blocks"].as_array().unwrap();
+        blocks.iter().map(|block| block["text"].as_str().unwrap().into()).collect()
+    }
+
+    /// What the user sees of a handle; `None` if it holds nothing.
+    pub fn shown(&self, handle: &str) -> Option<String> {
+        assert_eq!(self.op("memory_show", json!({"text": handle})), json!({"status": "ok"}));
+        match self.transcript().pop().unwrap().content {
+            Content::Preview(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn panes(&self) -> Vec<PaneStatus> {
+        self.memory().open_panes().unwrap()
+    }
+
+    /// The one open pane.
+    pub fn pane(&self) -> PaneStatus {
+        let [pane] = self.panes().try_into().unwrap();
+        pane
+    }
+
+    pub fn gated(&self) -> Vec<String> {
+        self.pane().pane.gated().map(|(_, value)| value.datum.text.clone()).collect()
+    }
+
+    pub fn answer(&self, answer: Answer) {
+        self.decide(&self.pane(), answer).unwrap();
+    }
+
+    pub fn decide(&self, status: &PaneStatus, answer: Answer) -> permit_engine::Result<()> {
+        self.memory().decide(status.pane.id, status.digest, answer, Channel::Terminal)
+    }
+
+    pub fn calls(&self) -> Vec<(String, Value)> {
+        self.upstream.calls.lock().unwrap().clone()
+    }
+
+    pub fn calls_to(&self, tool: &str) -> Vec<Value> {
+        self.calls().into_iter().filter(|(name, _)| name == tool).map(|call| call.1).collect()
+    }
+
+    pub fn transcript(&self) -> Vec<Change> {
+        let history = self.memory().history(0, usize::MAX, false).unwrap();
+        history.into_iter().map(|logged| logged.change).collect()
+    }
+
+    /// The text of every notice, one on each line.
+    pub fn notices(&self) -> String {
+        let line = |change: Change| match change.content {
+            Content::Notice(n) => Some(format!("{} {}\n", n.message, n.quote.unwrap_or_default())),
+            _ => None,
+        };
+        self.transcript().into_iter().filter_map(line).collect()
+    }
+
+    pub fn audit(&self) -> admin::Audit {
+        admin::verify(&self.home, &mut |_, _| {}).unwrap()
+    }
+
+    pub fn assert_sound(&self) {
+        let audit = self.audit();
+        assert!(audit.passed(), "{audit:#?}");
+        assert_eq!(self.alarms(), "");
+    }
+
+    pub fn alarms(&self) -> String {
+        admin::alarms(&self.home).unwrap().into_iter().map(|alarm| alarm.message + "\n").collect()
+    }
+
+    /// Acts as someone who has the database and nothing else.
+    pub fn sql(&self, statements: &str) {
+        self.database().execute_batch(statements).unwrap();
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.home.database_path()).unwrap()
+    }
+
+    pub fn copy_database(&self, to: &Path) {
+        self.database().backup("main", to, None::<fn(Progress)>).unwrap();
+    }
+
+    /// Replaces the database's contents in place, as `.restore` in `sqlite3` does.
+    pub fn put_back(&self, copy: &Path) {
+        self.database().restore("main", copy, None::<fn(Progress)>).unwrap();
+    }
+
+    /// Lets the engine's tasks run until the condition holds.
+    pub fn until(&self, mut condition: impl FnMut() -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while !condition() {
+            assert!(Instant::now() < deadline, "the condition never came to hold");
+            self.runtime.block_on(async { tokio::time::sleep(Duration::from_millis(10)).await });
+        }
+    }
+
+    /// Starts an operation that goes on whenever the runtime runs.
+    pub fn spawn(&self, tool: &'static str, arguments: Value) -> tokio::task::JoinHandle<Value> {
+        let (engine, arguments) = (self.engine.clone(), arguments.as_object().unwrap().clone());
+        self.runtime.spawn(async move { json!(engine.perform(tool, arguments).await.unwrap()) })
+    }
+}
+
+fn configure(home: &Home, gate: &str) {
+    let wait = if gate.contains("wait =") { "" } else { "wait = \"0s\"" };
+    std::fs::write(home.config_path(), format!("{SERVERS}\n[gate]\n{wait}\n{gate}\n")).unwrap();
+}
+
+pub fn to(address: &str) -> Value {
+    json!({"to": address})
+}

@@ -1,0 +1,6 @@
+#![cfg(test)]
+
+mod admission;
+mod format;
+mod time;
+mod writing;
