@@ -1,0 +1,9 @@
+//! What the comparison with the Lean model does not reach: the functions that the model takes as
+//! given, the parts that `step` never calls, and limits too large to generate.
+#![cfg(test)]
+
+mod limits;
+mod names;
+mod parsing;
+mod words;
+mod world;

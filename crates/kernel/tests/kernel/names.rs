@@ -1,0 +1,80 @@
+//! What the surfaces read from the kernel's types.
+
+use crate::world::{Store, policy};
+use permit_kernel::*;
+use serde_json::json;
+
+#[test]
+fn ids_are_written_with_their_prefix_and_read_with_or_without_it() {
+    assert_eq!(BlockRef::Readable(ReadableId(7)).to_string(), "r7");
+    assert_eq!(BlockRef::Untrusted(UntrustedId(7)).to_string(), "u7");
+    assert_eq!(["p7".parse(), "7".parse()], [Ok(PaneId(7)), Ok(PaneId(7))]);
+    assert_eq!("r7".parse::<PaneId>().unwrap_err().to_string(), "expected an id such as p12");
+    assert_eq!(Day("2027-01-31".into()).to_string(), "2027-01-31");
+}
+
+#[test]
+fn a_json_types_name_is_the_one_that_is_stored() {
+    for value in [json!(""), json!(1), json!(true), json!(null), json!([]), json!({})] {
+        let json_type = Datum::of(&value).json_type;
+        assert_eq!(json!(json_type), json_type.name());
+    }
+}
+
+#[test]
+fn a_refusal_names_its_subject_and_the_next_step() {
+    let (block, pane) = (ReadableId(7), PaneId(7));
+    for (refusal, subject, next_step) in [
+        (Refusal::EmptyText, "empty", "words"),
+        (Refusal::TextTooLarge, "8388608 bytes", "Split"),
+        (Refusal::NoSuchBlock(block), "r7", "permit recall"),
+        (Refusal::Lapsed(block), "r7", "Confirm"),
+        (Refusal::NoSuchNote(UntrustedId(7)), "u7", "permit notes"),
+        (Refusal::TooManyPanes, "100 panes", "permit review"),
+        (Refusal::NotOpen(pane), "p7", "permit log"),
+        (Refusal::WrongDigest(pane), "p7", "permit review"),
+        (Refusal::OnlyDismiss(pane), "p7", "permit review reject"),
+        (Refusal::WrongAnswer(pane), "p7", "permit review"),
+        (Refusal::WrongDecider(pane), "p7", "permit review"),
+        (Refusal::NotRunning(Handle(7)), "$h7", "permit log"),
+    ] {
+        assert!(refusal.to_string().contains(subject), "{refusal}");
+        assert!(refusal.hint().contains(next_step), "{refusal}");
+    }
+}
+
+#[test]
+fn a_replys_accessors_give_what_the_agent_gets() {
+    let noted = Store::new().reply("memory_remember", json!({"text": "tea"}));
+    assert_eq!((noted.handle(), noted.text()), (Some("$h1"), None));
+    assert_eq!(json!(noted.message()), json!(noted)["message"]);
+}
+
+#[test]
+fn a_name_that_two_servers_claim_is_not_listed() {
+    let policy = policy(&[("one", "shared"), ("two", "shared"), ("three", "own")]);
+    assert_eq!(policy.tools().map(|tool| tool.name).collect::<Vec<_>>(), ["own"]);
+}
+
+#[test]
+fn with_no_community_nothing_is_promoted() {
+    assert!(!NoCommunity.promotes("tool", &Datum::string("bob@example.com")));
+    assert_eq!(NoCommunity.search("", 10), []);
+}
+
+#[test]
+fn a_lost_call_tells_the_user_why_and_stores_nothing() {
+    let mut store = Store::new();
+    let (handle, step) = store.run(ToolResult::lost(Outcome::Unknown, "timed out"));
+    let Content::Notice(notice) = &step.changes[0].content else { panic!("no notice") };
+    assert_eq!((notice.quote.as_deref(), store.held(handle)), (Some("timed out"), None));
+}
+
+#[test]
+fn only_answers_and_lists_of_notes_repeat_other_blocks() {
+    assert!(Origin::Reader { by_path: false, choices: 0 }.repeats_others());
+    assert!(Origin::Notes.repeats_others());
+    for origin in [Origin::Tool("tool".into()), Origin::Note, Origin::Paste, Origin::Salvage] {
+        assert!(!origin.repeats_others(), "{origin:?}");
+    }
+}
