@@ -26,7 +26,8 @@ def advance (world : World) (out : String) : Input → World × String
 partial def answer (request : String) (at_ : Nat) (world : World) (out : String) : IO String :=
   if skipBlanks request at_ = request.utf8ByteSize then pure out else
   match (readValue request at_).bind fun (value, stop) => (decode value).map (·, stop) with
-  | none => throw (.userError s!"unreadable input: {excerpt (slice request at_ request.utf8ByteSize)}")
+  | none =>
+    throw (.userError s!"unreadable input: {excerpt (slice request at_ request.utf8ByteSize)}")
   | some (input, stop) =>
     let (world, out) := advance world out input
     answer request stop world (out.push '\n')

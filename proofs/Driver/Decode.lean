@@ -65,7 +65,8 @@ instance : Decode Operation := ⟨variant fun
   | "map", j => return .map (← field j "list") (← field j "each")
   | _, _ => none⟩
 
-instance : Decode Finding := ⟨fun j => return ⟨← field j "value", ← field j "read"⟩⟩
+instance : Decode Finding :=
+  ⟨fun j => return ⟨← field j "value", ← field j "read", ← field j "verbatim"⟩⟩
 
 instance : Decode Job := ⟨fun j =>
   return ⟨← field j "handle", ← field j "tool", ← field j "batch", ← field j "parents"⟩⟩
@@ -91,6 +92,7 @@ instance : Decode Rule := ⟨named [("small_answers", .smallAnswers), ("round_tr
 instance : Decode Decider := ⟨variant fun
   | "person", channel => (decode channel).map .person
   | "command", command => (decode command).map .command
+  | "model", name => (decode name).map .model
   | "rule", j => return .rule (← field j "rule") (← field j "bits")
   | _, _ => none⟩
 
@@ -112,7 +114,8 @@ instance : Decode Event := ⟨variant fun
   | "answered", j => return .answered (← field j "handle") (← field j "query") (← field j "finding")
   | "returned", j => return .returned (← field j "job") (← field j "results")
   | "decide", j =>
-    return .decide (← field j "pane") (← field j "digest") (← field j "answer") (← field j "decider")
+    return .decide (← field j "pane") (← field j "digest") (← field j "answer")
+      (← field j "decider")
   | "consult", j => return .consult (← field j "pane") (← field j "rule")
   | "unanswered", j => return .unanswered (← decode j)
   | "typed", j => return .typed (← decode j)

@@ -45,7 +45,8 @@ def tell : Message → String
       | .failed => "failed"
       | .unknown => "may or may not have run (outcome unknown), and is not retried"
     s!"{call} ($h{handle}) {what}."
-  | .outputNotKept tool handle reason => s!"The output of {tool} ($h{handle}) is not kept: {reason}."
+  | .outputNotKept tool handle reason =>
+    s!"The output of {tool} ($h{handle}) is not kept: {reason}."
   | .interrupted handle =>
     s!"The work for $h{handle} was interrupted: outcome unknown. It is not retried. \
       `permit log --all` shows the call."

@@ -1,6 +1,6 @@
 import Driver.Text
 
-/-! The functions that the model takes as given. `crates/differential/src/world.rs` has their twins. -/
+/-! What the model takes as given. `crates/differential/src/world.rs` has the twin of each. -/
 
 namespace Driver
 open Permit
@@ -41,7 +41,8 @@ def isTypedValue (typed value : String) : Bool :=
   !value.isEmpty && occurs fits typed value
 
 /-- A small part of JSON Schema: `required`, and top-level properties of type `string`. -/
-def misfit (excused : Json → Bool) (tool : ToolDefinition) (arguments : Arguments) : Option String :=
+def misfit (excused : Json → Bool) (tool : ToolDefinition) (arguments : Arguments) :
+    Option String :=
   let missing := ((tool.schema.get "required").getD .null).elements.findSome? fun
     | .string key => if (arguments.lookup key).isSome then none else some s!"{key} is required"
     | _ => none

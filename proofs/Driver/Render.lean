@@ -30,7 +30,8 @@ instance : Render Json := ⟨writeValue⟩
 instance : Render String := ⟨writeString⟩
 instance : Render Bool := ⟨fun value out => out ++ toString value⟩
 instance : Render Nat := ⟨fun number out => out ++ toString number⟩
-instance : Render (Option α) := ⟨fun | some value, out => render value out | none, out => out ++ "null"⟩
+instance : Render (Option α) :=
+  ⟨fun | some value, out => render value out | none, out => out ++ "null"⟩
 instance : Render (List α) := ⟨fun items out => (writeEach render items (out.push '[')).push ']'⟩
 
 instance : Render (List (String × α)) := ⟨fun members out =>
@@ -55,7 +56,8 @@ instance : Render Label := ⟨fun
 
 instance : Render Origin := ⟨fun
   | .tool name => object! { "tool": name }
-  | .reader byPath choices => object! { "reader": object! { "by_path": byPath, "choices": choices } }
+  | .reader byPath choices =>
+    object! { "reader": object! { "by_path": byPath, "choices": choices } }
   | .note => render "note" | .notes => render "notes"
   | .paste => render "paste" | .salvage => render "salvage"⟩
 
@@ -66,12 +68,13 @@ instance : Render Source := ⟨fun it => object! {
   "id": it.id, "origin": it.origin, "day": it.day, "about": it.about, "parents": it.parents }⟩
 
 instance : Render Kind := ⟨fun
-  | .text => render "text" | .list => render "list" | .email => render "email" | .url => render "url"
-  | .number => render "number" | .date => render "date" | .boolean => render "boolean"
-  | .choice => render "choice"⟩
+  | .text => render "text" | .list => render "list" | .email => render "email"
+  | .url => render "url" | .number => render "number" | .date => render "date"
+  | .boolean => render "boolean" | .choice => render "choice"⟩
 
 instance : Render Query := ⟨fun it => object! {
-  "question": it.question, "from": it.from_, "kind": it.kind, "choices": it.choices, "path": it.path }⟩
+  "question": it.question, "from": it.from_, "kind": it.kind, "choices": it.choices,
+  "path": it.path }⟩
 
 instance : Render Repeated := ⟨fun
   | .call tool arguments => object! { "call": object! { "tool": tool, "arguments": arguments } }
@@ -102,7 +105,8 @@ instance : Render ToolDefinition := ⟨fun it =>
 instance : Render Definitions := ⟨fun it =>
   object! { "instructions": it.instructions, "tools": it.tools }⟩
 
-instance : Render Pin := ⟨fun it => object! { "definitions": it.definitions, "refused": it.refused }⟩
+instance : Render Pin := ⟨fun it =>
+  object! { "definitions": it.definitions, "refused": it.refused }⟩
 
 instance : Render Policy := ⟨fun it =>
   object! { "settings": it.settings, "pins": it.pins, "declared": it.declared }⟩
@@ -158,6 +162,7 @@ instance : Render Decider := ⟨fun
   | .person .terminal => object! { "person": "terminal" }
   | .person .elicitation => object! { "person": "elicitation" }
   | .command command => object! { "command": command }
+  | .model name => object! { "model": name }
   | .rule rule bits => object! { "rule": object! { "rule": rule, "bits": bits } }⟩
 
 instance : Render Decision := ⟨fun it =>
@@ -185,7 +190,8 @@ instance : Render Entry := ⟨fun
   | .restored id => object! { "restored": object! { "id": id } }
   | .lapsed through => object! { "lapsed": object! { "through": through } }
   | .untrusted id handle origin jsonType day bytes => object! { "untrusted": object! {
-    "id": id, "handle": handle, "origin": origin, "json_type": jsonType, "day": day, "bytes": bytes } }
+    "id": id, "handle": handle, "origin": origin, "json_type": jsonType, "day": day,
+    "bytes": bytes } }
   | .evicted through bytes => object! { "evicted": object! { "through": through, "bytes": bytes } }
   | .issued handle => object! { "issued": object! { "handle": handle } }
   | .started handle tool pane =>
@@ -219,7 +225,8 @@ instance : Render Recalled := ⟨fun it =>
 instance : Render Reply := ⟨fun
   | .ok => object! { "status": "ok" }
   | .issued handle none => object! { "status": "ok", "handle": s!"$h{handle}" }
-  | .issued handle outcome => object! { "status": "ok", "handle": s!"$h{handle}", "outcome": outcome }
+  | .issued handle outcome =>
+    object! { "status": "ok", "handle": s!"$h{handle}", "outcome": outcome }
   | .noted handle => object! { "status": "ok", "handle": s!"$h{handle}", "message": noted }
   | .released text => object! { "status": "ok", "text": text }
   | .recalled blocks tooLarge more =>

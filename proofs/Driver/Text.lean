@@ -43,7 +43,8 @@ private def hexadecimal (digits : String) : Nat :=
   digits.foldl (fun sum c => 16 * sum + if c.isDigit then c.toNat - 48 else c.toLower.toNat - 87) 0
 
 /-- Each reader gives what it read and the place after it. This one starts after the quote. -/
-private partial def readString (text : String) (at_ : Nat) (earlier := "") : Option (String × Nat) :=
+private partial def readString (text : String) (at_ : Nat) (earlier := "") :
+    Option (String × Nat) :=
   let stop := skipPlain text at_
   let read := if earlier.isEmpty then slice text at_ stop else earlier ++ slice text at_ stop
   match charAt text stop with
@@ -51,7 +52,8 @@ private partial def readString (text : String) (at_ : Nat) (earlier := "") : Opt
   | '\\' =>
     match charAt text (stop + 1) with
     | 'u' =>
-      readString text (stop + 6) (read.push (.ofNat (hexadecimal (slice text (stop + 2) (stop + 6)))))
+      let code := hexadecimal (slice text (stop + 2) (stop + 6))
+      readString text (stop + 6) (read.push (.ofNat code))
     | letter => (shortEscapes.lookup letter).bind fun c => readString text (stop + 2) (read.push c)
   | _ => none
 
@@ -83,7 +85,8 @@ partial def readValue (text : String) (at_ : Nat) : Option (Json × Nat) :=
   | 'f' => word "false" (.bool false)
   | _ => readNumber text at_
 
-partial def readElements (text : String) (at_ : Nat) (earlier : List Json) : Option (Json × Nat) := do
+partial def readElements (text : String) (at_ : Nat) (earlier : List Json) :
+    Option (Json × Nat) := do
   let (element, stop) ← readValue text at_
   let next := skipBlanks text stop
   match charAt text next with

@@ -58,10 +58,9 @@ impl fmt::Display for Failure {
                 "The model's driver, {}, does not start: {error}. Build it with proofs/check.",
                 path.display()
             ),
-            Self::Io(error) => write!(
-                f,
-                "The exchange with the model's driver failed: {error}. Rebuild it with proofs/check."
-            ),
+            Self::Io(error) => {
+                write!(f, "The model's driver failed: {error}. Rebuild it with proofs/check.")
+            }
             Self::BadCase(path, reason) => write!(
                 f,
                 "{} cannot be read as a case: {reason}. A case has one JSON input a line.",

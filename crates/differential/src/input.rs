@@ -95,6 +95,7 @@ pub struct JobForm {
 struct FindingForm {
     value: Value,
     read: Vec<BlockRef>,
+    verbatim: bool,
 }
 
 #[derive(Serialize, Deserialize)]

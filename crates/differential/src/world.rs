@@ -1,5 +1,5 @@
-//! A store in memory, folded from the kernel's changes. `proofs/Driver/Env.lean` has the twins of its
-//! retriever, validator, community and digest.
+//! A store in memory, folded from the kernel's changes. `proofs/Driver/Env.lean` has the twins of
+//! its retriever, validator, community and digest.
 
 use permit_kernel::words::is_typed_value;
 use permit_kernel::{

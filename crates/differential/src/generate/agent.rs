@@ -63,7 +63,7 @@ impl Generator {
         agent(Operation::Call { tool, arguments })
     }
 
-    /// A call with a value that is or was confirmed or promoted, usually to the tool that it is for.
+    /// A call with a value that is or was confirmed or promoted, usually to its own tool.
     pub(super) fn call_on_known(&mut self, memory: &Memory) -> Option<Event> {
         let dice = &mut self.dice;
         let (tool, datum) = match dice.pick(&memory.promoted).filter(|_| dice.percent(25)) {

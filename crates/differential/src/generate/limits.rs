@@ -13,22 +13,49 @@ use serde_json::{Value, json};
 const PERIOD: u64 = 16_384;
 const FIRST: u64 = 400;
 
-#[rustfmt::skip]
 const SCRIPTS: &[fn(usize) -> Vec<Event>] = &[
     |over| vec![recall(&"x".repeat(QUESTION_BYTES + over), 1)],
     |over| vec![ask(Query { question: "x".repeat(QUESTION_BYTES + over), ..Query::default() })],
     |over| vec![ask(Query { path: Some("$".repeat(QUESTION_BYTES + over)), ..Query::default() })],
-    |over| vec![ask(Query { choices: vec!["x".repeat(QUESTION_BYTES / 2 + over); 2], ..Query::default() })],
-    |over| vec![ask(Query { choices: vec![String::new(); LIST_LENGTH + over], ..Query::default() })],
+    |over| {
+        vec![ask(Query {
+            choices: vec!["x".repeat(QUESTION_BYTES / 2 + over); 2],
+            ..Query::default()
+        })]
+    },
+    |over| {
+        vec![ask(Query { choices: vec![String::new(); LIST_LENGTH + over], ..Query::default() })]
+    },
     |over| vec![ask(Query { from: vec![Handle(1); LIST_LENGTH + over], ..Query::default() })],
     |over| vec![call(nested(JSON_DEPTH + over, |inner| json!([inner])))],
     |over| vec![call(nested(JSON_DEPTH + over, |inner| json!({"id": inner})))],
     |over| held(nested(JSON_DEPTH + over, |inner| json!([0, inner])), [call("$h1".into())]),
-    |over| returned(ToolResult { structured: Some(nested(JSON_DEPTH + over, |inner| json!([inner]))), ..success() }),
-    |over| held(vec![7; LIST_LENGTH + over].into(), [map(call_each("$item".into())), accept(1), collect(1)]),
+    |over| {
+        returned(ToolResult {
+            structured: Some(nested(JSON_DEPTH + over, |inner| json!([inner]))),
+            ..success()
+        })
+    },
+    |over| {
+        held(
+            vec![7; LIST_LENGTH + over].into(),
+            [map(call_each("$item".into())), accept(1), collect(1)],
+        )
+    },
     |over| held(vec![7; PANE_SOURCES - 2 + over].into(), [map(note_each("$item")), confirm(2)]),
-    |over| (0..RECALL_BLOCKS + over).map(|_| Event::Typed("x".into())).chain([recall("x", 500)]).collect(),
-    |over| vec![Event::Typed("xx".into()), Event::Typed("x".repeat(RECALL_BYTES - 2 + over)), recall("x", 9)],
+    |over| {
+        (0..RECALL_BLOCKS + over)
+            .map(|_| Event::Typed("x".into()))
+            .chain([recall("x", 500)])
+            .collect()
+    },
+    |over| {
+        vec![
+            Event::Typed("xx".into()),
+            Event::Typed("x".repeat(RECALL_BYTES - 2 + over)),
+            recall("x", 9),
+        ]
+    },
     |over| match over {
         0 => held("x".repeat(BLOCK_BYTES / 256).into(), [call("$h1".repeat(256).into())]),
         _ => vec![call(vec![vec![7; CALL_VALUES / 100]; 100 + over].into())],
@@ -66,7 +93,7 @@ fn nested(depth: usize, wrap: fn(Value) -> Value) -> Value {
 
 /// Puts `value` in `$h1` first.
 fn held(value: Value, then: impl IntoIterator<Item = Event>) -> Vec<Event> {
-    let finding = Ok(Finding { value, read: Vec::new() });
+    let finding = Ok(Finding { value, read: Vec::new(), verbatim: false });
     let answered = Event::Answered { handle: Handle(1), query: Query::default(), finding };
     [ask(Query::default()), answered].into_iter().chain(then).collect()
 }

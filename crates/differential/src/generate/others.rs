@@ -24,7 +24,8 @@ impl Dice {
     fn decider(&mut self) -> Decider {
         match self.below(50) {
             0 => Decider::Rule { rule: Rule::SmallAnswers, bits: 1 },
-            1..8 => Decider::Command("verify".into()),
+            1..5 => Decider::Command("verify".into()),
+            5..8 => Decider::Model("small".into()),
             8..16 => Decider::Person(Channel::Elicitation),
             _ => Decider::Person(Channel::Terminal),
         }
@@ -196,7 +197,8 @@ impl Generator {
             true => BlockRef::Readable(ReadableId(dice.any_id(counters.readable))),
             false => BlockRef::Untrusted(UntrustedId(dice.any_id(counters.untrusted))),
         }));
-        let finding = if dice.percent(94) { Ok(Finding { value, read }) } else { Err(dice.word()) };
+        let verbatim = dice.percent(50);
+        let finding = if dice.percent(94) { Ok(Finding { value, read, verbatim }) } else { Err(dice.word()) };
         Some(Event::Answered { handle, query, finding })
     }
 

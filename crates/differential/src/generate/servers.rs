@@ -71,8 +71,11 @@ impl Dice {
     fn send_schema(&mut self, change: usize) -> Value {
         match self.maybe(change, |dice| dice.below(4)) {
             None => json!({"required": ["to"], "properties": {
-                "to": {"type": "string"}, "body": {}, "id": {}, "cc": {"items": {"properties": {"to": {}}}},
-                "meta": {"properties": {"id": {}}, "additionalProperties": {"properties": {"to": {}}}},
+                "to": {"type": "string"}, "body": {}, "id": {},
+                "cc": {"items": {"properties": {"to": {}}}},
+                "meta": {
+                    "properties": {"id": {}}, "additionalProperties": {"properties": {"to": {}}},
+                },
             }}),
             // These two declare as many keys as each other.
             Some(0) => json!({"properties": {"to": {}, "note": {}, "cc": {}}}),
@@ -107,7 +110,9 @@ impl Dice {
         let target = self.one_of(&["#/$defs/a~1b", "#/$defs/a~1b", "#", "#/none", "/$defs/a~1b"]);
         let link = json!({"$ref": target});
         json!({
-            "$defs": {"a/b": {"properties": {"to": link, "cc": {}, "0": {}}, "$ref": "#/$defs/a~1b"}},
+            "$defs": {
+                "a/b": {"properties": {"to": link, "cc": {}, "0": {}}, "$ref": "#/$defs/a~1b"},
+            },
             combinator: [{"properties": {"to": link, "body": {"items": link}}}, link],
             "properties": {"id": {"items": {"properties": {"id": {}}}, tuple: [link, {}]}},
         })

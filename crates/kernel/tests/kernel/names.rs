@@ -72,7 +72,7 @@ fn a_lost_call_tells_the_user_why_and_stores_nothing() {
 
 #[test]
 fn only_answers_and_lists_of_notes_repeat_other_blocks() {
-    assert!(Origin::Reader { by_path: false, choices: 0 }.repeats_others());
+    assert!(Origin::Reader { by_path: false, choices: 0, verbatim: true }.repeats_others());
     assert!(Origin::Notes.repeats_others());
     for origin in [Origin::Tool("tool".into()), Origin::Note, Origin::Paste, Origin::Salvage] {
         assert!(!origin.repeats_others(), "{origin:?}");

@@ -24,7 +24,8 @@ fn each_memory_tool_is_read_with_all_its_arguments() {
         path: Some("$.a".into()),
     };
     let asked = json!({
-        "question": "Which?", "from": ["$h1", "$h2"], "kind": "choice", "choices": ["a"], "path": "$.a"
+        "question": "Which?", "from": ["$h1", "$h2"], "kind": "choice", "choices": ["a"],
+        "path": "$.a"
     });
     assert_eq!(parse("memory_query", asked), Operation::Query(query));
     assert_eq!(

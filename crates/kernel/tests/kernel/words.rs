@@ -16,7 +16,7 @@ fn exactly_these_values_are_typed() {
         ("\tab\u{a0}c\r\n", &["ab", "c", "ab\u{a0}c"]),
         ("(a).", &["a", "a)", "a).", "(a", "(a)", "(a)."]),
         ("['a", &["a", "'a", "['a"]),
-        // What opens is not shed at the end, nor what closes at the start, nor either inside a word.
+        // Nothing is shed at the wrong end of a word, or inside it.
         (".a(", &[".a("]),
         ("a(b)c", &["a(b)c"]),
         ("-5%", &["-5%"]),

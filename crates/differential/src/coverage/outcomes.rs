@@ -1,21 +1,13 @@
-//! How often each rule and outcome was reached.
+//! The rules and outcomes that a comparison must reach.
 
-use crate::world::{Hints, Memory};
+use super::Seen;
+use crate::world::Hints;
 use permit_kernel::limits::{OPEN_PANES, PANE_SOURCES};
 use permit_kernel::{
-    Answer, Basis, Channel, Closing, Content, Decider, Decision, Entry, Event, Facts, Label, Next,
-    Obstacle, Operation, Origin, Outcome, Pane, PaneValue, Refusal, Repeated, Request, Rule, Scope,
-    Standing, Status, Step, Subject, Verdict, Withdrawer,
+    Answer, Basis, Channel, Closing, Decider, Decision, Entry, Event, Facts, Label, Next, Obstacle,
+    Operation, Origin, Outcome, Pane, PaneValue, Refusal, Repeated, Request, Rule, Scope, Standing,
+    Status, Subject, Verdict, Withdrawer,
 };
-use std::fmt;
-
-/// A step, with the memory before it and the pane that it opened.
-struct Seen<'a> {
-    memory: &'a Memory,
-    event: &'a Event,
-    step: &'a Step,
-    pane: Option<&'a Pane>,
-}
 
 type Test = fn(&Seen<'_>) -> bool;
 
@@ -26,94 +18,8 @@ macro_rules! when {
     };
 }
 
-impl Seen<'_> {
-    fn event(&self, test: fn(&Event) -> bool) -> bool {
-        test(self.event)
-    }
-
-    fn operation(&self, test: fn(&Operation) -> bool) -> bool {
-        matches!(self.event, Event::Agent(operation) if test(operation))
-    }
-
-    fn next(&self, test: fn(&Next) -> bool) -> bool {
-        test(&self.step.next)
-    }
-
-    fn refusal(&self, test: fn(&Refusal) -> bool) -> bool {
-        matches!(&self.step.next, Next::Refused(refusal) if test(refusal))
-    }
-
-    fn status(&self, test: fn(Status) -> bool) -> bool {
-        matches!(&self.step.next, Next::Reply(reply) if test(reply.status()))
-    }
-
-    fn changes(&self, test: fn(usize) -> bool) -> bool {
-        test(self.step.changes.len())
-    }
-
-    fn entry(&self, test: fn(&Entry) -> bool) -> bool {
-        self.step.changes.iter().any(|change| test(&change.entry))
-    }
-
-    fn closing(&self, test: fn(Closing) -> bool) -> bool {
-        let closes =
-            |entry: &Entry| matches!(entry, Entry::Closed { closing, .. } if test(*closing));
-        self.step.changes.iter().any(|change| closes(&change.entry))
-    }
-
-    fn decision(&self, test: fn(&Decision) -> bool) -> bool {
-        let first = self.step.changes.first().map(|change| &change.entry);
-        matches!(first, Some(Entry::Decided { decision, .. }) if test(decision))
-    }
-
-    fn pane(&self, test: fn(&Pane) -> bool) -> bool {
-        self.pane.is_some_and(test)
-    }
-
-    fn value(&self, test: fn(&PaneValue) -> bool) -> bool {
-        self.pane.is_some_and(|pane| pane.values.iter().any(test))
-    }
-
-    fn obstacle(&self, test: fn(&Obstacle) -> bool) -> bool {
-        let subject = self.pane.map(|pane| &pane.subject);
-        matches!(subject, Some(Subject::Blocked { obstacle, .. }) if test(obstacle))
-    }
-
-    fn memory(&self, test: fn(&Memory) -> bool) -> bool {
-        test(self.memory)
-    }
-
-    fn says(&self, words: &str) -> bool {
-        let Next::Reply(reply) = &self.step.next else { return false };
-        reply.message().is_some_and(|message| message.contains(words))
-    }
-
-    fn complains(&self, words: &str) -> bool {
-        self.status(|status| status == Status::Invalid) && self.says(words)
-    }
-
-    fn notifies(&self, words: &str) -> bool {
-        self.step.changes.iter().any(
-            |change| matches!(&change.content, Content::Notice(it) if it.message.contains(words)),
-        )
-    }
-
-    fn recalls(&self, label: &str) -> bool {
-        let Next::Reply(reply) = &self.step.next else { return false };
-        reply.blocks().iter().any(|block| block.label == label)
-    }
-
-    fn gates_data_tool(&self) -> bool {
-        let Some(Subject::Call { tool, .. }) = self.pane.map(|pane| &pane.subject) else {
-            return false;
-        };
-        self.value(|value| value.standing == Standing::Unknown)
-            && self.memory.policy().tool(tool).is_some_and(|tool| tool.is_data())
-    }
-}
-
 #[rustfmt::skip]
-const OUTCOMES: &[(&str, Test)] = &[
+pub(super) const OUTCOMES: &[(&str, Test)] = &[
     ("recall: typed", |seen| seen.recalls("typed")),
     ("recall: confirmed", |seen| seen.recalls("confirmed")),
     ("recall: community", |seen| seen.recalls("community")),
@@ -174,6 +80,7 @@ const OUTCOMES: &[(&str, Test)] = &[
     ("decision: value by value", when!(decision: Decision { answer: Answer::Each(_), .. })),
     ("decision: kept from an aborted call", when!(decision: it if !it.answer.accepts_all() && !it.keeps.is_empty())),
     ("decision: in the host's dialog", when!(decision: Decision { decider: Decider::Person(Channel::Elicitation), .. })),
+    ("decision: by a model", when!(decision: Decision { decider: Decider::Model(_), .. })),
     ("decision: by a command", when!(decision: Decision { decider: Decider::Command(_), .. })),
     ("decision: copy for reading", when!(entry: Entry::Readable { label: Label::Confirmed(Scope::Read), .. })),
     ("decision: copy for a tool", when!(entry: Entry::Readable { label: Label::Confirmed(Scope::Tool(_)), .. })),
@@ -237,55 +144,3 @@ const OUTCOMES: &[(&str, Test)] = &[
     ("refused: not running", when!(refusal: Refusal::NotRunning(_))),
     ("all: invalid or refused", |seen| seen.refusal(|_| true) || seen.status(|it| it == Status::Invalid)),
 ];
-
-pub struct Coverage {
-    pub steps: u64,
-    counts: Vec<u64>,
-}
-
-impl Coverage {
-    pub fn new() -> Self {
-        Self { steps: 0, counts: vec![0; OUTCOMES.len()] }
-    }
-
-    pub fn count(&mut self, memory: &Memory, event: &Event, step: &Step) {
-        let pane = step.changes.iter().find_map(|change| match &change.content {
-            Content::Pane(pane) => Some(&**pane),
-            _ => None,
-        });
-        let seen = Seen { memory, event, step, pane };
-        self.steps += 1;
-        for (count, (_, test)) in self.counts.iter_mut().zip(OUTCOMES) {
-            *count += u64::from(test(&seen));
-        }
-    }
-
-    pub fn missed(&self) -> Vec<String> {
-        let missed = self.counts.iter().zip(OUTCOMES).filter(|(count, _)| **count == 0);
-        missed.map(|(_, (name, _))| (*name).to_owned()).collect()
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rows = self.counts.iter().zip(OUTCOMES);
-        rows.try_for_each(|(count, (name, _))| writeln!(f, "{count:>10}  {name}"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{input::Input, run::Run};
-
-    #[test]
-    fn a_step_counts_towards_its_own_outcomes_only() {
-        let mut coverage = Coverage::new();
-        let typed = Input::Event(Event::Typed("hello".into()));
-        Run::default()
-            .feed(typed, |memory, event, step| coverage.count(memory, event, step))
-            .unwrap();
-        assert_eq!(coverage.missed().len(), OUTCOMES.len() - 1);
-        assert!(!coverage.missed().contains(&"owner: typed".to_owned()));
-    }
-}
