@@ -1,0 +1,27 @@
+//! The `[models]` table. No client is built until a model is asked something.
+
+use permit_models::ModelConfig;
+use serde::Deserialize;
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Models {
+    pub agent: Option<ModelConfig>,
+    pub reader: Option<ModelConfig>,
+    pub verifier: Option<ModelConfig>,
+}
+
+impl Models {
+    /// Those that are set, each with the name of its table.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &ModelConfig)> {
+        let all = [("agent", &self.agent), ("reader", &self.reader), ("verifier", &self.verifier)];
+        all.into_iter().filter_map(|(role, model)| Some((role, model.as_ref()?)))
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        self.iter().try_for_each(|(role, model)| {
+            model.check().map_err(|problem| format!("[models.{role}] {problem}"))
+        })
+    }
+}
