@@ -101,7 +101,8 @@ instance : Decode ServerRules := ⟨fun j =>
 
 instance : Decode Settings := ⟨fun j => return ⟨← field j "first_use",
   ← field j "strict_data_tools", ← field j "lease_ms", ← field j "small_answer_bits",
-  ← field j "round_trip", ← field j "outcome", ← field j "declared", ← field j "servers"⟩⟩
+  ← field j "round_trip", ← field j "outcome", ← field j "declared", ← field j "servers",
+  ← field j "deciders"⟩⟩
 
 instance : Decode ToolDefinition := ⟨fun j =>
   return ⟨← field j "name", ← field j "description", ← field j "schema"⟩⟩

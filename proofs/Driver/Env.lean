@@ -12,7 +12,7 @@ private def unspacedScript (c : Char) : Nat :=
   else 0
 
 private def sameWord (a b : Char) : Bool :=
-  !isWhiteSpace a && !isWhiteSpace b && unspacedScript a = unspacedScript b
+  !isWhiteSpace a && !isWhiteSpace b && unspacedScript a = unspacedScript b && a != '。'
 
 private def opening : List Char := "\"'“”([{<「".toList
 

@@ -56,8 +56,8 @@ instance : Render Label := ⟨fun
 
 instance : Render Origin := ⟨fun
   | .tool name => object! { "tool": name }
-  | .reader byPath choices =>
-    object! { "reader": object! { "by_path": byPath, "choices": choices } }
+  | .reader byPath choices verbatim =>
+    object! { "reader": object! { "by_path": byPath, "choices": choices, "verbatim": verbatim } }
   | .note => render "note" | .notes => render "notes"
   | .paste => render "paste" | .salvage => render "salvage"⟩
 
@@ -97,7 +97,7 @@ instance : Render ServerRules := ⟨fun it => object! {
 instance : Render Settings := ⟨fun it => object! {
   "first_use": it.firstUse, "strict_data_tools": it.strictDataTools, "lease_ms": it.leaseMs,
   "small_answer_bits": it.smallAnswerBits, "round_trip": it.roundTrip, "outcome": it.outcome,
-  "declared": it.declared, "servers": it.servers }⟩
+  "declared": it.declared, "servers": it.servers, "deciders": it.deciders }⟩
 
 instance : Render ToolDefinition := ⟨fun it =>
   object! { "name": it.name, "description": it.description, "schema": it.schema }⟩

@@ -64,6 +64,8 @@ pub enum Origin {
         by_path: bool,
         /// Among how many of the agent's own choices the value was picked; 0 if it gave none.
         choices: usize,
+        /// Whether the value occurs, byte for byte, in the blocks that were read.
+        verbatim: bool,
     },
     Note,
     /// The list of the notes that one `map` stored.

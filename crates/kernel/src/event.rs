@@ -78,6 +78,8 @@ pub struct Finding {
     pub value: Value,
     /// The blocks that the engine saw it read.
     pub read: Vec<BlockRef>,
+    /// Whether the engine found the value, byte for byte, in those blocks.
+    pub verbatim: bool,
 }
 
 /// Ordered so that a batch's outcome is the greatest of its calls'.

@@ -245,6 +245,8 @@ pub enum Decider {
     Person(Channel),
     /// The owner's program, by its command.
     Command(String),
+    /// A verifier, by its model's name.
+    Model(String),
     Rule {
         rule: Rule,
         bits: u64,

@@ -22,6 +22,8 @@ pub struct Settings {
     /// Values that count as typed.
     pub declared: BTreeSet<String>,
     pub servers: BTreeMap<String, ServerRules>,
+    /// The chain of deciders, in the engine's own terms. The kernel only has it logged.
+    pub deciders: Vec<String>,
 }
 
 /// Sets of one server's tools, by the server's own names for them.

@@ -2,10 +2,10 @@
 
 use crate::{
     BlockRef, Datum, JsonType, Operation, Origin, Pane, PaneValue, Request, Rule, Subject, Tool,
-    World,
+    UntrustedId, World,
 };
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Enough for any day of the years 1 to 9999.
 const DATE_BITS: u64 = 22;
@@ -54,10 +54,9 @@ fn round_trip(world: World<'_>, pane: &Pane) -> Option<u64> {
     let mut bits = 0;
     for (_, value) in pane.gated() {
         let &[block] = value.from.as_slice() else { return None };
-        let documents = outputs.entry(block).or_insert_with(|| own_output(world, tool, block));
+        let leaves = outputs.entry(block).or_insert_with(|| own_output(world, tool, block));
         // The reader is not trusted to have taken the value from where it says.
-        let occurs = documents.as_ref()?.iter().any(|output| has_leaf(output, &value.datum));
-        if !is_id(value) || !occurs {
+        if !is_id(value) || !leaves.as_ref()?.contains(&value.datum) {
             return None;
         }
         bits += 8 * value.datum.text.len() as u64;
@@ -65,11 +64,11 @@ fn round_trip(world: World<'_>, pane: &Pane) -> Option<u64> {
     (bits > 0).then_some(bits)
 }
 
-/// The documents of the outputs of `tool`'s server from which `block` was taken by path.
-fn own_output(world: World<'_>, tool: Tool<'_>, block: crate::UntrustedId) -> Option<Vec<Value>> {
+/// The leaves of the outputs of `tool`'s server from which `block` was taken by path.
+fn own_output(world: World<'_>, tool: Tool<'_>, block: UntrustedId) -> Option<BTreeSet<Datum>> {
     let block = world.facts.untrusted(block)?;
     let Origin::Reader { by_path: true, .. } = block.origin else { return None };
-    let mut documents = Vec::new();
+    let mut leaves = BTreeSet::new();
     for parent in block.parents {
         let BlockRef::Untrusted(parent) = parent else { return None };
         let parent = world.facts.untrusted(parent)?;
@@ -77,9 +76,9 @@ fn own_output(world: World<'_>, tool: Tool<'_>, block: crate::UntrustedId) -> Op
         if world.facts.policy().tool(producer)?.server != tool.server {
             return None;
         }
-        documents.extend(parent.payload?.documents());
+        parent.payload?.documents().for_each(|document| collect_leaves(&document, &mut leaves));
     }
-    Some(documents)
+    Some(leaves)
 }
 
 fn is_id(value: &PaneValue) -> bool {
@@ -91,12 +90,11 @@ fn is_id(value: &PaneValue) -> bool {
         && !text.contains("..")
 }
 
-fn has_leaf(document: &Value, datum: &Datum) -> bool {
+fn collect_leaves(document: &Value, leaves: &mut BTreeSet<Datum>) {
     match document {
-        Value::Array(elements) => elements.iter().any(|element| has_leaf(element, datum)),
-        Value::Object(members) => members.values().any(|member| has_leaf(member, datum)),
-        Value::String(text) => datum.json_type == JsonType::String && *text == datum.text,
-        leaf => Datum::of(leaf) == *datum,
+        Value::Array(elements) => elements.iter().for_each(|each| collect_leaves(each, leaves)),
+        Value::Object(members) => members.values().for_each(|each| collect_leaves(each, leaves)),
+        leaf => drop(leaves.insert(Datum::of(leaf))),
     }
 }
 

@@ -148,7 +148,8 @@ impl<'a> Resolver<'a> {
                     (item.map(|item| item.list), Datum::of(part))
                 }
             };
-            self.budget.spend(datum.text.len())?;
+            // Even an empty piece costs something, or a template could repeat it without end.
+            self.budget.spend(datum.text.len().max(1))?;
             composed.text.push_str(&datum.text);
             if pieces.len() == 1 {
                 composed.json_type = datum.json_type;

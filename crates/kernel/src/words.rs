@@ -6,6 +6,8 @@ use icu_properties::props::Script;
 const QUOTES: &str = "\"'`‘’‚“”„«»‹›";
 const OPENING: &str = "([{<¿¡（［｛「『【《〈〔";
 const CLOSING: &str = ")]}>）］｝」』】》〉〕.,;:!?…。，、；：！？．،؛؟।";
+/// Punctuation of scripts without spaces, which has its space built in.
+const WIDE_STOPS: &str = "。，、；：！？";
 const UNSPACED: [Script; 10] = [
     Script::Han,
     Script::Hiragana,
@@ -54,14 +56,19 @@ fn closes(c: char) -> bool {
     !c.is_alphanumeric() && (QUOTES.contains(c) || CLOSING.contains(c))
 }
 
-/// Each word with its offset. Words end at white space, and where a script that is written without
-/// spaces begins or ends.
+/// Each word with its offset. Words end at white space, where a script that is written without
+/// spaces begins or ends, and after such a script's punctuation unless it stands between digits.
 fn words(text: &str) -> Vec<(usize, &str)> {
     let mut words = Vec::new();
     let mut open: Option<(usize, Option<Script>)> = None;
+    let (mut before_last, mut last) = (' ', ' ');
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
         let script = unspaced_script(c, open.and_then(|(_, script)| script));
-        if let Some((start, _)) = open.take_if(|(_, was)| c.is_whitespace() || *was != script) {
+        let follows_stop = !last.is_ascii() && WIDE_STOPS.contains(last);
+        let is_break =
+            c.is_whitespace() || (follows_stop && !(before_last.is_numeric() && c.is_numeric()));
+        (before_last, last) = (last, c);
+        if let Some((start, _)) = open.take_if(|(_, was)| is_break || *was != script) {
             words.extend(text.get(start..at).map(|word| (start, word)));
         }
         if !c.is_whitespace() {
@@ -98,6 +105,10 @@ mod tests {
             ("two  spaces\nand a line", "two  spaces\nand"),
             ("ab ab ab c", "ab ab c"),
             ("请发给bo@example.com。", "bo@example.com"),
+            ("邮箱：bo@example.com", "bo@example.com"),
+            ("发给a@example.com、b@example.com", "a@example.com"),
+            ("发给a@example.com、b@example.com", "b@example.com"),
+            ("电话：5550100", "5550100"),
             ("コーヒーを飲む", "コーヒー"),
             ("ส่งถึงbo@example.com", "bo@example.com"),
         ] {
@@ -121,6 +132,8 @@ mod tests {
             ("caf\u{e9}", "cafe\u{301}"),
             ("cafe\u{301}", "cafe"),
             ("我下周去京都开会", "京都"),
+            ("付1，000元", "1"),
+            ("付1，000元", "000"),
             ("anything", ""),
         ] {
             assert!(!is_typed_value(typed, value), "{value:?} in {typed:?}");

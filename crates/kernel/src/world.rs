@@ -87,8 +87,11 @@ impl World<'_> {
     }
 
     pub(crate) fn live_pane(&self, request: &Request) -> Option<PaneStatus> {
-        let live =
-            |status: &PaneStatus| status.closing.is_none() && status.pane.request == *request;
+        // As values, 0.0 and -0.0 are equal.
+        let written = |request: &Request| serde_json::to_string(request).ok();
+        let live = |status: &PaneStatus| {
+            status.closing.is_none() && written(&status.pane.request) == written(request)
+        };
         self.facts.find_pane(request).filter(live)
     }
 }

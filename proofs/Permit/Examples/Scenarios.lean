@@ -48,7 +48,7 @@ theorem aborted_call_keeps_value :
 /-- One pane and one decision cover a whole `map`. -/
 theorem map_runs_each_call :
     let query : Query := { question := "Who is coming?" }
-    ran (effects [.agent (.query query), .answered 2 query (.ok ⟨guests, []⟩),
+    ran (effects [.agent (.query query), .answered 2 query (.ok ⟨guests, [], true⟩),
         .agent (.map 2 (.call "send" [("to", .string "$item")])), answer 1 (.all .once),
         .collect 1 false]) =
       [sent "ann@example.com", sent "bob@example.com"] := by

@@ -15,7 +15,7 @@ def does (operation : Operation) : Move ⊕ (List Sight → Operation) := .inr f
 /-- Tools give `output`, the reader gives `found`, and the user accepts pane 1 once the history is
 `moment` steps long. -/
 def hidden (output : String) (found : Json) (moment : Nat) : Hidden where
-  reader _ _ := ({ question := "" }, .ok ⟨found, []⟩)
+  reader _ _ := ({ question := "" }, .ok ⟨found, [], true⟩)
   tools _ handle := (⟨handle, "read", false, []⟩, [{ outcome := .succeeded, text := output }])
   paste _ := ("", "")
   asides run := if run.history.length = moment then [answer 1 (.all .accept)] else []

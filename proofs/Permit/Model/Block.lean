@@ -37,7 +37,7 @@ structure Readable where
 
 inductive Origin
   | tool (name : String)
-  | reader (byPath : Bool) (choices : Nat)
+  | reader (byPath : Bool) (choices : Nat) (verbatim : Bool)
   | note | notes | paste | salvage
   deriving DecidableEq, Repr
 

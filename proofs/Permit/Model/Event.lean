@@ -7,6 +7,7 @@ namespace Permit
 structure Finding where
   value : Json
   read : List BlockRef
+  verbatim : Bool
 
 structure ToolResult where
   outcome : Outcome

@@ -127,6 +127,7 @@ inductive Rule
 inductive Decider
   | person (channel : Channel)
   | command (command : String)
+  | model (name : String)
   | rule (rule : Rule) (bits : Nat)
   deriving DecidableEq, Repr
 

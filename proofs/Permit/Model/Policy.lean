@@ -20,6 +20,7 @@ structure Settings where
   outcome : Bool := false
   declared : List String := []
   servers : List (String × ServerRules) := []
+  deciders : List String := []
   deriving DecidableEq, Repr
 
 structure ToolDefinition where

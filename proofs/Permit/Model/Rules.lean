@@ -13,7 +13,7 @@ def smallAnswer (world : World) (pane : Pane) : Option Nat := do
   let (.agent (.confirm _ none), [value]) := (pane.request, pane.values) | none
   let source ← value.from_.head?.bind pane.source
   let bits ← match source.origin, value.datum.jsonType with
-    | .reader _ (others + 1), _ => some (others.log2 + 1)
+    | .reader _ (others + 1) _, _ => some (others.log2 + 1)
     | _, .boolean => some 1
     | _, .number => some (BITS_PER_DIGIT * value.datum.text.utf8ByteSize)
     | _, _ => if value.datum.isDate then some DATE_BITS else none
@@ -22,7 +22,7 @@ def smallAnswer (world : World) (pane : Pane) : Option Nat := do
 /-- The documents of the outputs of `tool`'s server from which `block` was taken by path. -/
 def ownOutput (world : World) (tool : Tool) (block : UntrustedId) : Option (List Json) := do
   let block ← world.facts.untrusted block
-  let .reader true _ := block.origin | none
+  let .reader true _ _ := block.origin | none
   let documents ← block.parents.mapM fun parent => do
     let .untrusted parent := parent | none
     let parent ← world.facts.untrusted parent

@@ -120,7 +120,8 @@ def compose (parts : List Part) : Datum × List UntrustedId :=
     | _ => .string (String.join (found.map (·.2.text)))
   (datum, sortedSet (found.filterMap (·.1)))
 
-def partCosts (parts : List Part) : List Cost := parts.map (Except.map (·.2.text.utf8ByteSize))
+def partCosts (parts : List Part) : List Cost :=
+  parts.map (Except.map (max ·.2.text.utf8ByteSize 1))
 
 namespace Resolver
 

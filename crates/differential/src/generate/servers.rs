@@ -38,6 +38,7 @@ impl Dice {
             outcome: self.percent(50),
             declared: self.several(0..=2, Self::word),
             servers: servers.into_iter().collect(),
+            deciders: self.several(0..=1, Self::word),
         }
     }
 

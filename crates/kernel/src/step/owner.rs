@@ -73,8 +73,8 @@ impl Turn<'_> {
         }
     }
 
-    /// A declared value is a typed block for as long as it is declared, and a server's pin lasts for
-    /// as long as the server is named.
+    /// A declared value is a typed block for as long as it is declared. A pin outlasts its server's
+    /// place in the settings, since the confirmations for its tools do.
     pub(super) fn configure(&mut self, settings: Settings) {
         if self.policy().settings == settings {
             return;
@@ -90,7 +90,6 @@ impl Turn<'_> {
                 policy.declared.insert(text.clone(), id);
             }
         }
-        policy.pins.retain(|server, _| settings.servers.contains_key(server));
         policy.settings = settings;
         self.emit(Entry::Policy, Vec::new(), Content::Policy(Box::new(policy)));
     }

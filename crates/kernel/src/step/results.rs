@@ -20,20 +20,20 @@ impl Turn<'_> {
             return Next::Refused(Refusal::NotRunning(handle));
         }
         let about = excerpt(query.path.as_ref().unwrap_or(&query.question));
-        let kept = finding.and_then(|Finding { value, read }| {
+        let kept = finding.and_then(|Finding { value, read, verbatim }| {
             let payload = storable(&value, None, about.clone())?;
             if !query.admits(&payload.datum) {
                 return Err("the answer is not of the kind that was asked for".into());
             }
-            Ok((payload, read))
+            Ok((payload, read, verbatim))
         });
         let outcome = if kept.is_ok() { Outcome::Succeeded } else { Outcome::Failed };
         match kept {
-            Ok((payload, read)) => {
+            Ok((payload, read, verbatim)) => {
                 let (by_path, choices) = (query.path.is_some(), query.choices.len());
                 self.store_untrusted(
                     Some(handle),
-                    Origin::Reader { by_path, choices },
+                    Origin::Reader { by_path, choices, verbatim },
                     payload,
                     read,
                 );

@@ -47,8 +47,8 @@ def reviewNote (world : World) (id : UntrustedId) : Step :=
     | some note => askToRelease world (.note id) .read (.ok (id, note.datum)) []
     | none => refuse (.noSuchNote id)
 
-/-- A declared value is a typed block for as long as it is declared, and a server's pin lasts for as
-long as the server is named. -/
+/-- A declared value is a typed block for as long as it is declared. A pin outlasts its server's
+place in the settings. -/
 def configure (world : World) (settings : Settings) : List Change :=
   let policy := world.policy
   if policy.settings = settings then [] else
@@ -57,10 +57,9 @@ def configure (world : World) (settings : Settings) : List Change :=
   let added := (settings.declared.filter (kept.lookup · |>.isNone)).zipIdx
   let declared := added.foldl (init := kept) fun declared (text, earlier) =>
     mapInsert text (world.state.counters.readable + earlier + 1) declared
-  let pins := policy.pins.filter (settings.servers.lookup ·.1 |>.isSome)
   dropped.flatMap (ownerForgets world ·.2 |>.changes) ++
     (added.map fun (text, earlier) =>
       storeReadable world.state earlier .typed .configuration (.string text) []) ++
-    [setPolicy { settings, pins, declared }]
+    [setPolicy { settings, pins := policy.pins, declared }]
 
 end Permit

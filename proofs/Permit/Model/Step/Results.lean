@@ -13,10 +13,10 @@ def storable (codec : Codec) (value : Json) (extra : Option String) (about : Str
   else .ok { datum, extra, about }
 
 def keptAnswer (codec : Codec) (query : Query) (about : String) (finding : Except String Finding) :
-    Except String (Payload × List BlockRef) := do
+    Except String (Payload × Finding) := do
   let finding ← finding
   let payload ← storable codec finding.value none about
-  if query.admits payload.datum then .ok (payload, finding.read)
+  if query.admits payload.datum then .ok (payload, finding)
   else .error "the answer is not of the kind that was asked for"
 
 def answered (world : World) (handle : Handle) (query : Query) (finding : Except String Finding) :
@@ -25,9 +25,9 @@ def answered (world : World) (handle : Handle) (query : Query) (finding : Except
   let about := excerpt (query.path.getD query.question)
   let (change, outcome) : Change × Outcome :=
     match keptAnswer world.env.codec query about finding with
-    | .ok (payload, read) =>
-      let origin := .reader query.path.isSome query.choices.length
-      (storeUntrusted world.state 0 handle origin payload read, .succeeded)
+    | .ok (payload, finding) =>
+      let origin := .reader query.path.isSome query.choices.length finding.verbatim
+      (storeUntrusted world.state 0 handle origin payload finding.read, .succeeded)
     | .error reason => (notify (.noAnswer handle) s!"{reason}: {about}", .failed)
   ⟨[change, log (.ended handle outcome false)], .reply (.issued handle none)⟩
 
