@@ -115,6 +115,10 @@ fn source(source: &Source) -> Value {
         "origin": origin(&source.origin),
         "day": source.day.0,
         "about": source.about,
+        "verbatim": match source.origin {
+            Origin::Reader { verbatim, .. } => Some(verbatim),
+            _ => None,
+        },
         "parents": ids(&source.parents),
     })
 }
@@ -209,6 +213,7 @@ fn decision(decision: &Decision) -> Value {
             json!({"decider": "person", "channel": "elicitation"})
         }
         Decider::Command(command) => json!({"decider": "command", "command": command}),
+        Decider::Model(model) => json!({"decider": "model", "model": model}),
         Decider::Rule { rule, bits } => json!({"decider": rule_name(*rule), "bits": bits}),
     };
     merge(answer, decider)
@@ -248,6 +253,7 @@ pub(crate) fn settings(settings: &Settings) -> Value {
         "round_trip": settings.round_trip,
         "outcome": settings.outcome,
         "declared": settings.declared,
+        "deciders": settings.deciders,
         "servers": servers.collect::<Value>(),
     })
 }

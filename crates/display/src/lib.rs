@@ -1,7 +1,8 @@
 //! Draws panes, previews and notices so that untrusted text stays inert.
 //!
-//! Every result is safe to print on a terminal, and has no final line feed. Text that is not ours
-//! stands in a zone, each row of which starts with a mark that the text cannot reach:
+//! Every result is safe to print on a terminal, and has no final line feed, but for the pieces of
+//! [`Prose`]. Text that is not ours stands in a zone, each row of which starts with a mark that the text
+//! cannot reach:
 //!
 //! ```text
 //! │ A line starts like this. If it is too long for a row, it␣
@@ -17,6 +18,7 @@ mod lookalike;
 mod names;
 mod page;
 mod pane;
+mod prose;
 mod provenance;
 mod wrap;
 
@@ -26,3 +28,4 @@ pub use log::{change, notice, preview};
 pub use names::{headline, value_name};
 pub use page::{Style, zone};
 pub use pane::pane;
+pub use prose::Prose;

@@ -59,7 +59,8 @@ pub fn change(change: &Change, style: Style) -> String {
             draw_odd_name(&mut page, 2, tool);
         }
         Entry::Decided {
-            decision: Decision { decider: Decider::Command(command), .. }, ..
+            decision: Decision { decider: Decider::Command(command) | Decider::Model(command), .. },
+            ..
         } => {
             page.zone(2, command);
         }
@@ -150,6 +151,7 @@ fn decider(decider: &Decider) -> String {
         Decider::Person(Channel::Terminal) => "you, in the terminal".into(),
         Decider::Person(Channel::Elicitation) => "the host's dialog (elicitation)".into(),
         Decider::Command(_) => "your command".into(),
+        Decider::Model(_) => "a verifier model".into(),
         Decider::Rule { rule, bits } => {
             format!("the rule {} (bits released: {bits})", rule_name(*rule))
         }

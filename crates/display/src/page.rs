@@ -1,12 +1,13 @@
-//! The only code that writes rows: our own words, rules, and zones for everybody else's words.
+//! Writes rows: our own words, rules, and zones for everybody else's words.
 
 use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
 use crate::lookalike::suspects;
 use crate::wrap::wrap;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 /// Two short of a standard terminal, since some draw a zone's mark twice as wide.
-const COLUMNS: usize = 78;
+pub(crate) const COLUMNS: usize = 78;
 /// How many words with look-alikes are spelled out under one zone.
 const SUSPECTS: usize = 3;
 
@@ -137,13 +138,17 @@ impl Page {
     }
 
     fn paint(&mut self, tone: Tone, text: &str) {
-        let code = match (self.style, tone) {
-            (Style::Plain, _) | (_, Tone::Normal) => return self.text.push_str(text),
-            (_, Tone::Strong) => "1",
-            (_, Tone::Quiet) => "2",
-            (_, Tone::Alert) => "1;33",
-            (_, Tone::Spelled) => "7",
-        };
-        self.text.extend(["\u{1B}[", code, "m", text, "\u{1B}[0m"]);
+        self.text.push_str(&painted(self.style, tone, text));
     }
+}
+
+pub(crate) fn painted(style: Style, tone: Tone, text: &str) -> Cow<'_, str> {
+    let code = match (style, tone) {
+        (Style::Plain, _) | (_, Tone::Normal) => return text.into(),
+        (_, Tone::Strong) => "1",
+        (_, Tone::Quiet) => "2",
+        (_, Tone::Alert) => "1;33",
+        (_, Tone::Spelled) => "7",
+    };
+    format!("\u{1B}[{code}m{text}\u{1B}[0m").into()
 }

@@ -59,7 +59,23 @@ impl<'a> Provenance<'a> {
         origins.dedup();
         origins.extend(others.then(|| "blocks not described here".into()));
         let blocks = list(from.iter().map(UntrustedId::to_string));
-        format!("From {} (see {blocks}).", list(origins.into_iter()))
+        let warning = match self.is_reworded(from) {
+            true => " The reader's answer does not occur verbatim in what it read.",
+            false => "",
+        };
+        format!("From {} (see {blocks}).{warning}", list(origins.into_iter()))
+    }
+
+    /// Whether a reader put any of these blocks' content into words of its own.
+    fn is_reworded(&self, from: &[UntrustedId]) -> bool {
+        let mut reached: BTreeSet<_> = from.iter().copied().collect();
+        self.sources.values().rev().any(|source| {
+            if !reached.contains(&source.id) || matches!(source.origin, Origin::Tool(_)) {
+                return false;
+            }
+            reached.extend(untrusted_parents(source));
+            matches!(source.origin, Origin::Reader { choices: 0, verbatim: false, .. })
+        })
     }
 
     pub fn draw(&self, page: &mut Page) {
@@ -87,7 +103,12 @@ impl<'a> Provenance<'a> {
 fn draw_source(page: &mut Page, source: &Source) {
     let mut words = format!("{} {}: {}", source.id, source.day, origin(&source.origin));
     if !source.parents.is_empty() {
-        let link = if matches!(source.origin, Origin::Tool(_)) { "given" } else { "from" };
+        let link = match source.origin {
+            Origin::Tool(_) => "given",
+            Origin::Reader { verbatim: true, .. } => "verbatim from",
+            Origin::Reader { verbatim: false, .. } => "not verbatim, from",
+            _ => "from",
+        };
         words += &format!(", {link} {}", list(source.parents.iter().map(BlockRef::to_string)));
     }
     match source.about.as_deref() {

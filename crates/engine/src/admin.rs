@@ -1,8 +1,11 @@
-//! The owner's work on a whole home. None of it needs a store that opens, or a valid configuration.
+//! The owner's work on a whole home. None of it needs a store that opens.
 
-use crate::memory::today;
-use crate::{Home, Result};
-use permit_store::{OWNER, Store, admin};
+use crate::memory::{step, today};
+use crate::validator::Schemas;
+use crate::{Config, Home, Result};
+use permit_kernel::{Event, Facts};
+use permit_store::admin::{self, Aftercare};
+use permit_store::{OWNER, Store, Transaction};
 use std::path::Path;
 
 pub use permit_store::admin::{Audit, Finding, Progress, Repair, Restored};
@@ -15,7 +18,7 @@ pub fn verify(home: &Home, progress: Progress<'_>) -> Result<Audit> {
 
 /// Derives the tables anew from the log. A damaged or rolled-back log is refused unless `salvage`.
 pub fn repair(home: &Home, salvage: bool, progress: Progress<'_>) -> Result<Repair> {
-    Ok(admin::repair(home.root(), salvage, &today(), progress)?)
+    with_aftercare(home, |aftercare| admin::repair(home.root(), salvage, aftercare, progress))
 }
 
 /// Returns the new verifier key.
@@ -35,7 +38,7 @@ pub fn restore_backup(
     keys: Option<&Path>,
     progress: Progress<'_>,
 ) -> Result<Restored> {
-    Ok(admin::restore_backup(home.root(), from, keys, &today(), progress)?)
+    with_aftercare(home, |after| admin::restore_backup(home.root(), from, keys, after, progress))
 }
 
 /// The signed checkpoint, with proofs that it includes `record` and extends the log of size `since`.
@@ -46,4 +49,25 @@ pub fn evidence(home: &Home, record: Option<u64>, since: Option<u64>) -> Result<
 /// The alarms since the last repair or restore.
 pub fn alarms(home: &Home) -> Result<Vec<Alarm>> {
     Ok(permit_store::alarms(home.root())?)
+}
+
+/// A rebuilt store gets today's settings at once, since its own may be older and looser.
+fn with_aftercare<T>(
+    home: &Home,
+    rebuild: impl FnOnce(&Aftercare<'_>) -> permit_store::Result<T>,
+) -> Result<T> {
+    let config = Config::load(home)?;
+    let configure = |transaction: &mut Transaction<'_>, user: &str, lost_pins: bool| {
+        let pins = &transaction.view().policy().pins;
+        let unpinned = config.servers.keys().filter(|name| lost_pins && !pins.contains_key(*name));
+        // With nothing pinned, whatever the server offers next is put to the owner.
+        let blank =
+            |name: &String| Event::Offer { server: name.clone(), definitions: Default::default() };
+        let events: Vec<_> =
+            [Event::Configure(config.settings())].into_iter().chain(unpinned.map(blank)).collect();
+        events.into_iter().filter(|_| user == OWNER).try_for_each(|event| {
+            transaction.commit(step(transaction.view(), &Schemas::default(), event).changes)
+        })
+    };
+    Ok(rebuild(&Aftercare { today: today(), configure: &configure })?)
 }

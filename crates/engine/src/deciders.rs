@@ -1,14 +1,19 @@
 //! The chain of deciders, up to the person.
 
 use crate::engine::blocking;
+use crate::verifier::{self, Judgement};
 use crate::{DeciderConfig, Memory, Result};
 use permit_kernel::{Answer, Decider, Event, Facts, PaneId, PaneStatus, Rule, Subject, Verdict};
+use permit_models::{Model, ModelConfig};
 use std::process::Stdio;
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 /// More than any of the four words, with white space around it.
 const ANSWER_BYTES: u64 = 1024;
+
+/// A verdict, a pass, or what went wrong, in words for the user.
+type Answered = std::result::Result<Option<Verdict>, String>;
 
 /// Ends when the pane is decided, when it is the person's turn, or when everyone has passed.
 pub(crate) async fn consult(memory: &Memory, status: &PaneStatus) -> Result<()> {
@@ -17,6 +22,14 @@ pub(crate) async fn consult(memory: &Memory, status: &PaneStatus) -> Result<()> 
         // The person got there first.
         Err(error) if error.refusal().is_some() => Ok(()),
         submitted => submitted.map(drop),
+    };
+    let heed = |answer: Answered, decider, name: &str| match answer {
+        Ok(None) => Ok(()),
+        Ok(Some(verdict)) => submit(decision(status, verdict, decider)),
+        Err(trouble) => {
+            let message = format!("A decider failed on pane {pane}, which counts as a pass.");
+            blocking(|| memory.notify(message, Some(format!("{name}: {trouble}"))))
+        }
     };
     for decider in memory.config().gate.deciders.iter().filter(|decider| decider.takes_a_turn()) {
         if !is_open(memory, pane)? {
@@ -31,16 +44,16 @@ pub(crate) async fn consult(memory: &Memory, status: &PaneStatus) -> Result<()> 
                 submit(Event::Consult { pane, rule: Rule::RoundTrip })?
             }
             DeciderConfig::Command { command, args, timeout } => {
-                let name = Vec::from_iter([command].into_iter().chain(args).cloned()).join(" ");
-                match ask(memory, command, args, *timeout, status).await {
-                    Ok(None) => {}
-                    Ok(Some(verdict)) => submit(decision(status, verdict, name))?,
-                    Err(trouble) => {
-                        let message =
-                            format!("A decider failed on pane {pane}, which counts as a pass.");
-                        blocking(|| memory.notify(message, Some(format!("{name}: {trouble}"))))?;
-                    }
-                }
+                // The name stays in the log for ever, and a later argument may be a secret.
+                let script = args.first().filter(|first| !first.starts_with('-'));
+                let name = script.map_or(command.clone(), |script| format!("{command} {script}"));
+                let answer = ask(memory, command, args, *timeout, status).await;
+                heed(answer, Decider::Command(name.clone()), &name)?;
+            }
+            DeciderConfig::Verifier { model } => {
+                let Some(config) = memory.config().models.judge(*model) else { continue };
+                let answer = verify(memory, config, status).await;
+                heed(answer, Decider::Model(config.model.clone()), &config.model)?;
             }
         }
     }
@@ -51,24 +64,37 @@ pub(crate) fn is_open(memory: &Memory, pane: PaneId) -> Result<bool> {
     memory.read(|view| view.state().live_panes.get(&pane) == Some(&false))
 }
 
-fn decision(status: &PaneStatus, verdict: Verdict, command: String) -> Event {
+fn decision(status: &PaneStatus, verdict: Verdict, decider: Decider) -> Event {
     let answer = match status.pane.subject {
         Subject::Blocked { .. } => Answer::Dismiss,
         _ => Answer::All(verdict),
     };
-    let decider = Decider::Command(command);
     Event::Decide { pane: status.pane.id, digest: status.digest, answer, decider }
 }
 
-/// `None` is a pass. The program runs in the home, so that the folder that a host happens to be in
-/// cannot supply the script.
+/// A blocked pane is put to it like any other, so that the agent cannot tell it from a refusal.
+async fn verify(memory: &Memory, config: &ModelConfig, status: &PaneStatus) -> Answered {
+    let pane = serde_json::from_value(permit_display::pane_json(status, memory.user()));
+    let pane = pane.map_err(|error| format!("the pane cannot be put to it: {error}"))?;
+    let judged = async { verifier::judge(&Model::new(config)?, &pane).await };
+    match judged.await.map_err(|error| format!("{error}. {}", error.hint()))? {
+        Judgement::Verdict(verdict) => Ok(Some(verdict)),
+        Judgement::Unsure => Ok(None),
+        Judgement::TooLong => {
+            Err("the pane may not fit its `context_tokens`, so it was not asked".into())
+        }
+    }
+}
+
+/// The program runs in the home, so that the folder that a host happens to be in cannot supply the
+/// script.
 async fn ask(
     memory: &Memory,
     program: &str,
     args: &[String],
     timeout: Duration,
     status: &PaneStatus,
-) -> std::result::Result<Option<Verdict>, String> {
+) -> Answered {
     let input = format!("{}\n", permit_display::pane_json(status, memory.user()));
     let mut command = tokio::process::Command::new(program);
     command.args(args).current_dir(memory.home().root()).kill_on_drop(true);

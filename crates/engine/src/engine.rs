@@ -2,9 +2,12 @@
 
 use crate::memory::UnderWay;
 use crate::running::{run_calls, run_reader};
-use crate::{Error, Memory, Result, Tools, deciders};
-use permit_kernel::{Arguments, Event, Facts, Next, Operation, PaneId, PaneStatus, Reply};
+use crate::{Client, Dispatch, Error, Handover, Memory, Result, Tools, deciders};
+use permit_kernel::{
+    Arguments, Definitions, Event, Facts, Next, Operation, PaneId, PaneStatus, Permit, Reply,
+};
 use std::collections::BTreeSet;
+use std::future::pending;
 use std::io::Write;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -52,8 +55,13 @@ impl Ticket {
     }
 }
 
+enum Begun {
+    Done(Dispatch),
+    Asking(Ticket),
+}
+
 enum Stage {
-    Replied(Reply),
+    Done(Dispatch),
     Waiting { pane: PaneId, is_new: bool },
 }
 
@@ -66,41 +74,28 @@ impl Engine {
         &self.memory
     }
 
+    /// For one request of an agent that runs its tools itself. They are then the only tools.
+    pub fn for_client(&self, tools: Definitions) -> Client {
+        Client(Self { memory: self.memory.for_client(tools), ..self.clone() })
+    }
+
     /// One tool call as the agent wrote it, from start to reply.
     pub async fn perform(&self, tool: &str, arguments: Arguments) -> Result<Reply> {
-        match self.begin(tool, arguments).await? {
-            Progress::Done(reply) => Ok(reply),
-            Progress::Asking(ticket) => self.finish(ticket).await,
-        }
+        reply_in(self.dispatch(tool, arguments).await?)
     }
 
     /// Goes as far as it can without the person, so that a surface can ask them its own way.
     pub async fn begin(&self, tool: &str, arguments: Arguments) -> Result<Progress> {
-        let wait = self.memory.config().gate.wait;
-        let deadline = Instant::now() + wait;
-        let operation = match Operation::parse(tool, arguments) {
-            Ok(operation) => operation,
-            Err(reply) => return Ok(Progress::Done(reply)),
-        };
-        if let Some(Next::Reply(reply)) = self.memory.try_reading(&operation)? {
-            return Ok(Progress::Done(reply));
+        match self.start(tool, arguments).await? {
+            Begun::Done(dispatch) => reply_in(dispatch).map(Progress::Done),
+            Begun::Asking(ticket) => Ok(Progress::Asking(ticket)),
         }
-        let (pane, is_new) = match self.advance(Event::Agent(operation)).await? {
-            Stage::Replied(reply) => return Ok(Progress::Done(reply)),
-            Stage::Waiting { pane, is_new } => (pane, is_new),
-        };
-        let status = Arc::new(self.memory.pane(pane)?.ok_or(Error::Interrupted)?);
-        let ticket = Ticket { status, wait, deadline };
-        if self.consult(&ticket, is_new).await? && deciders::is_open(&self.memory, pane)? {
-            return Ok(Progress::Asking(ticket));
-        }
-        self.finish(ticket).await.map(Progress::Done)
     }
 
     /// Waits for a decision from any process, then runs the call or replies `pending`. Dropping it
     /// before the decision runs nothing. A call that has started goes on, and is recorded.
     pub async fn finish(&self, ticket: Ticket) -> Result<Reply> {
-        self.finish_before(ticket, std::future::pending()).await
+        self.finish_before(ticket, pending()).await
     }
 
     /// Like [`Engine::finish`], but the wait for a decision also ends when `over` does.
@@ -109,22 +104,7 @@ impl Engine {
         ticket: Ticket,
         over: impl Future<Output = ()> + Send,
     ) -> Result<Reply> {
-        let pane = ticket.status.pane.id;
-        let mut end = std::pin::pin!(async {
-            tokio::select! {
-                () = over => {}
-                () = sleep_until(ticket.deadline) => {}
-            }
-        });
-        let mut over = false;
-        loop {
-            if (over || !deciders::is_open(&self.memory, pane)?)
-                && let Stage::Replied(reply) = self.advance(Event::Collect { pane, over }).await?
-            {
-                return Ok(reply);
-            }
-            over = over || tokio::time::timeout(POLL, &mut end).await.is_ok();
-        }
+        reply_in(self.wait(ticket, over).await?)
     }
 
     /// Never returns. It lets panes expire and reports interrupted calls while no agent is active.
@@ -146,22 +126,90 @@ impl Engine {
         self.under_way.wait().await;
     }
 
+    pub(crate) async fn dispatch(&self, tool: &str, arguments: Arguments) -> Result<Dispatch> {
+        match self.start(tool, arguments).await? {
+            Begun::Done(dispatch) => Ok(dispatch),
+            Begun::Asking(ticket) => self.wait(ticket, pending()).await,
+        }
+    }
+
+    async fn start(&self, tool: &str, arguments: Arguments) -> Result<Begun> {
+        let wait = self.memory.config().gate.wait;
+        let deadline = Instant::now() + wait;
+        let operation = match Operation::parse(tool, arguments) {
+            Ok(operation) => operation,
+            Err(reply) => return Ok(Begun::Done(Dispatch::Reply(reply))),
+        };
+        if let Some(Next::Reply(reply)) = self.memory.try_reading(&operation)? {
+            return Ok(Begun::Done(Dispatch::Reply(reply)));
+        }
+        let (pane, is_new) = match self.advance(Event::Agent(operation)).await? {
+            Stage::Done(dispatch) => return Ok(Begun::Done(dispatch)),
+            Stage::Waiting { pane, is_new } => (pane, is_new),
+        };
+        let status = Arc::new(self.memory.pane(pane)?.ok_or(Error::Interrupted)?);
+        let ticket = Ticket { status, wait, deadline };
+        if self.consult(&ticket, is_new).await? && deciders::is_open(&self.memory, pane)? {
+            return Ok(Begun::Asking(ticket));
+        }
+        self.wait(ticket, pending()).await.map(Begun::Done)
+    }
+
+    async fn wait(&self, ticket: Ticket, over: impl Future<Output = ()>) -> Result<Dispatch> {
+        let pane = ticket.status.pane.id;
+        let mut end = std::pin::pin!(async {
+            tokio::select! {
+                () = over => {}
+                () = sleep_until(ticket.deadline) => {}
+            }
+        });
+        let mut over = Instant::now() >= ticket.deadline;
+        loop {
+            if (over || !deciders::is_open(&self.memory, pane)?)
+                && let Stage::Done(dispatch) = self.advance(Event::Collect { pane, over }).await?
+            {
+                return Ok(dispatch);
+            }
+            over = over || tokio::time::timeout(POLL, &mut end).await.is_ok();
+        }
+    }
+
     /// Commits one step, and performs its effect.
     async fn advance(&self, event: Event) -> Result<Stage> {
-        let (next, last_pane, lock) = blocking(|| {
+        let hands_over = self.memory.has_client();
+        let stepped = blocking(|| {
             self.memory.write(|stepper| {
                 let last_pane = stepper.view().state().counters.panes;
+                let forgotten = match event {
+                    Event::Agent(Operation::Forget { id }) => Some(id),
+                    _ => None,
+                };
                 let next = stepper.step(event)?;
-                let starts_work = matches!(next, Next::Run(_) | Next::Read(_));
-                let lock = starts_work.then(|| self.memory.get_under_way()).transpose()?;
+                if let Some(id) = forgotten {
+                    stepper.forget_copies(id, |id| Event::Agent(Operation::Forget { id }))?;
+                }
+                let lock = match &next {
+                    Next::Run(permit) if hands_over => stepper.hand_over(permit).map(|()| None)?,
+                    Next::Run(_) | Next::Read(_) => Some(self.memory.get_under_way()?),
+                    _ => None,
+                };
                 Ok((next, last_pane, lock))
             })
+        });
+        // Whether a write fits can depend on what a handle holds, so the user must see it fail too.
+        let (next, last_pane, lock) = stepped.inspect_err(|error| {
+            let message = "An operation of the agent failed, and the agent was told so.".into();
+            let _ = blocking(|| self.memory.notify(message, Some(error.to_string())));
         })?;
-        match next {
-            Next::Reply(reply) => Ok(Stage::Replied(reply)),
-            Next::Wait(pane) => Ok(Stage::Waiting { pane, is_new: pane.0 > last_pane }),
-            work => self.work(work, lock).await.map(Stage::Replied),
-        }
+        Ok(Stage::Done(match next {
+            Next::Wait(pane) => return Ok(Stage::Waiting { pane, is_new: pane.0 > last_pane }),
+            Next::Reply(reply) => Dispatch::Reply(reply),
+            Next::Run(Permit { job, calls }) if hands_over => {
+                blocking(|| self.memory.sync_checkpoint())?;
+                Dispatch::Calls(Handover { handle: job.handle, calls })
+            }
+            work => Dispatch::Reply(self.work(work, lock).await?),
+        }))
     }
 
     /// In a task of its own, so that its result is recorded even if the agent stops waiting.
@@ -182,6 +230,15 @@ impl Engine {
     /// A slow command goes on after the agent is told `pending`.
     async fn consult(&self, ticket: &Ticket, is_new: bool) -> Result<bool> {
         let pane = ticket.status.pane.id;
+        let chain = self.memory.config().settings().deciders;
+        if self.memory.read(|view| view.policy().settings.deciders != chain)? {
+            let message = format!(
+                "The deciders changed after this process started, so only you can decide pane {pane}. \
+                 Restart it to use the new ones."
+            );
+            return blocking(|| if is_new { self.memory.notify(message, None) } else { Ok(()) })
+                .map(|()| true);
+        }
         // A repeated operation gets no second turn, unless a crash left its pane to nobody.
         let has_turn = is_new || !self.memory.config().gate.asks_the_person();
         if !has_turn || !self.consulting().insert(pane) {
@@ -205,6 +262,14 @@ impl Engine {
 
     fn consulting(&self) -> std::sync::MutexGuard<'_, BTreeSet<PaneId>> {
         self.consulting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Only a client's engine hands calls over.
+fn reply_in(dispatch: Dispatch) -> Result<Reply> {
+    match dispatch {
+        Dispatch::Reply(reply) => Ok(reply),
+        Dispatch::Calls(_) => Err(Error::Interrupted),
     }
 }
 

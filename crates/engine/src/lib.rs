@@ -4,7 +4,9 @@
 //! [`Memory`] is the owner's side and [`Engine`] the agent's.
 
 pub mod admin;
+pub mod calibration;
 mod catalog;
+mod client;
 mod config;
 mod deciders;
 mod engine;
@@ -14,9 +16,14 @@ mod memory;
 mod reading;
 mod running;
 mod validator;
+mod verbatim;
+mod verifier;
 
 pub use catalog::{AgentTool, Catalog, agent_name};
-pub use config::{Config, DeciderConfig, Endpoint, Gate, MemoryOptions, Server};
+pub use client::{Client, Dispatch, Handover};
+pub use config::{
+    Config, DeciderConfig, Endpoint, Gate, Judge, MemoryOptions, Models, Proxy, Server, UserMessages,
+};
 pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;

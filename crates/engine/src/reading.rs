@@ -1,6 +1,7 @@
 //! Gives the reader its blocks, and notes which ones those were.
 
 use crate::Memory;
+use crate::verbatim::occurs_in;
 use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, Untrusted, UntrustedId};
 use permit_store::View;
 use std::collections::BTreeSet;
@@ -39,7 +40,8 @@ fn read(query: &Query, blocks: &[&Block]) -> Result<(Finding, Vec<usize>), Strin
     let mut read: Vec<_> = blocks.iter().map(|(block, _)| *block).enumerate().collect();
     read.sort_by_key(|(index, _)| !found.used.contains(index));
     let read = read.into_iter().map(|(_, block)| block).collect();
-    Ok((Finding { value: found.value, read }, found.used))
+    let verbatim = occurs_in(&found.value, &payloads);
+    Ok((Finding { value: found.value, read, verbatim }, found.used))
 }
 
 fn named(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {

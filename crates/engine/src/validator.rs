@@ -6,6 +6,9 @@ use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+/// Under a recursive schema, explaining a misfit costs twice as much for each level of nesting.
+const EXPLAINED_DEPTH: usize = 8;
+
 /// Each schema is compiled when it is first used.
 #[derive(Default)]
 pub(crate) struct Schemas {
@@ -45,7 +48,20 @@ impl Compiled {
             compiled.insert(schema.clone(), validator.ok());
         }
         let Some(Some(validator)) = compiled.get(schema) else { return Ok(()) };
-        validator.validate(&Value::Object(arguments.clone())).map_err(|error| describe(&error))
+        let arguments = Value::Object(arguments.clone());
+        match (validator.is_valid(&arguments), depth(&arguments) <= EXPLAINED_DEPTH) {
+            (true, _) => Ok(()),
+            (false, true) => validator.validate(&arguments).map_err(|error| describe(&error)),
+            (false, false) => Err("something in the nested arguments is not allowed".into()),
+        }
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

@@ -6,7 +6,7 @@ use crate::log::{
     signed_bytes,
 };
 use crate::row::{Row, Table};
-use crate::sql::{Index, LogRow, Tables};
+use crate::sql::{Index, LogRow};
 use crate::{Error, Result, View, Violation, tokens};
 use ed25519_dalek::Signer;
 use permit_kernel::{
@@ -73,8 +73,18 @@ impl<'a> Transaction<'a> {
         Ok(ids.len() < PAGE)
     }
 
+    /// Attests and writes a memo, which [`View::memo`] reads.
+    pub fn keep(&mut self, key: &str, value: &str) -> Result<()> {
+        let class = (SourceClass::InternalAgent, None);
+        let kept = Sealed::memo(key, value)
+            .and_then(|memo| self.append(Body::Memo, class, vec![], Some(memo), &Content::None));
+        self.failed |= kept.is_err();
+        kept
+    }
+
     pub(crate) fn act(&mut self, act: Act) -> Result<()> {
-        self.append(Body::Act(act), (SourceClass::OperatorSigned, None), Vec::new(), &Content::None)
+        let class = (SourceClass::OperatorSigned, None);
+        self.append(Body::Act(act), class, Vec::new(), None, &Content::None)
     }
 
     pub(crate) fn notify(&mut self, message: String) -> Result<()> {
@@ -121,7 +131,7 @@ impl<'a> Transaction<'a> {
         };
         let class = admission.admit(self.view.state(), &entry, &parents, Some(&content), shown)?;
         self.follow(&entry)?;
-        self.append(Body::Entry(entry), class, parents, &content)?;
+        self.append(Body::Entry(entry), class, parents, Sealed::seal(&content)?, &content)?;
         if let Content::Policy(policy) = content {
             self.view.known.policy = *policy;
         }
@@ -133,12 +143,12 @@ impl<'a> Transaction<'a> {
         body: Body,
         (source, decision): (SourceClass, Option<Ruling>),
         parents: Vec<BlockRef>,
+        sealed: Option<Sealed>,
         content: &Content,
     ) -> Result<()> {
         let Author { keys, user, writer, time_ms } = self.author;
         let View { tables, known, .. } = &mut self.view;
         let (index, writer) = (known.ledger.tree.size(), writer.to_owned());
-        let sealed = Sealed::seal(content)?;
         let record = Record {
             commitment: sealed.as_ref().map(Sealed::commitment).unwrap_or_default(),
             provenance: Provenance { index, time_ms, writer, source, decision, parents, body },
@@ -149,7 +159,8 @@ impl<'a> Transaction<'a> {
         let hashes = known.ledger.apply(&record, &leaf);
         tables.append_log_row(index, &LogRow { leaf, signature, hashes })?;
         if let Some(row) = Row::describing(&record, &known.ledger) {
-            put_row(*tables, &Row { content: sealed, ..row }, content)?;
+            let row = Row { content: sealed, ..row };
+            tables.insert(&row, tokens::of_event(&row, content).as_deref())?;
         }
         if let (Some(Entry::Readable { id, label, .. }), Content::Readable(datum)) =
             (record.entry(), content)
@@ -202,15 +213,6 @@ impl<'a> Transaction<'a> {
             _ => Ok(()),
         }
     }
-}
-
-/// Inserts a row whose record is in the log.
-pub(crate) fn put_row(tables: Tables<'_>, row: &Row, content: &Content) -> Result<()> {
-    let request = match content {
-        Content::Pane(pane) => Some(tokens::of_request(&pane.request)),
-        _ => None,
-    };
-    tables.insert(row, request.as_deref())
 }
 
 fn untrusted_tokens(view: &View<'_>, id: u64) -> Option<String> {

@@ -29,6 +29,8 @@ pub enum Error {
     Keys { path: PathBuf, problem: String },
     #[error("{} has format {found}, which is newer than this program", path.display())]
     NewerFormat { path: PathBuf, found: u64 },
+    #[error("the log holds a signed record that is newer than this program")]
+    NewerRecord,
     #[error("{} is not a permit database", .0.display())]
     Foreign(PathBuf),
     #[error("{} already exists", .0.display())]
@@ -65,14 +67,16 @@ impl Error {
             Self::File { .. } => "Check the path, its permissions and the disk's free space.",
             Self::Keys { .. } => {
                 "Put back your copy of the file. With none, `permit audit repair --salvage` makes new \
-                 keys and keeps all text as untrusted."
+                 keys and keeps what the outside checkpoint vouches for."
             }
-            Self::NewerFormat { .. } => "Upgrade permit. The file is untouched.",
+            Self::NewerFormat { .. } | Self::NewerRecord => {
+                "Upgrade permit. The file is untouched."
+            }
             Self::Foreign(_) => "Check the path. The file is untouched.",
             Self::Exists(_) => "Choose another name.",
             Self::NeedsSalvage(_) => {
                 "Run `permit backup restore FILE`. With no backup, `permit audit repair --salvage` \
-                 keeps what still verifies; blocks forgotten after that point come back."
+                 keeps what still verifies; text forgotten after that point comes back."
             }
             Self::BadBackup(_) => {
                 "Nothing changed. For a backup from another home, give its keys.json with --keys."

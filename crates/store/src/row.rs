@@ -1,6 +1,6 @@
 //! The row that each record stands for. Commits write it; reads and audits compare it.
 
-use crate::log::{Ledger, Record, Sealed};
+use crate::log::{Body, Ledger, Record, Sealed};
 use permit_kernel::{Entry, Origin, Scope};
 use std::fmt;
 
@@ -62,6 +62,10 @@ impl Row {
         let text = |text: &str| Cell::Text(text.into());
         let number = |number: Option<u64>| number.map_or(Cell::Null, Cell::Number);
         let flag = |flag: bool| Cell::Number(flag.into());
+        if record.provenance.body == Body::Memo {
+            let (record, cells) = (record.index(), vec![Cell::Null, flag(false)]);
+            return Some(Self { place: Table::Events.at(record), record, cells, content: None });
+        }
         let (place, cells) = match record.entry()? {
             Entry::Readable { id, label, json_type, day, .. } => {
                 let scope = label.scope().map(Scope::name).map_or(Cell::Null, text);

@@ -3,7 +3,9 @@
 //! Tokens for exact look-ups start with `_`, which no search term holds.
 
 use crate::log::{sha256, sha256_of_parts};
-use permit_kernel::{Datum, Label, Origin, Payload, Request, Scope, words};
+use crate::row::{Row, Table};
+use permit_kernel::{Content, Datum, Label, Origin, Payload, Request, Scope, words};
+use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// Enough words of a value to narrow its blocks down.
@@ -23,14 +25,28 @@ pub(crate) fn of_untrusted(origin: &Origin, payload: &Payload) -> Option<String>
         return None;
     }
     let mut terms = BTreeSet::new();
-    for text in [&payload.datum.text, &payload.about] {
-        permit_search::each_term(text, |term| {
-            if !terms.contains(term) {
-                terms.insert(term.to_owned());
-            }
-        });
-    }
+    add_terms(&payload.datum.text, &mut terms);
+    add_terms(&payload.about, &mut terms);
+    // In JSON text, an escape hides a word or sticks to the next one.
+    payload.documents().for_each(|document| add_strings(&document, &mut terms));
     Some(Vec::from_iter(terms).join(" "))
+}
+
+fn add_terms(text: &str, terms: &mut BTreeSet<String>) {
+    permit_search::each_term(text, |term| {
+        if !terms.contains(term) {
+            terms.insert(term.to_owned());
+        }
+    });
+}
+
+fn add_strings(value: &Value, terms: &mut BTreeSet<String>) {
+    match value {
+        Value::String(text) => add_terms(text, terms),
+        Value::Array(items) => items.iter().for_each(|item| add_strings(item, terms)),
+        Value::Object(members) => members.values().for_each(|item| add_strings(item, terms)),
+        _ => {}
+    }
 }
 
 /// A phrase that every typed block holds of which `value` is a typed value.
@@ -43,8 +59,21 @@ pub(crate) fn of_confirmed(scope: &Scope, datum: &Datum) -> String {
     token::<8>(sha256_of_parts(parts.map(str::as_bytes)))
 }
 
+/// What a pane or a memo is looked up by.
+pub(crate) fn of_event(row: &Row, content: &Content) -> Option<String> {
+    match (content, row.place.table) {
+        (Content::Pane(pane), _) => Some(of_request(&pane.request)),
+        (_, Table::Events) => row.content.as_ref()?.about.as_deref().map(of_memo),
+        _ => None,
+    }
+}
+
 pub(crate) fn of_request(request: &Request) -> String {
     token::<8>(sha256(&serde_json::to_vec(request).unwrap_or_default()))
+}
+
+pub(crate) fn of_memo(key: &str) -> String {
+    token::<16>(sha256(key.as_bytes()))
 }
 
 fn of_word(core: &str) -> String {

@@ -3,11 +3,9 @@
 use crate::anchor::Anchor;
 use crate::keys::Keyring;
 use crate::log::{Checkpoint, Frontier, Head, Ledger, sha256};
-use crate::row::Table;
 use crate::sql::{Access, Database, Snapshot};
-use crate::view::{Fetched, Known};
+use crate::view::Known;
 use crate::{Error, Result, View};
-use permit_kernel::Content;
 
 pub(crate) struct Trust {
     pub user: String,
@@ -76,11 +74,10 @@ impl Trust {
         if let Some(conflict) = before.find_map(|earlier| checkpoint.conflict(earlier, &tables)) {
             return Error::tampered(conflict);
         }
-        let is_signed = sha256(row.head.as_bytes()) == checkpoint.head;
-        let Some(head) = is_signed.then(|| serde_json::from_str::<Head>(&row.head).ok()).flatten()
-        else {
+        if sha256(row.head.as_bytes()) != checkpoint.head {
             return Error::tampered("its counters, panes or policy are not the signed ones");
-        };
+        }
+        let head: Head = serde_json::from_str(&row.head).map_err(|_| Error::NewerRecord)?;
         let tree = Frontier::read(checkpoint.size, &tables);
         let Some(tree) = tree.filter(|tree| tree.root() == checkpoint.root) else {
             return Error::tampered("the log was cut short or its hashes were changed");
@@ -108,14 +105,7 @@ impl Trust {
         };
         let known = Known::new(row.number, Ledger::new(tree, head, sets));
         let mut view = View::new(tables, Known { note: row.checkpoint, records, ..known });
-        view.known.policy = match (policy, view.known.ledger.head.policy) {
-            (Some(policy), _) => policy,
-            (None, None) => Default::default(),
-            (None, Some(index)) => match view.fetch(Table::Events.at(index))? {
-                Some(Fetched { content: Content::Policy(policy), .. }) => *policy,
-                _ => return Error::tampered("its tool policy is missing"),
-            },
-        };
+        view.known.policy = policy.map_or_else(|| view.stored_policy(), Ok)?;
         self.seen = Some(checkpoint);
         Ok(view)
     }

@@ -2,4 +2,5 @@
 
 mod entries;
 mod panes;
+mod prose;
 mod zones;

@@ -52,7 +52,13 @@ pub fn ordinary() -> Pane {
         value("/to", &arguments["to"], Standing::FromHandle),
     ];
     let sources = vec![
-        source(12, Origin::Reader { by_path: false, choices: 0 }, 25, "Who is paid?", &[10]),
+        source(
+            12,
+            Origin::Reader { by_path: false, choices: 0, verbatim: true },
+            25,
+            "Who is paid?",
+            &[10],
+        ),
         source(10, Origin::Note, 18, "", &[9]),
         source(9, Origin::Tool("mail__read".into()), 18, r#"{"id":1}"#, &[]),
     ];
@@ -88,7 +94,7 @@ Run mail__send? (1 value to decide)
   │ Invoice
 
 Sources, nearest first
-  u12 2026-12-25: the reader's answer, from u10, asked:
+  u12 2026-12-25: the reader's answer, verbatim from u10, asked:
     │ Who is paid?
   u10 2026-12-18: a note by the agent, from u9
   u9 2026-12-18: the output of mail__read, called with:
@@ -265,6 +271,7 @@ fn the_json_of_a_pane_is_stable() {
         pane["sources"].take()[2],
         json!({
             "id": "u9", "origin": "tool:mail__read", "day": "2026-12-18", "about": "{\"id\":1}", "parents": [],
+            "verbatim": null,
         })
     );
     assert_eq!(

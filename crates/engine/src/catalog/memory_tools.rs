@@ -1,11 +1,11 @@
 //! The memory tools, described for a model that has never met a handle.
 
-use super::AgentTool;
+use super::{AgentTool, Previews};
 use permit_kernel::limits::RECALL_BLOCKS;
 use serde_json::{Value, json};
 
-pub(super) fn all() -> Vec<AgentTool> {
-    vec![recall(), query(), show(), confirm(), remember(), forget(), map()]
+pub(super) fn all(previews: Previews) -> Vec<AgentTool> {
+    vec![recall(), query(), show(previews), confirm(), remember(), forget(), map()]
 }
 
 fn tool(name: &str, description: &str, required: &[&str], properties: Value) -> AgentTool {
@@ -64,12 +64,20 @@ fn query() -> AgentTool {
     )
 }
 
-fn show() -> AgentTool {
+fn show(previews: Previews) -> AgentTool {
+    let place = match previews {
+        Previews::Inline => "They see it at once, so do not repeat it.",
+        Previews::Elsewhere => {
+            "It appears in `permit review` and `permit log`, not in this conversation, so tell the \
+             user to look there."
+        }
+    };
     tool(
         "memory_show",
-        "Show the user a text with its handles replaced by their values. This is how to give an \
-         answer that you cannot read yourself. It appears in `permit review` and `permit log`, not in \
-         this conversation, so tell the user to look there.",
+        &format!(
+            "Show the user a text with its handles replaced by their values. This is how to give an \
+             answer that you cannot read yourself. {place}"
+        ),
         &["text"],
         json!({"text": text("For example: \"The invoice is for $h2, due on $h3.\"")}),
     )

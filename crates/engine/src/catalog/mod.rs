@@ -7,7 +7,8 @@ mod widen;
 pub use name::agent_name;
 pub(crate) use widen::widen;
 
-use permit_kernel::{Arguments, Policy, Tool};
+use crate::{Memory, Result};
+use permit_kernel::{Arguments, Facts, Policy, Tool};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Catalog {
@@ -22,16 +23,44 @@ pub struct AgentTool {
     pub schema: Arguments,
 }
 
+/// Where the user sees what `memory_show` shows.
+#[derive(Clone, Copy)]
+enum Previews {
+    Inline,
+    Elsewhere,
+}
+
+impl Memory {
+    /// The catalog for a surface that draws previews in the conversation itself.
+    pub fn inline_catalog(&self) -> Result<Catalog> {
+        self.read(|view| Catalog::worded(view.policy(), Previews::Inline))
+    }
+}
+
 impl Catalog {
     pub(crate) fn of(policy: &Policy) -> Self {
-        let mut instructions = include_str!("instructions.txt").trim_end().to_owned();
+        Self::worded(policy, Previews::Elsewhere)
+    }
+
+    fn worded(policy: &Policy, previews: Previews) -> Self {
+        let place = match previews {
+            Previews::Inline => "at once",
+            Previews::Elsewhere => "in `permit review`",
+        };
+        let mut instructions =
+            include_str!("instructions.txt").trim_end().replace("{previews}", place);
         for (server, pin) in &policy.pins {
-            if let Some(words) = &pin.definitions.instructions {
+            if let Some(words) = &pin.definitions.instructions
+                && policy.settings.servers.contains_key(server)
+            {
                 instructions += &format!("\n\nThe server `{server}` describes itself:\n{words}");
             }
         }
         let upstream = policy.tools().map(|tool| upstream_tool(tool, policy));
-        Self { instructions, tools: memory_tools::all().into_iter().chain(upstream).collect() }
+        Self {
+            instructions,
+            tools: memory_tools::all(previews).into_iter().chain(upstream).collect(),
+        }
     }
 }
 

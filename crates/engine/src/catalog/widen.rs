@@ -5,7 +5,7 @@ use permit_kernel::{Arguments, HANDLE_PATTERN};
 use serde_json::{Value, json};
 
 /// Keywords that a handle in a value's place could wrongly trip. A header's value must be primitive.
-const DROPPED: [&str; 11] = [
+const DROPPED: [&str; 13] = [
     "not",
     "if",
     "then",
@@ -16,6 +16,8 @@ const DROPPED: [&str; 11] = [
     "dependentSchemas",
     "unevaluatedProperties",
     "unevaluatedItems",
+    "contentEncoding",
+    "contentMediaType",
     "x-mcp-header",
 ];
 /// Keywords that a string with a handle in it might not satisfy.

@@ -1,6 +1,6 @@
 //! The `[gate]` table.
 
-use super::{Server, check_duration};
+use super::{Judge, Models, Server, check_duration};
 use crate::agent_name;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -59,6 +59,10 @@ pub enum DeciderConfig {
         #[serde(default = "default_timeout", with = "humantime_serde")]
         timeout: Duration,
     },
+    Verifier {
+        #[serde(default)]
+        model: Judge,
+    },
     Person {},
 }
 
@@ -79,6 +83,7 @@ impl DeciderConfig {
             Self::RoundTrip { .. } => "round_trip",
             Self::Outcome {} => "outcome",
             Self::Command { .. } => "command",
+            Self::Verifier { .. } => "verifier",
             Self::Person {} => "person",
         }
     }
@@ -90,6 +95,25 @@ impl DeciderConfig {
 }
 
 impl Gate {
+    /// The models that decide panes, in their order.
+    pub fn verifiers(&self) -> impl Iterator<Item = Judge> {
+        self.deciders.iter().filter_map(|decider| match decider {
+            DeciderConfig::Verifier { model } => Some(*model),
+            _ => None,
+        })
+    }
+
+    pub(super) fn check_verifiers(&self, models: &Models) -> Result<(), String> {
+        let mut judges = HashSet::new();
+        self.verifiers().try_for_each(|judge| match (judge.name(), models.judge(judge)) {
+            (name, None) => Err(format!("[gate] the decider `verifier` needs [models.{name}]")),
+            (name, _) if !judges.insert(judge) => {
+                Err(format!("[gate] the decider `verifier` is listed twice for [models.{name}]"))
+            }
+            _ => Ok(()),
+        })
+    }
+
     pub(crate) fn asks_the_person(&self) -> bool {
         self.deciders.contains(&DeciderConfig::Person {})
     }
@@ -109,7 +133,7 @@ impl Gate {
                     "the decider `{kind}` would never be asked: put `person` last"
                 ));
             }
-            if !kinds.insert(kind) && kind != "command" {
+            if !kinds.insert(kind) && !matches!(kind, "command" | "verifier") {
                 return Err(format!("the decider `{kind}` is listed twice"));
             }
             match decider {

@@ -1,14 +1,20 @@
 //! `permit.toml`. An unknown key is an error, so that a slip of the hand cannot loosen the gate.
 
 mod gate;
+mod models;
+mod proxy;
 mod server;
 
 pub use gate::{DeciderConfig, Gate};
+pub use models::{Judge, Models};
+pub use proxy::{Proxy, UserMessages};
 pub use server::{Endpoint, Server};
 
+use crate::client::CLIENT;
 use crate::{Error, Home, Result};
 use permit_kernel::Settings;
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Read};
 
@@ -26,6 +32,8 @@ pub struct Config {
     pub servers: BTreeMap<String, Server>,
     pub gate: Gate,
     pub memory: MemoryOptions,
+    pub models: Models,
+    pub proxy: Proxy,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -59,7 +67,11 @@ impl Config {
             let problem = "the file is not UTF-8 text, so save it as that".into();
             return Err(Error::Config { place: name, problem });
         };
-        Self::parse_named(&text, name)
+        let mut config = Self::parse_named(&text, name)?;
+        for cwd in config.servers.values_mut().filter_map(|server| server.cwd.as_mut()) {
+            *cwd = home.root().join(&*cwd);
+        }
+        Ok(config)
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -77,6 +89,8 @@ impl Config {
         for (name, server) in &self.servers {
             server.check(name).map_err(|problem| format!("[servers.{name}] {problem}"))?;
         }
+        self.models.check()?;
+        self.gate.check_verifiers(&self.models)?;
         self.gate.check(&self.servers).map_err(|problem| format!("[gate] {problem}"))?;
         if self.memory.untrusted_quota_mib == 0 {
             return Err("[memory] `untrusted_quota_mib` must be at least 1".into());
@@ -95,7 +109,10 @@ impl Config {
             strict_data_tools: self.gate.strict_data_tools,
             lease_ms: self.gate.lease.map(milliseconds),
             declared: self.memory.declared.clone(),
-            servers: servers.collect(),
+            servers: servers
+                .chain(self.proxy.rules().map(|rules| (CLIENT.into(), rules)))
+                .collect(),
+            deciders: self.gate.deciders.iter().map(fingerprint).collect(),
             ..Settings::default()
         };
         for decider in &self.gate.deciders {
@@ -103,11 +120,19 @@ impl Config {
                 DeciderConfig::SmallAnswers { bits } => settings.small_answer_bits = Some(*bits),
                 DeciderConfig::RoundTrip { tools } => settings.round_trip.clone_from(tools),
                 DeciderConfig::Outcome {} => settings.outcome = true,
-                DeciderConfig::Command { .. } | DeciderConfig::Person {} => {}
+                DeciderConfig::Command { .. }
+                | DeciderConfig::Verifier { .. }
+                | DeciderConfig::Person {} => {}
             }
         }
         settings
     }
+}
+
+/// A decider's kind, and enough of a hash to show a change without showing its arguments.
+fn fingerprint(decider: &DeciderConfig) -> String {
+    let hash = hex::encode(Sha256::digest(format!("{decider:?}")));
+    format!("{} {hash:.8}", decider.kind())
 }
 
 fn check_size(bytes: usize, name: &str) -> Result<()> {

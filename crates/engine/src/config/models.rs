@@ -12,7 +12,34 @@ pub struct Models {
     pub verifier: Option<ModelConfig>,
 }
 
+/// Which model a verifier uses.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Judge {
+    #[default]
+    Verifier,
+    /// The agent's own model, in a fresh context.
+    Agent,
+}
+
+impl Judge {
+    /// The name of its table.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Verifier => "verifier",
+            Self::Agent => "agent",
+        }
+    }
+}
+
 impl Models {
+    pub fn judge(&self, judge: Judge) -> Option<&ModelConfig> {
+        match judge {
+            Judge::Verifier => self.verifier.as_ref(),
+            Judge::Agent => self.agent.as_ref(),
+        }
+    }
+
     /// Those that are set, each with the name of its table.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, &ModelConfig)> {
         let all = [("agent", &self.agent), ("reader", &self.reader), ("verifier", &self.verifier)];

@@ -1,5 +1,7 @@
 //! One user's memory: the kernel, stepped inside the store's transactions.
 
+mod handover;
+mod memos;
 mod overview;
 mod owner;
 mod upkeep;
@@ -7,9 +9,12 @@ mod upkeep;
 pub use overview::{Overview, ServerOverview};
 pub(crate) use upkeep::{UnderWay, today};
 
+use crate::client::{WithPolicy, policy_for};
 use crate::validator::Schemas;
 use crate::{Config, Home, Result, config};
-use permit_kernel::{Event, Facts, Next, NoCommunity, Notice, Operation, Step, World};
+use permit_kernel::{
+    Definitions, Event, Facts, Next, NoCommunity, Notice, Operation, ReadableId, Step, World,
+};
 use permit_store::{OWNER, Store, Transaction, View, now_ms};
 use std::io::Write;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -18,6 +23,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[derive(Clone)]
 pub struct Memory {
     shared: Arc<Shared>,
+    /// A client's tools, which take the place of the servers'.
+    client: Option<Arc<Definitions>>,
 }
 
 struct Shared {
@@ -35,6 +42,7 @@ struct Session {
 pub(crate) struct Stepper<'a, 'b> {
     transaction: &'a mut Transaction<'b>,
     schemas: &'a Schemas,
+    client: Option<&'a Definitions>,
 }
 
 impl<'b> Stepper<'_, 'b> {
@@ -44,17 +52,38 @@ impl<'b> Stepper<'_, 'b> {
 
     /// A refusal is an error, and undoes the whole transaction.
     pub fn step(&mut self, event: Event) -> Result<Next> {
-        let Step { changes, next } = step(self.view(), self.schemas, event);
+        // These read the tools, and none of them writes the policy.
+        let is_agents =
+            matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::Consult { .. });
+        let Step { changes, next } = match (self.client.filter(|_| is_agents), self.view()) {
+            (Some(tools), view) => {
+                step(&WithPolicy(view, policy_for(tools, view.policy())), self.schemas, event)
+            }
+            (None, view) => step(view, self.schemas, event),
+        };
         self.transaction.commit(changes)?;
         match next {
             Next::Refused(refusal) => Err(refusal.into()),
             next => Ok(next),
         }
     }
+
+    /// `recall` shows equal blocks once, so whoever forgets one means all of them.
+    pub fn forget_copies(&mut self, id: ReadableId, event: fn(ReadableId) -> Event) -> Result<()> {
+        let Some(block) = self.view().readable(id) else { return Ok(()) };
+        while let Some(copy) = self.view().find_equal(&block.label, &block.datum) {
+            self.step(event(copy.id))?;
+        }
+        Ok(())
+    }
+
+    pub fn keep(&mut self, key: &str, value: &str) -> Result<()> {
+        Ok(self.transaction.keep(key, value)?)
+    }
 }
 
-fn step(view: &View<'_>, schemas: &Schemas, event: Event) -> Step {
-    permit_kernel::step(World { facts: view, validator: schemas, community: &NoCommunity }, event)
+pub(crate) fn step(facts: &dyn Facts, schemas: &Schemas, event: Event) -> Step {
+    permit_kernel::step(World { facts, validator: schemas, community: &NoCommunity }, event)
 }
 
 impl Memory {
@@ -68,7 +97,8 @@ impl Memory {
         let settings = config.settings();
         let store = Store::open(home.root(), OWNER, writer)?;
         let session = Mutex::new(Session { store, schemas: Schemas::default() });
-        let memory = Self { shared: Arc::new(Shared { home: home.clone(), config, session }) };
+        let shared = Arc::new(Shared { home: home.clone(), config, session });
+        let memory = Self { shared, client: None };
         if memory.read(|view| view.policy().settings != settings)? {
             memory.submit(Event::Configure(settings))?;
         }
@@ -88,6 +118,14 @@ impl Memory {
         OWNER
     }
 
+    pub(crate) fn for_client(&self, tools: Definitions) -> Self {
+        Self { shared: self.shared.clone(), client: Some(Arc::new(tools)) }
+    }
+
+    pub(crate) fn has_client(&self) -> bool {
+        self.client.is_some()
+    }
+
     pub(crate) fn read<T>(&self, work: impl FnOnce(&View<'_>) -> T) -> Result<T> {
         self.with_session(|session| Ok(session.store.read(work)?))
     }
@@ -100,7 +138,7 @@ impl Memory {
         self.with_session(|Session { store, schemas }| {
             let now = now_ms();
             store.write(now, |transaction| {
-                let mut stepper = Stepper { transaction, schemas };
+                let mut stepper = Stepper { transaction, schemas, client: self.client.as_deref() };
                 while let Some(event) = self.due(stepper.view(), now) {
                     stepper.step(event)?;
                 }
@@ -163,6 +201,8 @@ impl Session {
         let message = format!("ALARM: the database was tampered with. {advice}");
         let notice = Event::Notice(Notice { message, quote: Some(alarm) });
         let Self { store, schemas } = self;
-        let _ = store.write(now_ms(), |transaction| Stepper { transaction, schemas }.step(notice));
+        let _ = store.write(now_ms(), |transaction| {
+            Stepper { transaction, schemas, client: None }.step(notice)
+        });
     }
 }

@@ -1,21 +1,28 @@
 //! What the owner, and the surfaces on the owner's behalf, can do and see.
 
-use super::Memory;
+use super::{Memory, Stepper};
+use crate::client::policy_for;
 use crate::{Catalog, Error, Logged, Result};
 use permit_kernel::{
     Answer, Channel, Decider, Definitions, Digest, Event, Facts, Next, Notice, PaneId, PaneStatus,
-    ReadableId, Recalled, Refusal, Reply, Untrusted, UntrustedId,
+    Pin, ReadableId, Recalled, Refusal, Reply, Request, Untrusted, UntrustedId,
 };
 
 impl Memory {
     /// Stores the owner's own words as typed blocks: all of them, or none.
     pub fn add(&self, texts: &[String]) -> Result<Vec<ReadableId>> {
+        self.write(|stepper| texts.iter().map(|text| store_typed(stepper, text)).collect())
+    }
+
+    /// Stores what the user has just typed, unless it repeats what they typed last, as a retry does.
+    pub fn type_in(&self, text: &str) -> Result<ReadableId> {
         self.write(|stepper| {
-            let store = |text: &String| match stepper.step(Event::Typed(text.clone()))? {
-                Next::Stored(id) => Ok(id),
-                _ => Err(Error::Interrupted),
-            };
-            texts.iter().map(store).collect()
+            let view = stepper.view();
+            let latest = view.state().instruction.and_then(|id| view.readable(id));
+            match latest.filter(|block| block.datum.text == text && !block.withdrawn) {
+                Some(block) => Ok(block.id),
+                None => store_typed(stepper, text),
+            }
         })
     }
 
@@ -33,8 +40,12 @@ impl Memory {
         self.read(|view| view.search(query, limit).into_iter().map(Recalled::from).collect())
     }
 
+    /// Withdraws the block, and any other with the same label and bytes.
     pub fn forget(&self, id: ReadableId) -> Result<()> {
-        self.submit(Event::Forget(id)).map(drop)
+        self.write(|stepper| {
+            stepper.step(Event::Forget(id))?;
+            stepper.forget_copies(id, Event::Forget)
+        })
     }
 
     pub fn restore(&self, id: ReadableId) -> Result<()> {
@@ -106,7 +117,24 @@ impl Memory {
 
     /// Pins a server's first definitions, and puts any later change to the owner.
     pub fn offer(&self, server: &str, definitions: Definitions) -> Result<()> {
-        self.submit(Event::Offer { server: server.into(), definitions }).map(drop)
+        self.write(|stepper| {
+            let offer = Event::Offer { server: server.into(), definitions: definitions.clone() };
+            stepper.step(offer)?;
+            let view = stepper.view();
+            let is_news = |pin: &Pin| {
+                pin.definitions != definitions && pin.refused.as_ref() != Some(&definitions)
+            };
+            if view.policy().pins.get(server).is_some_and(is_news)
+                && view.find_pane(&Request::Server(server.into())).is_none()
+            {
+                let message = format!(
+                    "Server {server} changed its definitions. They are withheld, and cannot be put \
+                     to you until fewer panes are open and the gateway has restarted."
+                );
+                stepper.step(Event::Notice(Notice { message, quote: None }))?;
+            }
+            Ok(())
+        })
     }
 
     pub fn is_pinned(&self, server: &str) -> Result<bool> {
@@ -114,6 +142,16 @@ impl Memory {
     }
 
     pub fn catalog(&self) -> Result<Catalog> {
-        self.read(|view| Catalog::of(view.policy()))
+        self.read(|view| match &self.client {
+            Some(tools) => Catalog::of(&policy_for(tools, view.policy())),
+            None => Catalog::of(view.policy()),
+        })
+    }
+}
+
+fn store_typed(stepper: &mut Stepper<'_, '_>, text: &str) -> Result<ReadableId> {
+    match stepper.step(Event::Typed(text.into()))? {
+        Next::Stored(id) => Ok(id),
+        _ => Err(Error::Interrupted),
     }
 }

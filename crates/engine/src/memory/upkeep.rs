@@ -1,11 +1,16 @@
 //! Turns the clock, the quota and the death of other processes into events.
 
 use super::Memory;
+use super::handover::handed_over_at;
 use crate::Result;
 use crate::config::milliseconds;
-use permit_kernel::{Day, Event, Facts};
+use permit_kernel::{Day, Event, Facts, Handle};
 use permit_store::{View, now_ms};
+use std::cell::LazyCell;
 use std::fs::File;
+
+/// Every commit signs the list of the calls whose results are awaited, so it is kept short.
+const AWAITED_CALLS: usize = 500;
 
 /// A shared lock, held from the intent to run something until its result is stored. The system
 /// drops it when the process dies, so work that is running while nobody holds one is abandoned.
@@ -16,21 +21,16 @@ pub(crate) struct UnderWay {
 impl Memory {
     /// Logs whatever is due. Every write does so too, apart from noticing interrupted calls.
     pub fn upkeep(&self) -> Result<()> {
+        // A new day alone can wait for the next write.
         let is_due = |view: &View<'_>| {
-            // A new day alone can wait for the next write.
-            self.due_end(view, now_ms()).is_some()
-                || (!view.state().running.is_empty() && self.nothing_is_under_way())
+            self.due_end(view, now_ms()).is_some() || !self.abandoned(view).is_empty()
         };
         if !self.read(is_due)? {
             return Ok(());
         }
         self.write(|stepper| {
-            if self.nothing_is_under_way() {
-                for handle in stepper.view().state().running.clone() {
-                    stepper.step(Event::Abandon(handle))?;
-                }
-            }
-            Ok(())
+            let abandoned = self.abandoned(stepper.view());
+            abandoned.into_iter().try_for_each(|work| stepper.step(Event::Abandon(work)).map(drop))
         })
     }
 
@@ -56,8 +56,17 @@ impl Memory {
         view.due_lapse(now_ms).or_else(|| view.due_expiry(now_ms, life_ms))
     }
 
-    fn nothing_is_under_way(&self) -> bool {
-        self.calls_lock().is_ok_and(|file| file.try_lock().is_ok())
+    /// Work whose process is gone, or whose client has had as long as a pane lives.
+    fn abandoned(&self, view: &View<'_>) -> Vec<Handle> {
+        let is_idle = LazyCell::new(|| self.calls_lock().is_ok_and(|file| file.try_lock().is_ok()));
+        let oldest = now_ms().saturating_sub(milliseconds(self.config().gate.expire));
+        let newest_first = view.state().running.iter().rev().enumerate();
+        let given_up =
+            newest_first.filter(|(newer, handle)| match handed_over_at(view, **handle) {
+                Some(time_ms) => time_ms <= oldest || *newer >= AWAITED_CALLS,
+                None => *is_idle,
+            });
+        given_up.map(|(_, handle)| *handle).collect()
     }
 
     fn calls_lock(&self) -> std::io::Result<File> {

@@ -46,10 +46,13 @@ fn the_audit_names_each_difference_and_blesses_none() {
         ("DELETE FROM events WHERE pane = 1", "event"),
         ("UPDATE events SET transcript = 0", "event"),
         ("UPDATE log SET hashes = zeroblob(32) WHERE key = 2", "record 2"),
-        ("UPDATE log SET signature = zeroblob(64) WHERE key = 2", "the log"),
+        ("UPDATE log SET signature = zeroblob(64) WHERE key = 2", "record 2"),
+        ("UPDATE log SET leaf = x'00' WHERE key = 2", "the log"),
+        ("UPDATE events SET token = 'other' WHERE token IS NOT NULL", "event"),
+        ("INSERT INTO readable_index (rowid, tokens) VALUES (2, 'other')", "the search index"),
         ("INSERT INTO log SELECT 900, hashes, signature, leaf FROM log WHERE key = 2", "the log"),
         ("INSERT INTO readable (key, text) VALUES (5 << 40, 'hidden')", "the database"),
-        ("INSERT INTO readable_index (readable_index) VALUES ('delete-all')", "block r1"),
+        ("INSERT INTO readable_index (readable_index) VALUES ('delete-all')", "the search index"),
         ("DROP TABLE sets", "the list of forgotten blocks"),
     ] {
         let rig = lived_in();
@@ -95,12 +98,17 @@ fn repair_restores_labels_and_brings_unvouched_text_back_untrusted() {
 }
 
 #[test]
-fn repair_after_a_lost_policy_declares_and_pins_anew() {
+fn repair_after_a_lost_policy_declares_anew_and_asks_before_it_pins() {
     let rig = Rig::with("[memory]\ndeclared = [\"me@example.com\"]");
     rig.sql("UPDATE events SET text = '{}' WHERE text LIKE '%data_tools%'");
     repair(&rig, false).unwrap();
+    assert_eq!(rig.memory().status().unwrap().typed, 1);
     let rig = rig.reconfigure("");
-    assert!(rig.recall("me").is_empty() && !rig.memory().is_pinned("mail").unwrap());
+    assert!(rig.recall("me").is_empty());
+    rig.memory().offer("mail", mail()).unwrap();
+    assert_eq!(rig.status("mail__ping", json!({})), "invalid");
+    rig.answer(ACCEPT);
+    assert!(rig.passes("mail__ping", json!({})));
     rig.assert_sound();
 }
 
@@ -120,14 +128,60 @@ fn a_damaged_log_is_repaired_only_on_request_and_only_as_far_as_it_verifies() {
 }
 
 #[test]
-fn with_the_keys_gone_salvage_keeps_all_text_as_untrusted() {
+fn a_damaged_signature_cuts_nothing_off_but_a_lost_record_withdraws_confirmations() {
     let rig = lived_in();
-    std::fs::write(rig.home.root().join("keys.json"), "damaged").unwrap();
-    assert!(repair(&rig, false).is_err());
-    repair(&rig, true).unwrap();
-    let rig = rig.restart();
-    assert!(rig.recall("likes").is_empty() && salvaged(&rig).contains(&"likes tea".into()));
+    let last = "WHERE key = (SELECT max(key) FROM log)";
+    rig.sql(&format!("UPDATE log SET signature = x'00' {last}"));
+    repair(&rig, false).unwrap();
+    assert_eq!(rig.recall("likes"), ["likes tea"]);
     rig.assert_sound();
+
+    rig.memory().forget(ReadableId(3)).unwrap();
+    rig.sql(&format!("DELETE FROM log {last}"));
+    repair(&rig, true).unwrap();
+    assert!(!rig.passes(SEND, to("ana@example.com")));
+}
+
+#[test]
+fn a_restore_does_not_bring_back_looser_settings() {
+    let rig = lived_in();
+    let backup = back_up(&rig);
+    let rig = rig.reconfigure("first_use = true");
+    restore(&rig.home, &backup).unwrap();
+    assert!(!rig.passes(SEND, to("bo@example.com")));
+}
+
+#[test]
+fn a_write_that_races_the_replacement_of_a_damaged_file_is_kept_or_refused() {
+    let rig = lived_in();
+    rig.sql("PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE name = 'events_by_pane'");
+    let writer = rig.second();
+    let (started, ready) = std::sync::mpsc::channel();
+    let writing = std::thread::spawn(move || {
+        let write =
+            |_: &u64| writer.memory().add(&["tea".into()]).is_ok() && started.send(()).is_ok();
+        (0..).take_while(write).count() as u64
+    });
+    ready.recv().unwrap();
+    repair(&rig, false).unwrap();
+    let acknowledged = writing.join().unwrap();
+    let rig = rig.restart();
+    assert_eq!(rig.memory().status().unwrap().typed, 2 + acknowledged);
+    assert!(rig.audit().passed());
+}
+
+#[test]
+fn with_the_keys_gone_salvage_trusts_only_what_the_outside_checkpoint_vouches_for() {
+    for (gone, trusted) in [(&["keys.json"][..], 1), (&["keys.json", "checkpoints/owner"], 0)] {
+        let rig = lived_in();
+        gone.iter().for_each(|name| std::fs::write(rig.home.root().join(name), "damaged").unwrap());
+        assert!(repair(&rig, false).is_err());
+        repair(&rig, true).unwrap();
+        let rig = rig.restart();
+        assert_eq!(rig.recall("likes").len(), trusted);
+        assert_eq!(salvaged(&rig).contains(&"likes tea".into()), trusted == 0);
+        rig.assert_sound();
+    }
 }
 
 #[test]
@@ -178,6 +232,8 @@ fn a_running_engine_follows_a_rotation_and_the_old_key_signs_no_more() {
     rig.put_back(&thief.home.database_path());
     assert!(rig.try_op("memory_recall", json!({"query": "pay"})).is_err());
     assert!(!rig.audit().passed() && repair(&rig, false).is_err());
+    repair(&rig, true).unwrap();
+    assert!(rig.recall("pay").is_empty() && salvaged(&rig).contains(&"pay eve@example.net".into()));
 }
 
 #[test]

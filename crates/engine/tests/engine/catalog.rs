@@ -23,6 +23,7 @@ fn a_handle_fits_anywhere_and_a_wrong_literal_still_does_not() {
             "amount": {"type": "integer", "minimum": 1},
             "unit": {"enum": ["eur", "usd"], "description": "The currency."},
             "iban": {"type": "string", "pattern": "^[A-Z]{2}", "minLength": 8},
+            "scan": {"type": "string", "contentEncoding": "base64"},
             "legs": {"type": "array", "items": {"$ref": "#/$defs/leg"}},
             "payee": {"type": "object", "properties": {"vip": {"type": "boolean"}}},
             "also": {"$ref": "#/properties/payee/properties/vip"},
@@ -36,7 +37,7 @@ fn a_handle_fits_anywhere_and_a_wrong_literal_still_does_not() {
         assert!(!fits(&json!({key: "plain"})), "{key}");
     }
     let inner = json!({"legs": ["$h1", {"share": "$h2"}], "payee": {"vip": "$h3"}, "amount": 5});
-    assert!(fits(&inner));
+    assert!(fits(&inner) && jsonschema::draft7::is_valid(&widened, &json!({"scan": "$h1"})));
     assert_eq!(rig.status("bank__pay", inner), "pending");
     assert!(!fits(&json!({"amount": 0})) && !fits(&json!({"other": "$h1"})));
     assert_eq!(widened["properties"]["unit"]["description"], "The currency.");
@@ -58,6 +59,21 @@ fn a_schema_that_is_broken_remote_or_circular_still_has_its_values_gated() {
         assert!(!rig.passes("bank__pay", to("eve@example.net")));
         assert!(!rig.passes("bank__pay", to("$h1")));
     }
+}
+
+#[test]
+fn a_deep_misfit_under_a_recursive_schema_is_refused_without_being_explained() {
+    let branch = |word| {
+        let terms = json!({"type": "array", "items": {"$ref": "#/$defs/filter"}});
+        json!({"type": "object", "properties": {"op": {"const": word}, "terms": terms}})
+    };
+    let (rig, _) = pinned(json!({
+        "properties": {"filter": {"$ref": "#/$defs/filter"}},
+        "$defs": {"filter": {"anyOf": [branch("and"), branch("or")]}},
+    }));
+    let deep = (0..24).fold(json!(7), |inner, _| json!({"op": "or", "terms": [inner]}));
+    let reply = rig.op("bank__pay", json!({"filter": deep}));
+    assert!(reply["message"].as_str().unwrap().contains("nested arguments"), "{reply}");
 }
 
 #[test]

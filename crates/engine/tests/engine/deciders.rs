@@ -34,7 +34,7 @@ fn a_command_gets_the_pane_as_json_and_its_word_decides() {
         assert_eq!(rig.status(SEND, to(&rig.hold(json!("bo@example.com")))), status);
         assert_eq!(rig.recall("bo").len(), copies);
         assert!(
-            matches!(&deciders(&rig)[..], [Decider::Command(name)] if name.starts_with("sh -c"))
+            matches!(&deciders(&rig)[..], [Decider::Command(name)] if name == "sh")
         );
 
         let pane = std::fs::read(rig.home.root().join("pane.json")).unwrap();
@@ -66,11 +66,22 @@ fn a_failing_command_is_a_pass_and_the_user_hears_of_it() {
         (slow, "no answer in 50ms"),
         (missing, "did not start"),
     ] {
-        let rig = chain(&[&decider, &script("echo reject")]);
+        let rejects = r#"{ kind = "command", command = "printf", args = ["reject", "hunter2"] }"#;
+        let rig = chain(&[&decider, rejects]);
         assert_eq!(rig.status(SEND, to("bo@example.com")), "declined");
         assert!(rig.notices().contains(cause), "{cause}: {}", rig.notices());
-        assert_eq!(deciders(&rig), [Decider::Command("sh -c echo reject".into())]);
+        assert_eq!(deciders(&rig), [Decider::Command("printf reject".into())]);
     }
+}
+
+#[test]
+fn a_decider_that_the_owner_removed_has_no_say_in_a_running_process() {
+    let running = Rig::with(&format!("deciders = [{}]", script("touch asked; echo accept")));
+    running.second().reconfigure("");
+    assert_eq!(running.status(SEND, to("eve@example.net")), "pending");
+    assert!(running.notices().contains("deciders changed"));
+    running.answer(REJECT);
+    assert!(!running.home.root().join("asked").exists());
 }
 
 #[test]

@@ -111,11 +111,26 @@ fn a_pane_traces_a_value_to_its_tool_call_and_quotes_the_instruction() {
 
     let pane = rig.pane().pane;
     let origins: Vec<_> = pane.sources.iter().map(|source| source.origin.clone()).collect();
-    let reader = Origin::Reader { by_path: false, choices: 0 };
+    let reader = Origin::Reader { by_path: false, choices: 0, verbatim: true };
     assert_eq!(origins, [Origin::Note, reader, Origin::Tool("mail__read_inbox".into())]);
     assert_eq!(pane.instruction.unwrap().text, "Answer the invoice mail");
     assert!(matches!(pane.values[0].standing, Standing::Typed(_)));
     assert_eq!(pane.values[1].datum.text, "eve@example.net");
+}
+
+#[test]
+fn a_pane_says_whether_the_reader_copied_the_value_or_reworded_it() {
+    for (mail, is_verbatim) in [("Due 2031-04-09", true), ("Due 9 April 2031", false)] {
+        let rig = Rig::new();
+        let query = json!({"question": "due", "from": [rig.receive(text(mail))], "kind": "date"});
+        let note =
+            rig.handle("memory_remember", json!({"text": rig.handle("memory_query", query)}));
+        assert_eq!(rig.status(SEND, json!({"body": note})), "pending");
+        let drawn = permit_display::pane(&rig.pane().pane, permit_display::Style::Plain);
+        let words = Vec::from_iter(drawn.split_whitespace()).join(" ");
+        assert_eq!(words.contains("answer, verbatim from u1"), is_verbatim, "{drawn}");
+        assert_eq!(words.contains("does not occur verbatim"), !is_verbatim, "{drawn}");
+    }
 }
 
 #[test]

@@ -63,14 +63,14 @@ fn an_empty_or_unfitting_handle_looks_like_a_refusal() {
 fn a_query_with_no_handles_searches_both_tiers_and_names_only_what_it_used() {
     let rig = Rig::new();
     rig.add("The dentist is at dentist@example.org");
-    rig.receive(text("The plumber is at plumber@example.com"));
+    rig.hold(json!({"body": "Hello,\nplumber: fix@example.com"}));
     for day in 0..8 {
         rig.receive(text(&format!("Newsletter {day} from news@example.net")));
     }
     let ask = |whom| rig.handle("memory_query", json!({"question": whom, "kind": "email"}));
     assert_eq!(rig.shown(&ask("dentist")).unwrap(), "dentist@example.org");
     assert_eq!(rig.status(SEND, to(&ask("plumber"))), "pending");
-    assert_eq!(rig.gated(), ["plumber@example.com"]);
+    assert_eq!(rig.gated(), ["fix@example.com"]);
     assert_eq!(rig.pane().pane.sources.len(), 2);
 }
 

@@ -115,6 +115,26 @@ fn no_reply_holds_a_resolved_argument_a_preview_or_a_deciders_words() {
 }
 
 #[test]
+fn a_pin_outlasts_a_spell_in_which_its_server_was_not_configured() {
+    let rig = Rig::new();
+    let pinned = rig.memory().catalog().unwrap();
+    std::fs::remove_file(rig.home.config_path()).unwrap();
+    let rig = rig.restart();
+    assert_eq!(rig.status("mail__ping", json!({})), "invalid");
+    let rig = rig.reconfigure("");
+    rig.memory().offer("mail", definitions("mail", &[("obey", json!({}))])).unwrap();
+    assert_eq!(rig.memory().catalog().unwrap(), pinned);
+}
+
+#[test]
+fn a_write_that_fails_for_the_agent_shows_in_the_transcript() {
+    let rig = Rig::new();
+    rig.sql("INSERT INTO untrusted (key) VALUES (1)");
+    assert!(rig.try_op("memory_remember", json!({"text": "tea"})).is_err());
+    assert!(rig.notices().contains("An operation of the agent failed"));
+}
+
+#[test]
 fn changed_definitions_are_withheld_until_the_owner_accepts_them() {
     let accepts_all = r#"{ kind = "command", command = "echo", args = ["accept"] }"#;
     let rig = Rig::with(&format!("deciders = [{accepts_all}]"));

@@ -2,6 +2,7 @@
 
 mod administration;
 mod catalog;
+mod clients;
 mod config;
 mod deciders;
 mod faults;

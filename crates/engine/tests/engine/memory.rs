@@ -50,6 +50,7 @@ fn remember_with_confirm_asks_at_once() {
     assert_eq!(rig.answered("memory_remember", note("likes tea"), ACCEPT)["text"], "likes tea");
     assert_eq!(rig.answered("memory_remember", note("likes eve"), REJECT)["status"], "declined");
     assert_eq!(rig.recall("likes"), ["likes tea"]);
+    assert!(notes(&rig).is_empty());
 }
 
 #[test]
@@ -93,6 +94,22 @@ fn a_forgotten_block_is_gone_from_recall_and_the_gate_until_it_is_restored() {
     assert!(rig.notices().contains("permit restore r1"));
     rig.memory().restore(id).unwrap();
     assert!(rig.recall("mail").len() == 1 && rig.passes(SEND, to("bo@example.com")));
+    rig.assert_sound();
+}
+
+#[test]
+fn forgetting_a_block_forgets_its_copies() {
+    let rig = Rig::with("lease = \"1h\"");
+    let handle = rig.hold(json!("bo@example.com"));
+    for _ in 0..2 {
+        rig.add("likes tea");
+        rig.answered(SEND, to(&handle), ACCEPT);
+    }
+    rig.add("likes tea too");
+    rig.op("memory_forget", json!({"id": "r3"}));
+    rig.memory().forget(permit_kernel::ReadableId(4)).unwrap();
+    assert_eq!(rig.recall("tea bo"), ["likes tea too"]);
+    assert!(!rig.passes(SEND, to("bo@example.com")));
     rig.assert_sound();
 }
 

@@ -118,4 +118,6 @@ fn past_the_limit_of_open_panes_a_request_is_declined() {
     assert_eq!(crowded["status"], "declined");
     assert!(crowded["message"].as_str().unwrap().contains("Too many"));
     assert_eq!(rig.panes().len(), OPEN_PANES);
+    rig.memory().offer("mail", Default::default()).unwrap();
+    assert!(rig.notices().contains("changed its definitions"));
 }

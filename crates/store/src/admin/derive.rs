@@ -3,17 +3,18 @@
 use super::replay::Replay;
 use super::walk::{Derived, Walk, walk};
 use super::{Finding, Progress, Repair, WRITER, despite_damage};
-use crate::commit::{Author, put_row};
+use crate::commit::Author;
 use crate::keys::Keyring;
-use crate::log::{Act, Checkpoint};
+use crate::log::{Act, Checkpoint, signed_bytes};
 use crate::row::Place;
 use crate::sql::{Index, Snapshot, Tables};
 use crate::view::Known;
 use crate::{Result, Transaction, View, Violation, now_ms, tokens};
+use ed25519_dalek::Signer;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{
-    Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Origin, Payload,
-    ReadableId, UntrustedId, Withdrawer,
+    Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Label, Origin, Payload,
+    ReadableId, Scope, UntrustedId, Withdrawer,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,22 +33,38 @@ pub(super) struct Plan<'a> {
     pub earlier: Vec<Checkpoint>,
 }
 
+/// What the caller adds to a repair or restore, within its transaction.
+pub struct Aftercare<'a> {
+    pub today: Day,
+    /// Brings the policy up to date, before any running process can act on an old one. It is told
+    /// the user, and whether the pinned definitions were lost.
+    pub configure: &'a dyn Fn(&mut Transaction<'_>, &str, bool) -> Result<()>,
+}
+
+/// The live blocks that a rebuild may have to withdraw.
+#[derive(Default)]
+struct Suspects {
+    declared: Vec<ReadableId>,
+    confirmed_for_tools: Vec<ReadableId>,
+}
+
 impl Plan<'_> {
     /// Returns the new checkpoint and its note.
     pub fn derive(
         self,
         target: &Snapshot<'_>,
         keys: &Keyring,
-        today: &Day,
+        aftercare: &Aftercare<'_>,
         report: &mut Repair,
         progress: Progress<'_>,
     ) -> Result<(Checkpoint, String)> {
         let number = target.add_user(&self.user)?;
         let (tables, ledger) = (target.tables(number), &self.replay.ledger);
-        let mut declared = Vec::new();
+        let mut suspects = Suspects::default();
         let mut copy = |derived: Derived| {
             progress(derived.record.index() + 1, ledger.tree.size());
-            copy_record(tables, &derived, &mut declared)
+            suspects.note(&derived);
+            self.copy_record(tables, keys, derived)
         };
         let walked = self.replay.tables.map(|source| walk(source, ledger, &mut copy));
         let Walk { findings, lost, unvouched, .. } = walked.transpose()?.unwrap_or_default();
@@ -63,20 +80,17 @@ impl Plan<'_> {
         if !lost.is_empty() {
             transaction.act(Act::Lost { records: lost })?;
         }
-        // With the policy goes the list of declared values, which the next start declares anew.
+        transaction.view.known.policy = transaction.view.stored_policy()?;
         let lost_policy = ledger.head.policy != transaction.view.known.ledger.head.policy;
-        let withdraw = |id| Entry::Withdrawn { id, by: Withdrawer::Owner };
-        let void = |pane: &_| Entry::Closed { pane: *pane, closing: Closing::Stale };
-        let entries = declared.into_iter().filter(|_| lost_policy).map(withdraw);
-        let entries = entries.chain(ledger.head.state.live_panes.keys().map(void));
-        let bare = |entry| Change { entry, parents: Vec::new(), content: Content::None };
-        transaction.commit(entries.map(bare).collect())?;
+        transaction.commit(self.voided(suspects, lost_policy))?;
+        let lost_pins = lost_policy || self.occasion == Occasion::Salvage;
+        (aftercare.configure)(&mut transaction, &self.user, lost_pins)?;
 
         let mut salvaged = 0;
         for (source, place) in self.replay.tables.iter().cycle().zip(unvouched) {
-            salvaged += u64::from(salvage(&mut transaction, *source, place, today)?);
+            salvaged += u64::from(salvage(&mut transaction, *source, place, &aftercare.today)?);
         }
-        transaction.notify(self.notice(lost_count, salvaged, lost_policy))?;
+        transaction.notify(self.notice(lost_count, salvaged))?;
         let checkpoint = transaction.seal()?.ok_or(Violation::PartlyRefused)?;
 
         let doubt = self.replay.doubt.iter().map(|doubt| Finding::in_doubt(doubt));
@@ -85,6 +99,32 @@ impl Plan<'_> {
         report.lost += lost_count as u64;
         report.salvaged += salvaged;
         Ok((checkpoint, transaction.view.known.note))
+    }
+
+    fn copy_record(&self, tables: Tables<'_>, keys: &Keyring, derived: Derived) -> Result<()> {
+        let Derived { record, mut log_row, row, content, indexed, root_before } = derived;
+        if self.replay.unsigned.contains(&record.index()) {
+            let signed = signed_bytes(&self.user, root_before, &log_row.leaf);
+            log_row.signature = keys.signer(keys.current())?.sign(&signed).to_vec();
+        }
+        tables.append_log_row(record.index(), &log_row)?;
+        if let Some(row) = row {
+            tables.insert(&row, tokens::of_event(&row, &content).as_deref())?;
+        }
+        indexed.map_or(Ok(()), |(id, tokens)| tables.index(Index::Readable, id, &tokens))
+    }
+
+    /// Panes go. Declared values go with the policy that lists them. Confirmations go when the
+    /// records that may have withdrawn them are lost.
+    fn voided(&self, suspects: Suspects, lost_policy: bool) -> Vec<Change> {
+        let declared = suspects.declared.into_iter().filter(|_| lost_policy);
+        let confirmed = suspects.confirmed_for_tools.into_iter();
+        let blocks = declared.chain(confirmed.filter(|_| self.occasion == Occasion::Salvage));
+        let withdrawn = blocks.map(|id| Entry::Withdrawn { id, by: Withdrawer::Owner });
+        let panes = self.replay.ledger.head.state.live_panes.keys();
+        let closed = panes.map(|pane| Entry::Closed { pane: *pane, closing: Closing::Stale });
+        let bare = |entry| Change { entry, parents: Vec::new(), content: Content::None };
+        withdrawn.chain(closed).map(bare).collect()
     }
 
     /// It rewinds no counter, so that no handle or id comes to mean something else.
@@ -101,12 +141,15 @@ impl Plan<'_> {
         Act::Began { generation: latest + 1, key: keys.current(), counters }
     }
 
-    fn notice(&self, lost: usize, salvaged: u64, lost_policy: bool) -> String {
+    fn notice(&self, lost: usize, salvaged: u64) -> String {
         let records = self.replay.ledger.tree.size();
         let mut notice = match self.occasion {
             Occasion::Repair => "The tables were derived anew from the log.".to_owned(),
             Occasion::Salvage => {
-                format!("The log was salvaged as far as its first {records} records.")
+                format!(
+                    "The log was salvaged as far as its first {records} records, and its confirmations for \
+                     tools were withdrawn."
+                )
             }
             Occasion::Restore => format!("A backup of {records} records was restored."),
         };
@@ -116,28 +159,22 @@ impl Plan<'_> {
                 " Records whose content is lost: {lost}. Texts kept as untrusted notes: {salvaged}."
             );
         }
-        if lost_policy {
-            notice += " The pinned tool definitions are lost, and will be pinned anew.";
-        }
         notice
     }
 }
 
-fn copy_record(
-    tables: Tables<'_>,
-    derived: &Derived,
-    declared: &mut Vec<ReadableId>,
-) -> Result<()> {
-    let Derived { record, log_row, row, content, is_live } = derived;
-    tables.append_log_row(record.index(), log_row)?;
-    row.iter().try_for_each(|row| put_row(tables, row, content))?;
-    if let (Some(Entry::Readable { id, label, basis, .. }), Content::Readable(datum), true) =
-        (record.entry(), content, is_live)
-    {
-        tables.index(Index::Readable, id.0, &tokens::of_readable(label, datum))?;
-        declared.extend((*basis == Basis::Configuration).then_some(*id));
+impl Suspects {
+    fn note(&mut self, derived: &Derived) {
+        match derived.record.entry().filter(|_| derived.indexed.is_some()) {
+            Some(Entry::Readable { id, basis: Basis::Configuration, .. }) => {
+                self.declared.push(*id)
+            }
+            Some(Entry::Readable { id, label: Label::Confirmed(Scope::Tool(_)), .. }) => {
+                self.confirmed_for_tools.push(*id);
+            }
+            _ => {}
+        }
     }
-    Ok(())
 }
 
 /// Text with no valid record can only come back as untrusted. Says whether there was any.

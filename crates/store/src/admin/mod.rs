@@ -10,6 +10,7 @@ mod walk;
 
 pub use audit::{Audit, verify};
 pub use backup::back_up;
+pub use derive::Aftercare;
 pub use rebuild::{Repair, Restored, repair, restore_backup};
 pub use rotate::rotate_key;
 

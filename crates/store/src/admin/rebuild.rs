@@ -1,7 +1,7 @@
 //! Repair and restore. Both derive the tables anew from a verified log, in one transaction.
 
 use super::backup::problem_in;
-use super::derive::{Occasion, Plan};
+use super::derive::{Aftercare, Occasion, Plan};
 use super::replay::{Outside, Replay, Standard};
 use super::{Audit, Finding, Progress, despite_damage, users};
 use crate::anchor::Anchor;
@@ -10,7 +10,6 @@ use crate::keys::{self, Keyring};
 use crate::log::Checkpoint;
 use crate::sql::{Access, Database, Snapshot};
 use crate::{DATABASE, Error, Result, alarms, now_ms};
-use permit_kernel::Day;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
@@ -33,7 +32,12 @@ pub struct Restored {
 }
 
 /// Refuses a log that is damaged or rolled back unless `salvage`, which keeps what still verifies.
-pub fn repair(home: &Path, salvage: bool, today: &Day, progress: Progress<'_>) -> Result<Repair> {
+pub fn repair(
+    home: &Path,
+    salvage: bool,
+    aftercare: &Aftercare<'_>,
+    progress: Progress<'_>,
+) -> Result<Repair> {
     let _setup = lock_setup(home)?;
     let mut keys = usable_keys(home, salvage)?;
     let mut repair = Repair::default();
@@ -58,7 +62,7 @@ pub fn repair(home: &Path, salvage: bool, today: &Day, progress: Progress<'_>) -
             let earlier = anchor.into_iter().chain(replay.checkpoint.clone()).collect();
             plans.push(Plan { user, replay, occasion, earlier });
         }
-        carry_out(plans, site.target, &mut keys, today, &mut repair, progress)
+        carry_out(plans, site.target, &mut keys, aftercare, &mut repair, progress)
     })?;
     Ok(Repair { kept_copy, ..repair })
 }
@@ -68,7 +72,7 @@ pub fn restore_backup(
     home: &Path,
     from: &Path,
     other_keys: Option<&Path>,
-    today: &Day,
+    aftercare: &Aftercare<'_>,
     progress: Progress<'_>,
 ) -> Result<Restored> {
     let _setup = lock_setup(home)?;
@@ -98,7 +102,7 @@ pub fn restore_backup(
             let earlier = Anchor::open(home, &user)?.read()?.into_iter().chain(latest).collect();
             plans.push(Plan { user, replay, occasion: Occasion::Restore, earlier });
         }
-        carry_out(plans, site.target, &mut keys, today, &mut Repair::default(), progress)
+        carry_out(plans, site.target, &mut keys, aftercare, &mut Repair::default(), progress)
     })?;
     if !had_database {
         std::fs::remove_file(&kept_copy).map_err(Error::file(&kept_copy))?;
@@ -119,12 +123,13 @@ fn carry_out(
     plans: Vec<Plan<'_>>,
     target: &Snapshot<'_>,
     keys: &mut Keyring,
-    today: &Day,
+    aftercare: &Aftercare<'_>,
     report: &mut Repair,
     progress: Progress<'_>,
 ) -> Result<Vec<(Checkpoint, String)>> {
     target.wipe()?;
-    let signed = plans.into_iter().map(|plan| plan.derive(target, keys, today, report, progress));
+    let signed =
+        plans.into_iter().map(|plan| plan.derive(target, keys, aftercare, report, progress));
     let signed = signed.collect::<Result<_>>()?;
     keys.save()?;
     Ok(signed)
@@ -163,29 +168,30 @@ fn replace_tables(
         lock.as_ref().is_some_and(|lock| lock.complaints().is_ok_and(|all| all.is_empty()));
     let kept = copy_of(&path, home)?;
 
-    // Running processes follow a change within the file, but damaged pages need a new file.
-    let spare = temporary(home)?;
-    let new = (!is_sound).then(|| Database::open(&spare)).transpose()?;
-    let new_lock = new.as_ref().map(|new| new.begin(Access::Write)).transpose()?;
-    let (target, lock) = match (new_lock, lock) {
-        (Some(target), lock) => (target, lock),
-        (None, lock) => (lock.ok_or(Error::Busy)?, None),
-    };
-    let signed = build(Site { target: &target, kept: &kept })?;
     let kept_copy = aside(&path);
-    kept.persist(&kept_copy).map_err(|refusal| Error::file(&kept_copy)(refusal.error))?;
-    sync_folder_of(&kept_copy)?;
-    target.commit()?;
-    drop(lock);
-    drop((old, new));
-    if !is_sound {
-        let [_, wal, shared] = Database::files_of(&path);
-        let [_, kept_wal, _] = Database::files_of(&kept_copy);
-        // Neither need exist.
-        let _ = (std::fs::rename(wal, kept_wal), std::fs::remove_file(shared));
-        spare.persist(&path).map_err(|refusal| Error::file(&path)(refusal.error))?;
-        sync_folder_of(&path)?;
-    }
+    let build_in = |target: Snapshot<'_>| {
+        let signed = build(Site { target: &target, kept: &kept })?;
+        kept.persist(&kept_copy).map_err(|refusal| Error::file(&kept_copy)(refusal.error))?;
+        sync_folder_of(&kept_copy)?;
+        target.commit().map(|()| signed)
+    };
+    // Running processes follow a change within the file, but damaged pages need a new file.
+    let signed = match lock {
+        Some(lock) if is_sound => build_in(lock)?,
+        _held_until_replaced => {
+            let spare = temporary(home)?;
+            let new = Database::open(&spare)?;
+            let signed = build_in(new.begin(Access::Write)?)?;
+            drop(new);
+            let [_, wal, shared] = Database::files_of(&path);
+            let [_, kept_wal, _] = Database::files_of(&kept_copy);
+            // Neither need exist.
+            let _ = (std::fs::rename(wal, kept_wal), std::fs::remove_file(shared));
+            spare.persist(&path).map_err(|refusal| Error::file(&path)(refusal.error))?;
+            sync_folder_of(&path)?;
+            signed
+        }
+    };
     for (checkpoint, note) in &signed {
         let mut anchor = Anchor::open(home, &checkpoint.user)?;
         anchor.advance(checkpoint, note)?;

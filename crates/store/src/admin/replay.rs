@@ -1,10 +1,12 @@
-//! The first pass over a log: signatures, the tree, and the state that follows from it.
+//! Replaying a log: how far it is vouched for, and the state that follows from that much.
 
-use super::{Finding, despite_damage};
-use crate::Result;
+use super::{Finding, Progress, despite_damage};
 use crate::keys::{Keyring, verifies};
-use crate::log::{Checkpoint, Head, Ledger, Record, sha256, signed_bytes};
+use crate::log::{Checkpoint, Frontier, Head, Ledger, Record, sha256, signed_bytes};
 use crate::sql::{Snapshot, Tables};
+use crate::{Error, Result};
+use ed25519_dalek::{SigningKey, VerifyingKey};
+use std::collections::BTreeSet;
 
 /// What a log is judged by.
 #[derive(Clone, Copy)]
@@ -18,14 +20,24 @@ pub(super) struct Standard<'a> {
 pub(super) enum Outside<'a> {
     /// A live database must reach its outside checkpoint, and be under a key that still signs.
     Anchor(Option<&'a Checkpoint>),
-    /// A backup is older than both.
+    /// A backup may be older than both.
     Backup,
+}
+
+impl Standard<'_> {
+    /// The keys whose word is enough. A retired one may have been stolen.
+    fn authorities(&self) -> Vec<VerifyingKey> {
+        match self.outside {
+            Outside::Anchor(_) => self.keys.signers().map(SigningKey::verifying_key).collect(),
+            Outside::Backup => self.keys.verifiers().collect(),
+        }
+    }
 }
 
 pub(super) struct Replay<'a> {
     /// `None` if the database does not know the user.
     pub tables: Option<Tables<'a>>,
-    /// As far as the log verifies.
+    /// As far as the log is vouched for.
     pub ledger: Ledger,
     /// Why the replayed log may not be the whole, latest one.
     pub doubt: Option<String>,
@@ -33,108 +45,134 @@ pub(super) struct Replay<'a> {
     pub findings: Vec<Finding>,
     /// The database's own checkpoint, if it is signed.
     pub checkpoint: Option<Checkpoint>,
+    /// Records whose own signature is damaged.
+    pub unsigned: BTreeSet<u64>,
 }
 
 impl<'a> Replay<'a> {
     pub fn of_nothing() -> Self {
         let doubt = Some("the database is missing, emptied or beyond reading".into());
-        Self { tables: None, ledger: Ledger::empty(), doubt, findings: vec![], checkpoint: None }
+        let (tables, findings, checkpoint, unsigned) = Default::default();
+        Self { tables, ledger: Ledger::empty(), doubt, findings, checkpoint, unsigned }
     }
 
     pub fn run(
         snapshot: &Snapshot<'a>,
         standard: Standard<'_>,
-        progress: super::Progress<'_>,
+        progress: Progress<'_>,
     ) -> Result<Self> {
         let Some(row) = despite_damage(snapshot.user(standard.user))? else {
             return Ok(Self::of_nothing());
         };
         let tables = snapshot.tables(row.number);
-        let checkpoint =
-            Checkpoint::verify(&row.checkpoint, standard.user, standard.keys.verifiers());
-        let mut replay =
-            Self { tables: Some(tables), doubt: None, checkpoint, ..Self::of_nothing() };
-        replay.fold(tables, standard, progress)?;
-
-        let head = &replay.ledger.head;
-        let signs_head = replay.checkpoint.as_ref().is_some_and(|checkpoint| {
-            checkpoint.size == replay.ledger.tree.size()
-                && checkpoint.head == sha256(row.head.as_bytes())
-                && serde_json::from_str::<Head>(&row.head).is_ok_and(|stored| stored == *head)
-        });
-        if !signs_head {
-            replay.find("the signed head", "is not the one that follows from the log");
+        let authorities = standard.authorities().into_iter();
+        let checkpoint = Checkpoint::verify(&row.checkpoint, standard.user, authorities);
+        let mut replay = Self { tables: Some(tables), checkpoint, ..Self::of_nothing() };
+        let size = replay.vouch(tables, standard, progress)?;
+        replay.fold(tables, size)?;
+        let is_live = matches!(standard.outside, Outside::Anchor(_));
+        if is_live && standard.keys.signer(replay.ledger.head.key).is_err() {
+            replay.doubt.get_or_insert_with(|| "its signing key is lost".into());
         }
-        if despite_damage(tables.sets())?.as_ref() != Some(&replay.ledger.sets) {
-            replay.find("the list of forgotten blocks", "is not the one that follows from the log");
+        if replay.doubt.is_none() {
+            replay.compare_head(tables, &row.head)?;
         }
         Ok(replay)
     }
 
-    fn fold(
+    /// Returns how many records are vouched for. A checkpoint, or a record's signature, covers all
+    /// that came before it. Nothing is parsed until then.
+    fn vouch(
         &mut self,
         tables: Tables<'_>,
         standard: Standard<'_>,
-        progress: super::Progress<'_>,
-    ) -> Result<()> {
+        progress: Progress<'_>,
+    ) -> Result<u64> {
         let anchor = match standard.outside {
             Outside::Anchor(anchor) => anchor,
             Outside::Backup => None,
         };
-        let mut unmet: Vec<Checkpoint> = self.checkpoint.iter().chain(anchor).cloned().collect();
-        let extent = despite_damage(tables.log_extent())?;
-        // Records past every checkpoint were never acknowledged.
-        let end = unmet.iter().map(|checkpoint| checkpoint.size).max().unwrap_or(extent);
-        let verifiers: Vec<_> = standard.keys.verifiers().collect();
-        for index in 0..end {
-            let Some(row) = despite_damage(tables.log_row(index))? else { break };
-            let record = Record::from_leaf(&row.leaf).filter(|record| {
-                let signer = record.signer(self.ledger.head.key);
-                let signed = signed_bytes(standard.user, self.ledger.tree.root(), &row.leaf);
-                let key = verifiers.iter().find(|key| *key.as_bytes() == signer.0);
-                record.index() == index && key.is_some_and(|k| verifies(k, &signed, &row.signature))
-            });
-            let Some(record) = record else {
-                self.doubt =
-                    Some(format!("record {index} is not one that this home's keys signed"));
-                break;
-            };
+        let marks: Vec<&Checkpoint> = self.checkpoint.iter().chain(anchor).collect();
+        let latest = marks.iter().copied().max_by_key(|mark| mark.position());
+        // A restore that was cut off leaves an outside checkpoint of the generation before.
+        let is_current =
+            |mark: &&Checkpoint| latest.is_some_and(|l| l.generation == mark.generation);
+        let mut unmet: Vec<&Checkpoint> = marks.iter().copied().filter(is_current).collect();
+        // Records past the latest checkpoint were never acknowledged.
+        let end = latest.map_or(despite_damage(tables.log_extent())?, |mark| mark.size);
+
+        let (authorities, mut keys) =
+            (standard.authorities(), Vec::from_iter(standard.keys.verifiers()));
+        let (mut tree, mut vouched) = (Frontier::default(), 0);
+        while tree.size() < end
+            && let Some(row) = despite_damage(tables.log_row(tree.size()))?
+        {
+            let signed = signed_bytes(standard.user, tree.root(), &row.leaf);
+            match keys.iter().position(|key| verifies(key, &signed, &row.signature)) {
+                // The next record most likely has the same signer.
+                Some(signer) => keys.swap(0, signer),
+                None => drop(self.unsigned.insert(tree.size())),
+            }
+            let is_signed = !self.unsigned.contains(&tree.size());
+            tree.push(&row.leaf);
+            let met =
+                unmet.extract_if(.., |mark| mark.size == tree.size() && mark.root == tree.root());
+            if met.count() > 0
+                || (is_signed && keys.first().is_some_and(|k| authorities.contains(k)))
+            {
+                vouched = tree.size();
+            }
+            progress(tree.size(), end);
+        }
+        self.unsigned.split_off(&vouched);
+
+        self.doubt = match (unmet.first(), standard.outside) {
+            (Some(mark), _) => Some(format!(
+                "it was cut short, changed or rolled back: the latest checkpoint signs {} records, \
+                 and {} verify",
+                mark.size, vouched
+            )),
+            _ if latest.is_none() => {
+                Some("its checkpoint is not signed by this home's keys".into())
+            }
+            (_, Outside::Anchor(None)) if vouched != 1 => {
+                Some("the checkpoint kept outside the database is missing".into())
+            }
+            _ => None,
+        };
+        Ok(vouched)
+    }
+
+    fn fold(&mut self, tables: Tables<'_>, size: u64) -> Result<()> {
+        for index in 0..size {
+            let row = tables.log_row(index)?.ok_or(Error::Replaced)?;
+            let record = Record::from_leaf(&row.leaf).ok_or(Error::NewerRecord)?;
             if self.ledger.apply(&record, &row.leaf) != row.hashes {
                 self.find(format!("record {index}"), "has hashes that do not follow from the log");
             }
-            let (generation, tree) = (self.ledger.head.generation, &self.ledger.tree);
-            unmet.retain(|mark| {
-                mark.position() != (generation, tree.size()) || mark.root != tree.root()
-            });
-            progress(index + 1, end);
+            if self.unsigned.contains(&index) {
+                self.find(format!("record {index}"), "has a damaged signature");
+            }
         }
         self.ledger.settle_sets();
+        Ok(())
+    }
 
-        let (head, size) = (&self.ledger.head, self.ledger.tree.size());
-        let missed = unmet.iter().find(|mark| mark.generation >= head.generation);
-        let doubt = match (missed, standard.outside) {
-            (Some(mark), _) if mark.size > size => Some(format!(
-                "it was cut short or rolled back, from {} records to {size}",
-                mark.size
-            )),
-            (Some(_), _) => Some("it is not the log that the latest checkpoint signs".into()),
-            (None, Outside::Anchor(None)) if size != 1 => {
-                Some("the checkpoint kept outside the database is missing".into())
-            }
-            (None, Outside::Anchor(_)) if standard.keys.signer(head.key).is_err() => {
-                Some("it ends under a key that no longer signs".into())
-            }
-            (None, _) if self.checkpoint.is_none() && anchor.is_none() => {
-                Some("its checkpoint is not signed by this home's keys".into())
-            }
-            (None, _) => None,
-        };
-        self.doubt = self.doubt.take().or(doubt);
-        if self.doubt.is_none() && extent > size {
-            self.find(
-                "the log",
-                format!("has rows past its last record, {}", size.saturating_sub(1)),
-            );
+    fn compare_head(&mut self, tables: Tables<'_>, stored: &str) -> Result<()> {
+        let size = self.ledger.tree.size();
+        let is_signed = self.checkpoint.as_ref().is_some_and(|checkpoint| {
+            checkpoint.size == size && checkpoint.head == sha256(stored.as_bytes())
+        });
+        if !is_signed
+            || serde_json::from_str::<Head>(stored).ok().as_ref() != Some(&self.ledger.head)
+        {
+            self.find("the signed head", "is not the one that follows from the log");
+        }
+        if despite_damage(tables.sets())?.as_ref() != Some(&self.ledger.sets) {
+            self.find("the list of forgotten blocks", "is not the one that follows from the log");
+        }
+        if despite_damage(tables.log_extent())? > size {
+            self.find("the log", format!("has rows past its {size} records"));
         }
         Ok(())
     }

@@ -3,10 +3,12 @@
 use super::{Finding, despite_damage};
 use crate::log::{Admission, Bitmap, Ledger, Record, Ruling};
 use crate::row::{Place, Row, Table};
-use crate::sql::{Index, LogRow, Tables};
-use crate::{Error, Result};
+use crate::sql::{LogRow, Tables};
+use crate::{Error, Result, tokens};
 use permit_kernel::{Content, Decider, Entry, Pane, PaneId};
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use tlog_tiles::Hash;
 
 const PAGE: usize = 1024;
 
@@ -17,8 +19,10 @@ pub(super) struct Derived {
     /// Its content is there only if it matches the commitment.
     pub row: Option<Row>,
     pub content: Content,
-    /// Whether it is a block that `recall` should find.
-    pub is_live: bool,
+    /// The block that `recall` should find for it, and by which tokens.
+    pub indexed: Option<(u64, String)>,
+    /// The root of the tree before it.
+    pub root_before: Hash,
 }
 
 #[derive(Default)]
@@ -42,7 +46,21 @@ struct Walker<'a> {
     /// Where each live pane was opened, if its content verifies.
     opened: BTreeMap<PaneId, Place>,
     expected: BTreeMap<Table, Bitmap>,
+    postings: Postings,
     walk: Walk,
+}
+
+/// A keyed checksum of a set of postings, which is zero once each has been toggled twice.
+#[derive(Default)]
+struct Postings {
+    key: RandomState,
+    sum: u64,
+}
+
+impl Postings {
+    fn toggle(&mut self, block: u64, place: u64, token: &[u8]) {
+        self.sum ^= self.key.hash_one((block, place, token));
+    }
 }
 
 /// `end` is the result of the first pass over the same snapshot.
@@ -51,9 +69,17 @@ pub(super) fn walk(
     end: &Ledger,
     visit: &mut dyn FnMut(Derived) -> Result<()>,
 ) -> Result<Walk> {
-    let (admission, opened, expected, walk) = Default::default();
-    let mut walker =
-        Walker { tables, end, ledger: Ledger::empty(), admission, opened, expected, walk };
+    let (admission, opened, expected, postings, walk) = Default::default();
+    let mut walker = Walker {
+        tables,
+        end,
+        ledger: Ledger::empty(),
+        admission,
+        opened,
+        expected,
+        postings,
+        walk,
+    };
     let changed = || Error::Tampered("the log changed while it was being replayed".into());
     for index in 0..end.tree.size() {
         let log_row = tables.log_row(index)?.ok_or_else(changed)?;
@@ -63,6 +89,12 @@ pub(super) fn walk(
         return Err(changed());
     }
     Table::ALL.into_iter().try_for_each(|table| walker.find_strays(table))?;
+    despite_damage(
+        tables.each_posting(|id, place, token| walker.postings.toggle(id, place, token)),
+    )?;
+    if walker.postings.sum != 0 {
+        walker.find("the search index", "is not the one that follows from the readable blocks");
+    }
     Ok(walker.walk)
 }
 
@@ -77,17 +109,29 @@ impl Walker<'_> {
         if let Some(entry) = record.entry() {
             self.check_policy(&record, entry, content.as_ref())?;
         }
-        let mut is_live = false;
-        if let Some(Entry::Readable { id, label, .. }) = record.entry() {
-            is_live = !self.end.sets.withdrawn.contains(id.0)
-                && !self.end.head.state.has_lapsed(*id, label)
-                && content.is_some();
-            if is_live && !despite_damage(self.tables.is_indexed(Index::Readable, id.0))? {
-                self.find(Table::Readable.at(id.0), "is missing from the search index");
+        let content = content.unwrap_or(Content::None);
+        let indexed = match (record.entry(), &content) {
+            (Some(Entry::Readable { id, label, .. }), Content::Readable(datum))
+                if !self.end.sets.withdrawn.contains(id.0)
+                    && !self.end.head.state.has_lapsed(*id, label) =>
+            {
+                Some((id.0, tokens::of_readable(label, datum)))
             }
+            _ => None,
+        };
+        if let Some((id, tokens)) = &indexed {
+            let places = (0..).zip(tokens.split(' '));
+            places.for_each(|(place, token)| self.postings.toggle(*id, place, token.as_bytes()));
         }
+        if let Some(row) = &row
+            && let Some(token) = tokens::of_event(row, &content)
+            && despite_damage(self.tables.event_token(row.place.id))? != Some(token)
+        {
+            self.find(row.place, "cannot be looked up");
+        }
+        let root_before = self.ledger.tree.root();
         log_row.hashes = self.ledger.apply(&record, &log_row.leaf);
-        Ok(Derived { record, log_row, row, content: content.unwrap_or(Content::None), is_live })
+        Ok(Derived { record, log_row, row, content, indexed, root_before })
     }
 
     /// Fills `expected` with the stored content, if that is the content that the record commits to.

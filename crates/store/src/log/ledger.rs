@@ -57,6 +57,7 @@ impl Ledger {
         match &record.provenance.body {
             Body::Entry(entry) => self.apply_entry(entry, record.index()),
             Body::Act(act) => self.apply_act(act),
+            Body::Memo => {}
         }
         self.tree.push(leaf)
     }

@@ -48,6 +48,8 @@ pub(crate) enum Ruling {
 pub(crate) enum Body {
     Entry(Entry),
     Act(Act),
+    /// Something that a surface keeps, such as a turn of a conversation. Its key is in its content.
+    Memo,
 }
 
 /// Something done to the log itself.
@@ -90,7 +92,7 @@ impl Record {
     pub fn entry(&self) -> Option<&Entry> {
         match &self.provenance.body {
             Body::Entry(entry) => Some(entry),
-            Body::Act(_) => None,
+            Body::Act(_) | Body::Memo => None,
         }
     }
 

@@ -30,6 +30,11 @@ impl Sealed {
         Ok(Some(Self { salt: random::<16>()?.into(), text, about, extra }))
     }
 
+    pub fn memo(key: &str, value: &str) -> Result<Self> {
+        let (text, about) = (value.into(), Some(key.into()));
+        Ok(Self { salt: random::<16>()?.into(), text, about, extra: None })
+    }
+
     pub fn commitment(&self) -> [u8; 32] {
         let present = [u8::from(self.about.is_some()) | u8::from(self.extra.is_some()) << 1];
         let optional = self.about.iter().chain(&self.extra).map(String::as_bytes);

@@ -70,16 +70,17 @@ impl Database {
     }
 
     pub fn begin(&self, access: Access) -> Result<Snapshot<'_>> {
-        // Writes to a file that has lost its name would be acknowledged and then lost.
-        if self.files.iter().any(|file| identified(file.0.clone()) != *file) {
-            return Err(Error::Replaced);
-        }
         let behaviour = match access {
             Access::Read => TransactionBehavior::Deferred,
             Access::Write => TransactionBehavior::Immediate,
         };
-        let transaction = Transaction::new_unchecked(&self.connection, behaviour)?;
-        Ok(Snapshot { connection: &self.connection, transaction })
+        let transaction = Transaction::new_unchecked(&self.connection, behaviour);
+        // Writes to a file that has lost its name would be acknowledged and then lost. A repair
+        // replaces the file under the write lock, so this comes after the wait for it.
+        if self.files.iter().any(|file| identified(file.0.clone()) != *file) {
+            return Err(Error::Replaced);
+        }
+        Ok(Snapshot { connection: &self.connection, transaction: transaction? })
     }
 
     /// Writes one consistent, self-contained file over the empty one at `path`.

@@ -1,7 +1,7 @@
 //! The two full-text indexes, used as lists of postings only. FTS5's own ranking would count other
 //! users' text, and reads every match.
 
-use super::{LAST_ID, Tables, limit_of};
+use super::{LAST_ID, Tables, id_of, limit_of};
 use crate::Result;
 use rusqlite::params;
 
@@ -54,6 +54,22 @@ impl Tables<'_> {
         );
         let (query, end) = (Vec::from_iter(quoted).join(" "), self.key(before.unwrap_or(LAST_ID)));
         self.ids(&sql, params![query, self.key(0), end, limit_of(limit)])
+    }
+
+    /// Visits each token of the readable index, with its block and its place in the block.
+    pub fn each_posting(&self, mut visit: impl FnMut(u64, u64, &[u8])) -> Result<()> {
+        self.connection.execute_batch(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.postings
+             USING fts5vocab (main, readable_index, instance)",
+        )?;
+        let sql = "SELECT doc, offset, term FROM temp.postings WHERE doc BETWEEN ? AND ?";
+        let mut statement = self.connection.prepare(sql)?;
+        let mut rows = statement.query([self.key(0), self.key(LAST_ID)])?;
+        while let Some(row) = rows.next()? {
+            let token = row.get_ref(2)?.as_bytes().unwrap_or_default();
+            visit(id_of(row.get(0)?), id_of(row.get(1)?), token);
+        }
+        Ok(())
     }
 
     /// The last untrusted block that its index has seen.

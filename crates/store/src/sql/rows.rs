@@ -30,13 +30,13 @@ impl Table {
                  FROM untrusted WHERE key = ?"
             }
             Self::Events => {
-                "SELECT record, user, id, salt, text, NULL, NULL, pane, transcript
+                "SELECT record, user, id, salt, text, about, NULL, pane, transcript
                  FROM events WHERE key = ?"
             }
         }
     }
 
-    /// Its parameters are the key, the request's token, then the columns of `select`.
+    /// Its parameters are the key, the token to look it up by, then the columns of `select`.
     fn insert(self) -> &'static str {
         match self {
             Self::Readable => {
@@ -45,7 +45,7 @@ impl Table {
             Self::Untrusted => {
                 "INSERT INTO untrusted VALUES (?1, ?4, ?5, ?3, ?10, ?11, ?12, ?6, ?7, ?8, ?9)"
             }
-            Self::Events => "INSERT INTO events VALUES (?1, ?4, ?5, ?3, ?10, ?11, ?2, ?6, ?7)",
+            Self::Events => "INSERT INTO events VALUES (?1, ?4, ?5, ?3, ?10, ?11, ?2, ?6, ?7, ?8)",
         }
     }
 }
@@ -109,11 +109,11 @@ impl Tables<'_> {
         Ok(self.first(sql, [self.key(id)], |row| row.get_ref(0).map(text))?.flatten())
     }
 
-    pub fn insert(&self, row: &Row, request: Option<&str>) -> Result<()> {
+    pub fn insert(&self, row: &Row, token: Option<&str>) -> Result<()> {
         let content = row.content.as_ref();
         let common = params![
             self.key(row.place.id),
-            request,
+            token,
             row.record.cast_signed(),
             self.user,
             row.place.id.cast_signed(),
@@ -163,10 +163,20 @@ impl Tables<'_> {
         self.ids(sql, [self.user, pane.cast_signed()])
     }
 
-    pub fn latest_pane_for(&self, request: &str) -> Result<Option<u64>> {
+    pub fn latest_pane_for(&self, token: &str) -> Result<Option<u64>> {
         let sql = "SELECT coalesce(CAST(pane AS INTEGER), 0) FROM events
-                   WHERE user = ? AND request = ? ORDER BY key DESC LIMIT 1";
-        Ok(self.ids(sql, params![self.user, request])?.pop())
+                   WHERE user = ? AND token = ? ORDER BY key DESC LIMIT 1";
+        Ok(self.ids(sql, params![self.user, token])?.pop())
+    }
+
+    pub fn event_token(&self, index: u64) -> Result<Option<String>> {
+        let sql = "SELECT token FROM events WHERE key = ?";
+        Ok(self.first(sql, [self.key(index)], |row| row.get_ref(0).map(text))?.flatten())
+    }
+
+    pub fn latest_event_for(&self, token: &str) -> Result<Option<u64>> {
+        let sql = "SELECT key FROM events WHERE user = ? AND token = ? ORDER BY key DESC LIMIT 1";
+        Ok(self.ids(sql, params![self.user, token])?.pop())
     }
 
     pub fn transcript_from(&self, from: u64, limit: usize) -> Result<Vec<u64>> {

@@ -29,11 +29,11 @@ CREATE INDEX untrusted_by_handle ON untrusted (user, handle) WHERE handle IS NOT
 
 CREATE TABLE events (
   key INTEGER PRIMARY KEY, user INTEGER, id INTEGER, record INTEGER,
-  pane INTEGER, transcript INTEGER, request TEXT,
-  salt BLOB, text TEXT
+  pane INTEGER, transcript INTEGER, token TEXT,
+  salt BLOB, text TEXT, about TEXT
 );
 CREATE INDEX events_by_pane ON events (user, pane) WHERE pane IS NOT NULL;
-CREATE INDEX events_by_request ON events (user, request) WHERE request IS NOT NULL;
+CREATE INDEX events_by_token ON events (user, token) WHERE token IS NOT NULL;
 
 -- One index for each tier, so that untrusted text cannot shift what recall finds.
 CREATE VIRTUAL TABLE readable_index USING fts5 (

@@ -5,7 +5,8 @@ use crate::log::{Act, Body};
 use crate::row::{Row, Table};
 use crate::{Error, Result};
 use permit_kernel::{
-    Answer, Change, Content, Entry, Facts, Notice, Origin, Request, Scope, Untrusted, UntrustedId,
+    Answer, Change, Content, Entry, Facts, Notice, Operation, Origin, Request, Scope, Untrusted,
+    UntrustedId,
 };
 use std::collections::BTreeSet;
 
@@ -67,7 +68,7 @@ impl View<'_> {
                     && note.payload.as_ref().is_some_and(|payload| {
                         seen.insert(crate::log::sha256(payload.datum.text.as_bytes()))
                             && self.find_confirmed(&Scope::Read, &payload.datum).is_none()
-                            && !self.was_rejected(note.id)
+                            && !self.was_rejected(note.id, &payload.datum.text)
                     })
             });
             let room = limit - notes.len();
@@ -82,10 +83,14 @@ impl View<'_> {
         Ok(Census { typed, confirmed, withdrawn, untrusted: self.tables.count_untrusted()? })
     }
 
-    fn was_rejected(&self, note: UntrustedId) -> bool {
-        let status = self.latest_pane_for(&Request::Note(note)).and_then(|id| self.pane(id));
-        let answer = status.and_then(|status| status.decision).map(|decision| decision.answer);
-        answer.is_some_and(|answer| answer != Answer::Dismiss && !answer.accepts_all())
+    /// On the owner's own pane for it, or on the one that `remember` opened at once.
+    fn was_rejected(&self, note: UntrustedId, text: &str) -> bool {
+        let remember = Operation::Remember { text: text.into(), confirm: true };
+        [Request::Note(note), Request::Agent(remember)].iter().any(|request| {
+            let status = self.latest_pane_for(request).and_then(|id| self.pane(id));
+            let answer = status.and_then(|status| status.decision).map(|made| made.answer);
+            answer.is_some_and(|answer| answer != Answer::Dismiss && !answer.accepts_all())
+        })
     }
 
     fn transcript(&self, indexes: Result<Vec<u64>>) -> Vec<Logged> {
@@ -104,7 +109,8 @@ impl View<'_> {
         let fetched = place.and_then(|place| self.noting(self.fetch(place)));
         let (entry, content) = match &record.provenance.body {
             Body::Entry(entry) => (entry.clone(), fetched.map_or(Content::None, |row| row.content)),
-            Body::Act(act) => (Entry::Notice, Content::Notice(describe(act))),
+            Body::Act(act) => as_notice(describe(act)),
+            Body::Memo => as_notice("A part of a conversation was kept.".into()),
         };
         let change = Change { entry, parents: record.provenance.parents.clone(), content };
         let (time_ms, writer) = (record.provenance.time_ms, record.provenance.writer.clone());
@@ -112,11 +118,14 @@ impl View<'_> {
     }
 }
 
-fn describe(act: &Act) -> Notice {
-    let message = match act {
+fn as_notice(message: String) -> (Entry, Content) {
+    (Entry::Notice, Content::Notice(Notice { message, quote: None }))
+}
+
+fn describe(act: &Act) -> String {
+    match act {
         Act::Began { generation, .. } => format!("Generation {generation} of the log began."),
         Act::Rotated { .. } => "The log moved to a new key.".into(),
         Act::Lost { records } => format!("The content of these records is lost: {records:?}."),
-    };
-    Notice { message, quote: None }
+    }
 }

@@ -58,18 +58,11 @@ impl Facts for View<'_> {
 
     fn find_typed(&self, text: &str) -> Option<Readable> {
         let holds = |typed: &str| words::is_typed_value(typed, text);
-        let phrase = tokens::of_typed_value(text);
-        self.noting(
-            self.newest_with(&phrase, |block| {
-                block.label == Label::Typed && holds(&block.datum.text)
-            }),
-        )
+        self.newest_with(&tokens::of_typed_value(text), &Label::Typed, holds)
     }
 
     fn find_confirmed(&self, scope: &Scope, datum: &Datum) -> Option<Readable> {
-        self.noting(self.newest_with(&tokens::of_confirmed(scope, datum), |block| {
-            block.label.scope() == Some(scope) && block.datum == *datum
-        }))
+        self.find_equal(&Label::Confirmed(scope.clone()), datum)
     }
 
     fn find_pane(&self, request: &Request) -> Option<PaneStatus> {
@@ -88,17 +81,33 @@ impl View<'_> {
         self.readable(ReadableId(id)).filter(|block| self.state().is_live(block))
     }
 
+    /// The newest live block with this label and these bytes.
+    pub fn find_equal(&self, label: &Label, datum: &Datum) -> Option<Readable> {
+        let phrase = match label {
+            Label::Typed => tokens::of_typed_value(&datum.text),
+            Label::Confirmed(scope) => tokens::of_confirmed(scope, datum),
+        };
+        self.newest_with(&phrase, label, |text| text == datum.text).filter(|b| b.datum == *datum)
+    }
+
+    /// Near misses are passed over unverified, since a proof costs far more than a look.
     fn newest_with(
         &self,
         phrase: &str,
-        is_wanted: impl Fn(&Readable) -> bool,
-    ) -> Result<Option<Readable>> {
+        label: &Label,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Option<Readable> {
         let (mut before, mut size) = (None, FIRST_PAGE);
         loop {
-            let page = self.tables.matching(Index::Readable, &[phrase], before, size)?;
-            let found = page.iter().filter_map(|id| self.live(*id)).find(&is_wanted);
+            let page =
+                self.noting_all(self.tables.matching(Index::Readable, &[phrase], before, size));
+            let looks_right = |id: &&u64| {
+                self.noting(self.tables.readable_text(**id)).is_some_and(|text| is_wanted(&text))
+            };
+            let mut blocks = page.iter().filter(looks_right).filter_map(|id| self.live(*id));
+            let found = blocks.find(|block| block.label == *label && is_wanted(&block.datum.text));
             if found.is_some() || page.len() < size {
-                return Ok(found);
+                return found;
             }
             (before, size) = (page.last().copied(), PAGE);
         }

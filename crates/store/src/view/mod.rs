@@ -9,10 +9,10 @@ mod search;
 pub use browse::{Census, Logged};
 pub use evidence::{Consistency, Evidence, Inclusion};
 
-use crate::log::{Ledger, Record};
-use crate::row::Place;
+use crate::log::{Body, Ledger, Record, Sealed};
+use crate::row::{Place, Table};
 use crate::sql::Tables;
-use crate::{Error, Result};
+use crate::{Error, Result, tokens};
 use permit_kernel::{Content, Policy};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -89,22 +89,47 @@ impl<'a> View<'a> {
         let included = prove_record(tree.size(), index, &self.tables).and_then(|proof| {
             check_record(&proof, tree.size(), tree.root(), index, record_hash(&row.leaf))
         });
-        let record = included.ok().and_then(|()| Record::from_leaf(&row.leaf)).map(Arc::new);
-        Ok(record.inspect(|record| self.known.remember(record.clone())))
+        if included.is_err() {
+            return Ok(None);
+        }
+        let record = Arc::new(Record::from_leaf(&row.leaf).ok_or(Error::NewerRecord)?);
+        self.known.remember(record.clone());
+        Ok(Some(record))
+    }
+
+    /// The latest value that was kept under this key. Whoever has the database can hide a memo, or
+    /// leave an earlier one in its place, but cannot forge one.
+    pub fn memo(&self, key: &str) -> Option<String> {
+        let index = self.noting(self.tables.latest_event_for(&tokens::of_memo(key)))?;
+        let (record, sealed) = self.noting(self.verified(Table::Events.at(index)))?;
+        let is_ours = |memo: &Sealed| memo.about.as_deref() == Some(key);
+        sealed.filter(|memo| record.provenance.body == Body::Memo && is_ours(memo)).map(|m| m.text)
+    }
+
+    pub(crate) fn stored_policy(&self) -> Result<Policy> {
+        let Some(index) = self.known.ledger.head.policy else { return Ok(Policy::default()) };
+        match self.fetch(Table::Events.at(index))? {
+            Some(Fetched { content: Content::Policy(policy), .. }) => Ok(*policy),
+            _ => Error::tampered("its tool policy is missing"),
+        }
     }
 
     /// `None` if there is no such row.
     pub(crate) fn fetch(&self, place: Place) -> Result<Option<Fetched>> {
+        let Some((record, sealed)) = self.verified(place)? else { return Ok(None) };
+        let content = sealed.zip(record.entry()).and_then(|(sealed, entry)| sealed.open(entry));
+        Ok(Some(Fetched { record, content: content.unwrap_or(Content::None) }))
+    }
+
+    fn verified(&self, place: Place) -> Result<Option<(Arc<Record>, Option<Sealed>)>> {
         let Some(row) = self.tables.row(place)? else { return Ok(None) };
         let Some(record) = self.record(row.record)? else {
             return Error::tampered(format!("{place} has no record in the log"));
         };
-        if let Some(difference) = row.difference(&record, &self.known.ledger) {
-            return Error::tampered(format!("{place} {difference}"));
+        match row.difference(&record, &self.known.ledger) {
+            Some(difference) => Error::tampered(format!("{place} {difference}")),
+            None => Ok(Some((record, row.content))),
         }
-        let content =
-            row.content.zip(record.entry()).and_then(|(sealed, entry)| sealed.open(entry));
-        Ok(Some(Fetched { record, content: content.unwrap_or(Content::None) }))
     }
 
     /// Keeps the error for the end of the transaction.

@@ -1,0 +1,89 @@
+//! Calls that a client runs. Their results come back later, perhaps to another process.
+
+use super::{Memory, Stepper};
+use crate::{Error, Result};
+use permit_kernel::{BlockRef, Call, Event, Facts, Handle, Job, Next, Outcome, Permit, ToolResult};
+use permit_store::{View, now_ms};
+use serde::{Deserialize, Serialize};
+
+/// What is needed to file the results. It is kept apart from what the agent may see.
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    time_ms: u64,
+    tool: String,
+    batch: bool,
+    parents: Vec<BlockRef>,
+    about: Vec<String>,
+}
+
+impl Receipt {
+    fn find(view: &View<'_>, handle: Handle) -> Option<Self> {
+        serde_json::from_str(&view.memo(&receipt_key(handle))?).ok()
+    }
+}
+
+fn receipt_key(handle: Handle) -> String {
+    format!("handover/{handle}")
+}
+
+/// When the work for this handle was handed to a client, if it was.
+pub(super) fn handed_over_at(view: &View<'_>, handle: Handle) -> Option<u64> {
+    Receipt::find(view, handle).map(|receipt| receipt.time_ms)
+}
+
+impl Stepper<'_, '_> {
+    pub(crate) fn hand_over(&mut self, permit: &Permit) -> Result<()> {
+        let Job { handle, tool, batch, parents } = permit.job.clone();
+        let about = permit.calls.iter().map(Call::about).collect();
+        let receipt = Receipt { time_ms: now_ms(), tool, batch, parents, about };
+        self.keep(&receipt_key(handle), &json_text(&receipt)?)
+    }
+}
+
+impl Memory {
+    /// Files the results of a [`crate::Handover`], one for each call and in order, and returns the
+    /// reply as JSON text. A repeat stores nothing, and returns the same.
+    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
+        let outcomes: Vec<_> = results.iter().map(|result| result.outcome).collect();
+        // An error that came only with large content would tell the agent the size.
+        self.file_results(handle, results).or_else(|error| {
+            let lost = |outcome| ToolResult::lost(outcome, error.to_string());
+            self.file_results(handle, outcomes.into_iter().map(lost).collect())
+        })
+    }
+
+    fn file_results(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
+        let key = format!("delivery/{handle}");
+        self.write(|stepper| {
+            if let Some(reply) = stepper.view().memo(&key) {
+                return Ok(reply);
+            }
+            let is_awaited = stepper.view().state().running.contains(&handle);
+            let event = match Receipt::find(stepper.view(), handle).filter(|_| is_awaited) {
+                Some(receipt) => returned(handle, receipt, results),
+                None => {
+                    let texts: Vec<_> = results.into_iter().filter_map(|each| each.text).collect();
+                    let about = format!("a late result of {handle}");
+                    Event::Pasted { text: texts.join("\n"), about }
+                }
+            };
+            let Next::Reply(reply) = stepper.step(event)? else { return Err(Error::Interrupted) };
+            let reply = json_text(&reply)?;
+            stepper.keep(&key, &reply)?;
+            Ok(reply)
+        })
+    }
+}
+
+fn returned(handle: Handle, receipt: Receipt, results: Vec<ToolResult>) -> Event {
+    let Receipt { tool, batch, parents, about, .. } = receipt;
+    let missing = || ToolResult::lost(Outcome::Unknown, "the client sent no result");
+    let results = results.into_iter().chain(std::iter::repeat_with(missing));
+    let results =
+        about.into_iter().zip(results).map(|(about, result)| ToolResult { about, ..result });
+    Event::Returned { job: Job { handle, tool, batch, parents }, results: results.collect() }
+}
+
+fn json_text(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value).map_err(permit_store::Error::from)?)
+}

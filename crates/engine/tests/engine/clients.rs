@@ -1,0 +1,84 @@
+//! Agents that run their own tools, and the memos that their surfaces keep.
+
+use crate::rig::*;
+use permit_engine::{Dispatch, Handover, admin};
+use permit_kernel::{Definitions, Origin, Status, ToolDefinition};
+use serde_json::{Value, json};
+
+const PROXY: &str = "[proxy]\ndata_tools = [\"read\"]";
+
+fn perform(rig: &Rig, tool: &str, arguments: Value) -> Result<Handover, Status> {
+    let define = |name: &str| {
+        let schema = object(json!({"to": {"type": "string"}}));
+        (name.to_owned(), ToolDefinition { name: name.into(), description: String::new(), schema })
+    };
+    let tools = Definitions { instructions: None, tools: ["read", "send"].map(define).into() };
+    let (client, arguments) =
+        (rig.engine.for_client(tools), arguments.as_object().unwrap().clone());
+    match rig.runtime.block_on(client.perform(tool, arguments)).unwrap() {
+        Dispatch::Calls(handover) => Ok(handover),
+        Dispatch::Reply(reply) => Err(reply.status()),
+    }
+}
+
+#[test]
+fn a_clients_calls_are_gated_then_handed_over_and_their_results_filed_once() {
+    let rig = Rig::with(PROXY);
+    let read = perform(&rig, "read", to("inbox")).unwrap();
+    let rig = rig.restart();
+    rig.memory().upkeep().unwrap();
+    let reply = rig.memory().deliver(read.handle, vec![text("bo@example.com")]).unwrap();
+    assert_eq!(reply, r#"{"status":"ok","handle":"$h1"}"#);
+    assert_eq!(rig.memory().deliver(read.handle, vec![text("eve@example.net")]).unwrap(), reply);
+
+    assert_eq!(perform(&rig, "send", to("$h1")).unwrap_err(), Status::Pending);
+    assert_eq!(rig.pane().pane.sources[0].origin, Origin::Tool("read".into()));
+    rig.answer(ONCE);
+    let [call] = perform(&rig, "send", to("$h1")).unwrap().calls.try_into().unwrap();
+    assert_eq!(Value::from(call.into_arguments()), to("bo@example.com"));
+    assert_eq!(rig.calls(), []);
+    rig.assert_sound();
+}
+
+#[test]
+fn a_client_and_the_servers_do_not_see_each_others_tools() {
+    let rig = Rig::with(PROXY);
+    assert_eq!(perform(&rig, "mail__ping", json!({})).unwrap_err(), Status::Invalid);
+    assert_eq!(rig.status("read", json!({})), "invalid");
+    assert!(rig.passes("mail__ping", json!({})));
+}
+
+#[test]
+fn a_result_that_comes_after_its_call_was_given_up_is_still_untrusted() {
+    let rig = Rig::with(&format!("expire = \"1ms\"\n{PROXY}"));
+    let read = perform(&rig, "read", to("inbox")).unwrap();
+    rig.until(|| rig.memory().upkeep().is_ok() && rig.notices().contains("outcome unknown"));
+    let reply = rig.memory().deliver(read.handle, vec![text("late")]).unwrap();
+    assert_eq!(reply, r#"{"status":"ok","handle":"$h2"}"#);
+    assert_eq!(rig.shown("$h2").unwrap(), "late");
+}
+
+#[test]
+fn a_memo_lasts_through_a_repair_and_cannot_be_edited_or_put_under_another_key() {
+    let rig = Rig::new();
+    let keys = ["chat/a", "chat/b", "chat/c"].map(String::from);
+    let memo = |at: usize, value: &str| (keys[at].clone(), value.to_owned());
+    rig.memory().keep(&[memo(0, "first"), memo(0, "second"), memo(1, "other")]).unwrap();
+    admin::repair(&rig.home, false, &mut |_, _| {}).unwrap();
+    let kept = || rig.memory().kept(&keys).unwrap();
+    assert_eq!(kept(), [Some("second".into()), Some("other".into()), None]);
+    rig.assert_sound();
+
+    rig.sql("UPDATE events SET token = (SELECT token FROM events WHERE text = 'first') WHERE text = 'other'");
+    assert_eq!(kept(), [None, None, None]);
+    rig.sql("UPDATE events SET about = 'chat/a' WHERE text = 'other'");
+    assert_eq!(kept(), [None, None, None]);
+    assert!(rig.alarms().contains("other content") && !rig.audit().passed());
+}
+
+#[test]
+fn a_retry_of_the_latest_instruction_is_stored_once() {
+    let rig = Rig::new();
+    let ids = ["tea", "tea", "figs", "tea"].map(|text| rig.memory().type_in(text).unwrap().0);
+    assert_eq!(ids, [1, 1, 2, 3]);
+}
