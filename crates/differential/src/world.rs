@@ -106,7 +106,11 @@ impl Memory {
     }
 
     /// The newest item that `matches` exactly, as in the model, or else the newest near miss.
-    fn hint<T: Clone>(&self, items: &[T], matches: impl Fn(&T, Hints) -> bool) -> Option<T> {
+    fn hint<'a, T: Clone>(
+        &self,
+        items: &'a [T],
+        matches: impl Fn(&'a T, Hints) -> bool,
+    ) -> Option<T> {
         let newest = |hints| items.iter().rfind(|item| matches(item, hints));
         let near_miss = || (self.hints != Hints::Exact).then(|| newest(self.hints)).flatten();
         newest(Hints::Exact).or_else(near_miss).cloned()
@@ -166,9 +170,12 @@ impl Facts for Memory {
     }
 
     fn find_pane(&self, request: &Request) -> Option<PaneStatus> {
+        // As values, 0.0 and -0.0 are equal.
+        let written = |request| serde_json::to_string(request).ok();
+        let same = |other| other == request && written(other) == written(request);
         self.hint(&self.panes, |status, hints| {
             (hints == Hints::Stale || status.closing.is_none())
-                && (hints == Hints::AnyText || status.pane.request == *request)
+                && (hints == Hints::AnyText || same(&status.pane.request))
         })
     }
 }

@@ -29,6 +29,7 @@ const STORIES: &[(usize, &[Move])] = &[
     (3, &[G::call, G::decide, G::disturb, G::decide, G::repeat, G::repeat]),
     (8, &[G::list_mail, G::returned, G::query_path, G::answered, G::read_mail, G::round_trip,
         G::collect, G::returned]),
+    (2, &[G::list_mail, G::round_trip, G::configure, G::round_trip, G::collect]),
     (8, &[G::query, G::answered, G::confirm, G::small_answer, G::decide, G::collect]),
     (3, &[G::confirm, G::small_answer, G::collect, G::repeat, G::small_answer, G::collect]),
     (6, &[G::query_list, G::answered, G::map, G::decide, G::collect, G::returned]),

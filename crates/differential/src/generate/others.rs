@@ -198,7 +198,8 @@ impl Generator {
             false => BlockRef::Untrusted(UntrustedId(dice.any_id(counters.untrusted))),
         }));
         let verbatim = dice.percent(50);
-        let finding = if dice.percent(94) { Ok(Finding { value, read, verbatim }) } else { Err(dice.word()) };
+        let finding =
+            if dice.percent(94) { Ok(Finding { value, read, verbatim }) } else { Err(dice.word()) };
         Some(Event::Answered { handle, query, finding })
     }
 

@@ -46,7 +46,15 @@ impl Dice {
     }
 
     pub fn number(&mut self) -> Value {
-        self.one_of(&[json!(7), json!(7), json!(0), json!(-12), json!(1.5), json!(123_456)])
+        self.one_of(&[
+            json!(7),
+            json!(7),
+            json!(0.0),
+            json!(-0.0),
+            json!(-12),
+            json!(1.5),
+            json!(123_456),
+        ])
     }
 
     pub fn key(&mut self) -> String {

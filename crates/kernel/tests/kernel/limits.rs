@@ -82,6 +82,14 @@ fn handles_that_resolve_to_more_than_the_limit_are_not_shown() {
 }
 
 #[test]
+fn a_handle_that_holds_empty_text_is_not_free() {
+    let mut store = Store::new();
+    let _ = [paste(&mut store, BLOCK_BYTES - 1), paste(&mut store, 0)];
+    assert!(!notifies(&store.agent("memory_show", json!({"text": "$h1$h2"}))));
+    assert!(notifies(&store.agent("memory_show", json!({"text": "$h1$h2$h2"}))));
+}
+
+#[test]
 fn a_calls_values_and_their_places_share_the_limit() {
     // The schema declares `a`. It does not declare `b`, so that key is a value too.
     for (key, besides) in [("a", "/a".len()), ("b", "/b".len() * 2 + "b".len())] {

@@ -1,6 +1,6 @@
 //! What the surfaces read from the kernel's types.
 
-use crate::world::{Store, policy};
+use crate::world::{DIGEST, Store, policy};
 use permit_kernel::*;
 use serde_json::json;
 
@@ -45,9 +45,23 @@ fn a_refusal_names_its_subject_and_the_next_step() {
 
 #[test]
 fn a_replys_accessors_give_what_the_agent_gets() {
-    let noted = Store::new().reply("memory_remember", json!({"text": "tea"}));
+    let mut store = Store::new();
+    let noted = store.reply("memory_remember", json!({"text": "tea"}));
     assert_eq!((noted.handle(), noted.text()), (Some("$h1"), None));
     assert_eq!(json!(noted.message()), json!(noted)["message"]);
+
+    let Next::Wait(pane) = store.agent("memory_confirm", json!({"handle": "$h1"})).next else {
+        panic!("no pane")
+    };
+    let (answer, decider) = (Answer::All(Verdict::Accept), Decider::Person(Channel::Terminal));
+    let _ = store.on(Event::Decide { pane, digest: DIGEST, answer, decider });
+    let Next::Reply(released) = store.on(Event::Collect { pane, over: false }).next else {
+        panic!("no reply")
+    };
+    assert_eq!(released.text(), Some("tea"));
+
+    let recalled = store.reply("memory_recall", json!({"query": "tea"}));
+    assert_eq!(recalled.blocks()[0].text, "tea");
 }
 
 #[test]

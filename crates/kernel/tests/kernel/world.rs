@@ -1,12 +1,17 @@
-//! A store that holds one data tool, `tool`, and the blocks and work that its steps leave.
+//! A store with one data tool, `tool`, the blocks that its steps leave, and their last pane.
 
 use permit_kernel::*;
 use serde_json::{Value, json};
 
+pub const DIGEST: Digest = Digest([7; 32]);
+
+#[derive(Default)]
 pub struct Store {
     state: State,
     policy: Policy,
     blocks: Vec<Untrusted>,
+    readables: Vec<Readable>,
+    pane: Option<PaneStatus>,
 }
 
 pub fn arguments(object: Value) -> Arguments {
@@ -28,21 +33,34 @@ pub fn policy(servers: &[(&str, &str)]) -> Policy {
 
 impl Store {
     pub fn new() -> Self {
-        Self { state: State::default(), policy: policy(&[("server", "tool")]), blocks: Vec::new() }
+        Self { policy: policy(&[("server", "tool")]), ..Self::default() }
     }
 
     pub fn on(&mut self, event: Event) -> Step {
         let step = step(World { facts: self, validator: self, community: &NoCommunity }, event);
-        for change in &step.changes {
-            self.state.apply(&change.entry);
-            if let (Entry::Untrusted { id, handle, origin, day, .. }, Content::Untrusted(payload)) =
-                (change.entry.clone(), &change.content)
-            {
-                let (parents, payload) = (change.parents.clone(), Some(payload.clone()));
+        step.changes.iter().cloned().for_each(|change| self.commit(change));
+        step
+    }
+
+    fn commit(&mut self, Change { entry, parents, content }: Change) {
+        self.state.apply(&entry);
+        match (entry, content) {
+            (Entry::Readable { id, label, day, .. }, Content::Readable(datum)) => {
+                self.readables.push(Readable { id, label, datum, day, withdrawn: false });
+            }
+            (Entry::Untrusted { id, handle, origin, day, .. }, Content::Untrusted(payload)) => {
+                let payload = Some(payload);
                 self.blocks.push(Untrusted { id, handle, origin, day, parents, payload });
             }
+            (_, Content::Pane(pane)) => {
+                self.pane =
+                    Some(PaneStatus { pane: *pane, digest: DIGEST, decision: None, closing: None });
+            }
+            (Entry::Decided { decision, .. }, _) => {
+                self.pane.as_mut().unwrap().decision = Some(decision)
+            }
+            _ => {}
         }
-        step
     }
 
     pub fn agent(&mut self, tool: &str, object: Value) -> Step {
@@ -87,11 +105,11 @@ impl Facts for Store {
     }
 
     fn pane(&self, _: PaneId) -> Option<PaneStatus> {
-        None
+        self.pane.clone()
     }
 
     fn search(&self, _: &str, _: usize) -> Vec<Readable> {
-        Vec::new()
+        self.readables.clone()
     }
 
     fn find_typed(&self, _: &str) -> Option<Readable> {
