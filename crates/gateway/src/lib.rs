@@ -6,11 +6,13 @@
 mod error;
 mod host;
 mod running;
+mod servers;
 mod upstream;
 mod wire;
 
 pub use error::Error;
 pub use host::{serve_http, serve_stdio};
+pub use servers::Servers;
 pub use upstream::{Probed, probe};
 
 fn implementation() -> rmcp::model::Implementation {

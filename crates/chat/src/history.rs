@@ -1,0 +1,74 @@
+//! What the agent saw, in turns. Wherever it is cut off, it makes a valid request.
+
+use permit_models::{Message, ToolCall};
+use serde::{Deserialize, Serialize};
+
+const INTERRUPTED: &str = "This call was interrupted, so it may or may not have run. Do not repeat \
+                           it unless the user asks.";
+const UNFINISHED: &str = "[This turn was stopped before its end.]";
+
+/// It is stored in this form, so it must stay readable.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub message: Message,
+    /// The readable blocks that the message quotes, which need not be recalled again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocks: Vec<String>,
+}
+
+impl From<Message> for Entry {
+    fn from(message: Message) -> Self {
+        Self { message, blocks: Vec::new() }
+    }
+}
+
+/// Each turn starts with the user's message.
+#[derive(Default)]
+pub(crate) struct History(std::collections::VecDeque<Vec<Entry>>);
+
+impl History {
+    pub fn push(&mut self, entry: Entry) {
+        match (&entry.message, self.0.back_mut()) {
+            (Message::User { .. }, _) => self.0.push_back(vec![entry]),
+            (_, Some(turn)) => turn.push(entry),
+            (_, None) => {}
+        }
+    }
+
+    /// Drops the oldest turn, unless it is the only one.
+    pub fn shorten(&mut self) -> bool {
+        self.0.len() > 1 && self.0.pop_front().is_some()
+    }
+
+    pub fn quotes(&self, block: &str) -> bool {
+        self.0.iter().flatten().any(|entry| entry.blocks.iter().any(|id| id == block))
+    }
+
+    /// Providers refuse a call with no result, and some a turn with no answer, so both are filled in.
+    pub fn messages(&self) -> Vec<Message> {
+        let mut messages = Vec::new();
+        let mut waiting: &[ToolCall] = &[];
+        for Entry { message, .. } in self.0.iter().flatten() {
+            if let Message::ToolResult { id, .. } = message {
+                if let Some((_, rest)) = waiting.split_first().filter(|(call, _)| call.id == *id) {
+                    messages.push(message.clone());
+                    waiting = rest;
+                }
+                continue;
+            }
+            messages.extend(waiting.iter().map(|call| result(call, INTERRUPTED.into())));
+            waiting = if let Message::Assistant { calls, .. } = message { calls } else { &[] };
+            if let (Message::User { .. }, Some(Message::User { .. } | Message::ToolResult { .. })) =
+                (message, messages.last())
+            {
+                messages.push(Message::Assistant { text: UNFINISHED.into(), calls: Vec::new() });
+            }
+            messages.push(message.clone());
+        }
+        messages
+    }
+}
+
+pub(crate) fn result(call: &ToolCall, text: String) -> Message {
+    Message::ToolResult { id: call.id.clone(), name: call.name.clone(), text }
+}
