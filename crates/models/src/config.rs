@@ -48,15 +48,16 @@ impl Provider {
         }
     }
 
-    /// Anthropic's and Ollama's addresses are quoted both with and without their prefix.
+    /// People copy an address with none, some or all of its path.
     fn endpoint(self, base: &str) -> String {
+        let (endings, path): (&[_], _) = match self {
+            Self::OpenAi => (&["/chat/completions"], "/chat/completions"),
+            Self::Anthropic => (&["/v1/messages", "/v1"], "/v1/messages"),
+            Self::Ollama => (&["/api/chat", "/api", "/v1"], "/api/chat"),
+        };
         let base = base.trim().trim_end_matches('/');
-        let bare = base.strip_suffix("/v1").unwrap_or(base);
-        match self {
-            Self::OpenAi => format!("{base}/chat/completions"),
-            Self::Anthropic => format!("{bare}/v1/messages"),
-            Self::Ollama => format!("{}/api/chat", bare.strip_suffix("/api").unwrap_or(bare)),
-        }
+        endings.iter().find_map(|ending| base.strip_suffix(ending)).unwrap_or(base).to_owned()
+            + path
     }
 }
 

@@ -12,6 +12,8 @@ pub(crate) struct Draft {
     pub text: String,
     /// By their place in the answer.
     pub calls: BTreeMap<u64, CallDraft>,
+    /// The place of the latest call that a stream gave each index to.
+    pub places: BTreeMap<u64, u64>,
     pub input_tokens: u64,
     pub output_tokens: u64,
     /// `None` until the server says that the answer is over.
@@ -39,7 +41,7 @@ impl Draft {
     }
 
     pub fn finish(self, request: &Request, context_tokens: u32) -> Result<Completion, Error> {
-        let Self { text, calls, input_tokens, output_tokens, ending } = self;
+        let Self { text, calls, input_tokens, output_tokens, ending, .. } = self;
         let context = u64::from(context_tokens);
         if (context.saturating_sub(CUT_MARGIN)..=context).contains(&input_tokens) {
             return Err(Error::ContextFull);

@@ -3,6 +3,7 @@
 use crate::dialect::{self, Body};
 use crate::draft::Draft;
 use crate::error::{complaint, root_cause, says_context_is_full};
+use crate::receive::Framing;
 use crate::retry::Retry;
 use crate::{Completion, Error, ModelConfig, Provider, Request, receive};
 use futures::TryStreamExt;
@@ -143,6 +144,7 @@ impl Model {
         let mut shown = 0;
         let read = async {
             let mut draft = Draft::default();
+            let is_whole = Framing::of(&response) == Framing::Whole;
             let mut parts = receive::parts(response);
             while let Some(part) = parts.try_next().await? {
                 dialect::read(config.provider, &part, &mut draft)?;
@@ -151,6 +153,9 @@ impl Model {
                     on_text(new);
                     shown = draft.text.len();
                 }
+            }
+            if is_whole && draft.ending.is_none() {
+                return Err(Error::Malformed("the server's JSON holds no answer".into()));
             }
             draft.finish(request, config.context())
         };

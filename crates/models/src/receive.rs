@@ -7,46 +7,64 @@ use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use reqwest::Response;
 use serde_json::Value;
 use sse_stream::SseStream;
-use tokio_util::codec::{FramedRead, LinesCodec};
+use std::io::Cursor;
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
 
 /// A stream spends some 300 bytes on each token, so this is room for about 100,000 of them.
 const ANSWER_BYTES: usize = 32 << 20;
 const COMPLAINT_BYTES: usize = 64 << 10;
 
-/// The events of a stream, or the one whole answer, whichever the server chose to send.
+type Chunk = Result<Vec<u8>, Error>;
+
+/// How the server chose to send its answer, which may not be how it was asked to.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Framing {
+    Whole,
+    Events,
+    Lines,
+}
+
+impl Framing {
+    pub fn of(response: &Response) -> Self {
+        let kind = response.headers().get("content-type").and_then(|kind| kind.to_str().ok());
+        match kind.unwrap_or_default().to_lowercase().split(';').next().map(str::trim) {
+            Some("text/event-stream") => Self::Events,
+            Some("application/x-ndjson") => Self::Lines,
+            _ => Self::Whole,
+        }
+    }
+}
+
+/// The events of a stream, or the one whole answer.
 pub(crate) fn parts(response: Response) -> BoxStream<'static, Result<Value, Error>> {
-    let kind = response.headers().get("content-type").and_then(|kind| kind.to_str().ok());
-    let kind = kind.unwrap_or_default().to_lowercase();
+    let framing = Framing::of(&response);
     let body = bounded(response, ANSWER_BYTES);
-    let texts = if kind.starts_with("text/event-stream") {
-        let events =
-            SseStream::from_bytes_stream(body.map_ok(std::io::Cursor::new)).map_err(|error| {
-                match error {
-                    sse_stream::Error::Body(cause) => ours(&*cause),
-                    other => Error::Malformed(other.to_string()),
-                }
-            });
-        let data = events.try_filter_map(|event| future::ok(event.data));
-        data.try_take_while(|data| future::ok(data.trim() != "[DONE]")).boxed()
-    } else if kind.starts_with("application/x-ndjson") {
-        let reader =
-            StreamReader::new(body.map_ok(std::io::Cursor::new).map_err(std::io::Error::other));
-        let lines = FramedRead::new(reader, LinesCodec::new());
-        lines
-            .map_err(|error| match error {
-                tokio_util::codec::LinesCodecError::Io(cause) => {
-                    cause.downcast().unwrap_or_else(|other| Error::Malformed(other.to_string()))
-                }
-                other => Error::Malformed(other.to_string()),
-            })
-            .boxed()
-    } else {
-        let whole = body.try_concat();
-        return stream::once(async { parse(&whole.await?) }).boxed();
+    let texts = match framing {
+        Framing::Whole => return stream::once(async { parse(&body.try_concat().await?) }).boxed(),
+        Framing::Events => events(body).boxed(),
+        Framing::Lines => lines(body).boxed(),
     };
     let texts = texts.try_filter(|text| future::ready(!text.trim().is_empty()));
     texts.and_then(|text| future::ready(parse(text.as_bytes()))).boxed()
+}
+
+fn events(body: impl Stream<Item = Chunk>) -> impl Stream<Item = Result<String, Error>> {
+    let events =
+        SseStream::from_bytes_stream(body.map_ok(Cursor::new)).map_err(|error| match error {
+            sse_stream::Error::Body(cause) => cause.downcast().map_or_else(malformed, |ours| *ours),
+            other => malformed(other),
+        });
+    let data = events.try_filter_map(|event| future::ok(event.data));
+    data.try_take_while(|data| future::ok(data.trim() != "[DONE]"))
+}
+
+fn lines(body: impl Stream<Item = Chunk>) -> impl Stream<Item = Result<String, Error>> {
+    let reader = StreamReader::new(body.map_ok(Cursor::new).map_err(std::io::Error::other));
+    FramedRead::new(reader, LinesCodec::new()).map_err(|error| match error {
+        LinesCodecError::Io(cause) => cause.downcast().unwrap_or_else(malformed),
+        other => malformed(other),
+    })
 }
 
 /// The body of a failure. The status says enough if it cannot be read.
@@ -55,7 +73,7 @@ pub(crate) async fn complaint(response: Response) -> String {
     String::from_utf8_lossy(&body).trim().to_owned()
 }
 
-fn bounded(response: Response, limit: usize) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
+fn bounded(response: Response, limit: usize) -> impl Stream<Item = Chunk> + Send {
     let mut room = limit;
     response.bytes_stream().map(move |chunk| {
         let chunk = chunk.map_err(|error| Error::Interrupted(root_cause(&error)))?;
@@ -64,9 +82,8 @@ fn bounded(response: Response, limit: usize) -> impl Stream<Item = Result<Vec<u8
     })
 }
 
-/// Our own error, back from a library that boxed it.
-fn ours(cause: &(dyn std::error::Error + 'static)) -> Error {
-    cause.downcast_ref().cloned().unwrap_or_else(|| Error::Interrupted(cause.to_string()))
+fn malformed(cause: impl ToString) -> Error {
+    Error::Malformed(cause.to_string())
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Error> {

@@ -85,9 +85,12 @@ pub(super) fn read(part: &Value, draft: &mut Draft) {
 /// or none, and then a new id starts a new call.
 fn read_call(piece: &Value, is_whole: bool, draft: &mut Draft) {
     let id = text(piece, "/id");
-    let place = number(piece, "/index").unwrap_or(draft.next_place().saturating_sub(1));
-    let is_taken = draft.calls.get(&place).is_some_and(|call| !id.is_empty() && call.id != id);
-    let place = if is_whole || is_taken { draft.next_place() } else { place };
+    let index = number(piece, "/index").unwrap_or_default();
+    let goes_on = |place: &u64| {
+        !is_whole && draft.calls.get(place).is_some_and(|call| id.is_empty() || call.id == id)
+    };
+    let place = draft.places.get(&index).copied().filter(goes_on).unwrap_or(draft.next_place());
+    draft.places.insert(index, place);
     let call = draft.calls.entry(place).or_default();
     if call.id.is_empty() {
         call.id = id.into();
