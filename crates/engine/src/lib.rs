@@ -19,6 +19,11 @@ mod validator;
 mod verbatim;
 mod verifier;
 
+/// Where the reader model's programs run.
+pub mod sandbox {
+    pub use permit_rlm::sandbox::{serve_if_asked, use_executable};
+}
+
 pub use catalog::{AgentTool, Catalog, agent_name};
 pub use client::{Client, Dispatch, Handover};
 pub use config::{

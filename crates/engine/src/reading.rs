@@ -1,5 +1,7 @@
 //! Gives the reader its blocks, and notes which ones those were.
 
+mod model;
+
 use crate::Memory;
 use crate::verbatim::occurs_in;
 use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, Untrusted, UntrustedId};
@@ -17,8 +19,15 @@ type Block = (BlockRef, Payload);
 
 /// The error is for the user.
 pub(crate) fn find(memory: &Memory, query: &Query) -> Result<Finding, String> {
+    // A path is exact, and needs no model.
+    if let (Some(model), None) = (&memory.config().models.reader, &query.path) {
+        return model::find(memory, model, query);
+    }
+    let words = [&query.question].into_iter().chain(&query.path).chain(&query.choices);
+    let words = Vec::from_iter(words.map(String::as_str)).join(" ");
+    let search = |view: &View<'_>| Ok(candidates(view, &words, CANDIDATES, usize::MAX));
     let blocks = match query.from.is_empty() {
-        true => memory.index_untrusted().and_then(|()| memory.read(|view| candidates(view, query))),
+        true => memory.index_untrusted().and_then(|()| memory.read(search)),
         false => memory.read(|view| named(view, query)),
     };
     let blocks = blocks.map_err(|error| error.to_string())??;
@@ -59,16 +68,20 @@ fn named(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
 }
 
 /// The best matches of both tiers, as many as fit: untrusted blocks newest first, then readable ones.
-fn candidates(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
-    let words = [&query.question].into_iter().chain(&query.path).chain(&query.choices);
-    let words = Vec::from_iter(words.map(String::as_str)).join(" ");
+/// The search for untrusted ones ends at `count` of them, or once it has `enough` bytes.
+fn candidates(view: &View<'_>, words: &str, count: usize, enough: usize) -> Vec<Block> {
     let state = view.state();
     let latest = (state.evicted_through + 1..=state.counters.untrusted).rev().take(4 * LATEST);
     let latest = latest.filter_map(|id| view.untrusted(UntrustedId(id)));
     let latest = latest.filter(|block| !block.origin.repeats_others()).take(LATEST);
-    let untrusted =
-        view.search_untrusted(&words, CANDIDATES).chain(latest).filter_map(with_payload);
-    let readable = view.search(&words, CANDIDATES).into_iter().map(|block| {
+    let mut loaded = 0;
+    let best = view.search_untrusted(words, count).take_while(|block| {
+        let before = loaded;
+        loaded += block.payload.as_ref().map_or(0, Payload::bytes);
+        before < enough
+    });
+    let untrusted = best.chain(latest).filter_map(with_payload);
+    let readable = view.search(words, CANDIDATES).into_iter().map(|block| {
         let payload = Payload { datum: block.datum, extra: None, about: String::new() };
         (BlockRef::Readable(block.id), payload)
     });
@@ -79,7 +92,7 @@ fn candidates(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
     });
     let mut blocks: Vec<Block> = fitting.collect();
     blocks.sort_by_key(|(block, _)| std::cmp::Reverse(*block));
-    Ok(blocks)
+    blocks
 }
 
 fn with_payload(block: Untrusted) -> Option<Block> {

@@ -1,0 +1,71 @@
+//! Lends the store to the reader model, one short transaction at a time.
+
+use super::{candidates, named, with_payload};
+use crate::Memory;
+use crate::verbatim::occurs_in;
+use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, ReadableId, UntrustedId};
+use permit_models::ModelConfig;
+use permit_rlm::{Block, Found, Scope, Store};
+use permit_store::View;
+
+/// The index knows only which words a block holds, and long blocks hold most. So many are taken,
+/// for the reader to rank their passages.
+const CANDIDATES: usize = 500;
+const CANDIDATE_BYTES: usize = 16 << 20;
+
+pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Result<Finding, String> {
+    let shelves = Shelves(memory);
+    let scope = if query.from.is_empty() {
+        memory.index_untrusted().map_err(|error| error.to_string())?;
+        Scope::Store(&shelves)
+    } else {
+        Scope::Blocks(shelves.read(|view| named(view, query))??)
+    };
+    let Found { value, mut read } = permit_rlm::read(model, query, scope)?;
+    read.sort_by_cached_key(|(_, payload)| !occurs_in(&value, &[payload]));
+    let verbatim = occurs_in(&value, &Vec::from_iter(read.iter().map(|(_, payload)| payload)));
+    Ok(Finding { value, read: read.into_iter().map(|(id, _)| id).collect(), verbatim })
+}
+
+struct Shelves<'a>(&'a Memory);
+
+impl Shelves<'_> {
+    fn read<T>(&self, work: impl FnOnce(&View<'_>) -> T) -> Result<T, String> {
+        self.0.read(work).map_err(|error| error.to_string())
+    }
+}
+
+impl Store for Shelves<'_> {
+    fn candidates(&self, words: &str) -> Result<Vec<Block>, String> {
+        self.read(|view| candidates(view, words, CANDIDATES, CANDIDATE_BYTES))
+    }
+
+    /// The untrusted tier, then the readable one.
+    fn next(&self, after: Option<BlockRef>) -> Result<Option<Block>, String> {
+        let (evicted, untrusted, readable) = self.read(|view| {
+            let state = view.state();
+            (state.evicted_through, state.counters.untrusted, state.counters.readable)
+        })?;
+        let (untrusted, readable) = match after {
+            None => (untrusted, readable),
+            Some(BlockRef::Untrusted(id)) => (untrusted.min(id.0.saturating_sub(1)), readable),
+            Some(BlockRef::Readable(id)) => (0, readable.min(id.0.saturating_sub(1))),
+        };
+        let untrusted = (evicted + 1..=untrusted).map(UntrustedId).map(BlockRef::Untrusted);
+        let readable = (1..=readable).map(ReadableId).map(BlockRef::Readable);
+        readable.chain(untrusted).rev().find_map(|id| self.get(id).transpose()).transpose()
+    }
+
+    /// As in a search, nothing that was withdrawn and no earlier answer.
+    fn get(&self, id: BlockRef) -> Result<Option<Block>, String> {
+        self.read(|view| match id {
+            BlockRef::Untrusted(id) => {
+                with_payload(view.untrusted(id).filter(|block| !block.origin.repeats_others())?)
+            }
+            BlockRef::Readable(readable) => {
+                let block = view.readable(readable).filter(|block| view.state().is_live(block))?;
+                Some((id, Payload { datum: block.datum, extra: None, about: String::new() }))
+            }
+        })
+    }
+}
