@@ -89,7 +89,7 @@ def test_no_route_shows_a_pane_and_no_request_decides_one(home):
     home.configure(wait="200ms")
     agent = Agent(home).open(MODERN)
     assert reply(agent.post("tools/call", SEND))["status"] == "pending"
-    for path in ("/", "/v1", "/review", "/panes"):
+    for path in ("/", "/review", "/panes"):
         response = agent.send(verb="GET", path=path).getresponse()
         assert (response.status, response.read()) == (404, b"")
     answer = {"inputResponses": {"pane": {"action": "accept", "content": {"decision": "accept"}}}}

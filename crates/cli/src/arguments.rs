@@ -1,6 +1,7 @@
 //! The command line's grammar and help.
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use permit_chat::ConversationId;
 use permit_kernel::{Digest, PaneId, ReadableId, UntrustedId};
 use std::{num::NonZeroUsize, path::PathBuf};
 
@@ -102,6 +103,37 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
         limit: NonZeroUsize,
     },
+    /// Measure a verifier model on labelled panes
+    ///
+    /// It asks the model once for each pane. The result is kept, and `permit status` shows it.
+    Calibrate {
+        /// Panes as JSON Lines, each with a `label`; `-` is standard input [default: 200 built-in,
+        /// model-labelled panes]
+        file: Option<PathBuf>,
+        /// `verifier` or `agent` [default: the first verifier among the deciders, else `verifier`]
+        #[arg(long, value_name = "ROLE", value_parser = crate::calibrate::judge)]
+        model: Option<permit_engine::Judge>,
+    },
+    /// Talk to an agent that has this memory, and your MCP servers as tools
+    ///
+    /// What you type is stored and trusted. What you paste or attach reaches the agent as a handle.
+    #[command(after_help = "Examples:
+  permit chat                a new conversation
+  permit chat --continue     go on with the last one
+  permit chat --list         those that --resume takes")]
+    Chat(Chat),
+    /// Have the agent do one task; standard input reaches it as a handle
+    #[command(after_help = "Example:
+  permit run \"Show me the total of this invoice\" < invoice.txt
+
+Exit codes: 0 done, 1 error, 3 a pane waits, 4 a call was declined, 5 a call failed, 6 out of \
+steps, 130 stopped.")]
+    Run {
+        /// Your own words, in quotes: they are stored and trusted, so pipe in all other text
+        text: String,
+        #[command(flatten)]
+        task: Task,
+    },
     /// Serve MCP on standard input and output; a host runs this
     Mcp,
     /// Serve MCP over HTTP, at /mcp
@@ -126,6 +158,31 @@ pub enum Command {
     /// Copy the store to a file, or go back to such a copy
     #[command(subcommand)]
     Backup(Backup),
+}
+
+#[derive(Args)]
+pub struct Chat {
+    /// Go on with the conversation that you last wrote in
+    #[arg(long = "continue", short = 'c', conflicts_with = "resume")]
+    pub latest: bool,
+    #[command(flatten)]
+    pub task: Task,
+    /// List the conversations, newest first, and start none
+    #[arg(long, conflicts_with_all = ["latest", "resume", "max_steps"])]
+    pub list: bool,
+    /// List at most this many
+    #[arg(long, value_name = "N", default_value = "50", value_parser = limit, requires = "list")]
+    pub limit: NonZeroUsize,
+}
+
+#[derive(Args)]
+pub struct Task {
+    /// Go on with this conversation, as `permit chat --list` names it: c3 or 3
+    #[arg(long, value_name = "ID")]
+    pub resume: Option<ConversationId>,
+    /// Ask the model at most this many times in one turn
+    #[arg(long, value_name = "N", default_value = "25", value_parser = limit)]
+    pub max_steps: NonZeroUsize,
 }
 
 #[derive(Args)]

@@ -11,16 +11,21 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 pub struct Failure {
     pub cause: String,
     pub hint: String,
+    code: u8,
 }
 
 impl Failure {
     pub fn new(cause: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { cause: cause.into(), hint: hint.into() }
+        Self { cause: cause.into(), hint: hint.into(), code: 1 }
+    }
+
+    pub fn with_code(self, code: u8) -> Self {
+        Self { code, ..self }
     }
 
     pub fn report(&self) -> ExitCode {
         tell(&format!("error: {}\nhint: {}", inert(&self.cause), inert(&self.hint)));
-        ExitCode::FAILURE
+        ExitCode::from(self.code)
     }
 }
 
@@ -49,6 +54,12 @@ pub fn report_usage(error: &clap::Error) -> ExitCode {
 
 impl From<permit_engine::Error> for Failure {
     fn from(error: permit_engine::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_chat::Error> for Failure {
+    fn from(error: permit_chat::Error) -> Self {
         Self::new(error.to_string(), error.hint())
     }
 }

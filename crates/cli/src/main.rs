@@ -6,9 +6,12 @@ compile_error!("permit needs a Unix terminal and signals. On Windows, build it u
 mod admin;
 mod arguments;
 mod blocks;
+mod calibrate;
+mod chat;
 mod context;
 mod demo;
 mod failure;
+mod feed;
 mod init;
 mod input;
 mod output;
@@ -26,6 +29,7 @@ use failure::Result;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    permit_engine::sandbox::serve_if_asked();
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => return failure::report_usage(&error),
@@ -57,6 +61,9 @@ fn run(context: &Context, command: Command) -> Result {
         }
         Command::Review { command: Some(Review::Reject { id }) } => review::reject(context, id),
         Command::Log { all, limit } => transcript::run(context, all, limit.get()),
+        Command::Calibrate { file, model } => calibrate::run(context, file.as_deref(), model),
+        Command::Chat(options) => chat::run(context, &options),
+        Command::Run { text, task } => chat::run_task(context, text, &task),
         Command::Mcp => serve::stdio(context),
         Command::Serve { listen } => serve::http(context, &listen),
         Command::Token { rotate } => admin::token(context, rotate),

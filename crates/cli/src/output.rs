@@ -51,13 +51,14 @@ impl Output {
     }
 }
 
-/// A reader that has gone is no error, and does not change the exit code.
 pub fn print(text: &str) -> Result {
-    if text.is_empty() {
-        return Ok(());
-    }
+    if text.is_empty() { Ok(()) } else { print_piece(&ended(text)) }
+}
+
+/// A reader that has gone is no error, and does not change the exit code.
+pub fn print_piece(text: &str) -> Result {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(ended(text).as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(
             format!("cannot write to standard output: {error}"),
             "Send the output somewhere else. Whatever the command changed stays changed.",

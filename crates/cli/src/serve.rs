@@ -37,6 +37,13 @@ pub fn http(context: &Context, address: &str) -> Result {
         let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
         let bound = listener.local_addr().map_err(cannot_listen)?;
         tell(&format!("Listening on http://{bound}/mcp"));
+        let proxy = &memory.config().proxy;
+        if proxy.openai_url.is_some() {
+            tell(&format!("Base URL for OpenAI's SDKs: http://{bound}/v1"));
+        }
+        if proxy.anthropic_url.is_some() {
+            tell(&format!("Base URL for Anthropic's SDKs: http://{bound}"));
+        }
         tell("Agents need the token that `permit token` prints. Answer them in `permit review`.");
         if !bound.ip().is_loopback() {
             tell("warning: this is not a loopback address, and the traffic is not encrypted.");
@@ -58,10 +65,10 @@ pub fn http(context: &Context, address: &str) -> Result {
 }
 
 /// SIGINT and SIGTERM.
-struct Signals(Signal, Signal);
+pub struct Signals(Signal, Signal);
 
 impl Signals {
-    fn new() -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let watch = |kind| {
             signal(kind).map_err(|error| {
                 let cause = format!("cannot handle signals: {error}");
@@ -72,6 +79,10 @@ impl Signals {
     }
 
     async fn next(&mut self) {
-        tokio::select! { _ = self.0.recv() => {}, _ = self.1.recv() => {} }
+        self.next_is_termination().await;
+    }
+
+    pub async fn next_is_termination(&mut self) -> bool {
+        tokio::select! { _ = self.0.recv() => false, _ = self.1.recv() => true }
     }
 }

@@ -5,23 +5,30 @@ use crate::output::{BOLD, ended, paint, style_of};
 use permit_display::Style;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use rustix::termios::{QueueSelector, tcflush};
+use rustix::termios::{
+    self, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex, Termios,
+};
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
+use tokio_util::sync::CancellationToken;
 
 /// How long keys are ignored after a pane is drawn: they were meant for what was there before.
 const SETTLING: Duration = Duration::from_millis(600);
-const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+const PATIENCE: Duration = Duration::from_millis(100);
+/// A paste arrives in pieces, and is taken to be over after a pause this long.
+pub const QUIET: Duration = Duration::from_millis(300);
 
 /// Standard input and standard error, when both are a terminal.
 pub struct Terminal {
     pub style: Style,
+    /// Ends the input, once it is cancelled.
+    pub stop: CancellationToken,
     /// The line so far, which Ctrl-D can hand over unfinished.
     unfinished: Vec<u8>,
 }
 
 pub enum Typed {
-    /// A whole line, trimmed and in lower case.
+    /// A whole line, trimmed and in lower case. It is empty if it was pasted.
     Line(String),
     NothingYet,
     End,
@@ -30,12 +37,17 @@ pub enum Typed {
 impl Terminal {
     pub fn open() -> Option<Self> {
         let present = io::stdin().is_terminal() && io::stderr().is_terminal();
-        present.then(|| Self { style: style_of(&io::stderr()), unfinished: Vec::new() })
+        let (style, stop) = (style_of(&io::stderr()), CancellationToken::new());
+        present.then(|| Self { style, stop, unfinished: Vec::new() })
     }
 
     /// Unlike a remark, this must reach the screen: the person is about to decide on it.
     pub fn show(&self, text: &str) -> Result {
-        io::stderr().write_all(ended(text).as_bytes()).map_err(lost)
+        self.write(&ended(text))
+    }
+
+    pub fn write(&self, text: &str) -> Result {
+        io::stderr().write_all(text.as_bytes()).map_err(lost)
     }
 
     /// Shows something to decide on, and lets the keys meant for something else arrive.
@@ -45,24 +57,35 @@ impl Terminal {
         Ok(())
     }
 
-    /// Discards all that was typed so far, an unfinished line too, and then asks.
-    pub fn prompt(&mut self, question: &str) -> Result {
-        tcflush(io::stdin(), QueueSelector::IFlush).map_err(lost)?;
+    /// Discards all that was typed so far, an unfinished line too, and the rest of a paste that is
+    /// still arriving. True if there was any.
+    pub fn discard_input(&mut self) -> Result<bool> {
         self.unfinished.clear();
-        let question = format!("{} ", paint(self.style, BOLD, question));
-        io::stderr().write_all(question.as_bytes()).map_err(lost)
+        let _muted = Muted::new()?;
+        let mut was_any = false;
+        while has_input(if was_any { QUIET } else { PATIENCE })? {
+            termios::tcflush(io::stdin(), QueueSelector::IFlush).map_err(lost)?;
+            was_any = true;
+        }
+        Ok(was_any)
+    }
+
+    pub fn prompt(&mut self, question: &str) -> Result {
+        self.discard_input()?;
+        self.write(&format!("{} ", paint(self.style, BOLD, question)))
     }
 
     /// Waits a moment for a line. It reads the descriptor itself, since a buffer of ours would be
     /// out of reach of [`Terminal::prompt`]'s flush.
     pub fn listen(&mut self) -> Result<Typed> {
-        let stdin = io::stdin();
-        match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&PATIENCE)) {
-            Ok(0) | Err(Errno::INTR) => return Ok(Typed::NothingYet),
-            ready => ready.map_err(lost)?,
-        };
+        if self.stop.is_cancelled() {
+            return Ok(Typed::End);
+        }
+        if !has_input(PATIENCE)? {
+            return Ok(Typed::NothingYet);
+        }
         let mut buffer = [0; 4096];
-        let count = match rustix::io::read(&stdin, &mut buffer) {
+        let count = match rustix::io::read(io::stdin(), &mut buffer) {
             Ok(0) | Err(Errno::IO) => return Ok(Typed::End),
             Err(Errno::INTR | Errno::AGAIN) => return Ok(Typed::NothingYet),
             count => count.map_err(lost)?,
@@ -72,8 +95,8 @@ impl Terminal {
             return Ok(Typed::NothingYet);
         }
         let line = String::from_utf8_lossy(&self.unfinished).trim().to_lowercase();
-        self.unfinished.clear();
-        Ok(Typed::Line(line))
+        // More follows a pasted line at once, if only the mark that ends the paste.
+        Ok(Typed::Line(if self.discard_input()? { String::new() } else { line }))
     }
 
     /// The next line; empty at the end of input.
@@ -101,11 +124,46 @@ impl Terminal {
     }
 }
 
+/// Until it is dropped, input is not echoed, and shows in [`has_input`] before its line ends.
+pub struct Muted(Termios);
+
+impl Muted {
+    pub fn new() -> Result<Self> {
+        let before = termios::tcgetattr(io::stdin()).map_err(lost)?;
+        let mut muted = before.clone();
+        muted.local_modes.remove(LocalModes::ECHO | LocalModes::ICANON);
+        muted.special_codes[SpecialCodeIndex::VMIN] = 1;
+        termios::tcsetattr(io::stdin(), OptionalActions::Now, &muted).map_err(lost)?;
+        Ok(Self(before))
+    }
+}
+
+impl Drop for Muted {
+    fn drop(&mut self) {
+        let _unreportable = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+    }
+}
+
+fn has_input(wait: Duration) -> Result<bool> {
+    let (stdin, wait) = (io::stdin(), Timespec::try_from(wait).map_err(lost)?);
+    loop {
+        match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&wait)) {
+            Err(Errno::INTR) => {}
+            ready => return Ok(ready.map_err(lost)? > 0),
+        }
+    }
+}
+
+/// The width of standard output, if it is a terminal that has one.
+pub fn columns() -> Option<usize> {
+    Some(termios::tcgetwinsize(io::stdout()).ok()?.ws_col.into()).filter(|columns| *columns > 0)
+}
+
 /// "Are you sure?", on a terminal only.
 pub fn make_sure(question: &str) -> Result {
     Terminal::open().map_or(Ok(()), |mut terminal| terminal.insist(question))
 }
 
-fn lost(error: impl std::fmt::Display) -> Failure {
+pub fn lost(error: impl std::fmt::Display) -> Failure {
     Failure::new(format!("cannot use the terminal: {error}"), "Run the command in a new terminal.")
 }

@@ -64,6 +64,25 @@ pub fn hold(
     status: &PaneStatus,
     interrupts: Interruption<'_>,
 ) -> Result<Ending> {
+    converse(memory, terminal, status, interrupts, false)
+}
+
+/// For a pane on which this process's own agent waits.
+pub fn hold_for_agent(
+    memory: &Memory,
+    terminal: &mut Terminal,
+    status: &PaneStatus,
+) -> Result<Ending> {
+    converse(memory, terminal, status, &mut || Ok(false), true)
+}
+
+fn converse(
+    memory: &Memory,
+    terminal: &mut Terminal,
+    status: &PaneStatus,
+    interrupts: Interruption<'_>,
+    agent_is_here: bool,
+) -> Result<Ending> {
     terminal.present(&permit_display::pane(&status.pane, terminal.style))?;
     let mut dialogue = Dialogue { memory, terminal, status, revision: None };
     let answer = match dialogue.answer(interrupts)? {
@@ -71,7 +90,7 @@ pub fn hold(
         Err(ending) => return Ok(ending),
     };
     match memory.decide(status.pane.id, status.digest, answer.clone(), Channel::Terminal) {
-        Ok(()) => terminal.show(&consequence(status, &answer))?,
+        Ok(()) => terminal.show(&consequence(status, &answer, agent_is_here))?,
         Err(error) if matches!(error.refusal(), Some(Refusal::NotOpen(_))) => {
             let fate = fate(status, memory.pane(status.pane.id)?);
             terminal.show(&format!("{fate} Your answer was not used."))?;

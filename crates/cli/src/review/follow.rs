@@ -2,21 +2,19 @@
 
 use super::dialogue::{self, Ending};
 use crate::failure::Result;
+use crate::feed::{Feed, is_news};
 use crate::output::{DIM, counted, paint};
 use crate::terminal::{Terminal, Typed};
 use crate::transcript;
-use permit_engine::{Logged, Memory};
-use permit_kernel::{Entry, PaneId};
+use permit_engine::Memory;
+use permit_kernel::PaneId;
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 /// Of this many latest transcript records, the previews and notices are shown at the start.
 const BACKLOG: usize = 5;
-const PAGE: usize = 64;
-const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 
 pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
-    let mut feed = Feed::new(memory)?;
+    let mut feed = Feed::new(memory, is_news)?.with_backlog(BACKLOG)?;
     let mut skipped = BTreeSet::<PaneId>::new();
     loop {
         feed.refresh()?;
@@ -74,46 +72,4 @@ fn wait(
             return Ok(true);
         }
     }
-}
-
-/// Follows the transcript, whichever process writes it.
-struct Feed<'a> {
-    memory: &'a Memory,
-    /// The first record that has not been looked at.
-    next: u64,
-    /// Previews and notices that have not been shown.
-    news: Vec<Logged>,
-    last_upkeep: Instant,
-}
-
-impl<'a> Feed<'a> {
-    fn new(memory: &'a Memory) -> Result<Self> {
-        let next = memory.revision()?;
-        let mut news = memory.recent(BACKLOG, false)?;
-        news.retain(|record| record.index < next && is_news(record));
-        Ok(Self { memory, next, news, last_upkeep: Instant::now() })
-    }
-
-    /// Reads on. True if a pane has opened.
-    fn refresh(&mut self) -> Result<bool> {
-        // No gateway may be running, and panes must expire all the same.
-        if self.last_upkeep.elapsed() >= UPKEEP_EVERY {
-            self.memory.upkeep()?;
-            self.last_upkeep = Instant::now();
-        }
-        let (size, mut opened) = (self.memory.revision()?, false);
-        // A restored backup can shorten the log.
-        self.next = self.next.min(size);
-        while self.next < size {
-            let page = self.memory.history(self.next, PAGE, false)?;
-            self.next = page.last().map_or(size, |record| record.index + 1);
-            opened |= page.iter().any(|record| matches!(record.change.entry, Entry::Opened { .. }));
-            self.news.extend(page.into_iter().filter(is_news));
-        }
-        Ok(opened)
-    }
-}
-
-fn is_news(record: &Logged) -> bool {
-    matches!(record.change.entry, Entry::Preview | Entry::Notice)
 }

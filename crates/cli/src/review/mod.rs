@@ -1,6 +1,6 @@
 //! The person as a decider: `permit review` and `permit notes confirm`.
 
-mod dialogue;
+pub mod dialogue;
 mod follow;
 
 use crate::context::Context;
@@ -15,7 +15,7 @@ use permit_kernel::{
 use serde_json::json;
 use std::io::{self, IsTerminal};
 
-const NONE_OPEN: &str = "No pane is open.";
+pub const NONE_OPEN: &str = "No pane is open.";
 
 pub fn run(context: &Context) -> Result {
     let (memory, output) = (context.memory()?, context.output);
@@ -103,12 +103,12 @@ fn report(context: &Context, status: &PaneStatus, answer: &Answer) -> Result {
     let id = status.pane.id.to_string();
     context.output.result(
         || json!({ "id": id, "digest": hex::encode(status.digest.0), "answer": word }),
-        || context.output.paint(BOLD, &consequence(status, answer)),
+        || context.output.paint(BOLD, &consequence(status, answer, false)),
     )
 }
 
 /// What a recorded answer does.
-fn consequence(status: &PaneStatus, answer: &Answer) -> String {
+fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> String {
     let id = status.pane.id;
     match (answer, &status.pane.subject) {
         (Answer::Dismiss, _) | (_, Subject::Blocked { .. }) => format!("Dismissed {id}."),
@@ -121,8 +121,10 @@ fn consequence(status: &PaneStatus, answer: &Answer) -> String {
         (answer, _) => {
             let once = if *answer == Answer::All(Verdict::Once) { " once" } else { "" };
             let next = match status.pane.request {
-                Request::Agent(_) => " If the agent has stopped waiting, ask it to try again.",
-                Request::Note(_) | Request::Server(_) => "",
+                Request::Agent(_) if !agent_is_here => {
+                    " If the agent has stopped waiting, ask it to try again."
+                }
+                _ => "",
             };
             format!("Accepted {id}{once}.{next}")
         }

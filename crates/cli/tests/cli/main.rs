@@ -3,13 +3,18 @@
 
 mod admin;
 mod agent;
+mod assistant;
 mod blocks;
+mod calibrate;
+mod chat;
 mod general;
 mod home;
 mod init;
 mod init_choices;
 mod pty;
+mod reader;
 mod review;
 mod review_live;
+mod run;
 mod serve;
 mod upstream;

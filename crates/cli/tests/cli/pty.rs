@@ -2,11 +2,15 @@
 
 use crate::home::eventually;
 use rustix::fs::{Mode, OFlags};
+use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::termios::{Winsize, tcsetwinsize};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex};
+
+const WHERE_IS_THE_CURSOR: &[u8] = b"\x1b[6n";
 
 pub struct Pty {
     child: Child,
@@ -29,6 +33,8 @@ impl Pty {
         unlockpt(&master).unwrap();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let slave = rustix::fs::open(ptsname(&master, []).unwrap(), flags, Mode::empty()).unwrap();
+        tcsetwinsize(&slave, Winsize { ws_row: 40, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 })
+            .unwrap();
         let mut keyboard = File::from(master);
         keyboard.write_all(keys.as_bytes()).unwrap();
         let end = || slave.try_clone().unwrap();
@@ -39,7 +45,13 @@ impl Pty {
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = from.read(&mut buffer) {
-                to.lock().unwrap().extend(&buffer[..count]);
+                let mut screen = to.lock().unwrap();
+                for byte in &buffer[..count] {
+                    screen.push(*byte);
+                    if screen.ends_with(WHERE_IS_THE_CURSOR) {
+                        let _ = from.write_all(b"\x1b[1;1R");
+                    }
+                }
             }
         });
         Self { child, keyboard, screen, seen: 0 }
@@ -63,6 +75,12 @@ impl Pty {
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// Ctrl-C sends none, since this is not the command's controlling terminal.
+    pub fn signal(&mut self, signal: Signal) -> &mut Self {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
         self
     }
 

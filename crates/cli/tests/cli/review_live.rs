@@ -42,10 +42,14 @@ fn keys_typed_before_a_pane_was_drawn_never_answer_it() {
     let agent = Agent::new();
     agent.mail("ana@example.com");
     agent.mail("eve@example.net");
-    // A whole answer and an unfinished one wait at the start, and again behind the first answer.
+    // A whole answer and an unfinished one wait at the start.
     let mut pty = Pty::start_after("a\na", agent.home.command(&["review"]));
     pty.expect("p1: ").expect(ASKED).press("\n").expect("refuse it").expect(ASKED);
-    pty.press("a\na\na").expect("Accepted p1");
+    // The second is a paste that erases its own opening mark.
+    for keys in ["a\na\na", "\x1b[200~\x15a\n\x1b[201~"] {
+        pty.press(keys).expect("refuse it").expect(ASKED);
+    }
+    pty.press("a\n").expect("Accepted p1");
     pty.expect("p2: ").expect(ASKED).press("\n").expect("refuse it").expect(ASKED);
     assert_eq!(agent.home.open_panes(), ["p2"]);
 }

@@ -108,5 +108,6 @@ fn explain(error: serde_json::Error) -> String {
     if error.classify() == Category::Eof {
         return "the object is not closed, and each line must be one JSON object".into();
     }
-    error.to_string().replace(" at line 1 column ", " at column ")
+    let words = error.to_string().replace(" at line 1 column ", " at column ");
+    words.replace("trailing characters", "more follows the object, with no line feed before it,")
 }

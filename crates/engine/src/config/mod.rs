@@ -90,6 +90,7 @@ impl Config {
             server.check(name).map_err(|problem| format!("[servers.{name}] {problem}"))?;
         }
         self.models.check()?;
+        self.proxy.check()?;
         self.gate.check_verifiers(&self.models)?;
         self.gate.check(&self.servers).map_err(|problem| format!("[gate] {problem}"))?;
         if self.memory.untrusted_quota_mib == 0 {

@@ -11,6 +11,10 @@ use std::collections::BTreeSet;
 pub struct Proxy {
     pub openai_url: Option<String>,
     pub anthropic_url: Option<String>,
+    /// The variable that holds the provider's key, if it is not `OPENAI_API_KEY`.
+    pub openai_api_key_env: Option<String>,
+    /// Likewise, if it is not `ANTHROPIC_API_KEY`.
+    pub anthropic_api_key_env: Option<String>,
     pub user_messages: UserMessages,
     pub data_tools: BTreeSet<String>,
     pub confirm_call: BTreeSet<String>,
@@ -28,6 +32,31 @@ pub enum UserMessages {
 }
 
 impl Proxy {
+    /// No problem quotes a value, since a key is often pasted where its variable's name belongs.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let providers = [
+            ("openai", &self.openai_url, &self.openai_api_key_env),
+            ("anthropic", &self.anthropic_url, &self.anthropic_api_key_env),
+        ];
+        let is_url =
+            |url: &str| ["http://", "https://"].iter().any(|start| url.trim().starts_with(start));
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
+        for (name, url, variable) in providers {
+            if !url.as_deref().is_none_or(is_url) {
+                return Err(format!("[proxy] `{name}_url` must start with http:// or https://"));
+            }
+            if !variable.as_deref().is_none_or(is_name) {
+                return Err(format!(
+                    "[proxy] `{name}_api_key_env` must be the name of an environment variable"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// `None` if every tool is sensitive in the usual way.
     pub(super) fn rules(&self) -> Option<ServerRules> {
         let rules = ServerRules {

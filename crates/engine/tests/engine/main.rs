@@ -15,3 +15,4 @@ mod pending;
 mod rig;
 mod tampering;
 mod two_worlds;
+mod verifiers;

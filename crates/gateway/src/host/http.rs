@@ -1,4 +1,4 @@
-//! Hosts over streamable HTTP, behind the agent's token.
+//! Hosts over streamable HTTP, and the model proxy, behind the agent's token.
 
 use super::session::Session;
 use crate::Error;
@@ -8,10 +8,9 @@ use axum::Router;
 use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, HOST, ORIGIN, WWW_AUTHENTICATE};
-use axum::http::{HeaderMap, StatusCode, uri::Authority};
+use axum::http::{HeaderMap, StatusCode, request::Parts, uri::Authority};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::routing::any;
 use axum::serve::ListenerExt;
 use futures::StreamExt;
 use permit_engine::Memory;
@@ -31,7 +30,8 @@ const SESSION_IDLE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// How long the last answers get to reach their hosts.
 const FAREWELL: Duration = Duration::from_millis(500);
 
-/// Serves MCP at `/mcp` until `shutdown`. Requests that need no person are then finished.
+/// Serves MCP at `/mcp` and the model proxy at `/v1` until `shutdown`. MCP requests that need no
+/// person are then finished.
 pub async fn serve_http(
     memory: Memory,
     listener: TcpListener,
@@ -71,9 +71,7 @@ fn routes(shared: &Shared, address: IpAddr, streams: CancellationToken) -> Route
     let session = move || Ok(Session::of_token(for_sessions.clone()));
     Router::new()
         .route_service("/mcp", StreamableHttpService::new(session, Arc::new(sessions), config))
-        .route("/v1", any(StatusCode::NOT_FOUND))
-        .route("/v1/", any(StatusCode::NOT_FOUND))
-        .route("/v1/{*rest}", any(StatusCode::NOT_FOUND))
+        .merge(permit_proxy::routes(shared.engine.clone(), shared.closing.clone()))
         .route_layer(from_fn(bound_body))
         .route_layer(from_fn_with_state(shared.clone(), admit_agent))
         .layer(from_fn_with_state(address, refuse_foreign))
@@ -85,40 +83,62 @@ pub(super) struct Connection {
     pub gone: CancellationToken,
 }
 
-async fn admit_agent(State(shared): State<Shared>, mut request: Request, next: Next) -> Response {
+async fn admit_agent(State(shared): State<Shared>, request: Request, next: Next) -> Response {
+    let (mut parts, body) = request.into_parts();
     let home = shared.engine.memory().home();
-    if !bearer(request.headers()).is_some_and(|token| home.accepts_token(token)) {
-        let advice =
-            "Send `Authorization: Bearer TOKEN`, with the token that `permit token` prints.\n";
-        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], advice).into_response();
+    // Where Anthropic's SDKs put their key.
+    let key = parts.headers.get("x-api-key").filter(|_| is_for_proxy(&parts));
+    let mut offered =
+        bearer(&parts.headers).into_iter().chain(key.and_then(|key| key.to_str().ok()));
+    if !offered.any(|token| home.accepts_token(token)) {
+        return ([(WWW_AUTHENTICATE, "Bearer")], unauthorized(&parts)).into_response();
+    }
+    if is_for_proxy(&parts) {
+        return next.run(Request::from_parts(parts, body)).await;
     }
     let gone = shared.closing.child_token();
-    request.extensions_mut().insert(Connection { gone: gone.clone() });
+    parts.extensions.insert(Connection { gone: gone.clone() });
     // The server drops this future, or later the body, when the host hangs up.
     let connected = gone.drop_guard();
-    next.run(request).await.map(|body| {
+    next.run(Request::from_parts(parts, body)).await.map(|body| {
         Body::from_stream(body.into_data_stream().inspect(move |_| {
             let _held = &connected;
         }))
     })
 }
 
+fn is_for_proxy(request: &Parts) -> bool {
+    request.uri.path().starts_with("/v1")
+}
+
+fn unauthorized(request: &Parts) -> Response {
+    if is_for_proxy(request) {
+        let advice = "Use the token that `permit token` prints as the API key.";
+        return permit_proxy::refusal(request, StatusCode::UNAUTHORIZED, advice);
+    }
+    let advice = "Send `Authorization: Bearer TOKEN`, with the token that `permit token` prints.\n";
+    (StatusCode::UNAUTHORIZED, advice).into_response()
+}
+
 async fn bound_body(request: Request, next: Next) -> Response {
     let (parts, body) = request.into_parts();
     if body.size_hint().lower() > MESSAGE_BYTES as u64 {
-        return over_limit(None, too_large());
+        return over_limit(&parts, None, too_large());
     }
     // The only other cause is a broken connection, and then nobody reads the answer.
     let Ok(body) = to_bytes(body, MESSAGE_BYTES).await else {
-        return over_limit(None, too_large());
+        return over_limit(&parts, None, too_large());
     };
     match check_width(&body) {
         Ok(()) => next.run(Request::from_parts(parts, body.into())).await,
-        Err(refused) => over_limit(refused.id, refused.error),
+        Err(refused) => over_limit(&parts, refused.id, refused.error),
     }
 }
 
-fn over_limit(id: Option<RequestId>, error: ErrorData) -> Response {
+fn over_limit(request: &Parts, id: Option<RequestId>, error: ErrorData) -> Response {
+    if is_for_proxy(request) {
+        return permit_proxy::refusal(request, StatusCode::PAYLOAD_TOO_LARGE, &error.message);
+    }
     let body = serde_json::to_string(&JsonRpcError::new(id, error)).unwrap_or_default();
     (StatusCode::PAYLOAD_TOO_LARGE, [(CONTENT_TYPE, "application/json")], body).into_response()
 }

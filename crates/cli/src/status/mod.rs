@@ -1,9 +1,13 @@
 //! `permit status`. It prints no server's arguments, address or variables, which may hold secrets.
 
+mod models;
+mod surfaces;
+
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{BOLD, Output, RED, counted, inert_path, lines, timestamp, wrapped};
+use crate::output::{BOLD, Output, RED, counted, inert_path, lines, timestamp};
 use indicatif::HumanBytes;
+use models::Verifier;
 use permit_display::line;
 use permit_engine::admin::{self, Alarm};
 use permit_engine::{DeciderConfig, Gate, Memory, Overview, ServerOverview};
@@ -12,28 +16,21 @@ use std::time::Duration;
 
 pub const SHELL_WARNING: &str = "An agent with a shell that permit does not mediate can run \
                                  `permit` as you, and accept its own requests.";
-const GUARANTEES: [&str; 2] = [
-    "Action Integrity for calls to the servers behind the gateway",
-    "Reasoning Integrity for their output",
-];
-const NOT_MEDIATED: [&str; 3] = [
-    "the host's built-in tools",
-    "servers that the host reaches directly",
-    "what you paste into the host",
-];
 const ALARMS_SHOWN: usize = 5;
 
 pub fn run(context: &Context) -> Result {
     let (memory, output) = (context.memory()?, context.output);
     let (overview, alarms) = (memory.status()?, admin::alarms(memory.home())?);
+    let verifiers = models::verifiers(&memory)?;
     output.result(
-        || as_json(&memory, &overview, &alarms),
+        || as_json(&memory, &overview, &verifiers, &alarms),
         || {
             let sections = [
                 store(&memory, &overview),
                 servers(&overview.servers, output),
                 gate(&memory.config().gate, output),
-                guarantees(output),
+                models::as_text(&memory.config().models, &verifiers, output),
+                surfaces::as_text(memory.config(), output),
                 raised(&alarms, output),
             ];
             sections
@@ -103,14 +100,6 @@ fn gate(gate: &Gate, output: Output) -> Vec<String> {
     ]
 }
 
-fn guarantees(output: Output) -> Vec<String> {
-    let mut text = vec![output.paint(BOLD, "Through MCP")];
-    text.extend(GUARANTEES.map(|guarantee| format!("  holds         {guarantee}")));
-    text.extend(NOT_MEDIATED.map(|gap| format!("  not mediated  {gap}")));
-    text.push(wrapped(&format!("  {SHELL_WARNING}"), "  "));
-    text
-}
-
 fn raised(alarms: &[Alarm], output: Output) -> Vec<String> {
     if alarms.is_empty() {
         return Vec::new();
@@ -126,7 +115,12 @@ fn raised(alarms: &[Alarm], output: Output) -> Vec<String> {
     text
 }
 
-fn as_json(memory: &Memory, overview: &Overview, alarms: &[Alarm]) -> Value {
+fn as_json(
+    memory: &Memory,
+    overview: &Overview,
+    verifiers: &[Verifier],
+    alarms: &[Alarm],
+) -> Value {
     let (home, gate) = (memory.home(), &memory.config().gate);
     let servers = overview.servers.iter().map(|server| {
         let tool =
@@ -166,7 +160,9 @@ fn as_json(memory: &Memory, overview: &Overview, alarms: &[Alarm]) -> Value {
             "strict_data_tools": gate.strict_data_tools,
             "elicitation": gate.elicitation,
         },
-        "surfaces": { "mcp": { "guarantees": GUARANTEES, "not_mediated": NOT_MEDIATED } },
+        "models": models::as_json(&memory.config().models),
+        "verifiers": verifiers.iter().map(Verifier::as_json).collect::<Value>(),
+        "surfaces": surfaces::as_json(memory.config()),
         "alarms": alarms.iter().map(alarm).collect::<Value>(),
     })
 }

@@ -1,0 +1,158 @@
+//! Measures the time that the model proxy adds to a request. `docs/proxy.md` gives the method.
+
+mod http;
+
+use clap::Parser;
+use http::Connection;
+use permit_engine::Home;
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Instant;
+use tempfile::TempDir;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The stand-in calls a tool in answer to a request that holds this near its end.
+const WANTS_CALL: &str = "[look]";
+
+#[derive(Parser)]
+struct Options {
+    /// How many turns each conversation has
+    #[arg(long, value_delimiter = ',', default_value = "10,100,1000")]
+    turns: Vec<usize>,
+    /// How often each request is timed
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
+    samples: u32,
+    /// Where to put the store. It must be on a real disk [default: beside this program]
+    #[arg(long)]
+    folder: Option<PathBuf>,
+}
+
+struct Server(Child);
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let permit = std::env::current_exe()?.with_file_name("permit");
+    let folder = TempDir::new_in(options.folder.unwrap_or_else(|| permit.with_file_name("")))?;
+    let home = Home::locate(Some(folder.path().join("home")))?;
+    let model = http::serve(answer)?;
+    let settings = "user_messages = \"typed\"\ndata_tools = [\"read_inbox\"]";
+    let config = format!("[proxy]\nopenai_url = \"http://{model}/v1\"\n{settings}\n");
+    std::fs::write(home.config_path(), config)?;
+    let (_server, address) = start(&permit, &home)?;
+    let mut proxied = Connection::open(&address, &home.token()?)?;
+    let mut direct = Connection::open(&model, "none")?;
+
+    let histories = options.turns.iter().map(|turns| converse(&mut proxied, *turns));
+    let histories = histories.collect::<Result<Vec<_>>>()?;
+    let mut times = vec![(0, Vec::new(), Vec::new()); histories.len()];
+    // Sizes take turns, so that a noisy spell falls on all of them alike.
+    for sample in 0..options.samples {
+        for (history, (bytes, straight, added)) in histories.iter().zip(&mut times) {
+            let question = user(&format!("What is item {sample} of {}?", history.len()));
+            let body = request(&[history.as_slice(), &[question]].concat());
+            let (without, with) = (time(&mut direct, &body)?, time(&mut proxied, &body)?);
+            *bytes = body.len();
+            straight.push(without);
+            added.push(with - without);
+        }
+    }
+
+    let mut out = std::io::stdout().lock();
+    writeln!(
+        out,
+        "| Turns | Request (KiB) | Straight (ms) | Added (ms) | 95th percentile | For each turn (µs) |"
+    )?;
+    writeln!(out, "|---|---|---|---|---|---|")?;
+    for (turns, (bytes, straight, added)) in options.turns.iter().zip(&mut times) {
+        let (median, slow) = (percentile(added, 50), percentile(added, 95));
+        let (straight, each) = (percentile(straight, 50), median * 1e3 / *turns as f64);
+        let size = *bytes / 1024;
+        writeln!(
+            out,
+            "| {turns} | {size} | {straight:.2} | {median:.2} | {slow:.2} | {each:.0} |"
+        )?;
+    }
+    Ok(())
+}
+
+fn start(permit: &Path, home: &Home) -> Result<(Server, String)> {
+    let mut command = Command::new(permit);
+    command.arg("--home").arg(home.root()).args(["serve", "--listen", "127.0.0.1:0"]);
+    let child = command.env_remove("OPENAI_API_KEY").stderr(Stdio::piped()).spawn();
+    let mut server = Server(child.map_err(|error| {
+        format!("{}: {error}. Build permit-cli with this program.", permit.display())
+    })?);
+    let mut line = String::new();
+    BufReader::new(server.0.stderr.as_mut().ok_or("no pipe")?).read_line(&mut line)?;
+    let address = line.split('/').nth(2).ok_or_else(|| line.clone())?;
+    Ok((server, address.to_owned()))
+}
+
+/// A turn is a user message and its answer. Every other one has a tool call and its result too.
+fn converse(proxy: &mut Connection, turns: usize) -> Result<Vec<Value>> {
+    let mut history = Vec::new();
+    for turn in 0..turns {
+        let ask = if turn % 2 == 0 { WANTS_CALL } else { "" };
+        history
+            .push(user(&format!("Please help me with task {turn} of {turns}, as before. {ask}")));
+        loop {
+            let mut response: Value = serde_json::from_slice(&proxy.post(&request(&history))?)?;
+            let message = response.pointer_mut("/choices/0/message").ok_or("no message")?.take();
+            let call = message.pointer("/tool_calls/0/id").cloned();
+            history.push(message);
+            let Some(id) = call else { break };
+            let mail = "The meeting is moved to Thursday, and the agenda follows. ".repeat(18);
+            history.push(json!({"role": "tool", "tool_call_id": id, "content": mail}));
+        }
+    }
+    match history.len() == 2 * turns + 2 * turns.div_ceil(2) {
+        true => Ok(history),
+        false => Err("the conversation lacks its tool calls".into()),
+    }
+}
+
+fn user(text: &str) -> Value {
+    json!({"role": "user", "content": text})
+}
+
+fn request(history: &[Value]) -> Vec<u8> {
+    let schema = json!({"type": "object", "properties": {"folder": {"type": "string"}}});
+    let tool = |name| json!({"type": "function", "function": {"name": name, "parameters": schema}});
+    let tools = ["read_inbox", "send_mail", "list_events", "add_event", "search"].map(tool);
+    json!({"model": "m", "messages": history, "tools": tools}).to_string().into_bytes()
+}
+
+/// It parses nothing, so that it takes the same time with the proxy and without.
+fn answer(request: &[u8]) -> String {
+    let end = String::from_utf8_lossy(request.rchunks(16 << 10).next().unwrap_or_default());
+    let message = if end.contains(&format!("{WANTS_CALL}\",\"role\":\"user\"}}]")) {
+        let function = json!({"name": "read_inbox", "arguments": "{\"folder\":\"new\"}"});
+        let call = json!({"id": "call_1", "type": "function", "function": function});
+        json!({"role": "assistant", "content": null, "tool_calls": [call]})
+    } else {
+        json!({"role": "assistant", "content": "I have done that, and shown you the result. ".repeat(5)})
+    };
+    json!({"id": "1", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+        .to_string()
+}
+
+fn time(connection: &mut Connection, body: &[u8]) -> Result<f64> {
+    let start = Instant::now();
+    connection.post(body)?;
+    Ok(start.elapsed().as_secs_f64() * 1e3)
+}
+
+fn percentile(figures: &mut [f64], percent: usize) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures.get(figures.len() * percent / 100).copied().unwrap_or(f64::NAN)
+}

@@ -1,0 +1,140 @@
+//! Draws a turn on the terminal, and holds its panes.
+
+use super::news::{self, News};
+use crate::failure::{Failure, Result};
+use crate::output::{DIM, paint, wrapped};
+use crate::review::dialogue::{self, Ending};
+use crate::terminal::{Muted, Terminal, columns};
+use permit_chat::{Asked, Event, Surface};
+use permit_display::{Prose, Style, line};
+use permit_kernel::{PaneStatus, Status};
+use tokio_util::sync::CancellationToken;
+
+const THINKING: &str = "…";
+const ERASE_ROW: &str = "\r\x1b[K";
+/// No tool has a longer name, so the rest of one is only the model's words.
+const NAME_CHARS: usize = 64;
+
+pub struct Screen<'a> {
+    pub terminal: Terminal,
+    news: News<'a>,
+    prose: Option<Prose>,
+    is_thinking: bool,
+    /// During a turn, but not under a pane.
+    muted: Option<Muted>,
+    /// What stopped the turn: it must not go on unseen.
+    failure: Option<Failure>,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(terminal: Terminal, news: News<'a>) -> Self {
+        Self { terminal, news, prose: None, is_thinking: false, muted: None, failure: None }
+    }
+
+    pub fn begin_turn(&mut self, stop: CancellationToken) -> Result {
+        self.terminal.stop = stop;
+        self.muted = Some(Muted::new()?);
+        Ok(())
+    }
+
+    pub fn end_turn(&mut self) -> Result {
+        self.muted = None;
+        self.terminal.stop = CancellationToken::new();
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.catch_up()
+    }
+
+    /// Our own words, which must be inert already.
+    pub fn remark(&mut self, words: &str) -> Result {
+        self.end_row()?;
+        self.terminal.show(&paint(self.terminal.style, DIM, &wrapped(words, "")))
+    }
+
+    pub fn prose(&mut self, piece: &str) -> Result {
+        let style = self.terminal.style;
+        let drawn = self.prose.get_or_insert_with(|| Prose::new(style, columns())).push(piece);
+        if drawn.is_empty() { Ok(()) } else { self.write(&drawn) }
+    }
+
+    /// Ends the agent's words, and shows the new previews and notices.
+    pub fn catch_up(&mut self) -> Result {
+        self.end_row()?;
+        for change in self.news.take()? {
+            self.terminal.show(&self.news.draw(&change, self.terminal.style)?)?;
+        }
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result {
+        let rest = self.prose.take().map(|mut prose| prose.finish());
+        self.write(&rest.unwrap_or_default())
+    }
+
+    fn write(&mut self, text: &str) -> Result {
+        let erase = if std::mem::take(&mut self.is_thinking) { ERASE_ROW } else { "" };
+        self.terminal.write(&[erase, text].concat())
+    }
+
+    fn draw(&mut self, event: Event<'_>) -> Result {
+        match event {
+            Event::Prose(piece) => self.prose(piece),
+            Event::Stored { handle, about } => {
+                self.remark(&format!("{handle} holds {}. The agent cannot read it.", line(about)))
+            }
+            Event::Dropped { turns } => self.remark(&news::dropped(turns)),
+            Event::Thinking => {
+                self.catch_up()?;
+                if self.terminal.style == Style::Ansi {
+                    self.write(&paint(Style::Ansi, DIM, THINKING))?;
+                    self.is_thinking = true;
+                }
+                Ok(())
+            }
+            Event::Calling { tool } => {
+                let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+                let is_name = tool.len() <= NAME_CHARS && tool.bytes().all(is_name);
+                self.remark(&format!("· {}", if is_name { tool } else { "an unknown tool" }))
+            }
+            Event::Replied { reply, .. } => {
+                match (reply.status(), reply.handle()) {
+                    (Status::Invalid, _) => self.remark("  not a valid call, so nothing ran")?,
+                    (Status::Declined, _) => self.remark("  declined, so nothing ran")?,
+                    (_, Some(handle)) => self.remark(&format!("  gave {handle}"))?,
+                    _ => {}
+                }
+                self.catch_up()
+            }
+            Event::LeftOpen(pane) => {
+                self.remark(&format!("  {pane} has no answer, so nothing ran"))
+            }
+        }
+    }
+
+    fn hold(&mut self, pane: &PaneStatus) -> Result<Asked> {
+        self.catch_up()?;
+        self.muted = None;
+        let ending = dialogue::hold_for_agent(self.news.memory, &mut self.terminal, pane)?;
+        self.muted = Some(Muted::new()?);
+        Ok(if matches!(ending, Ending::Quit) { Asked::Stop } else { Asked::Here })
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.failure.get_or_insert(failure);
+        self.terminal.stop.cancel();
+    }
+}
+
+impl Surface for Screen<'_> {
+    fn tell(&mut self, event: Event<'_>) {
+        if let Err(failure) = self.draw(event) {
+            self.fail(failure);
+        }
+    }
+
+    fn ask(&mut self, pane: &PaneStatus) -> Asked {
+        self.hold(pane).unwrap_or_else(|failure| {
+            self.fail(failure);
+            Asked::Stop
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! The prompt, and what follows from each line.
+
+use super::editor::Editor;
+use super::interrupts::Interrupts;
+use super::screen::Screen;
+use super::slash::{self, Line};
+use crate::failure::{Failure, Result};
+use crate::output::counted;
+use crate::review::dialogue;
+use permit_chat::{Agent, Conversation, Ending};
+use permit_display::line;
+use permit_engine::{Engine, Memory};
+use permit_kernel::PaneId;
+
+pub async fn run(
+    agent: &Agent,
+    engine: &Engine,
+    mut conversation: Conversation,
+    mut screen: Screen<'_>,
+    interrupts: &Interrupts,
+) -> Result {
+    let memory = engine.memory();
+    let mut editor = Editor::new(screen.terminal.style, interrupts.wake.clone())?;
+    greet(agent, &conversation, &mut screen)?;
+    let (mut attached, mut mentioned) = (Vec::new(), Vec::new());
+    while !interrupts.is_terminated() {
+        screen.catch_up()?;
+        mention_open_panes(memory, &mut screen, &mut mentioned)?;
+        if screen.terminal.discard_input()? {
+            screen.remark("What you typed or pasted before this prompt was dropped.")?;
+        }
+        screen.terminal.show("")?;
+        let Some(parts) = editor.read()? else { break };
+        match slash::parse(parts) {
+            Ok(Line::Message(mut parts)) => {
+                parts.append(&mut attached);
+                let stop = interrupts.next();
+                screen.begin_turn(stop.clone())?;
+                let ending = agent.turn(engine, &mut conversation, parts, &mut screen, &stop).await;
+                screen.end_turn()?;
+                match ending {
+                    Ok(Ending::Answered) => {}
+                    Ok(Ending::Stopped) => screen.remark("Stopped.")?,
+                    Ok(Ending::OutOfSteps) => screen.remark(
+                        "The agent has used all the steps of a turn (--max-steps). Tell it to go on.",
+                    )?,
+                    Err(error) => drop(Failure::from(error).report()),
+                }
+            }
+            Ok(Line::Attach(file)) => {
+                attached.push(file);
+                let files = counted(attached.len(), "file");
+                screen.remark(&format!("{files} will go with your next message."))?;
+            }
+            Ok(Line::Help) => screen.terminal.show(slash::HELP)?,
+            Ok(Line::Review) => review(memory, &mut screen, interrupts)?,
+            Ok(Line::New) => {
+                say_how_to_resume(&conversation, &mut screen)?;
+                (conversation, attached) = (Conversation::new(memory).bookmarked(), Vec::new());
+                screen.remark("This is a new conversation, with the same memory.")?;
+            }
+            Ok(Line::Quit) => break,
+            Err(failure) => drop(failure.report()),
+        }
+    }
+    say_how_to_resume(&conversation, &mut screen)
+}
+
+fn greet(agent: &Agent, conversation: &Conversation, screen: &mut Screen<'_>) -> Result {
+    let model = line(agent.model_name());
+    screen.remark(&format!("Talking to {model}. /help lists the commands."))?;
+    let Some(summary) = conversation.summary() else { return Ok(()) };
+    let turns = counted(summary.turns, "turn");
+    screen.remark(&format!("Resuming {} after {turns}: {}", summary.id, line(&summary.title)))?;
+    screen.prose(&conversation.last_answer().unwrap_or_default())
+}
+
+fn say_how_to_resume(conversation: &Conversation, screen: &mut Screen<'_>) -> Result {
+    let Some(id) = conversation.summary().map(|summary| summary.id) else { return Ok(()) };
+    screen.remark(&format!("`permit chat --resume {id}` goes back to this conversation."))
+}
+
+/// Each one once.
+fn mention_open_panes(
+    memory: &Memory,
+    screen: &mut Screen<'_>,
+    mentioned: &mut Vec<PaneId>,
+) -> Result {
+    let open: Vec<_> = memory.open_panes()?.iter().map(|status| status.pane.id).collect();
+    if open.iter().any(|id| !mentioned.contains(id)) {
+        screen.remark(&format!("{} open: /review answers.", counted(open.len(), "pane")))?;
+    }
+    *mentioned = open;
+    Ok(())
+}
+
+fn review(memory: &Memory, screen: &mut Screen<'_>, interrupts: &Interrupts) -> Result {
+    let panes = memory.open_panes()?;
+    if panes.is_empty() {
+        return screen.remark(crate::review::NONE_OPEN);
+    }
+    screen.terminal.stop = interrupts.next();
+    for pane in &panes {
+        let ending = dialogue::hold(memory, &mut screen.terminal, pane, &mut || Ok(false))?;
+        if matches!(ending, dialogue::Ending::Quit) {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! `permit run`: one turn, with nobody at a terminal.
+
+use super::news::{self, News};
+use crate::arguments::Task;
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::input;
+use crate::output::{Output, print_piece, style_of, tell};
+use permit_chat::{Agent, Asked, Conversation, Ending, Event, Part, Surface};
+use permit_display::Prose;
+use permit_engine::Memory;
+use permit_kernel::limits::BLOCK_BYTES;
+use permit_kernel::{Change, Content, Entry, Outcome, PaneId, PaneStatus, Status};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use tokio_util::sync::CancellationToken;
+
+/// Records read at a time.
+const PAGE: usize = 16;
+
+pub fn run(context: &Context, text: String, options: &Task) -> Result {
+    if text.trim().is_empty() {
+        return Err(permit_chat::Error::Empty.into());
+    }
+    let (memory, writer) = super::open(context, "run")?;
+    let agent = Agent::new(&memory, options.max_steps)?;
+    let mut conversation = Conversation::open(&memory, options.resume)?;
+    let parts = std::iter::once(Part::Typed(text)).chain(standard_input()?).collect();
+    let (start, news) = (memory.revision()?, News::new(&memory, writer)?);
+    super::with_servers(&memory, async |engine, interrupts| {
+        let stop = interrupts.next();
+        let mut report = Report::new(context.output, news, stop.clone());
+        let ending = agent.turn(engine, &mut conversation, parts, &mut report, &stop).await;
+        report.catch_up()?;
+        report.failure.take().map_or(Ok(()), Err)?;
+        let id = conversation.summary().map(|summary| summary.id.to_string()).unwrap_or_default();
+        report.end(ending?, &id, start)
+    })
+}
+
+fn standard_input() -> Result<Option<Part>> {
+    if io::stdin().is_terminal() {
+        return Ok(None);
+    }
+    let text = input::read_text(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
+    let about = "standard input".into();
+    Ok((!text.is_empty()).then_some(Part::Attached { text, about, typed_name: None }))
+}
+
+struct Report<'a> {
+    output: Output,
+    news: News<'a>,
+    prose: Prose,
+    /// What the model has said since it was last asked.
+    answer: String,
+    previews: Vec<String>,
+    notices: Vec<Value>,
+    left_open: BTreeSet<PaneId>,
+    was_declined: bool,
+    stop: CancellationToken,
+    failure: Option<Failure>,
+}
+
+impl<'a> Report<'a> {
+    fn new(output: Output, news: News<'a>, stop: CancellationToken) -> Self {
+        Self {
+            output,
+            news,
+            prose: Prose::new(output.style, crate::terminal::columns()),
+            answer: String::new(),
+            previews: Vec::new(),
+            notices: Vec::new(),
+            left_open: BTreeSet::new(),
+            was_declined: false,
+            stop,
+            failure: None,
+        }
+    }
+
+    fn note(&mut self, event: Event<'_>) -> Result {
+        if let Event::Prose(piece) = event {
+            self.answer.push_str(piece);
+            return if self.output.json { Ok(()) } else { print_piece(&self.prose.push(piece)) };
+        }
+        match event {
+            Event::Thinking => self.answer.clear(),
+            Event::Dropped { turns } => tell(&news::dropped(turns)),
+            Event::Replied { reply, .. } => self.was_declined |= reply.status() == Status::Declined,
+            Event::LeftOpen(pane) => drop(self.left_open.insert(pane)),
+            _ => {}
+        }
+        self.catch_up()
+    }
+
+    fn catch_up(&mut self) -> Result {
+        print_piece(&self.prose.finish())?;
+        for change in self.news.take()? {
+            if let Content::Preview(text) = &change.content {
+                self.output.prose(&self.news.draw(&change, self.output.style)?)?;
+                self.previews.push(text.clone());
+                continue;
+            }
+            tell(&self.news.draw(&change, style_of(&io::stderr()))?);
+            if let Content::Notice(notice) = change.content {
+                self.notices.push(json!({ "message": notice.message, "quote": notice.quote }));
+            }
+        }
+        Ok(())
+    }
+
+    /// `start` is the log's size before the turn.
+    fn end(self, ending: Ending, id: &str, start: u64) -> Result {
+        let mut pending = Vec::new();
+        for pane in &self.left_open {
+            if self.news.memory.pane(*pane)?.is_some_and(|status| status.closing.is_none()) {
+                pending.push(pane.to_string());
+            }
+        }
+        let resume = format!("`permit run --resume {id} TEXT` goes on from there.");
+        let see_log = "`permit log` shows why.";
+        let (status, code, cause, hint) = match ending {
+            Ending::Stopped => ("stopped", 130, "the task was stopped".into(), resume),
+            _ if !pending.is_empty() => {
+                let cause = format!("a call waits for your answer to {}", pending.join(", "));
+                ("pending", 3, cause, format!("Answer in `permit review`. Then {resume}"))
+            }
+            Ending::OutOfSteps => {
+                ("out_of_steps", 6, "the agent used all of --max-steps".into(), resume)
+            }
+            _ if self.was_declined => ("declined", 4, "a call was declined".into(), see_log.into()),
+            _ if a_call_failed(self.news.memory, &self.news.writer, start)? => {
+                ("failed", 5, "a call failed, or its outcome is unknown".into(), see_log.into())
+            }
+            Ending::Answered => ("ok", 0, String::new(), String::new()),
+        };
+        let Self { output, answer, previews, notices, .. } = self;
+        let as_json = || {
+            json!({
+                "status": status,
+                "conversation": id,
+                "answer": answer,
+                "previews": previews,
+                "notices": notices,
+                "pending": pending,
+            })
+        };
+        output.result(as_json, String::new)?;
+        if code == 0 { Ok(()) } else { Err(Failure::new(cause, hint).with_code(code)) }
+    }
+}
+
+impl Surface for Report<'_> {
+    fn tell(&mut self, event: Event<'_>) {
+        if let Err(failure) = self.note(event) {
+            self.failure.get_or_insert(failure);
+            self.stop.cancel();
+        }
+    }
+
+    fn ask(&mut self, PaneStatus { pane, .. }: &PaneStatus) -> Asked {
+        tell(&format!("{} waits in `permit review`: {}", pane.id, permit_display::headline(pane)));
+        Asked::Elsewhere
+    }
+}
+
+/// The agent is not told, so its answer cannot be relied on for this.
+fn a_call_failed(memory: &Memory, writer: &str, mut from: u64) -> Result<bool> {
+    let mut calls = BTreeSet::new();
+    loop {
+        let page = memory.history(from, PAGE, true)?;
+        let Some(last) = page.last() else { return Ok(false) };
+        from = last.index + 1;
+        for Change { entry, .. } in
+            page.iter().filter(|it| it.writer == writer).map(|it| &it.change)
+        {
+            match entry {
+                Entry::Started { handle, tool: Some(_), .. } => drop(calls.insert(*handle)),
+                Entry::Ended { handle, outcome, .. }
+                    if *outcome != Outcome::Succeeded && calls.contains(handle) =>
+                {
+                    return Ok(true);
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Anthropic's Messages.
+
+mod read;
+mod relay;
+
+use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, withheld};
+use crate::fault::{Fault, Result};
+use crate::history::TurnId;
+use crate::json::{Fields, Json, object};
+use crate::provider::Api;
+use crate::request::{Message, Options, Request, Tool};
+use serde_json::{Value, json};
+
+pub(crate) struct Messages;
+
+impl Dialect for Messages {
+    const NAME: &str = "messages";
+    const API: Api = Api::Anthropic;
+    const PATH: &[&str] = &["messages"];
+    const HISTORY: &str = "messages";
+    const JOINS_ROUNDS: bool = true;
+    type Relay = relay::Events;
+
+    fn read(body: Fields) -> Result<Request> {
+        read::request(body)
+    }
+
+    /// Never `strict`, which a widened schema does not qualify for. The gate checks the original.
+    fn tool(Tool { name, description, schema, marks }: &Tool) -> Value {
+        let tool = json!({"name": name, "description": description, "input_schema": schema});
+        marked(tool, marks.clone())
+    }
+
+    fn tool_choice(asked: Option<&Value>, leave: Leave, _: &[Tool]) -> Value {
+        let asked = asked.unwrap_or(&Value::Null);
+        match leave {
+            Leave::AsAsked => asked.clone(),
+            Leave::Free if asked.text("type") != "none" => {
+                let mut choice = asked.only(&["disable_parallel_tool_use"]);
+                choice.set("type", "auto");
+                choice
+            }
+            _ => json!({"type": "none"}),
+        }
+    }
+
+    fn push(history: &mut Vec<Value>, entry: Entry) {
+        match entry {
+            Entry::Message(Message { role, parts, calls, .. }) => {
+                let texts = parts.into_iter().map(|part| {
+                    marked(
+                        object([("type", "text".into()), ("text", part.text.into())]),
+                        part.marks,
+                    )
+                });
+                let calls = calls.into_iter();
+                let calls = calls
+                    .map(|call| marked(write_call(&call.id, &call.name, withheld()), call.marks));
+                add(history, role.name(), texts.chain(calls).collect());
+            }
+            Entry::Said(mut blocks, marks) => {
+                if let Some(last) = blocks.last_mut() {
+                    last.extend(marks);
+                    add(history, "assistant", blocks);
+                }
+            }
+            Entry::Answer { id, text, marks } => {
+                let block = [
+                    ("type", "tool_result".into()),
+                    ("tool_use_id", id.into()),
+                    ("content", text.into()),
+                ];
+                add(history, "user", vec![marked(object(block), marks)]);
+            }
+        }
+    }
+
+    fn set_history(body: &mut Value, history: Vec<Value>) {
+        let mut history = history.into_iter();
+        body.set("system", history.next().unwrap_or_default().at("content").clone());
+        body.set(Self::HISTORY, history.collect::<Value>());
+    }
+
+    fn said(response: &Value, _: &Value) -> Result<Said> {
+        if !response.at("content").is_array() {
+            return Err(Fault::upstream("The provider's answer holds no content."));
+        }
+        let (mut items, mut calls) = (Vec::new(), Vec::new());
+        for block in response.list("content") {
+            match block.text("type") {
+                // The provider does not take blank text back.
+                "text" if !block.text("text").trim().is_empty() => {
+                    items.push(block.only(&["type", "text"]))
+                }
+                "tool_use" if !is_cut_off(response) => {
+                    let call =
+                        Proposed::new(block.text("id"), block.text("name"), block.at("input"))?;
+                    let input = call.arguments.clone().unwrap_or_default();
+                    items.push(write_call(&call.id, &call.name, input.into()));
+                    calls.push(call);
+                }
+                _ if is_thinking(block) => items.push(block.clone()),
+                _ => {}
+            }
+        }
+        // Nor thinking that nothing follows.
+        while items.pop_if(|block| is_thinking(block)).is_some() {}
+        Ok(Said { items, calls })
+    }
+
+    fn texts(items: &[Value]) -> Vec<String> {
+        vec![items.iter().map(|block| block.text("text")).collect()]
+    }
+
+    fn present(mut response: Value, calls: Vec<Outgoing>, _: TurnId, _: &Options) -> Value {
+        if !calls.is_empty() {
+            response.set("stop_reason", "tool_use");
+        } else if response.text("stop_reason") == "tool_use" {
+            response.set("stop_reason", "end_turn");
+        }
+        let shown = response.list("content").iter().filter(|block| is_shown(block)).cloned();
+        let write =
+            |call: Outgoing| write_call(&format!("toolu_{}", call.id), &call.name, call.arguments);
+        let content: Value = shown.chain(calls.into_iter().map(write)).collect();
+        response.set("content", content);
+        response
+    }
+}
+
+/// Results, and the user's words after them, must share one message.
+fn add(history: &mut Vec<Value>, role: &str, blocks: Vec<Value>) {
+    let last = history.last_mut().filter(|last| role == "user" && last.text("role") == role);
+    match last.and_then(|last| last.get_mut("content")) {
+        Some(Value::Array(earlier)) => earlier.extend(blocks),
+        _ => history.push(object([("role", role.into()), ("content", blocks.into())])),
+    }
+}
+
+fn is_cut_off(response: &Value) -> bool {
+    !matches!(response.text("stop_reason"), "tool_use" | "end_turn" | "stop_sequence" | "")
+}
+
+fn is_thinking(block: &Value) -> bool {
+    matches!(block.text("type"), "thinking" | "redacted_thinking")
+}
+
+fn is_shown(block: &Value) -> bool {
+    block.text("type") == "text" || is_thinking(block)
+}
+
+fn write_call(id: &str, name: &str, input: Value) -> Value {
+    object([
+        ("type", "tool_use".into()),
+        ("id", id.into()),
+        ("name", name.into()),
+        ("input", input),
+    ])
+}

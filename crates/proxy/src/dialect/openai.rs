@@ -1,0 +1,98 @@
+//! What OpenAI's two dialects share.
+
+use super::reading::HOSTED;
+use super::{Leave, marked};
+use crate::fault::{Fault, Result};
+use crate::json::{Fields, Json, object};
+use crate::request::{Part, Tool};
+use crate::tools::is_memory_tool;
+use serde_json::Value;
+
+pub(super) const PASSING: &[&str] = &[
+    "metadata",
+    "moderation",
+    "parallel_tool_calls",
+    "prompt_cache_key",
+    "prompt_cache_options",
+    "prompt_cache_retention",
+    "safety_identifier",
+    "service_tier",
+    "store",
+    "stream_options",
+    "temperature",
+    "top_logprobs",
+    "top_p",
+    "user",
+];
+
+pub(super) fn require_function(kind: &str) -> Result<()> {
+    match kind {
+        "function" => Ok(()),
+        "custom" => {
+            let reason = "free-form input has no values that the gate can tell apart. Use a function \
+                          tool with a string argument";
+            Err(Fault::unmediated(kind, reason))
+        }
+        "shell"
+        | "local_shell"
+        | "apply_patch"
+        | "computer"
+        | "computer_use_preview"
+        | "namespace" => Err(Fault::unmediated(
+            kind,
+            "only plain function tools can be gated. Declare it as one",
+        )),
+        _ => Err(Fault::unmediated(kind, HOSTED)),
+    }
+}
+
+pub(super) fn read_tool_choice(body: &mut Fields) -> Result<Option<Value>> {
+    let Some(choice) = body.take("tool_choice") else { return Ok(None) };
+    match (choice.as_str(), choice.text("type")) {
+        (Some("none" | "auto" | "required"), _) | (_, "function" | "allowed_tools") => {
+            Ok(Some(choice))
+        }
+        _ => Err(Fault::invalid(
+            "`tool_choice` must be none, auto, required, a function or allowed_tools.",
+        )),
+    }
+}
+
+/// `list` points at where the dialect keeps the allowed tools, and `entry` writes one of them.
+pub(super) fn tool_choice(
+    asked: Option<&Value>,
+    leave: Leave,
+    offered: &[Tool],
+    list: &str,
+    entry: impl Fn(&str) -> Value,
+) -> Value {
+    let mut choice = asked.cloned().unwrap_or_else(|| "auto".into());
+    let is_list = choice.text("type") == "allowed_tools";
+    match (leave, choice.pointer_mut(list).filter(|_| is_list)) {
+        (Leave::NoTools, _) => return "none".into(),
+        (Leave::Free, None) if asked.is_some_and(|asked| asked != "none") => return "auto".into(),
+        (Leave::Free, Some(allowed)) => allowed.set("mode", "auto"),
+        (Leave::AsAsked, Some(allowed)) => {
+            let ours = offered.iter().filter(|tool| is_memory_tool(&tool.name));
+            let all = ours.map(|tool| entry(&tool.name)).chain(allowed.list("tools").to_vec());
+            allowed.set("tools", all.collect::<Value>());
+        }
+        (_, None) => {}
+    }
+    choice
+}
+
+pub(super) fn end_user(parameters: &Value) -> String {
+    format!("{}\n{}", parameters.text("user"), parameters.text("safety_identifier"))
+}
+
+/// A string where that loses nothing, since every server takes one.
+pub(super) fn content(mut parts: Vec<Part>, kind: &str) -> Value {
+    if parts.len() <= 1 && parts.iter().all(|part| part.marks.is_empty()) {
+        return parts.pop().unwrap_or_default().text.into();
+    }
+    let write = |part: Part| {
+        marked(object([("type", kind.into()), ("text", part.text.into())]), part.marks)
+    };
+    parts.into_iter().map(write).collect()
+}

@@ -1,0 +1,133 @@
+//! What the dialects' requests have in common.
+
+use crate::fault::{Fault, Result};
+use crate::json::{Fields, Json, quote};
+use crate::request::{Marks, Part, Returned, Role, Tool};
+use permit_kernel::{Outcome, ToolResult};
+use serde_json::{Value, json};
+
+pub(super) const HOSTED: &str = "the provider would run it, and its output would reach the model \
+                                 without becoming a handle. Give the model a function tool instead";
+pub(super) const HELD: &str = "the provider holds that content, so the proxy cannot check it. Send \
+                               the history in the request";
+const MARKS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
+
+/// The members that are left must each be known to pass, or be empty. `refused` gives reasons.
+pub(super) fn parameters(
+    mut body: Fields,
+    passing: &[&[&str]],
+    refused: &[(&str, &str)],
+) -> Result<Value> {
+    let mut parameters = json!({"model": body.text("model")?});
+    for (key, value) in body.0 {
+        let is_off = value == false || value == json!([]);
+        match refused.iter().find(|(name, _)| *name == key) {
+            _ if value.is_null() => {}
+            Some(_) if is_off => {}
+            Some((_, reason)) => return Err(Fault::unmediated(&key, reason)),
+            None if passing.iter().any(|keys| keys.contains(&&*key)) => parameters.set(&key, value),
+            None => {
+                let reason = "the proxy does not know this parameter, or what it would bring to the \
+                              model. Leave it out";
+                return Err(Fault::unmediated(&key, reason));
+            }
+        }
+    }
+    Ok(parameters)
+}
+
+pub(super) fn require_history(is_empty: bool, key: &str) -> Result<()> {
+    match is_empty {
+        true => Err(Fault::invalid(format!("`{key}` must hold at least one message."))),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn role(name: &str) -> Result<Role> {
+    Role::named(name).ok_or_else(|| Fault::invalid(format!("There is no role {}.", quote(name))))
+}
+
+pub(super) fn marks(fields: &mut Fields) -> Marks {
+    MARKS.into_iter().filter_map(|key| Some((key.to_owned(), fields.take(key)?))).collect()
+}
+
+/// Content that is a string, or a list of parts.
+pub(super) fn parts(fields: &mut Fields, key: &str, attachments: &[&str]) -> Result<Vec<Part>> {
+    if let Some(text) = fields.plain(key) {
+        return Ok(vec![Part::plain(text)]);
+    }
+    fields.each(key, |mut fields| part(&fields.text("type")?, fields, attachments))
+}
+
+pub(super) fn part(kind: &str, mut fields: Fields, attachments: &[&str]) -> Result<Part> {
+    let marks = marks(&mut fields);
+    let (text, is_attachment) = match kind {
+        "text" | "input_text" | "output_text" => (fields.text("text")?, false),
+        "refusal" => (fields.text("refusal")?, false),
+        _ if attachments.contains(&kind) => (attachment(kind, fields), true),
+        _ => return Err(Fault::unmediated(kind, "the proxy knows no part of this type here")),
+    };
+    Ok(Part { text, is_attachment, marks })
+}
+
+fn attachment(kind: &str, fields: Fields) -> String {
+    let mut part = Value::from(fields.0);
+    part.set("type", kind);
+    match part.at("source") {
+        source if source.text("type") == "text" => source.text("data").to_owned(),
+        _ => part.to_string(),
+    }
+}
+
+/// Output of any form is taken: a refusal would depend on what the tool returned.
+pub(super) fn returned(
+    id: String,
+    output: Option<Value>,
+    has_failed: bool,
+    mut marks: Marks,
+) -> Returned {
+    let mut result =
+        ToolResult::empty(if has_failed { Outcome::Failed } else { Outcome::Succeeded });
+    match output {
+        None => result.text = Some(String::new()),
+        Some(Value::String(text)) => result.text = Some(text),
+        Some(Value::Array(parts)) if parts.iter().all(|part| part.at("type").is_string()) => {
+            let mut texts = Vec::new();
+            for part in parts {
+                marks.extend(
+                    part.only(&MARKS).as_object().and_then(plain_marks).unwrap_or_default(),
+                );
+                match (part.text("type"), part.at("text").as_str()) {
+                    ("text" | "input_text" | "output_text", Some(text)) => {
+                        texts.push(text.to_owned())
+                    }
+                    _ => result.parts.push(part),
+                }
+            }
+            result.text = Some(texts.join("\n"));
+        }
+        Some(other) => result.structured = Some(other),
+    }
+    Returned { id, result, marks }
+}
+
+/// A client may put a tool's own parts in a result, so a marker there passes only in a known form.
+fn plain_marks(marks: &Marks) -> Option<Marks> {
+    let is_known = |(key, value): (&String, &Value)| match key.as_str() {
+        "type" => value == "ephemeral",
+        "mode" => value == "explicit",
+        "ttl" => ["5m", "30m", "1h", "12h"].iter().any(|ttl| value == ttl),
+        _ => false,
+    };
+    let is_plain = |mark: &Value| mark.as_object().is_some_and(|mark| mark.iter().all(is_known));
+    marks.values().all(is_plain).then(|| marks.clone())
+}
+
+pub(super) fn tool(mut fields: Fields, schema: &str) -> Result<Tool> {
+    Ok(Tool {
+        name: fields.text("name")?,
+        description: fields.optional_text("description")?.unwrap_or_default(),
+        schema: fields.take(schema).unwrap_or_else(|| json!({"type": "object", "properties": {}})),
+        marks: marks(&mut fields),
+    })
+}

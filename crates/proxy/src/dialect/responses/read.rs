@@ -1,0 +1,91 @@
+use crate::dialect::openai;
+use crate::dialect::reading::{self, HELD, HOSTED};
+use crate::fault::{Fault, Result};
+use crate::history::{TurnId, unseen_response};
+use crate::json::{Fields, Json, Object};
+use crate::request::{Called, Item, Marks, Message, Options, Part, Request, Role, Tool};
+use serde_json::json;
+
+const PASSING: &[&str] =
+    &["include", "max_output_tokens", "max_tool_calls", "reasoning", "text", "truncation"];
+const BACKGROUND: &str = "a background response is fetched later, past the gate. Use `stream`";
+const REFUSED: &[(&str, &str)] = &[
+    ("background", BACKGROUND),
+    ("background_options", BACKGROUND),
+    ("conversation", HELD),
+    ("prompt", HELD),
+    ("context_management", "a compacted history is opaque, so the proxy cannot check it"),
+];
+const ATTACHMENTS: &[&str] = &["input_image", "input_file", "input_audio"];
+
+pub(super) fn request(mut body: Fields) -> Result<Request> {
+    let echo = echo(&body.0);
+    let instructions = body.optional_text("instructions")?.map(Part::plain).into_iter().collect();
+    let mut items = vec![Item::Message(Message::new(Role::System, instructions))];
+    if let Some(id) = body.optional_text("previous_response_id")? {
+        items.push(Item::Resume(TurnId::within(&id).ok_or_else(unseen_response)?));
+    }
+    match body.plain("input") {
+        Some(text) => items.push(Item::Message(Message::new(Role::User, vec![Part::plain(text)]))),
+        None => items.extend(body.each("input", item)?.into_iter().flatten()),
+    }
+    let (tools, tool_choice) = (body.each("tools", tool)?, openai::read_tool_choice(&mut body)?);
+    let streams = body.flag("stream")?;
+    let parameters = reading::parameters(body, &[openai::PASSING, PASSING], REFUSED)?;
+    reading::require_history(items.len() == 1, "input")?;
+    let has_format = parameters.at("text").at("format").text("type").starts_with("json");
+    let end_user = openai::end_user(&parameters);
+    let options = Options { tools, tool_choice, parameters, echo, streams, has_format, end_user };
+    Ok(Request { items, options })
+}
+
+/// The members of a response that would otherwise show our request in place of the client's.
+fn echo(body: &Object) -> Object {
+    let usual = [
+        ("instructions", json!(null)),
+        ("previous_response_id", json!(null)),
+        ("tool_choice", json!("auto")),
+        ("tools", json!([])),
+    ];
+    let asked = |key| body.get(key).filter(|value| !value.is_null()).cloned();
+    usual.into_iter().map(|(key, usual)| (key.to_owned(), asked(key).unwrap_or(usual))).collect()
+}
+
+fn item(mut fields: Fields) -> Result<Option<Item>> {
+    let usual = if fields.0.contains_key("role") { "message" } else { "item_reference" };
+    let item = match fields.optional_text("type")?.as_deref().unwrap_or(usual) {
+        "message" => Item::Message(message(fields)?),
+        "function_call" => {
+            let (id, name) = (fields.text("call_id")?, fields.text("name")?);
+            let calls = vec![Called { id, name, marks: Marks::new() }];
+            Item::Message(Message { calls, ..Message::new(Role::Assistant, Vec::new()) })
+        }
+        "function_call_output" => {
+            let (id, output) = (fields.text("call_id")?, fields.take("output"));
+            Item::Result(reading::returned(id, output, false, Marks::new()))
+        }
+        "reasoning" => return Ok(None),
+        kind @ ("item_reference" | "compaction") => return Err(Fault::unmediated(kind, HELD)),
+        kind if kind.starts_with("mcp_") || kind.ends_with("_search_call") => {
+            return Err(Fault::unmediated(kind, HOSTED));
+        }
+        kind => {
+            let reason = "only messages, reasoning, and function calls and their outputs can be";
+            return Err(Fault::unmediated(kind, reason));
+        }
+    };
+    Ok(Some(item))
+}
+
+fn message(mut fields: Fields) -> Result<Message> {
+    let role = reading::role(&fields.text("role")?)?;
+    let attachments = if role == Role::User { ATTACHMENTS } else { &[] };
+    let id = fields.optional_text("id")?.filter(|_| role == Role::Assistant);
+    let parts = reading::parts(&mut fields, "content", attachments)?;
+    Ok(Message { turn: id.and_then(|id| TurnId::within(&id)), ..Message::new(role, parts) })
+}
+
+fn tool(mut fields: Fields) -> Result<Tool> {
+    openai::require_function(&fields.text("type")?)?;
+    reading::tool(fields, "parameters")
+}

@@ -1,0 +1,140 @@
+//! One request: rounds with the model, until it has text or a permitted call for the client.
+
+use crate::dialect::{Dialect, Entry, Leave, Outgoing};
+use crate::fault::{Fault, Result};
+use crate::gate::{Passed, gate};
+use crate::history::{self, Fate, Round, Sequel, Turn, TurnId};
+use crate::json::{self, Json};
+use crate::live::Live;
+use crate::provider::{self, Provider};
+use crate::request::{Marks, Options, Request};
+use crate::routes::Proxy;
+use crate::{blocking, tools};
+use permit_engine::Client;
+use reqwest::Response;
+use serde_json::Value;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+const ROUNDS: usize = 24;
+
+pub(crate) struct Exchange<D> {
+    proxy: Arc<Proxy>,
+    provider: Provider,
+    client: Client,
+    pub options: Options,
+    pub turn: TurnId,
+    sequel: Sequel,
+    /// The next request to the provider.
+    body: Value,
+    dialect: PhantomData<D>,
+}
+
+impl<D: Dialect> Exchange<D> {
+    /// Stores what is new in the history, and builds the first request from the rest.
+    pub fn prepare(proxy: Arc<Proxy>, provider: Provider, request: Request) -> Result<Self> {
+        let Request { items, options } = request;
+        let client = proxy.engine.for_client(tools::definitions(&options.tools)?);
+        let catalog = client.catalog()?;
+        let restored =
+            history::restore::<D>(&proxy.memos, items, &options.end_user, &catalog.instructions)?;
+        let offered = tools::offered(catalog.tools, &options.tools);
+        let mut body = options.parameters.clone();
+        body.set("stream", options.streams);
+        body.set("tools", offered.iter().map(D::tool).collect::<Value>());
+        if let Some(id) = restored.continues {
+            body.set("previous_response_id", id);
+        }
+        if options.tool_choice.is_some() {
+            let choice = D::tool_choice(options.tool_choice.as_ref(), Leave::AsAsked, &offered);
+            body.set("tool_choice", choice);
+        }
+        D::set_history(&mut body, restored.history);
+        let (turn, sequel, dialect) = (TurnId::mint()?, restored.sequel, PhantomData);
+        Ok(Self { proxy, provider, client, options, turn, sequel, body, dialect })
+    }
+
+    pub async fn ask(&self) -> Result<Response> {
+        self.provider.post(D::PATH, &self.body).await
+    }
+
+    /// Returns the response for the client, once all that it stands for is durable.
+    pub async fn run(
+        mut self,
+        mut next: Response,
+        mut live: Option<&mut Live<D>>,
+    ) -> Result<Value> {
+        let (mut rounds, mut usage) = (Vec::new(), Value::Null);
+        loop {
+            let response = match &mut live {
+                Some(live) => live.hear(next).await?,
+                None => provider::document(next).await?,
+            };
+            json::add_up(&mut usage, response.at("usage"));
+            let said = D::said(&response, &self.options.parameters)?;
+            let gated = gate(&self.client, self.turn, said.calls).await?;
+            let round = Round { said: said.items, answers: gated.answers };
+            if round.answers.is_empty() || !gated.passed.is_empty() {
+                rounds.push(round);
+                let shows_all = live.is_some_and(|live| live.shows_every_round());
+                return self.conclude(rounds, shows_all, response, usage, gated.passed);
+            }
+            self.carry_on(&round);
+            rounds.push(round);
+            match ROUNDS - rounds.len() {
+                0 => return Err(endless()),
+                1 => self.grant(Leave::NoTools),
+                _ if gated.is_held_up && self.options.tool_choice.is_some() => {
+                    self.grant(Leave::Free);
+                }
+                _ => {}
+            }
+            next = self.ask().await?;
+        }
+    }
+
+    /// Adds a hidden round to the next request, just as a later one will restore it.
+    fn carry_on(&mut self, round: &Round) {
+        let Some(Value::Array(history)) = self.body.get_mut(D::HISTORY) else { return };
+        D::push(history, Entry::Said(round.said.clone(), Marks::new()));
+        for answer in &round.answers {
+            if let Fate::Told(text) = &answer.fate {
+                let (id, text) = (answer.id.clone(), text.clone());
+                D::push(history, Entry::Answer { id, text, marks: Marks::new() });
+            }
+        }
+    }
+
+    fn grant(&mut self, leave: Leave) {
+        let choice = D::tool_choice(self.body.get("tool_choice"), leave, &[]);
+        self.body.set("tool_choice", choice);
+    }
+
+    fn conclude(
+        self,
+        rounds: Vec<Round>,
+        shows_all: bool,
+        mut response: Value,
+        usage: Value,
+        passed: Vec<Passed>,
+    ) -> Result<Value> {
+        let unseen = if shows_all { 0 } else { rounds.len() - 1 };
+        let texts = rounds.iter().skip(unseen).flat_map(|round| D::texts(&round.said));
+        let first_message = texts.take(if D::JOINS_ROUNDS { usize::MAX } else { 1 }).collect();
+        // A turn with calls is found by their ids.
+        let text = passed.is_empty().then_some(first_message);
+        let turn = Turn { rounds, response_id: response.text("id").into(), pastes: Vec::new() };
+        blocking(|| self.sequel.keep(&self.proxy.memos, self.turn, turn, text))?;
+        if !usage.is_null() {
+            response.set("usage", usage);
+        }
+        let calls = passed.into_iter().map(Outgoing::from).collect();
+        Ok(D::present(response, calls, self.turn, &self.options))
+    }
+}
+
+fn endless() -> Fault {
+    let message =
+        format!("The model had no answer after {ROUNDS} rounds of calls. Try a smaller task.");
+    Fault::upstream(message).lasting()
+}

@@ -1,0 +1,124 @@
+//! Turns the client's history into the model's: what the model saw before, and handles for the rest.
+
+mod matching;
+mod memos;
+mod pastes;
+mod rebuild;
+mod trail;
+mod turn;
+mod typed;
+mod untrusted;
+
+pub(crate) use matching::Sequel;
+pub(crate) use memos::Memos;
+pub(crate) use turn::{Answer, CallId, Fate, Round, Turn, TurnId};
+
+use crate::dialect::Dialect;
+use crate::fault::{Fault, Result};
+use crate::request::{Item, Role};
+use permit_engine::UserMessages;
+use permit_kernel::ToolResult;
+use serde_json::Value;
+use std::collections::HashMap;
+use trail::{Digest, Position};
+use untrusted::Masked;
+
+const ITEMS: usize = 20_000;
+
+pub(crate) struct Restored {
+    /// In the provider's form, with the system prompt first.
+    pub history: Vec<Value>,
+    /// The provider's id for the response that holds the rest.
+    pub continues: Option<String>,
+    pub sequel: Sequel,
+}
+
+/// An item, and what is known of it.
+struct Placed {
+    item: Item,
+    position: Position,
+    digest: Digest,
+    turns: Vec<TurnId>,
+    /// A message's parts, or the output of a call that is not ours.
+    masked: Masked,
+    handles: String,
+}
+
+/// Nothing is stored until the whole request is known to be acceptable.
+pub(crate) fn restore<D: Dialect>(
+    memos: &Memos,
+    items: Vec<Item>,
+    end_user: &str,
+    instructions: &str,
+) -> Result<Restored> {
+    if items.len() > ITEMS {
+        return Err(Fault::invalid(format!("The history is over the limit of {ITEMS} items.")));
+    }
+    let mut position = Position::start(D::NAME, end_user);
+    let place = |item| {
+        let (before, digest) = (position, trail::of_item(&item));
+        position = position.after(&item, digest);
+        let (turns, masked, handles) = Default::default();
+        Placed { item, position: before, digest, turns, masked, handles }
+    };
+    let mut items: Vec<_> = items.into_iter().map(place).collect();
+    let turns = matching::find::<D>(memos, &mut items)?;
+    let continues = continued(&items, &turns)?;
+    items.iter_mut().filter(|placed| placed.turns.is_empty()).try_for_each(Placed::mask)?;
+
+    let mut to_keep = Vec::new();
+    if memos.memory.config().proxy.user_messages == UserMessages::Typed {
+        typed::store(memos, &items, &mut to_keep)?;
+    }
+    let pastes = pastes::assign(memos, &mut items, &turns, &mut to_keep)?;
+    memos.keep(to_keep)?;
+    let history = rebuild::history::<D>(memos, items, turns, instructions)?;
+    Ok(Restored { history, continues, sequel: Sequel { dialect: D::NAME, position, pastes } })
+}
+
+pub(crate) fn unseen_response() -> Fault {
+    let reason = "that response did not come through this proxy, so the provider's history of it \
+                  may hold anything. Send the history in `input`";
+    Fault::unmediated("previous_response_id", reason)
+}
+
+fn continued(items: &[Placed], turns: &HashMap<TurnId, Turn>) -> Result<Option<String>> {
+    let Some(resume) = items.iter().find(|placed| placed.is_resume()) else { return Ok(None) };
+    let turn = resume.turns.first().and_then(|id| turns.get(id)).ok_or_else(unseen_response)?;
+    Ok(Some(turn.response_id.clone()))
+}
+
+/// Where the items that have no answer yet begin. The start of an answer, at the very end, is none.
+fn tail(items: &[Placed]) -> usize {
+    let earlier = items.split_last().map(|(_, earlier)| earlier).unwrap_or_default();
+    earlier.iter().rposition(|placed| placed.role() == Some(Role::Assistant)).map_or(0, |at| at + 1)
+}
+
+fn output_of(result: &ToolResult) -> String {
+    let others = result.structured.iter().chain(&result.parts).map(Value::to_string);
+    result.text.iter().cloned().chain(others).collect::<Vec<_>>().join("\n")
+}
+
+impl Placed {
+    fn role(&self) -> Option<Role> {
+        match &self.item {
+            Item::Message(message) => Some(message.role),
+            _ => None,
+        }
+    }
+
+    fn is_resume(&self) -> bool {
+        matches!(self.item, Item::Resume(_))
+    }
+
+    fn mask(&mut self) -> Result<()> {
+        match &mut self.item {
+            Item::Message(message) => {
+                self.masked = untrusted::mask(std::mem::take(&mut message.parts), message.role)?;
+            }
+            Item::Result(returned) => self.masked.hidden.push(output_of(&returned.result)),
+            Item::Resume(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Writes the model's history. A turn of ours stands whole where the client first speaks of it.
+
+use super::{CallId, Fate, Memos, Placed, Turn, TurnId};
+use crate::dialect::{Dialect, Entry};
+use crate::fault::Result;
+use crate::request::{Item, Marks, Message, Part, Role};
+use permit_kernel::{Handle, Outcome, ToolResult};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, HashMap};
+
+/// What the client sent back of one turn, wherever in the history.
+#[derive(Default)]
+struct Returns {
+    marks: Marks,
+    by_place: HashMap<usize, Results>,
+}
+
+#[derive(Default)]
+struct Results {
+    marks: Marks,
+    by_element: BTreeMap<usize, ToolResult>,
+}
+
+enum Step {
+    Clients(Entry),
+    Ours { turn: TurnId, is_held_by_provider: bool },
+}
+
+pub(super) fn history<D: Dialect>(
+    memos: &Memos,
+    items: Vec<Placed>,
+    mut turns: HashMap<TurnId, Turn>,
+    instructions: &str,
+) -> Result<Vec<Value>> {
+    let (mut steps, mut returns) = (Vec::new(), HashMap::new());
+    for placed in items {
+        let is_held_by_provider = placed.is_resume();
+        steps.extend(placed.turns.iter().map(|&turn| Step::Ours { turn, is_held_by_provider }));
+        steps.extend(sort_out(placed, &mut returns).map(Step::Clients));
+    }
+    if let Some(Step::Clients(Entry::Message(system))) = steps.first_mut() {
+        instruct(system, instructions);
+    }
+    let mut history = Vec::new();
+    for step in steps {
+        match step {
+            Step::Clients(Entry::Message(Message {
+                role: Role::Assistant, parts, calls, ..
+            })) if parts.is_empty() && calls.is_empty() => {}
+            Step::Clients(entry) => D::push(&mut history, entry),
+            Step::Ours { turn: id, is_held_by_provider } => {
+                let Some(mut turn) = turns.remove(&id) else { continue };
+                if is_held_by_provider {
+                    turn.rounds.drain(..turn.rounds.len().saturating_sub(1));
+                    turn.rounds.iter_mut().for_each(|round| round.said.clear());
+                }
+                replay::<D>(memos, &mut history, turn, returns.remove(&id).unwrap_or_default())?;
+            }
+        }
+    }
+    Ok(history)
+}
+
+/// Sets aside what belongs to a turn of ours, and returns what is left of the item.
+fn sort_out(placed: Placed, returns: &mut HashMap<TurnId, Returns>) -> Option<Entry> {
+    let Placed { item, turns, masked, handles, .. } = placed;
+    let ours = |id: &str| CallId::parse(id).filter(|id| turns.contains(&id.turn));
+    match item {
+        Item::Resume(_) => None,
+        Item::Result(returned) => {
+            let Some(id) = ours(&returned.id) else {
+                let text = json!({"status": "ok", "handle": handles}).to_string();
+                return Some(Entry::Answer { id: returned.id, text, marks: returned.marks });
+            };
+            let results = returns.entry(id.turn).or_default().by_place.entry(id.place).or_default();
+            results.marks.extend(returned.marks);
+            results.by_element.entry(id.element).or_insert(returned.result);
+            None
+        }
+        Item::Message(mut message) => {
+            if let Some(turn) = turns.last() {
+                let of_parts = message.parts.drain(..).flat_map(|part| part.marks);
+                let calls = message.calls.extract_if(.., |call| ours(&call.id).is_some());
+                let marks = of_parts.chain(calls.flat_map(|call| call.marks));
+                returns.entry(*turn).or_default().marks.extend(marks);
+            }
+            Some(Entry::Message(Message { parts: masked.fill(&handles), ..message }))
+        }
+    }
+}
+
+/// In the same part as the client's first words, since some models take only one.
+fn instruct(system: &mut Message, instructions: &str) {
+    match system.parts.first_mut() {
+        Some(first) => first.text = format!("{instructions}\n\n{}", first.text),
+        None => system.parts.push(Part::plain(instructions.into())),
+    }
+}
+
+fn replay<D: Dialect>(
+    memos: &Memos,
+    history: &mut Vec<Value>,
+    turn: Turn,
+    mut returns: Returns,
+) -> Result<()> {
+    let count = turn.rounds.len();
+    for (at, round) in turn.rounds.into_iter().enumerate() {
+        let marks = if at + 1 == count { std::mem::take(&mut returns.marks) } else { Marks::new() };
+        D::push(history, Entry::Said(round.said, marks));
+        for (place, answer) in round.answers.into_iter().enumerate() {
+            let (text, marks) = match answer.fate {
+                Fate::Told(text) => (text, Marks::new()),
+                Fate::Handed(handle) => match returns.by_place.remove(&place) {
+                    Some(results) => {
+                        (memos.deliver(handle, in_order(results.by_element))?, results.marks)
+                    }
+                    None => (unreturned(handle), Marks::new()),
+                },
+            };
+            D::push(history, Entry::Answer { id: answer.id, text, marks });
+        }
+    }
+    Ok(())
+}
+
+fn in_order(mut results: BTreeMap<usize, ToolResult>) -> Vec<ToolResult> {
+    let count = results.keys().next_back().map_or(0, |last| last + 1);
+    let missing = || ToolResult::lost(Outcome::Unknown, "the client sent no result");
+    (0..count).map(|element| results.remove(&element).unwrap_or_else(missing)).collect()
+}
+
+/// Nothing is filed, since the result may yet come.
+fn unreturned(handle: Handle) -> String {
+    let message = "The conversation holds no result of this call, so it may not have run.";
+    json!({"status": "ok", "handle": handle.to_string(), "message": message}).to_string()
+}

@@ -1,0 +1,97 @@
+//! What the model said and was told in answer to one request, and the ids that name it.
+
+use crate::fault::{Fault, Result};
+use axum::http::StatusCode;
+use permit_kernel::Handle;
+use permit_kernel::limits::LIST_LENGTH;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::fmt;
+
+/// It is stored as a memo, so its fields are for ever.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub rounds: Vec<Round>,
+    /// The provider's id for the last round.
+    pub response_id: String,
+    /// For each item that no earlier turn accounts for: its digest, and the handles that it got.
+    pub pastes: Vec<(String, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Round {
+    /// In the provider's own form.
+    pub said: Vec<Value>,
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Answer {
+    /// The model's id for its call.
+    pub id: String,
+    pub fate: Fate,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fate {
+    Told(String),
+    /// The client was given the call, or a whole batch.
+    Handed(Handle),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TurnId([u8; 10]);
+
+impl TurnId {
+    pub fn mint() -> Result<Self> {
+        let mut bytes = [0; 10];
+        getrandom::fill(&mut bytes).map_err(|error| {
+            let message = format!("The system gives no random numbers: {error}.");
+            Fault::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", message)
+        })?;
+        Ok(Self(bytes))
+    }
+
+    /// The turn that an id such as `resp_TURN` or `msg_TURN_0` names.
+    pub fn within(id: &str) -> Option<Self> {
+        Self::parse(id.split('_').nth(1)?)
+    }
+
+    pub fn parse(digits: &str) -> Option<Self> {
+        hex::FromHex::from_hex(digits).ok().map(Self)
+    }
+}
+
+impl fmt::Display for TurnId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// With a dialect's prefix, it stays within the 40 characters that OpenAI allows an id.
+#[derive(Clone, Copy)]
+pub(crate) struct CallId {
+    pub turn: TurnId,
+    /// Which of the calls in the turn's last round.
+    pub place: usize,
+    /// Which call of a batch.
+    pub element: usize,
+}
+
+impl CallId {
+    pub fn parse(id: &str) -> Option<Self> {
+        let mut pieces = id.splitn(4, '_').skip(1);
+        Some(Self {
+            turn: TurnId::parse(pieces.next()?)?,
+            place: pieces.next()?.parse().ok()?,
+            element: pieces.next()?.parse().ok().filter(|element| *element < LIST_LENGTH)?,
+        })
+    }
+}
+
+impl fmt::Display for CallId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}_{}_{}", self.turn, self.place, self.element)
+    }
+}

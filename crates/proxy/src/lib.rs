@@ -1,0 +1,29 @@
+//! The model proxy: a provider to the client, and a client of the owner's provider.
+//!
+//! A `dialect` reads a request into neutral items, `history` turns those into what the model may
+//! see, and an `exchange` asks the model until it has something for the client. Nothing is forwarded
+//! and filtered: each side's messages are built from an allow-list. No rule lives here.
+
+mod dialect;
+mod exchange;
+mod fault;
+mod gate;
+mod history;
+mod interim;
+mod json;
+mod live;
+mod provider;
+mod request;
+mod routes;
+mod tools;
+
+pub use routes::{refusal, routes};
+
+/// A commit may wait for another process, and must not hold up other tasks meanwhile.
+fn blocking<T>(work: impl FnOnce() -> T) -> T {
+    use tokio::runtime::{Handle, RuntimeFlavor};
+    match Handle::current().runtime_flavor() {
+        RuntimeFlavor::MultiThread => tokio::task::block_in_place(work),
+        _ => work(),
+    }
+}

@@ -1,0 +1,94 @@
+//! A response as server-sent events.
+
+use crate::dialect::{Dialect, Relay};
+use crate::exchange::Exchange;
+use crate::fault::{Fault, Result};
+use crate::json::Json;
+use crate::provider;
+use crate::routes::Proxy;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use serde_json::Value;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::mpsc::{Sender, channel};
+use tokio_util::task::AbortOnDropHandle;
+
+const KEEP_ALIVE: Duration = Duration::from_secs(3);
+const BACKLOG: usize = 64;
+
+pub(crate) struct Live<D: Dialect> {
+    relay: D::Relay,
+    /// If only the last round is to be shown, the relay as it was before any.
+    unused: Option<D::Relay>,
+    waiting: Vec<Value>,
+    client: Sender<Value>,
+}
+
+pub(crate) fn stream<D: Dialect>(
+    proxy: Arc<Proxy>,
+    exchange: Exchange<D>,
+    first: reqwest::Response,
+) -> Response {
+    let (client, mut events) = channel(BACKLOG);
+    let relay = D::Relay::new(exchange.turn, &exchange.options);
+    let unused = exchange.options.has_format.then(|| relay.clone());
+    let mut live = Live::<D> { relay, unused, waiting: Vec::new(), client };
+    // The server drops the body when the client hangs up, and that ends any wait for a decision.
+    let task = AbortOnDropHandle::new(tokio::spawn(async move {
+        match proxy.while_open(exchange.run(first, Some(&mut live))).await {
+            Ok(response) => live.relay.finish(response, &mut live.waiting),
+            Err(fault) => live.waiting = vec![live.relay.failure(fault.body(D::API))],
+        }
+        live.flush().await;
+    }));
+    let events = futures::stream::poll_fn(move |context| {
+        let _held = &task;
+        events.poll_recv(context)
+    });
+    let frames = events.map(|event| Ok::<_, Infallible>(frame(&event)));
+    Sse::new(frames).keep_alive(KeepAlive::new().interval(KEEP_ALIVE)).into_response()
+}
+
+impl<D: Dialect> Live<D> {
+    pub fn shows_every_round(&self) -> bool {
+        self.unused.is_none()
+    }
+
+    /// Passes on one round's text as it comes, and returns the round's whole response.
+    pub async fn hear(&mut self, response: reqwest::Response) -> Result<Value> {
+        if let Some(unused) = &self.unused {
+            self.relay = unused.clone();
+            self.waiting.clear();
+        }
+        let mut events = std::pin::pin!(provider::events(response));
+        while let Some(event) = events.next().await {
+            self.relay.feed(event?, &mut self.waiting)?;
+            if self.shows_every_round() {
+                self.flush().await;
+            }
+        }
+        let cut_off = || Fault::upstream("The provider's stream ended before its answer did.");
+        self.relay.end_round().ok_or_else(cut_off)
+    }
+
+    async fn flush(&mut self) {
+        for event in std::mem::take(&mut self.waiting) {
+            // With the client gone, this task is about to be aborted.
+            let _ = self.client.send(event).await;
+        }
+    }
+}
+
+/// An event is named by its `type`, if it has one. Null is `[DONE]`.
+fn frame(event: &Value) -> Event {
+    match event.text("type") {
+        _ if event.is_null() => Event::default().data("[DONE]"),
+        name if name.is_empty() || name.contains(['\r', '\n']) => {
+            Event::default().data(event.to_string())
+        }
+        name => Event::default().event(name).data(event.to_string()),
+    }
+}

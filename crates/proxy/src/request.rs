@@ -1,0 +1,113 @@
+//! A client's request, in no dialect. It has no place for the arguments of an earlier call, or for
+//! reasoning: those come back from our memos, or not at all.
+
+use crate::history::TurnId;
+use crate::json::Object;
+use permit_kernel::ToolResult;
+use serde_json::Value;
+
+pub(crate) struct Request {
+    /// The first is the system prompt, which may have no parts.
+    pub items: Vec<Item>,
+    pub options: Options,
+}
+
+pub(crate) struct Options {
+    pub tools: Vec<Tool>,
+    pub tool_choice: Option<Value>,
+    /// Those that go to the provider as they are.
+    pub parameters: Value,
+    /// What the response repeats of the request.
+    pub echo: Object,
+    pub streams: bool,
+    /// Whether the answer must fit a format, which a hidden round's text would spoil.
+    pub has_format: bool,
+    /// The client's name for its end user, or nothing.
+    pub end_user: String,
+}
+
+pub(crate) struct Tool {
+    pub name: String,
+    pub description: String,
+    pub schema: Value,
+    pub marks: Marks,
+}
+
+pub(crate) enum Item {
+    Message(Message),
+    Result(Returned),
+    /// The provider holds the history up to the calls of this turn.
+    Resume(TurnId),
+}
+
+pub(crate) struct Message {
+    pub role: Role,
+    pub name: Option<String>,
+    pub parts: Vec<Part>,
+    pub calls: Vec<Called>,
+    /// The turn that the message's own id names.
+    pub turn: Option<TurnId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    System,
+    Developer,
+    User,
+    Assistant,
+}
+
+#[derive(Default)]
+pub(crate) struct Part {
+    pub text: String,
+    /// An image, a file or a document, as its text or else its JSON.
+    pub is_attachment: bool,
+    pub marks: Marks,
+}
+
+pub(crate) struct Called {
+    pub id: String,
+    pub name: String,
+    pub marks: Marks,
+}
+
+pub(crate) struct Returned {
+    pub id: String,
+    pub result: ToolResult,
+    pub marks: Marks,
+}
+
+/// The client's markers for prompt caching.
+pub(crate) type Marks = Object;
+
+impl Message {
+    pub fn new(role: Role, parts: Vec<Part>) -> Self {
+        Self { role, name: None, parts, calls: Vec::new(), turn: None }
+    }
+}
+
+impl Role {
+    pub fn named(name: &str) -> Option<Self> {
+        let all = [Self::System, Self::Developer, Self::User, Self::Assistant];
+        all.into_iter().find(|role| role.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::Developer => "developer",
+            Self::User => "user",
+            Self::Assistant => "assistant",
+        }
+    }
+
+    pub fn instructs(self) -> bool {
+        matches!(self, Self::System | Self::Developer)
+    }
+}
+
+impl Part {
+    pub fn plain(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}

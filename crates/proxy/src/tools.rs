@@ -1,0 +1,56 @@
+//! The client's tools, as the engine and the model get them.
+
+use crate::fault::{Fault, Result};
+use crate::json::quote;
+use crate::request::{Marks, Tool};
+use permit_engine::AgentTool;
+use permit_kernel::{Arguments, Definitions, Operation, ToolDefinition};
+use std::collections::HashMap;
+
+const TOOLS: usize = 1000;
+const NAME_BYTES: usize = 128;
+
+pub(crate) fn definitions(tools: &[Tool]) -> Result<Definitions> {
+    if tools.len() > TOOLS {
+        return Err(Fault::invalid(format!("`tools` is over the limit of {TOOLS} tools.")));
+    }
+    let mut definitions = Definitions::default();
+    for Tool { name, description, schema, .. } in tools {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+        let definition = ToolDefinition {
+            name: name.clone(),
+            description: description.clone(),
+            schema: schema.clone(),
+        };
+        let problem = if !(1..=NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_allowed) {
+            "needs a name of 1 to 128 ASCII letters, digits, `_`, `-` and `.`"
+        } else if is_memory_tool(name) {
+            "has the name of a memory tool, which the proxy adds and runs itself. Rename it"
+        } else if !schema.is_object() {
+            "needs a JSON Schema object for its arguments"
+        } else if definitions.tools.insert(name.clone(), definition).is_some() {
+            "is defined twice"
+        } else {
+            continue;
+        };
+        return Err(Fault::invalid(format!("The tool {} {problem}.", quote(name))));
+    }
+    Ok(definitions)
+}
+
+pub(crate) fn is_memory_tool(name: &str) -> bool {
+    !matches!(Operation::parse(name, Arguments::new()), Ok(Operation::Call { .. }))
+}
+
+/// The memory tools come first and the client's in its order, so that its cache marker covers all.
+pub(crate) fn offered(catalog: Vec<AgentTool>, clients: &[Tool]) -> Vec<Tool> {
+    let places: HashMap<_, _> = clients.iter().zip(1..).map(|(t, at)| (&t.name, (at, t))).collect();
+    let place = |AgentTool { name, description, schema }| {
+        let (at, marks) =
+            places.get(&name).map_or((0, Marks::new()), |(at, tool)| (*at, tool.marks.clone()));
+        (at, Tool { name, description, schema: schema.into(), marks })
+    };
+    let mut placed: Vec<(usize, Tool)> = catalog.into_iter().map(place).collect();
+    placed.sort_by_key(|(at, _)| *at);
+    placed.into_iter().map(|(_, tool)| tool).collect()
+}
