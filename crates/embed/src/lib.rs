@@ -1,0 +1,1 @@
+//! A local sentence-embedding model, and its download.

@@ -1,0 +1,1 @@
+//! Evaluations, which drive the real engine in throwaway homes.
