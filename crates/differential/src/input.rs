@@ -4,9 +4,9 @@
 
 use crate::world::{Hints, digest};
 use permit_kernel::{
-    Answer, BlockRef, Datum, Day, Decider, Definitions, Digest, Event, Finding, Handle, Job,
-    Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId, Rule, Settings, ToolResult,
-    UntrustedId,
+    Answer, BlockRef, Datum, Day, Decider, Definitions, Deposit, Digest, Event, Finding, Handle,
+    Intake, Job, Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId, Rule, Settings,
+    ToolResult, UntrustedId,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -62,7 +62,17 @@ enum EventForm {
     },
     Forget(ReadableId),
     Restore(ReadableId),
-    ReviewNote(UntrustedId),
+    Retyped {
+        id: ReadableId,
+        text: String,
+    },
+    Deposit(#[serde(with = "DepositForm")] Deposit),
+    Review(Vec<UntrustedId>),
+    Pin {
+        id: ReadableId,
+        pinned: bool,
+    },
+    RecallPinned,
     Configure(Settings),
     Offer {
         server: String,
@@ -87,6 +97,17 @@ pub struct JobForm {
     handle: Handle,
     tool: String,
     batch: bool,
+    parents: Vec<BlockRef>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Deposit")]
+struct DepositForm {
+    intake: Intake,
+    text: String,
+    about: String,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "read_present")]
+    claims: Option<Value>,
     parents: Vec<BlockRef>,
 }
 

@@ -120,7 +120,7 @@ fn renumber(value: &mut Value, key: &str, gap: (Counters, Counters)) {
             let counter: fn(Counters) -> u64 = match key {
                 "pane" | "digest" | "expire" | "unanswered" => |it| it.panes,
                 "handle" | "list" | "from" | "abandon" => |it| it.handles,
-                "untrusted" | "review_note" | "evict" => |it| it.untrusted,
+                "untrusted" | "review" | "evict" => |it| it.untrusted,
                 "readable" | "id" | "forget" | "restore" | "lapse" => |it| it.readable,
                 _ => return,
             };

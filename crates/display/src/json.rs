@@ -5,8 +5,8 @@ use crate::names::tool_of;
 use crate::provenance::Provenance;
 use permit_kernel::{
     Answer, Basis, Change, Channel, Closing, Content, Decider, Decision, Definitions, Entry,
-    Obstacle, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Scope, Settings, Source,
-    Standing, Subject, Verdict, Withdrawer,
+    Obstacle, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Replaced, Scope, Settings,
+    Source, Standing, Subject, Verdict, Withdrawer,
 };
 use serde_json::{Value, json};
 
@@ -61,6 +61,9 @@ fn subject(subject: &Subject) -> Value {
         Subject::Call { calls, batch: true, .. } => json!({"kind": "batch", "arguments": calls}),
         Subject::Call { calls, .. } => json!({"kind": "call", "arguments": calls.first()}),
         Subject::Release { datum, .. } => json!({"kind": "release", "value": datum.to_json()}),
+        Subject::Keep { replaces } => {
+            json!({"kind": "keep", "replaces": replaces.iter().map(replaced).collect::<Value>()})
+        }
         Subject::Definitions { server, pinned, offered } => json!({
             "kind": "definitions",
             "server": server,
@@ -72,6 +75,17 @@ fn subject(subject: &Subject) -> Value {
             json!({"kind": "blocked", "obstacle": obstacle.describe(), "quote": quote})
         }
     }
+}
+
+fn replaced(old: &Replaced) -> Value {
+    json!({
+        "value": old.value,
+        "id": old.id.to_string(),
+        "text": old.datum.text,
+        "label": old.label.name(),
+        "scope": old.label.scope().map(Scope::name),
+        "day": old.day.0,
+    })
 }
 
 fn value(value: &PaneValue, provenance: &Provenance<'_>) -> Value {
@@ -131,6 +145,9 @@ fn origin(origin: &Origin) -> String {
         Origin::Notes => "notes".into(),
         Origin::Paste => "paste".into(),
         Origin::Salvage => "salvage".into(),
+        Origin::Import => "import".into(),
+        Origin::Edit => "edit".into(),
+        Origin::Tidy => "tidy".into(),
     }
 }
 
@@ -153,6 +170,9 @@ fn entry(entry: &Entry) -> Value {
             json!({"event": "withdrawn", "id": id.to_string(), "by": by})
         }
         Entry::Restored { id } => json!({"event": "restored", "id": id.to_string()}),
+        Entry::Pinned { id, pinned } => {
+            json!({"event": "pinned", "id": id.to_string(), "pinned": pinned})
+        }
         Entry::Lapsed { through } => json!({"event": "lapsed", "through": through.to_string()}),
         Entry::Untrusted { id, handle, origin: channel, json_type, day, bytes } => json!({
             "event": "untrusted", "id": id.to_string(), "handle": handle.map(|h| h.to_string()),
@@ -212,6 +232,7 @@ fn decision(decision: &Decision) -> Value {
         Decider::Person(Channel::Elicitation) => {
             json!({"decider": "person", "channel": "elicitation"})
         }
+        Decider::Person(Channel::Page) => json!({"decider": "person", "channel": "page"}),
         Decider::Command(command) => json!({"decider": "command", "command": command}),
         Decider::Model(model) => json!({"decider": "model", "model": model}),
         Decider::Rule { rule, bits } => json!({"decider": rule_name(*rule), "bits": bits}),

@@ -27,5 +27,5 @@ pub use json::{change_json, pane_json};
 pub use log::{change, notice, preview};
 pub use names::{headline, value_name};
 pub use page::{Style, zone};
-pub use pane::pane;
+pub use pane::{pane, value};
 pub use prose::Prose;

@@ -39,7 +39,10 @@ pub fn change(change: &Change, style: Style) -> String {
         Content::Untrusted(payload) => {
             page.zone(2, &payload.datum.text);
             if let Some(extra) = &payload.extra {
-                page.quote(2, "The rest of the output:", extra);
+                let imported =
+                    matches!(change.entry, Entry::Untrusted { origin: Origin::Import, .. });
+                let caption = if imported { "Its file claims:" } else { "The rest of the output:" };
+                page.quote(2, caption, extra);
             }
             if let Entry::Untrusted { origin, .. } = &change.entry
                 && !payload.about.is_empty()
@@ -93,6 +96,8 @@ fn sentence(entry: &Entry) -> String {
         Entry::Withdrawn { id, by: Withdrawer::Agent } => format!("The agent withdrew {id}."),
         Entry::Withdrawn { id, by: Withdrawer::Owner } => format!("You withdrew {id}."),
         Entry::Restored { id } => format!("You restored {id}."),
+        Entry::Pinned { id, pinned: true } => format!("You pinned {id}."),
+        Entry::Pinned { id, pinned: false } => format!("You unpinned {id}."),
         Entry::Lapsed { through } => format!("The confirmations up to {through} lapsed."),
         Entry::Untrusted { id, handle, origin: channel, json_type, .. } => {
             let handle = handle.map(|handle| format!(" as {handle}")).unwrap_or_default();
@@ -150,6 +155,7 @@ fn decider(decider: &Decider) -> String {
     match decider {
         Decider::Person(Channel::Terminal) => "you, in the terminal".into(),
         Decider::Person(Channel::Elicitation) => "the host's dialog (elicitation)".into(),
+        Decider::Person(Channel::Page) => "you, on the review page".into(),
         Decider::Command(_) => "your command".into(),
         Decider::Model(_) => "a verifier model".into(),
         Decider::Rule { rule, bits } => {

@@ -3,7 +3,7 @@
 //! A server or an agent picks the names of tools and keys. Only a short name with no space or sign
 //! in it may stand among our words: any other could pass for them, and goes in a zone.
 
-use permit_kernel::{Pane, PaneValue, Request, Scope, Subject};
+use permit_kernel::{Origin, Pane, PaneValue, Scope, Source, Subject};
 use serde_json::Value;
 
 const NAME_BYTES: usize = 64;
@@ -35,8 +35,15 @@ pub(crate) fn question(pane: &Pane) -> String {
         Subject::Release { scope: Scope::Tool(name), .. } => {
             format!("Let the agent read this and pass it to {}?", tool(name))
         }
-        Subject::Release { .. } if matches!(pane.request, Request::Note(_)) => {
-            "Let the agent recall this note?".into()
+        Subject::Keep { replaces } => {
+            let is_note = |source: &Source| matches!(source.origin, Origin::Note);
+            let all_notes = pane.sources.iter().take(pane.values.len()).all(is_note);
+            let noun = if all_notes { "note" } else { "text" };
+            let instead = if replaces.is_empty() { "" } else { ", in place of older blocks" };
+            match pane.values.len() {
+                1 => format!("Let the agent recall this {noun}{instead}?"),
+                many => format!("Let the agent recall these {}{instead}?", count(many, noun)),
+            }
         }
         Subject::Release { .. } => "Let the agent read and recall this?".into(),
         Subject::Definitions { server, .. } => {
@@ -111,6 +118,9 @@ impl<'a> Places<'a> {
         match (&self.pane.subject, value) {
             (Subject::Call { batch: true, .. }, Some(value)) => {
                 format!("{name} of call {}", value.call + 1)
+            }
+            (Subject::Keep { .. }, _) if self.pane.values.len() > 1 => {
+                format!("value {}", place + 1)
             }
             _ => name,
         }

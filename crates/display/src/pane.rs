@@ -1,11 +1,11 @@
 //! The decision pane.
 
 use crate::definitions;
-use crate::names::{Places, count, headline, list, question, tool_of};
+use crate::names::{Places, count, headline, list, question, tool, tool_of};
 use crate::page::{Page, Style, Tone};
 use crate::provenance::{Provenance, draw_odd_name};
 use permit_kernel::{
-    Obstacle, Operation, Pane, PaneValue, Repeated, Request, Scope, Standing, Subject,
+    Label, Obstacle, Operation, Pane, PaneValue, Repeated, Request, Scope, Standing, Subject,
 };
 use serde_json::Value;
 
@@ -24,6 +24,7 @@ pub fn pane(pane: &Pane, style: Style) -> String {
     match &pane.subject {
         Subject::Call { calls, batch: true, .. } => values.draw_batch(&mut page, calls.len()),
         Subject::Call { .. } | Subject::Release { .. } => values.draw(&mut page),
+        Subject::Keep { .. } => values.draw_review(&mut page),
         Subject::Definitions { server, pinned, offered } => {
             definitions::draw(&mut page, server, pinned, offered);
         }
@@ -41,6 +42,15 @@ pub fn pane(pane: &Pane, style: Style) -> String {
         page.say(0, Tone::Strong, &format!("{}{}", question(pane), values.reminder()));
     }
     page.rule(&format!("End of {}", pane.id));
+    page.finish()
+}
+
+/// One value, with the blocks that it would replace.
+pub fn value(pane: &Pane, place: usize, style: Style) -> String {
+    let mut page = Page::new(style);
+    page.say(0, Tone::Normal, &Places::of(pane).name(place));
+    pane.values.get(place).into_iter().for_each(|value| page.zone(0, &value.datum.text));
+    draw_replaced(&mut page, pane, place);
     page.finish()
 }
 
@@ -84,6 +94,19 @@ impl Values<'_> {
         }
     }
 
+    fn draw_review(&self, page: &mut Page) {
+        page.say(
+            0,
+            Tone::Normal,
+            "What you accept can be recalled. It lets no value reach a tool.",
+        );
+        for (place, value) in self.pane.values.iter().enumerate() {
+            page.gap();
+            self.draw_value(page, place, value);
+            draw_replaced(page, self.pane, place);
+        }
+    }
+
     fn draw_value(&self, page: &mut Page, place: usize, value: &PaneValue) {
         let name = format!("{} ({})", self.places.name(place), value.datum.json_type.name());
         let reason = self.reason(value);
@@ -114,7 +137,7 @@ impl Values<'_> {
     }
 
     fn history(&self, value: &PaneValue) -> &'static str {
-        let for_reading = matches!(self.pane.subject, Subject::Release { scope: Scope::Read, .. });
+        let for_reading = self.pane.scope() == Some(Scope::Read);
         match (value.confirmed_before, for_reading) {
             (true, true) => "Confirmed before for reading.",
             (true, false) => "Confirmed before for this tool.",
@@ -130,6 +153,22 @@ impl Values<'_> {
         }
         let names = list(gated.iter().map(|place| self.places.name(*place)));
         format!(" Above, {} to decide: {names}.", count(gated.len(), "value"))
+    }
+}
+
+fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
+    for old in pane.replaced_by(place) {
+        let name = format!("{} ({}, {})", old.id, old.label.name(), old.day);
+        if pane.values.get(place).is_some_and(|value| value.datum == old.datum) {
+            page.say(2, Tone::Normal, &format!("This is {name}, which stays as it is."));
+            continue;
+        }
+        let loss = match &old.label {
+            Label::Typed => ", whose words then no longer count as typed".into(),
+            Label::Confirmed(Scope::Tool(name)) => format!(", which {} may take", tool(name)),
+            Label::Confirmed(Scope::Read) => String::new(),
+        };
+        page.quote(2, &format!("Accepting it withdraws {name}{loss}:"), &old.datum.text);
     }
 }
 

@@ -20,7 +20,7 @@ impl<'a> Provenance<'a> {
         // A block is younger than its parents, so theirs are known by its turn.
         for (id, source) in &sources {
             let mut found = BTreeSet::new();
-            if matches!(source.origin, Origin::Reader { .. } | Origin::Note | Origin::Notes) {
+            if !matches!(source.origin, Origin::Tool(_)) {
                 for parent in untrusted_parents(source) {
                     match entries.get(&parent) {
                         Some(known) => found.extend(known),
@@ -139,6 +139,9 @@ pub(crate) fn origin(origin: &Origin) -> String {
         Origin::Notes => "a list of notes by the agent".into(),
         Origin::Paste => "pasted text".into(),
         Origin::Salvage => "text salvaged from a damaged store".into(),
+        Origin::Import => "an imported file".into(),
+        Origin::Edit => "your edit".into(),
+        Origin::Tidy => "a proposal of `permit tidy`".into(),
     }
 }
 
@@ -148,7 +151,11 @@ pub(crate) fn about_is(origin: &Origin) -> &'static str {
         Origin::Tool(_) => "called with",
         Origin::Reader { by_path: true, .. } => "at the path",
         Origin::Reader { .. } => "asked",
-        Origin::Note | Origin::Notes | Origin::Paste | Origin::Salvage => "described as",
+        Origin::Import => "read from",
+        Origin::Tidy => "because",
+        Origin::Note | Origin::Notes | Origin::Paste | Origin::Salvage | Origin::Edit => {
+            "described as"
+        }
     }
 }
 

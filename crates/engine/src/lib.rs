@@ -32,6 +32,6 @@ pub use config::{
 pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;
-pub use memory::{Memory, Overview, ServerOverview};
+pub use memory::{Correction, Memory, Overview, ServerOverview};
 pub use permit_store::Logged;
 pub use running::Tools;

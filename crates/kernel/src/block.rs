@@ -73,12 +73,22 @@ pub enum Origin {
     Paste,
     /// Text found in the database with no valid record.
     Salvage,
+    Import,
+    /// The owner's edit of its parent.
+    Edit,
+    /// What tidying would put in the place of its parents.
+    Tidy,
 }
 
 impl Origin {
     /// Whether its text is taken from other blocks, which a search should find instead.
     pub fn repeats_others(&self) -> bool {
-        matches!(self, Self::Reader { .. } | Self::Notes)
+        matches!(self, Self::Reader { .. } | Self::Notes | Self::Tidy)
+    }
+
+    /// Whether the owner may confirm it with no agent asking.
+    pub fn can_be_reviewed(&self) -> bool {
+        !matches!(self, Self::Tool(_) | Self::Reader { .. } | Self::Notes)
     }
 }
 

@@ -31,6 +31,11 @@ pub enum Entry {
     Restored {
         id: ReadableId,
     },
+    /// Whether the block opens every conversation. Withdrawing it unpins it too.
+    Pinned {
+        id: ReadableId,
+        pinned: bool,
+    },
     /// Every confirmed block up to this one is past its lease.
     Lapsed {
         through: ReadableId,

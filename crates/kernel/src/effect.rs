@@ -1,7 +1,7 @@
 //! What a step asks of its caller.
 
 use crate::datum::excerpt;
-use crate::limits::{BLOCK_BYTES, OPEN_PANES};
+use crate::limits::{BLOCK_BYTES, OPEN_PANES, PINNED_BLOCKS, PINNED_BYTES, REVIEW_BLOCKS};
 use crate::{
     Arguments, BlockRef, Change, Handle, PaneId, Query, ReadableId, Reply, Tool, UntrustedId,
 };
@@ -92,7 +92,12 @@ pub enum Refusal {
     TextTooLarge,
     NoSuchBlock(ReadableId),
     Lapsed(ReadableId),
+    Forgotten(ReadableId),
+    NotTyped(ReadableId),
     NoSuchNote(UntrustedId),
+    /// No block, too many, or too much text for one pane.
+    ReviewSize,
+    TooMuchPinned,
     TooManyPanes,
     NotOpen(PaneId),
     WrongDigest(PaneId),
@@ -110,7 +115,15 @@ impl fmt::Display for Refusal {
             Self::TextTooLarge => write!(f, "the text is over the limit of {BLOCK_BYTES} bytes"),
             Self::NoSuchBlock(id) => write!(f, "there is no readable block {id}"),
             Self::Lapsed(id) => write!(f, "the lease of {id} has run out"),
-            Self::NoSuchNote(id) => write!(f, "there is no note {id}"),
+            Self::Forgotten(id) => write!(f, "{id} is forgotten"),
+            Self::NotTyped(id) => write!(f, "{id} was not typed, so an edit of it is untrusted"),
+            Self::NoSuchNote(id) => write!(f, "there is no note or import {id}"),
+            Self::ReviewSize => {
+                write!(f, "one pane holds 1 to {REVIEW_BLOCKS} blocks, and {BLOCK_BYTES} bytes")
+            }
+            Self::TooMuchPinned => {
+                write!(f, "at most {PINNED_BLOCKS} blocks and {PINNED_BYTES} bytes can be pinned")
+            }
             Self::TooManyPanes => write!(f, "{OPEN_PANES} panes are open, which is the limit"),
             Self::NotOpen(id) => write!(f, "pane {id} is not open"),
             Self::WrongDigest(id) => write!(f, "pane {id} is not the pane that was shown"),
@@ -131,6 +144,10 @@ impl Refusal {
             Self::TextTooLarge => "Split it into smaller blocks.",
             Self::NoSuchBlock(_) => "`permit recall` shows ids.",
             Self::Lapsed(_) => "Confirm the value again when it is next needed.",
+            Self::Forgotten(_) => "`permit restore` brings it back.",
+            Self::NotTyped(_) => "`permit correct` puts the edit on a pane.",
+            Self::ReviewSize => "Review fewer blocks at a time.",
+            Self::TooMuchPinned => "Pin a shorter block, or free some room with `permit unpin`.",
             Self::NoSuchNote(_) => "`permit notes` lists them.",
             Self::TooManyPanes => "Answer some in `permit review`.",
             Self::NotOpen(_) => "It was answered or has expired. `permit log` shows which.",

@@ -1,8 +1,8 @@
 //! Everything that can happen to the kernel. Time is among the inputs.
 
 use crate::{
-    Answer, BlockRef, Day, Decider, Definitions, Digest, Handle, Job, Notice, Operation, PaneId,
-    Query, ReadableId, Rule, Settings, UntrustedId,
+    Answer, BlockRef, Day, Decider, Definitions, Deposit, Digest, Handle, Job, Notice, Operation,
+    PaneId, Query, ReadableId, Rule, Settings, UntrustedId,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -49,8 +49,20 @@ pub enum Event {
     },
     Forget(ReadableId),
     Restore(ReadableId),
-    /// The owner wants to confirm a note.
-    ReviewNote(UntrustedId),
+    /// The owner typed these words in the place of a typed block.
+    Retyped {
+        id: ReadableId,
+        text: String,
+    },
+    Deposit(Deposit),
+    /// The owner wants to confirm these blocks, each on its own.
+    Review(Vec<UntrustedId>),
+    Pin {
+        id: ReadableId,
+        pinned: bool,
+    },
+    /// A conversation asks for the pinned blocks.
+    RecallPinned,
     Configure(Settings),
     /// A server listed its definitions.
     Offer {

@@ -7,6 +7,7 @@
 mod block;
 mod change;
 mod datum;
+mod deposit;
 mod effect;
 mod event;
 mod gate;
@@ -27,13 +28,14 @@ mod world;
 pub use block::{Label, Origin, Payload, Readable, Scope, Source, Untrusted};
 pub use change::{Basis, Change, Closing, Content, Entry, Notice, Withdrawer};
 pub use datum::{Datum, JsonType};
+pub use deposit::{Deposit, Intake};
 pub use effect::{Call, Job, Next, Permit, Reading, Refusal, Step};
 pub use event::{Event, Finding, Outcome, ToolResult};
 pub use ids::{BlockRef, Day, Handle, IdError, PaneId, ReadableId, UntrustedId};
 pub use operation::{Arguments, Kind, Operation, Query, Repeated};
 pub use pane::{
     Answer, Channel, Decider, Decision, Digest, Instruction, Obstacle, Pane, PaneStatus, PaneValue,
-    Request, Rule, Standing, Subject, Verdict,
+    Replaced, Request, Rule, Standing, Subject, Verdict,
 };
 pub use policy::{Definitions, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition};
 pub use reply::{Recalled, Reply, Status};

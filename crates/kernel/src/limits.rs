@@ -19,7 +19,13 @@ pub const QUESTION_BYTES: usize = 64 << 10;
 pub const RECALL_BLOCKS: usize = 100;
 /// Block text in one `recall` reply.
 pub const RECALL_BYTES: usize = 32 << 10;
-/// Ancestors that one pane describes.
+/// Untrusted blocks that the owner reviews on one pane.
+pub const REVIEW_BLOCKS: usize = 100;
+/// Pinned blocks.
+pub const PINNED_BLOCKS: usize = 32;
+/// The text of all pinned blocks.
+pub const PINNED_BYTES: usize = 4 << 10;
+/// Ancestors that one pane describes, for each block if it is the owner's review.
 pub const PANE_SOURCES: usize = 64;
 /// Context quoted beside a value: an instruction, a question, a call's arguments, an error.
 pub const EXCERPT_CHARS: usize = 400;

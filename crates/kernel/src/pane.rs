@@ -1,8 +1,8 @@
 //! Panes and their decisions. A pane is frozen when it opens: what it holds is what flows.
 
 use crate::{
-    Arguments, BlockRef, Closing, Datum, Day, Definitions, Operation, PaneId, ReadableId, Scope,
-    Source, UntrustedId,
+    Arguments, BlockRef, Closing, Datum, Day, Definitions, Label, Operation, PaneId, ReadableId,
+    Scope, Source, UntrustedId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -25,8 +25,8 @@ pub struct Pane {
 pub enum Request {
     /// The operation as the agent wrote it.
     Agent(Operation),
-    /// The owner wants to confirm this note.
-    Note(UntrustedId),
+    /// The owner wants to confirm these blocks.
+    Review(Vec<UntrustedId>),
     /// This server changed its definitions.
     Server(String),
 }
@@ -38,10 +38,23 @@ pub enum Subject {
     Call { tool: String, calls: Vec<Arguments>, batch: bool },
     /// Let the agent read `datum`, and use its values within `scope`.
     Release { scope: Scope, datum: Datum },
+    /// Let the agent recall each value, in the place of the blocks that it replaces.
+    Keep { replaces: Vec<Replaced> },
     /// Let the agent see a server's changed definitions.
     Definitions { server: String, pinned: Definitions, offered: Definitions },
     /// Nothing can be done, so the pane can only be dismissed.
     Blocked { tool: Option<String>, obstacle: Obstacle },
+}
+
+/// A readable block that is withdrawn if a value is accepted, unless it holds accepted bytes itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replaced {
+    /// That value's place in the pane's `values`.
+    pub value: usize,
+    pub id: ReadableId,
+    pub label: Label,
+    pub day: Day,
+    pub datum: Datum,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,7 +89,7 @@ impl Obstacle {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PaneValue {
-    /// Its index among the pane's calls.
+    /// Its index among the pane's calls, or among the blocks under review.
     pub call: usize,
     /// Its JSON Pointer within that call's arguments.
     pub at: String,
@@ -130,8 +143,17 @@ impl Pane {
         match &self.subject {
             Subject::Call { tool, .. } => Some(Scope::Tool(tool.clone())),
             Subject::Release { scope, .. } => Some(scope.clone()),
+            Subject::Keep { .. } => Some(Scope::Read),
             Subject::Definitions { .. } | Subject::Blocked { .. } => None,
         }
+    }
+
+    pub fn replaces(&self) -> &[Replaced] {
+        if let Subject::Keep { replaces } = &self.subject { replaces } else { &[] }
+    }
+
+    pub fn replaced_by(&self, place: usize) -> impl Iterator<Item = &Replaced> {
+        self.replaces().iter().filter(move |old| old.value == place)
     }
 
     pub fn source(&self, id: UntrustedId) -> Option<&Source> {
@@ -148,6 +170,7 @@ impl Pane {
         let instruction = self.instruction.iter().map(|typed| BlockRef::Readable(typed.id));
         let mut parents = parents_of(&self.values);
         parents.extend(instruction);
+        parents.extend(self.replaces().iter().map(|old| BlockRef::Readable(old.id)));
         parents
     }
 }
@@ -189,7 +212,7 @@ impl PaneStatus {
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Accept,
-    /// Accept for this request only, leaving no confirmed copy.
+    /// Accept for this request only, leaving no confirmed copy. In a review, it leaves all as it is.
     Once,
     Reject,
 }
@@ -229,6 +252,7 @@ pub enum Channel {
     Terminal,
     /// The host's own dialog, which a hook of the host can answer unseen.
     Elicitation,
+    Page,
 }
 
 /// The rules that can decide a pane.

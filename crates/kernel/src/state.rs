@@ -1,6 +1,8 @@
 //! The part of a user's state that is small enough to sign with every commit.
 
-use crate::{Basis, Day, Decider, Entry, Handle, Label, PaneId, Readable, ReadableId, Rule};
+use crate::{
+    Basis, Day, Decider, Entry, Handle, Label, PaneId, Readable, ReadableId, Refusal, Rule,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,6 +26,8 @@ pub struct State {
     pub running: BTreeSet<Handle>,
     /// What the user last typed.
     pub instruction: Option<ReadableId>,
+    /// The blocks that open every conversation, while they are live.
+    pub pinned: BTreeSet<ReadableId>,
     /// Released by `small_answers` since the last typed input or new day.
     pub bits_spent: u64,
     pub lapsed_through: u64,
@@ -40,6 +44,12 @@ impl State {
                     self.instruction = Some(*id);
                     self.bits_spent = 0;
                 }
+            }
+            Entry::Pinned { id, pinned: true } => {
+                self.pinned.insert(*id);
+            }
+            Entry::Pinned { id, pinned: false } | Entry::Withdrawn { id, .. } => {
+                self.pinned.remove(id);
             }
             Entry::Lapsed { through } => self.lapsed_through = through.0,
             Entry::Untrusted { id, handle, bytes, .. } => {
@@ -78,8 +88,7 @@ impl State {
                 self.day = day.clone();
                 self.bits_spent = 0;
             }
-            Entry::Withdrawn { .. }
-            | Entry::Restored { .. }
+            Entry::Restored { .. }
             | Entry::Pending { .. }
             | Entry::Preview
             | Entry::Notice
@@ -89,6 +98,14 @@ impl State {
 
     pub fn has_lapsed(&self, id: ReadableId, label: &Label) -> bool {
         *label != Label::Typed && id.0 <= self.lapsed_through
+    }
+
+    /// Like [`State::is_live`], with the reason for the owner.
+    pub fn require_live(&self, block: &Readable) -> Result<(), Refusal> {
+        if self.has_lapsed(block.id, &block.label) {
+            return Err(Refusal::Lapsed(block.id));
+        }
+        if block.withdrawn { Err(Refusal::Forgotten(block.id)) } else { Ok(()) }
     }
 
     /// Whether a block may reach the agent or let a value through the gate.

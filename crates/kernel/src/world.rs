@@ -70,6 +70,10 @@ impl Community for NoCommunity {
 }
 
 impl World<'_> {
+    pub(crate) fn live(&self, id: ReadableId) -> Option<Readable> {
+        self.facts.readable(id).filter(|block| self.facts.state().is_live(block))
+    }
+
     pub(crate) fn typed(&self, text: &str) -> Option<ReadableId> {
         let block = self.facts.find_typed(text)?;
         (self.facts.state().is_live(&block)

@@ -125,5 +125,8 @@ fn origin_name(origin: &Origin) -> &'static str {
         Origin::Notes => "notes",
         Origin::Paste => "paste",
         Origin::Salvage => "salvage",
+        Origin::Import => "import",
+        Origin::Edit => "edit",
+        Origin::Tidy => "tidy",
     }
 }

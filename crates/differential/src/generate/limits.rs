@@ -4,8 +4,9 @@ use super::dice::Dice;
 use crate::world::digest;
 use permit_kernel::limits::*;
 use permit_kernel::{
-    Answer, Arguments, Channel, Decider, Event, Finding, Handle, Job, Operation, Outcome, PaneId,
-    Query, Repeated, Settings, ToolResult, Verdict,
+    Answer, Arguments, BlockRef, Channel, Decider, Deposit, Event, Finding, Handle, Intake, Job,
+    Operation, Outcome, PaneId, Query, ReadableId, Repeated, Settings, ToolResult, UntrustedId,
+    Verdict,
 };
 use serde_json::{Value, json};
 
@@ -64,6 +65,29 @@ const SCRIPTS: &[fn(usize) -> Vec<Event>] = &[
         0 => vec![Event::Typed(too_large())],
         _ => vec![Event::Pasted { text: too_large(), about: String::new() }],
     },
+    |over| vec![deposit("x", None), review(REVIEW_BLOCKS + over)],
+    |over| vec![deposit("x", Some(nested(JSON_DEPTH + over, |inner| json!([inner]))))],
+    |over| {
+        let ids = (1..=PINNED_BLOCKS + over).map(|id| [Event::Typed("x".into()), pin(id)]);
+        ids.flatten().chain([Event::RecallPinned]).collect()
+    },
+    |over| {
+        let long = Event::Typed("x".repeat(PINNED_BYTES - 2 + over));
+        vec![Event::Typed("xx".into()), long, pin(1), pin(2), Event::RecallPinned]
+    },
+    // Each block of a review has its own share of sources.
+    |over| {
+        let list = vec![7; PANE_SOURCES].into();
+        let notes = UntrustedId(PANE_SOURCES as u64 + 2);
+        let parents = vec![BlockRef::Untrusted(notes)];
+        let edit = Event::Deposit(Deposit { parents, ..Deposit::new(Intake::Edit, "x", "") });
+        let review = Event::Review(vec![UntrustedId(notes.0 + 1); 1 + over]);
+        held(list, [map(note_each("$item")), edit, review])
+    },
+    |over| match over {
+        0 => vec![deposit("x", Some(too_large().into()))],
+        _ => vec![deposit(&"x".repeat(BLOCK_BYTES / 64 + 1), None), review(64)],
+    },
 ];
 
 pub fn script(seed: u64) -> Option<Vec<Event>> {
@@ -110,6 +134,18 @@ fn success() -> ToolResult {
 
 fn recall(query: &str, limit: usize) -> Event {
     Event::Agent(Operation::Recall { query: query.into(), limit })
+}
+
+fn deposit(text: &str, claims: Option<Value>) -> Event {
+    Event::Deposit(Deposit { claims, ..Deposit::new(Intake::Import, text, "") })
+}
+
+fn review(times: usize) -> Event {
+    Event::Review(vec![UntrustedId(1); times])
+}
+
+fn pin(id: usize) -> Event {
+    Event::Pin { id: ReadableId(id as u64), pinned: true }
 }
 
 fn ask(query: Query) -> Event {

@@ -5,6 +5,7 @@ mod agent;
 mod dice;
 mod limits;
 mod others;
+mod owner;
 mod servers;
 mod values;
 
@@ -34,7 +35,10 @@ const STORIES: &[(usize, &[Move])] = &[
     (3, &[G::confirm, G::small_answer, G::collect, G::repeat, G::small_answer, G::collect]),
     (6, &[G::query_list, G::answered, G::map, G::decide, G::collect, G::returned]),
     (4, &[G::pasted, G::show, G::confirm, G::decide, G::collect, G::collect]),
-    (4, &[G::remember, G::review_note, G::decide, G::collect, G::recall]),
+    (4, &[G::remember, G::review, G::decide, G::collect, G::recall]),
+    (4, &[G::deposit, G::deposit, G::deposit, G::review, G::decide, G::recall]),
+    (2, &[G::deposit, G::review, G::review, G::forget_replaced, G::accept, G::restore]),
+    (2, &[G::pin, G::pin, G::forget, G::retyped, G::recall_pinned]),
     (2, &[G::offer, G::offer, G::decide, G::offer]),
     (3, &[G::typed, G::recall]),
     (2, &[G::forget, G::recall, G::restore]),
@@ -43,9 +47,10 @@ const STORIES: &[(usize, &[Move])] = &[
 #[rustfmt::skip]
 const ASIDES: &[(usize, &[Move])] = &[
     (4, &[G::call, G::recall, G::show, G::remember, G::confirm, G::map, G::repeat, G::typed]),
-    (3, &[G::decide, G::collect, G::returned, G::answered, G::query, G::review_note]),
+    (3, &[G::decide, G::collect, G::returned, G::answered, G::query, G::review]),
     (5, &[G::forget, G::restore, G::lapse, G::evict, G::expire, G::unanswered, G::abandon, G::day]),
     (2, &[G::configure, G::offer, G::notice, G::pasted, G::small_answer, G::round_trip]),
+    (1, &[G::deposit, G::retyped, G::pin, G::recall_pinned]),
 ];
 
 pub struct Generator {

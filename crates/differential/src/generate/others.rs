@@ -27,6 +27,7 @@ impl Dice {
             1..5 => Decider::Command("verify".into()),
             5..8 => Decider::Model("small".into()),
             8..16 => Decider::Person(Channel::Elicitation),
+            16..24 => Decider::Person(Channel::Page),
             _ => Decider::Person(Channel::Terminal),
         }
     }
@@ -221,10 +222,6 @@ impl Generator {
             memory.readables.iter().rfind(|block| block.withdrawn).map(|block| block.id);
         let other = ReadableId(self.dice.any_id(memory.state().counters.readable));
         Some(Event::Restore(withdrawn.filter(|_| self.dice.percent(70)).unwrap_or(other)))
-    }
-
-    pub(super) fn review_note(&mut self, memory: &Memory) -> Option<Event> {
-        Some(Event::ReviewNote(UntrustedId(self.dice.id(memory.state().counters.untrusted))))
     }
 
     pub(super) fn configure(&mut self, memory: &Memory) -> Option<Event> {

@@ -33,7 +33,12 @@ enum Previews {
 impl Memory {
     /// The catalog for a surface that draws previews in the conversation itself.
     pub fn inline_catalog(&self) -> Result<Catalog> {
-        self.read(|view| Catalog::worded(view.policy(), Previews::Inline))
+        self.with_pinned(self.read(|view| Catalog::worded(view.policy(), Previews::Inline))?)
+    }
+
+    pub(crate) fn with_pinned(&self, mut catalog: Catalog) -> Result<Catalog> {
+        catalog.instructions.extend(self.pinned_text()?.map(|text| format!("\n\n{text}")));
+        Ok(catalog)
     }
 }
 

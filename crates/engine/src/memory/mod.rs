@@ -1,11 +1,15 @@
 //! One user's memory: the kernel, stepped inside the store's transactions.
 
+mod correct;
 mod handover;
 mod memos;
 mod overview;
 mod owner;
+mod pins;
+mod review;
 mod upkeep;
 
+pub use correct::Correction;
 pub use overview::{Overview, ServerOverview};
 pub(crate) use upkeep::{UnderWay, today};
 
@@ -71,10 +75,8 @@ impl<'b> Stepper<'_, 'b> {
     /// `recall` shows equal blocks once, so whoever forgets one means all of them.
     pub fn forget_copies(&mut self, id: ReadableId, event: fn(ReadableId) -> Event) -> Result<()> {
         let Some(block) = self.view().readable(id) else { return Ok(()) };
-        while let Some(copy) = self.view().find_equal(&block.label, &block.datum) {
-            self.step(event(copy.id))?;
-        }
-        Ok(())
+        let others = self.view().equal_blocks(&block).into_iter().filter(|copy| *copy != id);
+        others.rev().try_for_each(|copy| self.step(event(copy)).map(drop))
     }
 
     pub fn keep(&mut self, key: &str, value: &str) -> Result<()> {

@@ -5,7 +5,7 @@ use crate::client::policy_for;
 use crate::{Catalog, Error, Logged, Result};
 use permit_kernel::{
     Answer, Channel, Decider, Definitions, Digest, Event, Facts, Next, Notice, PaneId, PaneStatus,
-    Pin, ReadableId, Recalled, Refusal, Reply, Request, Untrusted, UntrustedId,
+    Pin, ReadableId, Recalled, Refusal, Reply, Request, Untrusted,
 };
 
 impl Memory {
@@ -58,17 +58,6 @@ impl Memory {
         self.read(|view| view.notes(limit))
     }
 
-    /// Opens the pane on which the owner can confirm a note, or finds it open.
-    pub fn review_note(&self, id: UntrustedId) -> Result<PaneStatus> {
-        self.write(|stepper| {
-            let status = match stepper.step(Event::ReviewNote(id))? {
-                Next::Wait(pane) => stepper.view().pane(pane),
-                _ => None,
-            };
-            Ok(status.ok_or(Refusal::NoSuchNote(id))?)
-        })
-    }
-
     /// The panes that await a decision, oldest first.
     pub fn open_panes(&self) -> Result<Vec<PaneStatus>> {
         self.upkeep()?;
@@ -91,7 +80,13 @@ impl Memory {
         channel: Channel,
     ) -> Result<()> {
         let decider = Decider::Person(channel);
-        self.submit(Event::Decide { pane, digest, answer, decider }).map(drop)
+        self.write(|stepper| {
+            let pinned = stepper.view().state().pinned.clone();
+            stepper.step(Event::Decide { pane, digest, answer: answer.clone(), decider })?;
+            let shown = stepper.view().pane(pane).ok_or(Refusal::NotOpen(pane))?.pane;
+            stepper.note_declined(&shown, &answer)?;
+            stepper.move_pins(&shown, &pinned)
+        })
     }
 
     /// The size of the log. It is cheap, so poll it to follow other processes.
@@ -142,10 +137,10 @@ impl Memory {
     }
 
     pub fn catalog(&self) -> Result<Catalog> {
-        self.read(|view| match &self.client {
+        self.with_pinned(self.read(|view| match &self.client {
             Some(tools) => Catalog::of(&policy_for(tools, view.policy())),
             None => Catalog::of(view.policy()),
-        })
+        })?)
     }
 }
 

@@ -45,6 +45,7 @@ impl Turn<'_> {
                 self.store_readable(Label::Confirmed(scope), basis, value.datum.clone(), parents);
             }
         }
+        self.withdraw_replaced(&pane, &answer);
         if !matches!(pane.request, Request::Agent(_)) {
             self.close(pane.id, Closing::Settled);
         }
@@ -63,6 +64,7 @@ impl Turn<'_> {
             answer.verdict(*nth) == Some(Verdict::Accept)
                 && seen.insert(&value.datum)
                 && (leased || self.world.confirmed(&scope, &value.datum).is_none())
+                && !self.stays(pane, &value.datum)
         });
         kept.map(|(_, (place, _))| place).collect()
     }

@@ -127,7 +127,13 @@ impl Turn<'_> {
     }
 
     pub(super) fn forget(&mut self, id: ReadableId) -> Next {
-        if self.world.facts.readable(id).is_some_and(|block| self.state.is_live(&block)) {
+        if self.state.pinned.contains(&id) {
+            let message = format!(
+                "The agent asked to forget {id}, which you pinned, so it stays. `permit forget {id}` \
+                 withdraws it."
+            );
+            self.notify(message, None);
+        } else if self.world.live(id).is_some() {
             self.log(Entry::Withdrawn { id, by: Withdrawer::Agent });
             self.notify(
                 format!("The agent forgot {id}. `permit restore {id}` brings it back."),

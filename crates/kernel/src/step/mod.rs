@@ -5,13 +5,15 @@ mod deciding;
 mod memory;
 mod owner;
 mod panes;
+mod pins;
 mod results;
+mod review;
 mod servers;
 
 use crate::datum::excerpt;
 use crate::{
     Basis, BlockRef, Change, Closing, Content, Datum, Entry, Event, Handle, Label, Next, Notice,
-    Operation, Origin, Payload, Policy, ReadableId, Repeated, Reply, Request, State, Step,
+    Operation, Origin, Payload, Policy, ReadableId, Refusal, Repeated, Reply, Request, State, Step,
     Untrusted, UntrustedId, World,
 };
 
@@ -41,11 +43,15 @@ impl<'a> Turn<'a> {
             Event::Decide { pane, digest, answer, decider } => {
                 return self.decide(pane, digest, answer, decider);
             }
-            Event::Typed(text) => return self.typed(text),
+            Event::Typed(text) => return settled(self.typed(text)),
             Event::Pasted { text, about } => return self.pasted(text, &about),
             Event::Forget(id) => return self.owner_forgets(id),
             Event::Restore(id) => return self.restore(id),
-            Event::ReviewNote(id) => return self.review_note(id),
+            Event::Retyped { id, text } => return settled(self.retyped(id, text)),
+            Event::Deposit(deposit) => return settled(self.deposit(deposit)),
+            Event::Review(blocks) => return settled(self.review(blocks)),
+            Event::Pin { id, pinned } => return settled(self.set_pinned(id, pinned)),
+            Event::RecallPinned => return self.recall_pinned(),
             Event::Consult { pane, rule } => self.consult(pane, rule),
             Event::Unanswered(pane) => {
                 if self.state.live_panes.get(&pane) == Some(&false) {
@@ -166,6 +172,10 @@ impl<'a> Turn<'a> {
         self.emit(entry, parents.clone(), Content::Untrusted(payload));
         Untrusted { id, handle, origin, day, parents, payload: None }
     }
+}
+
+fn settled(act: Result<Next, Refusal>) -> Next {
+    act.unwrap_or_else(Next::Refused)
 }
 
 fn invalid(message: String) -> Next {

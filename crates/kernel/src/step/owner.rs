@@ -2,26 +2,35 @@
 
 use super::{Turn, plain};
 use crate::datum::excerpt;
+use crate::deposit::check_text;
 use crate::limits::BLOCK_BYTES;
 use crate::{
-    Basis, Content, Datum, Entry, Label, Next, Origin, Payload, ReadableId, Refusal, Reply,
-    Request, Scope, Settings, UntrustedId, Withdrawer,
+    Basis, Content, Datum, Deposit, Entry, Label, Next, Origin, Payload, Readable, ReadableId,
+    Refusal, Reply, Settings, Withdrawer,
 };
 
 impl Turn<'_> {
-    pub(super) fn typed(&mut self, text: String) -> Next {
-        if text.trim().is_empty() {
-            return Next::Refused(Refusal::EmptyText);
+    pub(super) fn typed(&mut self, text: String) -> Result<Next, Refusal> {
+        check_text(&text)?;
+        let datum = Datum::string(text);
+        Ok(Next::Stored(self.store_readable(Label::Typed, Basis::Keyboard, datum, Vec::new())))
+    }
+
+    /// An edit never raises trust: that of any other block can only be a deposit.
+    pub(super) fn retyped(&mut self, id: ReadableId, text: String) -> Result<Next, Refusal> {
+        if self.live_block(id)?.label != Label::Typed {
+            return Err(Refusal::NotTyped(id));
         }
-        if text.len() > BLOCK_BYTES {
-            return Next::Refused(Refusal::TextTooLarge);
-        }
-        Next::Stored(self.store_readable(
-            Label::Typed,
-            Basis::Keyboard,
-            Datum::string(text),
-            vec![],
-        ))
+        let stored = self.typed(text)?;
+        self.log(Entry::Withdrawn { id, by: Withdrawer::Owner });
+        Ok(stored)
+    }
+
+    pub(super) fn deposit(&mut self, deposit: Deposit) -> Result<Next, Refusal> {
+        deposit.check()?;
+        let (origin, payload, parents) = deposit.into_block();
+        self.store_untrusted(None, origin, payload, parents);
+        Ok(Next::Done)
     }
 
     /// The agent learns that there was a paste, and nothing about it.
@@ -58,19 +67,9 @@ impl Turn<'_> {
         Next::Done
     }
 
-    pub(super) fn review_note(&mut self, id: UntrustedId) -> Next {
-        let request = Request::Note(id);
-        if let Some(status) = self.world.live_pane(&request) {
-            return Next::Wait(status.pane.id);
-        }
-        let note = self.world.facts.untrusted(id);
-        let note = note.filter(|block| matches!(block.origin, Origin::Note | Origin::Salvage));
-        match note.and_then(|block| block.payload) {
-            Some(note) => {
-                self.ask_to_release(request, Scope::Read, Ok((id, note.datum)), Vec::new())
-            }
-            None => Next::Refused(Refusal::NoSuchNote(id)),
-        }
+    pub(super) fn live_block(&self, id: ReadableId) -> Result<Readable, Refusal> {
+        let block = self.world.facts.readable(id).ok_or(Refusal::NoSuchBlock(id))?;
+        self.state.require_live(&block).map(|()| block)
     }
 
     /// A declared value is a typed block for as long as it is declared. A pin outlasts its server's

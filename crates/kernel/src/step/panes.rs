@@ -22,11 +22,12 @@ impl Turn<'_> {
         if !self.make_room() {
             return match request {
                 Request::Agent(_) => Next::Reply(Reply::crowded()),
-                Request::Note(_) | Request::Server(_) => Next::Refused(Refusal::TooManyPanes),
+                Request::Review(_) | Request::Server(_) => Next::Refused(Refusal::TooManyPanes),
             };
         }
         let id = PaneId(self.state.counters.panes + 1);
-        let sources = self.trace(&values, &fresh);
+        let shares = if let Request::Review(blocks) = &request { blocks.len() } else { 1 };
+        let sources = self.trace(&values, &fresh, shares * PANE_SOURCES);
         let instruction = self.instruction().filter(|_| matches!(request, Request::Agent(_)));
         let day = self.state.day.clone();
         let pane = Pane { id, day, request, subject, values, sources, instruction };
@@ -110,16 +111,15 @@ impl Turn<'_> {
     }
 
     fn instruction(&self) -> Option<Instruction> {
-        let block = self.world.facts.readable(self.state.instruction?)?;
-        let text = excerpt(&block.datum.text);
-        self.state.is_live(&block).then_some(Instruction { id: block.id, day: block.day, text })
+        let block = self.world.live(self.state.instruction?)?;
+        Some(Instruction { id: block.id, day: block.day, text: excerpt(&block.datum.text) })
     }
 
     /// The values' blocks and their ancestors, nearest first.
-    fn trace(&self, values: &[PaneValue], fresh: &[Source]) -> Vec<Source> {
+    fn trace(&self, values: &[PaneValue], fresh: &[Source], most: usize) -> Vec<Source> {
         let mut waiting: VecDeque<_> = values.iter().flat_map(|value| value.from.clone()).collect();
         let (mut seen, mut sources) = (BTreeSet::new(), Vec::new());
-        while let Some(id) = waiting.pop_front().filter(|_| sources.len() < PANE_SOURCES) {
+        while let Some(id) = waiting.pop_front().filter(|_| sources.len() < most) {
             if !seen.insert(id) {
                 continue;
             }

@@ -165,7 +165,9 @@ impl Proposal<'_> {
                 handle.0 == counters.handles + 1
             }
             Entry::Opened { pane } => pane.0 == counters.panes + 1,
-            Entry::Withdrawn { id, .. } | Entry::Restored { id } => id.0 <= counters.readable,
+            Entry::Withdrawn { id, .. } | Entry::Restored { id } | Entry::Pinned { id, .. } => {
+                id.0 <= counters.readable
+            }
             Entry::Decided { pane, .. } if live_panes.get(pane) != Some(&false) => {
                 return Err(Violation::PaneNotOpen);
             }
@@ -193,6 +195,7 @@ impl Proposal<'_> {
             Entry::Readable { .. }
             | Entry::Withdrawn { .. }
             | Entry::Restored { .. }
+            | Entry::Pinned { .. }
             | Entry::Decided { .. }
             | Entry::Policy => (SourceClass::OperatorSigned, None),
             _ => (SourceClass::System, None),

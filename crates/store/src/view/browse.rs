@@ -67,8 +67,8 @@ impl View<'_> {
                 matches!(note.origin, Origin::Note | Origin::Salvage)
                     && note.payload.as_ref().is_some_and(|payload| {
                         seen.insert(crate::log::sha256(payload.datum.text.as_bytes()))
-                            && self.find_confirmed(&Scope::Read, &payload.datum).is_none()
-                            && !self.was_rejected(note.id, &payload.datum.text)
+                            && self.is_waiting(note)
+                            && !self.was_rejected(&payload.datum.text)
                     })
             });
             let room = limit - notes.len();
@@ -83,14 +83,25 @@ impl View<'_> {
         Ok(Census { typed, confirmed, withdrawn, untrusted: self.tables.count_untrusted()? })
     }
 
-    /// On the owner's own pane for it, or on the one that `remember` opened at once.
-    fn was_rejected(&self, note: UntrustedId, text: &str) -> bool {
-        let remember = Operation::Remember { text: text.into(), confirm: true };
-        [Request::Note(note), Request::Agent(remember)].iter().any(|request| {
-            let status = self.latest_pane_for(request).and_then(|id| self.pane(id));
-            let answer = status.and_then(|status| status.decision).map(|made| made.answer);
-            answer.is_some_and(|answer| answer != Answer::Dismiss && !answer.accepts_all())
+    /// The key of the memo which says that the owner wants to hear no more of this block.
+    pub fn declined_key(block: UntrustedId) -> String {
+        format!("declined/{block}")
+    }
+
+    /// Whether the owner has neither confirmed nor rejected it.
+    pub fn is_waiting(&self, block: &Untrusted) -> bool {
+        block.payload.as_ref().is_some_and(|payload| {
+            self.find_confirmed(&Scope::Read, &payload.datum).is_none()
+                && self.memo(&Self::declined_key(block.id)).is_none()
         })
+    }
+
+    /// On the pane that `remember` opened at once.
+    fn was_rejected(&self, text: &str) -> bool {
+        let remember = Request::Agent(Operation::Remember { text: text.into(), confirm: true });
+        let status = self.latest_pane_for(&remember).and_then(|id| self.pane(id));
+        let answer = status.and_then(|status| status.decision).map(|made| made.answer);
+        answer.is_some_and(|answer| answer != Answer::Dismiss && !answer.accepts_all())
     }
 
     fn transcript(&self, indexes: Result<Vec<u64>>) -> Vec<Logged> {

@@ -1,6 +1,7 @@
 //! Reading. Every row is checked against its record, and every record against the signed root.
 
 mod browse;
+mod copies;
 mod due;
 mod evidence;
 mod facts;
