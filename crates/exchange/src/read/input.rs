@@ -1,0 +1,247 @@
+//! What the owner names: a file, a folder, or standard input.
+
+use super::format::{has_ending, is_reserved, may_be_mail};
+use super::front_matter::FrontMatter;
+use super::lines::Lines;
+use super::{Format, Out, Reading, Severity, Sink, Stop, mbox, memories, text};
+use crate::Error;
+use crate::limits::DEPTH;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use rustix::fs::{Mode, OFlags};
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+const START_BYTES: u64 = 4096;
+/// How many Markdown files are looked at to tell a bundle from a folder of notes.
+const SAMPLED_FILES: usize = 64;
+
+pub struct Input {
+    /// As the owner wrote it.
+    path: PathBuf,
+    source: Source,
+    format: Option<Format>,
+    bytes: u64,
+}
+
+enum Source {
+    Standard,
+    /// Each has its absolute path, with no link in it.
+    File(PathBuf),
+    Folder(PathBuf),
+}
+
+/// What becomes of one entry of a folder.
+enum Visit {
+    Read(DirEntry),
+    Skip(PathBuf, &'static str),
+    Fail(PathBuf, String),
+}
+
+impl Input {
+    /// `-` is standard input. With no `format`, each file's name and start decide.
+    pub fn open(path: &Path, format: Option<Format>) -> Result<Self, Error> {
+        if path == Path::new("-") {
+            return Ok(Self {
+                path: "standard input".into(),
+                source: Source::Standard,
+                format,
+                bytes: 0,
+            });
+        }
+        let unreadable = |error| Error::Read(path.into(), error);
+        let found = path.metadata().map_err(unreadable)?;
+        if !found.is_file() && !found.is_dir() {
+            return Err(Error::Special(path.into()));
+        }
+        let real = path.canonicalize().map_err(unreadable)?;
+        let (source, bytes) = match found.is_dir() {
+            true => {
+                let sizes = files(&real).filter_map(|file| file.metadata().ok());
+                let bytes = sizes.fold(0, |sum, file| file.len().saturating_add(sum));
+                (Source::Folder(real), bytes)
+            }
+            false => (Source::File(real), found.len()),
+        };
+        Ok(Self { path: path.into(), source, format, bytes })
+    }
+
+    /// The same for every way to write its path.
+    pub fn real_path(&self) -> &Path {
+        match &self.source {
+            Source::Standard => &self.path,
+            Source::File(real) | Source::Folder(real) => real,
+        }
+    }
+
+    /// How many bytes there are to read; 0 if that is unknown.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Gives `sink` every item in order, until it breaks off.
+    pub fn read(&self, sink: Sink<'_>) {
+        let bytes_read = Cell::new(0);
+        let mut out = Out { file: self.path.display().to_string(), bytes_read: &bytes_read, sink };
+        let read = match &self.source {
+            Source::Standard => self.read_file(io::stdin(), &self.path, &mut out),
+            Source::File(real) => self.open_and_read(real, &self.path, &mut out),
+            Source::Folder(real) => self.read_folder(real, &mut out),
+        };
+        let _halted = noting_failure(read, &mut out);
+    }
+
+    fn read_folder(&self, root: &Path, out: &mut Out<'_>) -> Reading {
+        let is_bundle = self.format.map_or_else(|| is_bundle(root), |format| format == Format::Okf);
+        for visit in visits(root) {
+            let path = match &visit {
+                Visit::Read(file) => file.path(),
+                Visit::Skip(path, _) | Visit::Fail(path, _) => path,
+            };
+            out.file =
+                self.path.join(path.strip_prefix(root).unwrap_or(path)).display().to_string();
+            match &visit {
+                Visit::Read(_) if is_bundle && is_reserved(path) => {}
+                Visit::Read(_) if is_bundle && !has_ending(path, "md") => {
+                    out.remark(None, Severity::Skipped, "only a bundle's .md files are concepts")?;
+                }
+                Visit::Read(_) => noting_failure(self.open_and_read(path, path, out), out)?,
+                Visit::Skip(_, why) => out.remark(None, Severity::Skipped, *why)?,
+                Visit::Fail(_, why) => out.remark(None, Severity::Bad, why)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn open_and_read(&self, real: &Path, name: &Path, out: &mut Out<'_>) -> Reading {
+        self.read_file(open_plain(real)?, name, out)
+    }
+
+    fn read_file(&self, file: impl Read, name: &Path, out: &mut Out<'_>) -> Reading {
+        let mut text = decoded(Counted { file, bytes_read: out.bytes_read });
+        let mut start = Vec::new();
+        text.by_ref().take(START_BYTES).read_to_end(&mut start)?;
+        let format = match self.format_of(name, &start) {
+            Some(format) => format,
+            None => return out.remark(None, Severity::Skipped, UNKNOWN_KIND),
+        };
+        // Text in UTF-16 has one among its first two characters, and an archive in its header.
+        if start.iter().take(if format == Format::Text { 512 } else { 8 }).any(|byte| *byte == 0) {
+            let message = "the file is not text (unpack an archive first; save text as UTF-8)";
+            return out.remark(None, Severity::Bad, message);
+        }
+        let reader = BufReader::with_capacity(64 << 10, io::Cursor::new(start).chain(text));
+        match format {
+            Format::Json => memories::read(reader, out),
+            Format::Text | Format::Okf => text::read(Lines::new(reader), out),
+            Format::Eml | Format::Mbox => mbox::read(Lines::new(reader), format, out),
+        }
+    }
+
+    fn format_of(&self, name: &Path, start: &[u8]) -> Option<Format> {
+        match (Format::by_name(name), Format::by_content(start), &self.source) {
+            (None, None | Some(Format::Json), Source::Folder(_)) => None,
+            _ if self.format.is_some() => self.format,
+            // Editors add this ending to whatever they save.
+            (_, Some(found @ (Format::Json | Format::Mbox)), _) if has_ending(name, "txt") => {
+                Some(found)
+            }
+            (named, found, _) => named.or(found).or(Some(Format::Text)),
+        }
+    }
+}
+
+const UNKNOWN_KIND: &str = "it is of no kind that can be imported";
+
+fn noting_failure(read: Reading, out: &mut Out<'_>) -> Reading {
+    match read {
+        Err(Stop::Unreadable(error)) => out.remark(None, Severity::Bad, unreadable(&error)),
+        other => other,
+    }
+}
+
+fn unreadable(error: &io::Error) -> String {
+    format!("it cannot be read: {error}")
+}
+
+/// In the order of their names, so that equal folders give equal imports.
+fn visits(root: &Path) -> impl Iterator<Item = Visit> {
+    let by_name = |a: &DirEntry, b: &DirEntry| a.file_name().cmp(b.file_name());
+    let mut walk = WalkDir::new(root).min_depth(1).sort_by(by_name).into_iter();
+    std::iter::from_fn(move || {
+        loop {
+            let entry = match walk.next()? {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let why = error.io_error().map_or_else(|| error.to_string(), unreadable);
+                    return Some(Visit::Fail(error.path().unwrap_or(root).into(), why));
+                }
+            };
+            let (kind, path) = (entry.file_type(), entry.path().to_owned());
+            let visit = if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                Visit::Skip(path, "it is hidden")
+            } else if kind.is_symlink() {
+                Visit::Skip(path, "it is a symbolic link")
+            } else if kind.is_dir() && entry.depth() > DEPTH {
+                Visit::Fail(path, format!("the folder lies deeper than {DEPTH} levels"))
+            } else if kind.is_dir() {
+                continue;
+            } else if !kind.is_file() {
+                Visit::Skip(path, "it is a pipe, a socket or a device")
+            } else if Format::by_name(&path).is_some() || may_be_mail(&path) {
+                Visit::Read(entry)
+            } else {
+                Visit::Skip(path, UNKNOWN_KIND)
+            };
+            if kind.is_dir() {
+                walk.skip_current_dir();
+            }
+            return Some(visit);
+        }
+    })
+}
+
+fn files(root: &Path) -> impl Iterator<Item = DirEntry> {
+    visits(root).filter_map(|visit| if let Visit::Read(file) = visit { Some(file) } else { None })
+}
+
+/// Whether the folder says that it is an Open Knowledge Format bundle, or holds mostly concepts.
+fn is_bundle(root: &Path) -> bool {
+    let front_matter = |path: &Path| {
+        let mut lines = Lines::new(BufReader::new(decoded(open_plain(path).ok()?)));
+        FrontMatter::read(&mut lines).ok()
+    };
+    let index = front_matter(&root.join("index.md"));
+    let markdown = files(root).filter(|it| has_ending(it.path(), "md") && !is_reserved(it.path()));
+    let (concepts, others): (Vec<_>, Vec<_>) = markdown
+        .take(SAMPLED_FILES)
+        .partition(|file| front_matter(file.path()).is_some_and(|it| it.concept_type().is_some()));
+    index.is_some_and(|it| it.fields.contains_key("okf_version")) || concepts.len() > others.len()
+}
+
+/// Follows no link and waits on no pipe, even if one took the file's place after it was listed.
+fn open_plain(path: &Path) -> io::Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a plain file")) }
+}
+
+/// UTF-16 with a byte-order mark becomes UTF-8. All else stays as it is, without the mark.
+fn decoded(file: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
+}
+
+struct Counted<'a, R> {
+    file: R,
+    bytes_read: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.bytes_read.set(self.bytes_read.get() + count as u64);
+        Ok(count)
+    }
+}
