@@ -6,5 +6,6 @@ import Permit.Theorems.ActionIntegrity
 import Permit.Theorems.Decisions
 import Permit.Theorems.Handles
 import Permit.Theorems.Options
+import Permit.Theorems.Owner
 import Permit.Theorems.ReasoningIntegrity
 import Permit.Theorems.Replies

@@ -85,7 +85,8 @@ instance : Decode Answer := ⟨variant fun
   | "dismiss", _ => some .dismiss
   | _, _ => none⟩
 
-instance : Decode Channel := ⟨named [("terminal", .terminal), ("elicitation", .elicitation)]⟩
+instance : Decode Channel :=
+  ⟨named [("terminal", .terminal), ("elicitation", .elicitation), ("page", .page)]⟩
 
 instance : Decode Rule := ⟨named [("small_answers", .smallAnswers), ("round_trip", .roundTrip)]⟩
 
@@ -109,6 +110,12 @@ instance : Decode ToolDefinition := ⟨fun j =>
 
 instance : Decode Definitions := ⟨fun j => return ⟨← field j "instructions", ← field j "tools"⟩⟩
 
+instance : Decode Intake :=
+  ⟨named [("import", .imported), ("paste", .paste), ("edit", .edit), ("tidy", .tidy)]⟩
+
+instance : Decode Deposit := ⟨fun j => return ⟨← field j "intake", ← field j "text",
+  ← field j "about", j.get "claims", ← field j "parents"⟩⟩
+
 instance : Decode Event := ⟨variant fun
   | "agent", j => return .agent (← decode j)
   | "collect", j => return .collect (← field j "pane") (← field j "over")
@@ -123,7 +130,11 @@ instance : Decode Event := ⟨variant fun
   | "pasted", j => return .pasted (← field j "text") (← field j "about")
   | "forget", j => return .forget (← decode j)
   | "restore", j => return .restore (← decode j)
-  | "review_note", j => return .reviewNote (← decode j)
+  | "retyped", j => return .retyped (← field j "id") (← field j "text")
+  | "deposit", j => return .deposit (← decode j)
+  | "review", j => return .review (← decode j)
+  | "pin", j => return .pin (← field j "id") (← field j "pinned")
+  | "recall_pinned", _ => some .recallPinned
   | "configure", j => return .configure (← decode j)
   | "offer", j => return .offer (← field j "server") (← field j "definitions")
   | "notice", j => return .notice (← field j "message") (← field j "quote")

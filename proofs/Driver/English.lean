@@ -32,6 +32,9 @@ def tell : Message → String
   | .previewNotShown obstacle => s!"A preview is not shown: {describe obstacle}."
   | .noteNotStored obstacle => s!"A note is not stored: {describe obstacle}."
   | .agentForgot id => s!"The agent forgot r{id}. `permit restore r{id}` brings it back."
+  | .staysPinned id =>
+    s!"The agent asked to forget r{id}, which you pinned, so it stays. `permit forget r{id}` \
+      withdraws it."
   | .callIsStale pane =>
     s!"The call on pane p{pane} did not run: the tool, or a value that needed no decision, \
       is no longer trusted as it was."

@@ -59,7 +59,8 @@ instance : Render Origin := ⟨fun
   | .reader byPath choices verbatim =>
     object! { "reader": object! { "by_path": byPath, "choices": choices, "verbatim": verbatim } }
   | .note => render "note" | .notes => render "notes"
-  | .paste => render "paste" | .salvage => render "salvage"⟩
+  | .paste => render "paste" | .salvage => render "salvage"
+  | .imported => render "import" | .edit => render "edit" | .tidy => render "tidy"⟩
 
 instance : Render Payload := ⟨fun it =>
   object! { "datum": it.datum, "extra": it.extra, "about": it.about }⟩
@@ -113,7 +114,7 @@ instance : Render Policy := ⟨fun it =>
 
 instance : Render Request := ⟨fun
   | .agent operation => object! { "agent": operation }
-  | .note id => object! { "note": id }
+  | .review blocks => object! { "review": blocks }
   | .server name => object! { "server": name }⟩
 
 instance : Render Obstacle := ⟨fun
@@ -122,10 +123,14 @@ instance : Render Obstacle := ⟨fun
   | .notAList => render "not_a_list" | .emptyList => render "empty_list"
   | .listTooLong => render "list_too_long" | .tooLarge => render "too_large"⟩
 
+instance : Render Replaced := ⟨fun it => object! {
+  "value": it.value, "id": it.id, "label": it.label, "day": it.day, "datum": it.datum }⟩
+
 instance : Render Subject := ⟨fun
   | .call tool calls batch =>
     object! { "call": object! { "tool": tool, "calls": calls, "batch": batch } }
   | .release scope datum => object! { "release": object! { "scope": scope, "datum": datum } }
+  | .keep replaces => object! { "keep": object! { "replaces": replaces } }
   | .definitions server pinned offered =>
     object! { "definitions": object! { "server": server, "pinned": pinned, "offered": offered } }
   | .blocked tool obstacle => object! { "blocked": object! { "tool": tool, "obstacle": obstacle } }⟩
@@ -161,6 +166,7 @@ instance : Render Rule := ⟨fun
 instance : Render Decider := ⟨fun
   | .person .terminal => object! { "person": "terminal" }
   | .person .elicitation => object! { "person": "elicitation" }
+  | .person .page => object! { "person": "page" }
   | .command command => object! { "command": command }
   | .model name => object! { "model": name }
   | .rule rule bits => object! { "rule": object! { "rule": rule, "bits": bits } }⟩
@@ -188,6 +194,7 @@ instance : Render Entry := ⟨fun
     "id": id, "label": label, "basis": basis, "json_type": jsonType, "day": day } }
   | .withdrawn id by_ => object! { "withdrawn": object! { "id": id, "by": by_ } }
   | .restored id => object! { "restored": object! { "id": id } }
+  | .pinned id pinned => object! { "pinned": object! { "id": id, "pinned": pinned } }
   | .lapsed through => object! { "lapsed": object! { "through": through } }
   | .untrusted id handle origin jsonType day bytes => object! { "untrusted": object! {
     "id": id, "handle": handle, "origin": origin, "json_type": jsonType, "day": day,
@@ -244,6 +251,10 @@ instance : Render Refusal := ⟨fun
   | .noSuchBlock id => object! { "no_such_block": id }
   | .lapsed id => object! { "lapsed": id }
   | .noSuchNote id => object! { "no_such_note": id }
+  | .forgotten id => object! { "forgotten": id }
+  | .notTyped id => object! { "not_typed": id }
+  | .reviewSize => render "review_size"
+  | .tooMuchPinned => render "too_much_pinned"
   | .tooManyPanes => render "too_many_panes"
   | .notOpen id => object! { "not_open": id }
   | .wrongDigest id => object! { "wrong_digest": id }
@@ -274,7 +285,8 @@ instance : Render Counters := ⟨fun it => object! {
 instance : Render State := ⟨fun it => object! {
   "day": it.day, "counters": it.counters,
   "live_panes": it.livePanes.map fun (pane, decided) => (toString pane, decided),
-  "running": it.running, "instruction": it.instruction, "bits_spent": it.bitsSpent,
+  "running": it.running, "instruction": it.instruction, "pinned": it.pinned,
+  "bits_spent": it.bitsSpent,
   "lapsed_through": it.lapsedThrough, "evicted_through": it.evictedThrough,
   "untrusted_bytes": it.untrustedBytes }⟩
 

@@ -7,8 +7,9 @@ namespace Permit
 /-- The changes of `record`, given the decision that it logs. -/
 def recording (facts : Facts) (pane : Pane) (decision : Decision) : List Change :=
   log (.decided pane.id decision) :: (copies facts.state pane decision.keeps ++
-    ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
-      settleDefinitions facts.policy pane.subject decision.answer))
+    (withdrawReplaced facts pane decision.answer ++
+      ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
+        settleDefinitions facts.policy pane.subject decision.answer)))
 
 def replay (facts : Facts) (change : Change) : Facts :=
   match change.entry with
@@ -56,6 +57,16 @@ theorem gistOf_copies {state pane keeps} : gistOf (copies state pane keeps) = []
   rintro _ ⟨_, _, _, _, _, _, rfl⟩
   exact Bool.false_ne_true
 
+theorem withdrawReplaced_bare {pane : Pane} {answer} :
+    withdrawReplaced facts.bare pane.bare answer = withdrawReplaced facts pane answer := by
+  simp only [withdrawReplaced, show pane.bare.values = pane.values.map (·.bare) from rfl,
+    List.map_map]
+  rfl
+
+theorem gistOf_withdrawReplaced {pane answer} :
+    gistOf (withdrawReplaced facts pane answer) = [] := by
+  simp [gistOf, withdrawReplaced, log, Entry.isTranscript]
+
 theorem gistOf_settleDefinitions {policy subject answer} :
     gistOf (settleDefinitions policy subject answer) = [] := by
   unfold settleDefinitions
@@ -67,12 +78,13 @@ theorem replays_recording {id status decision} (found : facts.pane id = some sta
   have replayed : (gistOf (recording facts status.pane decision)).foldl replay facts.bare =
       replay facts.bare (log (.decided status.pane.id decision)) := by
     rw [recording, ← List.singleton_append]
-    simp only [gistOf_append, gistOf_copies, gistOf_settleDefinitions]
+    simp only [gistOf_append, gistOf_copies, gistOf_withdrawReplaced, gistOf_settleDefinitions]
     split <;> rfl
   rw [Replays, replayed]
   simp only [replay, log, ← Facts.pane_bare, found, Option.map_some, Option.elim]
   refine commit_congr (Facts.bare_bare _).symm ?_
-  simp only [recording, List.map_cons, List.map_append, copies_bare facts.state]
+  simp only [recording, List.map_cons, List.map_append, copies_bare facts.state,
+    show status.bare.pane = status.pane.bare from rfl, withdrawReplaced_bare]
   rfl
 
 theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
@@ -101,16 +113,12 @@ theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
     · rfl
   case evict => unfold onlyIf; split <;> rfl
   case notice => rfl
-  case reviewNote id =>
-    unfold reviewNote
+  case deposit =>
+    unfold deposit
     split
     · rfl
-    dsimp only
-    split
-    · obtain ⟨_, _, opens⟩ := askToRelease_opens world (.note id) .read _ _
-      rw [opens]
-      exact replays_openAmong
-    · rfl
+    · exact (quietly_store (handle := none) (Nat.zero_le _)).same
+  case review => unfold review; (repeat' split) <;> first | exact replays_openAmong | rfl
   case offer server offered =>
     unfold offer
     split

@@ -22,6 +22,7 @@ def Lawful (world : World) (event : Event) (changes : List Change) (change : Cha
   | .decided id decision =>
     ∃ status, status.pane.id = id ∧ Deciding world event status decision.answer
   | .closed id closing => closing.usesDecision → ∃ status, status.pane.id = id ∧ Ready world status
+  | .pinned id pinned => event = .pin id pinned
   | .issued handle | .started handle _ _ => handle = world.state.nextHandle
   | _ => True
 
@@ -78,7 +79,8 @@ theorem record_tail {pane answer decider} (mem : change ∈ (record world pane a
     change ∈ copies world.state pane (keeps world pane answer) ∨ Plain world event change := by
   simp only [record, List.tail_cons, List.mem_append] at mem
   refine mem.imp_right ?_
-  rintro (mem | mem)
+  rintro (mem | mem | mem)
+  · obtain ⟨_, _, rfl⟩ := List.mem_map.mp mem; trivial
   · split at mem <;> simp at mem
     subst mem; rfl
   · obtain ⟨_, rfl⟩ := settleDefinitions_sets mem; trivial
@@ -99,7 +101,7 @@ theorem Shape.lawful {made : Step} (shape : Shape world event made) :
     · obtain ⟨_, _, _, _, _, judges, rfl⟩ := copies_accepted mem
       exact ⟨_, rfl, _, _, ⟨deciding, _, .head _, _, _, rfl⟩, judges⟩
     · exact plain.lawful
-  | complains | recalls | repeats => cases mem
+  | complains | recalls | greets | repeats => cases mem
   | releases ready => cases List.mem_singleton.mp mem; exact fun _ => ⟨_, rfl, ready⟩
   | passes => cases List.mem_singleton.mp mem; rfl
   | runs ready =>
@@ -124,7 +126,7 @@ theorem Shape.one_pivot {made : Step} (shape : Shape world event made) :
     · obtain ⟨_, _, _, _, _, _, rfl⟩ := copies_accepted mem
       exact Bool.false_ne_true
     · exact plain.not_pivotal
-  | complains | recalls | repeats => exact Nat.zero_le _
+  | complains | recalls | greets | repeats => exact Nat.zero_le _
   | releases | passes | runs => exact head rfl
 
 theorem step_lawful (world : World) (event : Event) :

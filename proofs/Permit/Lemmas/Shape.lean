@@ -9,6 +9,7 @@ def Plain (world : World) (event : Event) (change : Change) : Prop :=
   match change.entry with
   | .readable _ label _ _ _ =>
     label = .typed ∧ ∃ words, event.Enters words ∧ change.content = .readable (.string words)
+  | .pinned id pinned => event = .pin id pinned
   | .opened _ | .decided .. => False
   | .closed _ closing => closing.usesDecision = false
   | .issued handle | .started handle _ _ => handle = world.state.nextHandle
@@ -45,6 +46,7 @@ inductive Shape (world : World) (event : Event) : Step → Prop
     event = .agent operation → Shape world event (invalid complaint)
   | recalls (query : String) (limit : Nat) :
     Shape world event ⟨[], .reply (recall world query limit)⟩
+  | greets : Shape world event ⟨[], .reply (recallPinned world)⟩
   | releases {status scope datum} :
     Ready world status → status.pane.subject = .release scope datum →
     Shape world event ⟨[close status.pane.id .released], .reply (.released datum.text)⟩
@@ -193,7 +195,7 @@ theorem shape_begin {request} (operation : Operation) :
       · plain
       · exact shape_askToRelease
   · exact shape_remember
-  · unfold forget; split <;> plain
+  · unfold forget; (repeat' split) <;> plain
   · exact shape_call
   · unfold mapCall
     split
@@ -265,7 +267,7 @@ theorem shape_configure {settings} :
     split at mem <;> simp [refuse] at mem
     exact mem.2 ▸ trivial
   · have declared := (List.mem_filter.mp (List.fst_mem_of_mem_zipIdx added)).1
-    exact ⟨rfl, words, .inr ⟨_, rfl, declared⟩, rfl⟩
+    exact ⟨rfl, words, .inr (.inr ⟨_, rfl, declared⟩), rfl⟩
   · trivial
 
 theorem shape_offer {server offered} : Shape world event ⟨offer world server offered, .done⟩ := by
@@ -311,20 +313,20 @@ theorem shape_step (world : World) (event : Event) : Shape world event (step wor
     unfold typed
     split
     · plain
-    split
-    · plain
     · exact .plain (List.forall_mem_singleton.mpr ⟨rfl, text, .inl rfl, rfl⟩) trivial
   case pasted => unfold pasted; dsimp only; split <;> plain
   case forget => unfold ownerForgets; (repeat' split) <;> plain
   case restore => unfold restore; (repeat' split) <;> plain
-  case reviewNote =>
-    unfold reviewNote
-    split
-    · plain
-    dsimp only
-    split
-    · exact shape_askToRelease
-    · plain
+  case retyped id text =>
+    unfold retyped
+    repeat' split
+    iterate 3 plain
+    exact .plain (List.forall_mem_cons.mpr
+      ⟨⟨rfl, text, .inr (.inl ⟨id, rfl⟩), rfl⟩, List.forall_mem_singleton.mpr trivial⟩) trivial
+  case deposit => unfold deposit; split <;> plain
+  case review => unfold review; (repeat' split) <;> first | exact shape_openPane | plain
+  case pin => unfold pin; (repeat' split) <;> plain
+  case recallPinned => exact .greets
   case configure => exact shape_configure
   case offer => exact shape_offer
   case notice => plain

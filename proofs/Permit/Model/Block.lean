@@ -38,8 +38,12 @@ structure Readable where
 inductive Origin
   | tool (name : String)
   | reader (byPath : Bool) (choices : Nat) (verbatim : Bool)
-  | note | notes | paste | salvage
+  | note | notes | paste | salvage | imported | edit | tidy
   deriving DecidableEq, Repr
+
+def Origin.canBeReviewed : Origin → Bool
+  | .tool _ | .reader .. | .notes => false
+  | _ => true
 
 structure Payload where
   datum : Datum

@@ -27,6 +27,7 @@ inductive Entry
   | readable (id : ReadableId) (label : Label) (basis : Basis) (jsonType : JsonType) (day : Day)
   | withdrawn (id : ReadableId) (by_ : Withdrawer)
   | restored (id : ReadableId)
+  | pinned (id : ReadableId) (pinned : Bool)
   | lapsed (through : ReadableId)
   | untrusted (id : UntrustedId) (handle : Option Handle) (origin : Origin) (jsonType : JsonType)
       (day : Day) (bytes : Nat)
@@ -57,6 +58,7 @@ inductive Message
   | previewNotShown (obstacle : Obstacle)
   | noteNotStored (obstacle : Obstacle)
   | agentForgot (id : ReadableId)
+  | staysPinned (id : ReadableId)
   | callIsStale (pane : PaneId)
   | noAnswer (handle : Handle)
   /-- `number` counts from 1, and is given in a batch only. -/

@@ -22,7 +22,11 @@ inductive Refusal
   | textTooLarge
   | noSuchBlock (id : ReadableId)
   | lapsed (id : ReadableId)
+  | forgotten (id : ReadableId)
+  | notTyped (id : ReadableId)
   | noSuchNote (id : UntrustedId)
+  | reviewSize
+  | tooMuchPinned
   | tooManyPanes
   | notOpen (id : PaneId)
   | wrongDigest (id : PaneId)

@@ -1,4 +1,4 @@
-import Permit.Model.Effect
+import Permit.Model.Deposit
 
 /-! Everything that can happen to the kernel. Time is among the inputs. -/
 
@@ -29,7 +29,11 @@ inductive Event
   | pasted (text about : String)
   | forget (id : ReadableId)
   | restore (id : ReadableId)
-  | reviewNote (id : UntrustedId)
+  | retyped (id : ReadableId) (text : String)
+  | deposit (deposit : Deposit)
+  | review (blocks : List UntrustedId)
+  | pin (id : ReadableId) (pinned : Bool)
+  | recallPinned
   | configure (settings : Settings)
   | offer (server : String) (definitions : Definitions)
   | notice (message : String) (quote : Option String)

@@ -62,6 +62,9 @@ def commit (facts : Facts) (changes : List Change) : Facts := changes.foldl appl
 def readable (facts : Facts) (id : ReadableId) : Option Readable :=
   facts.readables.find? (·.id = id)
 
+def live (facts : Facts) (id : ReadableId) : Option Readable :=
+  (facts.readable id).filter facts.state.isLive
+
 def untrusted (facts : Facts) (id : UntrustedId) : Option Untrusted :=
   facts.untrusteds.find? (·.id = id)
 

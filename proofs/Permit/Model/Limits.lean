@@ -10,6 +10,9 @@ def OPEN_PANES : Nat := 100
 def QUESTION_BYTES : Nat := 65536
 def RECALL_BLOCKS : Nat := 100
 def RECALL_BYTES : Nat := 32768
+def REVIEW_BLOCKS : Nat := 100
+def PINNED_BLOCKS : Nat := 32
+def PINNED_BYTES : Nat := 4096
 def PANE_SOURCES : Nat := 64
 def EXCERPT_CHARS : Nat := 400
 

@@ -8,7 +8,7 @@ namespace Permit
 
 inductive Request
   | agent (operation : Operation)
-  | note (id : UntrustedId)
+  | review (blocks : List UntrustedId)
   | server (name : String)
   deriving DecidableEq, Repr
 
@@ -16,9 +16,19 @@ def Request.isAgent : Request → Bool
   | .agent _ => true
   | _ => false
 
+/-- A readable block that is withdrawn if the value at this place is accepted. -/
+structure Replaced where
+  value : Nat
+  id : ReadableId
+  label : Label
+  day : Day
+  datum : Datum
+  deriving DecidableEq, Repr
+
 inductive Subject
   | call (tool : String) (calls : List Arguments) (batch : Bool)
   | release (scope : Scope) (datum : Datum)
+  | keep (replaces : List Replaced)
   | definitions (server : String) (pinned offered : Definitions)
   | blocked (tool : Option String) (obstacle : Obstacle)
   deriving DecidableEq, Repr
@@ -80,7 +90,13 @@ def scope (pane : Pane) : Option Scope :=
   match pane.subject with
   | .call tool _ _ => some (.tool tool)
   | .release scope _ => some scope
+  | .keep _ => some .read
   | _ => none
+
+def replaces (pane : Pane) : List Replaced :=
+  match pane.subject with
+  | .keep replaces => replaces
+  | _ => []
 
 def source (pane : Pane) (id : UntrustedId) : Option Source := pane.sources.find? (·.id = id)
 
@@ -88,7 +104,8 @@ def takesEach (pane : Pane) : Bool :=
   !(pane.subject matches .call _ _ true) && !pane.gated.isEmpty
 
 def parents (pane : Pane) : List BlockRef :=
-  parentsOf pane.values ++ pane.instruction.toList.map (.readable ·.id)
+  parentsOf pane.values ++ pane.instruction.toList.map (.readable ·.id) ++
+    pane.replaces.map (.readable ·.id)
 
 end Pane
 
@@ -117,7 +134,7 @@ def Answer.verdict (answer : Answer) (nth : Nat) : Option Verdict :=
   | .dismiss => none
 
 inductive Channel
-  | terminal | elicitation
+  | terminal | elicitation | page
   deriving DecidableEq, Repr
 
 inductive Rule

@@ -18,6 +18,7 @@ structure State where
   livePanes : List (PaneId × Bool) := []
   running : List Handle := []
   instruction : Option ReadableId := none
+  pinned : List ReadableId := []
   bitsSpent : Nat := 0
   lapsedThrough : Nat := 0
   evictedThrough : Nat := 0
@@ -36,6 +37,10 @@ def apply (state : State) : Entry → State
       counters.readable := id
       instruction := if basis = .keyboard then some id else state.instruction
       bitsSpent := if basis = .keyboard then 0 else state.bitsSpent }
+  | .pinned id pinned =>
+    { state with
+      pinned := if pinned then setInsert id state.pinned else state.pinned.filter (· ≠ id) }
+  | .withdrawn id _ => { state with pinned := state.pinned.filter (· ≠ id) }
   | .lapsed through => { state with lapsedThrough := through }
   | .untrusted id handle _ _ _ bytes =>
     { state with
@@ -56,7 +61,7 @@ def apply (state : State) : Entry → State
       bitsSpent := state.bitsSpent + decision.decider.budgetedBits }
   | .closed pane _ => { state with livePanes := state.livePanes.filter (·.1 ≠ pane) }
   | .day day => { state with day, bitsSpent := 0 }
-  | .withdrawn .. | .restored _ | .pending _ | .preview | .notice | .policy => state
+  | .restored _ | .pending _ | .preview | .notice | .policy => state
 
 def hasLapsed (state : State) (id : ReadableId) (label : Label) : Bool :=
   label ≠ .typed && id ≤ state.lapsedThrough

@@ -1,6 +1,6 @@
 import Permit.Model.Step.Deciding
 import Permit.Model.Step.Memory
-import Permit.Model.Step.Owner
+import Permit.Model.Step.Pins
 import Permit.Model.Step.Results
 import Permit.Model.Step.Resume
 
@@ -43,7 +43,11 @@ def step (world : World) (event : Event) : Step :=
   | .pasted text about => pasted world text about
   | .forget id => ownerForgets world id
   | .restore id => restore world id
-  | .reviewNote id => reviewNote world id
+  | .retyped id text => retyped world id text
+  | .deposit brought => deposit world brought
+  | .review blocks => review world blocks
+  | .pin id pinned => pin world id pinned
+  | .recallPinned => ⟨[], .reply (recallPinned world)⟩
   | .consult pane rule => ⟨consult world pane rule, .done⟩
   | .unanswered pane => onlyIf (state.livePanes.lookup pane = some false) (close pane .unanswered)
   | .configure settings => ⟨configure world settings, .done⟩

@@ -60,9 +60,10 @@ def logOf (history : History) : List Change := history.flatMap (·.step.changes)
 /-- The panes that were put before the user. -/
 def panesOf (history : History) : List Pane := (logOf history).filterMap Change.opens
 
-/-- The user types these words, or declares them in the configuration. -/
+/-- The user types these words, also over a typed block, or declares them in the configuration. -/
 def Event.Enters (event : Event) (words : String) : Prop :=
-  event = .typed words ∨ ∃ settings, event = .configure settings ∧ words ∈ settings.declared
+  event = .typed words ∨ (∃ id, event = .retyped id words) ∨
+    ∃ settings, event = .configure settings ∧ words ∈ settings.declared
 
 /-- A decider gives this answer, naming the pane's digest, or a rule accepts the pane once. -/
 def Event.Gives (env : Env) (event : Event) (pane : Pane) (answer : Answer) : Prop :=

@@ -72,6 +72,9 @@ inductive Move
   | typed (text : String)
   | forget (id : ReadableId)
   | restore (id : ReadableId)
+  | retyped (id : ReadableId) (text : String)
+  | pin (id : ReadableId) (pinned : Bool)
+  | recallPinned
   | configure (settings : Settings)
   | offer (server : String) (definitions : Definitions)
   | day (day : Day)
@@ -93,11 +96,11 @@ structure Hidden where
   /-- What happens before each round. Only events that are `isAside` count. -/
   asides : Run → List Event
 
-/-- Decisions, expiry, silent eviction, notices, the owner's review of a note, and new definitions
-from a server that is pinned already. -/
+/-- Decisions, expiry, silent eviction, notices, the owner's deposits and reviews, and new
+definitions from a server that is pinned already. -/
 def Event.isAside (policy : Policy) : Event → Bool
-  | .decide .. | .consult .. | .unanswered _ | .expire _ | .evict .. | .notice .. | .reviewNote _ =>
-    true
+  | .decide .. | .consult .. | .unanswered _ | .expire _ | .evict .. | .notice ..
+  | .deposit _ | .review _ => true
   | .offer server _ => (policy.pins.lookup server).isSome
   | _ => false
 
@@ -111,6 +114,9 @@ def Move.event (operation : Operation) (hidden : Hidden) (run : Run) : Move → 
   | .typed text => .typed text
   | .forget id => .forget id
   | .restore id => .restore id
+  | .retyped id text => .retyped id text
+  | .pin id pinned => .pin id pinned
+  | .recallPinned => .recallPinned
   | .configure settings => .configure settings
   | .offer server definitions => .offer server definitions
   | .day today => .day today

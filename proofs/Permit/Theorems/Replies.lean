@@ -49,6 +49,12 @@ theorem replies_are_readable {env run community event changes reply} (formed : W
     rcases found with ⟨block, ⟨⟨_, _, stored⟩, live⟩, rfl⟩ | ⟨promoted, found, rfl⟩
     · exact .inl ⟨block, List.mem_of_find?_eq_some stored, live, rfl⟩
     · exact .inr ⟨_, _, promoted, found, rfl⟩
+  | greets =>
+    intro item mem
+    simp only [List.append_nil, pinnedBlocks, List.mem_map, List.mem_filterMap] at mem
+    obtain ⟨block, ⟨_, _, found⟩, rfl⟩ := mem
+    have ⟨stored, live⟩ := Option.filter_eq_some_iff.mp found
+    exact .inl ⟨block, List.mem_of_find?_eq_some stored, live, rfl⟩
   | releases ready subject => exact ⟨_, _, _, formed.approved ready, subject, rfl⟩
   | repeats stored closed subject =>
     exact ⟨_, _, _, (formed.panes _ stored).released closed, subject, rfl⟩

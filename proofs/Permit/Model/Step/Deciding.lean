@@ -1,4 +1,5 @@
 import Permit.Model.Rules
+import Permit.Model.Step.Review
 import Permit.Model.Step.Servers
 
 /-! Recording a decision, and the confirmed copies that it leaves. -/
@@ -19,7 +20,8 @@ def keeps (world : World) (pane : Pane) (answer : Answer) : List Nat :=
   | some scope =>
     let accepted := (pane.gated.zipIdx.filter (answer.verdict ·.2 = some .accept)).map (·.1)
     let needsCopy (value : PaneValue × Nat) :=
-      world.policy.settings.leaseMs.isSome || (world.confirmed scope value.1.datum).isNone
+      (world.policy.settings.leaseMs.isSome || (world.confirmed scope value.1.datum).isNone) &&
+        !stays world.facts pane value.1.datum
     ((distinctData [] accepted).filter needsCopy).map (·.2)
 
 def copies (state : State) (pane : Pane) (keeps : List Nat) : List Change :=
@@ -31,8 +33,9 @@ def copies (state : State) (pane : Pane) (keeps : List Nat) : List Change :=
 def record (world : World) (pane : Pane) (answer : Answer) (decider : Decider) : List Change :=
   let keeps := keeps world pane answer
   log (.decided pane.id ⟨answer, decider, keeps⟩) :: (copies world.state pane keeps ++
-    ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
-      settleDefinitions world.policy pane.subject answer))
+    (withdrawReplaced world.facts pane answer ++
+      ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
+        settleDefinitions world.policy pane.subject answer)))
 
 def mayAnswer : Decider → Request → Bool
   | .person _, _ | .command _, .agent _ | .model _, .agent _ => true

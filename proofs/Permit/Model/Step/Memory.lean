@@ -73,7 +73,8 @@ def mapRemember (world : World) (list : Handle) (text : String) : Step :=
   | .error obstacle => ⟨loseNote state.nextHandle obstacle text, .reply (.noted state.nextHandle)⟩
 
 def forget (world : World) (id : ReadableId) : Step :=
-  if (world.facts.readable id).any world.state.isLive then
+  if world.state.pinned.contains id then ⟨[notify (.staysPinned id) none], .reply .ok⟩
+  else if (world.facts.live id).isSome then
     ⟨[log (.withdrawn id .agent), notify (.agentForgot id) none], .reply .ok⟩
   else ⟨[], .reply .ok⟩
 

@@ -4,18 +4,39 @@ import Permit.Model.Step.Panes
 
 namespace Permit
 
-/-- `char::is_whitespace`. -/
-def isWhiteSpace (c : Char) : Bool :=
-  let code := c.toNat
-  (9 ≤ code && code ≤ 13) || (0x2000 ≤ code && code ≤ 0x200A) ||
-    [0x20, 0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000].contains code
-
 def typed (world : World) (text : String) : Step :=
-  if text.toList.all isWhiteSpace then refuse .emptyText
-  else if text.utf8ByteSize > BLOCK_BYTES then refuse .textTooLarge
-  else
+  match checkText text with
+  | some refusal => refuse refusal
+  | none =>
     ⟨[storeReadable world.state 0 .typed .keyboard (.string text) []],
       .stored (world.state.counters.readable + 1)⟩
+
+def liveBlock (world : World) (id : ReadableId) : Except Refusal Readable :=
+  match world.facts.readable id with
+  | none => .error (.noSuchBlock id)
+  | some block =>
+    if world.state.hasLapsed block.id block.label then .error (.lapsed id)
+    else if block.withdrawn then .error (.forgotten id)
+    else .ok block
+
+/-- An edit never raises trust: that of any other block can only be a deposit. -/
+def retyped (world : World) (id : ReadableId) (text : String) : Step :=
+  match liveBlock world id with
+  | .error refusal => refuse refusal
+  | .ok block =>
+    if block.label ≠ .typed then refuse (.notTyped id) else
+    match checkText text with
+    | some refusal => refuse refusal
+    | none =>
+      ⟨[storeReadable world.state 0 .typed .keyboard (.string text) [], log (.withdrawn id .owner)],
+        .stored (world.state.counters.readable + 1)⟩
+
+def deposit (world : World) (brought : Deposit) : Step :=
+  match brought.check world.env.codec with
+  | some refusal => refuse refusal
+  | none =>
+    let payload := brought.payload world.env.codec
+    ⟨[storeUntrusted world.state 0 none brought.intake.origin payload brought.parents], .done⟩
 
 /-- The agent learns that there was a paste, and nothing about it. -/
 def pasted (world : World) (text about : String) : Step :=
@@ -36,16 +57,6 @@ def restore (world : World) (id : ReadableId) : Step :=
   | some block =>
     if world.state.hasLapsed id block.label then refuse (.lapsed id)
     else ⟨if block.withdrawn then [log (.restored id)] else [], .done⟩
-
-def reviewNote (world : World) (id : UntrustedId) : Step :=
-  match world.livePane (.note id) with
-  | some status => ⟨[], .wait status.pane.id⟩
-  | none =>
-    let note := (world.facts.untrusted id).filter fun block =>
-      block.origin = .note || block.origin = .salvage
-    match note.bind (·.payload) with
-    | some note => askToRelease world (.note id) .read (.ok (id, note.datum)) []
-    | none => refuse (.noSuchNote id)
 
 /-- A declared value is a typed block for as long as it is declared. A pin outlasts its server's
 place in the settings. -/

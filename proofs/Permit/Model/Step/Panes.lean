@@ -11,7 +11,7 @@ def makeRoom (livePanes : List (PaneId × Bool)) : Option (List Change) :=
   else (livePanes.find? (·.2)).map fun (pane, _) => [close pane .expired]
 
 def instruction (world : World) : Option Instruction :=
-  ((world.state.instruction.bind world.facts.readable).filter world.state.isLive).map fun block =>
+  (world.state.instruction.bind world.facts.live).map fun block =>
     ⟨block.id, block.day, excerpt block.datum.text⟩
 
 private def traceFrom (find : UntrustedId → Option Source) :
@@ -28,14 +28,18 @@ private def traceFrom (find : UntrustedId → Option Source) :
       traceFrom find room (waiting.tail ++ parents) (source :: sources)
 
 /-- The values' blocks and their ancestors, nearest first. -/
-def trace (world : World) (values : List PaneValue) (fresh : List Source) : List Source :=
+def trace (world : World) (values : List PaneValue) (fresh : List Source) (most : Nat) :
+    List Source :=
   let find id := fresh.find? (·.id = id) <|> (world.facts.untrusted id).map .of
-  traceFrom find PANE_SOURCES (values.flatMap (·.from_)) []
+  traceFrom find most (values.flatMap (·.from_)) []
 
 def newPane (world : World) (request : Request) (subject : Subject) (values : List PaneValue)
     (fresh : List Source) : Pane :=
+  let shares := match request with
+    | .review blocks => blocks.length
+    | _ => 1
   { id := world.state.counters.panes + 1, day := world.state.day, request, subject, values
-    sources := trace world values fresh
+    sources := trace world values fresh (shares * PANE_SOURCES)
     instruction := if request.isAgent then instruction world else none }
 
 def opening (pane : Pane) : Change := ⟨.opened pane.id, pane.parents, .pane pane⟩

@@ -1,0 +1,105 @@
+import Permit.Lemmas.Alike
+import Permit.Lemmas.Gate
+
+/-! The owner's deposits, edits, reviews and pins. -/
+
+namespace Permit
+
+variable {world : World} {event : Event} {change : Change}
+
+/-- A deposit, such as an import, changes nothing outside the untrusted tier: no counter that the
+agent can see. -/
+theorem deposit_is_unseen {brought} :
+    (world.facts.commit (step world (.deposit brought)).changes).bare = world.facts.bare := by
+  simp only [step, deposit]
+  split
+  · rfl
+  · exact (quietly_store (handle := none) (Nat.zero_le _)).same
+
+/-- Only a live typed block can be typed over. -/
+theorem edit_keeps_trust {id text} (stores : (step world (.retyped id text)).changes ≠ []) :
+    ∃ block ∈ world.facts.readable id, block.label = .typed ∧ block.withdrawn = false := by
+  simp only [step, retyped, liveBlock] at stores
+  cases found : world.facts.readable id <;> simp only [found] at stores
+  · exact absurd rfl stores
+  · refine ⟨_, rfl, ?_⟩
+    grind [refuse]
+
+/-- No operation of the agent, and no decision, pins a block. -/
+theorem only_the_owner_pins {id} (mem : change ∈ (step world event).changes)
+    (pins : change.entry = .pinned id true) : event = .pin id true := by
+  simpa only [Lawful, pins] using step_lawful world event change mem
+
+theorem mem_sortedSet {item : Nat} {items} : item ∈ sortedSet items ↔ item ∈ items := by
+  induction items <;> simp_all [sortedSet, mem_setInsert]
+
+/-- A decision withdraws only what its pane showed beside a value that it accepts. -/
+theorem only_acceptance_replaces {pane answer decider id by_}
+    (mem : change ∈ record world pane answer decider)
+    (withdraws : change.entry = .withdrawn id by_) :
+    ∃ old ∈ pane.replaces, old.id = id ∧ answer.verdict old.value = some .accept := by
+  simp only [record, List.mem_cons, List.mem_append] at mem
+  rcases mem with rfl | mem | mem | mem | mem
+  · cases withdraws
+  · obtain ⟨_, _, _, _, _, _, rfl⟩ := copies_accepted mem; cases withdraws
+  · obtain ⟨_, listed, rfl⟩ := List.mem_map.mp mem
+    cases withdraws
+    obtain ⟨old, shown, rfl⟩ := List.mem_map.mp (mem_sortedSet.mp listed)
+    simp only [List.mem_filter, Bool.and_eq_true, decide_eq_true_eq] at shown
+    exact ⟨old, shown.1, rfl, shown.2.1.1⟩
+  · split at mem <;> simp at mem
+    subst mem; cases withdraws
+  · obtain ⟨_, rfl⟩ := settleDefinitions_sets mem; cases withdraws
+
+/-- All that could let a value through the gate was there `before`. -/
+structure Facts.NoWider (facts before : Facts) : Prop where
+  policy : facts.policy = before.policy
+  lapsed : facts.state.lapsedThrough = before.state.lapsedThrough
+  blocks : ∀ block ∈ facts.readables,
+    block.label = .confirmed .read ∨ block.withdrawn ∨ block ∈ before.readables
+
+theorem record_noWider {pane : Pane} {replaces answer decider}
+    (reviews : pane.subject = .keep replaces) :
+    (world.facts.commit (record world pane answer decider)).NoWider world.facts := by
+  refine commit_keeps (holds := (·.NoWider world.facts)) ⟨rfl, rfl, fun _ mem => .inr (.inr mem)⟩ ?_
+  rintro change mem facts ⟨policy, lapsed, blocks⟩
+  simp only [record, List.mem_cons, List.mem_append] at mem
+  rcases mem with rfl | mem | mem | mem | mem
+  · exact ⟨policy, lapsed, blocks⟩
+  · obtain ⟨_, scope, _, _, _, judges, rfl⟩ := copies_accepted mem
+    obtain rfl : .read = scope := by simpa [Pane.scope, reviews] using judges.1
+    exact ⟨policy, lapsed, List.forall_mem_cons.mpr ⟨.inl rfl, blocks⟩⟩
+  · obtain ⟨_, _, rfl⟩ := List.mem_map.mp mem
+    refine ⟨policy, lapsed, List.forall_mem_map.mpr fun block mem => ?_⟩
+    split
+    · exact .inr (.inl rfl)
+    · exact blocks block mem
+  · split at mem <;> simp at mem
+    subst mem
+    exact ⟨policy, lapsed, blocks⟩
+  · simp [settleDefinitions, reviews] at mem
+
+/-- Whatever the owner answers on notes, imports, edits or proposals of tidying, a literal that
+passes the gate afterwards passed it before. -/
+theorem review_widens_nothing {pane : Pane} {replaces answer decider tool datum}
+    (reviews : pane.subject = .keep replaces)
+    (passes : (literalStanding
+      { world with facts := world.facts.commit (record world pane answer decider) }
+      tool datum).isGated = false) :
+    (literalStanding world tool datum).isGated = false := by
+  have narrow := record_noWider (world := world) (answer := answer) (decider := decider) reviews
+  generalize world.facts.commit _ = facts at passes narrow
+  have earlier {block} (mem : block ∈ facts.readables) (live : facts.state.isLive block)
+      (gates : block.label ≠ .confirmed .read) :
+      block ∈ world.facts.readables ∧ world.state.isLive block := by
+    have := narrow.blocks block mem
+    have := narrow.lapsed
+    grind [State.isLive, State.hasLapsed]
+  rw [literal_passes, World.confirmed_isSome, World.typed_isSome] at passes ⊢
+  simp only [isGuarded, World.policy, narrow.policy] at passes ⊢
+  refine passes.imp_right (.imp ?_ (.imp_right (.imp_right ?_))) <;>
+    rintro ⟨block, mem, live, label, rest⟩ <;>
+    have ⟨mem, live⟩ := earlier mem live (by simp [label]) <;>
+    exact ⟨block, mem, live, label, rest⟩
+
+end Permit
