@@ -85,6 +85,35 @@ pub enum Command {
         /// The block: r12 or 12
         id: ReadableId,
     },
+    /// Destroy a block and every copy of its text in the home; this cannot be undone
+    #[command(after_help = format!("{}
+
+Examples:
+  permit erase r12 --dry-run           see what would go
+  permit erase u7 --derived            a mail, and all that came of it
+  permit erase text:- < secret.txt     these words, wherever they are", crate::lineage::SOURCES))]
+    Erase(crate::lineage::Erase),
+    /// Show where something came from, and every note, confirmation and call that it led to
+    #[command(after_help = crate::lineage::SOURCES)]
+    Lineage {
+        /// What to follow
+        #[arg(value_name = "SOURCE", value_parser = crate::lineage::named, required = true)]
+        sources: Vec<crate::lineage::Named>,
+        /// Show at most this many; confirmations and calls are the last to be left out
+        #[arg(long, value_name = "N", default_value = "200", value_parser = limit)]
+        limit: NonZeroUsize,
+    },
+    /// Take back, in one step, the notes and confirmations that descend from a source
+    #[command(after_help = crate::lineage::SOURCES)]
+    Revoke(crate::lineage::Revoke),
+    /// Show what each tool may take without asking
+    Allowed {
+        /// Only this tool, by the name that the agent sees
+        tool: Option<String>,
+        /// Show at most this many values of each, newest first
+        #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
+        limit: NonZeroUsize,
+    },
     /// Answer the agent's requests, and see its previews and notices live
     #[command(after_help = "Examples:
   permit review                      follow panes as they open

@@ -14,6 +14,7 @@ mod failure;
 mod feed;
 mod init;
 mod input;
+mod lineage;
 mod output;
 mod progress;
 mod review;
@@ -54,6 +55,10 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Notes { command: Some(Notes::Confirm { id }), .. } => review::note(context, id),
         Command::Forget { id } => blocks::forget(context, id),
         Command::Restore { id } => blocks::restore(context, id),
+        Command::Erase(options) => lineage::erase(context, &options),
+        Command::Lineage { sources, limit } => lineage::run(context, &sources, limit.get()),
+        Command::Revoke(options) => lineage::revoke(context, &options),
+        Command::Allowed { tool, limit } => lineage::allowed(context, tool.as_deref(), limit.get()),
         Command::Review { command: None } => review::run(context),
         Command::Review { command: Some(Review::List) } => review::list(context),
         Command::Review { command: Some(Review::Accept { id, once, digest }) } => {

@@ -20,7 +20,8 @@ pub fn run(context: &Context, all: bool, limit: usize) -> Result {
 
 pub fn as_text(record: &Logged, style: Style) -> String {
     let writer = permit_display::line(&record.writer);
-    let stamp = format!("#{} {} {writer}", record.index, timestamp(record.time_ms));
+    let erased = if record.erased { " (erased)" } else { "" };
+    let stamp = format!("#{} {} {writer}{erased}", record.index, timestamp(record.time_ms));
     let change = permit_display::change(&record.change, style);
     let gap = if change.trim_end().contains('\n') { "\n" } else { "  " };
     format!("{}{gap}{change}", paint(style, DIM, &stamp))
@@ -31,6 +32,7 @@ fn as_json(record: &Logged) -> Value {
         "index": record.index,
         "time": timestamp(record.time_ms),
         "writer": record.writer,
+        "erased": record.erased,
         "change": permit_display::change_json(&record.change),
     })
 }

@@ -19,6 +19,12 @@ mod validator;
 mod verbatim;
 mod verifier;
 
+/// What [`Memory::lineage`], [`Memory::revoke`] and [`Memory::erase`] take and give.
+pub mod lineage {
+    pub use permit_store::erasure::{BEYOND_REACH, EraseOptions, Erased, Erasure, Reason};
+    pub use permit_store::lineage::*;
+}
+
 /// Where the reader model's programs run.
 pub mod sandbox {
     pub use permit_rlm::sandbox::{serve_if_asked, use_executable};

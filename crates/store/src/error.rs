@@ -41,6 +41,16 @@ pub enum Error {
     BadBackup(String),
     #[error("the log has {size} records, so it has no {wanted}")]
     BeyondLog { wanted: String, size: u64 },
+    #[error("the log has nothing that matches {0}")]
+    NoMatch(String),
+    #[error("record {0} is not a revocation")]
+    NoRevocation(u64),
+    #[error("{0} is a value that permit.toml declares, so it would still be there")]
+    Declared(permit_kernel::ReadableId),
+    #[error("these are too many texts to look for at once")]
+    TooMuchToErase,
+    #[error("another program is still reading the database as it was")]
+    StillRead,
     #[error("{0:?} is not a user name")]
     UserName(String),
     #[error("this cannot be stored: {0}")]
@@ -82,6 +92,13 @@ impl Error {
                 "Nothing changed. For a backup from another home, give its keys.json with --keys."
             }
             Self::BeyondLog { .. } => "Records count from 0, and sizes from 1.",
+            Self::NoMatch(_) => {
+                "`permit recall`, `permit notes` and `permit log --all` show ids and names."
+            }
+            Self::NoRevocation(_) => "`permit log` shows the number in the revocation's notice.",
+            Self::Declared(_) => "Nothing changed. Take it out of permit.toml, then erase it.",
+            Self::TooMuchToErase => "Nothing changed. Erase them in parts.",
+            Self::StillRead => "Let it finish, or close it. The next permit command goes on.",
             Self::UserName(_) => "Use 1 to 64 of a-z, 0-9, `-` and `_`.",
             Self::Unstorable(_) => "Nothing changed. Send something simpler.",
             Self::Randomness(_) => "Check that the sandbox allows the getrandom system call.",

@@ -3,6 +3,7 @@
 use crate::alarms::Siren;
 use crate::anchor::Anchor;
 use crate::commit::Author;
+use crate::erasure::files::scrub_if_owed;
 use crate::files::lock_setup;
 use crate::keys::{self, Keyring};
 use crate::log::{Act, Ledger};
@@ -10,14 +11,16 @@ use crate::sql::{Access, Database};
 use crate::trust::{Entered, Trust};
 use crate::view::{Known, Trouble};
 use crate::{DATABASE, Error, Result, Transaction, View, now_ms};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// Any number of these, in any number of processes, may share one home.
 pub struct Store {
     database: Database,
     pub(crate) trust: Trust,
     writer: String,
-    siren: Siren,
+    pub(crate) siren: Siren,
+    pub(crate) home: PathBuf,
 }
 
 impl Store {
@@ -38,7 +41,13 @@ impl Store {
         }
         let keys = Keyring::load(&keys_path)?;
         let trust = Trust { user: user.into(), keys, anchor, seen: None, known: None };
-        let mut store = Self { database, trust, writer: writer.into(), siren: Siren::new(home) };
+        let mut store = Self {
+            database,
+            trust,
+            writer: writer.into(),
+            siren: Siren::new(home),
+            home: home.into(),
+        };
         if !anchored && !users.iter().any(|name| name == user) {
             store.begin_log()?;
         }
@@ -50,6 +59,8 @@ impl Store {
             store.trust.anchor.advance(checkpoint, &known.note)?;
             store.trust.anchor.sync_with_name()?;
         }
+        // If an erasure's work on the files cannot be finished now, it stays owed.
+        let _still_owed = scrub_if_owed(home, Duration::ZERO);
         Ok(store)
     }
 
@@ -63,6 +74,12 @@ impl Store {
         alarms.into_iter().for_each(|alarm| self.siren.raise(alarm));
         self.trust.known = Some((version, view.known));
         fault.map_or(Ok(value), Err)
+    }
+
+    /// Like [`Store::read`], and raises the alarm if `work` fails on something tampered with.
+    pub fn try_read<T>(&mut self, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
+        let worked = self.read(work)?;
+        self.siren.watch(worked)
     }
 
     /// Runs `work` alone among all writers. When this returns `Ok`, its commits are durable.

@@ -3,7 +3,7 @@
 use super::{Memory, Stepper};
 use crate::{Error, Result};
 use permit_kernel::{BlockRef, Call, Event, Facts, Handle, Job, Next, Outcome, Permit, ToolResult};
-use permit_store::{View, now_ms};
+use permit_store::{Transaction, View, now_ms};
 use serde::{Deserialize, Serialize};
 
 /// What is needed to file the results. It is kept apart from what the agent may see.
@@ -22,8 +22,18 @@ impl Receipt {
     }
 }
 
-fn receipt_key(handle: Handle) -> String {
+pub(super) fn receipt_key(handle: Handle) -> String {
     format!("handover/{handle}")
+}
+
+/// Keeps what is needed to file the results, without the arguments.
+pub(super) fn strip_receipt(
+    writing: &mut Transaction<'_>,
+    handle: Handle,
+) -> permit_store::Result<()> {
+    let Some(mut receipt) = Receipt::find(writing.view(), handle) else { return Ok(()) };
+    receipt.about.fill(String::new());
+    writing.keep(&receipt_key(handle), &serde_json::to_string(&receipt)?)
 }
 
 /// When the work for this handle was handed to a client, if it was.

@@ -2,6 +2,7 @@
 
 mod correct;
 mod handover;
+mod lineage;
 mod memos;
 mod overview;
 mod owner;
@@ -56,6 +57,7 @@ impl<'b> Stepper<'_, 'b> {
 
     /// A refusal is an error, and undoes the whole transaction.
     pub fn step(&mut self, event: Event) -> Result<Next> {
+        let event = self.unless_void(event);
         // These read the tools, and none of them writes the policy.
         let is_agents =
             matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::Consult { .. });

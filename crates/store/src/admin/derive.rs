@@ -4,6 +4,7 @@ use super::replay::Replay;
 use super::walk::{Derived, Walk, walk};
 use super::{Finding, Progress, Repair, WRITER, despite_damage};
 use crate::commit::Author;
+use crate::erasure::files::Register;
 use crate::keys::Keyring;
 use crate::log::{Act, Checkpoint, signed_bytes};
 use crate::row::Place;
@@ -31,6 +32,8 @@ pub(super) struct Plan<'a> {
     pub occasion: Occasion,
     /// Checkpoints that the new log must come after.
     pub earlier: Vec<Checkpoint>,
+    /// What must not come back, though this log may be from before its erasure.
+    pub erased: &'a Register,
 }
 
 /// What the caller adds to a repair or restore, within its transaction.
@@ -60,10 +63,16 @@ impl Plan<'_> {
     ) -> Result<(Checkpoint, String)> {
         let number = target.add_user(&self.user)?;
         let (tables, ledger) = (target.tables(number), &self.replay.ledger);
-        let mut suspects = Suspects::default();
+        let (mut suspects, mut revived) = (Suspects::default(), Vec::new());
         let mut copy = |derived: Derived| {
             progress(derived.record.index() + 1, ledger.tree.size());
             suspects.note(&derived);
+            let record = &derived.record;
+            if self.erased.contains(&record.commitment)
+                && !ledger.sets.erased.contains(record.index())
+            {
+                revived.push(record.clone().into());
+            }
             self.copy_record(tables, keys, derived)
         };
         let walked = self.replay.tables.map(|source| walk(source, ledger, &mut copy));
@@ -85,6 +94,7 @@ impl Plan<'_> {
         transaction.commit(self.voided(suspects, lost_policy))?;
         let lost_pins = lost_policy || self.occasion == Occasion::Salvage;
         (aftercare.configure)(&mut transaction, &self.user, lost_pins)?;
+        transaction.erase_again(revived)?;
 
         let mut salvaged = 0;
         for (source, place) in self.replay.tables.iter().cycle().zip(unvouched) {

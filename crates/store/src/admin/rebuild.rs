@@ -5,12 +5,14 @@ use super::derive::{Aftercare, Occasion, Plan};
 use super::replay::{Outside, Replay, Standard};
 use super::{Audit, Finding, Progress, despite_damage, users};
 use crate::anchor::Anchor;
+use crate::erasure::files::{owe_scrub, registered, scrub_if_owed};
 use crate::files::{lock_setup, sync_folder_of};
 use crate::keys::{self, Keyring};
 use crate::log::Checkpoint;
 use crate::sql::{Access, Database, Snapshot};
 use crate::{DATABASE, Error, Result, alarms, now_ms};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use tempfile::TempPath;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -40,7 +42,7 @@ pub fn repair(
 ) -> Result<Repair> {
     let _setup = lock_setup(home)?;
     let mut keys = usable_keys(home, salvage)?;
-    let mut repair = Repair::default();
+    let (mut repair, erased) = (Repair::default(), &registered(home)?);
     let kept_copy = replace_tables(home, |site| {
         let kept = despite_damage(Database::open_copy(site.kept).map(Some))?;
         let source = kept.as_ref().map(|kept| kept.begin(Access::Read)).transpose()?;
@@ -60,10 +62,11 @@ pub fn repair(
                 None => Occasion::Repair,
             };
             let earlier = anchor.into_iter().chain(replay.checkpoint.clone()).collect();
-            plans.push(Plan { user, replay, occasion, earlier });
+            plans.push(Plan { user, replay, occasion, earlier, erased });
         }
         carry_out(plans, site.target, &mut keys, aftercare, &mut repair, progress)
     })?;
+    let _still_owed = scrub_if_owed(home, Duration::ZERO);
     Ok(Repair { kept_copy, ..repair })
 }
 
@@ -89,7 +92,7 @@ pub fn restore_backup(
     if let Some(problem) = problem_in(&source, &keys, progress)? {
         return Err(Error::BadBackup(problem));
     }
-    let mut records = 0;
+    let (mut records, erased) = (0, &registered(home)?);
     let kept_copy = replace_tables(home, |site| {
         let mut plans = Vec::new();
         for user in users(home, Some(&source))? {
@@ -100,13 +103,14 @@ pub fn restore_backup(
             let latest =
                 latest.and_then(|row| Checkpoint::verify(&row.checkpoint, &user, keys.verifiers()));
             let earlier = Anchor::open(home, &user)?.read()?.into_iter().chain(latest).collect();
-            plans.push(Plan { user, replay, occasion: Occasion::Restore, earlier });
+            plans.push(Plan { user, replay, occasion: Occasion::Restore, earlier, erased });
         }
         carry_out(plans, site.target, &mut keys, aftercare, &mut Repair::default(), progress)
     })?;
     if !had_database {
         std::fs::remove_file(&kept_copy).map_err(Error::file(&kept_copy))?;
     }
+    let _still_owed = scrub_if_owed(home, Duration::ZERO);
     Ok(Restored { records, kept_copy: had_database.then_some(kept_copy) })
 }
 
@@ -167,6 +171,10 @@ fn replace_tables(
     let is_sound =
         lock.as_ref().is_some_and(|lock| lock.complaints().is_ok_and(|all| all.is_empty()));
     let kept = copy_of(&path, home)?;
+    // The new tables may hold erased content for a moment.
+    if !registered(home)?.is_empty() {
+        owe_scrub(home)?;
+    }
 
     let kept_copy = aside(&path);
     let build_in = |target: Snapshot<'_>| {
@@ -212,7 +220,9 @@ fn copy_of(path: &Path, home: &Path) -> Result<TempPath> {
 }
 
 fn temporary(home: &Path) -> Result<TempPath> {
-    Ok(tempfile::NamedTempFile::new_in(home).map_err(Error::file(home))?.into_temp_path())
+    // By this name an erasure finds one that a crash left behind.
+    let file = tempfile::NamedTempFile::with_prefix_in(format!("{DATABASE}.partial-"), home);
+    Ok(file.map_err(Error::file(home))?.into_temp_path())
 }
 
 fn aside(path: &Path) -> PathBuf {

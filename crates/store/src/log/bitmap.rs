@@ -8,6 +8,10 @@ impl Bitmap {
         self.0.get(byte_of(number)).is_some_and(|byte| byte & bit_of(number) != 0)
     }
 
+    pub fn count(&self) -> u64 {
+        self.0.iter().map(|byte| u64::from(byte.count_ones())).sum()
+    }
+
     pub fn insert(&mut self, number: u64) {
         self.0.resize(self.0.len().max(byte_of(number).saturating_add(1)), 0);
         if let Some(byte) = self.0.get_mut(byte_of(number)) {

@@ -22,13 +22,17 @@ pub(crate) struct Head {
 pub(crate) struct Sets {
     /// Readable blocks, by id.
     pub withdrawn: Bitmap,
-    /// Records whose content is gone for good, by index.
+    /// Records whose content a repair found lost, by index.
     pub gone: Bitmap,
+    /// Records whose content the owner destroyed.
+    pub erased: Bitmap,
+    /// The records of blocks that are under a revocation.
+    pub revoked: Bitmap,
 }
 
 impl Sets {
     pub fn digest(&self) -> [u8; 32] {
-        sha256_of_parts([&self.withdrawn.0[..], &self.gone.0[..]])
+        sha256_of_parts([&self.withdrawn, &self.gone, &self.erased, &self.revoked].map(|s| &*s.0))
     }
 }
 
@@ -74,7 +78,8 @@ impl Ledger {
     pub fn keeps_content(&self, record: &Record) -> bool {
         let evicted = matches!(record.entry(), Some(Entry::Untrusted { id, .. })
             if id.0 <= self.head.state.evicted_through);
-        record.has_content() && !evicted && !self.sets.gone.contains(record.index())
+        let is_gone = [&self.sets.gone, &self.sets.erased].map(|set| set.contains(record.index()));
+        record.has_content() && !evicted && is_gone == [false; 2]
     }
 
     fn apply_entry(&mut self, entry: &Entry, index: u64) {
@@ -102,8 +107,17 @@ impl Ledger {
             Act::Lost { records } => {
                 records.iter().for_each(|index| self.sets.gone.insert(*index));
                 self.head.policy.take_if(|policy| records.contains(policy));
-                self.sets_changed = true;
+            }
+            Act::Erased { records, freed } => {
+                records.iter().for_each(|index| self.sets.erased.insert(*index));
+                let bytes = &mut self.head.state.untrusted_bytes;
+                *bytes = bytes.saturating_sub(*freed);
+            }
+            Act::Revoked { records } => records.iter().for_each(|at| self.sets.revoked.insert(*at)),
+            Act::Reinstated { records } => {
+                records.iter().for_each(|index| self.sets.revoked.remove(*index));
             }
         }
+        self.sets_changed |= !matches!(act, Act::Began { .. } | Act::Rotated { .. });
     }
 }

@@ -69,6 +69,18 @@ pub(crate) enum Act {
     Lost {
         records: Vec<u64>,
     },
+    /// The owner destroyed their content, which freed this much of the untrusted tier.
+    Erased {
+        records: Vec<u64>,
+        freed: u64,
+    },
+    /// The owner took these blocks out of use together. The readable ones were withdrawn just before.
+    Revoked {
+        records: Vec<u64>,
+    },
+    Reinstated {
+        records: Vec<u64>,
+    },
 }
 
 impl Record {

@@ -7,13 +7,14 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// "PMIT".
 const APPLICATION_ID: i64 = 0x504d_4954;
 const FORMAT: i64 = 1;
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
 const BUSY_TRIES: i32 = 60_000;
+const READERS_TURN: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
@@ -92,14 +93,34 @@ impl Database {
         Ok(copy.execute_batch("PRAGMA journal_mode = DELETE")?)
     }
 
+    /// Leaves no deleted byte in the file or its write-ahead log. `secure_delete` alone misses the
+    /// copies that rows leave behind when they move between pages.
+    pub fn scrub(mut self, patience: Duration) -> Result<()> {
+        self.empty_wal(patience)?;
+        self.connection.execute_batch("VACUUM")?;
+        self.empty_wal(patience)
+    }
+
+    /// Writers are held up while it waits for readers, so it waits in short turns.
+    fn empty_wal(&mut self, patience: Duration) -> Result<()> {
+        let deadline = Instant::now() + patience;
+        loop {
+            self.connection.busy_timeout(READERS_TURN)?;
+            let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+            let is_busy = self.connection.query_row(sql, [], |row| row.get::<_, bool>(0));
+            self.connection.busy_handler(Some(keep_trying))?;
+            match is_busy? {
+                false => return Ok(()),
+                true if Instant::now() >= deadline => return Err(Error::StillRead),
+                true => std::thread::sleep(READERS_TURN),
+            }
+        }
+    }
+
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
         let mut connection =
             Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-        // SQLite's own handler backs off until a busy writer can starve the others.
-        connection.busy_handler(Some(|tries| {
-            std::thread::sleep(BUSY_PAUSE);
-            tries < BUSY_TRIES
-        }))?;
+        connection.busy_handler(Some(keep_trying))?;
         // Whoever can write the file can also write its schema.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
@@ -121,6 +142,12 @@ impl Database {
             _ => Err(Error::Foreign(path.into())),
         }
     }
+}
+
+/// SQLite's own handler backs off until a busy writer can starve the others.
+fn keep_trying(tries: i32) -> bool {
+    std::thread::sleep(BUSY_PAUSE);
+    tries < BUSY_TRIES
 }
 
 /// An open transaction. Dropping it rolls back.

@@ -58,14 +58,17 @@ impl Tables<'_> {
     }
 
     pub fn sets(&self) -> Result<Option<Sets>> {
-        self.first("SELECT withdrawn, gone FROM sets WHERE user = ?", [self.user], |row| {
-            Ok(Sets { withdrawn: Bitmap(row.get(0)?), gone: Bitmap(row.get(1)?) })
+        let sql = "SELECT withdrawn, gone, erased, revoked FROM sets WHERE user = ?";
+        self.first(sql, [self.user], |row| {
+            let set = |column| row.get(column).map(Bitmap);
+            Ok(Sets { withdrawn: set(0)?, gone: set(1)?, erased: set(2)?, revoked: set(3)? })
         })
     }
 
     pub fn set_sets(&self, sets: &Sets) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO sets VALUES (?, ?, ?)";
-        self.execute(sql, params![self.user, sets.withdrawn.0, sets.gone.0])
+        let sql = "INSERT OR REPLACE INTO sets VALUES (?, ?, ?, ?, ?)";
+        let Sets { withdrawn, gone, erased, revoked } = sets;
+        self.execute(sql, params![self.user, withdrawn.0, gone.0, erased.0, revoked.0])
     }
 
     pub fn log_row(&self, index: u64) -> Result<Option<LogRow>> {

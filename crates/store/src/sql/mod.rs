@@ -1,6 +1,7 @@
 //! All of the store's SQL. Nothing that it returns is verified.
 
 mod database;
+mod erasing;
 mod index;
 mod ledger;
 mod rows;

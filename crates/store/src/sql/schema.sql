@@ -8,7 +8,10 @@ CREATE TABLE users (
   untrusted_indexed INTEGER NOT NULL DEFAULT 0
 );
 
-CREATE TABLE sets (user INTEGER PRIMARY KEY, withdrawn BLOB NOT NULL, gone BLOB NOT NULL);
+CREATE TABLE sets (
+  user INTEGER PRIMARY KEY,
+  withdrawn BLOB NOT NULL, gone BLOB NOT NULL, erased BLOB NOT NULL, revoked BLOB NOT NULL
+);
 
 CREATE TABLE log (
   key INTEGER PRIMARY KEY, hashes BLOB NOT NULL, signature BLOB NOT NULL, leaf BLOB NOT NULL

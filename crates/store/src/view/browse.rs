@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 const PAGE: usize = 256;
 
-/// One mutation. Content that was evicted or lost is [`Content::None`]. An act on the log itself,
+/// One mutation. Content that was evicted, erased or lost is [`Content::None`]. An act on the log itself,
 /// such as a key rotation, reads as a notice.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Logged {
@@ -20,6 +20,8 @@ pub struct Logged {
     pub time_ms: u64,
     pub writer: String,
     pub change: Change,
+    /// Whether the owner destroyed its content.
+    pub erased: bool,
 }
 
 /// Counts of rows. They are not verified: the audit does that.
@@ -125,7 +127,8 @@ impl View<'_> {
         };
         let change = Change { entry, parents: record.provenance.parents.clone(), content };
         let (time_ms, writer) = (record.provenance.time_ms, record.provenance.writer.clone());
-        Some(Logged { index, time_ms, writer, change })
+        let erased = self.known.ledger.sets.erased.contains(index);
+        Some(Logged { index, time_ms, writer, change, erased })
     }
 }
 
@@ -138,5 +141,12 @@ fn describe(act: &Act) -> String {
         Act::Began { generation, .. } => format!("Generation {generation} of the log began."),
         Act::Rotated { .. } => "The log moved to a new key.".into(),
         Act::Lost { records } => format!("The content of these records is lost: {records:?}."),
+        Act::Erased { records, .. } => {
+            format!("Records whose content is erased: {}.", records.len())
+        }
+        Act::Revoked { records } => format!("Blocks put under a revocation: {}.", records.len()),
+        Act::Reinstated { records } => {
+            format!("Blocks freed from a revocation: {}.", records.len())
+        }
     }
 }

@@ -46,9 +46,13 @@ impl View<'_> {
                 break;
             }
             let record = self.record_of(Table::Untrusted.at(id));
-            if let Some(Entry::Untrusted { bytes, .. }) = record.as_deref().and_then(Record::entry)
+            if let Some(record) = record
+                && let Some(Entry::Untrusted { bytes, .. }) = record.entry()
             {
-                (through, freed) = (Some(UntrustedId(id)), freed + bytes);
+                through = Some(UntrustedId(id));
+                // An erasure has freed its bytes already.
+                freed +=
+                    if self.known.ledger.sets.erased.contains(record.index()) { 0 } else { *bytes };
             }
         }
         Some(Event::Evict { through: through?, bytes: freed })

@@ -38,7 +38,11 @@ impl Facts for View<'_> {
         let Entry::Untrusted { handle, origin, day, .. } = record.entry()?.clone() else {
             return None;
         };
-        let payload = if let Content::Untrusted(payload) = content { Some(payload) } else { None };
+        let is_revoked = self.known.ledger.sets.revoked.contains(record.index());
+        let payload = match content {
+            Content::Untrusted(payload) if !is_revoked => Some(payload),
+            _ => None,
+        };
         let parents = record.provenance.parents.clone();
         Some(Untrusted { id, handle, origin, day, parents, payload })
     }

@@ -81,6 +81,11 @@ impl<'a> View<'a> {
         self.known.ledger.tree.size()
     }
 
+    /// How many records have been erased.
+    pub fn erasures(&self) -> u64 {
+        self.known.ledger.sets.erased.count()
+    }
+
     pub(crate) fn record(&self, index: u64) -> Result<Option<Arc<Record>>> {
         if let Some(record) = self.known.records.borrow().get(&index) {
             return Ok(Some(record.clone()));

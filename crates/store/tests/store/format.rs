@@ -71,13 +71,13 @@ fn a_checkpoint_signs_the_tree_the_head_and_the_counters() {
     let forget = Entry::Withdrawn { id: ReadableId(1), by: Withdrawer::Owner };
     home.commit(7, vec![typed(1, "tea"), change(forget, Content::None)]).unwrap();
 
-    let sets = hex::encode(hash(&[&1_u64.to_be_bytes(), &[0b10], &0_u64.to_be_bytes()]));
+    let sets = hex::encode(hash(&[&1_u64.to_be_bytes(), &[0b10], &[0; 3 * 8]]));
     let head = format!(
         r#"{{"generation":0,"key":"{}","policy":null,"sets":"{sets}","state":{}}}"#,
         public_key(&home),
         concat!(
             r#"{"day":"","counters":{"handles":0,"readable":1,"untrusted":0,"panes":0},"#,
-            r#""live_panes":{},"running":[],"instruction":1,"bits_spent":0,"lapsed_through":0,"#,
+            r#""live_panes":{},"running":[],"instruction":1,"pinned":[],"bits_spent":0,"lapsed_through":0,"#,
             r#""evicted_through":0,"untrusted_bytes":0}"#
         )
     );

@@ -1,0 +1,46 @@
+//! `permit allowed`: what each tool may take without asking.
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{BOLD, DIM, Output, counted, lines, tell};
+use crate::progress::during;
+use permit_display::{line, zone};
+use permit_engine::lineage::{Allowed, ToolAllowance};
+use serde_json::json;
+
+pub fn run(context: &Context, tool: Option<&str>, limit: usize) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    let allowances = during("Reading the log", |_| memory.allowances(tool, limit))?;
+    if let Some(tool) = tool.filter(|_| allowances.tools.is_empty()) {
+        let cause = format!("there is no tool {tool}, and nothing is confirmed for one");
+        return Err(Failure::new(cause, "`permit allowed` lists the tools by their full names."));
+    }
+    let typed = match allowances.typed_values_pass {
+        true => "Every tool takes words that you typed.",
+        false => "Words that you typed are confirmed once for each sensitive tool.",
+    };
+    let tools = || allowances.tools.iter().map(|allowance| draw(allowance, output));
+    output.result(|| json!(allowances), || lines(tools().chain([typed.into()])))?;
+    if !output.json && allowances.tools.iter().any(|allowance| allowance.total > 0) {
+        tell("`permit forget ID` takes one value back, and `permit revoke allowed:TOOL` all.");
+    }
+    Ok(())
+}
+
+fn draw(allowance: &ToolAllowance, output: Output) -> String {
+    let mut takes = Vec::new();
+    takes.extend(allowance.any_literal.then(|| "whatever the agent writes itself".to_owned()));
+    takes.extend(allowance.round_trip.then(|| "ids from its server's output".to_owned()));
+    if allowance.total > 0 || takes.is_empty() {
+        takes.push(counted(allowance.total, "confirmed value"));
+    }
+    let head = format!("{}  {}", output.paint(BOLD, &line(&allowance.tool)), takes.join("; "));
+    let value = |Allowed { id, text, day, decider, uses }: &Allowed| {
+        let decider = decider.as_deref().unwrap_or("an unknown decider");
+        let about = line(&format!("{day}, by {decider}, {} since", counted(uses, "call")));
+        format!("  {id}  {}\n{}", output.paint(DIM, &about), zone(text, output.style))
+    };
+    let older = allowance.total.saturating_sub(allowance.values.len());
+    let older = (older > 0).then(|| format!("  and {older} more: raise --limit"));
+    lines([head].into_iter().chain(allowance.values.iter().map(value)).chain(older))
+}

@@ -1,0 +1,132 @@
+//! `lineage`, `allowed`, `revoke` and `erase`.
+
+mod allowed;
+mod erase;
+mod revoke;
+
+pub use allowed::run as allowed;
+pub use erase::{Options as Erase, run as erase};
+pub use revoke::{Options as Revoke, run as revoke};
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{BOLD, DIM, Output, counted, lines, tell, timestamp};
+use crate::{input, progress};
+use permit_display::{line, zone};
+use permit_engine::lineage::{Id, Kind, Node, Role, Source};
+use serde_json::json;
+use std::path::Path;
+
+pub const SOURCES: &str = "A SOURCE is one of:
+  r12, u7          a block; an import's first block stands for all of the import
+  h3, p4           a handle with its call; a pane with what it let through
+  tool:NAME        a tool's calls and their output
+  allowed:TOOL     the values that are confirmed for a tool
+  import:FILE      what was imported from a file or folder of that name
+  day:2031-04-09   all that was stored or called on a UTC day
+  decider:NAME     what person, command, model or rule accepted, or one of them by its name
+  text:WORDS       the blocks that hold these words; text:- reads them from standard input";
+
+/// How many ids a sentence names before it counts the rest.
+const LISTED: usize = 12;
+const TEXT_MIB: u64 = 8;
+
+/// `text:-` keeps the words out of the shell's history and the list of processes.
+#[derive(Clone)]
+pub enum Named {
+    Source(Source),
+    StandardInput,
+}
+
+pub fn named(text: &str) -> std::result::Result<Named, &'static str> {
+    if text == "text:-" { Ok(Named::StandardInput) } else { text.parse().map(Named::Source) }
+}
+
+fn sources(named: &[Named]) -> Result<Vec<Source>> {
+    let resolve = |named: &Named| match named {
+        Named::Source(source) => Ok(source.clone()),
+        Named::StandardInput => {
+            let words = input::read_text(Path::new("-"), TEXT_MIB)?;
+            let refusal =
+                |why| Failure::new(format!("standard input: {why}"), "Pipe the words in.");
+            format!("text:{words}").parse().map_err(refusal)
+        }
+    };
+    named.iter().map(resolve).collect()
+}
+
+pub fn run(context: &Context, named: &[Named], limit: usize) -> Result {
+    let (sources, memory, output) = (sources(named)?, context.memory()?, context.output);
+    let lineage = progress::during("Reading the log", |_| memory.lineage(&sources, limit))?;
+    let as_text = || {
+        let section = |(role, title)| {
+            let nodes = lineage.nodes.iter().filter(|node| node.role == role);
+            let nodes = lines(nodes.map(|node| draw(node, output)));
+            (!nodes.is_empty()).then(|| format!("{}\n{nodes}\n", output.paint(BOLD, title)))
+        };
+        let roles =
+            [(Role::Ancestor, "Came from"), (Role::Source, "Source"), (Role::Descendant, "Led to")];
+        let counts = lineage.counts.iter().map(|(kind, count)| counted(count, noun(*kind)));
+        match Vec::from_iter(counts).join(", ") {
+            none if none.is_empty() => "No block holds that text.".into(),
+            all => {
+                roles.into_iter().filter_map(section).collect::<String>()
+                    + &format!("In all: {all}.")
+            }
+        }
+    };
+    output.result(|| json!(lineage), as_text)?;
+    if lineage.omitted > 0 {
+        tell(&format!("There are {} more than these {limit}: raise --limit.", lineage.omitted));
+    }
+    Ok(())
+}
+
+fn draw(node: &Node, output: Output) -> String {
+    let mut words = noun(node.kind).to_owned();
+    if let Some(tool) = &node.tool {
+        let relation = match node.kind {
+            Kind::Call => "to",
+            Kind::Confirmation => "for",
+            _ => "of",
+        };
+        words += &format!(" {relation} {tool}");
+    }
+    words += &format!(", {}", node.standing);
+    let mut about = vec![timestamp(node.time_ms)];
+    about.extend((!node.parents.is_empty()).then(|| format!("from {}", listed(&node.parents))));
+    about.extend(node.pane.map(|pane| format!("on {pane}")));
+    about.extend(node.decider.as_ref().map(|decider| format!("by {decider}")));
+    let (id, about) = (node.id.to_string(), line(&about.join(", ")));
+    let head =
+        format!("{}  {}  {}", output.paint(BOLD, &id), line(&words), output.paint(DIM, &about));
+    lines([head].into_iter().chain(node.text.as_ref().map(|text| zone(text, output.style))))
+}
+
+fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Confirmation => "confirmation",
+        Kind::Call => "call",
+        Kind::Note => "note",
+        Kind::Pane => "pane",
+        Kind::Typed => "typed block",
+        Kind::Answer => "reader answer",
+        Kind::Output => "output",
+        Kind::Paste => "paste",
+        Kind::Import => "imported block",
+        Kind::Other => "other block",
+    }
+}
+
+fn listed(ids: &[Id]) -> String {
+    let named = Vec::from_iter(ids.iter().take(LISTED).map(Id::to_string)).join(", ");
+    match ids.len().saturating_sub(LISTED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+/// A line about these, if there are any.
+fn row(label: &str, ids: &[Id]) -> Option<String> {
+    (!ids.is_empty()).then(|| format!("{label}: {}", listed(ids)))
+}

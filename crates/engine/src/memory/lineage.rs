@@ -1,0 +1,114 @@
+//! Lineage, revocation and erasure, and what they mean for work that is under way.
+
+use super::handover::{receipt_key, strip_receipt};
+use super::{Memory, Session, Stepper};
+use crate::Result;
+use permit_kernel::{Event, Facts, Handle, Query, ToolResult};
+use permit_store::erasure::{Calls, EraseOptions, Erasure};
+use permit_store::lineage::{Allowances, Id, Lineage, Revocation, Source};
+use permit_store::{Transaction, now_ms};
+
+const VOID: &str = "the owner erased or revoked something that it may rest on";
+/// The state does not say which running handles are the reader's, so each gets a memo that says
+/// which kind of work is void under it.
+const ANY_WORK: &str = "1";
+const A_READER: &str = "0";
+
+impl Memory {
+    /// The sources, what descends from them and, if each names one thing, its ancestors.
+    pub fn lineage(&self, sources: &[Source], limit: usize) -> Result<Lineage> {
+        self.upkeep()?;
+        self.with_session(|session| {
+            Ok(session.store.try_read(|view| view.lineage(sources, limit))?)
+        })
+    }
+
+    /// What one tool, or each, may take with no pane. `limit` is on each tool's values.
+    pub fn allowances(&self, tool: Option<&str>, limit: usize) -> Result<Allowances> {
+        self.upkeep()?;
+        self.with_session(|session| {
+            Ok(session.store.try_read(|view| view.allowances(tool, limit))?)
+        })
+    }
+
+    /// Takes back all that descends from the sources. Nothing is destroyed.
+    pub fn revoke(&self, sources: &[Source], dry_run: bool) -> Result<Revocation> {
+        self.upkeep()?;
+        self.with_session(|Session { store, .. }| {
+            if dry_run {
+                return Ok(store.try_read(|view| view.revocation(sources))?);
+            }
+            store.write(now_ms(), |transaction| {
+                let revocation = transaction.revoke(sources)?;
+                if revocation.record.is_some() {
+                    let handle =
+                        |id: &Id| if let Id::Call(handle) = id { Some(*handle) } else { None };
+                    void_work(
+                        transaction,
+                        &Vec::from_iter(revocation.calls.iter().filter_map(handle)),
+                    )?;
+                }
+                Ok(revocation)
+            })
+        })
+    }
+
+    /// Returns the blocks that are back.
+    pub fn undo_revocation(&self, record: u64) -> Result<Vec<Id>> {
+        self.write(|stepper| Ok(stepper.transaction.reinstate(record)?))
+    }
+
+    /// Destroys the sources and every copy of their bytes in the home.
+    pub fn erase(&self, sources: &[Source], options: EraseOptions) -> Result<Erasure> {
+        self.upkeep()?;
+        let before = |transaction: &mut Transaction<'_>, calls: &[Handle]| {
+            let void = void_work(transaction, calls)?.into_iter();
+            let mut emptied = void.filter(|handle| calls.contains(handle));
+            emptied.try_for_each(|handle| strip_receipt(transaction, handle))
+        };
+        let calls = Calls { receipt: receipt_key, before: &before };
+        self.with_session(|session| Ok(session.store.erase(now_ms(), sources, options, &calls)?))
+    }
+
+    /// It grows with each erasure, by any process. Whoever caches content polls it.
+    pub fn erasures(&self) -> Result<u64> {
+        self.read(|view| view.erasures())
+    }
+}
+
+/// These calls, and any reader, would bring the bytes back. Returns all the running handles.
+fn void_work(
+    transaction: &mut Transaction<'_>,
+    calls: &[Handle],
+) -> permit_store::Result<Vec<Handle>> {
+    let running = Vec::from_iter(transaction.view().state().running.iter().copied());
+    for handle in &running {
+        let reach = if calls.contains(handle) { ANY_WORK } else { A_READER };
+        if transaction.view().memo(&void_key(*handle)).as_deref() != Some(ANY_WORK) {
+            transaction.keep(&void_key(*handle), reach)?;
+        }
+    }
+    Ok(running)
+}
+
+fn void_key(handle: Handle) -> String {
+    format!("void/{handle}")
+}
+
+impl Stepper<'_, '_> {
+    /// Void work comes back empty. The agent gets its handle as ever.
+    pub(super) fn unless_void(&self, event: Event) -> Event {
+        let reach = |handle| self.view().memo(&void_key(handle));
+        match event {
+            Event::Answered { handle, query, .. } if reach(handle).is_some() => {
+                let query = Query { question: String::new(), path: None, ..query };
+                Event::Answered { handle, query, finding: Err(VOID.into()) }
+            }
+            Event::Returned { job, results } if reach(job.handle).as_deref() == Some(ANY_WORK) => {
+                let lost = results.iter().map(|result| ToolResult::lost(result.outcome, VOID));
+                Event::Returned { job, results: lost.collect() }
+            }
+            event => event,
+        }
+    }
+}

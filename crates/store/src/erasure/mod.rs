@@ -1,0 +1,135 @@
+//! Destroying content for good. The log keeps its salted commitments, so every root still verifies.
+
+mod destroy;
+pub(crate) mod files;
+pub(crate) mod needles;
+mod plan;
+
+use crate::files::lock_setup;
+use crate::lineage::{Id, Source};
+use crate::{Result, Store, Transaction};
+use permit_kernel::Handle;
+use serde::Serialize;
+use std::time::Duration;
+
+/// How long the scrub waits for other processes to finish reading.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The blocks that the notice of an erasure names.
+const NAMED_IN_NOTICE: usize = 100;
+
+/// What no erasure reaches, in words for the owner.
+pub const BEYOND_REACH: &[&str] = &[
+    "backups, exports, imported files, disk snapshots and swap",
+    "what a tool, a model provider or the agent's host was already sent",
+    "the memory of a `permit chat` that is running, until it ends",
+    "parts and paraphrases that the agent wrote in its own words",
+];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct EraseOptions {
+    /// Also erase all that descends from the sources.
+    pub derived: bool,
+    /// Only say what would go.
+    pub dry_run: bool,
+    /// Leave the copies of the database that repairs and restores kept.
+    pub keep_old_files: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Erasure {
+    pub blocks: Vec<Erased>,
+    pub panes: usize,
+    pub previews: usize,
+    pub notices: usize,
+    /// Calls whose arguments go.
+    pub calls: usize,
+    /// Parts of conversations. Each stays, with a marker in the text's place.
+    pub memos: usize,
+    /// Earlier settings that declared the text.
+    pub policies: usize,
+    pub closed_panes: Vec<Id>,
+    /// Blocks that hold the text among words of their own. They stay.
+    pub mentions: Vec<Id>,
+    /// How many blocks that descend from the sources stay.
+    pub derived_left: usize,
+    /// The old copies of the database in the home. They go, unless they are to be kept.
+    pub old_files: Vec<String>,
+    /// Why the bytes may still be on disk, though nothing can read them through us.
+    pub unfinished: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Erased {
+    pub id: Id,
+    pub reason: Reason,
+    /// Its start, in a dry run only. It is untrusted.
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Named,
+    /// It has the same bytes.
+    Copy,
+    Derived,
+    /// A reader's answer that repeats the text, or the output of a call that carried it.
+    Quotes,
+}
+
+/// What the caller knows of calls that the store does not.
+pub struct Calls<'a> {
+    /// The key of the memo that may hold a call's arguments.
+    pub receipt: fn(Handle) -> String,
+    /// Told, within the transaction and before anything is destroyed, whose arguments go.
+    pub before: &'a dyn Fn(&mut Transaction<'_>, &[Handle]) -> Result<()>,
+}
+
+impl Store {
+    /// Erases in one transaction, then clears the files of what is left of the bytes.
+    pub fn erase(
+        &mut self,
+        time_ms: u64,
+        sources: &[Source],
+        options: EraseOptions,
+        calls: &Calls<'_>,
+    ) -> Result<Erasure> {
+        let home = self.home.clone();
+        if options.dry_run {
+            let plan = self.try_read(|view| view.plan_erasure(sources, options, calls.receipt))?;
+            return Ok(Erasure { old_files: files::old_copies(&home)?, ..plan.report });
+        }
+        let _setup = lock_setup(&home)?;
+        let old_files = files::old_copies(&home)?;
+        let erased = self.write(time_ms, |transaction| {
+            let plan = transaction.view.plan_erasure(sources, options, calls.receipt)?;
+            if !plan.records.is_empty() {
+                (calls.before)(transaction, &plan.calls)?;
+                transaction.notify(notice(&plan.report, plan.records.len()))?;
+            }
+            transaction.destroy(&plan.records, plan.redacted)?;
+            files::register(&home, &plan.records)?;
+            files::owe_scrub(&home)?;
+            Ok(plan.report)
+        });
+        let report = self.siren.watch(erased)?;
+        let doomed = if options.keep_old_files { &[] } else { old_files.as_slice() };
+        let cleared = [
+            self.sync_checkpoint(),
+            files::remove(&home, doomed),
+            files::scrub_if_owed(&home, PATIENCE),
+        ];
+        let unfinished = cleared.into_iter().find_map(Result::err).map(|error| error.to_string());
+        Ok(Erasure { old_files, unfinished, ..report })
+    }
+}
+
+/// It names ids only: a source may be the very words.
+fn notice(report: &Erasure, records: usize) -> String {
+    let ids = report.blocks.iter().take(NAMED_IN_NOTICE).map(|block| block.id.to_string());
+    let ids = Vec::from_iter(ids).join(", ");
+    let more = if report.blocks.len() > NAMED_IN_NOTICE { ", …" } else { "" };
+    let (blocks, others) = (report.blocks.len(), records - report.blocks.len());
+    let listed = if ids.is_empty() { ids } else { format!(" ({ids}{more})") };
+    format!("Blocks erased: {blocks}{listed}. Other records that held their text: {others}.")
+}

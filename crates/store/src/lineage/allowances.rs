@@ -1,0 +1,89 @@
+//! What each tool may take without asking.
+
+use super::graph::{Graph, Id};
+use super::source::decider_names;
+use crate::{Result, View};
+use permit_kernel::{BlockRef, Day, Entry, Facts, Label, Scope};
+use serde::Serialize;
+use std::collections::{BTreeMap, HashMap};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Allowances {
+    /// Whether the words of a typed block go to any tool unasked, as they do without `first_use`.
+    pub typed_values_pass: bool,
+    /// By name.
+    pub tools: Vec<ToolAllowance>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct ToolAllowance {
+    pub tool: String,
+    /// A data tool takes whatever the agent writes itself.
+    pub any_literal: bool,
+    /// The `round_trip` rule passes it ids from its server's own output.
+    pub round_trip: bool,
+    /// How many values are confirmed for it.
+    pub total: usize,
+    /// The newest of them.
+    pub values: Vec<Allowed>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Allowed {
+    pub id: Id,
+    /// All of it: these very bytes pass.
+    pub text: String,
+    pub day: Day,
+    pub decider: Option<String>,
+    /// The calls that it has let through since.
+    pub uses: usize,
+}
+
+impl View<'_> {
+    /// Of one tool or all, with at most `limit` values each.
+    pub fn allowances(&self, only: Option<&str>, limit: usize) -> Result<Allowances> {
+        let (graph, settings) = (Graph::read(self)?, &self.policy().settings);
+        let is_wanted = |tool: &str| only.is_none_or(|only| only == tool);
+        let mut tools = BTreeMap::<&str, ToolAllowance>::new();
+        for tool in self.policy().tools().filter(|tool| is_wanted(tool.name)) {
+            let allowance = tools.entry(tool.name).or_default();
+            allowance.any_literal = tool.is_data() && !settings.strict_data_tools;
+            allowance.round_trip = settings.round_trip.contains(tool.name);
+        }
+        let mut uses = HashMap::<BlockRef, usize>::new();
+        for record in graph.records.iter().rev() {
+            match record.entry() {
+                Some(Entry::Started { .. }) => {
+                    let parents = record.provenance.parents.iter();
+                    parents.for_each(|parent| *uses.entry(*parent).or_default() += 1);
+                }
+                Some(Entry::Readable {
+                    id,
+                    label: Label::Confirmed(Scope::Tool(tool)),
+                    day,
+                    ..
+                }) if is_wanted(tool) && self.is_live_block(record) => {
+                    let (allowance, block) =
+                        (tools.entry(tool).or_default(), BlockRef::Readable(*id));
+                    allowance.total += 1;
+                    if allowance.values.len() < limit
+                        && let Some(content) = self.noting(self.sealed(record))
+                    {
+                        let decider = graph.decision_on(record).map(|d| decider_names(&d.decider));
+                        allowance.values.push(Allowed {
+                            id: Id::Block(block),
+                            text: content.text,
+                            day: day.clone(),
+                            decider: decider.map(|(kind, name)| format!("{kind} {name}")),
+                            uses: uses.get(&block).copied().unwrap_or(0),
+                        });
+                    }
+                }
+                _ => {}
+            }
+        }
+        let named = |(tool, rest): (&str, _)| ToolAllowance { tool: tool.into(), ..rest };
+        let tools = tools.into_iter().map(named).collect();
+        Ok(Allowances { typed_values_pass: !settings.first_use, tools })
+    }
+}

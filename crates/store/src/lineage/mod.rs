@@ -1,0 +1,16 @@
+//! What did this touch? Every answer comes from the signed records, so no edit of a table or an
+//! index can hide a descendant, and writes pay nothing for it.
+
+mod allowances;
+pub(crate) mod graph;
+mod node;
+mod revoke;
+mod source;
+
+pub use allowances::{Allowances, Allowed, ToolAllowance};
+pub use graph::{Id, Role};
+pub use node::{Kind, Lineage, Node};
+pub use revoke::Revocation;
+pub use source::Source;
+
+pub(crate) use node::abridged;

@@ -1,0 +1,182 @@
+//! Taking back all that descends from a source, in one step that can be undone.
+
+use super::graph::{Graph, Id, Marks, Role, mark};
+use super::{Kind, Source};
+use crate::log::{Act, Body, Record, sha256};
+use crate::{Error, Result, Transaction, View};
+use permit_kernel::{BlockRef, Change, Closing, Content, Entry, Facts, UntrustedId, Withdrawer};
+use serde::Serialize;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Revocation {
+    /// Readable blocks.
+    pub withdrawn: Vec<Id>,
+    /// Untrusted blocks. They are kept, but no handle, search or pane reaches them.
+    pub set_aside: Vec<Id>,
+    /// Live panes, which are closed.
+    pub panes: Vec<Id>,
+    /// Calls that have run, which nothing takes back.
+    pub calls: Vec<Id>,
+    /// Typed blocks among the sources. The owner's own words stay unless named by id.
+    pub typed: Vec<Id>,
+    /// What [`Transaction::reinstate`] takes. `None` in a dry run, or if no block changed.
+    pub record: Option<u64>,
+}
+
+impl View<'_> {
+    /// What [`Transaction::revoke`] would do.
+    pub fn revocation(&self, sources: &[Source]) -> Result<Revocation> {
+        Ok(self.plan_revocation(sources)?.0)
+    }
+
+    fn plan_revocation(&self, sources: &[Source]) -> Result<(Revocation, Vec<Arc<Record>>)> {
+        let graph = Graph::read(self)?;
+        let mut marks = graph.select(self, sources)?;
+        graph.mark_descendants(&mut marks);
+        let is_spared = |record: &Record| match Id::of(record) {
+            Some(Id::Block(block)) if sources.contains(&Source::Block(block)) => false,
+            _ => Kind::of(record) == Some(Kind::Typed),
+        };
+        let copies = self.live_copies(&graph, &marks, is_spared);
+        copies.iter().for_each(|place| mark(&mut marks, *place, Role::Descendant));
+
+        let (mut revocation, mut records) = (Revocation::default(), Vec::new());
+        let ledger = &self.known.ledger;
+        for (place, record) in graph.records.iter().enumerate() {
+            let (Some(Some(_)), Some(id)) = (marks.get(place), Id::of(record)) else { continue };
+            let (list, changes) = match id {
+                Id::Call(_) => (&mut revocation.calls, false),
+                Id::Pane(pane) if self.state().live_panes.contains_key(&pane) => {
+                    (&mut revocation.panes, true)
+                }
+                Id::Block(BlockRef::Untrusted(_))
+                    if ledger.keeps_content(record)
+                        && !ledger.sets.revoked.contains(record.index()) =>
+                {
+                    (&mut revocation.set_aside, true)
+                }
+                _ if !self.is_live_block(record) => continue,
+                _ if is_spared(record) && !copies.contains(&place) => {
+                    (&mut revocation.typed, false)
+                }
+                _ => (&mut revocation.withdrawn, true),
+            };
+            list.push(id);
+            records.extend(changes.then(|| record.clone()));
+        }
+        Ok((revocation, records))
+    }
+
+    /// A value would go on passing by another copy with the same label.
+    fn live_copies(
+        &self,
+        graph: &Graph,
+        marks: &Marks,
+        is_spared: impl Fn(&Record) -> bool,
+    ) -> HashSet<usize> {
+        let identity = |record: &Record| {
+            let Some(Entry::Readable { label, json_type, .. }) = record.entry() else {
+                return None;
+            };
+            let content =
+                self.is_live_block(record).then(|| self.noting(self.sealed(record)))??;
+            Some((
+                serde_json::json!([label, json_type]).to_string(),
+                sha256(content.text.as_bytes()),
+            ))
+        };
+        let going = graph.marked(marks).filter(|(record, _)| !is_spared(record));
+        let going: HashSet<_> = going.filter_map(|(record, _)| identity(record)).collect();
+        let is_copy = |record: &Record| {
+            !going.is_empty() && identity(record).is_some_and(|copy| going.contains(&copy))
+        };
+        let all = graph.records.iter().enumerate();
+        all.filter(|(_, record)| is_copy(record)).map(|(place, _)| place).collect()
+    }
+}
+
+impl Transaction<'_> {
+    /// Withdraws the confirmations that descend from the sources, sets the untrusted blocks aside,
+    /// and closes the panes.
+    pub fn revoke(&mut self, sources: &[Source]) -> Result<Revocation> {
+        let (mut revocation, records) = self.view.plan_revocation(sources)?;
+        records.iter().try_for_each(|record| self.take_out_of_use(record))?;
+        let blocks = records.iter().filter(|record| matches!(Id::of(record), Some(Id::Block(_))));
+        let records: Vec<_> = blocks.map(|record| record.index()).collect();
+        if !records.is_empty() {
+            let (count, index) = (records.len(), self.view.size());
+            self.act(Act::Revoked { records })?;
+            self.notify(format!(
+                "Blocks revoked: {count}. `permit revoke --undo {index}` brings them back."
+            ))?;
+            revocation.record = Some(index);
+        }
+        Ok(revocation)
+    }
+
+    /// Undoes the revocation with this record, for the blocks that have not gone or lapsed since.
+    pub fn reinstate(&mut self, revocation: u64) -> Result<Vec<Id>> {
+        let record = self.view.record(revocation)?;
+        let Some(Body::Act(Act::Revoked { records })) = record.as_ref().map(|r| &r.provenance.body)
+        else {
+            return Err(Error::NoRevocation(revocation));
+        };
+        let is_revoked = |index: &u64| self.view.known.ledger.sets.revoked.contains(*index);
+        let records: Vec<u64> = records.iter().copied().filter(is_revoked).collect();
+        if records.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.act(Act::Reinstated { records: records.clone() })?;
+        let mut reinstated = Vec::new();
+        for index in records {
+            let Some(record) = self.view.record(index)? else {
+                return Error::tampered(format!("record {index} is not the one that was signed"));
+            };
+            let ledger = &self.view.known.ledger;
+            match record.entry().filter(|_| ledger.keeps_content(&record)) {
+                Some(Entry::Readable { id, label, .. })
+                    if ledger.sets.withdrawn.contains(id.0)
+                        && !self.view.state().has_lapsed(*id, label) =>
+                {
+                    self.log(Entry::Restored { id: *id })?;
+                }
+                Some(Entry::Untrusted { id, .. }) => self.search_again_from(*id)?,
+                _ => continue,
+            }
+            reinstated.extend(Id::of(&record));
+        }
+        self.notify(format!("Blocks brought back: {}.", reinstated.len()))?;
+        Ok(reinstated)
+    }
+
+    /// Afterwards no search finds it, the gate does not count it, and nobody can accept it.
+    pub(crate) fn take_out_of_use(&mut self, record: &Arc<Record>) -> Result<()> {
+        // It was verified with the whole log, so it needs no proof of its own.
+        self.view.known.remember(record.clone());
+        let state = self.view.state();
+        match Id::of(record) {
+            Some(Id::Pane(pane)) if state.live_panes.contains_key(&pane) => {
+                self.log(Entry::Closed { pane, closing: Closing::Stale })
+            }
+            Some(Id::Block(BlockRef::Readable(id)))
+                if !self.view.known.ledger.sets.withdrawn.contains(id.0) =>
+            {
+                self.log(Entry::Withdrawn { id, by: Withdrawer::Owner })
+            }
+            Some(Id::Block(block @ BlockRef::Untrusted(_))) => self.drop_from_search(block),
+            _ => Ok(()),
+        }
+    }
+
+    /// The untrusted index is built on demand, from where it last got to.
+    fn search_again_from(&self, id: UntrustedId) -> Result<()> {
+        let tables = self.view.tables;
+        tables.set_untrusted_indexed(tables.untrusted_indexed()?.min(id.0.saturating_sub(1)))
+    }
+
+    fn log(&mut self, entry: Entry) -> Result<()> {
+        self.commit(vec![Change { entry, parents: Vec::new(), content: Content::None }])
+    }
+}

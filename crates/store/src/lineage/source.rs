@@ -1,0 +1,189 @@
+//! What the owner can name as the start of a lineage, a revocation or an erasure.
+
+use super::graph::{Graph, Id, Marks, Role, is_marked, mark};
+use crate::erasure::needles::{Needles, SHORTEST};
+use crate::log::{Record, Sealed};
+use crate::{Error, Result, View};
+use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Label, Origin, PaneId, Rule, Scope};
+use std::{fmt, str::FromStr};
+
+const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    Block(BlockRef),
+    /// What the handle holds, and the call that it was issued for.
+    Handle(Handle),
+    /// The pane, and what it let through.
+    Pane(PaneId),
+    /// The tool's calls and their output.
+    Tool(String),
+    /// The values that are confirmed for this tool.
+    Allowed(String),
+    /// What was imported from a file or folder of this name; with none, all that was imported.
+    Import(String),
+    /// All that was stored or called on this UTC day.
+    Day(jiff::civil::Date),
+    /// What a kind of decider let through, or one command, model or rule.
+    Decider(String),
+    /// The blocks that hold these words.
+    Text(String),
+}
+
+impl FromStr for Source {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        const EXPECTED: &str = "expected an id such as r12, u7, h3 or p4, or one of tool:NAME, \
+                                allowed:TOOL, import:FILE, day:YYYY-MM-DD, decider:NAME, text:WORDS";
+        let Some((kind, name)) = text.split_once(':') else {
+            let block = text.parse().map(BlockRef::Readable);
+            let block = block.or_else(|_| text.parse().map(BlockRef::Untrusted));
+            let handle = |_| text.strip_prefix('h').unwrap_or(text).parse().map(Self::Handle);
+            let source = block.map(Self::Block).or_else(handle);
+            return source.or_else(|_| text.parse().map(Self::Pane)).map_err(|_| EXPECTED);
+        };
+        match (kind, name.trim().to_owned()) {
+            ("import", name) => Ok(Self::Import(name)),
+            ("text", words) if words.len() < SHORTEST => Err("expected at least 4 bytes of text"),
+            ("text", words) => Ok(Self::Text(words)),
+            ("day", day) => day.parse().map(Self::Day).map_err(|_| "expected day:YYYY-MM-DD"),
+            (_, name) if name.is_empty() => Err(EXPECTED),
+            ("tool", name) => Ok(Self::Tool(name)),
+            ("allowed", name) => Ok(Self::Allowed(name)),
+            ("decider", name) => Ok(Self::Decider(name)),
+            _ => Err(EXPECTED),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Block(block) => block.fmt(f),
+            Self::Handle(handle) => handle.fmt(f),
+            Self::Pane(pane) => pane.fmt(f),
+            Self::Tool(name) => write!(f, "tool:{name}"),
+            Self::Allowed(name) => write!(f, "allowed:{name}"),
+            Self::Import(name) => write!(f, "import:{name}"),
+            Self::Day(day) => write!(f, "day:{day}"),
+            Self::Decider(name) => write!(f, "decider:{name}"),
+            Self::Text(words) => write!(f, "text:{words}"),
+        }
+    }
+}
+
+impl Source {
+    /// Whether it names one thing, and not whatever fits.
+    pub(crate) fn is_single(&self) -> bool {
+        matches!(self, Self::Block(_) | Self::Handle(_) | Self::Pane(_))
+    }
+}
+
+impl Graph {
+    /// A source that names nothing is most likely mistyped. Only words may well be nowhere.
+    pub fn select(&self, view: &View<'_>, sources: &[Source]) -> Result<Marks> {
+        let mut marks = vec![None; self.records.len()];
+        for source in sources {
+            let found = self.places_of(view, source)?;
+            if found.is_empty() && !matches!(source, Source::Text(_)) {
+                return Err(Error::NoMatch(source.to_string()));
+            }
+            found.into_iter().for_each(|place| mark(&mut marks, place, Role::Source));
+        }
+        // An import is its head block together with its records.
+        for (place, record) in self.records.iter().enumerate() {
+            if matches!(record.entry(), Some(Entry::Untrusted { origin: Origin::Import, .. }))
+                && self.has_parent(record, |head| is_marked(&marks, head))
+            {
+                mark(&mut marks, place, Role::Source);
+            }
+        }
+        Ok(marks)
+    }
+
+    pub fn places_of(&self, view: &View<'_>, source: &Source) -> Result<Vec<usize>> {
+        let words = match source {
+            Source::Block(block) => return Ok(Vec::from_iter(self.place(Id::Block(*block)))),
+            Source::Text(words) => Some(Needles::of(words)?),
+            _ => None,
+        };
+        let mut places = Vec::new();
+        for (place, record) in self.records.iter().enumerate() {
+            let fits = match (source, record.entry(), &words) {
+                (_, Some(Entry::Readable { .. } | Entry::Untrusted { .. }), Some(words)) => {
+                    view.sealed(record)?.is_some_and(|block| words.are_in_block(&block))
+                }
+                (
+                    Source::Import(name),
+                    Some(Entry::Untrusted { origin: Origin::Import, .. }),
+                    _,
+                ) => {
+                    let is_head = record.provenance.parents.is_empty();
+                    let path = |block: Sealed| if is_head { Some(block.text) } else { block.about };
+                    name.is_empty()
+                        || view
+                            .sealed(record)?
+                            .and_then(path)
+                            .is_some_and(|it| names_file(&it, name))
+                }
+                _ => self.fits(source, record),
+            };
+            places.extend(fits.then_some(place));
+        }
+        Ok(places)
+    }
+
+    fn fits(&self, source: &Source, record: &Record) -> bool {
+        let (Some(entry), Some(_)) = (record.entry(), Id::of(record)) else { return false };
+        match (source, entry) {
+            (Source::Handle(wanted), Entry::Started { handle, .. })
+            | (Source::Handle(wanted), Entry::Untrusted { handle: Some(handle), .. }) => {
+                wanted == handle
+            }
+            (Source::Pane(pane), _) => Self::pane_of(record) == Some(*pane),
+            (Source::Tool(name), Entry::Started { tool: Some(tool), .. })
+            | (Source::Tool(name), Entry::Untrusted { origin: Origin::Tool(tool), .. })
+            | (
+                Source::Allowed(name),
+                Entry::Readable { label: Label::Confirmed(Scope::Tool(tool)), .. },
+            ) => name == tool,
+            // Declared values belong to the settings, whenever those were first read.
+            (Source::Day(_), Entry::Readable { basis: Basis::Configuration, .. }) => false,
+            (Source::Day(day), _) => {
+                let midnight = jiff::tz::Offset::UTC.to_timestamp((*day).into());
+                let start = midnight.ok().and_then(|at| u64::try_from(at.as_millisecond()).ok());
+                start.is_some_and(|at| (at..at + DAY_MS).contains(&record.provenance.time_ms))
+            }
+            (Source::Decider(name), _) => self.decision_on(record).is_some_and(|decision| {
+                let (kind, own) = decider_names(&decision.decider);
+                super::node::accepts_any(&decision.answer) && [kind, &own].contains(&name.as_str())
+            }),
+            _ => false,
+        }
+    }
+}
+
+/// Its kind, and its own name.
+pub(super) fn decider_names(decider: &Decider) -> (&'static str, String) {
+    match decider {
+        Decider::Person(channel) => {
+            let name = serde_json::json!(channel);
+            ("person", name.as_str().unwrap_or_default().into())
+        }
+        Decider::Command(program) => ("command", program.clone()),
+        Decider::Model(name) => ("model", name.clone()),
+        Decider::Rule { rule: Rule::SmallAnswers, .. } => ("rule", "small_answers".into()),
+        Decider::Rule { rule: Rule::RoundTrip, .. } => ("rule", "round_trip".into()),
+    }
+}
+
+/// As whole parts of a path, so that `a.json` is not `data.json`.
+fn names_file(about: &str, name: &str) -> bool {
+    let name = name.trim_start_matches("./").trim_end_matches('/');
+    let is_in_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    about.match_indices(name).any(|(at, _)| {
+        about.get(..at).is_some_and(|before| !before.ends_with(is_in_name))
+            && about.get(at + name.len()..).is_some_and(|after| !after.starts_with(is_in_name))
+    })
+}
