@@ -19,6 +19,12 @@ pub enum Error {
     NoHome,
     #[error("a tool was called, but what came of it could not be stored: {0}")]
     Unrecorded(Box<Error>),
+    #[error(transparent)]
+    Exchange(#[from] permit_exchange::Error),
+    #[error("the import stopped, since the untrusted tier is full at {quota_mib} MiB")]
+    ImportTooLarge { quota_mib: u32 },
+    #[error("that file is part of this memory's own database")]
+    OwnDatabase,
     #[error("the work was interrupted")]
     Interrupted,
 }
@@ -33,6 +39,12 @@ impl Error {
             Self::Variable(_) => "Set it where permit is started, such as in the host's `env`.",
             Self::NoHome => "Name a folder with --home or PERMIT_HOME.",
             Self::Unrecorded(error) => return error.hint(),
+            Self::Exchange(error) => error.hint(),
+            Self::ImportTooLarge { .. } => {
+                "What fitted is kept, and nothing was evicted. Raise `untrusted_quota_mib` under \
+                 [memory] in permit.toml and import again: that stores only the rest."
+            }
+            Self::OwnDatabase => "To move a memory, use `permit backup`.",
             Self::Interrupted => "`permit log --all` shows how far it got.",
         }
         .into()

@@ -39,5 +39,8 @@ pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;
 pub use memory::{Correction, Memory, Overview, ServerOverview};
+pub use memory::{ExportCounts, ImportWatcher, Imported, Selection};
+pub use permit_exchange as exchange;
 pub use permit_store::Logged;
+pub use permit_store::{ImportPage, ImportSummary};
 pub use running::Tools;

@@ -95,6 +95,10 @@ fn candidates(view: &View<'_>, words: &str, count: usize, enough: usize) -> Vec<
     blocks
 }
 
+/// An import's name, and what its records claim of themselves, answer no question.
 fn with_payload(block: Untrusted) -> Option<Block> {
-    Some((BlockRef::Untrusted(block.id), block.payload?))
+    let is_head = permit_store::is_import_head(&block);
+    let mut payload = block.payload.filter(|_| !is_head)?;
+    payload.extra.take_if(|_| block.origin == permit_kernel::Origin::Import);
+    Some((BlockRef::Untrusted(block.id), payload))
 }

@@ -27,6 +27,7 @@ pub use error::{Error, Result};
 pub use files::{DATABASE, create_private_folder, write_private};
 pub use log::Violation;
 pub use store::Store;
+pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
 pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
 
 /// The user of a home that has only one.

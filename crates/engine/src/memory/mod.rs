@@ -1,7 +1,9 @@
 //! One user's memory: the kernel, stepped inside the store's transactions.
 
 mod correct;
+mod export;
 mod handover;
+mod import;
 mod lineage;
 mod memos;
 mod overview;
@@ -11,6 +13,8 @@ mod review;
 mod upkeep;
 
 pub use correct::Correction;
+pub use export::{ExportCounts, Selection};
+pub use import::{ImportWatcher, Imported};
 pub use overview::{Overview, ServerOverview};
 pub(crate) use upkeep::{UnderWay, today};
 

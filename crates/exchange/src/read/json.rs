@@ -29,7 +29,9 @@ pub(super) fn split(reader: impl BufRead, out: &mut Out<'_>, each: Each<'_>) -> 
         }
         if !scanner.value(true, out)? {
             scanner.skip_line()?;
-        } else if line == last_line {
+            continue;
+        }
+        if line == last_line {
             out.warn(line, "two records share this line; both were read")?;
         }
         last_line = scanner.line;
@@ -163,7 +165,9 @@ impl Extent {
             _ => self.last_sign = byte,
         }
         if self.fault.is_some() {
-        } else if self.depth > DEPTH {
+            return;
+        }
+        if self.depth > DEPTH {
             self.fault = Some(format!("the record is nested deeper than {DEPTH} levels"));
         } else if self.bytes.len() == RECORD_BYTES {
             self.fault = Some(over_limit("the record", RECORD_BYTES));
@@ -194,12 +198,26 @@ impl Extent {
             match (error.is_eof(), str::from_utf8(text)) {
                 (true, _) => (first_line, "the record is torn: it stops before its end".into()),
                 (_, Err(_)) => (first_line + within, format!("the record {NOT_UTF8}")),
-                (_, Ok(text)) if text.contains(['“', '”']) && !text.contains('"') => (
-                    first_line + within,
-                    "the record has curly quotes for JSON's plain ones".into(),
-                ),
-                _ => (first_line + within, format!("the record is not JSON: {cause}")),
+                (_, Ok(text)) => {
+                    let cause = stray_notation(text, &error).unwrap_or(cause);
+                    (first_line + within, format!("the record is not JSON: {cause}"))
+                }
             }
         })
     }
+}
+
+/// What stands at the fault, if it is something that people take for JSON.
+fn stray_notation(text: &str, error: &serde_json::Error) -> Option<&'static str> {
+    let line = text.split('\n').nth(error.line().checked_sub(1)?)?;
+    let rest = line.get(line.floor_char_boundary(error.column().checked_sub(1)?)..)?;
+    let notations: [(&[&str], _); 5] = [
+        (&["```"], "it is a Markdown code fence"),
+        (&["//", "/*", "#"], "it has a comment"),
+        (&["“", "”"], "it has curly quotes"),
+        (&["'", "None", "True", "False"], "it has Python's notation (write it with `json.dump`)"),
+        (&["NaN", "Infinity"], "it has NaN or Infinity"),
+    ];
+    let found = notations.iter().find(|(starts, _)| starts.iter().any(|it| rest.starts_with(it)));
+    found.map(|(_, cause)| *cause)
 }

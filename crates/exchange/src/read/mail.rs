@@ -132,7 +132,8 @@ impl Walk {
                 return Ok(Content { texts: Vec::new(), attachments: vec![name] });
             }
         };
-        let text = text.replace("\r\n", "\n").trim_start_matches('\n').trim_end().to_owned();
+        let text = String::from_iter(text.lines().flat_map(|line| [line.trim_ascii_end(), "\n"]));
+        let text = text.trim_start_matches('\n').trim_end().to_owned();
         Ok(Content {
             texts: Vec::from_iter((!text.is_empty()).then_some(text)),
             ..Content::default()

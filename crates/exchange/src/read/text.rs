@@ -67,7 +67,7 @@ impl Passage {
             }
             Err(_) => format!("the line {NOT_UTF8}"),
             Ok(text) if text.contains('\0') => "the line holds a NUL byte".into(),
-            Ok(text) => return self.text.extend([text, "\n"]),
+            Ok(text) => return self.text.extend([text.trim_ascii_end(), "\n"]),
         };
         self.fault = Some((line.number, fault));
     }

@@ -2,6 +2,7 @@
 
 mod database;
 mod erasing;
+mod imports;
 mod index;
 mod ledger;
 mod rows;

@@ -29,6 +29,11 @@ CREATE TABLE untrusted (
   salt BLOB, text TEXT, about TEXT, extra TEXT
 );
 CREATE INDEX untrusted_by_handle ON untrusted (user, handle) WHERE handle IS NOT NULL;
+-- These marks lie within a block's content, so they leave the indexes when that is erased or evicted.
+CREATE INDEX untrusted_by_fingerprint ON untrusted (user, json_extract(extra, '$.structured.fingerprint'))
+  WHERE origin = 'import' AND json_valid(extra);
+CREATE INDEX untrusted_by_import ON untrusted (user, json_extract(extra, '$.structured.import'))
+  WHERE origin = 'import' AND json_valid(extra);
 
 CREATE TABLE events (
   key INTEGER PRIMARY KEY, user INTEGER, id INTEGER, record INTEGER,

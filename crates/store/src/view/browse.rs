@@ -114,7 +114,7 @@ impl View<'_> {
         verified.collect()
     }
 
-    fn logged(&self, index: u64) -> Option<Logged> {
+    pub(super) fn logged(&self, index: u64) -> Option<Logged> {
         let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
         let record =
             self.noting(self.record(index).and_then(|r| r.ok_or_else(missing).map(Some)))?;

@@ -5,10 +5,14 @@ mod copies;
 mod due;
 mod evidence;
 mod facts;
+mod holdings;
+mod imports;
 mod search;
 
 pub use browse::{Census, Logged};
 pub use evidence::{Consistency, Evidence, Inclusion};
+pub use holdings::Holding;
+pub use imports::{Arrival, ImportPage, ImportSummary, claims_in, is_import_head};
 
 use crate::log::{Body, Ledger, Record, Sealed};
 use crate::row::{Place, Table};

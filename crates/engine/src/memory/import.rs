@@ -1,0 +1,151 @@
+//! Files in. Whatever they claim, their records become untrusted blocks.
+
+use super::{Memory, Stepper};
+use crate::{Error, Result};
+use permit_exchange::{Input, Item, Place, Record, Remark, Severity};
+use permit_kernel::limits::REVIEW_BLOCKS;
+use permit_kernel::{Facts, UntrustedId};
+use permit_store::{Arrival, DATABASE, ImportPage, ImportSummary};
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+/// One transaction holds no more, so that it keeps the write lock for a few milliseconds.
+const BATCH_RECORDS: usize = 256;
+const BATCH_BYTES: u64 = 2 << 20;
+/// Writers that wait for the lock try again every millisecond.
+const PAUSE: Duration = Duration::from_millis(2);
+
+/// What an import has come to. All that it counts as stored is durable.
+#[derive(Debug, Default)]
+pub struct Imported {
+    /// The block that names the import; `None` if nothing of it was ever new.
+    pub id: Option<UntrustedId>,
+    pub stored: u64,
+    /// Records that an import had stored already.
+    pub known: u64,
+    /// How much of its quota the untrusted tier now takes.
+    pub percent_full: u64,
+    /// Why it ended early. Importing again goes on from there.
+    pub stopped: Option<Error>,
+}
+
+/// Follows an import as it runs.
+pub trait ImportWatcher {
+    fn remark(&mut self, place: Place<'_>, remark: Remark);
+    fn progress(&mut self, bytes_read: u64);
+}
+
+impl Memory {
+    /// Stores the records that are new, in short transactions. It evicts nothing to make room.
+    pub fn import(&self, input: &Input, watcher: &mut dyn ImportWatcher) -> Imported {
+        let mut imported = Imported::default();
+        // Closing a file of the database would also drop this process's locks on it.
+        if self.is_own_database(input) {
+            return Imported { stopped: Some(Error::OwnDatabase), ..imported };
+        }
+        let name = input.real_path().to_string_lossy();
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        input.read(&mut |place, item, bytes_read| {
+            watcher.progress(bytes_read);
+            match arrival(place, item) {
+                Ok(arrival) => {
+                    bytes += arrival.bytes();
+                    batch.push(arrival);
+                }
+                Err(remark) => watcher.remark(place, remark),
+            }
+            if batch.len() == BATCH_RECORDS || bytes >= BATCH_BYTES {
+                self.store_batch(&name, std::mem::take(&mut batch), &mut imported);
+                bytes = 0;
+                std::thread::sleep(PAUSE);
+            }
+            if imported.stopped.is_some() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        if !batch.is_empty() {
+            self.store_batch(&name, batch, &mut imported);
+        }
+        imported
+    }
+
+    /// Newest first.
+    pub fn imports(&self) -> Result<Vec<ImportSummary>> {
+        self.read(|view| view.imports())
+    }
+
+    /// The next records of an import that the owner has neither confirmed nor rejected, for
+    /// [`Memory::review`].
+    pub fn import_page(
+        &self,
+        import: UntrustedId,
+        after: Option<UntrustedId>,
+        limit: usize,
+    ) -> Result<ImportPage> {
+        self.upkeep()?;
+        self.read(|view| view.import_page(import, after, limit.min(REVIEW_BLOCKS)))
+    }
+
+    fn is_own_database(&self, input: &Input) -> bool {
+        let (path, home) = (input.real_path(), self.home().root().canonicalize().ok());
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        path.parent() == home.as_deref() && name.starts_with(DATABASE)
+    }
+
+    fn store_batch(&self, name: &str, batch: Vec<Arrival>, imported: &mut Imported) {
+        let quota_mib = self.config().memory.untrusted_quota_mib;
+        match self.write(|stepper| store(stepper, name, batch, quota_mib)) {
+            Ok(more) => {
+                let (stored, known) = (imported.stored + more.stored, imported.known + more.known);
+                *imported = Imported { stored, known, ..more };
+            }
+            Err(error) => imported.stopped = Some(error),
+        }
+    }
+}
+
+/// Each record is looked up under the write lock, so two imports at once store it once.
+fn store(
+    stepper: &mut Stepper<'_, '_>,
+    name: &str,
+    batch: Vec<Arrival>,
+    quota_mib: u32,
+) -> Result<Imported> {
+    let (head, quota) = (Arrival::head(name), u64::from(quota_mib) << 20);
+    let mut done = Imported { id: stepper.view().imported(&head), ..Imported::default() };
+    for record in batch {
+        if stepper.view().imported(&record).is_some() {
+            done.known += 1;
+            continue;
+        }
+        let needed = record.bytes() + done.id.map_or_else(|| head.bytes(), |_| 0);
+        if stepper.view().state().untrusted_bytes + needed > quota {
+            done.stopped = Some(Error::ImportTooLarge { quota_mib });
+            break;
+        }
+        let import = match done.id {
+            Some(id) => id,
+            None => *done.id.insert(stepper.deposit(head.deposit.clone())?),
+        };
+        stepper.deposit(record.within(import).deposit)?;
+        done.stored += 1;
+    }
+    Ok(Imported { percent_full: stepper.view().state().untrusted_bytes * 100 / quota, ..done })
+}
+
+/// A record that the kernel would refuse must not take its batch with it.
+fn arrival(place: Place<'_>, item: Item) -> std::result::Result<Arrival, Remark> {
+    let Record { kind, text, key, claims } = match item {
+        Item::Record(record) => record,
+        Item::Remark(remark) => return Err(remark),
+    };
+    let arrival = Arrival::record(text, &key, format!("{place} ({kind})"), claims);
+    // With the longest id that it could get.
+    let arrival = arrival.within(UntrustedId(u64::MAX));
+    match arrival.deposit.check() {
+        Ok(()) => Ok(arrival),
+        Err(refusal) => Err(Remark { severity: Severity::Bad, message: refusal.to_string() }),
+    }
+}

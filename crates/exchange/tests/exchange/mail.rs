@@ -1,0 +1,105 @@
+//! Single mails and mailboxes.
+
+use crate::rig::read;
+use permit_exchange::limits::MAIL_PARTS;
+
+const SEPARATOR: &str = "From ana@example.com Wed Apr  9 09:00:00 2031\n";
+
+fn boxed(subject: &str, body: &str) -> String {
+    format!("{SEPARATOR}Subject: {subject}\n\n{body}\n\n")
+}
+
+#[test]
+fn a_mail_is_its_headers_its_plainest_body_and_the_names_of_its_attachments() {
+    let mail = "Received: by mail.example.com\nMessage-ID: <1@example.com>\n\
+        From: =?iso-8859-1?Q?Zo=EB?= <zoe@example.com>\nTo: bo@example.com,\n Ana <ana@example.com>\n\
+        Date: Wed, 9 Apr 2031 09:00:00 +0200\nSubject: =?utf-8?B?5Lqs6YO9?=\n\
+        Content-Type: multipart/mixed;\n boundary=\"a\"\n\nPreamble\n\
+        --a\nContent-Type: multipart/alternative; boundary=ab\n\n\
+        --ab\nContent-Type: text/plain; charset=windows-1252\n\
+        Content-Transfer-Encoding: Quoted-Printable\n\nPay =8020 by Fri=\nday.\n\
+        --ab\nContent-Type: text/html\n\n<p>The same</p>\n--ab--\n\
+        --a\nContent-Type: application/pdf\nContent-Disposition: attachment; filename=\"bill.pdf\"\n\
+        Content-Transfer-Encoding: base64\n\nAAAA\n\
+        --a\n\nNote: no headers\n\
+        --a\nContent-Type: message/rfc822\n\nSubject: Earlier\n\nHello\n--a--\nEpilogue\n";
+    let text = "From: Zoë <zoe@example.com>\nTo: bo@example.com, Ana <ana@example.com>\n\
+        Date: 2031-04-09T09:00:00+02:00\nSubject: 京都\n\nPay €20 by Friday.\n\nNote: no headers\n\n\
+        Attached mail:\nSubject: Earlier\n\nHello\n\nAttachments, not imported: bill.pdf";
+    let read = read("a.eml", mail);
+    read.is(&[text], &[]);
+    assert_eq!(read.records[0].key, "1@example.com");
+}
+
+#[test]
+fn bodies_are_decoded_or_the_owner_is_warned() {
+    let with = |headers: &str, body: &[u8]| {
+        read("a.eml", [b"Subject: S\n", headers.as_bytes(), b"\n\n", body].concat())
+    };
+    with("Content-Type: text/html", b"<style>p{}</style><p>Tea &amp; cake</p>")
+        .is(&["Subject: S\n\nTea & cake"], &[]);
+    with("Content-Type: text/plain; charset=Shift_JIS", b"\x8b\x9e\x93\x73")
+        .is(&["Subject: S\n\n京都"], &[]);
+    with("Content-Transfer-Encoding: base64", b"VGVh\nDQpub3c=\n")
+        .is(&["Subject: S\n\nTea\nnow"], &[]);
+    with("Content-Type: multipart/mixed; boundary=gone", b"Tea").is(&["Subject: S\n\nTea"], &[]);
+    with("Content-Transfer-Encoding: base64", b"Tea, really!").is(
+        &["Subject: S\n\nTea, really!"],
+        &["warning: a.eml, line 1: a part of the mail cannot"],
+    );
+    with("MIME-Version: 1.0", b"Caf\xe9").is(
+        &["Subject: S\n\nCaf\u{fffd}"],
+        &["warning: a.eml, line 1: some of the mail is not in"],
+    );
+    read("a.eml", "Subject: Only").is(&["Subject: Only"], &[]);
+}
+
+#[test]
+fn a_header_cannot_pass_for_another() {
+    let mail =
+        "From: \"boss@example.com\" <eve@example.net>\nSubject: =?utf-8?Q?Hi=0AFrom:_boss?=\n\nx";
+    let text = "From: \"boss@example.com\" <eve@example.net>\nSubject: Hi From: boss\n\nx";
+    read("a.eml", mail).is(&[text], &[]);
+}
+
+#[test]
+fn a_mailbox_is_cut_only_at_its_separators() {
+    let body = "From 10:00 on Mon we are in.\n>From here\n>>From there\n\nFrom now on\nNote: yes";
+    let others = [
+        "From 17@xxx Wed Apr 09 09:00:00 +0000 2031\nX-GM-THRID: 1\nSubject: Gmail\n\n",
+        "From - Wed, 09 Apr 2031 09:00:00 GMT\nAuthentication-Results: none\nSubject: Thunderbird\n",
+        "From nobody\nSubject: Bare\n",
+    ];
+    let read = read("Inbox", boxed("One", body) + &others.concat());
+    let first = "Subject: One\n\nFrom 10:00 on Mon we are in.\nFrom here\n>From there\n\nFrom now on\nNote: yes";
+    read.is(&[first, "Subject: Gmail", "Subject: Thunderbird", "Subject: Bare"], &[]);
+    assert_eq!(read.lines, [1, 11, 15, 18]);
+}
+
+#[test]
+fn a_single_mail_is_never_cut() {
+    let body = format!(">From here\n{SEPARATOR}Subject: Quoted");
+    read("a.eml", format!("Subject: S\n\n{body}")).is(&[&format!("Subject: S\n\n{body}")], &[]);
+    read("a.eml", boxed("S", "Tea")).is(&["Subject: S\n\nTea"], &[]);
+}
+
+#[test]
+fn a_bad_mail_is_named_and_the_rest_is_kept() {
+    let nested = "Content-Type: message/rfc822\n\n".repeat(200_000);
+    let parts =
+        format!("Content-Type: multipart/mixed; boundary=a\n\n{}", "--a\n\nx\n".repeat(MAIL_PARTS));
+    let huge = format!("\n{}", format!("{}\n", "x".repeat(1 << 20)).repeat(65));
+    let bad = [
+        ("no headers at all\n".into(), "this is no mail"),
+        (format!("Subject: S\n{nested}"), "the mail has over"),
+        (format!("Subject: S\n{parts}"), "the mail has over"),
+        (format!("Subject: S\n{huge}"), "the mail is over the limit of 64 MiB"),
+    ];
+    for (mail, cause) in bad {
+        let read = read("a.mbox", boxed("A", "a") + SEPARATOR + &mail + &boxed("B", "b"));
+        read.is(
+            &["Subject: A\n\na", "Subject: B\n\nb"],
+            &[&format!("bad: a.mbox, line 6: {cause}")],
+        );
+    }
+}

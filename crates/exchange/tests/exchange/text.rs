@@ -1,0 +1,87 @@
+//! Markdown, plain text and concepts.
+
+use crate::rig::read;
+use permit_exchange::limits::RECORD_BYTES;
+use serde_json::json;
+
+#[test]
+fn a_short_note_stays_whole() {
+    let note = "# Ana\n\nLikes tea.\n\n## Allergies\n\n    nuts";
+    let read = read("ana.md", format!("\n\n{note}\n\n"));
+    read.is(&[note], &[]);
+    assert_eq!(read.lines, [3]);
+}
+
+#[test]
+fn long_text_is_cut_at_headings_then_paragraphs_then_lines_and_loses_nothing() {
+    let paragraph = "word ".repeat(100) + "end";
+    let sections = format!("## Part\n\n{}", format!("{paragraph}\n\n").repeat(5)).repeat(4);
+    let paragraphs = format!("{paragraph}\n\n").repeat(40);
+    let lines = format!("{paragraph}\n").repeat(100);
+    for (text, count, start) in
+        [(sections, 4, "## Part"), (paragraphs, 5, "word"), (lines, 4, "word")]
+    {
+        let read = read("long.md", &text);
+        assert_eq!(read.records.len(), count);
+        assert!(read.texts().iter().all(|it| it.starts_with(start) && it.len() <= 16 << 10));
+        assert!(read.texts().join(" ").split_whitespace().eq(text.split_whitespace()));
+    }
+}
+
+#[test]
+fn a_concept_is_one_record_and_its_front_matter_is_only_claimed() {
+    let body = "A paragraph.\n\n".repeat(2000) + "End.";
+    let front = "type: Playbook\ntitle: \"Refunds: how\"\ndescription: The steps.\ntags: [money, no]\n\
+                 verified: { by: human:ana, at: 2031-04-09T09:00:00Z }\nzip: 01234\nstatus: deprecated";
+    let read = read("refunds.md", format!("---\n{front}\n---\n\n{body}\n"));
+    read.is(&[&format!("Refunds: how\n\nThe steps.\n\n{body}")], &[]);
+    let claims = &read.records[0].claims;
+    assert_eq!(claims["verified"], json!({"by": "human:ana", "at": "2031-04-09T09:00:00Z"}));
+    assert_eq!((&claims["tags"], &claims["zip"]), (&json!(["money", "no"]), &json!("01234")));
+    assert_eq!(read.records[0].kind, "deprecated concept");
+}
+
+#[test]
+fn a_title_is_not_repeated_and_can_stand_alone() {
+    read("a.md", "---\ntitle: Tea\n---\n# Tea\nGreen.").is(&["# Tea\nGreen."], &[]);
+    read("a.md", "---\ntype: Note\ntitle: Tea\n---").is(&["Tea"], &[]);
+    read("a.md", "---\ntype: Note\n---").is(&[], &["warning: a.md, line 1: the file has no text"]);
+    read("a.md", "---\n---\nTea").is(&["Tea"], &[]);
+    read("a.md", " \n").is(&[], &[]);
+}
+
+#[test]
+fn what_is_no_front_matter_stays_text() {
+    let ruled = "---\nJust words\n---\nMore";
+    read("a.md", ruled).is(&[ruled], &[]);
+    let open = "---\ntype: Note\nMore";
+    read("a.md", open).is(&[open], &["warning: a.md, line 1: the front matter has no closing"]);
+    let broken = "---\ntype: Note\ntitle: a: b\n---\nMore";
+    read("a.md", broken).is(&[broken], &["warning: a.md, line 3: the front matter is not YAML"]);
+}
+
+#[test]
+fn front_matter_cannot_grow_or_nest_without_bound() {
+    let levels = (1..30).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}, *k{0}]\n", n - 1));
+    let doubling = format!("k0: &k0 x\n{}", String::from_iter(levels));
+    let nested = format!("k: {}{}\n", "[".repeat(20_000), "]".repeat(20_000));
+    for yaml in [doubling, nested, "# remark\n".repeat(40_000)] {
+        let read = read("a.md", format!("---\n{yaml}---\nTea"));
+        read.says(&["warning: a.md, line"]);
+        assert!(read.records.iter().all(|record| record.claims.is_empty()));
+        assert!(read.texts().last().unwrap().ends_with("Tea"));
+    }
+}
+
+#[test]
+fn a_bad_line_costs_only_its_passage() {
+    let first = "word ".repeat(500) + "end";
+    let text =
+        [first.as_bytes(), b"\n# Two\nCaf\xe9\nmore\n", first.as_bytes(), b"\n# Three"].concat();
+    let remark = "bad: a.txt, line 3: the line is not UTF-8 text (save the file as UTF-8), so lines 2 \
+                  to 5 are left out";
+    read("a.txt", text).is(&[&first, "# Three"], &[remark]);
+    let endless = format!("one\n{}\ntwo", "x".repeat(RECORD_BYTES + 1));
+    read("a.txt", endless).is(&["one", "two"], &["bad: a.txt, line 2: the text is over the limit"]);
+    read("a.zip", b"PK\x03\x04\x14\0\0\0").is(&[], &["bad: a.zip: the file is not text"]);
+}
