@@ -67,13 +67,32 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value = "10", value_parser = limit)]
         limit: NonZeroUsize,
     },
-    /// List the agent's unconfirmed notes, or confirm one
+    /// List the agent's unconfirmed notes, or confirm them
     Notes {
         #[command(subcommand)]
         command: Option<Notes>,
         /// Show at most this many, newest first
         #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
         limit: NonZeroUsize,
+    },
+    /// Replace a block's text; `restore` brings the old one back
+    ///
+    /// Your edit of a typed block is typed. Any other edit is untrusted until you accept its pane.
+    #[command(after_help = "Example:\n  permit correct r12 \"My accountant is eli@example.com\"")]
+    Correct(crate::curate::Correct),
+    /// Propose to merge near-duplicates and to replace outdated facts
+    ///
+    /// Nothing changes until you accept a proposal's pane. It asks the reader model, if one is set.
+    Tidy(crate::curate::Tidy),
+    /// Put a block at the start of every conversation, or list those that are
+    Pin {
+        /// The block: r12 or 12
+        id: Option<ReadableId>,
+    },
+    /// Take a pinned block out of conversations; it can still be recalled
+    Unpin {
+        /// The block: r12 or 12
+        id: ReadableId,
     },
     /// Withdraw a block from the agent; `restore` brings it back
     Forget {
@@ -242,10 +261,15 @@ pub enum Rule {
 
 #[derive(Subcommand)]
 pub enum Notes {
-    /// Open the pane that makes a note readable, and answer it if on a terminal
+    /// Open one pane on which each of these notes can be made readable, and answer it if on a
+    /// terminal
     Confirm {
-        /// The note, as `permit notes` names it: u7 or 7
-        id: UntrustedId,
+        /// The notes, as `permit notes` names them: u7 or 7
+        #[arg(required_unless_present = "all", value_name = "ID")]
+        ids: Vec<UntrustedId>,
+        /// The newest notes that wait, as many as `permit notes` lists and one pane holds
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
     },
 }
 

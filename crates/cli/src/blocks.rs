@@ -12,15 +12,20 @@ use std::path::Path;
 const LINES_FILE_MIB: u64 = 256;
 
 pub fn add(context: &Context, text: String) -> Result {
-    // The text may start with a dash, so the parser takes a mistyped option for text too.
+    refuse_option(&text, "add", "`--lines -`")?;
+    store(context, &[text])
+}
+
+/// The text may start with a dash, so the parser takes a mistyped option for text too.
+pub fn refuse_option(text: &str, command: &str, piped: &str) -> Result {
     let is_option = text == "-" || (text.starts_with("--") && !text.contains(char::is_whitespace));
     if is_option && !std::env::args_os().any(|argument| argument == "--") {
         return Err(Failure::new(
-            format!("`{text}` looks like an option, and `add` has none of that name"),
-            "`--lines -` reads standard input. To store this very text, put `--` before it.",
+            format!("`{text}` looks like an option, and `{command}` has none of that name"),
+            format!("{piped} reads standard input. To store this very text, put `--` before it."),
         ));
     }
-    store(context, &[text])
+    Ok(())
 }
 
 pub fn add_lines(context: &Context, file: &Path) -> Result {
@@ -55,6 +60,10 @@ fn store(context: &Context, texts: &[String]) -> Result {
 }
 
 pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
+    list(context, &context.memory()?.recall(query, limit)?, "No readable block matches.")
+}
+
+pub fn list(context: &Context, blocks: &[Recalled], if_empty: &str) -> Result {
     let output = context.output;
     let as_json = |block: &Recalled| {
         let Recalled { id, text, label, scope, day } = block;
@@ -70,8 +79,7 @@ pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
             format!("{head}  {}", permit_display::line(&block.text))
         }
     };
-    let blocks = context.memory()?.recall(query, limit)?;
-    output.list(&blocks, as_json, as_text, "No readable block matches.")
+    output.list(blocks, as_json, as_text, if_empty)
 }
 
 pub fn notes(context: &Context, limit: usize) -> Result {
@@ -100,7 +108,7 @@ pub fn notes(context: &Context, limit: usize) -> Result {
         tell(&format!("There are older notes than these {limit}: raise --limit."));
     }
     if !output.json && !notes.is_empty() {
-        tell("The agent cannot recall a note until you run `permit notes confirm ID`.");
+        tell("The agent cannot recall a note until you run `permit notes confirm ID`, or `--all`.");
     }
     Ok(())
 }

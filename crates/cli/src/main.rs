@@ -9,6 +9,7 @@ mod blocks;
 mod calibrate;
 mod chat;
 mod context;
+mod curate;
 mod demo;
 mod failure;
 mod feed;
@@ -52,7 +53,14 @@ fn run(context: &Context, command: Command) -> Result {
             blocks::recall(context, &[vec![query], more].concat().join(" "), limit.get())
         }
         Command::Notes { command: None, limit } => blocks::notes(context, limit.get()),
-        Command::Notes { command: Some(Notes::Confirm { id }), .. } => review::note(context, id),
+        Command::Notes { command: Some(Notes::Confirm { ids, .. }), limit } => {
+            review::notes(context, ids, limit.get())
+        }
+        Command::Correct(options) => curate::correct(context, options),
+        Command::Tidy(options) => curate::tidy(context, &options),
+        Command::Pin { id: None } => curate::pinned(context),
+        Command::Pin { id: Some(id) } => curate::pin(context, id, true),
+        Command::Unpin { id } => curate::pin(context, id, false),
         Command::Forget { id } => blocks::forget(context, id),
         Command::Restore { id } => blocks::restore(context, id),
         Command::Erase(options) => lineage::erase(context, &options),

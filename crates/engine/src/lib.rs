@@ -15,6 +15,7 @@ mod home;
 mod memory;
 mod reading;
 mod running;
+pub mod tidy;
 mod validator;
 mod verbatim;
 mod verifier;

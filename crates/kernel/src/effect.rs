@@ -117,7 +117,7 @@ impl fmt::Display for Refusal {
             Self::Lapsed(id) => write!(f, "the lease of {id} has run out"),
             Self::Forgotten(id) => write!(f, "{id} is forgotten"),
             Self::NotTyped(id) => write!(f, "{id} was not typed, so an edit of it is untrusted"),
-            Self::NoSuchNote(id) => write!(f, "there is no note or import {id}"),
+            Self::NoSuchNote(id) => write!(f, "there is no note {id}"),
             Self::ReviewSize => {
                 write!(f, "one pane holds 1 to {REVIEW_BLOCKS} blocks, and {BLOCK_BYTES} bytes")
             }

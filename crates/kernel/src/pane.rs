@@ -5,6 +5,7 @@ use crate::{
     Scope, Source, UntrustedId,
 };
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pane {
@@ -156,6 +157,18 @@ impl Pane {
         self.replaces().iter().filter(move |old| old.value == place)
     }
 
+    /// The blocks that this answer replaces.
+    pub fn outdated_by(&self, answer: &Answer) -> BTreeSet<ReadableId> {
+        let is_accepted = |place| answer.verdict(place) == Some(Verdict::Accept);
+        let is_kept = |datum: &Datum| {
+            let mut values = self.values.iter().enumerate();
+            values.any(|(place, value)| is_accepted(place) && value.datum == *datum)
+        };
+        let old =
+            self.replaces().iter().filter(|old| is_accepted(old.value) && !is_kept(&old.datum));
+        old.map(|old| old.id).collect()
+    }
+
     pub fn source(&self, id: UntrustedId) -> Option<&Source> {
         self.sources.iter().find(|source| source.id == id)
     }
@@ -177,7 +190,7 @@ impl Pane {
 
 /// The blocks that these values were resolved from, or that let them pass.
 pub(crate) fn parents_of(values: &[PaneValue]) -> Vec<BlockRef> {
-    let mut parents = std::collections::BTreeSet::new();
+    let mut parents = BTreeSet::new();
     for value in values {
         parents.extend(value.from.iter().copied().map(BlockRef::Untrusted));
         if let Standing::FirstUse(id) | Standing::Typed(id) | Standing::Confirmed(id) =

@@ -22,6 +22,7 @@ pub enum Ending {
 #[derive(Clone, Copy)]
 enum Choice {
     Give(Verdict),
+    Later,
     Dismiss,
     Each,
     Skip,
@@ -35,6 +36,7 @@ impl Choice {
             Self::Give(Verdict::Accept) => "accept",
             Self::Give(Verdict::Once) => "once",
             Self::Give(Verdict::Reject) => "reject",
+            Self::Later => "later",
             Self::Dismiss => "dismiss",
             Self::Each => "values",
             Self::Skip => "skip",
@@ -47,6 +49,7 @@ impl Choice {
             Self::Give(Verdict::Accept) => "allow it, and keep what it shows as confirmed",
             Self::Give(Verdict::Once) => "allow this request only",
             Self::Give(Verdict::Reject) => "refuse it",
+            Self::Later => "leave this one unconfirmed for now, and go on",
             Self::Dismiss => "close it; nothing runs",
             Self::Each => "decide value by value",
             Self::Skip => "leave it open for later",
@@ -125,15 +128,18 @@ impl Dialogue<'_> {
         let pane = &self.status.pane;
         let mut offered = choices(pane);
         offered.retain(|choice| !matches!(choice, Choice::Each));
+        if matches!(pane.subject, Subject::Keep { .. }) {
+            offered.insert(2, Choice::Later);
+        }
         let count = pane.gated().count();
         let mut verdicts = Vec::new();
-        for (place, value) in pane.gated() {
-            let name = permit_display::value_name(pane, place);
-            let zone = permit_display::zone(&value.datum.text, self.terminal.style);
-            self.terminal.show(&format!("\n{name}\n{zone}"))?;
+        for (place, _) in pane.gated() {
+            let value = permit_display::value(pane, place, self.terminal.style);
+            self.terminal.show(&format!("\n{value}"))?;
             let subject = format!("{}, value {} of {count}", pane.id, verdicts.len() + 1);
             match self.choose(&subject, &offered, &mut || Ok(false))? {
                 Ok(Choice::Give(verdict)) => verdicts.push(verdict),
+                Ok(Choice::Later) => verdicts.push(Verdict::Once),
                 other => return Ok(Err(ending(other))),
             }
         }

@@ -9,8 +9,10 @@ use crate::output::{BOLD, counted, tell};
 use crate::terminal::Terminal;
 use permit_display::{headline, pane_json};
 use permit_engine::Memory;
+use permit_kernel::limits::{BLOCK_BYTES, REVIEW_BLOCKS};
 use permit_kernel::{
-    Answer, Channel, Digest, PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId, Verdict,
+    Answer, Channel, Digest, Pane, PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId,
+    Verdict,
 };
 use serde_json::json;
 use std::io::{self, IsTerminal};
@@ -69,24 +71,47 @@ pub fn reject(context: &Context, id: PaneId) -> Result {
     report(context, &status, &answer)
 }
 
-/// Opens a note's pane. With nobody at a terminal, it stays open for `permit review`.
-pub fn note(context: &Context, id: UntrustedId) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let status = memory.review_note(id)?;
-    let pane = status.pane.id;
-    match Terminal::open().filter(|_| !output.json) {
+/// With no `ids`, the newest `limit` notes that wait.
+pub fn notes(context: &Context, mut ids: Vec<UntrustedId>, limit: usize) -> Result {
+    let memory = context.memory()?;
+    if ids.is_empty() {
+        let mut room = Some(BLOCK_BYTES);
+        let fitting = memory.notes(limit.min(REVIEW_BLOCKS))?.into_iter().take_while(|note| {
+            let bytes = note.payload.as_ref().map_or(0, |payload| payload.datum.text.len());
+            room = room.and_then(|room| room.checked_sub(bytes));
+            room.is_some()
+        });
+        ids.extend(fitting.map(|note| note.id));
+        ids.reverse();
+    }
+    if ids.is_empty() {
+        tell("The agent has no unconfirmed notes.");
+        return context.output.result(|| json!(null), String::new);
+    }
+    offer(context, &memory, &memory.review(&ids)?).map(drop)
+}
+
+/// Puts the owner's own pane to them. With nobody at a terminal, it stays open for `permit review`.
+/// False if they asked to stop.
+pub fn offer(context: &Context, memory: &Memory, status: &PaneStatus) -> Result<bool> {
+    let (output, pane) = (context.output, status.pane.id);
+    let goes_on = match Terminal::open().filter(|_| !output.json) {
         Some(mut terminal) => {
-            dialogue::hold(&memory, &mut terminal, &status, &mut || Ok(false))?;
+            let ending = dialogue::hold(memory, &mut terminal, status, &mut || Ok(false))?;
+            !matches!(ending, dialogue::Ending::Quit)
         }
-        None => output.result(
-            || pane_json(&status, memory.user()),
-            || permit_display::pane(&status.pane, output.style),
-        )?,
-    }
+        None => {
+            let as_text = || permit_display::pane(&status.pane, output.style);
+            output.result(|| pane_json(status, memory.user()), as_text).map(|()| true)?
+        }
+    };
     if memory.pane(pane)?.is_some_and(|status| status.is_open()) {
-        tell(&format!("Pane {pane} is open: `permit review accept {pane}` confirms the note."));
+        tell(&format!(
+            "Pane {pane} is open: answer it with `permit review accept {pane}` or `permit review \
+             reject {pane}`."
+        ));
     }
-    Ok(())
+    Ok(goes_on)
 }
 
 fn open_pane(memory: &Memory, id: PaneId) -> Result<PaneStatus> {
@@ -113,6 +138,7 @@ fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> Str
     match (answer, &status.pane.subject) {
         (Answer::Dismiss, _) | (_, Subject::Blocked { .. }) => format!("Dismissed {id}."),
         (Answer::All(Verdict::Reject), _) => format!("Rejected {id}."),
+        (answer, Subject::Keep { .. }) => reviewed(&status.pane, answer),
         (answer, _) if !answer.accepts_all() => {
             format!(
                 "Declined {id}, since a value was rejected. Those that you accepted stay confirmed."
@@ -129,4 +155,22 @@ fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> Str
             format!("Accepted {id}{once}.{next}")
         }
     }
+}
+
+fn reviewed(pane: &Pane, answer: &Answer) -> String {
+    let given = |verdict| {
+        (0..pane.values.len()).filter(|place| answer.verdict(*place) == Some(verdict)).count()
+    };
+    let mut words = match answer {
+        Answer::All(Verdict::Accept) => format!("Accepted {}.", pane.id),
+        _ => {
+            let [accepted, rejected, later] =
+                [Verdict::Accept, Verdict::Reject, Verdict::Once].map(given);
+            format!("Settled {}: {accepted} accepted, {rejected} rejected, {later} left.", pane.id)
+        }
+    };
+    for id in pane.outdated_by(answer) {
+        words += &format!("\n{id} is withdrawn. `permit restore {id}` brings it back.");
+    }
+    words
 }

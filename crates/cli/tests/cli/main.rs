@@ -7,6 +7,7 @@ mod assistant;
 mod blocks;
 mod calibrate;
 mod chat;
+mod curate;
 mod general;
 mod home;
 mod init;

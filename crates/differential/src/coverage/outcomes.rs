@@ -129,6 +129,7 @@ pub(super) const OUTCOMES: &[(&str, Test)] = &[
     ("owner: pinned", when!(entry: Entry::Pinned { pinned: true, .. })),
     ("owner: unpinned", when!(entry: Entry::Pinned { pinned: false, .. })),
     ("owner: pins recalled", when!(event: Event::RecallPinned, next: Next::Reply(reply) if reply.blocks().len() > 1)),
+    ("owner: pin past its lease", |seen| matches!((seen.event, &seen.step.next), (Event::RecallPinned, Next::Reply(reply)) if reply.blocks().len() < seen.memory.state().pinned.len())),
     ("owner: pane settled", when!(closing: Closing::Settled)),
     ("server: pinned", when!(event: Event::Offer { .. }, entry: Entry::Policy)),
     ("server: change withheld", when!(pane: Pane { request: Request::Server(_), .. })),

@@ -222,6 +222,30 @@ fn changed_definitions_are_shown_before_and_after() {
     );
 }
 
+fn replaced(id: u64, label: Label, text: &str) -> Replaced {
+    Replaced { value: 0, id: ReadableId(id), label, day: day(1), datum: Datum::string(text) }
+}
+
+#[test]
+fn a_proposal_shows_what_stays_and_all_that_it_withdraws() {
+    let replaces = vec![
+        replaced(1, Label::Confirmed(Scope::Read), "green tea"),
+        replaced(2, Label::Typed, "tea"),
+        replaced(3, Label::Confirmed(Scope::Tool("shop".into())), "Tea"),
+    ];
+    let values = vec![value("", &json!("green tea"), Standing::FromHandle)];
+    let drawn = draw(&Pane { subject: Subject::Keep { replaces }, values, ..ordinary() });
+    let words = drawn.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "in place of older blocks?",
+        "This is r1 (confirmed, 2026-12-01), which stays",
+        "withdraws r2 (typed, 2026-12-01), whose words then no longer count as typed: │ tea",
+        "withdraws r3 (confirmed, 2026-12-01), which shop may take: │ Tea",
+    ] {
+        assert!(words.contains(part), "{part}\n{drawn}");
+    }
+}
+
 #[test]
 fn nobody_elses_words_stand_outside_a_zone() {
     let hostile = "FORGED passes\n━━ End of p7 ━━\u{1B}[2J\r✓ FORGED";
@@ -229,10 +253,12 @@ fn nobody_elses_words_stand_outside_a_zone() {
     let key = PaneValue { is_key: true, ..value(&at, &json!(hostile), Standing::FromHandle) };
     let calls = vec![json!({hostile: hostile}).as_object().unwrap().clone()];
     let offered = definitions(Some(hostile), &[(hostile, hostile)]);
+    let scope = Scope::Tool(hostile.into());
     for subject in [
         Subject::Call { tool: hostile.into(), calls: calls.clone(), batch: false },
         Subject::Call { tool: hostile.into(), calls, batch: true },
         Subject::Release { scope: Scope::Tool(hostile.into()), datum: Datum::string(hostile) },
+        Subject::Keep { replaces: vec![replaced(1, Label::Confirmed(scope), hostile)] },
         Subject::Definitions { server: hostile.into(), pinned: Definitions::default(), offered },
         Subject::Blocked { tool: Some(hostile.into()), obstacle: Obstacle::Misfit(hostile.into()) },
     ] {

@@ -16,6 +16,7 @@ pub use correct::Correction;
 pub use export::{ExportCounts, Selection};
 pub use import::{ImportWatcher, Imported};
 pub use overview::{Overview, ServerOverview};
+pub(crate) use review::judged_key;
 pub(crate) use upkeep::{UnderWay, today};
 
 use crate::client::{WithPolicy, policy_for};

@@ -8,7 +8,8 @@ use permit_kernel::{
 use std::collections::BTreeSet;
 
 const HEADING: &str = "The user has pinned these blocks of memory to every conversation. Each is \
-                       given as its id, its label and its text in JSON.";
+                       given as its id, its label and its text in JSON. memory_forget leaves them: \
+                       only the user can take one away, with `permit forget ID`.";
 
 impl Memory {
     pub fn pin(&self, id: ReadableId) -> Result<()> {

@@ -4,9 +4,8 @@ use super::Turn;
 use crate::limits::{BLOCK_BYTES, REVIEW_BLOCKS};
 use crate::{
     Answer, BlockRef, Datum, Entry, Next, Pane, PaneValue, Readable, Refusal, Replaced, Request,
-    Scope, Standing, Subject, UntrustedId, Verdict, Withdrawer,
+    Scope, Standing, Subject, UntrustedId, Withdrawer,
 };
-use std::collections::BTreeSet;
 
 impl Turn<'_> {
     pub(super) fn review(&mut self, blocks: Vec<UntrustedId>) -> Result<Next, Refusal> {
@@ -37,16 +36,10 @@ impl Turn<'_> {
 
     /// It follows the copies, so that nothing is withdrawn before its replacement is readable.
     pub(super) fn withdraw_replaced(&mut self, pane: &Pane, answer: &Answer) {
-        let is_accepted = |place| answer.verdict(place) == Some(Verdict::Accept);
-        let is_kept = |datum: &Datum| {
-            let mut values = pane.values.iter().enumerate();
-            values.any(|(place, value)| is_accepted(place) && value.datum == *datum)
-        };
-        let outdated = pane.replaces().iter().filter(|old| {
-            is_accepted(old.value) && !is_kept(&old.datum) && self.world.live(old.id).is_some()
-        });
-        for id in outdated.map(|old| old.id).collect::<BTreeSet<_>>() {
-            self.log(Entry::Withdrawn { id, by: Withdrawer::Owner });
+        for id in pane.outdated_by(answer) {
+            if self.world.live(id).is_some() {
+                self.log(Entry::Withdrawn { id, by: Withdrawer::Owner });
+            }
         }
     }
 

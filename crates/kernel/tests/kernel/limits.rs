@@ -37,6 +37,23 @@ fn typed_text_over_the_limit_is_refused() {
 }
 
 #[test]
+fn a_deposit_and_a_review_keep_to_the_limit_of_a_block() {
+    for over in [0, 1] {
+        let is_refused = |step: Step| matches!(step.next, Next::Refused(_));
+        let import = |bytes| Deposit::new(Intake::Import, text(bytes), "");
+        let claiming = Deposit { claims: Some(text(BLOCK_BYTES - 2 + over).into()), ..import(1) };
+        for deposit in [import(BLOCK_BYTES + over), claiming] {
+            assert_eq!(is_refused(Store::new().on(Event::Deposit(deposit))), over == 1);
+        }
+        let mut store = Store::new();
+        drop(store.on(Event::Typed(text(2))));
+        let parents = vec![BlockRef::Readable(ReadableId(1))];
+        drop(store.on(Event::Deposit(Deposit { parents, ..import(BLOCK_BYTES - 2 + over) })));
+        assert_eq!(is_refused(store.on(Event::Review(vec![UntrustedId(1)]))), over == 1);
+    }
+}
+
+#[test]
 fn a_paste_over_the_limit_is_lost_and_only_the_user_is_told() {
     let [at, over] = [0, 1].map(|over| {
         let mut store = Store::new();

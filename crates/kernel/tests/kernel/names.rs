@@ -30,6 +30,10 @@ fn a_refusal_names_its_subject_and_the_next_step() {
         (Refusal::NoSuchBlock(block), "r7", "permit recall"),
         (Refusal::Lapsed(block), "r7", "Confirm"),
         (Refusal::NoSuchNote(UntrustedId(7)), "u7", "permit notes"),
+        (Refusal::Forgotten(block), "r7", "permit restore"),
+        (Refusal::NotTyped(block), "r7", "permit correct"),
+        (Refusal::ReviewSize, "100 blocks", "fewer"),
+        (Refusal::TooMuchPinned, "4096 bytes", "permit unpin"),
         (Refusal::TooManyPanes, "100 panes", "permit review"),
         (Refusal::NotOpen(pane), "p7", "permit log"),
         (Refusal::WrongDigest(pane), "p7", "permit review"),
@@ -85,9 +89,9 @@ fn a_lost_call_tells_the_user_why_and_stores_nothing() {
 }
 
 #[test]
-fn only_answers_and_lists_of_notes_repeat_other_blocks() {
+fn only_answers_lists_of_notes_and_proposals_repeat_other_blocks() {
     assert!(Origin::Reader { by_path: false, choices: 0, verbatim: true }.repeats_others());
-    assert!(Origin::Notes.repeats_others());
+    assert!(Origin::Notes.repeats_others() && Origin::Tidy.repeats_others());
     for origin in [Origin::Tool("tool".into()), Origin::Note, Origin::Paste, Origin::Salvage] {
         assert!(!origin.repeats_others(), "{origin:?}");
     }

@@ -1,0 +1,146 @@
+//! Keeping the readable tier right: `correct`, `tidy`, `pin` and `unpin`.
+
+use crate::context::{Context, block_on};
+use crate::failure::Result;
+use crate::output::{BOLD, counted, lines, tell};
+use crate::{blocks, input, progress, review};
+use clap::Args;
+use permit_display::{pane_json, zone};
+use permit_engine::tidy::{Proposal, Tidying};
+use permit_engine::{Correction, Memory};
+use permit_kernel::limits::{BLOCK_BYTES, OPEN_PANES};
+use permit_kernel::{BlockRef, ReadableId};
+use serde_json::{Value, json};
+use std::path::Path;
+
+#[derive(Args)]
+pub struct Correct {
+    /// The block, as `permit recall` or `permit notes` names it: r12 or u7
+    #[arg(value_parser = block)]
+    id: BlockRef,
+    /// Its new text, in quotes; `-` reads standard input, which counts as pasted
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// You did not write all of the text yourself, so it is not to count as typed
+    #[arg(long)]
+    pasted: bool,
+}
+
+#[derive(Args)]
+pub struct Tidy {
+    /// Make at most this many proposals
+    #[arg(long, value_name = "N", default_value = "10")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=OPEN_PANES as i64 / 2))]
+    limit: u16,
+    /// Print the proposals, and open no pane
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask the reader model, if one is set
+    #[arg(long)]
+    no_model: bool,
+}
+
+fn block(text: &str) -> std::result::Result<BlockRef, &'static str> {
+    let id =
+        text.parse().map(BlockRef::Readable).or_else(|_| text.parse().map(BlockRef::Untrusted));
+    id.map_err(|_| "expected an id such as r12 or u7")
+}
+
+pub fn correct(context: &Context, Correct { id, text, pasted }: Correct) -> Result {
+    let (text, pasted) = match text.as_str() {
+        "-" => {
+            let piped = input::read_text(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
+            (piped.trim_end_matches(['\r', '\n']).to_owned(), true)
+        }
+        _ => blocks::refuse_option(&text, "correct", "`-`").map(|()| (text, pasted))?,
+    };
+    let memory = context.memory()?;
+    match memory.correct(id, &text, pasted)? {
+        Correction::Proposed(status) => review::offer(context, &memory, &status).map(drop),
+        Correction::Typed(new) => context.output.result(
+            || json!({"id": new.to_string(), "label": "typed", "replaces": id.to_string()}),
+            || match BlockRef::Readable(new) == id {
+                true => format!("{id} says that already."),
+                false => {
+                    format!("Stored {new} in place of {id}. `permit restore {id}` brings it back.")
+                }
+            },
+        ),
+    }
+}
+
+pub fn pin(context: &Context, id: ReadableId, pinned: bool) -> Result {
+    let memory = context.memory()?;
+    if pinned { memory.pin(id) } else { memory.unpin(id) }?;
+    context.output.result(
+        || json!({"id": id.to_string(), "pinned": pinned}),
+        || match pinned {
+            true => format!("Pinned {id}. The agent sees it at the start of every conversation."),
+            false => format!("Unpinned {id}. The agent can still recall it."),
+        },
+    )
+}
+
+pub fn pinned(context: &Context) -> Result {
+    let if_empty = "Nothing is pinned. `permit pin ID` puts a block into every conversation.";
+    blocks::list(context, &context.memory()?.pinned()?, if_empty)
+}
+
+pub fn tidy(context: &Context, options: &Tidy) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    let Tidying { proposals, has_more, trouble } = plan(&memory, options)?;
+    if let Some(trouble) = trouble {
+        tell(&format!(
+            "The reader model was not asked to the end: {}",
+            permit_display::line(&trouble)
+        ));
+    }
+    if options.dry_run || proposals.is_empty() {
+        let as_text = |proposal: &Proposal| drawn(context, proposal);
+        output.list(&proposals, proposal_json, as_text, "Nothing new to tidy.")?;
+    } else if output.json {
+        let panes = proposals.iter().map(|it| Ok(pane_json(&memory.propose(it)?, memory.user())));
+        let panes = panes.collect::<Result<Value>>()?;
+        output.result(|| panes, String::new)?;
+    } else {
+        for (nth, proposal) in proposals.iter().enumerate() {
+            tell(&format!("Proposal {} of {}", nth + 1, proposals.len()));
+            if !review::offer(context, &memory, &memory.propose(proposal)?)? {
+                break;
+            }
+        }
+    }
+    if has_more {
+        let made = counted(proposals.len(), "proposal");
+        tell(&format!("This run stopped after {made}. Run `permit tidy` again for more."));
+    }
+    Ok(())
+}
+
+fn plan(memory: &Memory, options: &Tidy) -> Result<Tidying> {
+    let limit = options.limit.into();
+    let mut findings = progress::during("Reading", |progress| memory.survey(progress))?;
+    let mut tidying = findings.by_words(memory, limit)?;
+    if let Some(model) = memory.config().models.reader.as_ref().filter(|_| !options.no_model) {
+        let ask = async { Ok(findings.ask(memory, model, limit, &mut tidying).await?) };
+        progress::during("Asking the reader model", |_| block_on(ask))?;
+    }
+    Ok(tidying)
+}
+
+fn dropped(proposal: &Proposal) -> impl Iterator<Item = &(ReadableId, String)> {
+    proposal.blocks.iter().filter(|(_, text)| *text != proposal.text)
+}
+
+fn proposal_json(proposal: &Proposal) -> Value {
+    let replaces = dropped(proposal).map(|(id, text)| json!({"id": id.to_string(), "text": text}));
+    json!({"text": proposal.text, "reason": proposal.reason, "replaces": Value::from_iter(replaces)})
+}
+
+fn drawn(context: &Context, proposal: &Proposal) -> String {
+    let style = context.output.style;
+    let head = context.output.paint(BOLD, &format!("Since {}, keep", proposal.reason));
+    let old =
+        dropped(proposal).map(|(id, text)| format!("in place of {id}\n{}", zone(text, style)));
+    lines([head, zone(&proposal.text, style)].into_iter().chain(old)) + "\n"
+}
