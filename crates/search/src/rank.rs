@@ -3,7 +3,7 @@
 use crate::each_term;
 
 /// How soon repeating a term stops counting.
-const SATURATION: f64 = 1.2;
+pub(crate) const SATURATION: f64 = 1.2;
 /// How much a text's length counts against it.
 const LENGTH_WEIGHT: f64 = 0.75;
 

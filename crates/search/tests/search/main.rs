@@ -1,3 +1,5 @@
+mod parts;
+
 use permit_search::{QUERY_TERMS, TERM_BYTES, idf, query_terms, rank, terms};
 
 /// The texts that match, best first.
