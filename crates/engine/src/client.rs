@@ -37,6 +37,12 @@ impl Client {
     pub async fn perform(&self, tool: &str, arguments: Arguments) -> Result<Dispatch> {
         self.0.dispatch(tool, arguments).await
     }
+
+    /// Calls that the model made at once, with one result for each. Their panes are open together,
+    /// and nothing is handed over until all are decided or `gate.wait` is over.
+    pub async fn perform_all(&self, calls: Vec<(String, Arguments)>) -> Result<Vec<Dispatch>> {
+        self.0.dispatch_all(calls).await
+    }
 }
 
 /// The owner's options, with a client's tools as the only tools. It is never stored: the client is

@@ -1,5 +1,7 @@
 //! The agent's side: one operation in, one reply out.
 
+mod round;
+
 use crate::memory::UnderWay;
 use crate::running::{run_calls, run_reader};
 use crate::{Client, Dispatch, Error, Handover, Memory, Result, Tools, deciders};

@@ -8,6 +8,8 @@ use std::collections::HashMap;
 
 /// Under a recursive schema, explaining a misfit costs twice as much for each level of nesting.
 const EXPLAINED_DEPTH: usize = 8;
+/// A client of the proxy may bring other schemas with every request.
+const COMPILED_SCHEMAS: usize = 1000;
 
 /// Each schema is compiled when it is first used.
 #[derive(Default)]
@@ -43,6 +45,9 @@ impl Compiled {
     ) -> Result<(), String> {
         let mut compiled = self.0.borrow_mut();
         if !compiled.contains_key(schema) {
+            if compiled.len() >= COMPILED_SCHEMAS {
+                compiled.clear();
+            }
             let validator =
                 jsonschema::options().should_validate_formats(false).build(&prepare(schema));
             compiled.insert(schema.clone(), validator.ok());

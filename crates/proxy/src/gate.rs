@@ -3,7 +3,6 @@
 use crate::dialect::Proposed;
 use crate::fault::{Fault, Result};
 use crate::history::{Answer, CallId, Fate, TurnId};
-use crate::interim::All;
 use permit_engine::{Client, Dispatch};
 use permit_kernel::{Call, Status};
 

@@ -9,7 +9,6 @@ mod exchange;
 mod fault;
 mod gate;
 mod history;
-mod interim;
 mod json;
 mod live;
 mod provider;

@@ -1,8 +1,12 @@
 //! Calls that a client runs. Their results come back later, perhaps to another process.
 
-use super::{Memory, Stepper};
+use super::{Memory, Session, Stepper, step};
+use crate::client::{WithPolicy, policy_for};
 use crate::{Error, Result};
-use permit_kernel::{BlockRef, Call, Event, Facts, Handle, Job, Next, Outcome, Permit, ToolResult};
+use permit_kernel::{
+    BlockRef, Call, Event, Facts, Handle, Job, Next, Operation, Outcome, Permit, Repeated,
+    ToolResult,
+};
 use permit_store::{Transaction, View, now_ms};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +40,10 @@ pub(super) fn strip_receipt(
     writing.keep(&receipt_key(handle), &serde_json::to_string(&receipt)?)
 }
 
+fn delivery_key(handle: Handle) -> String {
+    format!("delivery/{handle}")
+}
+
 /// When the work for this handle was handed to a client, if it was.
 pub(super) fn handed_over_at(view: &View<'_>, handle: Handle) -> Option<u64> {
     Receipt::find(view, handle).map(|receipt| receipt.time_ms)
@@ -51,6 +59,21 @@ impl Stepper<'_, '_> {
 }
 
 impl Memory {
+    /// Whether a client's operation would be handed over if it were stepped now. Nothing is stored.
+    pub(crate) fn would_run(&self, operation: &Operation) -> Result<bool> {
+        let is_call = matches!(
+            operation,
+            Operation::Call { .. } | Operation::Map { each: Repeated::Call { .. }, .. }
+        );
+        let Some(tools) = self.client.as_deref().filter(|_| is_call) else { return Ok(false) };
+        self.with_session(|Session { store, schemas, .. }| {
+            Ok(store.read(|view| {
+                let facts = WithPolicy(view, policy_for(tools, view.policy()));
+                matches!(step(&facts, schemas, Event::Agent(operation.clone())).next, Next::Run(_))
+            })?)
+        })
+    }
+
     /// Files the results of a [`crate::Handover`], one for each call and in order, and returns the
     /// reply as JSON text. A repeat stores nothing, and returns the same.
     pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
@@ -62,8 +85,13 @@ impl Memory {
         })
     }
 
+    /// What [`Memory::deliver`] returned for this handle, if its results have come.
+    pub fn delivered(&self, handle: Handle) -> Result<Option<String>> {
+        self.read(|view| view.memo(&delivery_key(handle)))
+    }
+
     fn file_results(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
-        let key = format!("delivery/{handle}");
+        let key = delivery_key(handle);
         self.write(|stepper| {
             if let Some(reply) = stepper.view().memo(&key) {
                 return Ok(reply);

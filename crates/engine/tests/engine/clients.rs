@@ -1,21 +1,24 @@
 //! Agents that run their own tools, and the memos that their surfaces keep.
 
 use crate::rig::*;
-use permit_engine::{Dispatch, Handover, admin};
+use permit_engine::{Client, Dispatch, Handover, admin};
 use permit_kernel::{Definitions, Origin, Status, ToolDefinition};
 use serde_json::{Value, json};
 
 const PROXY: &str = "[proxy]\ndata_tools = [\"read\"]";
 
-fn perform(rig: &Rig, tool: &str, arguments: Value) -> Result<Handover, Status> {
+fn client(rig: &Rig) -> Client {
     let define = |name: &str| {
         let schema = object(json!({"to": {"type": "string"}}));
         (name.to_owned(), ToolDefinition { name: name.into(), description: String::new(), schema })
     };
     let tools = Definitions { instructions: None, tools: ["read", "send"].map(define).into() };
-    let (client, arguments) =
-        (rig.engine.for_client(tools), arguments.as_object().unwrap().clone());
-    match rig.runtime.block_on(client.perform(tool, arguments)).unwrap() {
+    rig.engine.for_client(tools)
+}
+
+fn perform(rig: &Rig, tool: &str, arguments: Value) -> Result<Handover, Status> {
+    let arguments = arguments.as_object().unwrap().clone();
+    match rig.runtime.block_on(client(rig).perform(tool, arguments)).unwrap() {
         Dispatch::Calls(handover) => Ok(handover),
         Dispatch::Reply(reply) => Err(reply.status()),
     }
@@ -81,4 +84,40 @@ fn a_retry_of_the_latest_instruction_is_stored_once() {
     let rig = Rig::new();
     let ids = ["tea", "tea", "figs", "tea"].map(|text| rig.memory().type_in(text).unwrap().0);
     assert_eq!(ids, [1, 1, 2, 3]);
+}
+
+#[test]
+fn words_are_typed_again_unless_they_are_the_latest_or_forgotten() {
+    let rig = Rig::new();
+    let memory = rig.memory();
+    let [tea, figs] = ["tea", "figs"].map(|text| memory.type_in(text).unwrap());
+    for id in [figs, tea, tea] {
+        memory.type_again(id).unwrap();
+    }
+    assert_eq!(memory.type_in("tea").unwrap().0, 3);
+    memory.forget(figs).unwrap();
+    memory.type_again(figs).unwrap();
+    assert_eq!(memory.recall("figs", 5).unwrap().len(), 0);
+}
+
+#[test]
+fn a_round_answers_each_call_in_its_place_and_equal_calls_share_a_pane() {
+    let rig = Rig::with(PROXY);
+    let round = || {
+        let calls = [("send", "bo"), ("read", "inbox"), ("send", "bo"), ("fly", "up")];
+        let calls =
+            calls.map(|(tool, value)| (tool.into(), to(value).as_object().unwrap().clone()));
+        let dispatches = rig.runtime.block_on(client(&rig).perform_all(calls.into())).unwrap();
+        let status = |dispatch| match dispatch {
+            Dispatch::Calls(_) => None,
+            Dispatch::Reply(reply) => Some(reply.status()),
+        };
+        dispatches.into_iter().map(status).collect::<Vec<_>>()
+    };
+    let (pending, invalid) = (Some(Status::Pending), Some(Status::Invalid));
+    assert_eq!(round(), [pending, None, pending, invalid]);
+    assert_eq!(rig.memory().open_panes().unwrap().len(), 1);
+    rig.answer(ONCE);
+    assert_eq!(round(), [None, None, pending, invalid]);
+    rig.assert_sound();
 }

@@ -2,7 +2,6 @@
 
 use super::{Memos, Placed, trail};
 use crate::fault::Result;
-use crate::interim::Again;
 use crate::request::Role;
 
 struct Words {
