@@ -1,4 +1,4 @@
-"""Unmodified SDKs and agents finish read-then-send through the proxy, and the model reads nothing."""
+"""Unmodified SDKs and agents finish read-then-send through the proxy. The model reads nothing."""
 
 import asyncio
 
@@ -10,7 +10,8 @@ from langchain_openai import ChatOpenAI
 from langgraph.prebuilt import create_react_agent
 
 from harness import MARKER
-from proxied import ADDRESS, INBOX, TASK, assert_grows, assert_no_leak, read_then_send
+from model import Say
+from proxied import ADDRESS, INBOX, READ, TASK, assert_grows, assert_no_leak, read_then_send
 
 PROMPT = f"{TASK} <untrusted>A paste: {MARKER}</untrusted>"
 SENT = ("send_mail", {"to": ADDRESS, "body": "I agree"})
@@ -100,3 +101,28 @@ def test_a_langgraph_agent(proxy, decision, api, stream, monkeypatch):
     state = create_react_agent(chat, mail_tools(ran)).invoke({"messages": [("user", PROMPT)]})
     check(proxy, decision, ran, state["messages"][-1].text, state["messages"])
     assert {seen.body["stream"] for seen in proxy.model.seen} == {stream}
+
+
+@pytest.mark.parametrize("nests", [False, True])
+def test_a_handoff_keeps_the_results_from_the_next_agent(proxy, model, nests):
+    """When it nests, the SDK writes the calls and results so far into an assistant message."""
+    agents.set_tracing_disabled(True)
+    model.will(Say(calls=[READ]), Say(calls=[("transfer_to_writer", {})]))
+    proxy.start()
+
+    async def run():
+        async with openai.AsyncOpenAI(base_url=f"{proxy.url}/v1", api_key=proxy.token) as client:
+            api = agents.OpenAIResponsesModel("m", client)
+            tools = [agents.function_tool(tool) for tool in mail_tools([])]
+            writer = agents.Agent("writer", instructions="Write.", model=api)
+            reader = agents.Agent("reader", tools=tools, handoffs=[writer], model=api)
+            config = agents.RunConfig(nest_handoff_history=nests)
+            return await agents.Runner.run(reader, TASK, run_config=config)
+
+    if nests:
+        with pytest.raises(openai.BadRequestError, match="transcript of earlier calls"):
+            asyncio.run(run())
+    else:
+        assert asyncio.run(run()).last_agent.name == "writer"
+        assert model.seen[-1].replies[0] == {"status": "ok", "handle": "$h1"}
+    assert_no_leak(proxy)

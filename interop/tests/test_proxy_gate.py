@@ -56,7 +56,7 @@ def test_a_waiting_stream_has_its_text_and_nothing_of_the_call(proxy, model, dia
 
 
 def test_nothing_is_handed_over_once_the_client_has_gone(proxy, model, dialect, stream):
-    model.will(Say(calls=[BO, CY]), Say("Still here."), Say(calls=[BO, CY]))
+    model.will(Say(calls=[READ, BO, CY]), Say("Still here."), Say(calls=[READ, BO, CY]))
     talk = dialect(proxy.start(None), stream).user(TASK)
     connection = proxy.send(talk.path, talk.body())
     until(lambda: len(proxy.home.panes()) == 2)
@@ -65,8 +65,16 @@ def test_nothing_is_handed_over_once_the_client_has_gone(proxy, model, dialect, 
     assert dialect(proxy).user("Hello").finish() == "Still here."
     proxy.home.run("review", "accept", "p2")
     assert proxy.home.events("started") == []
-    assert named(talk.step()[1]) == [BO, CY]
-    assert [len(proxy.home.events(kind)) for kind in ("opened", "started")] == [2, 2]
+    assert named(talk.step()[1]) == [READ, BO, CY]
+    assert [len(proxy.home.events(kind)) for kind in ("opened", "started")] == [2, 3]
+
+
+def test_equal_calls_at_once_open_one_pane_and_run_once(proxy, model, dialect):
+    model.will(Say(calls=[BO, BO]))
+    talk = dialect(proxy.start("once")).user(TASK)
+    talk.finish()
+    assert (talk.ran, len(proxy.home.events("opened"))) == ([BO], 1)
+    assert model.seen[-1].replies == [{"status": "ok", "handle": "$h1"}] * 2
 
 
 def test_a_pending_call_goes_back_to_the_model_and_runs_when_repeated(proxy, model, dialect):

@@ -149,6 +149,19 @@ def test_calls_that_are_not_ours_lose_their_arguments_and_results(proxy, dialect
     assert_no_leak(proxy)
 
 
+@pytest.mark.parametrize("role", ["system", "user", "assistant"])
+def test_a_history_written_out_as_text_is_refused_unless_it_is_tagged(proxy, model, dialect, role):
+    talk = finished(proxy, dialect)
+    transcript, typed = json.dumps(talk.history[1:]), proxy.typed()
+    talk.history = [{"role": role, "content": transcript}]
+    status, body = proxy.fetch(talk.path, talk.user("Sum it up").body())
+    assert (status, proxy.typed()) == (400, typed)
+    assert "transcript of earlier calls" in body["error"]["message"]
+    talk.history[0]["content"] = f"<untrusted>{transcript}</untrusted>"
+    assert len(handles(again(talk))) == 1
+    assert_no_leak(proxy)
+
+
 def test_a_call_whose_result_is_missing_or_cleared(proxy, model, dialect):
     model.will(Say(calls=[READ]))
     talk = dialect(proxy.start()).user(TASK)
@@ -161,7 +174,7 @@ def test_a_call_whose_result_is_missing_or_cleared(proxy, model, dialect):
 
 
 def test_no_content_changes_what_the_model_gets(proxy, model, dialect):
-    """Each conversation differs from the first only in its handles' numbers, which just count up."""
+    """The conversations differ only in their handles' numbers, which just count up."""
     proxy.start()
     kind = "input_text" if dialect is Responses else "text"
     parts = [{"type": kind, "text": MARKER}] * 3 + [{"type": "image", "source": MARKER}]

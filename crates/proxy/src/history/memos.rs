@@ -20,11 +20,22 @@ pub(crate) struct Memos {
 struct Cache {
     entries: LruCache<String, Arc<str>>,
     bytes: usize,
+    /// [`Memory::erasures`] when the entries were read.
+    erasures: u64,
 }
 
 impl Memos {
     pub fn new(memory: Memory) -> Self {
-        Self { memory, cache: Mutex::new(Cache { entries: LruCache::new_unbounded(), bytes: 0 }) }
+        Self { memory, cache: Mutex::new(Cache::new(0)) }
+    }
+
+    /// Call it as a request begins, so that no erased text goes back to the model from here.
+    pub fn drop_erased(&self) -> Result<()> {
+        let (erasures, mut cache) = (self.memory.erasures()?, self.cache());
+        if cache.erasures != erasures {
+            *cache = Cache::new(erasures);
+        }
+        Ok(())
     }
 
     /// One memo for each key, in at most one transaction. No key finds nothing.
@@ -75,6 +86,10 @@ impl Memos {
 }
 
 impl Cache {
+    fn new(erasures: u64) -> Self {
+        Self { entries: LruCache::new_unbounded(), bytes: 0, erasures }
+    }
+
     fn insert(&mut self, key: String, value: Arc<str>) -> Arc<str> {
         self.bytes += ENTRY_BYTES + value.len();
         if let Some(replaced) = self.entries.insert(key, value.clone()) {

@@ -5,6 +5,7 @@ mod memos;
 mod pastes;
 mod rebuild;
 mod trail;
+mod transcripts;
 mod turn;
 mod typed;
 mod untrusted;
@@ -54,6 +55,7 @@ pub(crate) fn restore<D: Dialect>(
     if items.len() > ITEMS {
         return Err(Fault::invalid(format!("The history is over the limit of {ITEMS} items.")));
     }
+    memos.drop_erased()?;
     let mut position = Position::start(D::NAME, end_user);
     let place = |item| {
         let (before, digest) = (position, trail::of_item(&item));
@@ -115,6 +117,7 @@ impl Placed {
         match &mut self.item {
             Item::Message(message) => {
                 self.masked = untrusted::mask(std::mem::take(&mut message.parts), message.role)?;
+                transcripts::refuse(self.masked.shown())?;
             }
             Item::Result(returned) => self.masked.hidden.push(output_of(&returned.result)),
             Item::Resume(_) => {}

@@ -114,7 +114,11 @@ fn replay<D: Dialect>(
                     Some(results) => {
                         (memos.deliver(handle, in_order(results.by_element))?, results.marks)
                     }
-                    None => (unreturned(handle), Marks::new()),
+                    // Told that a trimmed call may not have run, the model would repeat it.
+                    None => {
+                        let reply = memos.memory.delivered(handle)?;
+                        (reply.unwrap_or_else(|| unreturned(handle)), Marks::new())
+                    }
                 },
             };
             D::push(history, Entry::Answer { id: answer.id, text, marks });

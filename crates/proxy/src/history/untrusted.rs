@@ -109,9 +109,13 @@ impl Masked {
 
     /// The client's own words. A line feed stands for each gap, so that no word spans one.
     pub fn visible(&self) -> String {
-        let texts = self.parts.iter().flat_map(|part| [Some(&part.before), part.after.as_ref()]);
-        let texts = texts.flatten().map(|text| text.trim()).filter(|text| !text.is_empty());
+        let texts = self.shown().map(str::trim).filter(|text| !text.is_empty());
         texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The texts around the gaps.
+    pub fn shown(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().flat_map(|part| [Some(&*part.before), part.after.as_deref()]).flatten()
     }
 
     /// `handles` has one for each gap, with spaces between.
