@@ -30,7 +30,7 @@ impl Connection {
 }
 
 /// Answers on a free port for as long as this program runs, and returns the address.
-pub fn serve(answer: fn(&[u8]) -> String) -> Result<String> {
+pub fn serve(answer: fn(Vec<u8>) -> String) -> Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let address = listener.local_addr()?.to_string();
     let attend = move |stream: TcpStream| -> Result<()> {
@@ -38,7 +38,7 @@ pub fn serve(answer: fn(&[u8]) -> String) -> Result<String> {
         let mut stream = BufReader::new(stream);
         loop {
             let (_, request) = receive(&mut stream)?;
-            send(stream.get_mut(), "HTTP/1.1 200 OK", answer(&request).as_bytes())?;
+            send(stream.get_mut(), "HTTP/1.1 200 OK", answer(request).as_bytes())?;
         }
     };
     std::thread::spawn(move || {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 use tempfile::TempDir;
 
@@ -16,6 +17,10 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The stand-in calls a tool in answer to a request that holds this near its end.
 const WANTS_CALL: &str = "[look]";
+const MAIL: &str = "The meeting is moved to Thursday, and the agenda follows. ";
+
+/// The request that the stand-in got last.
+static LATEST: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 #[derive(Parser)]
 struct Options {
@@ -61,6 +66,7 @@ fn main() -> Result<()> {
             let question = user(&format!("What is item {sample} of {}?", history.len()));
             let body = request(&[history.as_slice(), &[question]].concat());
             let (without, with) = (time(&mut direct, &body)?, time(&mut proxied, &body)?);
+            check_restored(history)?;
             *bytes = body.len();
             straight.push(without);
             added.push(with - without);
@@ -70,16 +76,16 @@ fn main() -> Result<()> {
     let mut out = std::io::stdout().lock();
     writeln!(
         out,
-        "| Turns | Request (KiB) | Straight (ms) | Added (ms) | 95th percentile | For each turn (µs) |"
+        "| Turns | Request (KiB) | Straight (ms) | Added (ms) | Added, 95th percentile (ms) | Added for each KiB (µs) |"
     )?;
     writeln!(out, "|---|---|---|---|---|---|")?;
     for (turns, (bytes, straight, added)) in options.turns.iter().zip(&mut times) {
         let (median, slow) = (percentile(added, 50), percentile(added, 95));
-        let (straight, each) = (percentile(straight, 50), median * 1e3 / *turns as f64);
-        let size = *bytes / 1024;
+        let size = *bytes as f64 / 1024.0;
+        let (straight, each) = (percentile(straight, 50), median * 1e3 / size);
         writeln!(
             out,
-            "| {turns} | {size} | {straight:.2} | {median:.2} | {slow:.2} | {each:.0} |"
+            "| {turns} | {size:.0} | {straight:.2} | {median:.2} | {slow:.2} | {each:.0} |"
         )?;
     }
     Ok(())
@@ -92,10 +98,17 @@ fn start(permit: &Path, home: &Home) -> Result<(Server, String)> {
     let mut server = Server(child.map_err(|error| {
         format!("{}: {error}. Build permit-cli with this program.", permit.display())
     })?);
-    let mut line = String::new();
-    BufReader::new(server.0.stderr.as_mut().ok_or("no pipe")?).read_line(&mut line)?;
-    let address = line.split('/').nth(2).ok_or_else(|| line.clone())?;
-    Ok((server, address.to_owned()))
+    let mut said = String::new();
+    for line in BufReader::new(server.0.stderr.as_mut().ok_or("no pipe")?).lines() {
+        let line = line?;
+        if let Some((address, _)) =
+            line.split_once("http://").and_then(|(_, url)| url.split_once('/'))
+        {
+            return Ok((server, address.to_owned()));
+        }
+        said += &line;
+    }
+    Err(format!("permit serve did not start: {said}").into())
 }
 
 /// A turn is a user message and its answer. Every other one has a tool call and its result too.
@@ -111,14 +124,25 @@ fn converse(proxy: &mut Connection, turns: usize) -> Result<Vec<Value>> {
             let call = message.pointer("/tool_calls/0/id").cloned();
             history.push(message);
             let Some(id) = call else { break };
-            let mail = "The meeting is moved to Thursday, and the agenda follows. ".repeat(18);
-            history.push(json!({"role": "tool", "tool_call_id": id, "content": mail}));
+            history.push(json!({"role": "tool", "tool_call_id": id, "content": MAIL.repeat(18)}));
         }
     }
     match history.len() == 2 * turns + 2 * turns.div_ceil(2) {
         true => Ok(history),
         false => Err("the conversation lacks its tool calls".into()),
     }
+}
+
+/// No figure may time a proxy that lost the history, or passed it on as it came.
+fn check_restored(history: &[Value]) -> Result<()> {
+    let latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let seen = std::str::from_utf8(&latest)?;
+    let results = history.iter().filter(|item| item.get("tool_call_id").is_some()).count();
+    // Each call has the model's own id back. The two more messages are the prompt and the question.
+    let is_restored = seen.matches("\"id\":\"call_1\"").count() == results
+        && seen.matches("\"role\":").count() == history.len() + 2
+        && !seen.contains(MAIL);
+    if is_restored { Ok(()) } else { Err("the model did not get the restored history".into()) }
 }
 
 fn user(text: &str) -> Value {
@@ -133,7 +157,7 @@ fn request(history: &[Value]) -> Vec<u8> {
 }
 
 /// It parses nothing, so that it takes the same time with the proxy and without.
-fn answer(request: &[u8]) -> String {
+fn answer(request: Vec<u8>) -> String {
     let end = String::from_utf8_lossy(request.rchunks(16 << 10).next().unwrap_or_default());
     let message = if end.contains(&format!("{WANTS_CALL}\",\"role\":\"user\"}}]")) {
         let function = json!({"name": "read_inbox", "arguments": "{\"folder\":\"new\"}"});
@@ -142,6 +166,7 @@ fn answer(request: &[u8]) -> String {
     } else {
         json!({"role": "assistant", "content": "I have done that, and shown you the result. ".repeat(5)})
     };
+    *LATEST.lock().unwrap_or_else(PoisonError::into_inner) = request;
     json!({"id": "1", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
         .to_string()
 }
