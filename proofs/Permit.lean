@@ -1,5 +1,6 @@
 import Permit.Examples.Scenarios
 import Permit.Examples.TaintGating
+import Permit.Examples.Twin
 import Permit.Examples.TwoRuns
 import Permit.Model
 import Permit.Theorems.ActionIntegrity

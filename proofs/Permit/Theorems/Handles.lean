@@ -24,20 +24,24 @@ theorem permit_needs_pane {env run community event changes job calls} (formed : 
     cases Policy.tool_name found
     exact .inr ⟨_, formed.approved ready, .head _, by simpa [Function.comp_def] using subject⟩
 
-/-- The values that the agent wrote out itself: keys, and leaves with no reference in them. -/
-inductive Written (env : Env) (inMap : Bool) : Json → Datum → Prop
-  | text {template} (texts : List String) :
+/-- `Written env inMap here json at_ isKey datum`: in `json`, which lies at the pointer `here`, the
+agent itself wrote `datum` at the pointer `at_`, as a key or as a leaf with no reference in it. The
+place matters, since a handle may hold the same bytes as a literal elsewhere in the call. -/
+inductive Written (env : Env) (inMap : Bool) : String → Json → String → Bool → Datum → Prop
+  | text {here template} (texts : List String) :
     pieces env template inMap = texts.map .text →
-      Written env inMap (.string template) (.string (String.join texts))
-  | leaf {json} : json.IsLeaf → (∀ text, json ≠ .string text) →
-    Written env inMap json (.of env.codec json)
-  | key {members key member} : (key, member) ∈ members →
-    Written env inMap (.object members) (.string key)
-  | member {members key member datum} :
-    (key, member) ∈ members → Written env inMap member datum →
-      Written env inMap (.object members) datum
-  | element {elements element datum} :
-    element ∈ elements → Written env inMap element datum → Written env inMap (.array elements) datum
+      Written env inMap here (.string template) here false (.string (String.join texts))
+  | leaf {here json} : json.IsLeaf → (∀ text, json ≠ .string text) →
+    Written env inMap here json here false (.of env.codec json)
+  | key {here members key member} : (key, member) ∈ members →
+    Written env inMap here (.object members) (pointer here key) true (.string key)
+  | member {here members key member at_ isKey datum} :
+    (key, member) ∈ members → Written env inMap (pointer here key) member at_ isKey datum →
+      Written env inMap here (.object members) at_ isKey datum
+  | element {here elements index element at_ isKey datum} :
+    elements[index]? = some element →
+      Written env inMap (elementPointer here index) element at_ isKey datum →
+      Written env inMap here (.array elements) at_ isKey datum
 
 variable {resolver : Resolver} {call : Nat} {marks : Marks} {value : PaneValue}
 
@@ -62,7 +66,7 @@ mutual
 theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ json at_ place from_,
     Affordable (resolver.costs at_ json) → resolver.marks at_ json ⊆ marks →
     value ∈ Walk.value ⟨resolver.env.codec, call, marks⟩ at_ place from_ (resolver.replace json) →
-    Written resolver.env resolver.item.isSome json value.datum
+    Written resolver.env resolver.item.isSome at_ json value.at_ value.isKey value.datum
   | .null, _, _, _, _, _, walked | .bool _, _, _, _, _, _, walked
   | .number _, _, _, _, _, _, walked =>
     List.mem_singleton.mp walked ▸ .leaf trivial fun _ => Json.noConfusion
@@ -76,47 +80,46 @@ theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀
     rw [Resolver.replace, Resolver.parts, plain, compose_texts] at walked
     exact List.mem_singleton.mp walked ▸ .text texts plain
   | .array (first :: rest), _, _, _, resolves, marked, walked =>
-    have ⟨_, mem, written⟩ :=
-      elements_written proper literal (first :: rest) _ _ _ _ (List.forall_mem_cons.mp resolves).2
+    have ⟨_, _, found, written⟩ :=
+      elements_written proper literal (first :: rest) _ _ _ 0 (List.forall_mem_cons.mp resolves).2
         marked walked
-    .element mem written
+    .element found (by rwa [Nat.zero_add] at written)
   | .object (first :: rest), _, _, _, resolves, marked, walked =>
-    have ⟨_, _, mem, written⟩ :=
-      members_written proper literal (first :: rest) _ _ _ (List.forall_mem_cons.mp resolves).2
-        marked walked
-    written.elim (· ▸ .key mem) (.member mem)
+    members_written proper literal (first :: rest) (first :: rest) _ _ _ (List.Subset.refl _)
+      (List.forall_mem_cons.mp resolves).2 marked walked
 theorem elements_written (proper : marks.Proper) (literal : value.from_ = []) :
     ∀ all at_ place from_ index,
     Affordable (resolver.elementCosts at_ index all) → resolver.elementMarks at_ index all ⊆ marks →
     value ∈ Walk.elements ⟨resolver.env.codec, call, marks⟩ at_ place from_ index
       (resolver.replaceElements all) →
-    ∃ element ∈ all, Written resolver.env resolver.item.isSome element value.datum
+    ∃ offset element, all[offset]? = some element ∧
+      Written resolver.env resolver.item.isSome (elementPointer at_ (index + offset)) element
+        value.at_ value.isKey value.datum
   | element :: rest, _, _, _, _, resolves, marked, walked => by
     have resolves := List.forall_mem_append.mp resolves
     have marked := List.append_subset.mp marked
     rcases List.mem_append.mp walked with here | later
-    · exact ⟨_, .head _, value_written proper literal element _ _ _ resolves.1 marked.1 here⟩
-    · have ⟨_, mem, written⟩ :=
+    · exact ⟨0, _, rfl, value_written proper literal element _ _ _ resolves.1 marked.1 here⟩
+    · have ⟨offset, _, found, written⟩ :=
         elements_written proper literal rest _ _ _ _ resolves.2 marked.2 later
-      exact ⟨_, .tail _ mem, written⟩
+      exact ⟨offset + 1, _, found, by rwa [Nat.add_right_comm] at written⟩
 theorem members_written (proper : marks.Proper) (literal : value.from_ = []) :
-    ∀ all at_ place from_,
+    ∀ all (whole : Arguments) at_ place from_, all ⊆ whole →
     Affordable (resolver.memberCosts at_ all) → resolver.memberMarks at_ all ⊆ marks →
     value ∈ Walk.members ⟨resolver.env.codec, call, marks⟩ at_ place from_
       (resolver.replaceMembers all) →
-    ∃ key member, (key, member) ∈ all ∧
-      (value.datum = .string key ∨ Written resolver.env resolver.item.isSome member value.datum)
-  | (key, member) :: rest, _, _, _, resolves, marked, walked => by
+    Written resolver.env resolver.item.isSome at_ (.object whole) value.at_ value.isKey value.datum
+  | (key, member) :: rest, _, _, _, _, within, resolves, marked, walked => by
+    have ⟨mem, within⟩ := List.cons_subset.mp within
     have resolves := List.forall_mem_append.mp resolves
     have marked := List.append_subset.mp marked
     simp only [Resolver.replaceMembers, Walk.members, List.mem_append] at walked
     rcases walked with isKey | here | later
-    · exact ⟨key, member, .head _, .inl (by split at isKey <;> simp_all [Walk.leaf])⟩
-    · exact ⟨_, _, .head _,
-        .inr (value_written proper literal member _ _ _ resolves.1 marked.1 here)⟩
-    · have ⟨_, _, mem, written⟩ :=
-        members_written proper literal rest _ _ _ resolves.2 marked.2 later
-      exact ⟨_, _, .tail _ mem, written⟩
+    · split at isKey
+      · cases isKey
+      · exact List.mem_singleton.mp isKey ▸ .key mem
+    · exact .member mem (value_written proper literal member _ _ _ resolves.1 marked.1 here)
+    · exact members_written proper literal rest _ _ _ _ within resolves.2 marked.2 later
 end
 
 variable {world : World} {tool : Tool} {template : Arguments} {checked : Checked}
@@ -126,7 +129,7 @@ theorem check_written {resolvers : List Resolver} {inMap}
     (each : ∀ resolver ∈ resolvers, resolver.env = world.env ∧ resolver.item.isSome = inMap ∧
       Affordable (resolver.memberCosts "" template))
     (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
-    Written world.env inMap (.object template) value.datum := by
+    Written world.env inMap "" (.object template) value.at_ value.isKey value.datum := by
   have literal : value.from_ = [] := Decidable.by_contra fun block => by
     rw [check_standing ok mem, if_neg block] at ungated; cases ungated
   rw [check_ok ok] at mem
@@ -134,18 +137,19 @@ theorem check_written {resolvers : List Resolver} {inMap}
   obtain ⟨_, _, found, walked⟩ := mem_leaves.mp walked
   obtain ⟨resolver, listed, rfl⟩ := List.mem_map.mp (List.mem_of_getElem? found)
   obtain ⟨env, rfl, resolves⟩ := each resolver listed
-  rw [judge_datum, ← env]
+  have ⟨at_, isKey⟩ :
+      (judge world tool leaf).at_ = leaf.at_ ∧ (judge world tool leaf).isKey = leaf.isKey := by
+    unfold judge; split <;> exact ⟨rfl, rfl⟩
+  rw [at_, isKey, judge_datum, ← env]
   rw [← env] at walked
-  have ⟨_, _, mem, written⟩ :=
-    members_written (memberMarks_proper template "") (judge_from ▸ literal)
-    template _ _ _ resolves (List.Subset.refl _) walked
-  exact written.elim (· ▸ .key mem) (.member mem)
+  exact members_written (memberMarks_proper template "") (judge_from ▸ literal)
+    template _ _ _ _ (List.Subset.refl _) resolves (List.Subset.refl _) walked
 
-/-- In a call, each value that needs no decision was written out by the agent. So every value that
-came from a handle, or from a string with a handle in it, is gated. -/
+/-- In a call, each value that needs no decision was written out by the agent, at that very place.
+So every value that came from a handle, or from a string with a handle in it, is gated. -/
 theorem handle_is_gated (ok : checkTemplate world tool template = .ok checked)
     (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
-    Written world.env false (.object template) value.datum :=
+    Written world.env false "" (.object template) value.at_ value.isKey value.datum :=
   have ⟨⟨_, spent⟩, ok⟩ := checkTemplate_ok ok
   check_written (resolvers := [world.resolver]) ok
     (List.forall_mem_singleton.mpr ⟨rfl, rfl, spend_ok spent⟩) mem ungated
@@ -170,7 +174,7 @@ theorem item_is_gated {list}
     (ok : (world.resolver.each list (·.memberCosts "" template) (·.resolved template)).bind
       (check world tool) = .ok checked)
     (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
-    Written world.env true (.object template) value.datum := by
+    Written world.env true "" (.object template) value.at_ value.isKey value.datum := by
   obtain ⟨_, resolved, ok⟩ := bind_ok ok
   obtain ⟨⟨_, _⟩, _, resolved⟩ := bind_ok resolved
   obtain ⟨_, spent, ⟨⟩⟩ := bind_ok resolved
