@@ -1,6 +1,8 @@
+import Permit.Lemmas.Gate
+import Permit.Spec.Supporting
 import Permit.Theorems.WellFormed
 
-/-! What makes a block readable, and how far one decision goes. -/
+/-! What makes a block readable, when a rule may decide, and how far one decision goes. -/
 
 namespace Permit
 
@@ -32,6 +34,39 @@ theorem only_the_user_types {id basis type day} (mem : change ∈ (step world ev
   simp only [Lawful, types] at lawful
   obtain ⟨_, content, words, enters, rfl⟩ := lawful
   exact ⟨words, enters, content⟩
+
+theorem Rules.accepts_covers {rule pane bits}
+    (accepts : Rules.accepts world rule pane = some bits) : rule.Covers world.policy pane := by
+  cases rule with
+  | smallAnswers =>
+    obtain ⟨_, on, accepts⟩ := Option.bind_eq_some_iff.mp accepts
+    split at accepts
+    · rename_i asked
+      exact ⟨on ▸ rfl, _, congrArg (·.1) asked⟩
+    · cases accepts
+  | roundTrip =>
+    simp only [Rules.accepts, Rules.roundTrip] at accepts
+    split at accepts
+    · rename_i subject
+      obtain ⟨tool, found, accepts⟩ := Option.bind_eq_some_iff.mp accepts
+      obtain ⟨_, guarded, _⟩ := Option.bind_eq_some_iff.mp accepts
+      cases Policy.tool_name found
+      refine ⟨_, _, _, tool, subject, ?_⟩
+      simp_all [guard]
+    · cases accepts
+
+/-- A rule changes nothing unless the owner has switched it on and it covers the open pane.
+`Event.Gives` admits any `consult`, so this is what bounds a rule as a decider. -/
+theorem rule_needs_setting {id rule} (decides : (step world (.consult id rule)).changes ≠ []) :
+    ∃ status ∈ world.facts.pane id, status.isOpen ∧ rule.Covers world.policy status.pane := by
+  simp only [step, consult] at decides
+  split at decides
+  · exact absurd rfl decides
+  rename_i status found
+  have ⟨found, isOpen⟩ := Option.filter_eq_some_iff.mp found
+  split at decides
+  · exact absurd rfl decides
+  · exact ⟨status, found, isOpen, Rules.accepts_covers ‹_›⟩
 
 /-- In a whole history, no two panes have one id, no pane is decided twice, and no acceptance is
 used twice. `permit_needs_pane` shows that calls cannot run on a pane without using its
