@@ -11,7 +11,8 @@ structure Tool.Stricter (strict lax : Tool) : Prop where
   confirmCall : lax.confirmsEveryCall → strict.confirmsEveryCall
   emptyCalls : strict.allowsEmptyCalls → lax.allowsEmptyCalls
 
-/-- A world with any or all of the stricter options. -/
+/-- A world with any or all of the stricter options, and the same store or one with fewer live
+copies. Two runs need not stay so related: a stricter pane can leave a copy that the other lacks. -/
 structure World.Stricter (strict lax : World) : Prop where
   env : strict.env = lax.env
   community : strict.community = lax.community
@@ -79,7 +80,8 @@ theorem askToCall_runs_nothing {request checked batch job calls} :
   rw [opens, openPane, openAmong]
   (repeat' split) <;> simp [refuse]
 
-/-- A call that runs with no pane under stricter options runs with no pane without them. -/
+/-- A call that runs with no pane under stricter options, from the same store or one with fewer live
+copies, runs with no pane without them. -/
 theorem stricter_only_shrinks (worlds : strict.Stricter lax) {request name template job calls}
     (runs : (call strict request name template).next = .run job calls) :
     ∃ job, (call lax request name template).next = .run job calls := by
