@@ -4,8 +4,8 @@ import Lean.Util.Path
 
 /-!
 Run by `check`, with the root modules as arguments. Fails if a Lean file in this folder is not
-imported from a root, or if any declaration rests on an axiom beyond Lean's three. An unfinished
-proof rests on one.
+imported from a root, if `Permit` imports anything but itself and the prelude, or if any declaration
+rests on an axiom beyond Lean's three. An unfinished proof rests on one.
 -/
 
 open Lean System
@@ -34,6 +34,14 @@ def strayAxioms (env : Environment) (declarations : Array Name) : Array String :
         waiting := waiting.push used
   return found
 
+/-- With `Lean` imported, a metaprogram could add a theorem that the kernel never checked. The
+compiled headers are read, since an import has many spellings and may come through another module. -/
+def strayImports (env : Environment) : Array String :=
+  (env.header.moduleNames.zip env.header.moduleData).flatMap fun (name, data) =>
+    if name.getRoot != `Permit then #[] else
+    (data.imports.filter (![`Permit, `Init].contains ·.module.getRoot)).map
+      (s!"{name} may not import {·.module}")
+
 def main (roots : List String) : IO UInt32 := do
   initSearchPath (← findSysroot)
   let env ← importModules (roots.toArray.map ({ module := ·.toName })) {}
@@ -41,7 +49,8 @@ def main (roots : List String) : IO UInt32 := do
   let orphans := modules.filter (env.getModuleIdx? · |>.isNone)
   let declarations := (modules.filterMap env.getModuleIdx?).flatMap
     (env.header.moduleData[·]!.constNames)
-  let problems := orphans.map (s!"nothing imports {·}") ++ strayAxioms env declarations
+  let problems :=
+    orphans.map (s!"nothing imports {·}") ++ strayImports env ++ strayAxioms env declarations
   problems.forM IO.eprintln
   if !problems.isEmpty then return 1
   IO.println s!"{declarations.size} declarations rest on no axiom beyond {allowed}."
