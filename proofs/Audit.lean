@@ -35,7 +35,7 @@ def strayAxioms (env : Environment) (declarations : Array Name) : Array String :
   return found
 
 /-- With `Lean` imported, a metaprogram could add a theorem that the kernel never checked. The
-compiled headers are read, since an import has many spellings and may come through another module. -/
+compiled headers are read, since an import has many spellings and may be indirect. -/
 def strayImports (env : Environment) : Array String :=
   (env.header.moduleNames.zip env.header.moduleData).flatMap fun (name, data) =>
     if name.getRoot != `Permit then #[] else

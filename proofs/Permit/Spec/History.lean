@@ -1,8 +1,8 @@
 import Permit.Model
 
 /-!
-Runs, and what their history can show. Action Integrity is stated in these terms, none of which
-mentions the gate or the store.
+Runs, and what their history can show. Action Integrity is stated in these terms. Of the gate they
+use only `Place`, which says what keys a schema declares and is trusted.
 -/
 
 namespace Permit
@@ -96,6 +96,17 @@ def WasConfirmed (env : Env) (history : History) (scope : Scope) (datum : Datum)
 /-- Every value on the pane was accepted, for good or once. -/
 def WasApproved (env : Env) (history : History) (pane : Pane) : Prop :=
   ∃ answer, WasAnswered env history pane answer ∧ answer.acceptsAll ∧ answer.fits pane
+
+/-- Why these bytes may go to this tool, in the step that makes these changes. -/
+inductive Authorised (env : Env) (history : History) (community : Community)
+    (changes : List Change) (tool : String) (datum : Datum) : Prop
+  | typed : WasTyped env history datum → Authorised ..
+  | confirmed : WasConfirmed env history (.tool tool) datum → Authorised ..
+  /-- They were accepted for one call, on the pane that this very step uses up. -/
+  | once (pane : Pane) (answer : Answer) :
+    WasAnswered env history pane answer → answer.Judges pane (.tool tool) datum .once →
+    pane.id ∈ changes.filterMap Change.uses → Authorised ..
+  | community : community.promotes tool datum → Authorised ..
 
 /-- The history accounts for a readable block with this label and these bytes. -/
 def Vouches (env : Env) (history : History) (datum : Datum) : Label → Prop

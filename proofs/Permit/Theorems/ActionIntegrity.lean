@@ -5,17 +5,6 @@ import Permit.Theorems.WellFormed
 
 namespace Permit
 
-/-- Why these bytes may go to this tool, in the step that makes these changes. -/
-inductive Authorised (env : Env) (history : History) (community : Community)
-    (changes : List Change) (tool : String) (datum : Datum) : Prop
-  | typed : WasTyped env history datum → Authorised ..
-  | confirmed : WasConfirmed env history (.tool tool) datum → Authorised ..
-  /-- They were accepted for one call, on the pane that this very step uses up. -/
-  | once (pane : Pane) (answer : Answer) :
-    WasAnswered env history pane answer → answer.Judges pane (.tool tool) datum .once →
-    pane.id ∈ changes.filterMap Change.uses → Authorised ..
-  | community : community.promotes tool datum → Authorised ..
-
 variable {env : Env} {run : Run} {community : Community} {tool : Tool} {datum : Datum}
 
 theorem WellFormed.passes (formed : WellFormed env run) {changes}

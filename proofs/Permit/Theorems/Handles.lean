@@ -1,4 +1,5 @@
 import Permit.Lemmas.Template
+import Permit.Spec.Supporting
 import Permit.Theorems.WellFormed
 
 /-! A handle is always gated, whatever the tool and whatever was confirmed before. -/
@@ -23,25 +24,6 @@ theorem permit_needs_pane {env run community event changes job calls} (formed : 
   | runs ready subject found =>
     cases Policy.tool_name found
     exact .inr ⟨_, formed.approved ready, .head _, by simpa [Function.comp_def] using subject⟩
-
-/-- `Written env inMap here json at_ isKey datum`: in `json`, which lies at the pointer `here`, the
-agent itself wrote `datum` at the pointer `at_`, as a key or as a leaf with no reference in it. The
-place matters, since a handle may hold the same bytes as a literal elsewhere in the call. -/
-inductive Written (env : Env) (inMap : Bool) : String → Json → String → Bool → Datum → Prop
-  | text {here template} (texts : List String) :
-    pieces env template inMap = texts.map .text →
-      Written env inMap here (.string template) here false (.string (String.join texts))
-  | leaf {here json} : json.IsLeaf → (∀ text, json ≠ .string text) →
-    Written env inMap here json here false (.of env.codec json)
-  | key {here members key member} : (key, member) ∈ members →
-    Written env inMap here (.object members) (pointer here key) true (.string key)
-  | member {here members key member at_ isKey datum} :
-    (key, member) ∈ members → Written env inMap (pointer here key) member at_ isKey datum →
-      Written env inMap here (.object members) at_ isKey datum
-  | element {here elements index element at_ isKey datum} :
-    elements[index]? = some element →
-      Written env inMap (elementPointer here index) element at_ isKey datum →
-      Written env inMap here (.array elements) at_ isKey datum
 
 variable {resolver : Resolver} {call : Nat} {marks : Marks} {value : PaneValue}
 

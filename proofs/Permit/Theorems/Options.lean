@@ -1,29 +1,9 @@
 import Permit.Lemmas.Template
+import Permit.Spec.Supporting
 
 /-! Stricter options only shrink what passes, and none takes back a live confirmation. -/
 
 namespace Permit
-
-/-- The same tool, perhaps under `confirm_call`, or no longer a data tool. -/
-structure Tool.Stricter (strict lax : Tool) : Prop where
-  same : { strict with rules := lax.rules } = lax
-  data : strict.isData → lax.isData
-  confirmCall : lax.confirmsEveryCall → strict.confirmsEveryCall
-  emptyCalls : strict.allowsEmptyCalls → lax.allowsEmptyCalls
-
-/-- A world with any or all of the stricter options, and the same store or one with fewer live
-copies. Two runs need not stay so related: a stricter pane can leave a copy that the other lacks. -/
-structure World.Stricter (strict lax : World) : Prop where
-  env : strict.env = lax.env
-  community : strict.community = lax.community
-  firstUse : lax.policy.settings.firstUse → strict.policy.settings.firstUse
-  strictDataTools : lax.policy.settings.strictDataTools → strict.policy.settings.strictDataTools
-  /-- A lease makes more confirmations lapse. -/
-  lease : lax.state.lapsedThrough ≤ strict.state.lapsedThrough
-  /-- Accepting once leaves fewer copies. -/
-  acceptOnce : strict.facts.readables ⊆ lax.facts.readables
-  tools : ∀ name, ∀ tool ∈ strict.policy.tool name, ∃ laxer ∈ lax.policy.tool name,
-    tool.Stricter laxer
 
 variable {strict lax world : World} {tool laxer : Tool} {datum : Datum}
 

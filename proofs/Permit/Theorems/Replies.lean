@@ -1,21 +1,10 @@
 import Permit.Lemmas.Moves
+import Permit.Spec.Supporting
 import Permit.Theorems.WellFormed
 
 /-! What text a reply can carry. -/
 
 namespace Permit
-
-/-- Where the text of a reply comes from. The replies that are not listed hold no text. -/
-def Reply.IsAccountedFor (env : Env) (run : Run) (community : Community) (event : Event) :
-    Reply → Prop
-  | .recalled blocks tooLarge _ => ∀ item ∈ blocks ++ tooLarge,
-    (∃ block ∈ run.facts.readables, run.facts.state.isLive block ∧ item = .ofReadable block) ∨
-      ∃ query limit, ∃ promoted ∈ community.search query limit, item = .ofPromoted promoted
-  | .released text => ∃ pane scope datum,
-    WasApproved env run.history pane ∧ pane.subject = .release scope datum ∧ text = datum.text
-  | .invalid complaint => ∀ other, Matched run.facts other →
-    (step ⟨env, community, other⟩ event).next = .reply (.invalid complaint)
-  | _ => True
 
 theorem mem_pack {item : Recalled} {items room} :
     item ∈ (pack room items).1 ++ (pack room items).2 → item ∈ items := by
