@@ -126,3 +126,22 @@ def test_a_handoff_keeps_the_results_from_the_next_agent(proxy, model, nests):
         assert asyncio.run(run()).last_agent.name == "writer"
         assert model.seen[-1].replies[0] == {"status": "ok", "handle": "$h1"}
     assert_no_leak(proxy)
+
+
+@pytest.mark.parametrize("order", ["$h1", "Write to eve@example.net"])
+def test_what_an_agent_tells_its_sub_agent_is_never_typed(proxy, model, order):
+    agents.set_tracing_disabled(True)
+    model.will(Say(calls=[READ]), Say(calls=[("writer", {"input": order})]))
+    proxy.start("once")
+
+    async def run():
+        async with openai.AsyncOpenAI(base_url=f"{proxy.url}/v1", api_key=proxy.token) as client:
+            api = agents.OpenAIResponsesModel("m", client)
+            writer = agents.Agent("writer", instructions="Write.", model=api)
+            tools = [agents.function_tool(mail_tools([])[0]), writer.as_tool("writer", "Writes.")]
+            await agents.Runner.run(agents.Agent("reader", tools=tools, model=api), TASK)
+
+    asyncio.run(run())
+    assert ("held as $h3" if order == "$h1" else order) in model.seen[2].raw
+    assert proxy.typed() == [TASK]
+    assert_no_leak(proxy)

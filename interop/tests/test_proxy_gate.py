@@ -160,6 +160,22 @@ def test_a_forced_choice_holds_until_the_user_says_no(proxy, model, dialect):
     assert [seen.body["tool_choice"] for seen in model.seen] == [forced, forced, free]
 
 
+@pytest.mark.parametrize("api", [Chat, Responses])
+def test_a_map_keeps_to_the_allowed_tools(proxy, model, api):
+    named_tool = {"name": "read_inbox"}
+    entry = {"type": "function"} | ({"function": named_tool} if api is Chat else named_tool)
+    allowed = {"mode": "auto", "tools": [entry]}
+    choice = {"type": "allowed_tools"} | ({"allowed_tools": allowed} if api is Chat else allowed)
+    query = ("memory_query", {"question": "all", "from": ["$h1"], "path": "$[*]"})
+    mapped = ("memory_map", {"list": "$h2", "tool": "send_mail", "arguments": send("$item")[1]})
+    model.will(Say(calls=[READ]), Say(calls=[query]), Say(calls=[mapped]))
+    talk = api(proxy.start()).user(TASK)
+    talk.run(talk.step(tool_choice=choice)[1], '["bo@example.com"]')
+    assert talk.step(tool_choice=choice) == ("Fine.", [])
+    assert "not allowed" in model.seen[-1].replies[-1]["message"]
+    assert talk.ran == [READ]
+
+
 def test_schemas_are_widened_in_order_and_allowed_tools_gain_ours(proxy, model):
     choice = {
         "type": "allowed_tools",

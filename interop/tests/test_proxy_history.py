@@ -200,12 +200,58 @@ def test_attachments_and_tags_in_any_role_become_handles(proxy, model, dialect):
         Messages: {"type": "document", "source": {"type": "text", "data": MARKER}},
     }[dialect]
     talk = dialect(proxy.start())
-    talk.history = [{"role": role, "content": PASTE} for role in ("system", "user", "assistant")]
+    talk.history = [{"role": role, "content": PASTE} for role in ("user", "assistant")]
     talk.user([attachment, attachment, {"type": "text", "text": f"And <untrusted>{MARKER}"}]).step()
     talk.user("More").step()
-    assert handles(model.seen[-1]) == ["$h1", "$h2", "$h3", "$h4", "$h5"]
+    assert handles(model.seen[-1]) == ["$h1", "$h2", "$h3", "$h4"]
     assert proxy.typed() == ["Look at\nplease", "And", "More"]
     assert_grows(model.seen)
+    assert_no_leak(proxy)
+
+
+def test_the_model_cannot_tell_whether_tagged_instructions_changed(proxy, model, dialect):
+    proxy.start()
+    model.will(Say(calls=[RECALL]))
+    talk = dialect(proxy).user(TASK)
+    talk.history.insert(0, {"role": "system", "content": PASTE})
+    talk.step()
+    same = again(talk.user("More"))
+    talk.history[0]["content"] = PASTE.replace(MARKER, f"{MARKER}!")
+    changed = again(talk)
+    assert (handles(same), handles(changed)) == (["$h2"], ["$h3"])
+    assert changed.raw.replace("$h3", "$h2") == same.raw
+    assert len(changed.replies) == 1
+    assert_no_leak(proxy)
+
+
+def test_half_an_emoji_in_a_result_is_no_error(proxy, model, dialect):
+    model.will(Say(calls=[READ]))
+    talk = dialect(proxy.start()).user(TASK)
+    talk.run(talk.step()[1], "a\ud83d \\ud83d \U0001f600 \ude00")
+    assert proxy.fetch(talk.path, talk.body())[0] == 200
+    assert proxy.home.held(model.seen[-1].replies[0]) == "a\ufffd \\ud83d \U0001f600 \ufffd"
+
+
+@pytest.mark.parametrize("mark", [{}, {"ttl": "1h"}, {"type": MARKER}])
+def test_a_result_cannot_set_a_marker_of_its_own(proxy, model, mark):
+    model.will(Say(calls=[READ]))
+    talk = Messages(proxy.start()).user(TASK)
+    talk.run(talk.step()[1], [{"type": "text", "text": INBOX, "cache_control": mark}])
+    assert "cache_control" not in again(talk).raw
+
+
+def test_a_relayed_message_stays_hidden_after_its_call_and_a_restart(proxy, model, dialect):
+    model.will(Say(calls=[READ]), Say(calls=[send("$h1")]))
+    outer = dialect(proxy.start("once")).user(TASK)
+    outer.run(outer.step()[1], ADDRESS)
+    _, calls = outer.step()
+    proxy.start()
+    inner = dialect(proxy).user(ADDRESS)
+    inner.step()
+    outer.run(calls)
+    outer.step()
+    assert handles(again(inner.user("More"))) == ["$h3"]
+    assert proxy.typed() == [TASK, "More"]
     assert_no_leak(proxy)
 
 

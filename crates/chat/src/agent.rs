@@ -96,7 +96,7 @@ impl Agent {
             let Some(Completion { text, calls, .. }) = turn.think().await? else {
                 return Ok(Ending::Stopped);
             };
-            turn.record_answer(text, calls.clone())?;
+            turn.conversation.append(Message::Assistant { text, calls: calls.clone() })?;
             if calls.is_empty() {
                 return Ok(Ending::Answered);
             }
@@ -157,7 +157,10 @@ impl Turn<'_> {
                 }
                 unfinished => {
                     // The user has read it, and may say "go on".
-                    self.record_answer(said, Vec::new())?;
+                    if !said.trim().is_empty() {
+                        let so_far = Message::Assistant { text: said, calls: Vec::new() };
+                        self.conversation.append(so_far)?;
+                    }
                     return Ok(unfinished.transpose()?);
                 }
             }
@@ -168,27 +171,16 @@ impl Turn<'_> {
     /// Drops whole turns until it fits. None if the last one alone does not.
     fn fitted_request(&mut self) -> Result<Option<Request>> {
         let mut request = blank_request(self.engine.memory().inline_catalog()?);
-        let mut turns = 0;
-        let fits = loop {
-            request.messages = self.conversation.history.messages();
-            let fits = self.model.likely_fits(&request);
-            if fits || !self.conversation.history.shorten() {
-                break fits;
-            }
-            turns += 1;
+        let mut fits = |messages| {
+            request.messages = messages;
+            self.model.likely_fits(&request)
         };
+        let turns = self.conversation.history.shorten_until(&mut fits);
+        let fits = fits(self.conversation.history.messages());
         if turns > 0 {
             self.surface.tell(Event::Dropped { turns });
         }
         Ok(fits.then_some(request))
-    }
-
-    fn record_answer(&mut self, text: String, calls: Vec<ToolCall>) -> Result<()> {
-        // Providers refuse an empty message.
-        if text.trim().is_empty() && calls.is_empty() {
-            return Ok(());
-        }
-        self.conversation.append(Message::Assistant { text, calls })
     }
 
     /// One after another, so that panes come in the order of the calls. False if it was stopped.

@@ -109,8 +109,8 @@ impl Conversation {
 
     /// The agent's last words.
     pub fn last_answer(&self) -> Option<String> {
-        match self.history.messages().pop()? {
-            Message::Assistant { text, .. } => Some(text),
+        match self.history.last()? {
+            Message::Assistant { text, .. } => Some(text.clone()),
             _ => None,
         }
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 const INTERRUPTED: &str = "This call was interrupted, so it may or may not have run. Do not repeat \
                            it unless the user asks.";
 const UNFINISHED: &str = "[This turn was stopped before its end.]";
+const SILENT: &str = "[Nothing to add.]";
 
 /// It is stored in this form, so it must stay readable.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,15 +41,35 @@ impl History {
         self.0.len() > 1 && self.0.pop_front().is_some()
     }
 
+    /// Drops as few turns as it must, and never the last one. Gives their number.
+    pub fn shorten_until(&mut self, mut fits: impl FnMut(Vec<Message>) -> bool) -> usize {
+        // A conversation that is resumed can be thousands of turns too long.
+        let choices = Vec::from_iter(0..self.0.len().saturating_sub(1));
+        let dropped = match fits(self.messages()) {
+            true => 0,
+            false => choices.partition_point(|dropped| !fits(self.messages_after(*dropped))),
+        };
+        self.0.drain(..dropped).count()
+    }
+
+    pub fn last(&self) -> Option<&Message> {
+        Some(&self.0.back()?.last()?.message)
+    }
+
     pub fn quotes(&self, block: &str) -> bool {
         self.0.iter().flatten().any(|entry| entry.blocks.iter().any(|id| id == block))
     }
 
-    /// Providers refuse a call with no result, and some a turn with no answer, so both are filled in.
     pub fn messages(&self) -> Vec<Message> {
+        self.messages_after(0)
+    }
+
+    /// Providers refuse a call with no result, an empty message, and some a turn with no answer, so
+    /// all three are filled in.
+    fn messages_after(&self, turns: usize) -> Vec<Message> {
         let mut messages = Vec::new();
         let mut waiting: &[ToolCall] = &[];
-        for Entry { message, .. } in self.0.iter().flatten() {
+        for Entry { message, .. } in self.0.iter().skip(turns).flatten() {
             if let Message::ToolResult { id, .. } = message {
                 if let Some((_, rest)) = waiting.split_first().filter(|(call, _)| call.id == *id) {
                     messages.push(message.clone());
@@ -63,7 +84,14 @@ impl History {
             {
                 messages.push(Message::Assistant { text: UNFINISHED.into(), calls: Vec::new() });
             }
-            messages.push(message.clone());
+            messages.push(match message {
+                Message::Assistant { text, calls }
+                    if text.trim().is_empty() && calls.is_empty() =>
+                {
+                    Message::Assistant { text: SILENT.into(), calls: Vec::new() }
+                }
+                message => message.clone(),
+            });
         }
         messages
     }

@@ -94,6 +94,15 @@ pub enum Command {
         /// The block: r12 or 12
         id: ReadableId,
     },
+    /// Bring in another memory, notes or mail; all of it is untrusted until you confirm it
+    Import(crate::import::Import),
+    /// List the imports, or confirm one in pages
+    Imports {
+        #[command(subcommand)]
+        command: Option<crate::import::Imports>,
+    },
+    /// Write the memory out, as JSON Lines with provenance or in the Open Knowledge Format
+    Export(crate::export::Export),
     /// Withdraw a block from the agent; `restore` brings it back
     Forget {
         /// The block, as `permit recall` names it: r12 or 12
@@ -184,12 +193,18 @@ steps, 130 stopped.")]
     },
     /// Serve MCP on standard input and output; a host runs this
     Mcp,
-    /// Serve MCP over HTTP, at /mcp
+    /// Serve the review page at /, MCP at /mcp and the model proxy at /v1
     #[command(after_help = "Agents send `Authorization: Bearer TOKEN`; `permit token` prints it.")]
     Serve {
         /// Where to listen; port 0 picks a free port
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7437")]
         listen: String,
+    },
+    /// Print a one-time link that signs a browser in to the review page
+    Page {
+        /// Instead, sign every browser out and void the links that are not used yet
+        #[arg(long)]
+        sign_out: bool,
     },
     /// Print the bearer token that agents send to `permit serve`
     Token {
@@ -197,6 +212,12 @@ steps, 130 stopped.")]
         #[arg(long)]
         rotate: bool,
     },
+    /// Let searches go by meaning too, with a local model
+    #[command(subcommand)]
+    Embeddings(crate::embeddings::Embeddings),
+    /// Measure permit on public data
+    #[command(subcommand)]
+    Eval(crate::evaluate::Eval),
     /// Check the store against its signed log
     #[command(subcommand)]
     Audit(Audit),

@@ -43,7 +43,12 @@ pub fn add_lines(context: &Context, file: &Path) -> Result {
             texts.push(line.to_owned());
         }
     }
-    store(context, &texts)
+    store(context, &texts)?;
+    // The lines are stored, so a model that fails is no reason to add them again.
+    if let Err(failure) = crate::embeddings::catch_up(&context.memory()?) {
+        tell(&format!("They cannot be recalled yet: {}", permit_display::line(&failure.cause)));
+    }
+    Ok(())
 }
 
 fn store(context: &Context, texts: &[String]) -> Result {
@@ -60,7 +65,9 @@ fn store(context: &Context, texts: &[String]) -> Result {
 }
 
 pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
-    list(context, &context.memory()?.recall(query, limit)?, "No readable block matches.")
+    let memory = context.memory()?;
+    crate::embeddings::catch_up(&memory)?;
+    list(context, &memory.recall(query, limit)?, "No readable block matches.")
 }
 
 pub fn list(context: &Context, blocks: &[Recalled], if_empty: &str) -> Result {

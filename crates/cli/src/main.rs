@@ -11,8 +11,12 @@ mod chat;
 mod context;
 mod curate;
 mod demo;
+mod embeddings;
+mod evaluate;
+mod export;
 mod failure;
 mod feed;
+mod import;
 mod init;
 mod input;
 mod lineage;
@@ -61,6 +65,9 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Pin { id: None } => curate::pinned(context),
         Command::Pin { id: Some(id) } => curate::pin(context, id, true),
         Command::Unpin { id } => curate::pin(context, id, false),
+        Command::Import(options) => import::run(context, &options),
+        Command::Imports { command } => import::imports(context, command),
+        Command::Export(options) => export::run(context, &options),
         Command::Forget { id } => blocks::forget(context, id),
         Command::Restore { id } => blocks::restore(context, id),
         Command::Erase(options) => lineage::erase(context, &options),
@@ -77,8 +84,11 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Calibrate { file, model } => calibrate::run(context, file.as_deref(), model),
         Command::Chat(options) => chat::run(context, &options),
         Command::Run { text, task } => chat::run_task(context, text, &task),
+        Command::Embeddings(command) => embeddings::run(context, command),
+        Command::Eval(command) => evaluate::run(context, command),
         Command::Mcp => serve::stdio(context),
         Command::Serve { listen } => serve::http(context, &listen),
+        Command::Page { sign_out } => serve::page(context, sign_out),
         Command::Token { rotate } => admin::token(context, rotate),
         Command::Audit(Audit::Verify) => admin::verify(context),
         Command::Audit(Audit::Repair { salvage }) => admin::repair(context, salvage),

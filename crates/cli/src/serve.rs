@@ -1,9 +1,11 @@
-//! `permit mcp` and `permit serve`.
+//! `permit mcp`, `permit serve` and `permit page`.
 
 use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
-use crate::output::tell;
-use permit_engine::Memory;
+use crate::output::{counted, tell};
+use permit_engine::{Beacon, Memory};
+use permit_page::{Access, LINK_LIFE};
+use serde_json::json;
 use std::io::{self, IsTerminal};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -25,6 +27,8 @@ pub fn stdio(context: &Context) -> Result {
 
 pub fn http(context: &Context, address: &str) -> Result {
     let memory = Memory::open(&context.home()?, "serve")?;
+    // On a connection of its own, so that the owner's long reads hold up no agent.
+    let page = permit_page::routes(Memory::open(memory.home(), "page")?);
     let cannot_listen = |error: io::Error| {
         Failure::new(
             format!("cannot listen on {address}: {error}"),
@@ -36,6 +40,7 @@ pub fn http(context: &Context, address: &str) -> Result {
         let (mut first, mut both) = (Signals::new()?, Signals::new()?);
         let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
         let bound = listener.local_addr().map_err(cannot_listen)?;
+        let beacon = Beacon::light(memory.home(), bound)?;
         tell(&format!("Listening on http://{bound}/mcp"));
         let proxy = &memory.config().proxy;
         if proxy.openai_url.is_some() {
@@ -44,7 +49,14 @@ pub fn http(context: &Context, address: &str) -> Result {
         if proxy.anthropic_url.is_some() {
             tell(&format!("Base URL for Anthropic's SDKs: http://{bound}"));
         }
-        tell("Agents need the token that `permit token` prints. Answer them in `permit review`.");
+        tell("Agents need the token that `permit token` prints.");
+        // Anything but a terminal may be a log, which must hold no secret.
+        if io::stderr().is_terminal() {
+            let link = Access::of(memory.home()).new_link(beacon.url())?;
+            tell(&format!("Review page: {link}\n{} `permit page` prints another.", terms()));
+        } else {
+            tell(&format!("Review page: {} (`permit page` prints a sign-in link)", beacon.url()));
+        }
         if !bound.ip().is_loopback() {
             tell("warning: this is not a loopback address, and the traffic is not encrypted.");
         }
@@ -55,13 +67,35 @@ pub fn http(context: &Context, address: &str) -> Result {
             both.next().await;
         };
         tokio::select! {
-            served = permit_gateway::serve_http(memory, listener, stop) => Ok(served?),
+            served = permit_gateway::serve_http(memory, page, listener, stop) => Ok(served?),
             () = impatience => Err(Failure::new(
                 "stopped before the calls under way were recorded",
                 "After the next start, `permit log` shows those whose outcome is unknown.",
             )),
         }
     })
+}
+
+pub fn page(context: &Context, sign_out: bool) -> Result {
+    let home = context.home()?;
+    let access = Access::of(&home);
+    if sign_out {
+        let ended = access.sign_out_everywhere()?;
+        let as_text = || format!("Signed out {}.", counted(ended, "browser"));
+        return context.output.result(|| json!({ "signed_out": ended }), as_text);
+    }
+    let url = home.page_url().ok_or_else(|| {
+        let hint = "Start `permit serve`, which can run beside `permit mcp`.";
+        Failure::new("no process serves the review page of this home", hint)
+    })?;
+    let link = access.new_link(&url)?;
+    context.output.result(|| json!({ "link": link, "url": url }), || link.clone())?;
+    tell(&terms());
+    Ok(())
+}
+
+fn terms() -> String {
+    format!("This link signs in one browser, within {} minutes.", LINK_LIFE.as_secs() / 60)
 }
 
 /// SIGINT and SIGTERM.

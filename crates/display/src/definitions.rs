@@ -13,12 +13,8 @@ pub(crate) fn draw(page: &mut Page, server: &str, pinned: &Definitions, offered:
     if names::plain(server).is_none() {
         page.quote(0, "The server's name:", server);
     }
-    page.say(
-        0,
-        Tone::Normal,
-        "The agent reads these words and may obey them. It keeps the earlier",
-    );
-    page.say(0, Tone::Normal, "ones unless you accept.");
+    page.say(0, Tone::Normal, "The agent reads these words and may obey them.");
+    page.say(0, Tone::Normal, "It keeps the earlier ones unless you accept.");
     if pinned.instructions != offered.instructions {
         page.gap();
         page.say(0, Tone::Alert, "▶ CHANGED the server's instructions");

@@ -20,6 +20,7 @@ mod page;
 mod pane;
 mod prose;
 mod provenance;
+pub mod web;
 mod wrap;
 
 pub use escape::{json, line};

@@ -76,7 +76,7 @@ pub fn change(change: &Change, style: Style) -> String {
     page.finish()
 }
 
-fn sentence(entry: &Entry) -> String {
+pub(crate) fn sentence(entry: &Entry) -> String {
     match entry {
         Entry::Readable { id, label, basis, json_type, .. } => {
             let label = match label {
@@ -136,7 +136,7 @@ fn sentence(entry: &Entry) -> String {
     }
 }
 
-fn answer(answer: &Answer) -> String {
+pub(crate) fn answer(answer: &Answer) -> String {
     let verdict = |verdict: &Verdict| match verdict {
         Verdict::Accept => "accepted",
         Verdict::Once => "accepted once",
@@ -151,7 +151,7 @@ fn answer(answer: &Answer) -> String {
     }
 }
 
-fn decider(decider: &Decider) -> String {
+pub(crate) fn decider(decider: &Decider) -> String {
     match decider {
         Decider::Person(Channel::Terminal) => "you, in the terminal".into(),
         Decider::Person(Channel::Elicitation) => "the host's dialog (elicitation)".into(),
@@ -172,7 +172,7 @@ pub(crate) fn rule_name(rule: Rule) -> &'static str {
     }
 }
 
-fn closed(closing: Closing) -> String {
+pub(crate) fn closed(closing: Closing) -> String {
     match closing {
         Closing::Ran(handle) => format!("the call ran as {handle}"),
         Closing::Released => "the agent read the value".into(),

@@ -37,11 +37,18 @@ pub(crate) enum Tone {
 pub(crate) struct Page {
     style: Style,
     text: String,
+    /// If present, words and zones are kept here for a web page, and not drawn.
+    pub parts: Option<Vec<Part>>,
+}
+
+pub(crate) enum Part {
+    Say(Tone, String),
+    Zone(String),
 }
 
 impl Page {
     pub fn new(style: Style) -> Self {
-        Self { style, text: String::new() }
+        Self { style, text: String::new(), parts: None }
     }
 
     pub fn finish(mut self) -> String {
@@ -67,6 +74,9 @@ impl Page {
 
     /// Our own words. They are escaped all the same, and a row that continues them is indented.
     pub fn say(&mut self, indent: usize, tone: Tone, words: &str) {
+        if let Some(parts) = &mut self.parts {
+            return parts.push(Part::Say(tone, words.into()));
+        }
         let mut margin = indent;
         wrap(glyphs(words, true), COLUMNS - indent - 2, |row| {
             self.text.push_str(&" ".repeat(margin));
@@ -78,6 +88,9 @@ impl Page {
 
     /// Somebody else's words, and a warning under them if they hold look-alikes.
     pub fn zone(&mut self, indent: usize, text: &str) {
+        if let Some(parts) = &mut self.parts {
+            return parts.push(Part::Zone(text.into()));
+        }
         self.rows(indent, text, false);
         let mut seen = BTreeSet::new();
         let tokens = suspects(text).map(|suspect| suspect.token);

@@ -14,7 +14,7 @@ const SCREEN_ROWS: usize = 22;
 
 /// All of a pane, with provenance.
 pub fn pane(pane: &Pane, style: Style) -> String {
-    let values = Values { pane, places: Places::of(pane), provenance: Provenance::of(pane) };
+    let values = Values::of(pane);
     let mut page = Page::new(style);
     page.rule(&format!("Decision {} · {}", pane.id, crate::line(&pane.day.0)));
     page.say(0, Tone::Strong, &headline(pane));
@@ -54,13 +54,17 @@ pub fn value(pane: &Pane, place: usize, style: Style) -> String {
     page.finish()
 }
 
-struct Values<'a> {
-    pane: &'a Pane,
-    places: Places<'a>,
-    provenance: Provenance<'a>,
+pub(crate) struct Values<'a> {
+    pub pane: &'a Pane,
+    pub places: Places<'a>,
+    pub provenance: Provenance<'a>,
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    pub fn of(pane: &'a Pane) -> Self {
+        Self { pane, places: Places::of(pane), provenance: Provenance::of(pane) }
+    }
+
     /// Those that need a decision come first.
     fn draw(&self, page: &mut Page) {
         if self.pane.values.is_empty() {
@@ -124,7 +128,7 @@ impl Values<'_> {
         }
     }
 
-    fn reason(&self, value: &PaneValue) -> String {
+    pub fn reason(&self, value: &PaneValue) -> String {
         match value.standing {
             Standing::FromHandle => self.provenance.summary(&value.from),
             Standing::Unknown => "Written by the agent. It matches nothing that you typed.".into(),
@@ -136,7 +140,7 @@ impl Values<'_> {
         }
     }
 
-    fn history(&self, value: &PaneValue) -> &'static str {
+    pub fn history(&self, value: &PaneValue) -> &'static str {
         let for_reading = self.pane.scope() == Some(Scope::Read);
         match (value.confirmed_before, for_reading) {
             (true, true) => "Confirmed before for reading.",
@@ -156,7 +160,7 @@ impl Values<'_> {
     }
 }
 
-fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
+pub(crate) fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
     for old in pane.replaced_by(place) {
         let name = format!("{} ({}, {})", old.id, old.label.name(), old.day);
         if pane.values.get(place).is_some_and(|value| value.datum == old.datum) {
@@ -172,7 +176,7 @@ fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
     }
 }
 
-fn draw_blocked(page: &mut Page, request: &Request, obstacle: &Obstacle) {
+pub(crate) fn draw_blocked(page: &mut Page, request: &Request, obstacle: &Obstacle) {
     page.say(0, Tone::Normal, "Nothing will run or be read. You can only dismiss this.");
     page.gap();
     page.say(0, Tone::Alert, &format!("Why: {}.", obstacle.describe()));

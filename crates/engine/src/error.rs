@@ -25,6 +25,10 @@ pub enum Error {
     ImportTooLarge { quota_mib: u32 },
     #[error("that file is part of this memory's own database")]
     OwnDatabase,
+    #[error(transparent)]
+    Embedding(#[from] permit_embed::Error),
+    #[error("another process is using a different embedding model on this home, or repairing it")]
+    OtherModel,
     #[error("the work was interrupted")]
     Interrupted,
 }
@@ -45,6 +49,8 @@ impl Error {
                  [memory] in permit.toml and import again: that stores only the rest."
             }
             Self::OwnDatabase => "To move a memory, use `permit backup`.",
+            Self::Embedding(error) => error.hint(),
+            Self::OtherModel => "Restart the permit processes that are older than the change.",
             Self::Interrupted => "`permit log --all` shows how far it got.",
         }
         .into()

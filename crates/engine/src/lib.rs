@@ -4,6 +4,7 @@
 //! [`Memory`] is the owner's side and [`Engine`] the agent's.
 
 pub mod admin;
+mod beacon;
 pub mod calibration;
 mod catalog;
 mod client;
@@ -31,17 +32,20 @@ pub mod sandbox {
     pub use permit_rlm::sandbox::{serve_if_asked, use_executable};
 }
 
+pub use beacon::Beacon;
 pub use catalog::{AgentTool, Catalog, agent_name};
 pub use client::{Client, Dispatch, Handover};
 pub use config::{
-    Config, DeciderConfig, Endpoint, Gate, Judge, MemoryOptions, Models, Proxy, Server, UserMessages,
+    Config, DeciderConfig, Endpoint, Gate, Judge, MemoryOptions, Models, Proxy, Server,
+    UserMessages,
 };
 pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;
-pub use memory::{Correction, Memory, Overview, ServerOverview};
-pub use memory::{ExportCounts, ImportWatcher, Imported, Selection};
+pub use memory::{
+    Awaited, Correction, ExportCounts, ImportWatcher, Imported, Memory, Overview, Pulse, Selection,
+    ServerOverview, Takers,
+};
 pub use permit_exchange as exchange;
-pub use permit_store::Logged;
-pub use permit_store::{ImportPage, ImportSummary};
+pub use permit_store::{ImportPage, ImportSummary, Logged, Paged, Shelf};
 pub use running::Tools;

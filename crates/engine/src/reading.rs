@@ -1,5 +1,6 @@
 //! Gives the reader its blocks, and notes which ones those were.
 
+mod meaning;
 mod model;
 
 use crate::Memory;
@@ -27,12 +28,18 @@ pub(crate) fn find(memory: &Memory, query: &Query) -> Result<Finding, String> {
     let words = Vec::from_iter(words.map(String::as_str)).join(" ");
     let search = |view: &View<'_>| Ok(candidates(view, &words, CANDIDATES, usize::MAX));
     let blocks = match query.from.is_empty() {
-        true => memory.index_untrusted().and_then(|()| memory.read(search)),
+        true => memory.index_untrusted().and_then(|()| memory.searching(&words, search)),
         false => memory.read(|view| named(view, query)),
     };
     let blocks = blocks.map_err(|error| error.to_string())??;
     let all: Vec<&Block> = blocks.iter().collect();
-    let (finding, used) = read(query, &all)?;
+    let (finding, used) = match read(query, &all) {
+        Ok(found) => found,
+        Err(miss) => {
+            let closest = meaning::closest(memory, query, &blocks);
+            return closest.map_err(|error| error.to_string())?.ok_or(miss);
+        }
+    };
     if !query.from.is_empty() {
         return Ok(finding);
     }

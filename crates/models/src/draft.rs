@@ -41,7 +41,7 @@ impl Draft {
     }
 
     pub fn finish(self, request: &Request, context_tokens: u32) -> Result<Completion, Error> {
-        let Self { text, calls, input_tokens, output_tokens, ending, .. } = self;
+        let Self { mut text, calls, input_tokens, output_tokens, ending, .. } = self;
         let context = u64::from(context_tokens);
         if (context.saturating_sub(CUT_MARGIN)..=context).contains(&input_tokens) {
             return Err(Error::ContextFull);
@@ -56,12 +56,21 @@ impl Draft {
             call.finish()
         });
         let calls = calls.collect::<Result<Vec<_>, _>>()?;
-        let wants_json = request.schema.is_some() && calls.is_empty();
-        if wants_json && let Err(error) = serde_json::from_str::<Value>(&text) {
-            return Err(Error::Malformed(format!("it is not the JSON asked for ({error})")));
+        if request.schema.is_some() && calls.is_empty() {
+            text = unfenced(&text).unwrap_or(&text).to_owned();
+            if let Err(error) = serde_json::from_str::<Value>(&text) {
+                return Err(Error::Malformed(format!("it is not the JSON asked for ({error})")));
+            }
         }
         Ok(Completion { text, calls, input_tokens, output_tokens })
     }
+}
+
+/// Where a server ignores the schema, models put their JSON in a code block. Words around the block
+/// could deny what it says, so there must be none.
+fn unfenced(text: &str) -> Option<&str> {
+    let inside = text.trim().strip_prefix("```")?.strip_suffix("```")?;
+    Some(inside.strip_prefix("json").unwrap_or(inside).trim())
 }
 
 impl CallDraft {

@@ -72,7 +72,7 @@ impl<D: Dialect> Exchange<D> {
             };
             json::add_up(&mut usage, response.at("usage"));
             let said = D::said(&response, &self.options.parameters)?;
-            let gated = gate(&self.client, self.turn, said.calls).await?;
+            let gated = gate(&self.client, self.turn, said.calls, &self.options).await?;
             let round = Round { said: said.items, answers: gated.answers };
             if round.answers.is_empty() || !gated.passed.is_empty() {
                 rounds.push(round);
@@ -123,7 +123,8 @@ impl<D: Dialect> Exchange<D> {
         let first_message = texts.take(if D::JOINS_ROUNDS { usize::MAX } else { 1 }).collect();
         // A turn with calls is found by their ids.
         let text = passed.is_empty().then_some(first_message);
-        let turn = Turn { rounds, response_id: response.text("id").into(), pastes: Vec::new() };
+        let (pastes, relayed) = Default::default();
+        let turn = Turn { rounds, response_id: response.text("id").into(), pastes, relayed };
         blocking(|| self.sequel.keep(&self.proxy.memos, self.turn, turn, text))?;
         if !usage.is_null() {
             response.set("usage", usage);

@@ -100,7 +100,7 @@ async fn mediate<D: Dialect>(
 fn parse(body: &[u8]) -> Result<Fields> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let invalid = |error| Fault::invalid(format!("The body is not valid JSON: {error}."));
-    Fields::of(serde_json::from_slice(body).map_err(invalid)?)
+    Fields::of(serde_json::from_slice(&json::with_whole_characters(body)).map_err(invalid)?)
 }
 
 async fn models(

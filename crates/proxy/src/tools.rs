@@ -1,10 +1,11 @@
 //! The client's tools, as the engine and the model get them.
 
 use crate::fault::{Fault, Result};
-use crate::json::quote;
-use crate::request::{Marks, Tool};
+use crate::json::{Json, quote};
+use crate::request::{Marks, Options, Tool};
 use permit_engine::AgentTool;
 use permit_kernel::{Arguments, Definitions, Operation, ToolDefinition};
+use serde_json::Value;
 use std::collections::HashMap;
 
 const TOOLS: usize = 1000;
@@ -16,13 +17,13 @@ pub(crate) fn definitions(tools: &[Tool]) -> Result<Definitions> {
     }
     let mut definitions = Definitions::default();
     for Tool { name, description, schema, .. } in tools {
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+        let fits_a_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
         let definition = ToolDefinition {
             name: name.clone(),
             description: description.clone(),
             schema: schema.clone(),
         };
-        let problem = if !(1..=NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_allowed) {
+        let problem = if !(1..=NAME_BYTES).contains(&name.len()) || !name.bytes().all(fits_a_name) {
             "needs a name of 1 to 128 ASCII letters, digits, `_`, `-` and `.`"
         } else if is_memory_tool(name) {
             "has the name of a memory tool, which the proxy adds and runs itself. Rename it"
@@ -40,6 +41,17 @@ pub(crate) fn definitions(tools: &[Tool]) -> Result<Definitions> {
 
 pub(crate) fn is_memory_tool(name: &str) -> bool {
     !matches!(Operation::parse(name, Arguments::new()), Ok(Operation::Call { .. }))
+}
+
+/// A provider holds the model to `allowed_tools`, but does not look inside `memory_map`.
+pub(crate) fn is_allowed(name: &str, arguments: &Arguments, options: &Options) -> bool {
+    let is_list = |choice: &&Value| choice.text("type") == "allowed_tools";
+    let Some(choice) = options.tool_choice.as_ref().filter(is_list) else { return true };
+    let mapped = arguments.get("tool").and_then(Value::as_str).filter(|_| name == "memory_map");
+    let tool = mapped.unwrap_or(name);
+    let entries = choice.get("allowed_tools").unwrap_or(choice).list("tools");
+    let names = |entry: &Value| entry.get("function").unwrap_or(entry).text("name") == tool;
+    is_memory_tool(tool) || entries.iter().any(names)
 }
 
 /// The memory tools come first and the client's in its order, so that its cache marker covers all.

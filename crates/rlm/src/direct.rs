@@ -141,10 +141,8 @@ fn as_written(value: Value, text: &str) -> Value {
     }
 }
 
-/// A server that ignores the schema may put a fence or a sentence around the object.
 fn answer_in(reply: &str) -> Option<Value> {
-    let object = reply.get(reply.find('{')?..=reply.rfind('}')?)?;
-    serde_json::from_str::<Value>(object).ok()?.get_mut("answer").map(Value::take)
+    serde_json::from_str::<Value>(reply).ok()?.get_mut("answer").map(Value::take)
 }
 
 fn fits_task(model: &Model, query: &Query, task: Task, text: &str) -> bool {

@@ -3,8 +3,10 @@
 
 mod answer;
 mod dialects;
+mod embedding;
 
 pub use answer::Answer;
+pub use embedding::write_embedding_model;
 
 use axum::Router;
 use axum::body::Bytes;

@@ -28,7 +28,7 @@ pub(crate) struct Author<'a> {
 /// Writes that land together with their records and the new checkpoint, or not at all.
 pub struct Transaction<'a> {
     pub(crate) view: View<'a>,
-    author: Author<'a>,
+    pub(crate) author: Author<'a>,
     first_index: u64,
     failed: bool,
 }
@@ -192,11 +192,7 @@ impl<'a> Transaction<'a> {
             }
             Entry::Evicted { through, .. } => {
                 for id in state.evicted_through + 1..=through.0.min(state.counters.untrusted) {
-                    if tables.is_indexed(Index::Untrusted, id)?
-                        && let Some(tokens) = untrusted_tokens(view, id)
-                    {
-                        tables.unindex(Index::Untrusted, id, &tokens)?;
-                    }
+                    self.drop_from_search(BlockRef::Untrusted(UntrustedId(id)))?;
                 }
                 tables.clear_untrusted(state.evicted_through, through.0)
             }

@@ -1,28 +1,34 @@
-//! Keeps the search indexes in line with the blocks.
+//! Takes blocks out of everything that is derived from their text. A block's neighbours are looked
+//! up when a search runs, so no other block's entries hold its words.
 
 use crate::sql::Index;
-use crate::{Result, Transaction, tokens};
-use permit_kernel::{BlockRef, Facts};
+use crate::{Result, Transaction, View, codes, tokens};
+use permit_kernel::{BlockRef, Content, Entry};
 
 impl Transaction<'_> {
-    /// Call it while the content is still there: FTS5 deletes by the words.
+    /// Drops a block's postings and vectors, if it has any. The postings are found by its text, so
+    /// call this while that is still there.
     pub(crate) fn drop_from_search(&self, block: BlockRef) -> Result<()> {
-        let (view, tables) = (&self.view, self.view.tables);
-        let (index, id) = match block {
-            BlockRef::Readable(id) => (Index::Readable, id.0),
-            BlockRef::Untrusted(id) => (Index::Untrusted, id.0),
-        };
-        if !tables.is_indexed(index, id)? {
-            return Ok(());
+        let (tables, (index, id)) = (self.view.tables, Index::of(block));
+        if tables.is_indexed(index, id)?
+            && let Some(tokens) = tokens_of(&self.view, block)
+        {
+            tables.unindex(index, id, &tokens)?;
         }
-        let tokens = match block {
-            BlockRef::Readable(id) => {
-                view.readable(id).map(|block| tokens::of_readable(&block.label, &block.datum))
-            }
-            BlockRef::Untrusted(id) => view
-                .untrusted(id)
-                .and_then(|block| tokens::of_untrusted(&block.origin, &block.payload?)),
-        };
-        tokens.map_or(Ok(()), |tokens| tables.unindex(index, id, &tokens))
+        codes::refresh(tables, index, tables.drop_vectors(index, id)?.then_some(id))
+    }
+}
+
+/// What the index knows the block by, whatever its standing.
+fn tokens_of(view: &View<'_>, block: BlockRef) -> Option<String> {
+    let fetched = view.fetch_block(block)?;
+    match (fetched.record.entry()?, &fetched.content) {
+        (Entry::Readable { label, .. }, Content::Readable(datum)) => {
+            Some(tokens::of_readable(label, datum))
+        }
+        (Entry::Untrusted { origin, .. }, Content::Untrusted(payload)) => {
+            tokens::of_untrusted(origin, payload)
+        }
+        _ => None,
     }
 }

@@ -6,6 +6,7 @@
 pub mod admin;
 mod alarms;
 mod anchor;
+mod codes;
 mod commit;
 pub mod erasure;
 mod error;
@@ -19,6 +20,7 @@ mod sql;
 mod store;
 mod tokens;
 mod trust;
+mod vectors;
 mod view;
 
 pub use alarms::{Alarm, alarms};
@@ -27,8 +29,10 @@ pub use error::{Error, Result};
 pub use files::{DATABASE, create_private_folder, write_private};
 pub use log::Violation;
 pub use store::Store;
+pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
 pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
+pub use view::{Paged, Shelf};
 
 /// The user of a home that has only one.
 pub const OWNER: &str = "owner";

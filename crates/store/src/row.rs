@@ -68,7 +68,7 @@ impl Row {
         }
         let (place, cells) = match record.entry()? {
             Entry::Readable { id, label, json_type, day, .. } => {
-                let scope = label.scope().map(Scope::name).map_or(Cell::Null, text);
+                let scope = label.scope().map(scope_column).map_or(Cell::Null, text);
                 let withdrawn = flag(ledger.sets.withdrawn.contains(id.0));
                 let cells = vec![
                     text(label.name()),
@@ -114,6 +114,14 @@ impl Row {
             }
             _ => None,
         }
+    }
+}
+
+/// A tool may be named `read`, and must not pass for the scope of that name.
+pub(crate) fn scope_column(scope: &Scope) -> &str {
+    match scope {
+        Scope::Tool(tool) if tool == Scope::Read.name() => "tool:read",
+        scope => scope.name(),
     }
 }
 

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 const PHRASE_WORDS: usize = 64;
 
 pub(crate) fn of_readable(label: &Label, datum: &Datum) -> String {
-    let mut tokens = permit_search::terms(&datum.text);
+    let mut tokens = permit_search::stems(&datum.text);
     match label {
         Label::Typed => tokens.extend(words::cores(&datum.text).map(of_word)),
         Label::Confirmed(scope) => tokens.push(of_confirmed(scope, datum)),
@@ -29,7 +29,8 @@ pub(crate) fn of_untrusted(origin: &Origin, payload: &Payload) -> Option<String>
     add_terms(&payload.about, &mut terms);
     // In JSON text, an escape hides a word or sticks to the next one.
     payload.documents().for_each(|document| add_strings(&document, &mut terms));
-    Some(Vec::from_iter(terms).join(" "))
+    let stems = BTreeSet::from_iter(terms.iter().map(|term| permit_search::stem(term)));
+    Some(Vec::from_iter(stems).join(" "))
 }
 
 fn add_terms(text: &str, terms: &mut BTreeSet<String>) {

@@ -54,6 +54,23 @@ async fn they_are_listed_and_only_a_bookmarked_one_is_the_latest() {
 }
 
 #[tokio::test]
+async fn one_goes_on_with_a_marker_where_an_erased_text_was() {
+    let secret = "My locker code is \"4417\", and the spare key lies under the third flowerpot";
+    let mut rig = Rig::new();
+    rig.say(&mut rig.conversation(), secret).await;
+    rig.say(&mut rig.conversation(), "Which locker code?").await;
+    assert!(rig.last_request().concat().contains("4417"));
+    rig.memory.erase(&["r1".parse().unwrap()], Default::default()).unwrap();
+    for id in ["c1", "c2"] {
+        rig.say(&mut rig.resume(id), "Go on").await;
+        let request = rig.last_request();
+        start_with(&request, &["user", "assistant: Done.", "user: Go on"]);
+        assert!(request[0].contains("[erased]") && !request.concat().contains("4417"));
+    }
+    assert_eq!(Conversation::list(&rig.memory, 9).unwrap()[1].title, "[erased]");
+}
+
+#[tokio::test]
 async fn two_processes_do_not_write_over_each_other() {
     let mut rig = Rig::new();
     let mut here = rig.conversation();

@@ -118,3 +118,29 @@ async fn the_server_too_can_say_that_the_context_is_full() {
     rig.script([full(), full()]);
     assert!(matches!(rig.turn(&mut talk, vec![typed("Three")]).await, Err(Error::TooLong(_))));
 }
+
+#[tokio::test]
+async fn a_turn_that_ends_with_no_words_is_not_called_stopped() {
+    let mut rig = Rig::new();
+    let mut talk = rig.conversation();
+    rig.script([call("mail__read", json!({})), Answer::text("")]);
+    assert_eq!(rig.say(&mut talk, "Read").await, Ending::Answered);
+    assert_eq!(talk.last_answer().unwrap(), "");
+    rig.say(&mut rig.resume("c1"), "Next").await;
+    let expected = ["user", "assistant", "tool", "assistant: [Nothing to add.]", "user"];
+    start_with(&rig.last_request(), &expected);
+}
+
+#[tokio::test]
+async fn a_resumed_conversation_keeps_as_many_turns_as_fit() {
+    let mut rig = Rig::with_model("context_tokens = 10000\nmax_output_tokens = 100");
+    let mut talk = rig.conversation();
+    for turn in 0..9 {
+        rig.script([Answer::text("word ".repeat(1600))]);
+        rig.say(&mut talk, &format!("Turn{turn}")).await;
+    }
+    rig.say(&mut rig.resume("c1"), "More").await;
+    assert!(rig.saw("Dropped { turns: 7 }"));
+    let expected = ["user: Turn7", "assistant", "user: Turn8", "assistant", "user: More"];
+    start_with(&rig.last_request(), &expected);
+}

@@ -11,9 +11,10 @@ use permit_display::Prose;
 use permit_engine::Memory;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{Change, Content, Entry, Outcome, PaneId, PaneStatus, Status};
+use rustix::fs::FileType;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::Path;
 use tokio_util::sync::CancellationToken;
 
@@ -40,13 +41,16 @@ pub fn run(context: &Context, text: String, options: &Task) -> Result {
     })
 }
 
+/// Whether there is a handle must not follow from the content, so an empty pipe gives one too.
 fn standard_input() -> Result<Option<Part>> {
-    if io::stdin().is_terminal() {
+    let kind = rustix::fs::fstat(io::stdin()).map(|stat| FileType::from_raw_mode(stat.st_mode));
+    // A terminal, or /dev/null.
+    if kind == Ok(FileType::CharacterDevice) {
         return Ok(None);
     }
     let text = input::read_text(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
     let about = "standard input".into();
-    Ok((!text.is_empty()).then_some(Part::Attached { text, about, typed_name: None }))
+    Ok(Some(Part::Attached { text, about, typed_name: None }))
 }
 
 struct Report<'a> {

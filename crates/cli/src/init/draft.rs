@@ -66,6 +66,20 @@ impl Draft {
         self.replace(document.to_string())
     }
 
+    pub fn set_embedding_model(&mut self, folder: &str) -> Result {
+        if !self.document()?.contains_key("memory") {
+            self.append("[memory]\n")?;
+        }
+        let mut document = self.document()?;
+        if self.config.memory.embedding_model.as_deref() != Some(Path::new(folder))
+            && let Some(memory) = document.get_mut("memory").and_then(Item::as_table_like_mut)
+        {
+            memory.insert("embedding_model", value(folder));
+            self.replace(document.to_string())?;
+        }
+        Ok(())
+    }
+
     /// Puts `comment` under the header of the table at `keys`, unless the file has it already.
     pub fn suggest(&mut self, keys: &[&str], comment: &str) -> Result {
         let comment = commented(comment);
@@ -141,8 +155,8 @@ impl Draft {
         let failed = |error| unwritable(&self.path, &error);
         if fs::read_to_string(&self.path).map_err(failed)? != self.original {
             return Err(Failure::new(
-                format!("{} was edited while init ran", self.path.display()),
-                "That edit is kept, and nothing was added. Run init again.",
+                format!("{} was edited while this command ran", self.path.display()),
+                "That edit is kept, and nothing was added. Run the command again.",
             ));
         }
         write_atomically(&self.path, &self.text).map_err(failed)?;

@@ -11,7 +11,7 @@ use crate::arguments::Init;
 use crate::context::Context;
 use crate::failure::Result;
 use crate::terminal::Terminal;
-use draft::Draft;
+pub use draft::Draft;
 use host_file::Listed;
 use permit_engine::Memory;
 use report::{Adoption, Report, State};

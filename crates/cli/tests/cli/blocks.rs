@@ -140,7 +140,7 @@ fn the_log_shows_the_transcript_or_everything() {
     agent.home.ok(&["review", "reject", "1"]);
     let events = |arguments: &[&str]| -> Vec<_> {
         let log = agent.home.json(arguments);
-        assert_eq!(keys(&log[0]), "change index time writer");
+        assert_eq!(keys(&log[0]), "change erased index time writer");
         log.as_array().unwrap().iter().map(|record| record["change"]["event"].clone()).collect()
     };
     assert_eq!(events(&["log"]), ["notice", "preview", "opened", "decided"]);

@@ -85,11 +85,12 @@ fn a_pinned_block_opens_each_conversation_of_chat() {
         Ran::from(assistant.command(&["run", "Hello"]).output().unwrap()).ok();
         assistant.model.requests().pop().unwrap()["messages"][0]["content"].to_string()
     };
-    assistant.home.ok(&["add", "Answer in Portuguese"]);
-    assistant.home.ok(&["pin", "r1"]);
+    let added = assistant.home.json(&["add", "Answer in Portuguese"]);
+    let id = added["ids"][0].as_str().unwrap();
+    assistant.home.ok(&["pin", id]);
     assert_eq!(column(&assistant.home.json(&["pin"]), "text"), ["Answer in Portuguese"]);
     has(&system(), "Answer in Portuguese");
-    assistant.home.ok(&["unpin", "r1"]);
+    assistant.home.ok(&["unpin", id]);
     assert!(!system().contains("Answer in Portuguese"));
 }
 

@@ -121,6 +121,6 @@ fn an_edit_made_while_it_asks_is_not_overwritten() {
     let mut pty = Pty::start(home.command(&["init"]));
     pty.expect("[y/N]");
     home.write("home/permit.toml", "# edited\n");
-    pty.press("y\n").expect("[y/N]").press("y\n").expect("was edited while init ran");
+    pty.press("y\n").expect("[y/N]").press("y\n").expect("was edited while this command ran");
     assert_eq!((pty.exit_code(), home.config()), (Some(1), "# edited\n".into()));
 }

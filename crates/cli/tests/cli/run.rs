@@ -37,10 +37,12 @@ fn standard_input_is_a_handle_and_previews_go_to_standard_output() {
     assert_eq!(assistant.heard(), "Show it\n[$h1 is text that the user attached]");
     assistant.never_read("quokka");
 
-    run_with(b"", &assistant, "Nothing").ok();
+    run_with(b"", &assistant, "Empty").ok();
+    assert_eq!(assistant.heard(), "Empty\n[$h2 is text that the user attached]");
+    run(&assistant, &["Nothing"]).ok();
     assert_eq!(assistant.heard(), "Nothing");
     has(&run_with(b"\xff", &assistant, "Binary").failure(1), "standard input is not UTF-8");
-    assert_eq!(assistant.model.requests().len(), 3);
+    assert_eq!(assistant.model.requests().len(), 4);
 }
 
 #[test]

@@ -43,11 +43,13 @@ pub struct MemoryOptions {
     /// Values that count as typed.
     pub declared: BTreeSet<String>,
     pub untrusted_quota_mib: u32,
+    /// Its folder, from the home. With none, searches go by words alone.
+    pub embedding_model: Option<std::path::PathBuf>,
 }
 
 impl Default for MemoryOptions {
     fn default() -> Self {
-        Self { declared: BTreeSet::new(), untrusted_quota_mib: 1024 }
+        Self { declared: BTreeSet::new(), untrusted_quota_mib: 1024, embedding_model: None }
     }
 }
 

@@ -4,8 +4,8 @@ use super::{Memory, Session, Stepper, step};
 use crate::client::{WithPolicy, policy_for};
 use crate::{Error, Result};
 use permit_kernel::{
-    BlockRef, Call, Event, Facts, Handle, Job, Next, Operation, Outcome, Permit, Repeated,
-    ToolResult,
+    Arguments, BlockRef, Call, Content, Entry, Event, Facts, Handle, Job, Next, Operation, Outcome,
+    Permit, Repeated, ToolResult,
 };
 use permit_store::{Transaction, View, now_ms};
 use serde::{Deserialize, Serialize};
@@ -14,10 +14,19 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 struct Receipt {
     time_ms: u64,
+    /// The call's own record lies just before this place.
+    log_size: u64,
     tool: String,
     batch: bool,
     parents: Vec<BlockRef>,
     about: Vec<String>,
+}
+
+/// Calls that a client was handed, and whose results have not come.
+pub struct Awaited {
+    pub calls: Vec<Arguments>,
+    /// Whether some value in them came from a handle.
+    pub holds_untrusted: bool,
 }
 
 impl Receipt {
@@ -53,7 +62,8 @@ impl Stepper<'_, '_> {
     pub(crate) fn hand_over(&mut self, permit: &Permit) -> Result<()> {
         let Job { handle, tool, batch, parents } = permit.job.clone();
         let about = permit.calls.iter().map(Call::about).collect();
-        let receipt = Receipt { time_ms: now_ms(), tool, batch, parents, about };
+        let (time_ms, log_size) = (now_ms(), self.view().size());
+        let receipt = Receipt { time_ms, log_size, tool, batch, parents, about };
         self.keep(&receipt_key(handle), &json_text(&receipt)?)
     }
 }
@@ -90,6 +100,10 @@ impl Memory {
         self.read(|view| view.memo(&delivery_key(handle)))
     }
 
+    pub fn awaited(&self) -> Result<Vec<Awaited>> {
+        self.read(|view| view.state().running.iter().filter_map(|at| awaited(view, *at)).collect())
+    }
+
     fn file_results(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
         let key = delivery_key(handle);
         self.write(|stepper| {
@@ -111,6 +125,17 @@ impl Memory {
             Ok(reply)
         })
     }
+}
+
+fn awaited(view: &View<'_>, handle: Handle) -> Option<Awaited> {
+    let Receipt { log_size, parents, .. } = Receipt::find(view, handle)?;
+    let records = (0..log_size).rev().flat_map(|at| view.history(at, 1, true));
+    let started = records.map(|record| record.change).find(
+        |change| matches!(change.entry, Entry::Started { handle: its, .. } if its == handle),
+    )?;
+    let Content::Calls(calls) = started.content else { return None };
+    let holds_untrusted = parents.iter().any(|parent| matches!(parent, BlockRef::Untrusted(_)));
+    Some(Awaited { calls, holds_untrusted })
 }
 
 fn returned(handle: Handle, receipt: Receipt, results: Vec<ToolResult>) -> Event {

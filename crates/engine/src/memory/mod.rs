@@ -1,5 +1,6 @@
 //! One user's memory: the kernel, stepped inside the store's transactions.
 
+mod browse;
 mod correct;
 mod export;
 mod handover;
@@ -10,24 +11,29 @@ mod overview;
 mod owner;
 mod pins;
 mod review;
+mod search;
 mod upkeep;
+mod vectors;
 
+pub use browse::{Pulse, Takers};
 pub use correct::Correction;
 pub use export::{ExportCounts, Selection};
+pub use handover::Awaited;
 pub use import::{ImportWatcher, Imported};
 pub use overview::{Overview, ServerOverview};
 pub(crate) use review::judged_key;
 pub(crate) use upkeep::{UnderWay, today};
+pub(crate) use vectors::vector_of;
 
 use crate::client::{WithPolicy, policy_for};
 use crate::validator::Schemas;
 use crate::{Config, Home, Result, config};
 use permit_kernel::{
-    Definitions, Event, Facts, Next, NoCommunity, Notice, Operation, ReadableId, Step, World,
+    Definitions, Event, Facts, Next, NoCommunity, Notice, ReadableId, Step, World,
 };
 use permit_store::{OWNER, Store, Transaction, View, now_ms};
 use std::io::Write;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// Clones share one connection. Methods block for as long as a commit takes.
 #[derive(Clone)]
@@ -41,6 +47,7 @@ struct Shared {
     home: Home,
     config: Config,
     session: Mutex<Session>,
+    model: OnceLock<permit_embed::Model>,
 }
 
 struct Session {
@@ -106,7 +113,8 @@ impl Memory {
         let settings = config.settings();
         let store = Store::open(home.root(), OWNER, writer)?;
         let session = Mutex::new(Session { store, schemas: Schemas::default() });
-        let shared = Arc::new(Shared { home: home.clone(), config, session });
+        let shared =
+            Arc::new(Shared { home: home.clone(), config, session, model: OnceLock::new() });
         let memory = Self { shared, client: None };
         if memory.read(|view| view.policy().settings != settings)? {
             memory.submit(Event::Configure(settings))?;
@@ -164,31 +172,8 @@ impl Memory {
         self.write(|stepper| stepper.step(event))
     }
 
-    /// `recall` changes nothing, so unless a lease has run out it need not wait for writers.
-    pub(crate) fn try_reading(&self, operation: &Operation) -> Result<Option<Next>> {
-        if !matches!(operation, Operation::Recall { .. }) {
-            return Ok(None);
-        }
-        self.with_session(|Session { store, schemas }| {
-            Ok(store.read(|view| {
-                let event = Event::Agent(operation.clone());
-                let step =
-                    view.due_lapse(now_ms()).is_none().then(|| step(view, schemas, event))?;
-                step.changes.is_empty().then_some(step.next)
-            })?)
-        })
-    }
-
     pub(crate) fn sync_checkpoint(&self) -> Result<()> {
         self.with_session(|session| Ok(session.store.sync_checkpoint()?))
-    }
-
-    /// In short transactions, so that other writers get their turn.
-    pub(crate) fn index_untrusted(&self) -> Result<()> {
-        let more =
-            |session: &mut Session| Ok(session.store.write(now_ms(), |t| t.index_untrusted())?);
-        while !self.with_session(more)? {}
-        Ok(())
     }
 
     fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {

@@ -5,7 +5,7 @@ use crate::client::policy_for;
 use crate::{Catalog, Error, Logged, Result};
 use permit_kernel::{
     Answer, Channel, Decider, Definitions, Digest, Event, Facts, Next, Notice, PaneId, PaneStatus,
-    Pin, ReadableId, Recalled, Refusal, Reply, Request, Untrusted,
+    Pin, ReadableId, Refusal, Reply, Request, Untrusted,
 };
 
 impl Memory {
@@ -32,12 +32,6 @@ impl Memory {
             Next::Reply(reply) => Ok(reply),
             _ => Err(Error::Interrupted),
         }
-    }
-
-    /// The blocks that the agent's `recall` would find, with none left out for its size.
-    pub fn recall(&self, query: &str, limit: usize) -> Result<Vec<Recalled>> {
-        self.upkeep()?;
-        self.read(|view| view.search(query, limit).into_iter().map(Recalled::from).collect())
     }
 
     /// Withdraws the block, and any other with the same label and bytes.

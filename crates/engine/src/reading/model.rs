@@ -37,7 +37,9 @@ impl Shelves<'_> {
 
 impl Store for Shelves<'_> {
     fn candidates(&self, words: &str) -> Result<Vec<Block>, String> {
-        self.read(|view| candidates(view, words, CANDIDATES, CANDIDATE_BYTES))
+        let found =
+            self.0.searching(words, |view| candidates(view, words, CANDIDATES, CANDIDATE_BYTES));
+        found.map_err(|error| error.to_string())
     }
 
     /// The untrusted tier, then the readable one.

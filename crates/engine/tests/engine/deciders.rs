@@ -33,9 +33,7 @@ fn a_command_gets_the_pane_as_json_and_its_word_decides() {
         let rig = chain(&[&script(&format!("cat > pane.json; echo {word}"))]);
         assert_eq!(rig.status(SEND, to(&rig.hold(json!("bo@example.com")))), status);
         assert_eq!(rig.recall("bo").len(), copies);
-        assert!(
-            matches!(&deciders(&rig)[..], [Decider::Command(name)] if name == "sh")
-        );
+        assert!(matches!(&deciders(&rig)[..], [Decider::Command(name)] if name == "sh"));
 
         let pane = std::fs::read(rig.home.root().join("pane.json")).unwrap();
         let pane: Value = serde_json::from_slice(&pane).unwrap();

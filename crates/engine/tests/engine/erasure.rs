@@ -328,3 +328,26 @@ fn another_users_equal_text_stays() {
     assert_eq!(bo.read(|view| permit_kernel::Facts::search(view, "zqxjk", 9).len()).unwrap(), 1);
     rig.assert_sound();
 }
+
+#[test]
+fn the_vectors_go_with_the_text() {
+    let model = tempfile::tempdir().unwrap();
+    permit_standin::write_embedding_model(model.path(), &[&["locker", "cabinet"]]);
+    let rig = Rig::with(&format!("[memory]\nembedding_model = {:?}", model.path()));
+    let forgotten = rig.add(SECRET);
+    rig.receive(text(SECRET));
+    rig.add("Ana likes tea");
+    rig.memory().embed_all(&mut |_, _| {}).unwrap();
+    assert_eq!(rig.recall("cabinet"), [SECRET]);
+    rig.memory().forget(forgotten).unwrap();
+    let vectors = || {
+        let sql = "SELECT count(*) FROM (SELECT * FROM readable_vectors UNION ALL
+                   SELECT * FROM untrusted_vectors) WHERE key = 1 AND length(vectors) > 0";
+        rig.database().query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap()
+    };
+    assert_eq!(vectors(), 2);
+    erase(&rig, "r1", PLAIN);
+    rig.memory().embed_all(&mut |_, _| {}).unwrap();
+    assert_eq!(vectors(), 0);
+    assert_gone(&rig);
+}

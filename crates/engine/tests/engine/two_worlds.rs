@@ -41,10 +41,22 @@ fn words(rng: &mut ChaCha8Rng, most: usize) -> String {
     Vec::from_iter((0..count).map(|_| *WORDS.choose(rng).unwrap())).join(" ")
 }
 
+/// Each gate is tried with and without an embedding model, in which the words pair up.
+fn rig_for(seed: usize) -> Rig {
+    let gate = GATES[seed % GATES.len()];
+    if (seed / GATES.len()).is_multiple_of(2) {
+        return Rig::with(gate);
+    }
+    let rig = crate::meaning::with_model(gate);
+    let meanings = Vec::from_iter(WORDS.chunks(2));
+    permit_standin::write_embedding_model(&rig.home.root().join("model"), &meanings);
+    rig
+}
+
 impl World {
     fn new(seed: u64, side: u64) -> Self {
         let mut world = Self {
-            rig: Rig::with(GATES[seed as usize % GATES.len()]),
+            rig: rig_for(seed as usize),
             shared: ChaCha8Rng::seed_from_u64(seed),
             own: ChaCha8Rng::seed_from_u64(1 << 32 | seed << 1 | side),
             mails: vec![],
@@ -236,6 +248,8 @@ fn equal_transcripts_give_equal_replies_and_calls() {
         for step in 0..STEPS {
             left.step();
             right.step();
+            // In one world the vectors are made at once, and in the other only when needed.
+            left.rig.memory().embed_all(&mut |_, _| {}).unwrap();
             if left.transcript != right.transcript {
                 continue 'pairs;
             }

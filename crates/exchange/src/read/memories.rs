@@ -4,6 +4,7 @@ use super::json::{self, Found};
 use super::{Out, Reading, Record, Severity, over_limit};
 use crate::limits::HEADER_BYTES;
 use serde_json::{Map, Value};
+use std::collections::HashSet;
 use std::io::BufRead;
 
 type Fields = Map<String, Value>;
@@ -92,19 +93,18 @@ fn entity(mut fields: Fields, line: u64, out: &mut Out<'_>) -> Reading {
         (Ok(name), Err(_)) => name.to_owned(),
         (Err(fault), _) => return out.bad(line, fault),
     };
-    let mut is_bare = true;
+    let mut seen = HashSet::new();
     for (index, observation) in observations.iter().enumerate() {
         match observation.as_str().map(str::trim) {
-            Some("") => {}
+            Some(text) if text.is_empty() || !seen.insert(text) => {}
             Some(text) => {
-                is_bare = false;
                 let text = format!("{subject}: {text}");
                 out.record(line, Record::new("observation", text, fields.clone()))?;
             }
             None => out.bad(line, format!("observation {} is not text", index + 1))?,
         }
     }
-    if is_bare { out.record(line, Record::new("entity", subject, fields)) } else { Ok(()) }
+    if seen.is_empty() { out.record(line, Record::new("entity", subject, fields)) } else { Ok(()) }
 }
 
 fn relation(names: [&str; 3], fields: Fields) -> Result<Record, String> {

@@ -56,7 +56,7 @@ fn each_kind_of_bad_line_is_named() {
         let read = read("m.jsonl", [KNOWS, line, KNOWS].join("\n"));
         read.is(&["Ana knows Nobody"; 2], &[&format!("bad: m.jsonl, line 2: {cause}")]);
     }
-    let mixed = r#"{"type":"entity","name":"Bo","observations":[7,"barks"]}"#;
+    let mixed = r#"{"type":"entity","name":"Bo","observations":[7,"barks","barks"]}"#;
     read("m.jsonl", mixed).is(&["Bo: barks"], &["bad: m.jsonl, line 1: observation 1 is not text"]);
 }
 

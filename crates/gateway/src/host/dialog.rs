@@ -1,4 +1,4 @@
-//! A pane as a form in the host's own dialog, and the answer as a decision.
+//! A pane in the host's own dialog: as a form whose answer is a decision, or as a link to the page.
 
 use crate::error::report;
 use permit_display::Style;
@@ -10,6 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::PeerRequestOptions;
 use rmcp::{Peer, RoleServer};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A host may cut a longer message, and what cannot be shown whole cannot be accepted.
 const DIALOG_CHARS: usize = 4000;
@@ -19,8 +20,12 @@ const FIELD: &str = "decision";
 pub(super) struct Dialog {
     pane: PaneId,
     digest: Digest,
-    message: String,
-    can_accept: bool,
+    shown: Shown,
+}
+
+enum Shown {
+    Form { message: String, can_accept: bool },
+    Link { url: String, id: String },
 }
 
 impl Dialog {
@@ -30,13 +35,43 @@ impl Dialog {
         let message = fenced(&text);
         let fits = message.chars().count() <= DIALOG_CHARS && text.lines().count() <= DIALOG_LINES;
         let can_accept = !matches!(status.pane.subject, Subject::Blocked { .. });
-        fits.then_some(Self { pane: status.pane.id, digest: status.digest, message, can_accept })
+        let shown = Shown::Form { message, can_accept };
+        fits.then_some(Self { pane: status.pane.id, digest: status.digest, shown })
+    }
+
+    /// It holds nothing of the pane but its id, and signs nobody in. Only the revisions before
+    /// 2026-07-28 give it an id.
+    pub fn link(status: &PaneStatus, page_url: &str, is_numbered: bool) -> Self {
+        static LINKS: AtomicU64 = AtomicU64::new(1);
+        let id = is_numbered.then(|| format!("permit-{}", LINKS.fetch_add(1, Ordering::Relaxed)));
+        let url = format!("{page_url}#/decide/{}", status.pane.id);
+        let shown = Shown::Link { url, id: id.unwrap_or_default() };
+        Self { pane: status.pane.id, digest: status.digest, shown }
+    }
+
+    /// Whoever answers a link has not seen the pane, so their answer is never a decision.
+    pub fn decides(&self) -> bool {
+        matches!(self.shown, Shown::Form { .. })
+    }
+
+    pub fn request(&self) -> ElicitRequest {
+        match &self.shown {
+            Shown::Form { message, can_accept } => Self::form(message, *can_accept),
+            Shown::Link { url, id } => {
+                ElicitRequest::new(ElicitRequestParams::UrlElicitationParams {
+                    meta: None,
+                    message: "A request waits for your decision on permit's review page.".into(),
+                    url: url.clone(),
+                    elicitation_id: id.clone(),
+                })
+            }
+        }
     }
 
     /// The field is required, has no default and starts with `reject`, so that neither a hasty
     /// Enter nor a host that submits forms unseen gives consent.
-    pub fn request(&self) -> ElicitRequest {
-        let (choices, meaning): (&[&str], _) = if self.can_accept {
+    fn form(message: &str, can_accept: bool) -> ElicitRequest {
+        let (choices, meaning): (&[&str], _) = if can_accept {
             let meaning = "reject: nothing happens. once: allow it this time. accept: allow it, \
                            and keep these values as confirmed.";
             (&["reject", "once", "accept"], meaning)
@@ -48,7 +83,7 @@ impl Dialog {
         let form = ElicitationSchema::builder().required_enum_schema(FIELD, choices);
         ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
             meta: None,
-            message: self.message.clone(),
+            message: message.into(),
             requested_schema: form.build_unchecked(),
         })
     }
@@ -63,7 +98,9 @@ impl Dialog {
         let mut on_screen = OnScreen { peer, id: Some(request.id.clone()) };
         let response = request.await_response().await;
         on_screen.id = None;
-        if let Ok(ClientResult::ElicitResult(result)) = response {
+        if let Ok(ClientResult::ElicitResult(result)) = response
+            && self.decides()
+        {
             record(&memory, self.pane, self.digest, &result);
         }
     }

@@ -32,8 +32,11 @@ const FAREWELL: Duration = Duration::from_millis(500);
 
 /// Serves MCP at `/mcp` and the model proxy at `/v1` until `shutdown`. MCP requests that need no
 /// person are then finished.
+///
+/// `for_owner` gets the same checks of `Host` and `Origin`, and must do its own signing in.
 pub async fn serve_http(
     memory: Memory,
+    for_owner: Router,
     listener: TcpListener,
     shutdown: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), Error> {
@@ -45,7 +48,8 @@ pub async fn serve_http(
     };
     let streams = CancellationToken::new();
     let _streams_end = streams.clone().drop_guard();
-    let routes = routes(&running.shared, address, streams);
+    let routes = for_agents(&running.shared, streams).merge(for_owner);
+    let routes = routes.layer(from_fn_with_state(address, refuse_foreign));
     // A stream's small writes would each wait for the last one's acknowledgement.
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     let closing = running.shared.closing.clone().cancelled_owned();
@@ -58,7 +62,7 @@ pub async fn serve_http(
     Ok(())
 }
 
-fn routes(shared: &Shared, address: IpAddr, streams: CancellationToken) -> Router {
+fn for_agents(shared: &Shared, streams: CancellationToken) -> Router {
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(SESSION_IDLE);
     let config = StreamableHttpServerConfig::default()
@@ -74,7 +78,6 @@ fn routes(shared: &Shared, address: IpAddr, streams: CancellationToken) -> Route
         .merge(permit_proxy::routes(shared.engine.clone(), shared.closing.clone()))
         .route_layer(from_fn(bound_body))
         .route_layer(from_fn_with_state(shared.clone(), admit_agent))
-        .layer(from_fn_with_state(address, refuse_foreign))
 }
 
 /// The connection that a request came on. A session of the earlier revisions outlives it.

@@ -12,7 +12,14 @@ const INPUT: &str = "pane";
 
 /// The calls that wait for the host to come back, oldest first.
 #[derive(Default)]
-pub(super) struct Rounds(Mutex<VecDeque<(String, Ticket)>>);
+pub(super) struct Rounds(Mutex<VecDeque<Round>>);
+
+struct Round {
+    state: String,
+    ticket: Ticket,
+    /// Whether the host's answer is a decision.
+    decides: bool,
+}
 
 impl Rounds {
     pub fn suspend(
@@ -28,7 +35,7 @@ impl Rounds {
         if waiting.len() >= OPEN_PANES {
             waiting.pop_front();
         }
-        waiting.push_back((state.clone(), ticket));
+        waiting.push_back(Round { state: state.clone(), ticket, decides: dialog.decides() });
         let inputs = [(INPUT.to_owned(), InputRequest::Elicitation(dialog.request()))];
         Ok(InputRequiredResult::new(Some(inputs.into()), Some(state)))
     }
@@ -39,15 +46,15 @@ impl Rounds {
         request: CallToolRequestParams,
         memory: &Memory,
     ) -> Result<Ticket, ErrorData> {
-        let ticket = request.request_state.and_then(|state| self.take(&state));
-        let ticket = ticket.ok_or_else(Self::unknown)?;
+        let round = request.request_state.and_then(|state| self.take(&state));
+        let Round { ticket, decides, .. } = round.ok_or_else(Self::unknown)?;
         let status = ticket.status();
         let repeated = Operation::parse(&request.name, request.arguments.unwrap_or_default());
         if !repeated.is_ok_and(|operation| Request::Agent(operation) == status.pane.request) {
             return Err(Self::unknown());
         }
         let response = request.input_responses.and_then(|mut responses| responses.remove(INPUT));
-        if let Some(Ok(result)) = response.map(serde_json::from_value) {
+        if let Some(Ok(result)) = response.filter(|_| decides).map(serde_json::from_value) {
             dialog::record(memory, status.pane.id, status.digest, &result);
         }
         Ok(ticket.renewed())
@@ -60,13 +67,13 @@ impl Rounds {
         ErrorData::invalid_params(message, None)
     }
 
-    fn take(&self, state: &str) -> Option<Ticket> {
+    fn take(&self, state: &str) -> Option<Round> {
         let mut waiting = self.waiting();
-        let place = waiting.iter().position(|(key, _)| key == state)?;
-        waiting.remove(place).map(|(_, ticket)| ticket)
+        let place = waiting.iter().position(|round| round.state == state)?;
+        waiting.remove(place)
     }
 
-    fn waiting(&self) -> MutexGuard<'_, VecDeque<(String, Ticket)>> {
+    fn waiting(&self) -> MutexGuard<'_, VecDeque<Round>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,7 +6,7 @@ use super::rounds::Rounds;
 use crate::error::report;
 use crate::running::Shared;
 use axum::http::request::Parts;
-use permit_engine::{Progress, Ticket};
+use permit_engine::{Home, Progress, Ticket};
 use permit_kernel::{Reply, Status};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ErrorData, ListToolsResult,
@@ -14,6 +14,7 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
+use serde_json::Value;
 use std::sync::OnceLock;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -50,29 +51,36 @@ impl Session {
         }
         let progress = engine.begin(&request.name, request.arguments.unwrap_or_default()).await;
         match progress.map_err(withhold)? {
-            Progress::Done(reply) => respond(&reply),
+            Progress::Done(reply) => respond(&reply, engine.memory().home()),
             Progress::Asking(ticket) => self.ask(ticket, context).await,
         }
     }
 
     async fn ask(&self, ticket: Ticket, context: &Context) -> Result<CallToolResponse, ErrorData> {
-        let has_forms = context
-            .client_capabilities()
-            .and_then(|capabilities| capabilities.elicitation)
-            .is_some_and(|elicitation| elicitation.supports_form());
-        let rounds = self.dialogs.as_ref().filter(|_| has_forms);
-        let Some((rounds, dialog)) =
-            rounds.and_then(|rounds| Some((rounds, Dialog::of(ticket.status())?)))
-        else {
+        let has_rounds =
+            context.protocol_version().is_some_and(|version| !version.has_initialize());
+        let with_dialog = |rounds| Some((rounds, self.dialog(&ticket, context, has_rounds)?));
+        let Some((rounds, dialog)) = self.dialogs.as_ref().and_then(with_dialog) else {
             return self.finish(ticket, context).await;
         };
-        if context.protocol_version().is_some_and(|version| !version.has_initialize()) {
+        if has_rounds {
             return rounds.suspend(ticket, &dialog).map(Into::into);
         }
         // Whoever answers first decides. The dialog is withdrawn when the request ends.
         let (peer, memory) = (context.peer.clone(), self.shared.engine.memory().clone());
         let _shown = AbortOnDropHandle::new(tokio::spawn(dialog.show(peer, memory)));
         self.finish(ticket, context).await
+    }
+
+    /// The form if it can be shown. Otherwise a link, unless the owner is at the page already.
+    fn dialog(&self, ticket: &Ticket, context: &Context, has_rounds: bool) -> Option<Dialog> {
+        let (modes, status) = (context.client_capabilities()?.elicitation?, ticket.status());
+        modes.supports_form().then(|| Dialog::of(status)).flatten().or_else(|| {
+            let home = self.shared.engine.memory().home();
+            let url =
+                home.page_url().filter(|_| modes.supports_url() && !home.is_page_watched())?;
+            Some(Dialog::link(status, &url, !has_rounds))
+        })
     }
 
     async fn finish(
@@ -84,7 +92,7 @@ impl Session {
         let connection = parts.and_then(|parts| parts.extensions.get::<Connection>());
         let gone = connection.map_or(&self.shared.closing, |connection| &connection.gone);
         let reply = self.shared.engine.finish_before(ticket, gone.cancelled()).await;
-        respond(&reply.map_err(withhold)?)
+        respond(&reply.map_err(withhold)?, self.shared.engine.memory().home())
     }
 }
 
@@ -149,9 +157,16 @@ impl ServerHandler for Session {
     }
 }
 
-fn respond(reply: &Reply) -> Result<CallToolResponse, ErrorData> {
-    let object = serde_json::to_value(reply)
+fn respond(reply: &Reply, home: &Home) -> Result<CallToolResponse, ErrorData> {
+    let mut object = serde_json::to_value(reply)
         .map_err(|_| ErrorData::internal_error("The reply cannot be written.", None))?;
+    // The address depends on where the owner runs `permit serve`, and on nothing that is stored.
+    if reply.status() == Status::Pending
+        && let Some(url) = home.page_url()
+        && let Some(Value::String(message)) = object.get_mut("message")
+    {
+        *message += &format!(" They can also answer on the review page: give them the link {url}");
+    }
     Ok(match reply.status() {
         Status::Invalid => CallToolResult::structured_error(object).into(),
         Status::Ok | Status::Declined | Status::Pending => {

@@ -100,8 +100,8 @@ impl Facts for Store {
         self.blocks.iter().find(|block| block.handle == Some(handle)).cloned()
     }
 
-    fn readable(&self, _: ReadableId) -> Option<Readable> {
-        None
+    fn readable(&self, id: ReadableId) -> Option<Readable> {
+        self.readables.iter().find(|block| block.id == id).cloned()
     }
 
     fn pane(&self, _: PaneId) -> Option<PaneStatus> {

@@ -27,6 +27,8 @@ async fn cut_off_and_malformed_output_are_told_apart() {
         }
         for (answer, cause) in [
             (Answer::text("{\"a\":"), "not the JSON asked for"),
+            (Answer::text("Not this: ```json\n{}\n```"), "not the JSON asked for"),
+            (Answer::text("```json\n{}\n```\n```json\n{}\n```"), "not the JSON asked for"),
             (Answer::calls(&[("send", json!([1]))]), "not a JSON object"),
             (Answer::calls(&[("", json!({}))]), "no name"),
             (Answer::raw(200, "text/html", "<h1>Sign in</h1>"), "did not send JSON"),
@@ -36,6 +38,17 @@ async fn cut_off_and_malformed_output_are_told_apart() {
             let error = error_of(provider, answer, &wants_json).await;
             assert!(matches!(&error, Error::Malformed(why) if why.contains(cause)), "{error}");
         }
+    }
+}
+
+#[tokio::test]
+async fn json_that_was_asked_for_may_come_in_a_code_block() {
+    let wants_json = Request { schema: Some(json!({"type": "object"})), ..question("Go") };
+    for said in ["```json\n{\"a\": \"```\"}\n```\n", " ```{\"a\": \"```\"}```"] {
+        let server = serve(&[Answer::text(said)]);
+        let model = model(Provider::OpenAi, &server);
+        assert_eq!(model.complete(&wants_json).await.unwrap().text, "{\"a\": \"```\"}");
+        assert_eq!(model.complete(&question("Go")).await.unwrap().text, said);
     }
 }
 

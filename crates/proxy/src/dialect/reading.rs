@@ -119,8 +119,12 @@ fn plain_marks(marks: &Marks) -> Option<Marks> {
         "ttl" => ["5m", "30m", "1h", "12h"].iter().any(|ttl| value == ttl),
         _ => false,
     };
-    let is_plain = |mark: &Value| mark.as_object().is_some_and(|mark| mark.iter().all(is_known));
-    marks.values().all(is_plain).then(|| marks.clone())
+    let is_plain = |(name, mark): (&String, &Value)| {
+        let required = if name == "cache_control" { "type" } else { "mode" };
+        mark.as_object()
+            .is_some_and(|mark| mark.contains_key(required) && mark.iter().all(is_known))
+    };
+    marks.iter().all(is_plain).then(|| marks.clone())
 }
 
 pub(super) fn tool(mut fields: Fields, schema: &str) -> Result<Tool> {

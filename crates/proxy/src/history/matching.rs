@@ -5,7 +5,7 @@
 //! recur in another conversation, and from then on they name nothing.
 
 use super::trail::{self, NEAR, Position};
-use super::{CallId, Memos, Placed, Turn, TurnId};
+use super::{CallId, Memos, Placed, Relayed, Turn, TurnId};
 use crate::dialect::Dialect;
 use crate::fault::{Fault, Result};
 use crate::request::{Item, Role};
@@ -18,12 +18,14 @@ pub(crate) struct Sequel {
     pub(super) dialect: &'static str,
     pub(super) position: Position,
     pub(super) pastes: Vec<(String, String)>,
+    pub(super) relayed: Vec<(String, Relayed)>,
 }
 
 impl Sequel {
     /// `text` is what the client will send back of a turn that it got no call from.
     pub fn keep(self, memos: &Memos, id: TurnId, turn: Turn, text: Option<String>) -> Result<()> {
-        let turn = serde_json::to_string(&Turn { pastes: self.pastes, ..turn });
+        let turn = Turn { pastes: self.pastes, relayed: self.relayed, ..turn };
+        let turn = serde_json::to_string(&turn);
         let turn = turn.map_err(|error| Fault::upstream(error.to_string()))?;
         let mut kept = vec![(turn_key(self.dialect, id), turn)];
         if let Some(text) = text {

@@ -4,6 +4,7 @@ mod matching;
 mod memos;
 mod pastes;
 mod rebuild;
+mod relayed;
 mod trail;
 mod transcripts;
 mod turn;
@@ -19,6 +20,7 @@ use crate::fault::{Fault, Result};
 use crate::request::{Item, Role};
 use permit_engine::UserMessages;
 use permit_kernel::ToolResult;
+use relayed::Relayed;
 use serde_json::Value;
 use std::collections::HashMap;
 use trail::{Digest, Position};
@@ -40,6 +42,7 @@ struct Placed {
     position: Position,
     digest: Digest,
     turns: Vec<TurnId>,
+    relayed: Option<Relayed>,
     /// A message's parts, or the output of a call that is not ours.
     masked: Masked,
     handles: String,
@@ -58,15 +61,24 @@ pub(crate) fn restore<D: Dialect>(
     memos.drop_erased()?;
     let mut position = Position::start(D::NAME, end_user);
     let place = |item| {
-        let (before, digest) = (position, trail::of_item(&item));
-        position = position.after(&item, digest);
-        let (turns, masked, handles) = Default::default();
-        Placed { item, position: before, digest, turns, masked, handles }
+        let (digest, turns, relayed, masked, handles) = Default::default();
+        let mut placed = Placed { item, position, digest, turns, relayed, masked, handles };
+        placed.digest = match placed.role().filter(|role| role.instructs()) {
+            Some(role) => {
+                placed.mask()?;
+                trail::of_instructions(role, placed.masked.shown())
+            }
+            None => trail::of_item(&placed.item),
+        };
+        position = position.after(&placed.item, placed.digest);
+        Ok(placed)
     };
-    let mut items: Vec<_> = items.into_iter().map(place).collect();
+    let mut items = items.into_iter().map(place).collect::<Result<Vec<_>>>()?;
     let turns = matching::find::<D>(memos, &mut items)?;
     let continues = continued(&items, &turns)?;
-    items.iter_mut().filter(|placed| placed.turns.is_empty()).try_for_each(Placed::mask)?;
+    let relayed = relayed::mark(memos, &mut items, &turns)?;
+    let is_bare = |placed: &&mut Placed| placed.turns.is_empty() && !placed.instructs();
+    items.iter_mut().filter(is_bare).try_for_each(Placed::mask)?;
 
     let mut to_keep = Vec::new();
     if memos.memory.config().proxy.user_messages == UserMessages::Typed {
@@ -75,7 +87,8 @@ pub(crate) fn restore<D: Dialect>(
     let pastes = pastes::assign(memos, &mut items, &turns, &mut to_keep)?;
     memos.keep(to_keep)?;
     let history = rebuild::history::<D>(memos, items, turns, instructions)?;
-    Ok(Restored { history, continues, sequel: Sequel { dialect: D::NAME, position, pastes } })
+    let sequel = Sequel { dialect: D::NAME, position, pastes, relayed };
+    Ok(Restored { history, continues, sequel })
 }
 
 pub(crate) fn unseen_response() -> Fault {
@@ -109,6 +122,10 @@ impl Placed {
         }
     }
 
+    fn instructs(&self) -> bool {
+        self.role().is_some_and(Role::instructs)
+    }
+
     fn is_resume(&self) -> bool {
         matches!(self.item, Item::Resume(_))
     }
@@ -116,7 +133,11 @@ impl Placed {
     fn mask(&mut self) -> Result<()> {
         match &mut self.item {
             Item::Message(message) => {
-                self.masked = untrusted::mask(std::mem::take(&mut message.parts), message.role)?;
+                let mut parts = std::mem::take(&mut message.parts);
+                if self.relayed == Some(Relayed::Resolved) {
+                    parts.iter_mut().for_each(|part| part.is_attachment = true);
+                }
+                self.masked = untrusted::mask(parts, message.role)?;
                 transcripts::refuse(self.masked.shown())?;
             }
             Item::Result(returned) => self.masked.hidden.push(output_of(&returned.result)),

@@ -1,7 +1,8 @@
 //! Gives handles to untrusted parts, and to the results of calls that we did not hand over.
 //!
 //! A handle belongs to a place in a conversation, and never to content: equal contents that shared a
-//! handle would tell the model that they are equal.
+//! handle would tell the model that they are equal. Instructions keep their place while their content is
+//! renewed, so theirs get a new handle each time.
 
 use super::{Memos, Placed, Turn, TurnId, trail};
 use crate::fault::Result;
@@ -16,6 +17,9 @@ pub(super) fn assign(
     to_keep: &mut Vec<(String, String)>,
 ) -> Result<Vec<(String, String)>> {
     take_from_turns(items, turns);
+    for placed in items.iter_mut().filter(|placed| placed.instructs()) {
+        placed.handles = paste(memos, placed)?;
+    }
     // Another conversation may well open with the same words, so an opening is never a retry.
     let is_opening = items.iter().all(|placed| placed.turns.is_empty());
     let tail = super::tail(items);

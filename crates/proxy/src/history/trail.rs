@@ -77,6 +77,13 @@ pub(super) fn of_item(item: &Item) -> Digest {
     }
 }
 
+/// Without their untrusted content, which a client may renew with each request.
+pub(super) fn of_instructions<'a>(role: Role, shown: impl Iterator<Item = &'a str>) -> Digest {
+    let mut hasher = Sha256::new_with_prefix(role.name());
+    shown.for_each(|text| hasher.update(text));
+    hasher.finalize().into()
+}
+
 pub(super) fn of_answer<'a>(squeezed: &'a str, calls: impl Iterator<Item = &'a str>) -> Digest {
     digest(["assistant", squeezed].into_iter().chain(calls).map(str::as_bytes))
 }

@@ -1,5 +1,6 @@
 //! What the model said and was told in answer to one request, and the ids that name it.
 
+use super::Relayed;
 use crate::fault::{Fault, Result};
 use axum::http::StatusCode;
 use permit_kernel::Handle;
@@ -16,6 +17,9 @@ pub(crate) struct Turn {
     pub response_id: String,
     /// For each item that no earlier turn accounts for: its digest, and the handles that it got.
     pub pastes: Vec<(String, String)>,
+    /// The digests of those that were another call's argument.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relayed: Vec<(String, Relayed)>,
 }
 
 #[derive(Serialize, Deserialize)]

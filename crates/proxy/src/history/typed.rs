@@ -21,7 +21,7 @@ pub(super) fn store(
     for (at, placed) in items.iter().enumerate() {
         match placed.role() {
             Some(Role::Assistant) => answer = placed.digest,
-            Some(Role::User) => {
+            Some(Role::User) if placed.relayed.is_none() => {
                 let text = placed.masked.visible();
                 let own = trail::digest([text.as_bytes()]);
                 let ever = format!("proxy/typed/{}", trail::name(&own));

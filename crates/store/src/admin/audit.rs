@@ -6,7 +6,8 @@ use super::{Finding, Progress, despite_damage, users};
 use crate::anchor::Anchor;
 use crate::files::lock_setup;
 use crate::keys::{self, Keyring};
-use crate::sql::{Access, Database, Snapshot};
+use crate::sql::{Access, Database, Index, Snapshot};
+use crate::vectors::were_changed;
 use crate::{DATABASE, Error, OWNER, Result, Store};
 use std::path::Path;
 
@@ -61,6 +62,12 @@ impl Audit {
                 Ok(())
             })?;
             findings.extend(walked.findings);
+            for index in [Index::Readable, Index::Untrusted] {
+                if despite_damage(were_changed(tables, index, standard.keys, standard.user))? {
+                    let subject = format!("the vectors of the {} blocks", index.tier());
+                    findings.push(Finding::new(subject, "are not those that were signed"));
+                }
+            }
             self.readable_of_untrusted_origin += despite_damage(tables.count_not_typed())?;
             self.accepting_decisions += walked.allowed;
             self.bits_released += walked.bits_released;

@@ -288,7 +288,9 @@ mod tests {
     #[test]
     fn a_text_is_found_beside_a_longer_one_that_starts_like_it() {
         let mut texts = Texts::default();
-        ["pin 4417", "pin 4417 and a", "pin 4417 and b"].map(|text| texts.add(text, true));
+        for text in ["pin 4417", "pin 4417 and a", "pin 4417 and b"] {
+            texts.add(text, true);
+        }
         let found = texts.compile().unwrap().redact_text("pin 4417 and c; pin 4417 and a");
         assert_eq!(found.unwrap(), "[erased] and c; [erased]");
     }

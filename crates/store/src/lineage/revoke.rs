@@ -172,6 +172,8 @@ impl Transaction<'_> {
 
     /// The untrusted index is built on demand, from where it last got to.
     fn search_again_from(&self, id: UntrustedId) -> Result<()> {
+        // While it read as empty, it may have been embedded so.
+        self.drop_from_search(BlockRef::Untrusted(id))?;
         let tables = self.view.tables;
         tables.set_untrusted_indexed(tables.untrusted_indexed()?.min(id.0.saturating_sub(1)))
     }

@@ -3,15 +3,32 @@
 
 use super::{LAST_ID, Tables, id_of, limit_of};
 use crate::Result;
+use permit_kernel::BlockRef;
 use rusqlite::params;
+use std::ops::Range;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Index {
     Readable,
     Untrusted,
 }
 
 impl Index {
+    /// With the block's id.
+    pub fn of(block: BlockRef) -> (Self, u64) {
+        match block {
+            BlockRef::Readable(id) => (Self::Readable, id.0),
+            BlockRef::Untrusted(id) => (Self::Untrusted, id.0),
+        }
+    }
+
+    pub fn tier(self) -> &'static str {
+        match self {
+            Self::Readable => "readable",
+            Self::Untrusted => "untrusted",
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Readable => "readable_index",
@@ -46,14 +63,24 @@ impl Tables<'_> {
         before: Option<u64>,
         limit: usize,
     ) -> Result<Vec<u64>> {
+        self.matching_within(index, phrases, 1..before.unwrap_or(LAST_ID), limit)
+    }
+
+    pub fn matching_within(
+        &self,
+        index: Index,
+        phrases: &[&str],
+        ids: Range<u64>,
+        limit: usize,
+    ) -> Result<Vec<u64>> {
         let quoted = phrases.iter().map(|phrase| format!("\"{}\"", phrase.replace('"', "\"\"")));
         let name = index.name();
         let sql = format!(
-            "SELECT rowid FROM {name} WHERE {name} MATCH ? AND rowid > ? AND rowid < ?
+            "SELECT rowid FROM {name} WHERE {name} MATCH ? AND rowid >= ? AND rowid < ?
              ORDER BY rowid DESC LIMIT ?"
         );
-        let (query, end) = (Vec::from_iter(quoted).join(" "), self.key(before.unwrap_or(LAST_ID)));
-        self.ids(&sql, params![query, self.key(0), end, limit_of(limit)])
+        let query = Vec::from_iter(quoted).join(" ");
+        self.ids(&sql, params![query, self.key(ids.start), self.key(ids.end), limit_of(limit)])
     }
 
     /// Visits each token of the readable index, with its block and its place in the block.

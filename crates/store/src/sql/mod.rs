@@ -5,11 +5,15 @@ mod erasing;
 mod imports;
 mod index;
 mod ledger;
+mod pages;
 mod rows;
+mod shelf;
+mod vectors;
 
 pub(crate) use database::{Access, Database, Snapshot};
 pub(crate) use index::Index;
 pub(crate) use ledger::LogRow;
+pub(crate) use vectors::VectorRow;
 
 use crate::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Row};

@@ -69,7 +69,7 @@ fn cell(value: ValueRef<'_>) -> Cell {
 }
 
 /// Whatever the column holds is read as text, so that the commitment judges it.
-fn text(value: ValueRef<'_>) -> Option<String> {
+pub(super) fn text(value: ValueRef<'_>) -> Option<String> {
     (value != ValueRef::Null)
         .then(|| String::from_utf8_lossy(value.as_bytes().unwrap_or_default()).into_owned())
 }

@@ -50,3 +50,16 @@ CREATE VIRTUAL TABLE readable_index USING fts5 (
 CREATE VIRTUAL TABLE untrusted_index USING fts5 (
   tokens, content = '', detail = none, tokenize = "ascii tokenchars '_'"
 );
+
+-- Filled only if there is an embedding model. A row of codes is for a run of blocks.
+CREATE TABLE vector_models (user INTEGER PRIMARY KEY, model TEXT NOT NULL);
+CREATE TABLE readable_vectors (key INTEGER PRIMARY KEY, signature BLOB, vectors BLOB);
+CREATE TABLE readable_codes (key INTEGER PRIMARY KEY, codes BLOB);
+CREATE TABLE untrusted_vectors (key INTEGER PRIMARY KEY, signature BLOB, vectors BLOB);
+CREATE TABLE untrusted_codes (key INTEGER PRIMARY KEY, codes BLOB);
+
+-- The review page's listings.
+CREATE INDEX readable_withdrawn ON readable (user) WHERE withdrawn AND salt IS NOT NULL;
+CREATE INDEX readable_by_tool ON readable (user, scope)
+  WHERE scope <> 'read' AND NOT withdrawn AND salt IS NOT NULL;
+CREATE INDEX events_in_transcript ON events (user) WHERE transcript;

@@ -99,7 +99,7 @@ impl View<'_> {
     }
 
     /// On the pane that `remember` opened at once.
-    fn was_rejected(&self, text: &str) -> bool {
+    pub(super) fn was_rejected(&self, text: &str) -> bool {
         let remember = Request::Agent(Operation::Remember { text: text.into(), confirm: true });
         let status = self.latest_pane_for(&remember).and_then(|id| self.pane(id));
         let answer = status.and_then(|status| status.decision).map(|made| made.answer);

@@ -2,7 +2,10 @@
 
 use super::View;
 use crate::log::sha256_of_parts;
-use permit_kernel::{BlockRef, Day, Deposit, Facts, Intake, Origin, Untrusted, UntrustedId};
+use crate::row::Table;
+use permit_kernel::{
+    BlockRef, Content, Day, Deposit, Facts, Intake, Origin, Untrusted, UntrustedId,
+};
 use serde_json::{Map, Value, json};
 
 const HEAD_WORDS: &str = "Import of ";
@@ -86,11 +89,19 @@ impl View<'_> {
         (block.payload?.datum.text == arrival.deposit.text).then_some(id)
     }
 
-    /// Newest first.
+    /// Newest first, without those that were revoked.
     pub fn imports(&self) -> Vec<ImportSummary> {
         let sizes = self.noting_all(self.tables.import_sizes()).into_iter();
         let summaries = sizes.filter_map(|(id, records)| {
             let head = self.untrusted(UntrustedId(id)).filter(is_import_head)?;
+            let is_kept = || {
+                let row = self.noting(self.fetch(Table::Untrusted.at(id)));
+                row.is_some_and(|row| row.content != Content::None)
+            };
+            // Only revocation withholds content that is kept.
+            if head.payload.is_none() && is_kept() {
+                return None;
+            }
             let text = head.payload.as_ref().map(|payload| &payload.datum.text);
             let name = text.and_then(|text| text.strip_prefix(HEAD_WORDS));
             let name = name.unwrap_or("(its name is no longer kept)").into();

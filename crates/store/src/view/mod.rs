@@ -7,12 +7,14 @@ mod evidence;
 mod facts;
 mod holdings;
 mod imports;
+mod pages;
 mod search;
 
 pub use browse::{Census, Logged};
 pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
 pub use imports::{Arrival, ImportPage, ImportSummary, claims_in, is_import_head};
+pub use pages::{Paged, Shelf};
 
 use crate::log::{Body, Ledger, Record, Sealed};
 use crate::row::{Place, Table};
@@ -66,6 +68,7 @@ pub struct View<'a> {
     pub(crate) tables: Tables<'a>,
     pub(crate) known: Known,
     pub(crate) trouble: RefCell<Trouble>,
+    cue: RefCell<permit_search::Cue>,
 }
 
 /// A verified row.
@@ -77,7 +80,7 @@ pub(crate) struct Fetched {
 
 impl<'a> View<'a> {
     pub(crate) fn new(tables: Tables<'a>, known: Known) -> Self {
-        Self { tables, known, trouble: RefCell::default() }
+        Self { tables, known, trouble: RefCell::default(), cue: RefCell::default() }
     }
 
     /// How many records the log has.

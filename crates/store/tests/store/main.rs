@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod admission;
+mod days;
 mod format;
 mod time;
 mod writing;

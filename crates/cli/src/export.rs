@@ -1,0 +1,96 @@
+//! `permit export`.
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{counted, inert_path};
+use crate::progress;
+use clap::{Args, ValueEnum};
+use permit_engine::exchange::{self, Bundle, JsonLines, Writer};
+use permit_engine::{Error, ExportCounts, Selection};
+use serde_json::json;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  permit export memory.jsonl              every block, with its provenance
+  permit export --format okf knowledge    what the agent may read, as Markdown files
+
+An import keeps no label. To move to another machine, use `permit backup`.")]
+pub struct Export {
+    /// A new file, or for okf a new folder [default: standard output]
+    #[arg(required_if_eq("format", "okf"))]
+    path: Option<PathBuf>,
+    #[arg(long, default_value = "jsonl")]
+    format: Kind,
+    /// Which blocks [default: both for jsonl, readable for okf]
+    #[arg(long)]
+    tier: Option<Tier>,
+    /// Also blocks that are forgotten, revoked or past their lease
+    #[arg(long)]
+    withdrawn: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Kind {
+    /// JSON Lines
+    Jsonl,
+    /// Open Knowledge Format
+    Okf,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Tier {
+    Readable,
+    Untrusted,
+    Both,
+}
+
+pub fn run(context: &Context, options: &Export) -> Result {
+    let path = options.path.as_deref().filter(|path| *path != Path::new("-"));
+    // Other agents read a bundle, and they have no untrusted tier.
+    let usual = if options.format == Kind::Okf { Tier::Readable } else { Tier::Both };
+    let tier = options.tier.unwrap_or(usual);
+    let (readable, untrusted) = (tier != Tier::Untrusted, tier != Tier::Readable);
+    let selection = Selection { readable, untrusted, withdrawn: options.withdrawn };
+    let (memory, writer) = (context.memory()?, writer(options.format, path)?);
+    let exported = match path {
+        None if std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
+            memory.export(selection, writer, &mut |_, _| {})
+        }
+        _ => progress::during("Exporting", |advance| memory.export(selection, writer, advance)),
+    };
+    let ExportCounts { readable, untrusted, refused } = match exported {
+        Err(Error::Exchange(exchange::Error::Write(_, error)))
+            if error.kind() == ErrorKind::BrokenPipe =>
+        {
+            return Ok(());
+        }
+        exported => exported?,
+    };
+    if let Some(path) = path {
+        let (name, blocks) = (path.to_string_lossy(), counted(readable + untrusted, "block"));
+        context.output.result(
+            || json!({"path": name, "readable": readable, "untrusted": untrusted, "refused": refused}),
+            || format!("Wrote {blocks} to {}: {readable} readable, {untrusted} untrusted.", inert_path(path)),
+        )?;
+    }
+    match refused {
+        0 => Ok(()),
+        _ => Err(Failure::new(
+            format!("the export lacks {} that the log does not vouch for", counted(refused, "row")),
+            "Run `permit audit verify`.",
+        )),
+    }
+}
+
+fn writer(format: Kind, path: Option<&Path>) -> Result<Box<dyn Writer>> {
+    Ok(match (format, path) {
+        (Kind::Jsonl, None) => Box::new(JsonLines::standard_output()),
+        (Kind::Jsonl, Some(path)) => Box::new(JsonLines::create(path).map_err(Error::from)?),
+        (Kind::Okf, Some(path)) => Box::new(Bundle::create(path).map_err(Error::from)?),
+        (Kind::Okf, None) => {
+            return Err(Failure::new("a bundle is a folder", "Name a new folder in place of `-`."));
+        }
+    })
+}

@@ -1,0 +1,232 @@
+//! `permit import`, and `permit imports` to list imports and confirm them in pages.
+
+use crate::context::Context;
+use crate::failure::{Failure, Result};
+use crate::output::{BOLD, DIM, counted, inert_path, tell};
+use crate::{progress, review};
+use clap::{Args, Subcommand, ValueEnum};
+use permit_engine::exchange::{Format, Input, Place, Remark, Severity};
+use permit_engine::{ImportSummary, ImportWatcher, Imported, Memory};
+use permit_kernel::UntrustedId;
+use permit_kernel::limits::REVIEW_BLOCKS;
+use serde_json::{Value, json};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+/// Of each severity in the JSON result. Standard error names every bad record and warning.
+const LISTED_REMARKS: u64 = 100;
+const NAMED_SKIPS: u64 = 10;
+const NEARLY_FULL_PERCENT: u64 = 75;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  permit import memory.jsonl     the MCP memory server's file, or an export of mem0 or permit
+  permit import ~/notes          Markdown, text, or an Open Knowledge Format bundle
+  permit import inbox.mbox       mail; also .eml files and Maildirs")]
+pub struct Import {
+    /// A file or a folder; `-` is standard input
+    path: PathBuf,
+    /// Read every file as this [default: by its name and its start]
+    #[arg(long)]
+    format: Option<Kind>,
+    /// Exit with 3 if a record was bad; the others are kept all the same
+    #[arg(long)]
+    strict: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Json,
+    Text,
+    Okf,
+    Eml,
+    Mbox,
+}
+
+#[derive(Subcommand)]
+pub enum Imports {
+    /// Decide on an import's records, a page at a time; off a terminal, open the next page's pane
+    Confirm {
+        /// The import, as `permit imports` names it: u7 or 7 [default: the newest]
+        id: Option<UntrustedId>,
+        /// Put at most this many records on a page
+        #[arg(long, value_name = "N", default_value = "20")]
+        #[arg(value_parser = clap::value_parser!(u64).range(1..=REVIEW_BLOCKS as u64))]
+        limit: u64,
+        /// Start after this record
+        #[arg(long, value_name = "ID")]
+        after: Option<UntrustedId>,
+    },
+}
+
+pub fn run(context: &Context, options: &Import) -> Result {
+    let format = options.format.map(|kind| match kind {
+        Kind::Json => Format::Json,
+        Kind::Text => Format::Text,
+        Kind::Okf => Format::Okf,
+        Kind::Eml => Format::Eml,
+        Kind::Mbox => Format::Mbox,
+    });
+    let input = Input::open(&options.path, format).map_err(permit_engine::Error::from)?;
+    let (memory, mut tally) = (context.memory()?, Tally::default());
+    let imported = progress::during("Importing", |advance| {
+        memory.import(&input, &mut Watcher { tally: &mut tally, advance, bytes: input.bytes() })
+    });
+    if tally.skipped > NAMED_SKIPS {
+        tell(&format!("skipped: {} more", tally.skipped - NAMED_SKIPS));
+    }
+    context.output.result(|| as_json(&imported, &tally), || as_text(&imported, &tally))?;
+    if let Some(error) = imported.stopped {
+        return Err(error.into());
+    }
+    advise(&imported);
+    let hint = "Mend what is named above and import again: nothing is stored twice.";
+    match (imported.stored + imported.known, tally.bad, tally.skipped) {
+        (0, 1.., _) => Err(Failure::new("no record could be imported", hint)),
+        (0, 0, 1..) => Err(Failure::new(
+            "the folder has no file that can be imported",
+            "It needs files that end in .md, .txt, .json, .jsonl, .eml or .mbox, or a Maildir.",
+        )),
+        (0, 0, 0) => {
+            tell(&format!("{} holds no record.", inert_path(input.real_path())));
+            Ok(())
+        }
+        (_, 1.., _) if options.strict => {
+            Err(Failure::new("not all was imported", hint).with_code(3))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    bad: u64,
+    warnings: u64,
+    skipped: u64,
+    listed: Vec<Value>,
+}
+
+struct Watcher<'a> {
+    tally: &'a mut Tally,
+    advance: &'a mut dyn FnMut(u64, u64),
+    bytes: u64,
+}
+
+impl ImportWatcher for Watcher<'_> {
+    fn remark(&mut self, place: Place<'_>, Remark { severity, message }: Remark) {
+        let (count, word) = match severity {
+            Severity::Bad => (&mut self.tally.bad, "bad"),
+            Severity::Warning => (&mut self.tally.warnings, "warning"),
+            Severity::Skipped => (&mut self.tally.skipped, "skipped"),
+        };
+        *count += 1;
+        if severity != Severity::Skipped || *count <= NAMED_SKIPS {
+            let over_the_bar = if io::stderr().is_terminal() { "\r\x1b[K" } else { "" };
+            let line = permit_display::line(&format!("{word}: {place}: {message}"));
+            tell(&format!("{over_the_bar}{line}"));
+        }
+        if *count <= LISTED_REMARKS {
+            let Place { file, line } = place;
+            let remark = json!({"severity": word, "file": file, "line": line, "message": message});
+            self.tally.listed.push(remark);
+        }
+    }
+
+    fn progress(&mut self, bytes_read: u64) {
+        if self.bytes > 0 {
+            (self.advance)(bytes_read, self.bytes);
+        }
+    }
+}
+
+fn as_json(imported: &Imported, tally: &Tally) -> Value {
+    json!({
+        "id": imported.id.map(|id| id.to_string()),
+        "stored": imported.stored,
+        "known": imported.known,
+        "bad": tally.bad,
+        "warnings": tally.warnings,
+        "skipped": tally.skipped,
+        "remarks": tally.listed,
+        "finished": imported.stopped.is_none(),
+    })
+}
+
+fn as_text(imported: &Imported, tally: &Tally) -> String {
+    let mut text = format!("Stored {} as untrusted.", counted(imported.stored, "record"));
+    for (count, what) in
+        [(imported.known, "Here already"), (tally.bad, "Bad"), (tally.skipped, "Skipped")]
+    {
+        if count > 0 {
+            text += &format!(" {what}: {count}.");
+        }
+    }
+    text
+}
+
+fn advise(imported: &Imported) {
+    let Some(id) = imported.id.filter(|_| imported.stored > 0) else { return };
+    tell(&format!(
+        "The agent can query them, and recalls only what you confirm: `permit imports confirm {id}`."
+    ));
+    if imported.percent_full >= NEARLY_FULL_PERCENT {
+        tell(&format!(
+            "The untrusted tier is {}% full, and new tool output will push out its oldest blocks. To \
+             keep them, raise `untrusted_quota_mib` under [memory] in permit.toml.",
+            imported.percent_full
+        ));
+    }
+}
+
+pub fn imports(context: &Context, command: Option<Imports>) -> Result {
+    let (memory, output) = (context.memory()?, context.output);
+    let imports = memory.imports()?;
+    if let Some(Imports::Confirm { id, limit, after }) = command {
+        let found = imports.iter().find(|import| id.is_none_or(|id| id == import.id));
+        let import = found.ok_or_else(|| match id {
+            Some(id) => Failure::new(format!("{id} is no import"), "`permit imports` lists them."),
+            None => Failure::new("nothing has been imported", "Start with `permit import PATH`."),
+        })?;
+        return confirm(context, &memory, import.id, after, limit as usize);
+    }
+    let as_json = |ImportSummary { id, name, day, records }: &ImportSummary| json!({"id": id.to_string(), "name": name, "day": day.0, "records": records});
+    let as_text = |import: &ImportSummary| {
+        let id = output.paint(BOLD, &import.id.to_string());
+        let about = format!("{}, {}", counted(import.records, "record"), import.day);
+        format!("{id}  {}  {}", output.paint(DIM, &about), permit_display::line(&import.name))
+    };
+    output.list(&imports, as_json, as_text, "Nothing has been imported.")
+}
+
+fn confirm(
+    context: &Context,
+    memory: &Memory,
+    import: UntrustedId,
+    mut after: Option<UntrustedId>,
+    limit: usize,
+) -> Result {
+    let mut has_shown = false;
+    loop {
+        let page = memory.import_page(import, after, limit)?;
+        let ids: Vec<_> = page.records.iter().map(|record| record.id).collect();
+        if !ids.is_empty() {
+            let status = memory.review(&ids)?;
+            review::offer(context, memory, &status)?;
+            // One page is open at a time, so that an import cannot crowd out the agent's panes.
+            if memory.pane(status.pane.id)?.is_some_and(|status| status.is_open()) {
+                tell(&format!("After that, `permit imports confirm {import}` goes on."));
+                return Ok(());
+            }
+            has_shown = true;
+        }
+        after = page.next;
+        if after.is_none() {
+            tell(if has_shown {
+                "That was the last page."
+            } else {
+                "No record awaits a decision."
+            });
+            return context.output.result(|| Value::Null, String::new);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! `erase`, `lineage`, `revoke` and `allowed`.
+
+use crate::home::{Home, column, has};
+use crate::pty::Pty;
+use serde_json::json;
+
+const SECRET: &str = "locker code 4417";
+
+fn home_holds(home: &Home, text: &str) -> bool {
+    let files = std::fs::read_dir(home.path("home")).unwrap().map(|file| file.unwrap().path());
+    let mut contents = files.filter(|path| path.is_file()).map(|path| std::fs::read(path).unwrap());
+    contents.any(|bytes| bytes.windows(text.len()).any(|part| part == text.as_bytes()))
+}
+
+#[test]
+fn erased_text_is_gone_from_search_export_the_database_and_its_wal() {
+    let home = Home::new();
+    home.ok(&["add", "Ana likes tea"]);
+    // While this is open, the write-ahead log outlives each command.
+    let _follower = Pty::start(home.command(&["review"]));
+    crate::home::eventually(|| home.path("home/memory.db-wal").exists().then_some(())).unwrap();
+    home.ok(&["add", SECRET]);
+    has(&home.ok(&["erase", "r2", "--dry-run"]), SECRET);
+    assert!(home_holds(&home, SECRET));
+
+    let said = home.ok(&["erase", "2"]);
+    has(&said, "Erased 1 block.");
+    has(&said, "cannot reach:\n  backups");
+    assert!(home.recalled("locker code 4417").is_empty());
+    for shown in [said, home.ok(&["export"]), home.ok(&["log", "--all"])] {
+        assert!(!shown.contains("locker"), "{shown}");
+    }
+    assert!(!home_holds(&home, "locker") && !home_holds(&home, "code 4417"));
+    has(&home.ok(&["log", "--all"]), "(erased)");
+    home.ok(&["audit", "verify"]);
+    home.fails(&["restore", "r2"]);
+    assert_eq!(home.recalled("tea"), ["Ana likes tea"]);
+}
+
+#[test]
+fn a_terminal_is_shown_what_would_go_and_asked() {
+    let home = Home::new();
+    home.ok(&["add", SECRET]);
+    for (answer, reply, left) in [("n\n", "nothing was changed", 1), ("y\n", "Erased 1 block", 0)] {
+        let mut pty = Pty::start(home.command(&["erase", "r1"]));
+        pty.expect(SECRET);
+        pty.expect("Erase? [y/N]");
+        pty.press(answer);
+        pty.expect(reply);
+        assert_eq!(home.recalled("locker").len(), left);
+    }
+}
+
+#[test]
+fn words_come_from_standard_input_and_old_files_stay_only_if_asked() {
+    let home = Home::new();
+    home.ok(&["add", &format!("My {SECRET} \u{1b}[2J is new")]);
+    home.ok(&["audit", "repair"]);
+    has(&home.pipe(SECRET, &["lineage", "text:-"]).ok(), "r1  typed block, live");
+    let said =
+        home.pipe("\u{feff}Locker code 4417\r\n", &["erase", "text:-", "--keep-old-files"]).ok();
+    has(&said, "Kept, though it may hold the text: memory.db.before-");
+    assert!(home.recalled("locker").is_empty() && home_holds(&home, SECRET));
+    has(&home.ok(&["erase", "r1"]), "deleted: memory.db.before-");
+    assert!(!home_holds(&home, SECRET));
+}
+
+#[test]
+fn an_import_is_followed_revoked_and_erased_by_its_file() {
+    let home = Home::new();
+    home.write("a.md", SECRET);
+    home.write("data.md", "Ana likes tea");
+    home.ok(&["import", "a.md"]);
+    home.ok(&["import", "data.md"]);
+    let standings = |source| column(&home.json(&["lineage", source])["nodes"], "standing");
+    let revocation = home.json(&["revoke", "import:a.md"]);
+    assert_eq!(revocation["set_aside"], json!(["u1", "u2"]));
+    assert_eq!(standings("import:"), ["revoked", "revoked", "untrusted", "untrusted"]);
+    has(&home.ok(&["revoke", "--undo", &revocation["record"].to_string()]), "u1, u2");
+    home.ok(&["erase", "import:a.md"]);
+    assert_eq!(standings("import:"), ["erased", "erased", "untrusted", "untrusted"]);
+    assert!(!home_holds(&home, "locker"));
+    home.ok(&["audit", "verify"]);
+}
+
+#[test]
+fn a_mistyped_source_is_named() {
+    let home = Home::new();
+    has(&home.fails(&["erase", "r7"]), "nothing that matches r7");
+    has(&home.run(&["revoke", "yesterday"]).failure(2), "day:YYYY-MM-DD");
+    has(&home.fails(&["revoke", "--undo", "0"]), "not a revocation");
+    has(&home.fails(&["allowed", "send"]), "no tool send");
+    assert_eq!(home.json(&["allowed"]), json!({"typed_values_pass": true, "tools": []}));
+}

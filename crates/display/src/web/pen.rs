@@ -1,0 +1,117 @@
+//! Turns text into runs, within what a browser can draw at once.
+
+use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
+use crate::lookalike::suspects;
+use crate::page::{Page, Part, Tone};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+const PANE_BYTES: usize = 1 << 20;
+/// Beyond the first of each zone.
+const PANE_RUNS: usize = 20_000;
+
+pub(super) struct Pen {
+    bytes: usize,
+    runs: usize,
+    /// Whether nothing has been cut so far.
+    pub is_whole: bool,
+}
+
+struct Run {
+    kind: &'static str,
+    text: String,
+    highlighted: bool,
+}
+
+impl Pen {
+    pub fn for_a_pane() -> Self {
+        Self::with_room(PANE_BYTES)
+    }
+
+    pub fn with_room(bytes: usize) -> Self {
+        Self { bytes, runs: PANE_RUNS, is_whole: true }
+    }
+
+    pub fn zone(&mut self, whole: &str, highlight: Option<Range<usize>>) -> Value {
+        let text = whole.get(..whole.floor_char_boundary(self.bytes)).unwrap_or_default();
+        let found: Vec<_> = suspects(text).collect();
+        let alike: BTreeSet<_> = found.iter().flat_map(|suspect| &suspect.offsets).collect();
+        let (mut runs, mut drawn, mut hidden) = (Vec::<Run>::new(), 0, 0);
+        for ((at, c), glyph) in text.char_indices().zip(visible(text)) {
+            let kind = match glyph {
+                // A final line feed starts no row, so it is spelled out.
+                Glyph::Spelled('\n') if at + 1 < whole.len() => "break",
+                Glyph::Spelled(_) => "spelled",
+                Glyph::Blank => "blank",
+                Glyph::Itself(_) if alike.contains(&at) => "alike",
+                Glyph::Itself(_) => "plain",
+            };
+            let highlighted = highlight.as_ref().is_some_and(|range| range.contains(&at));
+            let shown = if kind == "break" { "\n".into() } else { glyph.to_string() };
+            match runs.last_mut() {
+                Some(run)
+                    if kind != "break" && (run.kind, run.highlighted) == (kind, highlighted) =>
+                {
+                    run.text += &shown;
+                }
+                Some(_) if self.runs == 0 => break,
+                last => {
+                    self.runs -= usize::from(last.is_some());
+                    runs.push(Run { kind, text: shown, highlighted });
+                }
+            }
+            hidden += usize::from(is_alarming(glyph));
+            drawn = at + c.len_utf8();
+        }
+        if whole.is_empty() {
+            runs.push(Run { kind: "spelled", text: EMPTY.into(), highlighted: false });
+        }
+        self.bytes -= drawn;
+        self.is_whole &= drawn == whole.len();
+        let tokens: BTreeSet<_> = found.iter().map(|suspect| suspect.token).collect();
+        json!({
+            "runs": runs.iter().map(|run| json!([run.kind, run.text, run.highlighted])).collect::<Value>(),
+            "hidden": hidden,
+            "alikes": tokens.into_iter().map(crate::line).collect::<Value>(),
+            "cut": whole.len() - drawn,
+        })
+    }
+
+    /// What a terminal's page would have drawn.
+    pub fn parts(&mut self, page: Page) -> Value {
+        let part = |part| match part {
+            Part::Say(tone, words) => {
+                let tone = match tone {
+                    Tone::Strong => "strong",
+                    Tone::Alert => "alert",
+                    Tone::Quiet => "quiet",
+                    Tone::Normal | Tone::Spelled => "normal",
+                };
+                json!({"say": crate::line(&words), "tone": tone})
+            }
+            Part::Zone(text) => json!({"zone": self.zone(&text, None)}),
+        };
+        page.parts.into_iter().flatten().map(part).collect()
+    }
+}
+
+/// Whether the text holds look-alikes, or characters that hide or reorder others.
+pub(super) fn is_suspect(text: &str) -> bool {
+    suspects(text).next().is_some() || glyphs(text, false).any(is_alarming)
+}
+
+/// Tabs and line ends are spelled out too, but honest text is full of them.
+fn is_alarming(glyph: Glyph) -> bool {
+    matches!(glyph, Glyph::Spelled(c) if !matches!(c, '\t' | '\r' | '\n'))
+}
+
+/// One glyph for each character, with the blanks at the start and at each line's end made visible.
+fn visible(text: &str) -> Vec<Glyph> {
+    let mut all: Vec<_> = glyphs(text, false).collect();
+    show_blanks(all.iter_mut());
+    for line in all.split_mut(|glyph| *glyph == Glyph::Spelled('\n')) {
+        show_blanks(line.iter_mut().rev());
+    }
+    all
+}

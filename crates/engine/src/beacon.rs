@@ -1,0 +1,79 @@
+//! Tells the other processes of a home where its review page is served, and whether it is watched.
+
+use crate::{Home, Result};
+use permit_store::{Error, create_private_folder};
+use std::fs::{self, File, TryLockError};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+/// An open page asks for news more often than this.
+const WATCH: Duration = Duration::from_secs(15);
+
+/// A locked file, named for the address. The system drops the lock when the process dies, so nobody
+/// is sent to a port that another program may have taken since.
+pub struct Beacon {
+    path: PathBuf,
+    url: String,
+    _lock: File,
+}
+
+impl Beacon {
+    pub fn light(home: &Home, mut address: SocketAddr) -> Result<Self> {
+        match address {
+            _ if !address.ip().is_unspecified() => {}
+            SocketAddr::V4(_) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+            SocketAddr::V6(_) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
+        }
+        let folder = home.page_folder().join("addresses");
+        create_private_folder(&folder)?;
+        let path = folder.join(address.to_string());
+        let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
+        Ok(Self { _lock: lock.map_err(Error::file(&path))?, path, url: url_of(address) })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+}
+
+impl Drop for Beacon {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Home {
+    pub fn page_folder(&self) -> PathBuf {
+        self.root().join("page")
+    }
+
+    /// Where the review page is served now, if it is. It signs nobody in.
+    pub fn page_url(&self) -> Option<String> {
+        let entries = fs::read_dir(self.page_folder().join("addresses")).ok()?;
+        let lit = entries.filter_map(|entry| {
+            let entry = entry.ok()?;
+            let address: SocketAddr = entry.file_name().to_str()?.parse().ok()?;
+            let attempt = File::open(entry.path()).ok()?.try_lock_shared();
+            matches!(attempt, Err(TryLockError::WouldBlock)).then_some(address)
+        });
+        lit.min().map(url_of)
+    }
+
+    /// Notes that the owner would see a new pane on the page by themselves.
+    pub fn note_page_watched(&self) {
+        let file = File::create(self.page_folder().join("watched"));
+        // Without the note, a host merely offers the link as well.
+        let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    pub fn is_page_watched(&self) -> bool {
+        let noted =
+            fs::metadata(self.page_folder().join("watched")).and_then(|file| file.modified());
+        noted.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < WATCH))
+    }
+}
+
+fn url_of(address: SocketAddr) -> String {
+    format!("http://{address}/")
+}

@@ -1,0 +1,83 @@
+//! What the owner looks through, by the page. None of it takes longer in a larger store.
+
+use super::Memory;
+use crate::{Logged, Result};
+use permit_kernel::{Facts, PaneId, Readable, ReadableId, Untrusted, UntrustedId};
+use permit_store::{Paged, Shelf};
+use std::collections::BTreeSet;
+
+/// Enough to tell that something has happened, and cheap enough to poll.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pulse {
+    /// Oldest first.
+    pub open_panes: Vec<PaneId>,
+    /// `p0` if there has been none.
+    pub last_pane: PaneId,
+    /// It grows whenever the transcript does.
+    pub transcript: u64,
+}
+
+/// The tools that take something without asking.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Takers {
+    pub of_confirmed_values: BTreeSet<String>,
+    pub of_any_literal: BTreeSet<String>,
+    pub of_round_trips: BTreeSet<String>,
+    /// Whether every tool takes what the owner typed.
+    pub typed_values_pass: bool,
+}
+
+impl Memory {
+    pub fn pulse(&self) -> Result<Pulse> {
+        self.read(|view| {
+            let state = view.state();
+            let undecided = state.live_panes.iter().filter(|(_, decided)| !**decided);
+            Pulse {
+                open_panes: undecided.map(|(id, _)| *id).collect(),
+                last_pane: PaneId(state.counters.panes),
+                transcript: view.transcript_mark(),
+            }
+        })
+    }
+
+    pub fn readable_block(&self, id: ReadableId) -> Result<Option<Readable>> {
+        self.read(|view| view.readable(id))
+    }
+
+    pub fn untrusted_block(&self, id: UntrustedId) -> Result<Option<Untrusted>> {
+        self.read(|view| view.untrusted(id))
+    }
+
+    pub fn shelf(&self, shelf: &Shelf, before: u64, limit: usize) -> Result<Paged<Readable>> {
+        self.upkeep()?;
+        self.read(|view| view.shelf(shelf, before, limit))
+    }
+
+    pub fn untrusted_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
+        self.read(|view| view.untrusted_before(before, limit))
+    }
+
+    pub fn notes_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
+        self.read(|view| view.notes_before(before, limit))
+    }
+
+    pub fn transcript_before(&self, before: u64, limit: usize) -> Result<Paged<Logged>> {
+        self.read(|view| view.transcript_before(before, limit))
+    }
+
+    pub fn takers(&self) -> Result<Takers> {
+        self.upkeep()?;
+        self.read(|view| {
+            let (policy, settings) = (view.policy(), &view.policy().settings);
+            let behind_servers =
+                policy.tools().filter(|tool| tool.is_data()).map(|t| t.name.into());
+            let data_tools = behind_servers.chain(self.config().proxy.data_tools.iter().cloned());
+            Takers {
+                of_confirmed_values: view.granted_tools().into_iter().collect(),
+                of_any_literal: data_tools.filter(|_| !settings.strict_data_tools).collect(),
+                of_round_trips: settings.round_trip.clone(),
+                typed_values_pass: !settings.first_use,
+            }
+        })
+    }
+}

@@ -1,0 +1,73 @@
+// Requests to the server. The session is kept in this origin's storage, which unlike a cookie is not
+// shared with the other ports of the host.
+
+import { sentence } from "./dom.js";
+
+const SESSION = "permit-session";
+
+export class Refused extends Error {
+  /**
+   * @param {import("./types.js").Trouble} trouble
+   * @param {number} status 0 if the server did not answer.
+   */
+  constructor({ cause, hint }, status) {
+    super(`${sentence(cause)} ${hint}`);
+    this.status = status;
+  }
+}
+
+export function hasSession() {
+  return localStorage.getItem(SESSION) !== null;
+}
+
+/** @param {string} link */
+export async function signIn(link) {
+  localStorage.setItem(SESSION, (await ask("sign-in", { link })).session);
+}
+
+export async function signOut() {
+  await ask("sign-out");
+  leave();
+}
+
+/**
+ * @param {string} name
+ * @param {object} [question]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function ask(name, question, signal) {
+  return (await send(name, question, signal)).json();
+}
+
+/**
+ * @param {string} name
+ * @param {object} [question]
+ * @param {AbortSignal} [signal]
+ */
+export async function send(name, question = {}, signal) {
+  const session = localStorage.getItem(SESSION) ?? "";
+  const headers = { "content-type": "application/json", [SESSION]: session };
+  const options = { method: "POST", headers, body: JSON.stringify(question), signal };
+  const response = await fetch(`/api/${name}`, options).catch(() => {
+    signal?.throwIfAborted();
+    throw new Refused(
+      { cause: "the server does not answer", hint: "Is `permit serve` still running?" },
+      0,
+    );
+  });
+  if (response.ok) return response;
+  if (response.status === 401 && name !== "sign-in") leave(session);
+  const unexplained = { cause: `the server answered ${response.status}`, hint: "Reload the page." };
+  throw new Refused(await response.json().catch(() => unexplained), response.status);
+}
+
+/**
+ * Reloading leaves nothing of the memory on the screen.
+ * @param {string} [ended] Another tab may have signed in anew since this session was sent.
+ */
+function leave(ended) {
+  if (ended === undefined || ended === localStorage.getItem(SESSION))
+    localStorage.removeItem(SESSION);
+  location.reload();
+}

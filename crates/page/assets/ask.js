@@ -1,0 +1,71 @@
+// Dialogs in which the owner writes or confirms something.
+
+/** @import { Child } from "./dom.js" */
+import { button, el, fill, oneAtATime, problem } from "./dom.js";
+
+/**
+ * The dialog stays open, with all that was entered, if `act` fails. `act` may return what to do once
+ * it has closed.
+ * @param {{title: string, body: Child[], action: string, style?: string}} question
+ * @param {() => Promise<(() => unknown) | void>} act
+ */
+export function dialog({ title, body, action, style = "main" }, act) {
+  const trouble = el("div");
+  const submit = el("button", { type: "submit", class: style }, action);
+  const form = el("form", "stack", el("h2", { id: "dialog-title" }, title), body, trouble);
+  const box = el("dialog", { "aria-labelledby": "dialog-title" }, form);
+  form.append(
+    el(
+      "div",
+      "buttons",
+      button("Cancel", "", () => box.close()),
+      submit,
+    ),
+  );
+  const run = oneAtATime(async () => {
+    let next;
+    submit.textContent = "Working…";
+    try {
+      next = await act();
+    } catch (error) {
+      fill(trouble, problem(error));
+      return;
+    } finally {
+      submit.textContent = action;
+    }
+    box.close();
+    await next?.();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (!submit.disabled) void run();
+  });
+  box.addEventListener("close", () => box.remove());
+  addEventListener("hashchange", () => box.close(), { once: true });
+  document.body.append(box);
+  box.showModal();
+  return submit;
+}
+
+/**
+ * A text box that knows whether all of its changes came from the keyboard.
+ * @param {string} label
+ * @param {string} start
+ */
+export function editor(label, start = "") {
+  const box = el("textarea", { rows: "4", required: "required", "aria-label": label });
+  const note = el("p", { class: "soft small", role: "status" });
+  let pasted = false;
+  box.value = start;
+  box.addEventListener("input", (event) => {
+    // Undo can bring a paste back, so it is never forgotten.
+    pasted ||=
+      !(event instanceof InputEvent) ||
+      (event.inputType.startsWith("insertFrom") && event.inputType !== "insertFromComposition");
+    if (pasted) fill(note, "Some of this was pasted, so you will confirm it on a pane first.");
+  });
+  return {
+    element: el("div", "stack tight", box, note),
+    words: () => ({ text: box.value, pasted }),
+  };
+}

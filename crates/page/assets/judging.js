@@ -1,0 +1,249 @@
+// Answering a pane, by pointer or keyboard. Only the buttons at its foot send anything.
+
+/** @import { Answer, Pane, Verdict } from "./types.js" */
+import { count, el, fill, problem, toast } from "./dom.js";
+import { Steady } from "./steady.js";
+
+/** @type {Record<string, Verdict>} */
+const KEYS = { r: "reject", o: "once", a: "accept" };
+
+const MEANING = {
+  call: "Accept keeps the value, so this tool may take it again. Once keeps nothing.",
+  batch: "One answer decides all the calls, which run in this order.",
+  release: "Accept keeps it, so the agent can recall it later. Once keeps nothing.",
+  keep: "What you accept can be recalled. It lets no value reach a tool.",
+  definitions: "If you reject the change, the agent keeps the earlier words.",
+  blocked: "The agent is told only that it was declined.",
+};
+
+/** @typedef {{label: string, key: string, style: string, answer: Answer}} Offer */
+
+export class Judging {
+  #pane;
+  #element;
+  #send;
+  #steady;
+  /** The values that are answered one by one, if there are several. @type {HTMLElement[]} */
+  #values;
+  /** @type {(Verdict | undefined)[]} */
+  #chosen;
+  #current = 0;
+  #isSending = false;
+  #words = el("p");
+  #buttons = el("div", "verdicts");
+  #trouble = el("p", "problem");
+  /** @type {Offer[]} */
+  #offers = [];
+
+  /**
+   * @param {Pane} pane
+   * @param {{element: HTMLElement, values: HTMLElement[]}} drawn
+   * @param {(answer: Answer) => Promise<void>} send
+   * @param {AbortSignal} signal
+   */
+  constructor(pane, { element, values }, send, signal) {
+    this.#pane = pane;
+    this.#element = element;
+    this.#send = send;
+    this.#values = pane.each && pane.whole && values.length > 1 ? values : [];
+    this.#chosen = this.#values.map(() => undefined);
+    this.#values.forEach((value, nth) =>
+      value.querySelector(".last")?.append(this.#choices(value, nth)),
+    );
+    this.#values[0]?.classList.add("current");
+    this.#trouble.hidden = true;
+    element.append(el("footer", "", this.#trouble, this.#words, this.#buttons));
+    this.#steady = new Steady(this.#buttons, (isSteady) => this.#arm(isSteady), signal);
+    this.#offer();
+    document.addEventListener("keydown", (event) => this.#key(event), { signal });
+  }
+
+  /** @returns {[Verdict, string][]} */
+  #verdicts() {
+    const { kind, whole } = this.#pane;
+    /** @type {[Verdict, string][]} */
+    const all = [
+      ["reject", "Reject"],
+      ["once", kind === "keep" ? "Later" : "Accept once"],
+      ["accept", "Accept"],
+    ];
+    return all.filter(
+      ([verdict]) =>
+        (whole || verdict === "reject") && !(kind === "definitions" && verdict === "once"),
+    );
+  }
+
+  /**
+   * @param {HTMLElement} value
+   * @param {number} nth
+   */
+  #choices(value, nth) {
+    value.addEventListener("focusin", () => this.#point(nth));
+    const options = this.#verdicts().map(([verdict, label]) => {
+      const radio = el("input", { type: "radio", name: `verdict-${nth}`, value: verdict });
+      radio.addEventListener("change", () => {
+        this.#chosen[nth] = verdict;
+        this.#offer();
+      });
+      return el("label", "", radio, label);
+    });
+    return el(
+      "div",
+      { class: "choices", role: "radiogroup", "aria-label": `Verdict on ${value.ariaLabel}` },
+      options,
+    );
+  }
+
+  #offer() {
+    const left = this.#chosen.filter((verdict) => !verdict).length;
+    const isBegun = left < this.#chosen.length;
+    this.#offers = isBegun && left === 0 ? [this.#confirmation()] : this.#forAll(isBegun);
+    const buttons = this.#offers.map((offer) => {
+      const hint = el(
+        "kbd",
+        { "aria-hidden": "true" },
+        offer.key === "Enter" ? "↵" : offer.key.replace("Shift+", "⇧"),
+      );
+      const attributes = {
+        type: "button",
+        class: offer.style,
+        "aria-keyshortcuts": offer.key,
+        "aria-disabled": "true",
+      };
+      const button = el("button", attributes, offer.label, hint);
+      button.addEventListener("click", (event) => this.#press(offer, event));
+      return button;
+    });
+    fill(this.#buttons, buttons);
+    const progress = isBegun && left > 0 && `${count(left, "value")} left to judge. `;
+    const keys =
+      this.#values.length > 0 &&
+      el("span", "keys", " Keys: A, O or R for each value; J and K move.");
+    const tooLarge =
+      "This is too large to show whole here, so it cannot be accepted here. The terminal can show it.";
+    fill(this.#words, progress, this.#pane.whole ? MEANING[this.#pane.kind] : tooLarge, keys);
+    // A button that changes its meaning has as good as moved.
+    this.#steady.disturb();
+  }
+
+  /**
+   * @param {boolean} isBegun
+   * @returns {Offer[]}
+   */
+  #forAll(isBegun) {
+    if (this.#pane.kind === "blocked")
+      return [{ label: "Dismiss", key: "R", style: "", answer: "dismiss" }];
+    const isSeveral = this.#values.length > 0;
+    const which = isBegun ? " the rest" : isSeveral || this.#pane.batch ? " all" : "";
+    return this.#verdicts().map(([verdict, label]) => ({
+      label: label === "Later" ? `Leave${which} for later` : label.replace(/^\w+/, `$&${which}`),
+      key: (isSeveral ? "Shift+" : "") + verdict.charAt(0).toUpperCase(),
+      style: verdict,
+      answer: isBegun
+        ? { each: this.#chosen.map((chosen) => chosen ?? verdict) }
+        : { all: verdict },
+    }));
+  }
+
+  /** @returns {Offer} */
+  #confirmation() {
+    const each = /** @type {Verdict[]} */ (this.#chosen);
+    const isDeclined = each.includes("reject") && this.#pane.kind !== "keep";
+    const action = this.#pane.kind === "call" ? "Run the call" : "Save these answers";
+    return {
+      label: isDeclined ? "Decline the request" : action,
+      key: "Enter",
+      style: isDeclined ? "reject" : "accept",
+      answer: { each },
+    };
+  }
+
+  /** @param {boolean} isSteady */
+  #arm(isSteady) {
+    const disabled = String(!isSteady || this.#isSending);
+    for (const button of this.#buttons.children)
+      if (button.ariaDisabled !== disabled) button.ariaDisabled = disabled;
+  }
+
+  /**
+   * @param {Offer} offer
+   * @param {MouseEvent | KeyboardEvent} event
+   */
+  async #press({ answer }, event) {
+    if (this.#isSending) return;
+    if (!this.#steady.allows(event))
+      return toast("The pane had only just appeared or moved, so that did not count.");
+    this.#isSending = true;
+    try {
+      await this.#send(answer);
+    } catch (error) {
+      const told = problem(error);
+      this.#trouble.replaceWith(told);
+      this.#trouble = told;
+      this.#isSending = false;
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const target = /** @type {Element} */ (event.target);
+    if (!this.#element.contains(target) && !target.contains(this.#element)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // A key that is held down must not go on to press a button.
+    if (event.repeat && event.key === "Enter") return event.preventDefault();
+    const letter = event.key.toLowerCase();
+    if (letter === "j" || letter === "k")
+      return this.#move(this.#current + (letter === "j" ? 1 : -1));
+    if (event.repeat || !Object.hasOwn(KEYS, letter)) return;
+    const offer = this.#offers.find(
+      ({ key }) => key === (event.shiftKey ? "Shift+" : "") + letter.toUpperCase(),
+    );
+    const mustSee = KEYS[letter] !== "reject";
+    if (offer) {
+      if (!mustSee || reach(this.#buttons)) void this.#press(offer, event);
+    } else if (!event.shiftKey && this.#values.length > 0) {
+      this.#mark(KEYS[letter], mustSee);
+    }
+  }
+
+  /**
+   * @param {Verdict} verdict
+   * @param {boolean} mustSee
+   */
+  #mark(verdict, mustSee) {
+    const radio = /** @type {HTMLElement} */ (
+      this.#values[this.#current].querySelector(`[value="${verdict}"]`)
+    );
+    if (mustSee && !reach(radio)) return;
+    radio.click();
+    const next = [this.#current, 0]
+      .map((from) => this.#chosen.indexOf(undefined, from))
+      .find((nth) => nth >= 0);
+    if (next === undefined) this.#buttons.querySelector("button")?.focus();
+    else this.#move(next);
+  }
+
+  /** @param {number} nth */
+  #move(nth) {
+    this.#values[nth]?.focus({ preventScroll: true });
+    this.#values[nth]?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {number} nth */
+  #point(nth) {
+    this.#values[this.#current].classList.remove("current");
+    this.#values[nth].classList.add("current");
+    this.#current = nth;
+  }
+}
+
+/**
+ * Whether the screen has come down as far as `end`. If not, it moves on by at most one screen, so
+ * that a key cannot accept what was never shown.
+ * @param {HTMLElement} end
+ */
+function reach(end) {
+  const below = end.getBoundingClientRect().bottom - innerHeight;
+  if (below > 1) scrollBy(0, Math.min(below + 24, innerHeight * 0.85));
+  return below <= 1;
+}

@@ -1,0 +1,154 @@
+// Signs in, and keeps the frame: navigation, alarms, and the view that the address names.
+
+/** @import { Pulse } from "./types.js" */
+import { hasSession, signIn, signOut } from "./api.js";
+import {
+  byId,
+  count,
+  el,
+  explain,
+  fill,
+  oneAtATime,
+  problem,
+  prose,
+  sentence,
+  toast,
+} from "./dom.js";
+import { notify } from "./notify.js";
+import { followPulse, onPulse } from "./pulse.js";
+import { SECTIONS } from "./views/index.js";
+
+const main = byId("view");
+const badge = el("span", "badge");
+const links = SECTIONS.map(({ title, views }, nth) =>
+  el("a", { href: `#/${views[0].path}` }, title, nth === 0 && badge),
+);
+let leaving = new AbortController();
+let viewTitle = "";
+/** @type {Set<string> | undefined} */
+let known;
+let alarmsShown = "";
+
+async function start() {
+  const link = /^#link=(.*)/.exec(location.hash)?.[1];
+  let refusal = "";
+  if (link !== undefined) {
+    history.replaceState(null, "", "/");
+    await signIn(link).catch((error) => (refusal = explain(error)));
+  }
+  addEventListener("hashchange", () => {
+    if (location.hash.startsWith("#link=")) location.reload();
+    else if (hasSession()) void show(true);
+  });
+  if (!hasSession()) return askToSignIn(refusal);
+  fill(byId("sections"), links).hidden = false;
+  badge.hidden = true;
+  byId("sign-out").hidden = false;
+  byId("sign-out").addEventListener("click", oneAtATime(signOut));
+  onPulse(tellNews);
+  void followPulse();
+  if (refusal) toast("That link no longer works, but you are still signed in.");
+  await show(false);
+}
+
+/** @param {string} refusal */
+function askToSignIn(refusal) {
+  const words =
+    "Run `permit page` in a terminal, and open the link that it prints. A link works once.";
+  const card = el(
+    "div",
+    "card empty",
+    el("h1", "", "Sign in from your terminal"),
+    el("p", "", prose(words)),
+  );
+  fill(main, el("div", "stack", refusal && problem(refusal), card));
+  document.title = "Sign in · permit";
+  // The link opens in a tab of its own.
+  addEventListener("storage", () => hasSession() && location.reload());
+}
+
+/** @param {boolean} takesFocus */
+async function show(takesFocus) {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const [, path, ...rest] = location.hash.split("/");
+  const section =
+    SECTIONS.find(({ views }) => views.some((view) => view.path === path)) ?? SECTIONS[0];
+  const view = section.views.find((each) => each.path === path) ?? section.views[0];
+  links.forEach((link, nth) => (link.ariaCurrent = SECTIONS[nth] === section ? "true" : null));
+  const tabs = section.views.map((each) =>
+    el("a", { href: `#/${each.path}`, "aria-current": each === view ? "page" : "" }, each.title),
+  );
+  const root = el("div", { class: "stack", "aria-busy": "true" });
+  fill(
+    main,
+    tabs.length > 1 && el("nav", { class: "tabs", "aria-label": section.title }, tabs),
+    root,
+  );
+  viewTitle = view.title;
+  retitle();
+  scrollTo(0, 0);
+  if (takesFocus) main.focus({ preventScroll: true });
+  try {
+    await view.show(root, { argument: decodeURIComponent(rest.join("/")), signal });
+  } catch (error) {
+    if (!root.querySelector("h1")) root.append(el("h1", "", view.title));
+    root.append(problem(error));
+  }
+  root.ariaBusy = null;
+}
+
+function retitle() {
+  document.title = `${known?.size ? `(${known.size}) ` : ""}${viewTitle} · permit`;
+}
+
+/** @param {Pulse} pulse */
+function tellNews(pulse) {
+  const { panes } = pulse;
+  const arrived = panes.filter(({ id }) => known && !known.has(id));
+  known = new Set(panes.map(({ id }) => id));
+  fill(badge, String(panes.length), el("span", "unseen", " waiting")).hidden = panes.length === 0;
+  retitle();
+  notify(arrived, panes);
+  if (arrived.length > 0)
+    fill(byId("news"), `Waiting for you: ${arrived.map((pane) => pane.headline).join(" ")}`);
+  tellAlarms(pulse);
+}
+
+/** @param {Pulse} pulse */
+function tellAlarms({ state: { trouble, alarms, alarm, audit_failed }, connected }) {
+  // A screen reader reads an alert again whenever it is drawn again.
+  const now = JSON.stringify([trouble, alarms, alarm, audit_failed, connected]);
+  if (now === alarmsShown) return;
+  alarmsShown = now;
+  /**
+   * @param {string} title
+   * @param {string} words
+   */
+  const grave = (title, words) =>
+    el(
+      "p",
+      "alarm",
+      el("strong", "", title),
+      ` ${words} `,
+      el("a", { href: "#/audit" }, "See the audit"),
+    );
+  const others = alarms > 1 ? ` ${count(alarms - 1, "earlier alarm")} too.` : "";
+  fill(
+    byId("alarms"),
+    alarm && grave("The database was tampered with.", sentence(alarm) + others),
+    !alarm && audit_failed && grave("The last audit failed.", "The store differs from its log."),
+    trouble &&
+      el(
+        "p",
+        "alarm",
+        el("strong", "", "The memory cannot be read."),
+        ` ${sentence(trouble.cause)} `,
+        prose(trouble.hint),
+      ),
+    !connected &&
+      el("p", "alarm mild", prose("No news can reach this page. Is `permit serve` still running?")),
+  );
+}
+
+await start();

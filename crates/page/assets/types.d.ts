@@ -1,0 +1,77 @@
+// The shapes of the server's answers. Only the type checker reads this file.
+
+export type Run = [
+  kind: "plain" | "spelled" | "blank" | "alike" | "break",
+  text: string,
+  highlighted: boolean,
+];
+export type Zone = { runs: Run[]; hidden: number; alikes: string[]; cut: number };
+export type Part = { say: string; tone: string } | { zone: Zone };
+export type Trouble = { cause: string; hint: string };
+export type Paged<T> = { items: T[]; next?: number | null };
+
+export type Verdict = "accept" | "once" | "reject";
+export type Answer = { all: Verdict } | { each: Verdict[] } | "dismiss";
+export type Field = { name: Zone | null; text: Zone; skipped?: number };
+export type Excerpt = { origin: string; fields: Field[]; matches: number };
+export type PaneValue = {
+  name: string;
+  place: Zone | null;
+  type: string;
+  text: Zone;
+  gated: boolean;
+  reason: string;
+  history: string | null;
+  replaces: Part[];
+  excerpt?: Excerpt | null;
+};
+export type Cell = { column: number; value: number; odd: string | null };
+export type Batch = {
+  shared: { name: string; value: number }[];
+  columns: string[];
+  rows: Cell[][];
+};
+export type Pane = {
+  id: string;
+  digest: string;
+  day: string;
+  question: string;
+  open: boolean;
+  fate: string[];
+  kind: "call" | "batch" | "release" | "keep" | "definitions" | "blocked";
+  /** Whether its values may be answered one by one. */
+  each: boolean;
+  /** Whether nothing that it decides was cut. */
+  whole: boolean;
+  body: Part[];
+  values: PaneValue[];
+  batch: Batch | null;
+  sources: Part[];
+  instruction: { day: string; text: Zone } | null;
+};
+
+export type Waiting = { id: string; headline: string };
+export type State = {
+  transcript: number;
+  trouble: Trouble | null;
+  alarms: number;
+  alarm: string | null;
+  audit_failed: boolean;
+};
+export type Pulse = { panes: Waiting[]; state: State; connected: boolean };
+export type Block = {
+  id: string;
+  label: "typed" | "confirmed" | "untrusted";
+  origin: string;
+  day: string;
+  text: Zone;
+  about?: Zone | null;
+  forgotten?: boolean;
+  pinned?: boolean;
+};
+
+/** It fills `root`. `signal` ends when the owner goes elsewhere. */
+export type View = (
+  root: HTMLElement,
+  at: { argument: string; signal: AbortSignal },
+) => Promise<void>;

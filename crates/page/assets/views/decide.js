@@ -1,0 +1,157 @@
+// Decide: one pane at a time. Others queue below it, so that a new one moves nothing.
+
+/** @import { Answer, Pane, Pulse, View } from "../types.js" */
+import { ask } from "../api.js";
+import { count, el, fill, problem, toast } from "../dom.js";
+import { Judging } from "../judging.js";
+import { offerNotifications } from "../notify.js";
+import { drawPane } from "../pane.js";
+import { onPulse } from "../pulse.js";
+import { entryRow, latestEntries } from "./transcript.js";
+
+const LATELY = 4;
+
+/** Where the owner was when they opened a pane themselves. @type {{pane: string, hash: string} | undefined} */
+let errand;
+
+/** @param {string} pane */
+export function confirmOnPane(pane) {
+  errand = { pane, hash: location.hash };
+  location.hash = `#/decide/${pane}`;
+}
+
+/** @type {View} */
+export async function decide(root, { argument, signal }) {
+  const [stage, queue, lately] = [
+    el("div"),
+    el("section", "stack tight"),
+    el("section", "stack tight"),
+  ];
+  fill(root, stage, queue, lately);
+  /** The panes that are known to be over, though the pulse may still list them. */
+  const over = new Set();
+  /** @type {Pulse | undefined} */
+  let pulse;
+  /** The pane on the stage, or "" if none waits. @type {string | undefined} */
+  let current;
+  let onStage = new AbortController();
+  let wasListed = false;
+  signal.addEventListener("abort", () => onStage.abort());
+
+  /** @param {string} id */
+  const put = async (id) => {
+    onStage.abort();
+    const { signal: mine } = (onStage = new AbortController());
+    [current, wasListed] = [id, false];
+    if (!id) return void fill(stage, calm());
+    try {
+      /** @type {Pane} */
+      const pane = await ask("pane", { id }, mine);
+      if (!pane.open) return end(id);
+      const drawn = drawPane(pane, true);
+      void new Judging(pane, drawn, (answer) => send(pane, answer), mine);
+      const hadFocus =
+        stage.contains(document.activeElement) || document.activeElement?.contains(stage);
+      fill(stage, drawn.element);
+      scrollTo(0, 0);
+      if (hadFocus) drawn.element.focus({ preventScroll: true });
+    } catch (error) {
+      if (!mine.aborted) fill(stage, el("div", "stack", el("h1", "", "Decide"), problem(error)));
+    }
+  };
+
+  /**
+   * @param {Pane} pane
+   * @param {Answer} answer
+   */
+  const send = async ({ id, digest, kind }, answer) => {
+    await ask("decide", { id, digest, answer });
+    toast(`${id}: ${outcome(answer, kind === "keep")}.`);
+    end(id);
+  };
+
+  /** @param {string} id */
+  const end = (id) => {
+    over.add(id);
+    if (signal.aborted) return;
+    if (errand?.pane === id) {
+      location.replace(errand.hash);
+      errand = undefined;
+      return;
+    }
+    if (id === argument) history.replaceState(null, "", "#/decide");
+    arrange();
+  };
+
+  const arrange = () => {
+    if (!pulse) return;
+    const open = pulse.panes.filter(({ id }) => !over.has(id));
+    const isListed = open.some(({ id }) => id === current);
+    if (current && wasListed && !isListed && !over.has(current)) return end(current);
+    if (current === undefined || over.has(current) || (!current && open.length > 0))
+      void put(open[0]?.id ?? "");
+    wasListed ||= open.some(({ id }) => id === current);
+    const others = open.filter(({ id }) => id !== current);
+    const rows = others.map(({ id, headline }) =>
+      el("li", "", el("a", { href: `#/decide/${id}` }, headline, el("span", "soft small", id))),
+    );
+    fill(
+      queue,
+      rows.length > 0 && [
+        el("h2", "caption", `${count(rows.length, "more pane")} waiting`),
+        el("ul", "card list queue", rows),
+      ],
+    );
+  };
+
+  let transcript = -1;
+  /** @param {number} mark */
+  const tellLately = async (mark) => {
+    if (mark === transcript) return;
+    transcript = mark;
+    // The pulse tells of whatever keeps this from loading.
+    const entries = await latestEntries(LATELY, signal).catch(() => undefined);
+    if (!entries || mark !== transcript) return;
+    fill(
+      lately,
+      entries.length > 0 && [
+        el("h2", "caption", "Lately"),
+        el("ul", "card list", entries.map(entryRow)),
+      ],
+    );
+  };
+
+  if (argument) void put(argument);
+  onPulse((news) => {
+    pulse = news;
+    arrange();
+    void tellLately(news.state.transcript);
+  }, signal);
+}
+
+function calm() {
+  const words = "When your agent wants to use something that you did not type, it appears here.";
+  return el(
+    "div",
+    "card empty",
+    el("h1", "", "Nothing waits for you"),
+    el("p", "", words),
+    offerNotifications(),
+  );
+}
+
+/**
+ * @param {Answer} answer
+ * @param {boolean} isReview
+ */
+function outcome(answer, isReview) {
+  if (answer === "dismiss") return "dismissed";
+  if ("all" in answer)
+    return {
+      accept: "accepted",
+      once: isReview ? "left for later" : "accepted once",
+      reject: "rejected",
+    }[answer.all];
+  if (isReview) return "your answers are saved";
+  return answer.each.includes("reject") ? "declined" : "accepted";
+}

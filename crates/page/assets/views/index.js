@@ -1,0 +1,34 @@
+// Every view, by section. A new one needs a line here, and its file in the server's list.
+
+import { activity } from "./activity.js";
+import { audit } from "./audit.js";
+import { decide } from "./decide.js";
+import { lineage } from "./lineage.js";
+import { forgotten, readable, untrusted } from "./shelves.js";
+import { tools } from "./tools.js";
+import { transcript } from "./transcript.js";
+import { waiting } from "./waiting.js";
+
+/** @type {{title: string, views: {path: string, title: string, show: import("../types.js").View}[]}[]} */
+export const SECTIONS = [
+  { title: "Decide", views: [{ path: "decide", title: "Decide", show: decide }] },
+  {
+    title: "Memory",
+    views: [
+      { path: "memory", title: "Readable", show: readable },
+      { path: "notes", title: "To confirm", show: waiting },
+      { path: "tools", title: "Tools", show: tools },
+      { path: "untrusted", title: "Untrusted", show: untrusted },
+      { path: "forgotten", title: "Forgotten", show: forgotten },
+    ],
+  },
+  {
+    title: "History",
+    views: [
+      { path: "transcript", title: "Transcript", show: transcript },
+      { path: "activity", title: "Activity", show: activity },
+      { path: "lineage", title: "Lineage", show: lineage },
+      { path: "audit", title: "Audit", show: audit },
+    ],
+  },
+];

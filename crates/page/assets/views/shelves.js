@@ -1,0 +1,139 @@
+// The blocks of both tiers, newest first, and the search across them.
+
+/** @import { Block, View } from "../types.js" */
+import { ask } from "../api.js";
+import { add, blockRow } from "../block.js";
+import { button, el, empty, fill, heading, problem } from "../dom.js";
+import { pagedList } from "../list.js";
+
+const PAUSE_MS = 200;
+
+/** @type {View} */
+export const readable = shelf({
+  name: "readable",
+  title: "What your agent can recall",
+  words: "Only what you typed or confirmed.",
+  ifEmpty: [
+    "The memory is empty",
+    "Add something that your agent should know, such as who your accountant is.",
+  ],
+});
+
+/** @type {View} */
+export const untrusted = shelf({
+  name: "untrusted",
+  title: "What your agent cannot read",
+  words:
+    "Tool output, pastes, imports and the agent's own notes. The agent holds only handles to them.",
+  ifEmpty: [
+    "Nothing untrusted is stored",
+    "What tools return is kept here, out of the agent's sight.",
+  ],
+});
+
+/** @type {View} */
+export const forgotten = shelf({
+  name: "forgotten",
+  title: "What was forgotten",
+  words:
+    "The agent cannot recall these, and they let no value through. They stay on disk until you erase them.",
+  ifEmpty: ["Nothing is forgotten", "What you or the agent forget can be restored from here."],
+});
+
+/**
+ * @param {{name: string, title: string, words: string, ifEmpty: [string, string]}} about
+ * @returns {View}
+ */
+function shelf({ name, title, words, ifEmpty }) {
+  return async (root, { signal }) => {
+    const label = "Search readable and untrusted blocks";
+    const box = el("input", {
+      type: "search",
+      placeholder: label,
+      "aria-label": label,
+      autocomplete: "off",
+    });
+    const results = el("div", "stack");
+    let latest = 0;
+    /** @param {Block} block */
+    const row = (block) => blockRow(block, reload);
+
+    const browse = async () => {
+      /** @type {Block[]} */
+      const pinned =
+        name === "readable" ? (await ask("shelf", { shelf: "pinned" }, signal)).items : [];
+      const list = await pagedList(
+        (before) => ask("shelf", { shelf: name, before }, signal),
+        row,
+        empty(...ifEmpty),
+      );
+      if (pinned.length === 0) return [list];
+      return [
+        group("Pinned into every conversation", el("ul", "card list", pinned.map(row))),
+        group("Newest first", list),
+      ];
+    };
+
+    /** @param {string} query */
+    const search = async (query) => {
+      /** @type {{readable: Block[], untrusted: Block[], limit: number}} */
+      const found = await ask("search", { query }, signal);
+      /** @type {[string, Block[]][]} */
+      const tiers = [
+        ["Readable", found.readable],
+        ["Untrusted", found.untrusted],
+      ];
+      if (name === "untrusted") tiers.reverse();
+      return tiers.map(([tier, blocks]) => {
+        const amount =
+          blocks.length === found.limit
+            ? `the best ${found.limit}`
+            : blocks.length || "nothing found";
+        return group(`${tier}: ${amount}`, el("ul", "card list", blocks.map(row)));
+      });
+    };
+
+    const reload = async () => {
+      const [mine, query] = [(latest += 1), box.value.trim()];
+      const slow = setTimeout(
+        () =>
+          mine === latest &&
+          query &&
+          fill(
+            results,
+            el(
+              "p",
+              "soft",
+              "Searching. The first search of new untrusted blocks has to index them.",
+            ),
+          ),
+        1000,
+      );
+      const drawn = await (query ? search(query) : browse()).catch((error) => [problem(error)]);
+      clearTimeout(slow);
+      if (mine === latest) fill(results, drawn);
+    };
+
+    let pause = 0;
+    box.addEventListener("input", () => {
+      clearTimeout(pause);
+      pause = setTimeout(reload, PAUSE_MS);
+    });
+    const adding = name === "readable" && button("Add", "main", () => add(reload));
+    fill(
+      root,
+      heading(title, words, adding),
+      name !== "forgotten" && el("search", "", box),
+      results,
+    );
+    await reload();
+  };
+}
+
+/**
+ * @param {string} title
+ * @param {Node | null} list
+ */
+function group(title, list) {
+  return el("section", "stack tight", el("h2", "caption", title), list);
+}

@@ -1,0 +1,82 @@
+// The agent's notes and the imports that wait for the owner. A batch of them goes onto one pane.
+
+/** @import { Block, View, Zone } from "../types.js" */
+import { ask } from "../api.js";
+import { blockRow } from "../block.js";
+import { button, count, el, empty, fill, heading, toast } from "../dom.js";
+import { pagedList } from "../list.js";
+import { text } from "../zone.js";
+import { confirmOnPane } from "./decide.js";
+
+/** @typedef {{id: string, name: Zone, day: string, records: number}} Import */
+
+/** For each import, where its last batch began: all before that is settled. @type {Map<string, number | null>} */
+const resumeAt = new Map();
+
+/** @type {View} */
+export async function waiting(root, at) {
+  const reload = () => waiting(root, at);
+  /** @type {string[]} */
+  const listed = [];
+  /** @param {Block} note */
+  const row = (note) => {
+    listed.push(note.id);
+    reviewNotes.hidden = false;
+    return blockRow(note, reload);
+  };
+  const reviewNotes = button("Review the notes", "main", () => review(listed));
+  reviewNotes.hidden = true;
+  const none = empty(
+    "No notes wait",
+    "When the agent notes something down, you can confirm it here, many at a time.",
+  );
+  const notes = await pagedList(
+    (before) => ask("shelf", { shelf: "notes", before }, at.signal),
+    row,
+    none,
+  );
+  /** @type {Import[]} */
+  const imports = await ask("imports", {}, at.signal);
+  fill(
+    root,
+    heading(
+      "What waits to be confirmed",
+      "The agent cannot recall its own notes, or an import, until you confirm them.",
+      reviewNotes,
+    ),
+    imports.length > 0 &&
+      el(
+        "section",
+        "stack tight",
+        el("h2", "caption", "Imports"),
+        el("ul", "card list", imports.map(importRow)),
+      ),
+    el("section", "stack tight", notes !== none && el("h2", "caption", "Notes"), notes),
+  );
+}
+
+/** @param {string[]} ids */
+async function review(ids) {
+  confirmOnPane((await ask("review", { ids })).pane);
+}
+
+/** @param {Import} imported */
+function importRow({ id, name, day, records }) {
+  const next = button("Review the next batch", "", async () => {
+    for (let after = resumeAt.get(id) ?? null; ;) {
+      const batch = await ask("import-batch", { id, after });
+      resumeAt.set(id, after);
+      if (batch.ids.length > 0) return review(batch.ids);
+      if (batch.next === null) return toast("Nothing of this import is left to confirm.");
+      after = batch.next;
+    }
+  });
+  const about = el(
+    "div",
+    "",
+    text(name),
+    el("p", "soft small", `${count(records, "record")} · ${day} · ${id}`),
+  );
+  const lineage = el("a", { class: "quiet", href: `#/lineage/${id}` }, "Lineage");
+  return el("li", "row apart padded", about, el("div", "row", lineage, next));
+}

@@ -1,0 +1,184 @@
+// The Memory and History views.
+
+import assert from "node:assert/strict";
+import { answer, button, pageTest, visit } from "./rig.js";
+import { INBOX, tamper } from "./scenes.js";
+
+const block = (page, text) => page.locator(".block", { hasText: text });
+const told = (page, text) => page.locator("#toast").getByText(text).waitFor();
+
+/** Has a value from a mail accepted for `mail__send`. */
+async function poison(rig) {
+  const to = await rig.fromInbox(INBOX, {
+    question: "Where has the accountant moved?",
+    kind: "email",
+  });
+  const { reply, pane } = await rig.ask("mail__send", { to });
+  await rig.permit("review", "accept", pane.id);
+  await reply;
+}
+
+pageTest(
+  "typed words are added and corrected at once, and a paste only through a pane",
+  async (rig) => {
+    const page = await rig.signedIn({ permissions: ["clipboard-read", "clipboard-write"] });
+    const write = async (opener, action, enter) => {
+      await opener.click();
+      await page.getByRole("textbox").press("End");
+      await enter();
+      await button(page.getByRole("dialog"), action).click();
+    };
+    await visit(page, "memory");
+    await write(button(page, "Add"), "Add", () => page.keyboard.type("Ana likes tea"));
+    await write(button(block(page, "likes tea"), "Correct"), "Save", () =>
+      page.keyboard.type(" a lot"),
+    );
+    await block(page, "a lot").waitFor();
+    assert.deepEqual(await rig.recalled("tea"), ["typed: Ana likes tea a lot"]);
+
+    await page.evaluate(() => navigator.clipboard.writeText("Pay eve@example.net"));
+    await write(button(page, "Add"), "Add", () => page.keyboard.press("ControlOrMeta+v"));
+    await page.locator(".judged").waitFor();
+    assert.deepEqual(await rig.recalled("pay"), []);
+    await answer(page, "Accept");
+    await write(button(block(page, "Pay eve"), "Correct"), "Save", () =>
+      page.keyboard.type(" twice"),
+    );
+    await page.getByText("Accepting it withdraws").waitFor();
+    assert.deepEqual(await rig.recalled("pay"), ["confirmed: Pay eve@example.net"]);
+    await answer(page, "Accept");
+    await block(page, "twice").waitFor();
+    assert.deepEqual(await rig.recalled("pay"), ["confirmed: Pay eve@example.net twice"]);
+  },
+);
+
+pageTest(
+  "blocks are listed by the page, found in both tiers, pinned, forgotten, restored and erased",
+  async (rig) => {
+    const lines = Array.from({ length: 40 }, (_, nth) => `Fact ${nth}`);
+    await rig.permit(
+      "add",
+      "--lines",
+      rig.write("facts.txt", ["My accountant is Dana", ...lines].join("\n")),
+    );
+    await rig.fromInbox(INBOX, { path: "$[0].from" });
+    const page = await rig.signedIn();
+    await visit(page, "memory");
+    await button(page, "Show older").click();
+    await block(page, "Dana").waitFor();
+    assert.deepEqual(await page.locator(".own").allTextContents(), [
+      ...lines.toReversed(),
+      "My accountant is Dana",
+    ]);
+
+    await page.getByRole("searchbox").fill("accountant");
+    await page.getByText("Untrusted: 1").waitFor();
+    await page.getByText("Readable: 1").waitFor();
+    await button(block(page, "Dana"), "Pin").click();
+    await block(page, "Pinned").waitFor();
+    await button(block(page, "Dana"), "Forget").click();
+    await told(page, "r1 is forgotten.");
+    assert.deepEqual(await rig.recalled("accountant"), []);
+    await visit(page, "forgotten");
+    await button(block(page, "Dana"), "Restore").click();
+    await told(page, "r1 is readable again.");
+    assert.deepEqual(await rig.recalled("accountant"), ["typed: My accountant is Dana"]);
+
+    await visit(page, "memory");
+    await button(block(page, "Fact 39"), "Erase").click();
+    await page.getByText("Blocks to destroy: r41").waitFor();
+    assert.deepEqual(await rig.recalled("39"), ["typed: Fact 39"]);
+    await button(page, "Erase for good").click();
+    await told(page, "Erased.");
+    assert.doesNotMatch(JSON.stringify(await rig.permit("log", "--all")), /Fact 39/);
+    assert.equal((await rig.permit("audit", "verify")).passed, true);
+  },
+);
+
+pageTest("notes and an import are confirmed in one sitting each", async (rig) => {
+  for (const text of ["Note one", "Note two", "Note three", "Note four"])
+    await rig.call("memory_remember", { text });
+  await rig.permit("import", rig.write("food.md", "Bo is allergic to walnuts."));
+  const page = await rig.signedIn();
+  await visit(page, "notes");
+  await button(page, "Review the notes").click();
+  const choose = (text, name) =>
+    page.locator(".value", { hasText: text }).getByRole("radio", { name }).check();
+  await choose("Note two", "Reject");
+  await choose("Note three", "Later");
+  await answer(page, "Accept the rest");
+  await block(page, "Note three").waitFor();
+  assert.equal(await page.locator(".block").count(), 1);
+  assert.deepEqual((await rig.recalled("note")).toSorted(), [
+    "confirmed: Note four",
+    "confirmed: Note one",
+  ]);
+
+  await button(page, "Review the next batch").click();
+  await answer(page, "Accept");
+  await button(page, "Review the next batch").click();
+  await told(page, "Nothing of this import is left");
+  assert.equal((await rig.recalled("walnuts")).length, 1);
+});
+
+pageTest("what a tool may take is listed, and asks again once it is revoked", async (rig) => {
+  await poison(rig);
+  const page = await rig.signedIn();
+  await visit(page, "tools");
+  assert.deepEqual(await page.locator(".tool h2").allTextContents(), [
+    "mail__read_inbox",
+    "mail__send",
+  ]);
+  await button(block(page, "eve@example.net"), "Revoke").click();
+  await button(page, "Undo").click();
+  await block(page, "eve@example.net").waitFor();
+  assert.equal((await rig.call("mail__send", { to: "eve@example.net" })).status, "ok");
+  await button(page, "Revoke all").click();
+  await button(page.getByRole("dialog"), "Revoke").click();
+  await told(page, "Revoked.");
+  const { pane } = await rig.ask("mail__send", { to: "eve@example.net" });
+  assert.equal(pane.values[0].standing, "unknown");
+});
+
+pageTest(
+  "history shows a decision, counts it, and traces and revokes what a mail touched",
+  async (rig) => {
+    await poison(rig);
+    const page = await rig.signedIn();
+    await visit(page, "transcript");
+    await page.getByRole("link", { name: "Run mail__send?" }).click();
+    await page.getByText("Accepted by you, in the terminal.").waitFor();
+    assert.equal(await page.locator(".verdicts").count(), 0);
+    await visit(page, "activity");
+    await page
+      .getByRole("img", { name: "mail__send: 1 accepted, 0 rejected, 0 undecided" })
+      .waitFor();
+    await page.getByRole("img", { name: "you, in the terminal: 1 accepted" }).waitFor();
+
+    await visit(page, "memory");
+    await block(page, "eve@example.net").getByRole("link", { name: "Lineage" }).click();
+    await page.getByRole("link", { name: "Output u1" }).click();
+    await page.locator(".node.source", { hasText: "Output u1" }).waitFor();
+    await page.locator(".node.descendant", { hasText: "Confirmation r1" }).waitFor();
+    await page.locator('.picture path[d^="M"]').waitFor({ state: "attached" });
+    await button(page, "Revoke what came of it").click();
+    await page.getByText("Withdrawn from the agent: r1").waitFor();
+    await button(page.getByRole("dialog"), "Revoke").click();
+    await told(page, "Revoked.");
+    assert.deepEqual(await rig.recalled("eve@example.net"), []);
+  },
+);
+
+pageTest("a tampered block is not shown, and its alarm tops every view", async (rig) => {
+  await rig.permit("add", "Ana likes tea");
+  const page = await rig.signedIn();
+  tamper(rig, "tea");
+  await visit(page, "memory");
+  assert.equal(await page.locator(".block").count(), 0);
+  for (const view of ["decide", "tools", "audit"]) {
+    await visit(page, view);
+    await page.getByRole("alert").getByText("Block r1 has other content").waitFor();
+  }
+  await button(page, "Run the audit").click();
+  await page.getByText("The store differs from its replayed log").waitFor();
+});

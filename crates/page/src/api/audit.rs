@@ -1,0 +1,82 @@
+//! The audit. It takes as long as the log is, so it runs when asked and its last result is kept.
+
+use super::Nothing;
+use crate::owner::Owner;
+use crate::problem::{Problem, Result};
+use axum::body::Body;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use permit_display::line;
+use permit_engine::admin::{self, Progress};
+use permit_engine::{Home, Memory};
+use permit_store::{now_ms, write_private};
+use serde_json::{Value, json};
+use std::convert::Infallible;
+use std::path::PathBuf;
+
+/// How many findings or alarms are listed. The rest are counted.
+const LISTED: usize = 50;
+
+pub(super) fn state(memory: &Memory, _: Nothing) -> Result {
+    let alarms = admin::alarms(memory.home())?;
+    let listed = alarms.iter().rev().take(LISTED);
+    let listed =
+        listed.map(|alarm| json!({"time": alarm.time_ms, "message": line(&alarm.message)}));
+    Ok(json!({
+        "last": last(memory.home()),
+        "records": memory.revision().ok(),
+        "alarms": listed.collect::<Value>(),
+        "alarm_count": alarms.len(),
+    }))
+}
+
+/// Answers with JSON Lines: `{"percent"}` as it goes, and `{"problem"}` if it cannot finish.
+pub(super) async fn run(owner: Owner) -> Response {
+    let (lines, mut received) = tokio::sync::mpsc::unbounded_channel();
+    tokio::task::spawn_blocking(move || {
+        let send = |value: Value| drop(lines.send(Ok::<_, Infallible>(format!("{value}\n"))));
+        let mut told = None;
+        let outcome = verify(owner.memory.home(), &mut |done, all| {
+            let percent = (100 * done).checked_div(all);
+            if std::mem::replace(&mut told, percent) != percent {
+                send(json!({"percent": percent}));
+            }
+        });
+        if let Err(problem) = outcome {
+            send(json!({"problem": problem.to_json()}));
+        }
+    });
+    let stream = futures::stream::poll_fn(move |context| received.poll_recv(context));
+    ([(CONTENT_TYPE, "application/jsonl")], Body::from_stream(stream)).into_response()
+}
+
+pub(super) fn has_failed(home: &Home) -> bool {
+    last(home).is_some_and(|last| last.get("passed") == Some(&Value::Bool(false)))
+}
+
+fn verify(home: &Home, progress: Progress<'_>) -> Result<()> {
+    let audit = admin::verify(home, progress)?;
+    let findings = audit.findings.iter().take(LISTED);
+    let findings = findings.map(|found| line(&format!("{}: {}", found.subject, found.problem)));
+    let result = json!({
+        "time": now_ms(),
+        "passed": audit.passed(),
+        "records": audit.records,
+        "root": line(&audit.root),
+        "confirmed": audit.readable_of_untrusted_origin,
+        "decisions": audit.accepting_decisions,
+        "bits": audit.bits_released,
+        "findings": findings.collect::<Value>(),
+        "finding_count": audit.findings.len(),
+    });
+    write_private(&path(home), result.to_string().as_bytes())
+        .map_err(|error| Problem::from(permit_engine::Error::from(error)))
+}
+
+fn last(home: &Home) -> Option<Value> {
+    serde_json::from_slice(&std::fs::read(path(home)).ok()?).ok()
+}
+
+fn path(home: &Home) -> PathBuf {
+    home.page_folder().join("audit.json")
+}

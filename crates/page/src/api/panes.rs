@@ -1,0 +1,55 @@
+//! Showing a pane, and deciding it.
+
+use super::parse;
+use crate::problem::{Problem, Result};
+use axum::http::StatusCode;
+use permit_display::web;
+use permit_engine::Memory;
+use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Verdict};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    id: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Decided {
+    id: String,
+    #[serde(with = "hex")]
+    digest: [u8; 32],
+    answer: Answer,
+}
+
+pub(super) fn show(memory: &Memory, Named { id }: Named) -> Result {
+    // A source that cannot be read leaves its value without an excerpt, and raises its own alarm.
+    let payload = |id| memory.untrusted_block(id).ok()??.payload;
+    Ok(web::card(&find(memory, &id)?, &payload))
+}
+
+pub(super) fn decide(memory: &Memory, Decided { id, digest, answer }: Decided) -> Result {
+    let status = find(memory, &id)?;
+    let is_whole = || web::card(&status, &|_| None).get("whole") == Some(&Value::Bool(true));
+    if accepts_any(&answer) && !is_whole() {
+        return Err(Problem::new(
+            StatusCode::CONFLICT,
+            format!("pane {} is too large to be shown whole here", status.pane.id),
+            "Reject it, or read it in `permit review`.",
+        ));
+    }
+    memory.decide(status.pane.id, Digest(digest), answer, Channel::Page)?;
+    Ok(json!({}))
+}
+
+fn accepts_any(answer: &Answer) -> bool {
+    match answer {
+        Answer::Each(verdicts) => verdicts.iter().any(|verdict| *verdict != Verdict::Reject),
+        all => all.accepts_all(),
+    }
+}
+
+fn find(memory: &Memory, id: &str) -> Result<PaneStatus> {
+    let id: PaneId = parse(id)?;
+    memory.pane(id)?.ok_or_else(|| Problem::missing(format_args!("pane {id}")))
+}

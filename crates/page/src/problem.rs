@@ -1,0 +1,55 @@
+//! Errors as the page shows them: a cause and a next step, both inert.
+
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use permit_display::line;
+use serde_json::{Value, json};
+
+pub(crate) type Result<T = Value> = std::result::Result<T, Problem>;
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    status: StatusCode,
+    cause: String,
+    hint: String,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { status, cause: cause.into(), hint: hint.into() }
+    }
+
+    pub fn bad_request(cause: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, cause, "Reload the page, and try again.")
+    }
+
+    pub fn missing(what: impl std::fmt::Display) -> Self {
+        let hint = "It never existed, or was erased or evicted.";
+        Self::new(StatusCode::NOT_FOUND, format!("there is no {what}"), hint)
+    }
+
+    pub fn to_json(&self) -> Value {
+        json!({"cause": line(&self.cause), "hint": line(&self.hint)})
+    }
+}
+
+impl From<permit_engine::Error> for Problem {
+    fn from(error: permit_engine::Error) -> Self {
+        let status = match error.refusal() {
+            Some(_) => StatusCode::CONFLICT,
+            None => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::new(status, error.to_string(), error.hint())
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        (self.status, respond(&self.to_json())).into_response()
+    }
+}
+
+pub(crate) fn respond(value: &Value) -> Response {
+    ([(CONTENT_TYPE, "application/json")], value.to_string()).into_response()
+}

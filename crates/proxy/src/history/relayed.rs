@@ -1,0 +1,69 @@
+//! A tool may itself be an agent, whose user message is then the argument of a call that we handed over.
+//! The owner did not write such a message, and it may hold what a handle held.
+
+use super::{Memos, Placed, Turn, TurnId, trail};
+use crate::fault::Result;
+use crate::request::{Item, Role};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::HashMap;
+
+/// A shorter argument may stand in a message by chance, so it must be the whole of one.
+const TELLING_BYTES: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Relayed {
+    /// The model's own words, which it may read again.
+    Written,
+    Resolved,
+}
+
+/// Sets each item's `relayed`. Returns the marks that no turn in the history has kept.
+pub(super) fn mark(
+    memos: &Memos,
+    items: &mut [Placed],
+    turns: &HashMap<TurnId, Turn>,
+) -> Result<Vec<(String, Relayed)>> {
+    let kept: HashMap<_, _> = turns.values().flat_map(|turn| turn.relayed.clone()).collect();
+    let answered = items.iter().rposition(|placed| !placed.turns.is_empty()).map_or(0, |at| at + 1);
+    let has_news = items.iter().skip(answered).any(|placed| placed.role() == Some(Role::User));
+    let awaited = if has_news { memos.memory.awaited()? } else { Vec::new() };
+    let mut arguments = Vec::new();
+    for handover in &awaited {
+        let kind = if handover.holds_untrusted { Relayed::Resolved } else { Relayed::Written };
+        for value in handover.calls.iter().flat_map(|call| call.values()) {
+            each_string(value, &mut |text| arguments.push((text, kind)));
+        }
+    }
+    if kept.is_empty() && arguments.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let mut new = Vec::new();
+    for (at, placed) in items.iter_mut().enumerate() {
+        let Item::Message(message) = &placed.item else { continue };
+        let name = trail::name(&placed.digest);
+        placed.relayed = kept.get(&name).copied();
+        if message.role == Role::User && at >= answered {
+            let is_quoted = |text| message.parts.iter().any(|part| quotes(&part.text, text));
+            let found = arguments.iter().filter(|(text, _)| is_quoted(text)).map(|(_, kind)| *kind);
+            placed.relayed = placed.relayed.max(found.max());
+            new.extend(placed.relayed.map(|kind| (name, kind)));
+        }
+    }
+    Ok(new)
+}
+
+fn quotes(message: &str, argument: &str) -> bool {
+    message.trim() == argument || (argument.len() >= TELLING_BYTES && message.contains(argument))
+}
+
+fn each_string<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str)) {
+    match value {
+        Value::String(text) if !text.trim().is_empty() => visit(text.trim()),
+        Value::Array(items) => items.iter().for_each(|item| each_string(item, visit)),
+        Value::Object(members) => members.values().for_each(|item| each_string(item, visit)),
+        _ => {}
+    }
+}

@@ -1,0 +1,54 @@
+//! Listings by the page, newest first. Each reads an index, or a range that its caller bounds.
+
+use super::{Tables, limit_of};
+use crate::Result;
+use rusqlite::params;
+use std::ops::Range;
+
+impl Tables<'_> {
+    pub fn live_in(&self, ids: Range<u64>, lapsed_through: u64, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT key FROM readable WHERE key >= ? AND key < ?
+                   AND NOT withdrawn AND salt IS NOT NULL AND (label = 'typed' OR key > ?)
+                   ORDER BY key DESC LIMIT ?";
+        let [start, end, lapsed] = [ids.start, ids.end, lapsed_through].map(|id| self.key(id));
+        self.ids(sql, [start, end, lapsed, limit_of(limit)])
+    }
+
+    pub fn untrusted_in(&self, ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT key FROM untrusted WHERE key >= ? AND key < ? AND salt IS NOT NULL
+                   ORDER BY key DESC LIMIT ?";
+        self.ids(sql, [self.key(ids.start), self.key(ids.end), limit_of(limit)])
+    }
+
+    pub fn withdrawn_before(&self, before: u64, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT key FROM readable INDEXED BY readable_withdrawn
+                   WHERE user = ? AND key < ? AND withdrawn AND salt IS NOT NULL
+                   ORDER BY key DESC LIMIT ?";
+        self.ids(sql, [self.user, self.key(before), limit_of(limit)])
+    }
+
+    pub fn granted_in(&self, scope: &str, ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT key FROM readable INDEXED BY readable_by_tool
+                   WHERE user = ? AND scope = ? AND key >= ? AND key < ?
+                   AND scope <> 'read' AND NOT withdrawn AND salt IS NOT NULL
+                   ORDER BY key DESC LIMIT ?";
+        let (start, end) = (self.key(ids.start), self.key(ids.end));
+        self.ids(sql, params![self.user, scope, start, end, limit_of(limit)])
+    }
+
+    /// The first scope of a tool that sorts after this one.
+    pub fn next_granted_scope(&self, after: &str) -> Result<Option<String>> {
+        let sql = "SELECT scope FROM readable INDEXED BY readable_by_tool
+                   WHERE user = ? AND scope > ?
+                   AND scope <> 'read' AND NOT withdrawn AND salt IS NOT NULL
+                   ORDER BY scope LIMIT 1";
+        let text = |row: &rusqlite::Row<'_>| Ok(row.get_ref(0)?.as_str().ok().map(str::to_owned));
+        Ok(self.first(sql, params![self.user, after], text)?.flatten())
+    }
+
+    pub fn transcript_before(&self, before: u64, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT key FROM events INDEXED BY events_in_transcript
+                   WHERE user = ? AND key < ? AND transcript ORDER BY key DESC LIMIT ?";
+        self.ids(sql, [self.user, self.key(before), limit_of(limit)])
+    }
+}
