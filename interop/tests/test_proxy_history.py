@@ -219,7 +219,7 @@ def test_the_model_cannot_tell_whether_tagged_instructions_changed(proxy, model,
     talk.history[0]["content"] = PASTE.replace(MARKER, f"{MARKER}!")
     changed = again(talk)
     assert (handles(same), handles(changed)) == (["$h2"], ["$h3"])
-    assert changed.raw.replace("$h3", "$h2") == same.raw
+    assert changed.raw.replace("held as $h3", "held as $h2") == same.raw
     assert len(changed.replies) == 1
     assert_no_leak(proxy)
 

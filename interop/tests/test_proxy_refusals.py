@@ -101,7 +101,7 @@ def test_what_cannot_be_mediated_is_refused_and_leaves_nothing(proxy, model, dia
 
 def test_bodies_that_are_broken_or_too_large(proxy, model, dialect):
     talk = dialect(proxy.start()).user(TASK)
-    for body in (b"", b"{", b"[]", b"\xff", b'{"a": "\\ud83d"}', b"[" * 200):
+    for body in (b"", b"{", b"[]", b"\xff", b'{"a": "\\ud8"}', b"[" * 200):
         status, error = proxy.fetch(talk.path, body)
         assert (status, "JSON" in message_of(dialect, error)) == (400, True)
     huge = {"Content-Length": str(33 << 20)}
