@@ -153,3 +153,17 @@ def test_a_request_state_serves_one_call_once(home):
     assert reply_of(host.request("tools/call", answered)["result"])["status"] == "ok"
     assert is_refused(answered)
     assert server.calls("send") == [CALL["arguments"]]
+
+
+def test_a_link_leads_to_the_page_and_its_answer_decides_nothing(home, version):
+    server = home.hostile()
+    home.configure(wait="1s")
+    home.serve()
+    page = home.json("page")["url"]
+    link, answer = shown(Host(home, version, {"elicitation": {"url": {}}}))
+    assert (link["mode"], link["url"]) == ("url", f"{page}#/decide/p1")
+    assert "bo@" not in str(link)
+    reply = answer(chosen("accept"))
+    assert reply["status"] == "pending"
+    assert reply["message"].endswith(page)
+    assert (home.decisions(), server.calls("send")) == ([], [])
