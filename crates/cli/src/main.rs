@@ -28,6 +28,10 @@ mod status;
 mod terminal;
 mod transcript;
 
+/// The proxy builds and drops a tree of JSON values for each request, which glibc is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 use arguments::{Arguments, Audit, Backup, Command, Key, Notes, Review};
 use clap::Parser;
 use context::Context;

@@ -52,8 +52,9 @@ function aside({ instruction, sources }) {
     el(
       "div",
       "instruction",
-      el("h2", "caption", `You last typed, on ${instruction.day}`),
+      el("h2", "caption", "You last typed"),
       own(instruction.text),
+      el("p", "soft small", instruction.day),
     );
   const trail =
     sources.length > 0 &&

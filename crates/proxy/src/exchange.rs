@@ -3,7 +3,7 @@
 use crate::dialect::{Dialect, Entry, Leave, Outgoing};
 use crate::fault::{Fault, Result};
 use crate::gate::{Passed, gate};
-use crate::history::{self, Fate, Round, Sequel, Turn, TurnId};
+use crate::history::{self, Fate, Round, Sequel, Turn, TurnId, Typing};
 use crate::json::{self, Json};
 use crate::live::Live;
 use crate::provider::{self, Provider};
@@ -15,6 +15,7 @@ use reqwest::Response;
 use serde_json::Value;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use tokio::task::spawn_blocking;
 
 const ROUNDS: usize = 24;
 
@@ -25,6 +26,7 @@ pub(crate) struct Exchange<D> {
     pub options: Options,
     pub turn: TurnId,
     sequel: Sequel,
+    typings: Vec<Typing>,
     /// The next request to the provider.
     body: Value,
     dialect: PhantomData<D>,
@@ -50,11 +52,25 @@ impl<D: Dialect> Exchange<D> {
             body.set("tool_choice", choice);
         }
         D::set_history(&mut body, restored.history);
-        let (turn, sequel, dialect) = (TurnId::mint()?, restored.sequel, PhantomData);
-        Ok(Self { proxy, provider, client, options, turn, sequel, body, dialect })
+        let (sequel, typings) = (restored.sequel, restored.typings);
+        let (turn, dialect) = (TurnId::mint()?, PhantomData);
+        Ok(Self { proxy, provider, client, options, turn, sequel, typings, body, dialect })
     }
 
-    pub async fn ask(&self) -> Result<Response> {
+    /// The first round. The user's words are committed while the model works on them.
+    pub async fn open(&mut self) -> Result<Response> {
+        let typings = std::mem::take(&mut self.typings);
+        if typings.is_empty() {
+            return self.ask().await;
+        }
+        let memory = self.proxy.memos.memory.clone();
+        let stored = spawn_blocking(move || typings.iter().try_for_each(|it| it.store(&memory)));
+        let first = self.ask().await;
+        stored.await.map_err(|_| permit_engine::Error::Interrupted)??;
+        first
+    }
+
+    async fn ask(&self) -> Result<Response> {
         self.provider.post(D::PATH, &self.body).await
     }
 

@@ -84,9 +84,9 @@ async fn mediate<D: Dialect>(
     let answer = proxy.while_open(async {
         let request = D::read(parse(&body)?)?;
         let (streams, provider) = (request.options.streams, proxy.provider(D::API, &headers)?);
-        let exchange = blocking(|| Exchange::<D>::prepare(proxy.clone(), provider, request))?;
+        let mut exchange = blocking(|| Exchange::<D>::prepare(proxy.clone(), provider, request))?;
         // A stream opens only after this, so that the provider's refusal keeps its status.
-        let first = exchange.ask().await?;
+        let first = exchange.open().await?;
         let headers = provider::passed_back(&first);
         let body = match streams {
             true => live::stream(proxy.clone(), exchange, first),

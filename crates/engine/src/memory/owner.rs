@@ -16,13 +16,19 @@ impl Memory {
 
     /// Stores what the user has just typed, unless it repeats what they typed last, as a retry does.
     pub fn type_in(&self, text: &str) -> Result<ReadableId> {
+        self.type_in_under(text, &[])
+    }
+
+    /// Likewise, and keeps the block's id as a memo under each key, in the same commit.
+    pub fn type_in_under(&self, text: &str, keys: &[String]) -> Result<ReadableId> {
         self.write(|stepper| {
             let view = stepper.view();
             let latest = view.state().instruction.and_then(|id| view.readable(id));
-            match latest.filter(|block| block.datum.text == text && !block.withdrawn) {
-                Some(block) => Ok(block.id),
-                None => store_typed(stepper, text),
-            }
+            let id = match latest.filter(|block| block.datum.text == text && !block.withdrawn) {
+                Some(block) => block.id,
+                None => store_typed(stepper, text)?,
+            };
+            keys.iter().try_for_each(|key| stepper.keep(key, &id.to_string())).map(|()| id)
         })
     }
 

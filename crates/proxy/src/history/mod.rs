@@ -14,6 +14,7 @@ mod untrusted;
 pub(crate) use matching::Sequel;
 pub(crate) use memos::Memos;
 pub(crate) use turn::{Answer, CallId, Fate, Round, Turn, TurnId};
+pub(crate) use typed::Typing;
 
 use crate::dialect::Dialect;
 use crate::fault::{Fault, Result};
@@ -34,6 +35,7 @@ pub(crate) struct Restored {
     /// The provider's id for the response that holds the rest.
     pub continues: Option<String>,
     pub sequel: Sequel,
+    pub typings: Vec<Typing>,
 }
 
 /// An item, and what is known of it.
@@ -80,15 +82,12 @@ pub(crate) fn restore<D: Dialect>(
     let is_bare = |placed: &&mut Placed| placed.turns.is_empty() && !placed.instructs();
     items.iter_mut().filter(is_bare).try_for_each(Placed::mask)?;
 
-    let mut to_keep = Vec::new();
-    if memos.memory.config().proxy.user_messages == UserMessages::Typed {
-        typed::store(memos, &items, &mut to_keep)?;
-    }
-    let pastes = pastes::assign(memos, &mut items, &turns, &mut to_keep)?;
-    memos.keep(to_keep)?;
+    let is_typed = memos.memory.config().proxy.user_messages == UserMessages::Typed;
+    let typings = if is_typed { typed::plan(memos, &items)? } else { Vec::new() };
+    let pastes = pastes::assign(memos, &mut items, &turns)?;
     let history = rebuild::history::<D>(memos, items, turns, instructions)?;
     let sequel = Sequel { dialect: D::NAME, position, pastes, relayed };
-    Ok(Restored { history, continues, sequel })
+    Ok(Restored { history, continues, sequel, typings })
 }
 
 pub(crate) fn unseen_response() -> Fault {

@@ -14,7 +14,6 @@ pub(super) fn assign(
     memos: &Memos,
     items: &mut [Placed],
     turns: &HashMap<TurnId, Turn>,
-    to_keep: &mut Vec<(String, String)>,
 ) -> Result<Vec<(String, String)>> {
     take_from_turns(items, turns);
     for placed in items.iter_mut().filter(|placed| placed.instructs()) {
@@ -32,7 +31,7 @@ pub(super) fn assign(
     let known =
         memos.find(asked.map(|(at, it)| (lacks(it) && may_be_known(at, it)).then(|| key(it))))?;
 
-    let mut unaccounted = Vec::new();
+    let (mut unaccounted, mut to_keep) = (Vec::new(), Vec::new());
     for (placed, known) in items.iter_mut().zip(known).filter(|(placed, _)| lacks(placed)) {
         placed.handles = match known {
             Some(handles) => handles.to_string(),
@@ -44,6 +43,7 @@ pub(super) fn assign(
         };
         unaccounted.push((trail::name(&placed.digest), placed.handles.clone()));
     }
+    memos.keep(to_keep)?;
     Ok(unaccounted)
 }
 

@@ -3,6 +3,23 @@
 use super::{Memos, Placed, trail};
 use crate::fault::Result;
 use crate::request::Role;
+use permit_engine::Memory;
+use permit_kernel::ReadableId;
+
+/// What a request adds to the typed blocks. It must be stored before any call meets the gate.
+pub(crate) enum Typing {
+    New { text: String, keys: Vec<String> },
+    Again(ReadableId),
+}
+
+impl Typing {
+    pub fn store(&self, memory: &Memory) -> Result<()> {
+        Ok(match self {
+            Self::New { text, keys } => memory.type_in_under(text, keys).map(drop),
+            Self::Again(id) => memory.type_again(*id),
+        }?)
+    }
+}
 
 struct Words {
     text: String,
@@ -12,11 +29,7 @@ struct Words {
     here: Option<String>,
 }
 
-pub(super) fn store(
-    memos: &Memos,
-    items: &[Placed],
-    to_keep: &mut Vec<(String, String)>,
-) -> Result<()> {
+pub(super) fn plan(memos: &Memos, items: &[Placed]) -> Result<Vec<Typing>> {
     let (tail, mut answer, mut all) = (super::tail(items), [0; 32], Vec::new());
     for (at, placed) in items.iter().enumerate() {
         match placed.role() {
@@ -34,17 +47,16 @@ pub(super) fn store(
     }
     let key = |words: &Words| Some(words.here.as_ref().unwrap_or(&words.ever).clone());
     let stored = memos.find(all.iter().map(key))?;
-    let count = all.len();
+    let (count, mut typings) = (all.len(), Vec::new());
     for (at, (Words { text, ever, here }, stored)) in all.into_iter().zip(stored).enumerate() {
         match stored.and_then(|id| id.parse().ok()) {
             // A retry, or a new conversation in the same words. Either way they are the latest.
-            Some(id) if here.is_some() && at + 1 == count => memos.memory.type_again(id)?,
+            Some(id) if here.is_some() && at + 1 == count => typings.push(Typing::Again(id)),
             Some(_) => {}
             None => {
-                let id = memos.memory.type_in(&text)?;
-                to_keep.extend(here.into_iter().chain([ever]).map(|key| (key, id.to_string())));
+                typings.push(Typing::New { text, keys: here.into_iter().chain([ever]).collect() })
             }
         }
     }
-    Ok(())
+    Ok(typings)
 }
