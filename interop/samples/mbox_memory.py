@@ -1,8 +1,9 @@
-"""Prints the peak memory of `permit import` for mailboxes of several sizes. Needs GNU time.
+"""Prints the peak memory of `permit import` for mailboxes of several sizes.
 
 python3 mbox_memory.py target/release/permit 10000 100000
 """
 
+import argparse
 import json
 import random
 import subprocess
@@ -11,11 +12,19 @@ import tempfile
 from pathlib import Path
 
 WORDS = ["flight", "invoice", "router", "hotel", "contract", "laptop", "dentist", "backup", "visa"]
+# A child starts with its parent's peak, so a bare interpreter stands between.
+METER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+unit = 1 if sys.platform == "darwin" else 1024
+print(usage.ru_maxrss * unit, usage.ru_utime + usage.ru_stime)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
-def mail(number: int) -> str:
+def mail(number: int, lines: int) -> str:
     dice = random.Random(number)
-    body = "\n".join(" ".join(dice.choices(WORDS, k=10)) for _ in range(12))
+    body = "\n".join(" ".join(dice.choices(WORDS, k=10)) for _ in range(lines))
     return (
         f"From ana@example.com Wed Apr  9 09:00:00 2031\nMessage-ID: <{number}@example.com>\n"
         f"From: Ana <ana@example.com>\nTo: bo@example.com\nSubject: Ticket {number}\n"
@@ -23,23 +32,27 @@ def mail(number: int) -> str:
     )
 
 
-def measure(permit: str, mails: int, folder: Path) -> None:
-    mailbox, report = folder / "inbox.mbox", folder / "time"
+def measure(permit: str, mails: int, lines: int, folder: Path) -> None:
+    mailbox = folder / "inbox.mbox"
     with mailbox.open("w") as file:
-        file.writelines(map(mail, range(mails)))
-    # A child of Python starts with Python's own peak, so a small program stands between.
-    command = ["time", "-o", str(report), "-f", "%M %U %S", permit, "--home", str(folder / "home")]
+        file.writelines(mail(number, lines) for number in range(mails))
+    command = [sys.executable, "-IS", "-c", METER, permit, "--home", str(folder / "home"), "--json"]
     for count in ("stored", "known"):
-        result = json.loads(subprocess.check_output([*command, "--json", "import", str(mailbox)]))
-        assert result[count] == mails, result
-        kib, user, system = map(float, report.read_text().split())
+        *result, usage = subprocess.check_output([*command, "import", str(mailbox)]).splitlines()
+        assert json.loads(b"".join(result))[count] == mails, result
+        peak, seconds = map(float, usage.split())
         print(
             f"{mails} mails, {mailbox.stat().st_size / 2**20:.0f} MiB, {count}: "
-            f"peak {kib / 1024:.1f} MiB, {user + system:.1f} s of CPU",
+            f"peak {peak / 2**20:.1f} MiB, {seconds:.1f} s of CPU",
             flush=True,
         )
 
 
-for size in sys.argv[2:]:
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("permit")
+parser.add_argument("mails", type=int, nargs="+")
+parser.add_argument("--lines", type=int, default=12, help="in each mail's body")
+options = parser.parse_args()
+for size in options.mails:
     with tempfile.TemporaryDirectory() as scratch:
-        measure(sys.argv[1], int(size), Path(scratch))
+        measure(options.permit, size, options.lines, Path(scratch))

@@ -1,10 +1,12 @@
-"""Files that the real MCP memory server and the real mem0 wrote."""
+"""Files that the real MCP memory server and the real mem0 wrote, and a large mailbox."""
 
 import json
+import re
 import subprocess
+import sys
 from itertools import count
 
-from harness import INTEROP, LEGACY, PACKAGES, greeting
+from harness import INTEROP, LEGACY, PACKAGES, PERMIT, greeting
 
 ENTITIES = [
     {
@@ -79,3 +81,13 @@ def test_mem0s_export_imports_whole(home):
     assert imported(home, file) == (5, 0)
     assert [{"memory": block["text"], **block["claims"]} for block in exported(home)] == rows
     assert home.json("recall", "tea owner confirmed") == []
+
+
+def test_a_large_mbox_imports_in_memory_that_does_not_grow():
+    # Mails of 14 KiB. The smaller mailbox already fills several batches, and SQLite's cache.
+    meter = [sys.executable, INTEROP / "samples/mbox_memory.py", PERMIT, "--lines", "200"]
+    report = subprocess.check_output([*meter, "600", "2400"], text=True)
+    for count_of in ("stored", "known"):
+        rows = re.findall(rf"(\d+) MiB, {count_of}: peak (\S+) MiB", report)
+        (small, low), (large, high) = (map(float, row) for row in rows)
+        assert high - low < (large - small) / 4, report

@@ -32,7 +32,7 @@ pub use store::Store;
 pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
 pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
-pub use view::{Paged, Shelf};
+pub use view::{ImportedFile, Paged, Shelf};
 
 /// The user of a home that has only one.
 pub const OWNER: &str = "owner";

@@ -1,6 +1,6 @@
 //! `permit erase`.
 
-use super::{LISTED, Named, named, row, sources};
+use super::{LISTED, Named, left_elsewhere, named, row, sources};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{counted, lines};
@@ -84,6 +84,7 @@ fn describe(erasure: &Erasure, options: EraseOptions, style: Style) -> String {
         "Still holding the text among other words (erase them by id)",
         &erasure.mentions,
     ));
+    rows.extend(left_elsewhere(&erasure.held_elsewhere));
     if erasure.derived_left > 0 {
         let left = counted(erasure.derived_left, "block");
         rows.push(format!("Derived from it and left: {left} (add --derived)"));

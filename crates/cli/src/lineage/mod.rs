@@ -13,7 +13,7 @@ use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, Output, counted, lines, tell, timestamp};
 use crate::{input, progress};
 use permit_display::{line, zone};
-use permit_engine::lineage::{Id, Kind, Node, Role, Source};
+use permit_engine::lineage::{HeldElsewhere, Id, Kind, Node, Role, Source};
 use serde_json::json;
 use std::path::Path;
 
@@ -129,4 +129,14 @@ fn listed(ids: &[Id]) -> String {
 /// A line about these, if there are any.
 fn row(label: &str, ids: &[Id]) -> Option<String> {
     (!ids.is_empty()).then(|| format!("{label}: {}", listed(ids)))
+}
+
+/// A line about the records that stay with another file, if there are any.
+fn left_elsewhere(HeldElsewhere { records, imports }: &HeldElsewhere) -> Option<String> {
+    let label = format!(
+        "Left, since another file brought them first (import {}; name them by id)",
+        listed(imports)
+    );
+    let all = if records.len() > LISTED { ", which --json lists" } else { "" };
+    row(&label, records).map(|row| row + all)
 }

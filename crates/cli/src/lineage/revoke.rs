@@ -1,6 +1,6 @@
 //! `permit revoke`.
 
-use super::{Named, listed, named, row, sources};
+use super::{Named, left_elsewhere, listed, named, row, sources};
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::lines;
@@ -64,6 +64,7 @@ fn describe(revocation: &Revocation, is_foreseen: bool) -> String {
         row(closed, &revocation.panes),
         row("Calls that already ran, and cannot be taken back", &revocation.calls),
         row("Your own words, which stay unless you name their ids", &revocation.typed),
+        left_elsewhere(&revocation.held_elsewhere),
         revocation
             .record
             .map(|record| format!("`permit revoke --undo {record}` brings them back.")),

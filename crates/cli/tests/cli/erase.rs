@@ -1,6 +1,7 @@
 //! `erase`, `lineage`, `revoke` and `allowed`.
 
 use crate::home::{Home, column, has};
+use crate::import::{exported, memories};
 use crate::pty::Pty;
 use serde_json::json;
 
@@ -91,4 +92,85 @@ fn a_mistyped_source_is_named() {
     has(&home.fails(&["revoke", "--undo", "0"]), "not a revocation");
     has(&home.fails(&["allowed", "send"]), "no tool send");
     assert_eq!(home.json(&["allowed"]), json!({"typed_values_pass": true, "tools": []}));
+}
+
+fn texts(home: &Home) -> Vec<String> {
+    column(&exported(home, &[]), "text")
+}
+
+#[test]
+fn an_import_is_named_by_whole_parts_of_its_path() {
+    let home = Home::new();
+    let long = format!("deep/{}far.txt", format!("{}/", "d".repeat(200)).repeat(3));
+    let files = ["mail/a.md", "notes/a.md", "notes/trip/b.md", "work notes/a.md", &long];
+    files.iter().enumerate().for_each(|(n, name)| home.write(name, format!("t{n}")));
+    home.write("inbox.mbox", "From a Wed Apr  9 09:00:00 2031\nSubject: S\n");
+    for path in ["mail", "./notes/", "work notes", "deep", "inbox.mbox"] {
+        home.ok(&["import", path]);
+    }
+    let above = home.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    for nothing in ["line", "1", "work", "inbox", "md", ".", "/notes", "notes/b.md", &above] {
+        has(&home.fails(&["erase", &format!("import:{nothing}")]), "nothing that matches");
+    }
+    for mark in ["text:fingerprint", "text:given", "text:claims"] {
+        has(&home.ok(&["erase", mark]), "No record is left");
+    }
+    let erase = |name: &str| {
+        let before = texts(&home);
+        home.ok(&["erase", &format!("import:{name}")]);
+        let after = texts(&home);
+        Vec::from_iter(before.into_iter().filter(|text| !after.contains(text)))
+    };
+    assert_eq!(erase("mail"), ["t0"]);
+    assert_eq!(erase(home.path("notes/trip").to_str().unwrap()), ["t2"]);
+    assert_eq!(home.json(&["imports"])[3]["records"], 1);
+    assert_eq!(erase("./notes/"), ["t1"]);
+    assert_eq!(erase("far.txt"), ["t4"]);
+    assert_eq!(texts(&home), ["t3", "Subject: S"]);
+}
+
+#[test]
+fn records_that_another_file_brought_first_are_named_and_left() {
+    let home = Home::new();
+    let shared = format!("{}\n", json!({"memory": SECRET}));
+    home.write("in/a.jsonl", &shared);
+    home.write("in/twin.jsonl", &shared);
+    home.write("b.jsonl", shared.clone() + &memories(0..1));
+    home.write("c.jsonl", &shared);
+    let [_, b, _] = ["in", "b.jsonl", "c.jsonl"].map(|path| home.json(&["import", path]));
+    let log = home.ok(&["log", "--all"]);
+    for again in ["in", "./b.jsonl", "c.jsonl"] {
+        home.ok(&["import", again]);
+    }
+    assert_eq!(home.ok(&["log", "--all"]), log);
+    assert_eq!(texts(&home), [SECRET, "fact 0"]);
+
+    let left =
+        |command, source| home.json(&[command, source, "--dry-run"])["held_elsewhere"].take();
+    for source in
+        ["import:b.jsonl", b["id"].as_str().unwrap(), "import:c.jsonl", "import:twin.jsonl"]
+    {
+        for command in ["erase", "revoke"] {
+            assert_eq!(left(command, source), json!({"records": ["u2"], "imports": ["u1"]}));
+        }
+    }
+    assert_eq!(left("erase", "import:in")["records"], json!([]));
+    has(
+        &home.ok(&["erase", "import:b.jsonl"]),
+        "brought them first (import u1; name them by id): u2",
+    );
+    assert_eq!(texts(&home), [SECRET]);
+    assert!(!home_holds(&home, "b.jsonl"));
+    home.ok(&["erase", "u2"]);
+    assert_eq!(left("erase", "import:c.jsonl")["records"], json!([]));
+    home.ok(&["audit", "verify"]);
+}
+
+#[test]
+fn words_are_found_in_either_unicode_form() {
+    let home = Home::new();
+    home.write("a.md", "Zoe\u{308} has code 4417");
+    home.ok(&["import", "a.md"]);
+    has(&home.ok(&["erase", "text:Zo\u{eb} has code"]), "Erased 1 block.");
+    assert!(!home_holds(&home, "code 4417"));
 }

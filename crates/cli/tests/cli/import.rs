@@ -151,7 +151,8 @@ fn a_full_tier_stops_the_import_and_evicts_nothing() {
 
     home.write("home/permit.toml", "[memory]\nuntrusted_quota_mib = 2");
     let ran = home.run(&["import", "big.jsonl"]);
-    has(&ran.stderr, "85% full");
+    // The records' paths count too.
+    assert!(["85% full", "86% full"].iter().any(|it| ran.stderr.contains(it)), "{ran:?}");
     has(&ran.ok(), "Stored 8 records as untrusted. Here already: 10.");
 }
 

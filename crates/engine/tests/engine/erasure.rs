@@ -148,6 +148,49 @@ fn what_derives_from_a_mail_goes_only_if_asked_even_later() {
 }
 
 #[test]
+fn the_fact_that_a_tidying_kept_outlives_the_one_that_it_replaced() {
+    let rig = Rig::new();
+    let (old, new) = ("Locker code: 4417", "Locker code: 9021");
+    rig.add(old);
+    rig.add(new);
+    let mut findings = rig.memory().survey(&mut |_, _| {}).unwrap();
+    rig.memory().propose(&findings.by_words(rig.memory(), 1).unwrap().proposals[0]).unwrap();
+    rig.answer(ACCEPT);
+    rig.memory().keep(&[("chat/c1/0".into(), format!("{old}, then {new}"))]).unwrap();
+    let backup = rig.folder.path().join("backup.db");
+    admin::back_up(&rig.home, &backup, &mut |_, _| {}).unwrap();
+    let assert_only_the_old_is_gone = || {
+        let kept = rig.memory().kept(&["chat/c1/0".into()]).unwrap();
+        assert_eq!(kept, [Some(format!("[erased], then {new}"))]);
+        assert_eq!(rig.recall("locker"), [new]);
+        assert_eq!(files_with(&rig, &["code: 4417"]), "");
+    };
+
+    let erasure = erase(&rig, "r1", DERIVED);
+    assert_eq!((&*blocks(&erasure), erasure.mentions.len()), ("r1 Named, u1 Derived", 0));
+    assert_only_the_old_is_gone();
+    admin::restore_backup(&rig.home, &backup, None, &mut |_, _| {}).unwrap();
+    assert_only_the_old_is_gone();
+}
+
+#[test]
+fn a_backup_brings_back_records_that_the_store_did_not_hold_at_the_erasure() {
+    let rig = Rig::new();
+    let [early, late] = ["early.db", "late.db"].map(|name| rig.folder.path().join(name));
+    rig.add(SECRET);
+    admin::back_up(&rig.home, &early, &mut |_, _| {}).unwrap();
+    let again = format!("Again: {SECRET}");
+    rig.add(&again);
+    admin::back_up(&rig.home, &late, &mut |_, _| {}).unwrap();
+    admin::restore_backup(&rig.home, &early, None, &mut |_, _| {}).unwrap();
+    assert_eq!(blocks(&erase(&rig, "text:zqxjk", PLAIN)), "r1 Named");
+    admin::restore_backup(&rig.home, &late, None, &mut |_, _| {}).unwrap();
+    assert_eq!(rig.recall("zqxjk"), [again]);
+    erase(&rig, "text:zqxjk", PLAIN);
+    assert_gone(&rig);
+}
+
+#[test]
 fn a_short_value_leaves_the_pane_and_the_call_that_confirmed_it() {
     let rig = Rig::new();
     rig.answered(SEND, to("ق"), ACCEPT);

@@ -91,6 +91,7 @@ fn one_step_revokes_it_all_and_one_undoes_that() {
         json!({
             "withdrawn": ["r2"], "set_aside": foreseen.set_aside, "panes": ["p2"],
             "calls": ["$h3", "$h4"], "typed": [], "record": record,
+            "held_elsewhere": {"records": [], "imports": []},
         })
     );
     assert!(rig.decide(&pane, ACCEPT).is_err());

@@ -29,16 +29,40 @@ impl Format {
 
     /// By the first bytes of a file.
     pub(super) fn by_content(start: &[u8]) -> Option<Self> {
-        let lines = Lines::new(start.trim_ascii_start()).map_while(Result::ok);
-        let first: Vec<_> = lines.take(2).map(|line| line.bytes).collect();
+        let head = first_paragraph(start).0;
         let signs = start.iter().filter(|byte| !byte.is_ascii_whitespace());
-        match (Vec::from_iter(signs.take(3).copied()).as_slice(), first.as_slice()) {
+        match (Vec::from_iter(signs.take(3).copied()).as_slice(), head.as_slice()) {
             ([b'{', b'"', ..] | [b'[', b'{', b'"'] | [b'[', b']'], _) => Some(Self::Json),
-            (_, [line, next]) if mbox::separates(line, next) => Some(Self::Mbox),
-            (_, [line, _]) if mbox::is_mail_header(line) => Some(Self::Eml),
-            _ => None,
+            (_, [line, ..]) if mbox::is_dated_separator(line) => Some(Self::Mbox),
+            (_, [line, rest @ ..]) if line.starts_with(b"From ") && are_headers(rest) => {
+                Some(Self::Mbox)
+            }
+            _ => are_headers(&head).then_some(Self::Eml),
         }
     }
+}
+
+/// Whether the first bytes of a file may be a mail's headers, and stop before those do.
+pub(super) fn ends_within_headers(start: &[u8]) -> bool {
+    let (head, is_whole) = first_paragraph(start);
+    !is_whole && head.iter().take(2).any(|line| mbox::is_mail_header(line))
+}
+
+/// Its lines, and whether a blank one follows.
+fn first_paragraph(start: &[u8]) -> (Vec<Vec<u8>>, bool) {
+    let mut lines = Lines::new(start.trim_ascii_start()).map_while(Result::ok).peekable();
+    let filled = std::iter::from_fn(|| lines.next_if(|line| !line.is_blank()));
+    (filled.map(|line| line.bytes).collect(), lines.peek().is_some())
+}
+
+/// A note can start with `Date:` or `Subject:` too, and as a mail it would lose its other lines.
+fn are_headers(lines: &[Vec<u8>]) -> bool {
+    let is_from =
+        |line: &&Vec<u8>| line.get(..5).is_some_and(|it| it.eq_ignore_ascii_case(b"from:"));
+    let (from, others): (Vec<_>, Vec<_>) = lines.iter().partition(is_from);
+    lines.first().is_some_and(|line| mbox::is_mail_header(line))
+        && !from.is_empty()
+        && others.iter().any(|line| mbox::is_mail_header(line))
 }
 
 /// Mail programs keep mailboxes in files with no ending, and single mails in a Maildir.

@@ -1,11 +1,11 @@
 //! What the owner names: a file, a folder, or standard input.
 
-use super::format::{has_ending, is_reserved, may_be_mail};
+use super::format::{ends_within_headers, has_ending, is_reserved, may_be_mail};
 use super::front_matter::FrontMatter;
 use super::lines::Lines;
-use super::{Format, Out, Reading, Severity, Sink, Stop, mbox, memories, text};
+use super::{Format, Out, Place, Reading, Severity, Sink, Stop, mbox, memories, text};
 use crate::Error;
-use crate::limits::DEPTH;
+use crate::limits::{DEPTH, HEADER_BYTES};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustix::fs::{Mode, OFlags};
 use std::cell::Cell;
@@ -15,8 +15,6 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 const START_BYTES: u64 = 4096;
-/// How many Markdown files are looked at to tell a bundle from a folder of notes.
-const SAMPLED_FILES: usize = 64;
 
 pub struct Input {
     /// As the owner wrote it.
@@ -76,6 +74,17 @@ impl Input {
         }
     }
 
+    /// As the owner wrote it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The real path of the file in which one of its items lies.
+    pub fn real_path_of(&self, place: Place<'_>) -> PathBuf {
+        let within = Path::new(place.file).strip_prefix(&*self.path.to_string_lossy());
+        self.real_path().iter().chain(within.into_iter().flatten()).collect()
+    }
+
     /// How many bytes there are to read; 0 if that is unknown.
     pub fn bytes(&self) -> u64 {
         self.bytes
@@ -123,6 +132,10 @@ impl Input {
         let mut text = decoded(Counted { file, bytes_read: out.bytes_read });
         let mut start = Vec::new();
         text.by_ref().take(START_BYTES).read_to_end(&mut start)?;
+        // Servers put many headers before the sender's.
+        if ends_within_headers(&start) {
+            text.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut start)?;
+        }
         let format = match self.format_of(name, &start) {
             Some(format) => format,
             None => return out.remark(None, Severity::Skipped, UNKNOWN_KIND),
@@ -207,18 +220,12 @@ fn files(root: &Path) -> impl Iterator<Item = DirEntry> {
     visits(root).filter_map(|visit| if let Visit::Read(file) = visit { Some(file) } else { None })
 }
 
-/// Whether the folder says that it is an Open Knowledge Format bundle, or holds mostly concepts.
+/// Whether the folder says that it is an Open Knowledge Format bundle. Notes have a `type` too, so
+/// a guess would cost a folder of them its own `index.md` and `log.md`.
 fn is_bundle(root: &Path) -> bool {
-    let front_matter = |path: &Path| {
-        let mut lines = Lines::new(BufReader::new(decoded(open_plain(path).ok()?)));
-        FrontMatter::read(&mut lines).ok()
-    };
-    let index = front_matter(&root.join("index.md"));
-    let markdown = files(root).filter(|it| has_ending(it.path(), "md") && !is_reserved(it.path()));
-    let (concepts, others): (Vec<_>, Vec<_>) = markdown
-        .take(SAMPLED_FILES)
-        .partition(|file| front_matter(file.path()).is_some_and(|it| it.concept_type().is_some()));
-    index.is_some_and(|it| it.fields.contains_key("okf_version")) || concepts.len() > others.len()
+    let Ok(index) = open_plain(&root.join("index.md")) else { return false };
+    let front_matter = FrontMatter::read(&mut Lines::new(BufReader::new(decoded(index))));
+    front_matter.is_ok_and(|it| it.fields.contains_key("okf_version"))
 }
 
 /// Follows no link and waits on no pipe, even if one took the file's place after it was listed.

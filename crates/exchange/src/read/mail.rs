@@ -3,11 +3,10 @@
 //! mail-parser reads the headers and decodes. The parts are walked here, since its own walk decodes
 //! every attachment and puts no bound on mails within mails, which can overflow the stack.
 
-use super::Record;
+use super::{Record, html};
 use crate::limits::{DEPTH, HEADER_BYTES, MAIL_PARTS};
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::charsets::map::charset_decoder;
-use mail_parser::decoders::html::html_to_text;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Addr, Address, Message, MessageParser, MimeHeaders};
 use serde_json::Map;
@@ -122,7 +121,7 @@ impl Walk {
             {
                 format!("Attached mail:\n{}", self.mail(&Part::of(raw), depth + 1)?)
             }
-            (("text", "html"), _) if !part.is_attached() => html_to_text(&self.text(part)),
+            (("text", "html"), _) if !part.is_attached() => self.html(part),
             (("text", "plain" | "") | ("multipart", _), _) if !part.is_attached() => {
                 self.text(part)
             }
@@ -156,6 +155,14 @@ impl Walk {
             all.attachments.extend(one.attachments);
         }
         Ok(all)
+    }
+
+    fn html(&mut self, part: &Part<'_>) -> String {
+        let (text, is_cut) = html::to_text(&self.text(part));
+        if is_cut {
+            self.warning = Some("the mail's HTML ends within markup, whose text is left out");
+        }
+        text
     }
 
     fn text(&mut self, part: &Part<'_>) -> String {

@@ -46,13 +46,16 @@ pub(super) fn read(
 
 /// Whether `line` starts a new mail: it has a sender and a date, or headers follow it.
 pub(super) fn separates(line: &[u8], next: &[u8]) -> bool {
+    is_dated_separator(line) || (line.starts_with(b"From ") && is_mail_header(next))
+}
+
+pub(super) fn is_dated_separator(line: &[u8]) -> bool {
     let Some(rest) = line.strip_prefix(b"From ") else { return false };
     let rest = String::from_utf8_lossy(rest);
     let mut words = rest.split_whitespace().skip(1);
     let is_time = |word: &str| word.contains(':') && word.starts_with(|c: char| c.is_ascii_digit());
-    let is_dated = words.any(|word| WEEKDAYS.contains(&word.trim_end_matches(',')))
-        && words.nth(2).is_some_and(|word| is_time(word) || words.next().is_some_and(is_time));
-    is_dated || is_mail_header(next)
+    words.any(|word| WEEKDAYS.contains(&word.trim_end_matches(',')))
+        && words.nth(2).is_some_and(|word| is_time(word) || words.next().is_some_and(is_time))
 }
 
 pub(super) fn is_mail_header(line: &[u8]) -> bool {

@@ -2,6 +2,7 @@
 
 mod format;
 mod front_matter;
+mod html;
 mod input;
 mod json;
 mod lines;

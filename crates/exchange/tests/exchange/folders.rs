@@ -13,7 +13,7 @@ fn a_folder_is_read_in_order_and_whatever_is_passed_over_is_named() {
         .write("in/.git/HEAD.txt", "hidden")
         .write("in/photo.png", "x")
         .write("in/Makefile", "all:");
-    folder.write("in/cur/1.host:2,S", "Subject: third\n\n").write("in/log.md", "fourth");
+    folder.write("in/cur/1.host:2,S", "From: third\nTo: bo\n\n").write("in/log.md", "fourth");
     symlink(folder.path("secret.txt"), folder.path("in/link.txt")).unwrap();
     symlink(folder.path("in"), folder.path("in/loop")).unwrap();
     let pipe = folder.path("in/pipe.txt");
@@ -26,7 +26,7 @@ fn a_folder_is_read_in_order_and_whatever_is_passed_over_is_named() {
         "skipped: in/photo.png: it is of no kind",
         "skipped: in/pipe.txt: it is a pipe",
     ];
-    folder.read("in").is(&["first", "second", "Subject: third", "fourth"], &remarks);
+    folder.read("in").is(&["first", "second", "From: third\nTo: bo", "fourth"], &remarks);
 
     folder.read("in/link.txt").is(&["outside"], &[]);
     assert!(matches!(Input::open(&pipe, None), Err(Error::Special(_))));
@@ -41,7 +41,9 @@ fn only_a_bundle_has_reserved_names() {
     folder.read_as("in", Some(Format::Okf)).is(&["plain"], &[]);
 
     folder.write("in/b.md", "---\ntype: A\n---\nb").write("in/sub/c.md", "---\ntype: A\n---\nc");
-    folder.write("in/data.json", "{}");
+    folder.write("in/data.json", r#"{"memory": "data"}"#);
+    folder.read("in").is(&["plain", "b", "data", "list", "c", "changes"], &[]);
+    folder.write("in/index.md", "---\nokf_version: \"0.2\"\n---\nlist");
     folder.read("in").is(&["plain", "b", "c"], &["skipped: in/data.json: only a bundle's"]);
     folder.write("said/index.md", "---\nokf_version: \"0.2\"\n---\nlist").read("said").is(&[], &[]);
 }
@@ -53,4 +55,12 @@ fn a_folder_that_lies_too_deep_is_named() {
         .write(&format!("in/{deepest}a.txt"), "kept")
         .write(&format!("in/{deepest}e/a.txt"), "not");
     folder.read("in").is(&["kept"], &[&format!("bad: in/{deepest}e: the folder lies deeper")]);
+}
+
+#[test]
+fn a_note_with_a_type_makes_no_bundle() {
+    let folder = Folder::new();
+    folder.write("in/ana.md", "---\ntype: person\n---\nAna");
+    folder.write("in/log.md", "diary").write("in/trip/index.md", "plans");
+    folder.read("in").is(&["Ana", "diary", "plans"], &[]);
 }

@@ -103,3 +103,73 @@ fn a_bad_mail_is_named_and_the_rest_is_kept() {
         );
     }
 }
+
+fn html(body: &str) -> crate::rig::Read {
+    read("a.eml", format!("Subject: S\nContent-Type: text/html\n\n{body}"))
+}
+
+#[test]
+fn html_keeps_its_words_apart_and_loses_none() {
+    let cases = [
+        (
+            "<div>12</div><div>34</div><table><tr><td>Qty 2</td><td>50 EUR</td>",
+            "12\n34\nQty 2 | 50 EUR",
+        ),
+        ("<table><tr><th>a<th>b<th>c<tr><td>1<td><td>3</table>4", "a | b | c\n1 | | 3\n4"),
+        ("3 < 4 and more", "3 < 4 and more"),
+        ("<html><head><title>T</title><meta charset=utf-8><body>Tea", "Tea"),
+        ("<head><title/><title>T<body>Tea", "Tea"),
+        ("<script>if (a<b) x = '<p>no'</script><STYLE>p>a{}</STYLE><!-- <p>no -->Tea", "Tea"),
+        (
+            "<p title='a > b'>T<b>e</b>a\n  &#8364;5<p>one<br>two<br><br>3",
+            "Tea €5\n\none\ntwo\n\n3",
+        ),
+        (
+            "<a href='https://example.com/?a=1&amp;b'>Pay </a>now",
+            "Pay (https://example.com/?a=1&b) now",
+        ),
+        (
+            "To <a href=mailto:a@example.com>a@example.com</a>, <a href=#top>up",
+            "To a@example.com, up",
+        ),
+        ("<a href=https://example.com><img alt=Logo>", "Logo (https://example.com)"),
+        ("<ol start=3><li><p>a</p><ul><li>b</ul><li>c</ol>", "3. a\n\n- b\n4. c"),
+        ("<s>50</s>40 for 10<sup>2</sup>", "~~50~~40 for 10^2"),
+        ("a<pre>b  c\n d</pre>e  f", "a\n\nb  c\n d\n\ne f"),
+    ];
+    for (body, text) in cases {
+        html(body).is(&[&format!("Subject: S\n\n{text}")], &[]);
+    }
+    let long = "word ".repeat(500) + "end";
+    html(&long).is(&[&format!("Subject: S\n\n{long}")], &[]);
+}
+
+#[test]
+fn markup_that_is_never_closed_draws_a_warning() {
+    for open in ["<!-- more", "<style>more", "<title>more", "<b and more"] {
+        let warning = "warning: a.eml, line 1: the mail's HTML ends within markup";
+        html(&format!("Tea {open}")).is(&["Subject: S\n\nTea"], &[warning]);
+    }
+}
+
+#[test]
+fn html_can_nest_to_any_depth() {
+    html(&("<div><b><ul><table><tr><td>".repeat(20_000) + "Tea")).is(&["Subject: S\n\nTea"], &[]);
+}
+
+#[test]
+fn a_file_with_no_ending_is_mail_only_with_a_sender_and_another_header() {
+    for note in [
+        "Date: 2 Jan 2024\nAttendees: Ana, Bo\nDecision: ship it\n\nrest",
+        "Subject: plans\nDate: 2 Jan 2024\nDecision: ship it\n\nFrom: Ana",
+        "From: Oslo\nBy: train\n\nrest",
+        "From the meeting\nDate: 2 Jan 2024\nDecision: ship it\n\nrest",
+    ] {
+        read("minutes", note).is(&[note], &[]);
+    }
+    let relayed = "Received: by mail.example.com\n with ESMTP\n".repeat(200);
+    for start in [&relayed, "Return-Path: <>\n", "From nobody\nX-Seen: 1\n"] {
+        read("mail", format!("{start}FROM: a@example.com\n\nTea"))
+            .is(&["From: a@example.com\n\nTea"], &[]);
+    }
+}

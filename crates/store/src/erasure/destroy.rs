@@ -6,7 +6,7 @@ use crate::log::{Act, Body, Record, Sealed};
 use crate::row::Row;
 use crate::{Result, Transaction, tokens};
 use permit_kernel::{Entry, Facts};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// It keeps each leaf small.
@@ -54,8 +54,14 @@ impl Transaction<'_> {
             return Ok(());
         }
         let mut texts = Texts::default();
-        for block in records.iter().filter(|record| matches!(Id::of(record), Some(Id::Block(_)))) {
-            self.view.sealed(block)?.iter().for_each(|block| texts.add(&block.text, true));
+        let going: HashSet<_> = records.iter().filter_map(|record| Id::of(record)).collect();
+        let goes = |block| going.contains(&Id::Block(block));
+        for record in records.iter().filter(|record| matches!(Id::of(record), Some(Id::Block(_)))) {
+            if let Some(block) = self.view.sealed(record)?
+                && !self.view.proposes_a_survivor(record, &block, goes)
+            {
+                texts.add(&block.text, true);
+            }
         }
         let (needles, mut redacted) = (texts.compile()?, HashMap::new());
         for record in records.iter().filter(|record| record.provenance.body == Body::Memo) {

@@ -2,11 +2,12 @@
 
 mod destroy;
 pub(crate) mod files;
+mod fold;
 pub(crate) mod needles;
 mod plan;
 
 use crate::files::lock_setup;
-use crate::lineage::{Id, Source};
+use crate::lineage::{HeldElsewhere, Id, Source};
 use crate::{Result, Store, Transaction};
 use permit_kernel::Handle;
 use serde::Serialize;
@@ -50,6 +51,7 @@ pub struct Erasure {
     pub closed_panes: Vec<Id>,
     /// Blocks that hold the text among words of their own. They stay.
     pub mentions: Vec<Id>,
+    pub held_elsewhere: HeldElsewhere,
     /// How many blocks that descend from the sources stay.
     pub derived_left: usize,
     /// The old copies of the database in the home. They go, unless they are to be kept.

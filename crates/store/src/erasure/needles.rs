@@ -1,6 +1,7 @@
 //! Finding texts inside others, however often they were escaped as JSON on the way, in any case,
-//! with any white space, and where only their start is quoted.
+//! in either Unicode form, with any white space, and where only their start is quoted.
 
+use super::fold::{fold, folded};
 use crate::log::Sealed;
 use crate::{Error, Result};
 use aho_corasick::AhoCorasick;
@@ -9,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Bound, Range};
 
 /// A shorter text would be found everywhere.
-pub(crate) const SHORTEST: usize = 4;
+const SHORTEST: usize = 4;
 /// The same for a text that the owner did not name, such as one of a thousand imported notes.
 const SHORTEST_UNNAMED: usize = 8;
 /// Such a text is known by this much of its start, which bounds the memory.
@@ -60,6 +61,10 @@ impl Needles {
         let mut texts = Texts::default();
         texts.add(text, true);
         texts.compile()
+    }
+
+    pub fn is_too_short(text: &str) -> bool {
+        folded(text).trim_ascii_end().len() < SHORTEST
     }
 
     /// Whether the block holds all of a text.
@@ -191,58 +196,6 @@ fn shared_start(a: &[u8], b: &[u8]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
-fn folded(text: &str) -> Vec<u8> {
-    let mut folded = String::with_capacity(text.len());
-    fold(text, |_, c| folded.push(c));
-    folded.into_bytes()
-}
-
-/// Visits the characters that are compared, each with its offset in `text`.
-fn fold(text: &str, mut visit: impl FnMut(usize, char)) {
-    let (mut rest, mut after_space) = (text, true);
-    while let Some((c, after)) = unescaped(rest) {
-        let at = text.len() - rest.len();
-        match c.is_whitespace() {
-            true if after_space => {}
-            true => visit(at, ' '),
-            false if c.is_ascii() => visit(at, c.to_ascii_lowercase()),
-            false => c.to_lowercase().for_each(|lower| visit(at, lower)),
-        }
-        (rest, after_space) = (after, c.is_whitespace());
-    }
-}
-
-/// The first character and what follows it. Each round of escaping only adds backslashes, so a run
-/// of them counts as one, and they never count themselves.
-fn unescaped(text: &str) -> Option<(char, &str)> {
-    let mut chars = text.chars();
-    let first = chars.next()?;
-    if first != '\\' {
-        return Some((first, chars.as_str()));
-    }
-    if let Some((unit, rest)) = code_unit(text) {
-        let low = code_unit(rest).filter(|_| (0xD800..0xDC00).contains(&unit));
-        let decoded = char::decode_utf16([unit].into_iter().chain(low.map(|low| low.0))).next()?;
-        return match decoded.unwrap_or(char::REPLACEMENT_CHARACTER) {
-            '\\' => Some((' ', rest)),
-            c => Some((c, low.map_or(rest, |low| low.1))),
-        };
-    }
-    let mut chars = text.trim_start_matches('\\').chars();
-    let c = match chars.next()? {
-        'n' | 'r' | 't' | 'f' => ' ',
-        'b' => '\u{8}',
-        other => other,
-    };
-    Some((c, chars.as_str()))
-}
-
-fn code_unit(text: &str) -> Option<(u16, &str)> {
-    let escape = text.strip_prefix('\\')?.trim_start_matches('\\').strip_prefix('u')?;
-    let (digits, rest) = escape.split_at_checked(4)?;
-    Some((u16::from_str_radix(digits, 16).ok()?, rest))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -262,6 +215,23 @@ mod tests {
         }
         let as_python = r#"["CAF\u00c9  \"4417\" C:\\new \ud83d\udd11 end"]"#;
         assert_eq!(redacted(secret, as_python), r#"["[erased]"]"#);
+    }
+
+    #[test]
+    fn composed_and_decomposed_letters_are_alike() {
+        for forms in [
+            ["Zo\u{eb} has code", "Zoe\u{308} has code", "ZOE\u{308} has code"],
+            ["Vi\u{1ec7}t", "Vie\u{323}\u{302}t", "Vi\u{ea}\u{323}t"],
+            ["\u{c5}sa \u{e9}", "\u{212b}sa e\u{301}", r"A\u030asa e\u0301"],
+            ["한글", "\u{1112}\u{1161}\u{11ab}\u{1100}\u{1173}\u{11af}", "하\u{11ab}글"],
+        ] {
+            for (needle, text) in forms.iter().flat_map(|a| forms.map(|b| (a, b))) {
+                let hay = format!("e\u{301} {text}, o\u{308}");
+                assert_eq!(redacted(needle, &hay), "e\u{301} [erased], o\u{308}");
+            }
+        }
+        assert_eq!(redacted("cafe", "cafe\u{301} caf\u{e9}"), "cafe\u{301} caf\u{e9}");
+        assert!(Needles::is_too_short("e\u{301}e"));
     }
 
     #[test]

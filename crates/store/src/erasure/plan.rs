@@ -5,6 +5,7 @@ use super::{EraseOptions, Erased, Erasure, Reason};
 use crate::lineage::graph::{Graph, Marks, is_marked, mark};
 use crate::lineage::{Id, Role, Source, abridged};
 use crate::log::{Body, Record, Sealed, sha256};
+use crate::view::without_marks;
 use crate::{Error, Result, View};
 use permit_kernel::{BlockRef, Content, Entry, Facts, Handle, JsonType, Origin};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -62,6 +63,23 @@ impl View<'_> {
         planner.add_holders(&needles, receipt)?;
         planner.finish(&descendants, options)
     }
+
+    /// A tidying proposes the words of the fact that it keeps. They are that fact's, and stay with it.
+    pub(super) fn proposes_a_survivor(
+        &self,
+        record: &Record,
+        block: &Sealed,
+        goes: impl Fn(BlockRef) -> bool,
+    ) -> bool {
+        let has_the_words = |parent: &BlockRef| match *parent {
+            BlockRef::Readable(id) => {
+                self.readable(id).is_some_and(|it| it.datum.text == block.text)
+            }
+            BlockRef::Untrusted(_) => false,
+        };
+        matches!(record.entry(), Some(Entry::Untrusted { origin: Origin::Tidy, .. }))
+            && record.provenance.parents.iter().any(|it| !goes(*it) && has_the_words(it))
+    }
 }
 
 impl Planner<'_, '_> {
@@ -100,7 +118,9 @@ impl Planner<'_, '_> {
                 Some(Entry::Readable { json_type, .. } | Entry::Untrusted { json_type, .. })
                     if !matches!(json_type, JsonType::Boolean | JsonType::Null)
             );
-            if let Some(block) = self.block_at(place)?.filter(|_| is_plain) {
+            if let Some(block) = self.block_at(place)?.filter(|_| is_plain)
+                && !self.view.proposes_a_survivor(record, &block, |parent| self.goes(parent))
+            {
                 texts.add(&block.text, named.contains(&place));
             }
         }
@@ -168,7 +188,7 @@ impl Planner<'_, '_> {
                     || self.describes_a_block_that_goes(entry, content);
             }
         };
-        if !holds && needles.are_in_block(&content) {
+        if !holds && needles.are_in_block(&without_marks(record, content)) {
             self.mentions.extend(Id::of(record));
         }
         holds
@@ -221,7 +241,10 @@ impl Planner<'_, '_> {
             }
             records.push(record.clone());
         }
-        let report = Erasure { calls: calls.len(), mentions: self.mentions, ..report };
+        let held_elsewhere =
+            self.graph.held_elsewhere(self.view, |at| self.going.contains_key(&at))?;
+        let report =
+            Erasure { calls: calls.len(), mentions: self.mentions, held_elsewhere, ..report };
         Ok(Plan { records, redacted: self.redacted, calls, report })
     }
 

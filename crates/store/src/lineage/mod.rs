@@ -3,12 +3,14 @@
 
 mod allowances;
 pub(crate) mod graph;
+mod imports;
 mod node;
 mod revoke;
 mod source;
 
 pub use allowances::{Allowances, Allowed, ToolAllowance};
 pub use graph::{Id, Role};
+pub use imports::HeldElsewhere;
 pub use node::{Kind, Lineage, Node};
 pub use revoke::Revocation;
 pub use source::Source;

@@ -1,7 +1,7 @@
 //! Taking back all that descends from a source, in one step that can be undone.
 
-use super::graph::{Graph, Id, Marks, Role, mark};
-use super::{Kind, Source};
+use super::graph::{Graph, Id, Marks, Role, is_marked, mark};
+use super::{HeldElsewhere, Kind, Source};
 use crate::log::{Act, Body, Record, sha256};
 use crate::{Error, Result, Transaction, View};
 use permit_kernel::{BlockRef, Change, Closing, Content, Entry, Facts, UntrustedId, Withdrawer};
@@ -21,6 +21,7 @@ pub struct Revocation {
     pub calls: Vec<Id>,
     /// Typed blocks among the sources. The owner's own words stay unless named by id.
     pub typed: Vec<Id>,
+    pub held_elsewhere: HeldElsewhere,
     /// What [`Transaction::reinstate`] takes. `None` in a dry run, or if no block changed.
     pub record: Option<u64>,
 }
@@ -66,6 +67,7 @@ impl View<'_> {
             list.push(id);
             records.extend(changes.then(|| record.clone()));
         }
+        revocation.held_elsewhere = graph.held_elsewhere(self, |at| is_marked(&marks, at))?;
         Ok((revocation, records))
     }
 

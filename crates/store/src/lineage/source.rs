@@ -1,8 +1,9 @@
 //! What the owner can name as the start of a lineage, a revocation or an erasure.
 
-use super::graph::{Graph, Id, Marks, Role, is_marked, mark};
-use crate::erasure::needles::{Needles, SHORTEST};
-use crate::log::{Record, Sealed};
+use super::graph::{Graph, Id, Marks, Role, mark};
+use crate::erasure::needles::Needles;
+use crate::log::Record;
+use crate::view::without_marks;
 use crate::{Error, Result, View};
 use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Label, Origin, PaneId, Rule, Scope};
 use std::{fmt, str::FromStr};
@@ -45,7 +46,9 @@ impl FromStr for Source {
         };
         match (kind, name.trim().to_owned()) {
             ("import", name) => Ok(Self::Import(name)),
-            ("text", words) if words.len() < SHORTEST => Err("expected at least 4 bytes of text"),
+            ("text", words) if Needles::is_too_short(&words) => {
+                Err("expected at least 4 bytes of text")
+            }
             ("text", words) => Ok(Self::Text(words)),
             ("day", day) => day.parse().map(Self::Day).map_err(|_| "expected day:YYYY-MM-DD"),
             (_, name) if name.is_empty() => Err(EXPECTED),
@@ -91,14 +94,7 @@ impl Graph {
             }
             found.into_iter().for_each(|place| mark(&mut marks, place, Role::Source));
         }
-        // An import is its head block together with its records.
-        for (place, record) in self.records.iter().enumerate() {
-            if matches!(record.entry(), Some(Entry::Untrusted { origin: Origin::Import, .. }))
-                && self.has_parent(record, |head| is_marked(&marks, head))
-            {
-                mark(&mut marks, place, Role::Source);
-            }
-        }
+        self.complete_imports(view, &mut marks)?;
         Ok(marks)
     }
 
@@ -112,20 +108,15 @@ impl Graph {
         for (place, record) in self.records.iter().enumerate() {
             let fits = match (source, record.entry(), &words) {
                 (_, Some(Entry::Readable { .. } | Entry::Untrusted { .. }), Some(words)) => {
-                    view.sealed(record)?.is_some_and(|block| words.are_in_block(&block))
+                    let block = view.sealed(record)?.map(|block| without_marks(record, block));
+                    block.is_some_and(|block| words.are_in_block(&block))
                 }
                 (
                     Source::Import(name),
                     Some(Entry::Untrusted { origin: Origin::Import, .. }),
                     _,
                 ) => {
-                    let is_head = record.provenance.parents.is_empty();
-                    let path = |block: Sealed| if is_head { Some(block.text) } else { block.about };
-                    name.is_empty()
-                        || view
-                            .sealed(record)?
-                            .and_then(path)
-                            .is_some_and(|it| names_file(&it, name))
+                    name.is_empty() || view.import_marks(record)?.is_some_and(|it| it.are_of(name))
                 }
                 _ => self.fits(source, record),
             };
@@ -176,14 +167,4 @@ pub(super) fn decider_names(decider: &Decider) -> (&'static str, String) {
         Decider::Rule { rule: Rule::SmallAnswers, .. } => ("rule", "small_answers".into()),
         Decider::Rule { rule: Rule::RoundTrip, .. } => ("rule", "round_trip".into()),
     }
-}
-
-/// As whole parts of a path, so that `a.json` is not `data.json`.
-fn names_file(about: &str, name: &str) -> bool {
-    let name = name.trim_start_matches("./").trim_end_matches('/');
-    let is_in_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-    about.match_indices(name).any(|(at, _)| {
-        about.get(..at).is_some_and(|before| !before.ends_with(is_in_name))
-            && about.get(at + name.len()..).is_some_and(|after| !after.starts_with(is_in_name))
-    })
 }

@@ -20,10 +20,7 @@ impl Tables<'_> {
     pub fn clear_content(&self, place: Place) -> Result<()> {
         let sql = match place.table {
             Table::Readable => "UPDATE readable SET salt = NULL, text = NULL WHERE key = ?",
-            Table::Untrusted => {
-                "UPDATE untrusted SET salt = NULL, text = NULL, about = NULL, extra = NULL
-                 WHERE key = ?"
-            }
+            Table::Untrusted => return self.clear_untrusted(place.id.saturating_sub(1), place.id),
             Table::Events => {
                 "UPDATE events SET salt = NULL, text = NULL, about = NULL, token = NULL WHERE key = ?"
             }

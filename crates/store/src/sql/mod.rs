@@ -8,6 +8,8 @@ mod ledger;
 mod pages;
 mod rows;
 mod shelf;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 pub(crate) use database::{Access, Database, Snapshot};

@@ -10,6 +10,10 @@ use rusqlite::{ToSql, params, params_from_iter};
 /// `record`, `user`, `id`, and the four columns of content.
 const COMMON_COLUMNS: usize = 7;
 
+pub(super) const NOTES_BETWEEN: &str = "
+    SELECT key FROM untrusted INDEXED BY untrusted_notes WHERE user = ? AND key > ? AND key < ?
+    AND origin IN ('note', 'salvage') AND salt IS NOT NULL ORDER BY key DESC LIMIT ?";
+
 impl Table {
     fn name(self) -> &'static str {
         match self {
@@ -126,7 +130,11 @@ impl Tables<'_> {
         self.execute(
             row.place.table.insert(),
             params_from_iter(common.iter().copied().chain(cells)),
-        )
+        )?;
+        match row.place.table {
+            Table::Untrusted => self.count_imported(row.place.id..=row.place.id, 1),
+            _ => Ok(()),
+        }
     }
 
     pub fn set_withdrawn(&self, id: u64, withdrawn: bool) -> Result<()> {
@@ -135,6 +143,7 @@ impl Tables<'_> {
     }
 
     pub fn clear_untrusted(&self, after: u64, through: u64) -> Result<()> {
+        self.count_imported(after + 1..=through, -1)?;
         let sql = "UPDATE untrusted SET salt = NULL, text = NULL, about = NULL, extra = NULL
                    WHERE key > ? AND key <= ?";
         self.execute(sql, [self.key(after), self.key(through)])
@@ -194,9 +203,7 @@ impl Tables<'_> {
 
     /// The notes between two ids, newest first.
     pub fn notes_between(&self, after: u64, before: u64, limit: usize) -> Result<Vec<u64>> {
-        let sql = "SELECT key FROM untrusted WHERE key > ? AND key < ?
-                   AND origin IN ('note', 'salvage') ORDER BY key DESC LIMIT ?";
-        self.ids(sql, [self.key(after), self.key(before), limit_of(limit)])
+        self.ids(NOTES_BETWEEN, [self.user, self.key(after), self.key(before), limit_of(limit)])
     }
 
     /// How many readable blocks there are: typed, confirmed, and withdrawn or past their lease.

@@ -34,6 +34,10 @@ CREATE INDEX untrusted_by_fingerprint ON untrusted (user, json_extract(extra, '$
   WHERE origin = 'import' AND json_valid(extra);
 CREATE INDEX untrusted_by_import ON untrusted (user, json_extract(extra, '$.structured.import'))
   WHERE origin = 'import' AND json_valid(extra);
+CREATE INDEX untrusted_notes ON untrusted (user) WHERE origin IN ('note', 'salvage') AND salt IS NOT NULL;
+
+-- How many records of an import still have their content. The key is that of its head.
+CREATE TABLE import_sizes (key INTEGER PRIMARY KEY, records INTEGER NOT NULL);
 
 CREATE TABLE events (
   key INTEGER PRIMARY KEY, user INTEGER, id INTEGER, record INTEGER,

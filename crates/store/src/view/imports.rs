@@ -1,12 +1,14 @@
 //! Imports. Each is a head block that names what was imported, and records that derive from it.
 
 use super::View;
-use crate::log::sha256_of_parts;
+use crate::log::{Record, Sealed, sha256_of_parts};
 use crate::row::Table;
 use permit_kernel::{
-    BlockRef, Content, Day, Deposit, Facts, Intake, Origin, Untrusted, UntrustedId,
+    BlockRef, Content, Day, Deposit, Entry, Facts, Intake, Origin, Untrusted, UntrustedId,
 };
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 
 const HEAD_WORDS: &str = "Import of ";
 /// How many records one call for a page looks at.
@@ -14,27 +16,74 @@ const LOOKED_AT: usize = 2000;
 /// A page with several records holds no more text than this.
 const PAGE_BYTES: usize = 64 << 10;
 
-/// A block to import. Its fingerprint is part of its content, so that it goes when that is erased.
+/// The paths of a file or folder.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ImportedFile {
+    /// As the owner wrote it.
+    pub given: String,
+    /// Absolute, with no link in it.
+    pub real: String,
+}
+
+/// What an imported block's content says of where it belongs.
+#[derive(Deserialize)]
+pub(crate) struct ImportMarks {
+    pub file: ImportedFile,
+    /// In a list of known records: their ids, and the head of the import that met them again.
+    #[serde(default)]
+    pub known: Vec<u64>,
+    pub known_to: Option<u64>,
+}
+
+impl ImportMarks {
+    pub fn in_extra(extra: &str) -> Option<Self> {
+        Self::deserialize(serde_json::from_str::<Value>(extra).ok()?.get("structured")?).ok()
+    }
+}
+
+/// A block to import. Its marks are part of its content, so that they go when that is erased.
 pub struct Arrival {
     pub deposit: Deposit,
+    pub file: ImportedFile,
     fingerprint: String,
 }
 
 impl Arrival {
-    pub fn head(name: &str) -> Self {
-        Self::new(format!("{HEAD_WORDS}{name}"), ["head", ""], name.into(), Map::new())
+    pub fn head(file: ImportedFile) -> Self {
+        let name = file.real.clone();
+        Self::new(format!("{HEAD_WORDS}{name}"), ["head", ""], name, file, Map::new())
     }
 
     /// `key` tells it from other records with its text.
-    pub fn record(text: String, key: &str, about: String, claims: Map<String, Value>) -> Self {
-        Self::new(text, ["record", key], about, claims)
+    pub fn record(
+        text: String,
+        key: &str,
+        about: String,
+        file: ImportedFile,
+        claims: Map<String, Value>,
+    ) -> Self {
+        Self::new(text, ["record", key], about, file, claims)
+    }
+
+    /// Lists the records of a file that other files brought first, so that its erasure can name
+    /// them. Like a head it has no parent, since it is nobody's words.
+    pub fn known(file: ImportedFile, records: &BTreeSet<UntrustedId>, import: UntrustedId) -> Self {
+        let ids = json!(Vec::from_iter(records.iter().map(|id| id.0)));
+        let text = format!("Records of {} that were here already: {}", file.real, records.len());
+        let key = format!("{import} {ids}");
+        let list = Self::new(text, ["known", &key], file.real.clone(), file, Map::new());
+        list.marked("known", ids).marked("known_to", import.0.into())
     }
 
     pub fn within(mut self, import: UntrustedId) -> Self {
-        if let Some(Value::Object(marks)) = &mut self.deposit.claims {
-            marks.insert("import".into(), import.0.into());
-        }
         self.deposit.parents = vec![BlockRef::Untrusted(import)];
+        self.marked("import", import.0.into())
+    }
+
+    fn marked(mut self, name: &str, value: Value) -> Self {
+        if let Some(Value::Object(marks)) = &mut self.deposit.claims {
+            marks.insert(name.into(), value);
+        }
         self
     }
 
@@ -50,13 +99,15 @@ impl Arrival {
         text: String,
         [role, key]: [&str; 2],
         about: String,
+        file: ImportedFile,
         claims: Map<String, Value>,
     ) -> Self {
         let hash = sha256_of_parts([role, key, &text].map(str::as_bytes));
         let fingerprint = hex::encode(hash.split_at(16).0);
-        let claims = Some(json!({"fingerprint": fingerprint, "claims": claims}));
+        let claims = Some(json!({"fingerprint": fingerprint, "file": file, "claims": claims}));
         Self {
             deposit: Deposit { claims, ..Deposit::new(Intake::Import, text, about) },
+            file,
             fingerprint,
         }
     }
@@ -82,11 +133,13 @@ pub struct ImportPage {
 }
 
 impl View<'_> {
-    /// The block as which this was imported before, if that is still held.
-    pub fn imported(&self, arrival: &Arrival) -> Option<UntrustedId> {
+    /// The block as which this was imported before, if that is still held, and the file that
+    /// brought it.
+    pub fn imported(&self, arrival: &Arrival) -> Option<(UntrustedId, ImportedFile)> {
         let id = UntrustedId(self.noting(self.tables.imported_as(&arrival.fingerprint))?);
-        let block = self.untrusted(id).filter(|block| block.origin == Origin::Import)?;
-        (block.payload?.datum.text == arrival.deposit.text).then_some(id)
+        let payload = self.untrusted(id).filter(|block| block.origin == Origin::Import)?.payload?;
+        let file = ImportMarks::in_extra(&payload.extra?)?.file;
+        (payload.datum.text == arrival.deposit.text).then_some((id, file))
     }
 
     /// Newest first, without those that were revoked.
@@ -137,7 +190,7 @@ impl View<'_> {
     }
 }
 
-/// Whether it only names an import.
+/// Whether it only names an import, or lists its known records.
 pub fn is_import_head(block: &Untrusted) -> bool {
     block.origin == Origin::Import && block.parents.is_empty()
 }
@@ -145,4 +198,15 @@ pub fn is_import_head(block: &Untrusted) -> bool {
 /// What an imported record's source said of it, from the `extra` of its block.
 pub fn claims_in(extra: &str) -> Option<Value> {
     serde_json::from_str::<Value>(extra).ok()?.pointer_mut("/structured/claims").map(Value::take)
+}
+
+/// An imported block's marks are ours, so a search for words must not find every record by them.
+pub(crate) fn without_marks(record: &Record, block: Sealed) -> Sealed {
+    match record.entry() {
+        Some(Entry::Untrusted { origin: Origin::Import, .. }) => {
+            let claims = block.extra.as_deref().and_then(claims_in);
+            Sealed { extra: claims.map(|claims| claims.to_string()), ..block }
+        }
+        _ => block,
+    }
 }

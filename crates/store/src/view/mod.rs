@@ -13,7 +13,8 @@ mod search;
 pub use browse::{Census, Logged};
 pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
-pub use imports::{Arrival, ImportPage, ImportSummary, claims_in, is_import_head};
+pub use imports::{Arrival, ImportPage, ImportSummary, ImportedFile, claims_in, is_import_head};
+pub(crate) use imports::{ImportMarks, without_marks};
 pub use pages::{Paged, Shelf};
 
 use crate::log::{Body, Ledger, Record, Sealed};

@@ -64,10 +64,7 @@ impl View<'_> {
 
     /// The notes that await the owner, each text once.
     pub fn notes_before(&self, before: u64, limit: usize) -> Paged<Untrusted> {
-        let state = self.state();
-        let (window, unseen) =
-            window(state.evicted_through + 1..before.min(state.counters.untrusted + 1));
-        let ids = self.tables.notes_between(window.start - 1, window.end, NOTES + 1);
+        let ids = self.tables.notes_between(self.state().evicted_through, before, NOTES + 1);
         let (mut seen, mut notes) = (BTreeSet::new(), Vec::new());
         for (looked_at, id) in self.noting_all(ids).into_iter().enumerate() {
             if notes.len() == limit || looked_at == NOTES {
@@ -83,7 +80,7 @@ impl View<'_> {
                     })
             }));
         }
-        Paged { items: notes, next: unseen }
+        Paged { items: notes, next: None }
     }
 
     /// The tools that have a live confirmed value.

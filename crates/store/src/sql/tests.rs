@@ -1,0 +1,34 @@
+//! The listings of what awaits the owner take no more of SQLite's steps in a larger store.
+
+use super::Tables;
+use super::imports::IMPORT_UP_TO;
+use super::rows::NOTES_BETWEEN;
+use rusqlite::{Connection, StatementStatus};
+
+/// One note, then an import of this many records.
+fn steps(records: u32) -> [i32; 2] {
+    let connection = Connection::open_in_memory().unwrap();
+    connection.execute_batch(include_str!("schema.sql")).unwrap();
+    let fill = r#"WITH RECURSIVE ids (id) AS (SELECT 3 UNION ALL SELECT id + 1 FROM ids LIMIT ?)
+        INSERT INTO untrusted (key, user, origin, salt, extra) SELECT 1, 0, 'note', x'00', NULL
+        UNION ALL SELECT id, 0, 'import', x'00', '{"structured": {"import": 2}}' FROM ids"#;
+    connection.execute(fill, [records]).unwrap();
+    let tables = Tables { connection: &connection, user: 0 };
+    tables.count_imported(1..=u64::MAX, 1).unwrap();
+    assert_eq!(tables.import_sizes().unwrap(), [(2, records.into())]);
+    assert_eq!(tables.notes_between(0, u64::MAX, 10).unwrap(), [1]);
+    let steps = [IMPORT_UP_TO, NOTES_BETWEEN]
+        .map(|sql| connection.prepare_cached(sql).unwrap().get_status(StatementStatus::VmStep));
+
+    tables.clear_untrusted(0, 5).unwrap();
+    tables.clear_untrusted(4, 6).unwrap();
+    assert_eq!(tables.import_sizes().unwrap(), [(2, u64::from(records) - 4)]);
+    steps
+}
+
+#[test]
+fn imports_and_notes_are_listed_as_cheaply_among_100_000_blocks_as_among_ten() {
+    let few = steps(10);
+    assert!(few.iter().all(|steps| *steps > 0));
+    assert_eq!(steps(100_000), few);
+}
