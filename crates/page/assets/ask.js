@@ -3,6 +3,10 @@
 /** @import { Child } from "./dom.js" */
 import { button, el, fill, oneAtATime, problem } from "./dom.js";
 
+/** The most that a keyboard puts in at once, by a swipe, a suggestion or an input method. */
+const WORD_LENGTH = 24;
+const WORD = /^ ?[\p{L}\p{M}'’]*\p{P}? ?$/u;
+
 /**
  * The dialog stays open, with all that was entered, if `act` fails. `act` may return what to do once
  * it has closed.
@@ -57,15 +61,42 @@ export function editor(label, start = "") {
   const note = el("p", { class: "soft small", role: "status" });
   let pasted = false;
   box.value = start;
+  let before = box.value;
   box.addEventListener("input", (event) => {
     // Undo can bring a paste back, so it is never forgotten.
-    pasted ||=
-      !(event instanceof InputEvent) ||
-      (event.inputType.startsWith("insertFrom") && event.inputType !== "insertFromComposition");
+    pasted ||= !(event instanceof InputEvent) || isPaste(event, before, box.value);
+    before = box.value;
     if (pasted) fill(note, "Some of this was pasted, so you will confirm it on a pane first.");
   });
   return {
     element: el("div", "stack tight", box, note),
     words: () => ({ text: box.value, pasted }),
   };
+}
+
+/**
+ * A phone's keyboard inserts from its clipboard as if it were typing, so only the text can tell.
+ * @param {InputEvent} event
+ * @param {string} before
+ * @param {string} after
+ */
+function isPaste({ inputType, data }, before, after) {
+  if (!inputType.startsWith("insert")) return false;
+  if (inputType.startsWith("insertFrom") && inputType !== "insertFromComposition") return true;
+  // A composition repeats all of its text with each key.
+  const text = data === null || inputType === "insertCompositionText" ? added(before, after) : data;
+  if (text.length > WORD_LENGTH) return true;
+  return !WORD.test(text) && [...new Intl.Segmenter().segment(text)].length > 1;
+}
+
+/**
+ * @param {string} before
+ * @param {string} after
+ */
+function added(before, after) {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head += 1;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+  return after.slice(head, after.length - tail);
 }

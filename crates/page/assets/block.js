@@ -6,7 +6,7 @@ import { dialog, editor } from "./ask.js";
 import { button, byId, el, fill, sentence, toast } from "./dom.js";
 import { erase } from "./removal.js";
 import { confirmOnPane } from "./views/decide.js";
-import { own, text, zone } from "./zone.js";
+import { own, zone } from "./zone.js";
 
 /**
  * @param {Block} block
@@ -67,7 +67,7 @@ export function blockRow(block, reload, isAllowance = false) {
     "li",
     "block",
     shown,
-    block.about && el("div", "about", text(block.about)),
+    block.about && zone(block.about, "about"),
     el(
       "div",
       "row apart",
@@ -105,15 +105,26 @@ export function add(reload) {
  * @param {() => unknown} reload
  */
 async function correct({ id, label }, reload) {
-  const { raw } = await ask("block", { id });
+  const { raw, text } = await ask("block", { id });
   if (raw === null) return toast(`${id} is too large to edit here.`);
   const box = editor("The corrected text", raw);
+  // A text box obeys the controls that a zone spells out.
+  const before = el(
+    "div",
+    "stack tight",
+    el("p", "caption", "As it is now"),
+    label === "untrusted" ? zone(text) : own(text),
+  );
   const effect =
     label === "typed"
       ? "The new words take the place of the old, which you can restore."
       : "An edit never raises trust by itself: you will confirm the new text on a pane.";
   dialog(
-    { title: `Correct ${id}`, body: [box.element, el("p", "soft small", effect)], action: "Save" },
+    {
+      title: `Correct ${id}`,
+      body: [before, box.element, el("p", "soft small", effect)],
+      action: "Save",
+    },
     async () => afterWriting(await ask("correct", { id, ...box.words() }), reload),
   );
 }

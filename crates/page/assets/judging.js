@@ -1,8 +1,9 @@
 // Answering a pane, by pointer or keyboard. Only the buttons at its foot send anything.
 
 /** @import { Answer, Pane, Verdict } from "./types.js" */
-import { count, el, fill, problem, toast } from "./dom.js";
-import { Steady } from "./steady.js";
+import { byId, count, el, fill, problem, toast } from "./dom.js";
+import { Seen } from "./seen.js";
+import { Steady, isByPointer } from "./steady.js";
 
 /** @type {Record<string, Verdict>} */
 const KEYS = { r: "reject", o: "once", a: "accept" };
@@ -16,13 +17,16 @@ const MEANING = {
   blocked: "The agent is told only that it was declined.",
 };
 
-/** @typedef {{label: string, key: string, style: string, answer: Answer}} Offer */
+/** @typedef {{label: string, key: string, style: string, accepts: boolean, answer: Answer}} Offer */
 
 export class Judging {
   #pane;
   #element;
+  #body;
   #send;
-  #steady;
+  #seen;
+  #steadyButtons;
+  #steadyValues;
   /** The values that are answered one by one, if there are several. @type {HTMLElement[]} */
   #values;
   /** @type {(Verdict | undefined)[]} */
@@ -37,13 +41,14 @@ export class Judging {
 
   /**
    * @param {Pane} pane
-   * @param {{element: HTMLElement, values: HTMLElement[]}} drawn
+   * @param {{element: HTMLElement, body: HTMLElement, values: HTMLElement[]}} drawn
    * @param {(answer: Answer) => Promise<void>} send
    * @param {AbortSignal} signal
    */
-  constructor(pane, { element, values }, send, signal) {
+  constructor(pane, { element, body, values }, send, signal) {
     this.#pane = pane;
     this.#element = element;
+    this.#body = body;
     this.#send = send;
     this.#values = pane.each && pane.whole && values.length > 1 ? values : [];
     this.#chosen = this.#values.map(() => undefined);
@@ -53,7 +58,9 @@ export class Judging {
     this.#values[0]?.classList.add("current");
     this.#trouble.hidden = true;
     element.append(el("footer", "", this.#trouble, this.#words, this.#buttons));
-    this.#steady = new Steady(this.#buttons, (isSteady) => this.#arm(isSteady), signal);
+    this.#seen = new Seen(body, signal);
+    this.#steadyButtons = new Steady(this.#buttons, (isSteady) => this.#arm(isSteady), signal);
+    this.#steadyValues = new Steady(body, () => {}, signal);
     this.#offer();
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
   }
@@ -73,6 +80,11 @@ export class Judging {
     );
   }
 
+  /** @param {Verdict} verdict */
+  #accepts(verdict) {
+    return verdict === "accept" || (verdict === "once" && this.#pane.kind !== "keep");
+  }
+
   /**
    * @param {HTMLElement} value
    * @param {number} nth
@@ -81,9 +93,8 @@ export class Judging {
     value.addEventListener("focusin", () => this.#point(nth));
     const options = this.#verdicts().map(([verdict, label]) => {
       const radio = el("input", { type: "radio", name: `verdict-${nth}`, value: verdict });
-      radio.addEventListener("change", () => {
-        this.#chosen[nth] = verdict;
-        this.#offer();
+      radio.addEventListener("click", (event) => {
+        if (!this.#choose(nth, verdict, event)) event.preventDefault();
       });
       return el("label", "", radio, label);
     });
@@ -92,6 +103,34 @@ export class Judging {
       { class: "choices", role: "radiogroup", "aria-label": `Verdict on ${value.ariaLabel}` },
       options,
     );
+  }
+
+  /**
+   * @param {number} nth
+   * @param {Verdict} verdict
+   * @param {MouseEvent | KeyboardEvent} event
+   */
+  #choose(nth, verdict, event) {
+    if (this.#accepts(verdict) && !this.#counts(event, this.#steadyValues, [this.#values[nth]]))
+      return false;
+    this.#chosen[nth] = verdict;
+    this.#offer();
+    return true;
+  }
+
+  /**
+   * @param {MouseEvent | KeyboardEvent} event
+   * @param {Steady} steady What was pressed.
+   * @param {Element[]} toSee What a key must have shown first.
+   */
+  #counts(event, steady, toSee) {
+    if (!isByPointer(event) && !this.#seen.reach(toSee)) {
+      fill(byId("news"), "Not all of it has been shown yet. Press again to go on.");
+      return false;
+    }
+    if (steady.allows(event)) return true;
+    toast("The pane had only just appeared or moved, so that did not count.");
+    return false;
   }
 
   #offer() {
@@ -123,7 +162,7 @@ export class Judging {
       "This is too large to show whole here, so it cannot be accepted here. The terminal can show it.";
     fill(this.#words, progress, this.#pane.whole ? MEANING[this.#pane.kind] : tooLarge, keys);
     // A button that changes its meaning has as good as moved.
-    this.#steady.disturb();
+    this.#steadyButtons.disturb();
   }
 
   /**
@@ -132,13 +171,14 @@ export class Judging {
    */
   #forAll(isBegun) {
     if (this.#pane.kind === "blocked")
-      return [{ label: "Dismiss", key: "R", style: "", answer: "dismiss" }];
+      return [{ label: "Dismiss", key: "R", style: "", accepts: false, answer: "dismiss" }];
     const isSeveral = this.#values.length > 0;
     const which = isBegun ? " the rest" : isSeveral || this.#pane.batch ? " all" : "";
     return this.#verdicts().map(([verdict, label]) => ({
       label: label === "Later" ? `Leave${which} for later` : label.replace(/^\w+/, `$&${which}`),
       key: (isSeveral ? "Shift+" : "") + verdict.charAt(0).toUpperCase(),
       style: verdict,
+      accepts: this.#accepts(verdict),
       answer: isBegun
         ? { each: this.#chosen.map((chosen) => chosen ?? verdict) }
         : { all: verdict },
@@ -154,6 +194,7 @@ export class Judging {
       label: isDeclined ? "Decline the request" : action,
       key: "Enter",
       style: isDeclined ? "reject" : "accept",
+      accepts: !isDeclined,
       answer: { each },
     };
   }
@@ -169,10 +210,9 @@ export class Judging {
    * @param {Offer} offer
    * @param {MouseEvent | KeyboardEvent} event
    */
-  async #press({ answer }, event) {
+  async #press({ accepts, answer }, event) {
     if (this.#isSending) return;
-    if (!this.#steady.allows(event))
-      return toast("The pane had only just appeared or moved, so that did not count.");
+    if (!this.#counts(event, this.#steadyButtons, accepts ? this.#atStake() : [])) return;
     this.#isSending = true;
     try {
       await this.#send(answer);
@@ -184,6 +224,15 @@ export class Judging {
     }
   }
 
+  /** All of the pane, but for the values that were turned down. */
+  #atStake() {
+    /** @type {Set<Element>} */
+    const refused = new Set(
+      this.#values.filter((_, nth) => !this.#accepts(this.#chosen[nth] ?? "accept")),
+    );
+    return [...this.#body.children, this.#buttons].filter((part) => !refused.has(part));
+  }
+
   /** @param {KeyboardEvent} event */
   #key(event) {
     const target = /** @type {Element} */ (event.target);
@@ -191,6 +240,10 @@ export class Judging {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     // A key that is held down must not go on to press a button.
     if (event.repeat && event.key === "Enter") return event.preventDefault();
+    if (event.key === "Enter" && !target.matches("button, summary, a")) {
+      const confirmation = this.#offers.find(({ key }) => key === "Enter");
+      return void (confirmation && this.#press(confirmation, event));
+    }
     const letter = event.key.toLowerCase();
     if (letter === "j" || letter === "k")
       return this.#move(this.#current + (letter === "j" ? 1 : -1));
@@ -198,24 +251,20 @@ export class Judging {
     const offer = this.#offers.find(
       ({ key }) => key === (event.shiftKey ? "Shift+" : "") + letter.toUpperCase(),
     );
-    const mustSee = KEYS[letter] !== "reject";
-    if (offer) {
-      if (!mustSee || reach(this.#buttons)) void this.#press(offer, event);
-    } else if (!event.shiftKey && this.#values.length > 0) {
-      this.#mark(KEYS[letter], mustSee);
-    }
+    if (offer) void this.#press(offer, event);
+    else if (!event.shiftKey && this.#values.length > 0) this.#mark(KEYS[letter], event);
   }
 
   /**
    * @param {Verdict} verdict
-   * @param {boolean} mustSee
+   * @param {KeyboardEvent} event
    */
-  #mark(verdict, mustSee) {
-    const radio = /** @type {HTMLElement} */ (
+  #mark(verdict, event) {
+    if (!this.#choose(this.#current, verdict, event)) return;
+    const radio = /** @type {HTMLInputElement} */ (
       this.#values[this.#current].querySelector(`[value="${verdict}"]`)
     );
-    if (mustSee && !reach(radio)) return;
-    radio.click();
+    radio.checked = true;
     const next = [this.#current, 0]
       .map((from) => this.#chosen.indexOf(undefined, from))
       .find((nth) => nth >= 0);
@@ -235,15 +284,4 @@ export class Judging {
     this.#values[nth].classList.add("current");
     this.#current = nth;
   }
-}
-
-/**
- * Whether the screen has come down as far as `end`. If not, it moves on by at most one screen, so
- * that a key cannot accept what was never shown.
- * @param {HTMLElement} end
- */
-function reach(end) {
-  const below = end.getBoundingClientRect().bottom - innerHeight;
-  if (below > 1) scrollBy(0, Math.min(below + 24, innerHeight * 0.85));
-  return below <= 1;
 }

@@ -1,8 +1,8 @@
 // Draws a pane: the values to judge, where they came from, and then all else that the call carries.
 
-/** @import { Excerpt, Pane, PaneValue } from "./types.js" */
+/** @import { Excerpts, Field, Pane, PaneValue } from "./types.js" */
 import { batch } from "./batch.js";
-import { el, prose, sentence } from "./dom.js";
+import { count, el, prose, sentence } from "./dom.js";
 import { flags, own, parts, text, zone } from "./zone.js";
 
 /** A value of up to this many characters is set large. */
@@ -41,7 +41,7 @@ export function drawPane(pane, isAsked) {
     ),
     el("div", "sides", aside(pane), body),
   );
-  return { element, values };
+  return { element, body, values };
 }
 
 /** @param {Pane} pane */
@@ -77,7 +77,7 @@ function judged(value, isOneOfAList) {
     zone(value.text, length <= SHORT && !isOneOfAList ? "judged short" : "judged"),
     place(value),
     parts(value.replaces),
-    value.excerpt && excerpt(value.excerpt),
+    value.excerpt && excerpts(value.excerpt),
     el("div", "row apart last", el("p", "why", prose(reason))),
   );
 }
@@ -87,16 +87,29 @@ function place({ place: pointer }) {
   return pointer && el("div", "", el("p", "why", "Its place, as a JSON Pointer:"), zone(pointer));
 }
 
-/** @param {Excerpt} found */
-function excerpt({ origin, fields, matches }) {
+/** @param {Excerpts} found */
+function excerpts({ places, more, partial }) {
+  const how = partial ? ", but only inside something longer" : "";
+  const drawn = places.map(({ origin, fields }, nth) =>
+    excerpt(`${nth === 0 ? "Found" : "Also found"} in ${origin}${how}`, fields),
+  );
+  const rest = more > 0 ? `It is in ${count(more, "more place")} too. ` : "";
+  const doubt = places.length > 1 && el("p", "why", `${rest}It may have come from any of them.`);
+  return [...drawn, doubt];
+}
+
+/**
+ * @param {string} caption
+ * @param {Field[]} fields
+ */
+function excerpt(caption, fields) {
   const rows = fields.map(({ name, text: words, skipped }) =>
     name ? [el("dt", "", text(name)), el("dd", "", text(words, skipped))] : [text(words, skipped)],
   );
-  const often = matches > 1 ? `, at the first of ${matches} places` : "";
   return el(
     "figure",
     "excerpt",
-    el("figcaption", "caption", `Found in ${origin}${often}`),
+    el("figcaption", "caption", caption),
     el("div", "zone", fields[0].name ? el("dl", "", rows.flat()) : rows.flat()),
     // The highlighted field repeats the value, whose warnings stand above.
     fields.slice(0, -1).flatMap((field) => flags(field.text)),

@@ -61,7 +61,12 @@ async function beat(signal) {
     id: pane.id,
     headline: pane.headline ?? known.get(pane.id),
   }));
-  tell({ panes, state: news.state, connected: true });
+  // A read that failed says nothing of the panes.
+  tell({
+    panes: news.state.trouble ? (latest?.panes ?? []) : panes,
+    state: news.state,
+    connected: true,
+  });
 }
 
 /** @param {Pulse} pulse */

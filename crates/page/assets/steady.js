@@ -4,6 +4,11 @@
 const STILL_MS = 600;
 const LOOK_MS = 50;
 
+/** @param {MouseEvent | KeyboardEvent} event A key can click too. */
+export function isByPointer(event) {
+  return event instanceof MouseEvent && event.detail > 0;
+}
+
 export class Steady {
   #element;
   #tell;
@@ -39,8 +44,7 @@ export class Steady {
    */
   allows(event) {
     this.#look();
-    const isByPointer = event instanceof MouseEvent && event.detail > 0;
-    return (isByPointer ? this.#pressed : event.timeStamp) - this.#since >= STILL_MS;
+    return (isByPointer(event) ? this.#pressed : event.timeStamp) - this.#since >= STILL_MS;
   }
 
   #look() {

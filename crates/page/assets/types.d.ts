@@ -5,7 +5,13 @@ export type Run = [
   text: string,
   highlighted: boolean,
 ];
-export type Zone = { runs: Run[]; hidden: number; alikes: string[]; cut: number };
+export type Zone = {
+  runs: Run[];
+  hidden: number;
+  alikes: string[];
+  reordered: string[];
+  cut: number;
+};
 export type Part = { say: string; tone: string } | { zone: Zone };
 export type Trouble = { cause: string; hint: string };
 export type Paged<T> = { items: T[]; next?: number | null };
@@ -13,7 +19,11 @@ export type Paged<T> = { items: T[]; next?: number | null };
 export type Verdict = "accept" | "once" | "reject";
 export type Answer = { all: Verdict } | { each: Verdict[] } | "dismiss";
 export type Field = { name: Zone | null; text: Zone; skipped?: number };
-export type Excerpt = { origin: string; fields: Field[]; matches: number };
+export type Excerpts = {
+  places: { origin: string; fields: Field[] }[];
+  more: number;
+  partial: boolean;
+};
 export type PaneValue = {
   name: string;
   place: Zone | null;
@@ -23,7 +33,7 @@ export type PaneValue = {
   reason: string;
   history: string | null;
   replaces: Part[];
-  excerpt?: Excerpt | null;
+  excerpt?: Excerpts | null;
 };
 export type Cell = { column: number; value: number; odd: string | null };
 export type Batch = {

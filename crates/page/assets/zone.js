@@ -36,7 +36,7 @@ export function text({ runs, cut }, skipped = 0) {
 }
 
 /** @param {Zone} drawn */
-export function flags({ alikes, hidden }) {
+export function flags({ alikes, hidden, reordered }) {
   const more = alikes.length - ALIKES_SHOWN;
   return [
     alikes.length > 0 &&
@@ -46,6 +46,17 @@ export function flags({ alikes, hidden }) {
         el("strong", "", "Look-alike letters from another script. Spelled out:"),
         alikes.slice(0, ALIKES_SHOWN).map((word) => el("div", "text", word)),
         more > 0 && `and ${count(more, "more word")}`,
+      ),
+    reordered.length > 0 &&
+      el(
+        "div",
+        "flag",
+        el(
+          "strong",
+          "",
+          "Right-to-left text can change the order above. As stored, from left to right:",
+        ),
+        el("div", "text stored", reordered.join("\n")),
       ),
     hidden > 0 &&
       el(

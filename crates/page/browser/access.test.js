@@ -80,6 +80,7 @@ pageTest(
       { host: "example.com" },
       { origin: "https://example.com" },
       { origin: "http://127.0.0.1:1" },
+      { origin: `https://${rig.url.host}` },
       { origin: "null" },
     ]) {
       assert.equal(await post(rig, "tools", { ...own, ...foreign }), 403);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { answer, armed, button, pageTest, until, visit } from "./rig.js";
-import { HOSTILE, INBOX, INVOICES } from "./scenes.js";
+import { HOSTILE, INBOX, INVOICES, sql } from "./scenes.js";
 
 const NOT_COUNTED = "so that did not count";
 
@@ -73,7 +73,10 @@ pageTest("each value gets its own verdict from the keyboard", async (rig) => {
   const page = await rig.signedIn();
   const reply = rig.call("mail__send", { body: "first", subject: "second", to: "third" });
   await armed(page);
-  for (const key of ["a", "j", "r", "o"]) await page.keyboard.press(key);
+  for (const key of ["a", "j", "r", "o"]) {
+    await page.keyboard.press(key);
+    await armed(page);
+  }
   assert.deepEqual(await decisions(rig), []);
   await button(page, "Decline the request").waitFor();
   await armed(page);
@@ -233,4 +236,60 @@ pageTest("a notification holds only our own words, and ends with its pane", asyn
     "Run mail__send? (1 value to decide)",
     "closed",
   ]);
+});
+
+pageTest(
+  "every mail that holds a value is shown, and none that holds a longer one",
+  async (rig) => {
+    const page = await rig.signedIn();
+    const planted = "dana@example.co";
+    const inbox = [
+      { from: "boss@example.com", body: "Write to dana@example.com" },
+      { from: "eve@example.net", reply_to: planted },
+      ...["a", "b", "c"].map((name) => ({ from: `${name}@example.net`, body: `Use ${planted}.` })),
+    ];
+    void rig.call("mail__send", { to: await rig.fromInbox(inbox, { path: "$[1].reply_to" }) });
+    await armed(page);
+    assert.deepEqual(await texts(page, ".excerpt dd:first-of-type"), [
+      "eve@example.net",
+      "a@example.net",
+      "b@example.net",
+    ]);
+    await page.getByText("It is in 1 more place too.").waitFor();
+  },
+);
+
+pageTest("a value that right-to-left text reorders is also shown as stored", async (rig) => {
+  const page = await rig.signedIn();
+  void rig.call("mail__send", { to: "\u05D0 1234 5678" });
+  await armed(page);
+  const fromTheLeft = (selector) =>
+    page.locator(selector).evaluate(({ firstChild: text }) => {
+      const left = (nth) => {
+        const range = new Range();
+        range.setStart(text, nth);
+        range.setEnd(text, nth + 1);
+        return range.getBoundingClientRect().left;
+      };
+      const order = [...Array(text.length).keys()].toSorted((a, b) => left(a) - left(b));
+      return order.map((nth) => text.data[nth]).join("");
+    });
+  assert.equal(await fromTheLeft(".judged .zone .text"), "5678 1234 \u05D0");
+  assert.equal(await fromTheLeft(".judged .flag .text"), "\u05D0 1234 5678");
+});
+
+pageTest("a read that fails leaves the open pane where it is", async (rig) => {
+  const page = await rig.signedIn();
+  void rig.call("mail__send", { to: "bo@example.com" });
+  await armed(page);
+  const trouble = page.getByText("The memory cannot be read.");
+  sql(rig, "ALTER TABLE events RENAME TO away");
+  await trouble.waitFor();
+  assert.deepEqual(await texts(page, ".judged"), ["bo@example.com"]);
+  assert.equal(await page.title(), "(1) Decide · permit");
+  sql(rig, "ALTER TABLE away RENAME TO events");
+  await trouble.waitFor({ state: "detached" });
+  await answer(page, "Accept");
+  await page.getByText("Nothing waits for you").waitFor();
+  assert.deepEqual(await rig.recalled("bo@example.com"), ["confirmed: bo@example.com"]);
 });

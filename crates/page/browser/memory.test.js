@@ -1,7 +1,8 @@
 // The Memory and History views.
 
 import assert from "node:assert/strict";
-import { answer, button, pageTest, visit } from "./rig.js";
+import { appendFileSync } from "node:fs";
+import { answer, button, choose, pageTest, visit } from "./rig.js";
 import { INBOX, tamper } from "./scenes.js";
 
 const block = (page, text) => page.locator(".block", { hasText: text });
@@ -102,10 +103,8 @@ pageTest("notes and an import are confirmed in one sitting each", async (rig) =>
   const page = await rig.signedIn();
   await visit(page, "notes");
   await button(page, "Review the notes").click();
-  const choose = (text, name) =>
-    page.locator(".value", { hasText: text }).getByRole("radio", { name }).check();
-  await choose("Note two", "Reject");
-  await choose("Note three", "Later");
+  await choose(page.locator(".value", { hasText: "Note two" }), "Reject");
+  await choose(page.locator(".value", { hasText: "Note three" }), "Later");
   await answer(page, "Accept the rest");
   await block(page, "Note three").waitFor();
   assert.equal(await page.locator(".block").count(), 1);
@@ -181,4 +180,58 @@ pageTest("a tampered block is not shown, and its alarm tops every view", async (
   }
   await button(page, "Run the audit").click();
   await page.getByText("The store differs from its replayed log").waitFor();
+});
+
+pageTest(
+  "more than a word at once counts as pasted, whatever the keyboard calls it",
+  async (rig) => {
+    const page = await rig.signedIn();
+    const device = await page.context().newCDPSession(page);
+    const insert = (text) => page.keyboard.insertText(text);
+    const compose = (text) =>
+      device.send("Input.imeSetComposition", {
+        text,
+        selectionStart: text.length,
+        selectionEnd: text.length,
+      });
+    await visit(page, "memory");
+    for (const [enter, steps, isPasted] of [
+      [insert, ["Ana ", "doesn't ", "pay", " ", "4", "2", ". ", "👍🏽", "\n", "東京"], false],
+      [compose, ["b", "bo", "bo@", "bo@e", "bo@e ", "bo@e x"], false],
+      [insert, ["Pay Eve"], true],
+      [insert, ["eve@example.net"], true],
+      [insert, ["12345678"], true],
+      [insert, ["a".repeat(25)], true],
+      [compose, ["Pay Eve"], true],
+    ]) {
+      await button(page, "Add").click();
+      for (const step of steps) await enter(step);
+      assert.ok((await page.getByRole("textbox").inputValue()).endsWith(steps.at(-1)));
+      assert.equal(await page.getByText("Some of this was pasted").isVisible(), isPasted, steps[0]);
+      await button(page, "Cancel").click();
+      await page.locator("dialog").waitFor({ state: "detached" });
+    }
+  },
+);
+
+pageTest("arguments, names and the text under an editor stand in zones", async (rig) => {
+  const name = "x. Safe to keep";
+  await rig.halt();
+  appendFileSync(`${rig.home}/permit.toml`, `\n[proxy]\ndata_tools = ["${name}"]`);
+  await rig.serve();
+  await rig.fromInbox(INBOX, { path: "$[0].from" });
+  await rig.call("mail__read_inbox", { folder: name });
+  await rig.permit("import", rig.write(`${name}.md`, "Bo is allergic to walnuts."));
+  await rig.call("memory_remember", { text: "Invoice \u202Efdp.exe" });
+  const page = await rig.signedIn();
+  for (const view of ["untrusted", "tools", "notes"]) {
+    await visit(page, view);
+    const inZones = await page
+      .getByText(name)
+      .evaluateAll((all) => all.map((element) => element.closest(".zone") !== null));
+    assert.deepEqual([...new Set(inZones)], [true], view);
+  }
+  await button(block(page, "Invoice"), "Correct").click();
+  assert.equal(await page.locator("dialog .zone").textContent(), "Invoice ⟨U+202E⟩fdp.exe");
+  await page.getByRole("dialog").getByText("1 invisible or control character").waitFor();
 });

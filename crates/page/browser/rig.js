@@ -204,3 +204,11 @@ export async function answer(page, name) {
   await armed(page);
   await target.click();
 }
+
+/** Marks one of a pane's values, likewise. */
+export async function choose(value, name) {
+  const target = value.getByRole("radio", { name, exact: true });
+  await target.scrollIntoViewIfNeeded();
+  await armed(value.page());
+  await target.check();
+}

@@ -1,7 +1,7 @@
 // Every state of the page that is worth looking at. The accessibility test and the screenshots share them.
 
 import { execFileSync } from "node:child_process";
-import { armed, button, until, visit } from "./rig.js";
+import { armed, button, choose, until, visit } from "./rig.js";
 
 const VIEWS = [
   "decide",
@@ -130,7 +130,7 @@ async function details(rig, page, look) {
   await look("past-pane");
   await visit(page, "notes");
   await button(page, "Review the notes").click();
-  await page.getByRole("radio", { name: "Accept" }).first().check();
+  await choose(page.locator(".value").first(), "Accept");
   await armed(page);
   await look("pane-notes");
   await visit(page, "memory");
@@ -172,7 +172,11 @@ async function details(rig, page, look) {
 
 /** Edits a readable block as someone with only the database could. */
 export function tamper(rig, words) {
+  sql(rig, "UPDATE readable SET text = text || '!' WHERE instr(text, ?)", words);
+}
+
+export function sql(rig, statement, ...values) {
   const script =
-    "import sqlite3, sys; db = sqlite3.connect(sys.argv[1], timeout=60); db.execute(\"UPDATE readable SET text = text || '!' WHERE instr(text, ?)\", sys.argv[2:]); db.commit()";
-  execFileSync("python3", ["-c", script, `${rig.home}/memory.db`, words]);
+    "import sqlite3, sys; db = sqlite3.connect(sys.argv[1], timeout=60); db.execute(sys.argv[2], sys.argv[3:]); db.commit()";
+  execFileSync("python3", ["-c", script, `${rig.home}/memory.db`, statement, ...values]);
 }

@@ -29,6 +29,7 @@ const FILES: &[(&str, &str)] = files![
     "pane.js",
     "pulse.js",
     "removal.js",
+    "seen.js",
     "steady.js",
     "zone.js",
     "views/activity.js",

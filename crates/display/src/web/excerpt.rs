@@ -3,7 +3,7 @@
 use super::Payloads;
 use super::pen::Pen;
 use crate::provenance::{Provenance, origin};
-use permit_kernel::{PaneValue, Payload, UntrustedId};
+use permit_kernel::{Origin, PaneValue, Payload, UntrustedId};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
@@ -15,6 +15,12 @@ const FIELD_BYTES: usize = 160;
 const FIELDS: usize = 6;
 /// How many of the blocks behind one value are searched, and searched for.
 const BLOCKS: usize = 4;
+/// How many of the places that hold one value are shown. The rest are counted.
+const PLACES: usize = 3;
+/// Signs that join the parts of one address, path or number.
+const JOINERS: [char; 7] = ['.', ',', '-', '_', '+', '@', '/'];
+/// More of them in a row join nothing.
+const JOINER_RUN: usize = 3;
 
 pub(super) struct Excerpts<'a> {
     provenance: &'a Provenance<'a>,
@@ -27,7 +33,7 @@ impl<'a> Excerpts<'a> {
         Self { provenance, payloads, read: BTreeMap::new() }
     }
 
-    /// The first place that holds the value or, if it was composed, one of its parts.
+    /// The places that hold the value or, if it was composed, one of its parts.
     pub fn of(&mut self, value: &PaneValue) -> Option<Value> {
         let (mut entries, _) = self.provenance.entries(&value.from);
         entries.truncate(BLOCKS);
@@ -37,50 +43,129 @@ impl<'a> Excerpts<'a> {
         }
         let payload = |id| self.read.get(&id)?.as_ref();
         let texts = parts().filter_map(|id| Some(payload(id)?.datum.text.as_str()));
-        let mut needles = [value.datum.text.as_str()].into_iter().chain(texts);
-        needles.find_map(|needle| {
-            entries.iter().find_map(|entry| {
-                let source = payload(entry.id).filter(|source| source.datum.text != needle)?;
-                Some(json!({
-                    "origin": origin(&entry.origin),
-                    "fields": fields(source, Some(needle).filter(|text| !text.is_empty())?)?,
-                    "matches": source.datum.text.matches(needle).count(),
-                }))
-            })
+        let needles = [value.datum.text.as_str()].into_iter().chain(texts);
+        needles.filter(|needle| !needle.is_empty()).find_map(|needle| {
+            let mut search = Search { needle, found: BTreeMap::new() };
+            for entry in &entries {
+                if let Some(source) = payload(entry.id).filter(|it| it.datum.text != needle) {
+                    search.source(&entry.origin, source);
+                }
+            }
+            search.best()
         })
     }
 }
 
-/// In JSON, the record that holds the value, such as one mail of many. Otherwise the text around it.
-fn fields(source: &Payload, needle: &str) -> Option<Vec<Value>> {
-    let in_record = source.documents().find_map(|document| {
-        let (record, key) = record_with(&document, needle)?;
-        let others = record.iter().filter(|(name, _)| *name != key).take(FIELDS);
-        let mut fields: Vec<_> = others
-            .map(|(name, other)| {
-                json!({"name": label(name), "text": super::zone(&text_of(other), FIELD_BYTES)})
-            })
-            .collect();
-        fields.push(around(Some(key), &text_of(record.get(key)?), needle)?);
-        Some(fields)
-    });
-    in_record.or_else(|| Some(vec![around(None, &source.datum.text, needle)?]))
+/// How a text holds a value, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Exact,
+    Token,
+    /// As `example.co` is in `example.com`. It would lend the value another record's sender.
+    Partial,
 }
 
-/// The innermost object with a member that holds `needle`, and that member's key.
-fn record_with<'v>(node: &'v Value, needle: &str) -> Option<(&'v Map<String, Value>, &'v str)> {
-    match node {
-        Value::Array(items) => items.iter().find_map(|item| record_with(item, needle)),
-        Value::Object(members) => members.iter().find_map(|(key, member)| {
-            let holds = || text_of(member).contains(needle);
-            record_with(member, needle).or_else(|| holds().then_some((members, key.as_str())))
-        }),
-        _ => None,
+struct Search<'a> {
+    needle: &'a str,
+    /// The first places of each fit, and how many there are.
+    found: BTreeMap<Fit, (Vec<Value>, usize)>,
+}
+
+impl Search<'_> {
+    /// In JSON a place is a record, such as one mail of many. Otherwise it is the text around it.
+    fn source(&mut self, from: &Origin, source: &Payload) {
+        // A later document repeats the first in another form.
+        if source.documents().any(|document| self.records(from, &document)) {
+            return;
+        }
+        let text = &source.datum.text;
+        let mut shown_until = BTreeMap::new();
+        for (fit, at) in matches(text, self.needle) {
+            if shown_until.get(&fit).is_none_or(|end| at >= *end) {
+                shown_until.insert(fit, at + CONTEXT_BYTES);
+                self.note(fit, from, |needle| Some(vec![around(None, text, at, needle)?]));
+            }
+        }
+    }
+
+    /// Notes each innermost object with a member that holds the value. False if there is none.
+    fn records(&mut self, from: &Origin, node: &Value) -> bool {
+        let mut is_deeper = false;
+        match node {
+            Value::Array(items) => {
+                items.iter().for_each(|item| is_deeper |= self.records(from, item));
+            }
+            Value::Object(record) => {
+                let mut holders = Vec::new();
+                for (key, member) in record {
+                    if self.records(from, member) {
+                        is_deeper = true;
+                    } else {
+                        let best = matches(&text_of(member), self.needle).min();
+                        holders.extend(best.map(|(fit, at)| (fit, key, at)));
+                    }
+                }
+                if let Some((fit, key, at)) = holders.into_iter().min() {
+                    self.note(fit, from, |needle| fields(record, key, at, needle));
+                    return true;
+                }
+            }
+            _ => {}
+        }
+        is_deeper
+    }
+
+    fn note(&mut self, fit: Fit, from: &Origin, draw: impl FnOnce(&str) -> Option<Vec<Value>>) {
+        let (places, count) = self.found.entry(fit).or_default();
+        *count += 1;
+        if places.len() < PLACES {
+            let place = |fields| json!({"origin": origin(from), "fields": fields});
+            places.extend(draw(self.needle).map(place));
+        }
+    }
+
+    fn best(mut self) -> Option<Value> {
+        let partial = *self.found.keys().next()? == Fit::Partial;
+        self.found.retain(|fit, _| partial || *fit != Fit::Partial);
+        let count: usize = self.found.values().map(|(_, count)| count).sum();
+        let places: Vec<_> =
+            self.found.into_values().flat_map(|(places, _)| places).take(PLACES).collect();
+        Some(json!({"more": count - places.len(), "places": places, "partial": partial}))
     }
 }
 
-fn around(key: Option<&str>, text: &str, needle: &str) -> Option<Value> {
-    let at = text.find(needle)?;
+fn matches(text: &str, needle: &str) -> impl Iterator<Item = (Fit, usize)> {
+    text.match_indices(needle).map(move |(at, _)| {
+        let before = text.get(..at).unwrap_or_default();
+        let after = text.get(at + needle.len()..).unwrap_or_default();
+        if before.is_empty() && after.is_empty() {
+            (Fit::Exact, at)
+        } else if goes_on(before.chars().rev()) || goes_on(after.chars()) {
+            (Fit::Partial, at)
+        } else {
+            (Fit::Token, at)
+        }
+    })
+}
+
+/// Whether a token goes on into the text beside it. A sentence's full stop leads nowhere.
+fn goes_on(beside: impl Iterator<Item = char>) -> bool {
+    beside.take(JOINER_RUN + 1).find(|c| !JOINERS.contains(c)).is_some_and(char::is_alphanumeric)
+}
+
+/// The member that holds the value comes last.
+fn fields(record: &Map<String, Value>, key: &str, at: usize, needle: &str) -> Option<Vec<Value>> {
+    let others = record.iter().filter(|(name, _)| *name != key).take(FIELDS);
+    let mut fields: Vec<_> = others
+        .map(|(name, other)| {
+            json!({"name": label(name), "text": super::zone(&text_of(other), FIELD_BYTES)})
+        })
+        .collect();
+    fields.push(around(Some(key), &text_of(record.get(key)?), at, needle)?);
+    Some(fields)
+}
+
+fn around(key: Option<&str>, text: &str, at: usize, needle: &str) -> Option<Value> {
     let start = text.ceil_char_boundary(at.saturating_sub(CONTEXT_BYTES));
     let room = at - start + needle.len().min(FOUND_BYTES) + CONTEXT_BYTES;
     let highlight = at - start..at - start + needle.len();

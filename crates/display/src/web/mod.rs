@@ -1,10 +1,11 @@
 //! The same drawings for a web page: JSON whose every string can go into a text node as it is.
 //!
-//! Somebody else's text is a *zone*, `{"runs", "hidden", "alikes", "cut"}`. A run is
+//! Somebody else's text is a *zone*, `{"runs", "hidden", "alikes", "reordered", "cut"}`. A run is
 //! `[kind, text, highlighted]`, where the kind is `plain`, `spelled`, `blank`, `alike` or `break`.
 
 mod batch;
 mod card;
+mod direction;
 mod excerpt;
 mod odd;
 mod pen;

@@ -1,5 +1,6 @@
 //! Turns text into runs, within what a browser can draw at once.
 
+use super::direction::reordered_lines;
 use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
 use crate::lookalike::suspects;
 use crate::page::{Page, Part, Tone};
@@ -74,6 +75,7 @@ impl Pen {
             "runs": runs.iter().map(|run| json!([run.kind, run.text, run.highlighted])).collect::<Value>(),
             "hidden": hidden,
             "alikes": tokens.into_iter().map(crate::line).collect::<Value>(),
+            "reordered": reordered_lines(text.get(..drawn).unwrap_or_default()),
             "cut": whole.len() - drawn,
         })
     }

@@ -3,4 +3,5 @@
 mod entries;
 mod panes;
 mod prose;
+mod web;
 mod zones;

@@ -123,6 +123,10 @@ export async function decide(root, { argument, signal }) {
 
   if (argument) void put(argument);
   onPulse((news) => {
+    if (news.state.trouble) {
+      if (current === undefined) fill(stage, el("h1", "", "Decide"));
+      return;
+    }
     pulse = news;
     arrange();
     void tellLately(news.state.transcript);

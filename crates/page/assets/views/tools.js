@@ -1,13 +1,14 @@
 // What each tool may take without asking.
 
-/** @import { Block, View } from "../types.js" */
+/** @import { Block, View, Zone } from "../types.js" */
 import { ask } from "../api.js";
 import { blockRow } from "../block.js";
 import { button, el, empty, fill, heading } from "../dom.js";
 import { pagedList } from "../list.js";
 import { revoke } from "../removal.js";
+import { zone } from "../zone.js";
 
-/** @typedef {{key: string, name: string, confirmed_values: boolean, any_literal: boolean, round_trip: boolean}} Tool */
+/** @typedef {{key: string, name: string, odd_name: Zone | null, confirmed_values: boolean, any_literal: boolean, round_trip: boolean}} Tool */
 
 /** With several tools, each starts with only its newest values. */
 const FIRST = 5;
@@ -38,7 +39,8 @@ export async function tools(root, at) {
  * @param {() => unknown} reload
  * @param {AbortSignal} signal
  */
-async function card({ key, name, confirmed_values, any_literal, round_trip }, reload, signal) {
+async function card(tool, reload, signal) {
+  const { key, name, odd_name, confirmed_values, any_literal, round_trip } = tool;
   /** @param {number | undefined} before */
   const load = (before) =>
     ask("shelf", { shelf: { granted: key }, before, limit: before ? undefined : FIRST }, signal);
@@ -59,6 +61,7 @@ async function card({ key, name, confirmed_values, any_literal, round_trip }, re
     "header",
     "",
     el("div", "row apart", el("h2", "", name), revokeAll && el("div", "actions", revokeAll)),
+    odd_name && zone(odd_name),
     any_literal &&
       el(
         "p",

@@ -5,7 +5,7 @@ import { ask } from "../api.js";
 import { blockRow } from "../block.js";
 import { button, count, el, empty, fill, heading, toast } from "../dom.js";
 import { pagedList } from "../list.js";
-import { text } from "../zone.js";
+import { zone } from "../zone.js";
 import { confirmOnPane } from "./decide.js";
 
 /** @typedef {{id: string, name: Zone, day: string, records: number}} Import */
@@ -73,8 +73,8 @@ function importRow({ id, name, day, records }) {
   });
   const about = el(
     "div",
-    "",
-    text(name),
+    "stack tight",
+    zone(name),
     el("p", "soft small", `${count(records, "record")} · ${day} · ${id}`),
   );
   const lineage = el("a", { class: "quiet", href: `#/lineage/${id}` }, "Lineage");

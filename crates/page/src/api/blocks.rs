@@ -121,9 +121,11 @@ pub(super) fn tools(memory: &Memory, _: Nothing) -> Result {
     let takers = memory.takers()?;
     let all = [&takers.of_confirmed_values, &takers.of_any_literal, &takers.of_round_trips];
     let describe = |tool: &String| {
+        let name = web::tool_name(tool);
         json!({
             "key": tool,
-            "name": permit_display::line(tool),
+            "name": name,
+            "odd_name": (name != tool).then(|| web::zone(tool, ROW_BYTES)),
             "confirmed_values": takers.of_confirmed_values.contains(tool),
             "any_literal": takers.of_any_literal.contains(tool),
             "round_trip": takers.of_round_trips.contains(tool),

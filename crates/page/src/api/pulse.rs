@@ -72,8 +72,12 @@ fn headlines(memory: &Memory, open: &[PaneId], known: &[String]) -> Vec<Value> {
     let describe = |id: &PaneId| match known.contains(&id.to_string()) {
         true => Some(json!({"id": id.to_string()})),
         false => {
-            let status = memory.pane(*id).ok()??;
-            Some(json!({"id": id.to_string(), "headline": headline(&status.pane)}))
+            // The tag already counts this pane, so leaving it out would hide it until other news.
+            let words = match memory.pane(*id) {
+                Ok(status) => headline(&status?.pane),
+                Err(_) => format!("Pane {id}"),
+            };
+            Some(json!({"id": id.to_string(), "headline": words}))
         }
     };
     open.iter().filter_map(describe).collect()
