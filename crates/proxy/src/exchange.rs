@@ -74,7 +74,7 @@ impl<D: Dialect> Exchange<D> {
         self.provider.post(D::PATH, &self.body).await
     }
 
-    /// Returns the response for the client, once all that it stands for is durable.
+    /// Returns the response for the client, once all that its echo will not bring back is durable.
     pub async fn run(
         mut self,
         mut next: Response,
@@ -93,7 +93,7 @@ impl<D: Dialect> Exchange<D> {
             if round.answers.is_empty() || !gated.passed.is_empty() {
                 rounds.push(round);
                 let shows_all = live.is_some_and(|live| live.shows_every_round());
-                return self.conclude(rounds, shows_all, response, usage, gated.passed);
+                return self.conclude(rounds, shows_all, response, usage, gated.passed).await;
             }
             self.carry_on(&round);
             rounds.push(round);
@@ -126,7 +126,7 @@ impl<D: Dialect> Exchange<D> {
         self.body.set("tool_choice", choice);
     }
 
-    fn conclude(
+    async fn conclude(
         self,
         rounds: Vec<Round>,
         shows_all: bool,
@@ -139,14 +139,25 @@ impl<D: Dialect> Exchange<D> {
         let first_message = texts.take(if D::JOINS_ROUNDS { usize::MAX } else { 1 }).collect();
         // A turn with calls is found by their ids.
         let text = passed.is_empty().then_some(first_message);
+        let is_echoed = !D::IS_RESUMABLE && rounds.len() == 1 && passed.is_empty();
         let (pastes, relayed) = Default::default();
         let turn = Turn { rounds, response_id: response.text("id").into(), pastes, relayed };
-        blocking(|| self.sequel.keep(&self.proxy.memos, self.turn, turn, text))?;
+        let Self { proxy, sequel, body, turn: id, options, .. } = self;
+        if is_echoed && sequel.is_bare() {
+            let under_way = proxy.keeping.clone().read_owned().await;
+            spawn_blocking(move || {
+                // Without this memo, the model gets its own words as the client sends them back.
+                let _ = sequel.keep(&proxy.memos, id, turn, text);
+                drop((under_way, body));
+            });
+        } else {
+            blocking(|| sequel.keep(&proxy.memos, id, turn, text))?;
+        }
         if !usage.is_null() {
             response.set("usage", usage);
         }
         let calls = passed.into_iter().map(Outgoing::from).collect();
-        Ok(D::present(response, calls, self.turn, &self.options))
+        Ok(D::present(response, calls, id, &options))
     }
 }
 

@@ -16,11 +16,14 @@ use axum::routing::{any, get, post};
 use permit_engine::Engine;
 use permit_kernel::limits::MESSAGE_BYTES;
 use std::sync::{Arc, OnceLock};
+use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) struct Proxy {
     pub engine: Engine,
     pub memos: Memos,
+    /// Shared by the memos that are being kept after their responses.
+    pub keeping: Arc<RwLock<()>>,
     closing: CancellationToken,
     openai: OnceLock<std::result::Result<Provider, String>>,
     anthropic: OnceLock<std::result::Result<Provider, String>>,
@@ -30,7 +33,7 @@ pub(crate) struct Proxy {
 /// cancelled, the requests under way end with an error.
 pub fn routes(engine: Engine, closing: CancellationToken) -> Router {
     let memos = Memos::new(engine.memory().clone());
-    let (openai, anthropic) = Default::default();
+    let (keeping, openai, anthropic) = Default::default();
     Router::new()
         .route("/v1/chat/completions", post(mediate::<Chat>).fallback(unserved))
         .route("/v1/responses", post(mediate::<Responses>).fallback(unserved))
@@ -41,7 +44,7 @@ pub fn routes(engine: Engine, closing: CancellationToken) -> Router {
         .route("/v1/", any(unserved))
         .route("/v1/{*rest}", any(unserved))
         .route_layer(DefaultBodyLimit::max(MESSAGE_BYTES))
-        .with_state(Arc::new(Proxy { engine, memos, closing, openai, anthropic }))
+        .with_state(Arc::new(Proxy { engine, memos, keeping, closing, openai, anthropic }))
 }
 
 /// Refuses a request in the shape of the provider that it was meant for.
@@ -84,6 +87,7 @@ async fn mediate<D: Dialect>(
     let answer = proxy.while_open(async {
         let request = D::read(parse(&body)?)?;
         let (streams, provider) = (request.options.streams, proxy.provider(D::API, &headers)?);
+        drop(proxy.keeping.write().await);
         let mut exchange = blocking(|| Exchange::<D>::prepare(proxy.clone(), provider, request))?;
         // A stream opens only after this, so that the provider's refusal keeps its status.
         let first = exchange.open().await?;

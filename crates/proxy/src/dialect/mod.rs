@@ -28,6 +28,8 @@ pub(crate) trait Dialect: Send + Sync + 'static {
     const HISTORY: &str;
     /// Whether the texts of several rounds reach the client as one message.
     const JOINS_ROUNDS: bool;
+    /// Whether a client may name an answer in place of sending it back.
+    const IS_RESUMABLE: bool = false;
     type Relay: Relay;
 
     fn read(body: Fields) -> Result<Request>;

@@ -22,6 +22,11 @@ pub(crate) struct Sequel {
 }
 
 impl Sequel {
+    /// Whether the turn has nothing to recall of the items before it.
+    pub fn is_bare(&self) -> bool {
+        self.pastes.is_empty() && self.relayed.is_empty()
+    }
+
     /// `text` is what the client will send back of a turn that it got no call from.
     pub fn keep(self, memos: &Memos, id: TurnId, turn: Turn, text: Option<String>) -> Result<()> {
         let turn = Turn { pastes: self.pastes, relayed: self.relayed, ..turn };

@@ -20,6 +20,7 @@ impl Dialect for Responses {
     const PATH: &[&str] = &["responses"];
     const HISTORY: &str = "input";
     const JOINS_ROUNDS: bool = false;
+    const IS_RESUMABLE: bool = true;
     type Relay = relay::Events;
 
     fn read(body: Fields) -> Result<Request> {
