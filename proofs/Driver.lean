@@ -17,7 +17,9 @@ def advance (world : World) (out : String) : Input → World × String
     let taken := step world event
     let facts := world.facts.commit taken.changes
     ({ world with facts }, renderStep taken facts.state out)
-  | .community promoted => ({ world with community := community promoted }, out)
+  | .community promoted => ({ world with community := promoting promoted world.community }, out)
+  | .listings listed =>
+    ({ world with community.listing := fun scope datum => listed.lookup (scope, datum) }, out)
   | .hints stale => ({ world with env := env stale }, out)
   | .salvage text =>
     let found := storeUntrusted world.state 0 none .salvage { datum := .string text } []

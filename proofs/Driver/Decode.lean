@@ -110,8 +110,13 @@ instance : Decode ToolDefinition := ⟨fun j =>
 
 instance : Decode Definitions := ⟨fun j => return ⟨← field j "instructions", ← field j "tools"⟩⟩
 
-instance : Decode Intake :=
-  ⟨named [("import", .imported), ("paste", .paste), ("edit", .edit), ("tidy", .tidy)]⟩
+instance : Decode JsonType := ⟨named [("string", .string), ("number", .number),
+  ("boolean", .boolean), ("null", .null), ("array", .array), ("object", .object)]⟩
+
+instance : Decode Intake := ⟨variant fun
+  | "community", jsonType => (decode jsonType).map .community
+  | name, _ =>
+    [("import", Intake.imported), ("paste", .paste), ("edit", .edit), ("tidy", .tidy)].lookup name⟩
 
 instance : Decode Deposit := ⟨fun j => return ⟨← field j "intake", ← field j "text",
   ← field j "about", j.get "claims", ← field j "parents"⟩⟩
@@ -133,6 +138,7 @@ instance : Decode Event := ⟨variant fun
   | "retyped", j => return .retyped (← field j "id") (← field j "text")
   | "deposit", j => return .deposit (← decode j)
   | "review", j => return .review (← decode j)
+  | "publish", j => return .publish (← field j "id") (← field j "warnings")
   | "pin", j => return .pin (← field j "id") (← field j "pinned")
   | "recall_pinned", _ => some .recallPinned
   | "configure", j => return .configure (← decode j)
@@ -145,23 +151,33 @@ instance : Decode Event := ⟨variant fun
   | "abandon", j => return .abandon (← decode j)
   | _, _ => none⟩
 
-instance : Decode JsonType := ⟨named [("string", .string), ("number", .number),
-  ("boolean", .boolean), ("null", .null), ("array", .array), ("object", .object)]⟩
-
 instance : Decode Datum := ⟨fun j => return ⟨← field j "type", ← field j "text"⟩⟩
 
 instance : Decode Promoted := ⟨fun j =>
   return ⟨← field j "id", ← field j "tool", ← field j "datum", ← field j "day"⟩⟩
 
+instance : Decode Scope := ⟨variant fun
+  | "read", _ => some .read
+  | "tool", name => (decode name).map .tool
+  | _, _ => none⟩
+
+instance : Decode Listing := ⟨fun j => return ⟨← field j "item", ← field j "tool",
+  ← field j "endorsements", ← field j "quorum", ← field j "disputed"⟩⟩
+
+instance : Decode ((Scope × Datum) × Listing) := ⟨fun j =>
+  return ((← field j "scope", ← field j "datum"), ← field j "listing")⟩
+
 /-- An event, or a change in the world that is no step of the kernel's. -/
 inductive Input
   | event (event : Event)
   | community (promoted : List Promoted)
+  | listings (listed : List ((Scope × Datum) × Listing))
   | hints (stale : Bool)
   | salvage (text : String)
 
 instance : Decode Input := ⟨fun
   | .object [("community", promoted)] => (decode promoted).map .community
+  | .object [("listings", listed)] => (decode listed).map .listings
   | .object [("hints", .string hints)] => some (.hints (hints = "stale"))
   | .object [("salvage", .string text)] => some (.salvage text)
   | event => (decode event).map .event⟩

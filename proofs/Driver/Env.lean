@@ -66,7 +66,8 @@ def env (stale : Bool) : Env where
       limit).map (·.id)
   digest pane := pane.id
 
-def community (promoted : List Promoted) : Community where
+def promoting (promoted : List Promoted) (before : Community) : Community where
+  listing := before.listing
   promotes tool datum := promoted.any fun item => item.tool = tool && item.datum = datum
   search query limit := (promoted.filter (contains ·.datum.text query)).take limit
 

@@ -60,7 +60,8 @@ instance : Render Origin := ⟨fun
     object! { "reader": object! { "by_path": byPath, "choices": choices, "verbatim": verbatim } }
   | .note => render "note" | .notes => render "notes"
   | .paste => render "paste" | .salvage => render "salvage"
-  | .imported => render "import" | .edit => render "edit" | .tidy => render "tidy"⟩
+  | .imported => render "import" | .edit => render "edit" | .tidy => render "tidy"
+  | .community => render "community"⟩
 
 instance : Render Payload := ⟨fun it =>
   object! { "datum": it.datum, "extra": it.extra, "about": it.about }⟩
@@ -115,7 +116,8 @@ instance : Render Policy := ⟨fun it =>
 instance : Render Request := ⟨fun
   | .agent operation => object! { "agent": operation }
   | .review blocks => object! { "review": blocks }
-  | .server name => object! { "server": name }⟩
+  | .server name => object! { "server": name }
+  | .publish id => object! { "publish": id }⟩
 
 instance : Render Obstacle := ⟨fun
   | .empty reference => object! { "empty": reference }
@@ -133,6 +135,7 @@ instance : Render Subject := ⟨fun
   | .keep replaces => object! { "keep": object! { "replaces": replaces } }
   | .definitions server pinned offered =>
     object! { "definitions": object! { "server": server, "pinned": pinned, "offered": offered } }
+  | .publish warnings => object! { "publish": object! { "warnings": warnings } }
   | .blocked tool obstacle => object! { "blocked": object! { "tool": tool, "obstacle": obstacle } }⟩
 
 instance : Render Standing := ⟨fun
@@ -142,9 +145,18 @@ instance : Render Standing := ⟨fun
   | .fromHandle => render "from_handle" | .unknown => render "unknown"
   | .community => render "community" | .dataLiteral => render "data_literal"⟩
 
-instance : Render PaneValue := ⟨fun it => object! {
-  "call": it.call, "at": it.at_, "is_key": it.isKey, "datum": it.datum, "standing": it.standing,
-  "from": it.from_, "confirmed_before": it.confirmedBefore }⟩
+instance : Render Listing := ⟨fun it => object! {
+  "item": it.item, "tool": it.tool, "endorsements": it.endorsements, "quorum": it.quorum,
+  "disputed": it.disputed }⟩
+
+instance : Render PaneValue := ⟨fun it =>
+  match it.listing with
+  | none => object! {
+    "call": it.call, "at": it.at_, "is_key": it.isKey, "datum": it.datum, "standing": it.standing,
+    "from": it.from_, "confirmed_before": it.confirmedBefore }
+  | some listing => object! {
+    "call": it.call, "at": it.at_, "is_key": it.isKey, "datum": it.datum, "standing": it.standing,
+    "from": it.from_, "confirmed_before": it.confirmedBefore, "listing": listing }⟩
 
 instance : Render Instruction := ⟨fun it => object! { "id": it.id, "day": it.day, "text": it.text }⟩
 
@@ -253,6 +265,7 @@ instance : Render Refusal := ⟨fun
   | .noSuchNote id => object! { "no_such_note": id }
   | .forgotten id => object! { "forgotten": id }
   | .notTyped id => object! { "not_typed": id }
+  | .notConfirmed id => object! { "not_confirmed": id }
   | .reviewSize => render "review_size"
   | .tooMuchPinned => render "too_much_pinned"
   | .tooManyPanes => render "too_many_panes"

@@ -2,7 +2,7 @@
 //!
 //! Each form mirrors a type of the kernel, so a new event or field stops this file compiling.
 
-use crate::world::{Hints, digest};
+use crate::world::{Hints, Listed, digest};
 use permit_kernel::{
     Answer, BlockRef, Datum, Day, Decider, Definitions, Deposit, Digest, Event, Finding, Handle,
     Intake, Job, Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId, Rule, Settings,
@@ -16,6 +16,7 @@ use serde_json::Value;
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Community(#[serde(with = "promoted")] Vec<Promoted>),
+    Listings(Vec<Listed>),
     Hints(Hints),
     /// Text that a repair found in the database.
     Salvage(String),
@@ -68,6 +69,10 @@ enum EventForm {
     },
     Deposit(#[serde(with = "DepositForm")] Deposit),
     Review(Vec<UntrustedId>),
+    Publish {
+        id: ReadableId,
+        warnings: Vec<String>,
+    },
     Pin {
         id: ReadableId,
         pinned: bool,

@@ -102,6 +102,7 @@ enum RefusalForm {
     Lapsed(ReadableId),
     Forgotten(ReadableId),
     NotTyped(ReadableId),
+    NotConfirmed(ReadableId),
     NoSuchNote(UntrustedId),
     ReviewSize,
     TooMuchPinned,

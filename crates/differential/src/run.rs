@@ -24,6 +24,7 @@ impl Run {
         serde_json::to_writer(&mut self.inputs, &input)?;
         match input {
             Input::Community(promoted) => self.memory.promoted = promoted,
+            Input::Listings(listed) => self.memory.listed = listed,
             Input::Hints(hints) => self.memory.hints = hints,
             Input::Salvage(text) => self.memory.salvage(text),
             Input::Event(event) => {

@@ -4,8 +4,8 @@
 use permit_kernel::words::is_typed_value;
 use permit_kernel::{
     Arguments, Change, Community, Content, Datum, Digest, Entry, Facts, Handle, JsonType, Label,
-    Origin, PaneId, PaneStatus, Payload, Policy, Promoted, Readable, ReadableId, Request, Scope,
-    State, ToolDefinition, Untrusted, UntrustedId, Validator, World,
+    Listing, Origin, PaneId, PaneStatus, Payload, Policy, Promoted, Readable, ReadableId, Request,
+    Scope, State, ToolDefinition, Untrusted, UntrustedId, Validator, World,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -26,6 +26,14 @@ pub enum Hints {
     AnyText,
 }
 
+/// Published bytes, and how they stand in one scope.
+#[derive(Serialize, Deserialize)]
+pub struct Listed {
+    pub scope: Scope,
+    pub datum: Datum,
+    pub listing: Listing,
+}
+
 #[derive(Default)]
 pub struct Memory {
     state: State,
@@ -34,6 +42,7 @@ pub struct Memory {
     pub untrusteds: Vec<Untrusted>,
     pub panes: Vec<PaneStatus>,
     pub promoted: Vec<Promoted>,
+    pub listed: Vec<Listed>,
     pub hints: Hints,
 }
 
@@ -217,5 +226,10 @@ impl Community for Memory {
     fn search(&self, query: &str, limit: usize) -> Vec<Promoted> {
         let found = self.promoted.iter().filter(|item| item.datum.text.contains(query));
         found.take(limit).cloned().collect()
+    }
+
+    fn listing(&self, scope: &Scope, datum: &Datum) -> Option<Listing> {
+        let found = self.listed.iter().find(|it| it.scope == *scope && it.datum == *datum);
+        found.map(|it| it.listing.clone())
     }
 }

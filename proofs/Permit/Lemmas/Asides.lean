@@ -119,6 +119,7 @@ theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
     · rfl
     · exact (quietly_store (handle := none) (Nat.zero_le _)).same
   case review => unfold review; (repeat' split) <;> first | exact replays_openAmong | rfl
+  case publish => unfold publish; (repeat' split) <;> first | exact replays_openAmong | rfl
   case offer server offered =>
     unfold offer
     split

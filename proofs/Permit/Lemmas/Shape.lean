@@ -325,6 +325,7 @@ theorem shape_step (world : World) (event : Event) : Shape world event (step wor
       ⟨⟨rfl, text, .inr (.inl ⟨id, rfl⟩), rfl⟩, List.forall_mem_singleton.mpr trivial⟩) trivial
   case deposit => unfold deposit; split <;> plain
   case review => unfold review; (repeat' split) <;> first | exact shape_openPane | plain
+  case publish => unfold publish; (repeat' split) <;> first | exact shape_openPane | plain
   case pin => unfold pin; (repeat' split) <;> plain
   case recallPinned => exact .greets
   case configure => exact shape_configure

@@ -6,12 +6,18 @@ namespace Permit
 
 inductive Intake
   | imported | paste | edit | tidy
+  | community (jsonType : JsonType)
 
 def Intake.origin : Intake → Origin
   | .imported => .imported
   | .paste => .paste
   | .edit => .edit
   | .tidy => .tidy
+  | .community _ => .community
+
+def Intake.jsonType : Intake → JsonType
+  | .community jsonType => jsonType
+  | _ => .string
 
 structure Deposit where
   intake : Intake
@@ -37,7 +43,7 @@ def Deposit.check (codec : Codec) (deposit : Deposit) : Option Refusal :=
   checkText deposit.text <|> if deposit.claims.any isLarge then some .textTooLarge else none
 
 def Deposit.payload (codec : Codec) (deposit : Deposit) : Payload where
-  datum := .string deposit.text
+  datum := ⟨deposit.intake.jsonType, deposit.text⟩
   extra := deposit.claims.map fun claims => codec.print (.object [("structured", claims)])
   about := excerpt deposit.about
 

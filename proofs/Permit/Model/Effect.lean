@@ -24,6 +24,7 @@ inductive Refusal
   | lapsed (id : ReadableId)
   | forgotten (id : ReadableId)
   | notTyped (id : ReadableId)
+  | notConfirmed (id : ReadableId)
   | noSuchNote (id : UntrustedId)
   | reviewSize
   | tooMuchPinned

@@ -32,6 +32,7 @@ inductive Event
   | retyped (id : ReadableId) (text : String)
   | deposit (deposit : Deposit)
   | review (blocks : List UntrustedId)
+  | publish (id : ReadableId) (warnings : List String)
   | pin (id : ReadableId) (pinned : Bool)
   | recallPinned
   | configure (settings : Settings)

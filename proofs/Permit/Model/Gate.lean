@@ -75,12 +75,20 @@ def leaves (codec : Codec) (tool : ToolDefinition) (calls : List Resolved) : Lis
   calls.zipIdx.flatMap fun (call, index) =>
     Walk.members ⟨codec, index, call.from_⟩ "" root [] call.arguments
 
+def listingIfGated (world : World) (tool : Tool) (standing : Standing) (datum : Datum) :
+    Option Listing :=
+  if standing.isGated then world.community.listing (.tool tool.name) datum else none
+
 def judge (world : World) (tool : Tool) (value : PaneValue) : PaneValue :=
   if value.from_.isEmpty then
     let standing := literalStanding world tool value.datum
-    { value with standing, confirmedBefore := standing matches .confirmed _ }
+    { value with
+      standing, confirmedBefore := standing matches .confirmed _,
+      listing := listingIfGated world tool standing value.datum }
   else
-    { value with confirmedBefore := (world.confirmed (.tool tool.name) value.datum).isSome }
+    { value with
+      confirmedBefore := (world.confirmed (.tool tool.name) value.datum).isSome
+      listing := listingIfGated world tool value.standing value.datum }
 
 /-- The values of these calls, each with its standing. -/
 def callValues (world : World) (tool : Tool) (calls : List Resolved) :
@@ -98,6 +106,8 @@ def releaseValues (world : World) (scope : Scope) (datum : Datum) (from_ : Untru
     | .tool _ => walk.value "" (.ofRoot .null) [from_] (datum.toJson world.env.codec)
   if exceedsLimits values then .error .tooLarge else
   .ok (values.map fun value =>
-    { value with confirmedBefore := (world.confirmed scope value.datum).isSome })
+    { value with
+      confirmedBefore := (world.confirmed scope value.datum).isSome
+      listing := world.community.listing scope value.datum })
 
 end Permit

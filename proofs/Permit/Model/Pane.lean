@@ -10,6 +10,7 @@ inductive Request
   | agent (operation : Operation)
   | review (blocks : List UntrustedId)
   | server (name : String)
+  | publish (id : ReadableId)
   deriving DecidableEq, Repr
 
 def Request.isAgent : Request → Bool
@@ -30,6 +31,7 @@ inductive Subject
   | release (scope : Scope) (datum : Datum)
   | keep (replaces : List Replaced)
   | definitions (server : String) (pinned offered : Definitions)
+  | publish (warnings : List String)
   | blocked (tool : Option String) (obstacle : Obstacle)
   deriving DecidableEq, Repr
 
@@ -47,6 +49,15 @@ def Standing.isGated : Standing → Bool
   | .fromHandle | .unknown | .firstUse _ => true
   | _ => false
 
+/-- How a value stood in the community when its pane opened. -/
+structure Listing where
+  item : String
+  tool : String
+  endorsements : Nat
+  quorum : Nat
+  disputed : Bool
+  deriving DecidableEq, Repr
+
 structure PaneValue where
   call : Nat
   at_ : String
@@ -55,6 +66,7 @@ structure PaneValue where
   standing : Standing
   from_ : List UntrustedId
   confirmedBefore : Bool
+  listing : Option Listing := none
   deriving DecidableEq, Repr
 
 structure Instruction where

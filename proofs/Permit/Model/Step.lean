@@ -1,6 +1,7 @@
 import Permit.Model.Step.Deciding
 import Permit.Model.Step.Memory
 import Permit.Model.Step.Pins
+import Permit.Model.Step.Publishing
 import Permit.Model.Step.Results
 import Permit.Model.Step.Resume
 
@@ -46,6 +47,7 @@ def step (world : World) (event : Event) : Step :=
   | .retyped id text => retyped world id text
   | .deposit brought => deposit world brought
   | .review blocks => review world blocks
+  | .publish id warnings => publish world id warnings
   | .pin id pinned => pin world id pinned
   | .recallPinned => ⟨[], .reply (recallPinned world)⟩
   | .consult pane rule => ⟨consult world pane rule, .done⟩

@@ -29,10 +29,13 @@ structure Promoted where
   day : Day
   deriving DecidableEq, Repr
 
-/-- The pairs that a community has promoted and that are live now. -/
+/-- The pairs that a community has promoted and that are live now, and how published bytes
+stand. -/
 structure Community where
   promotes : String → Datum → Bool := fun _ _ => false
   search : String → Nat → List Promoted := fun _ _ => []
+  /-- It is only shown. -/
+  listing : Scope → Datum → Option Listing := fun _ _ => none
 
 structure World where
   env : Env

@@ -96,11 +96,11 @@ structure Hidden where
   /-- What happens before each round. Only events that are `isAside` count. -/
   asides : Run → List Event
 
-/-- Decisions, expiry, silent eviction, notices, the owner's deposits and reviews, and new
-definitions from a server that is pinned already. -/
+/-- Decisions, expiry, silent eviction, notices, the owner's deposits, reviews and requests to
+publish, and new definitions from a server that is pinned already. -/
 def Event.isAside (policy : Policy) : Event → Bool
   | .decide .. | .consult .. | .unanswered _ | .expire _ | .evict .. | .notice ..
-  | .deposit _ | .review _ => true
+  | .deposit _ | .review _ | .publish .. => true
   | .offer server _ => (policy.pins.lookup server).isSome
   | _ => false
 

@@ -1,7 +1,7 @@
 import Permit.Lemmas.Alike
 import Permit.Lemmas.Gate
 
-/-! The owner's deposits, edits, reviews and pins. -/
+/-! The owner's deposits, edits, reviews, pins and consent to publish. -/
 
 namespace Permit
 
@@ -50,6 +50,22 @@ theorem only_acceptance_replaces {pane answer decider id by_}
   · split at mem <;> simp at mem
     subst mem; cases withdraws
   · obtain ⟨_, rfl⟩ := settleDefinitions_sets mem; cases withdraws
+
+/-- Whoever answers a request to publish, and whatever they answer, no readable block is stored,
+withdrawn or restored. -/
+theorem consent_leaves_no_copy {id status warnings digest answer decider}
+    (found : world.facts.pane id = some status) (asks : status.pane.subject = .publish warnings) :
+    (world.facts.commit (step world (.decide id digest answer decider)).changes).readables =
+      world.facts.readables := by
+  simp only [step, decidePane, found]
+  split
+  · rfl
+  rename_i same
+  cases (Option.filter_eq_some_iff.mp same).1
+  split
+  · simp only [record, keeps, withdrawReplaced, Pane.scope, Pane.replaces, asks]
+    split <;> rfl
+  · rfl
 
 /-- All that could let a value through the gate was there `before`. -/
 structure Facts.NoWider (facts before : Facts) : Prop where

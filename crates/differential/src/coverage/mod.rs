@@ -5,8 +5,8 @@ mod outcomes;
 use crate::world::Memory;
 use outcomes::OUTCOMES;
 use permit_kernel::{
-    Closing, Content, Decision, Entry, Event, Facts, Next, Obstacle, Operation, Pane, PaneValue,
-    Refusal, Standing, Status, Step, Subject,
+    Closing, Community, Content, Decision, Entry, Event, Facts, Next, Obstacle, Operation, Pane,
+    PaneValue, Refusal, Standing, Status, Step, Subject,
 };
 use std::fmt;
 
@@ -58,6 +58,14 @@ impl Seen<'_> {
         matches!(first, Some(Entry::Decided { decision, .. }) if test(decision))
     }
 
+    fn decided(&self, test: fn(&Pane) -> bool) -> bool {
+        let Some(Entry::Decided { pane, .. }) = self.step.changes.first().map(|it| &it.entry)
+        else {
+            return false;
+        };
+        self.memory.status(*pane).is_some_and(|status| test(&status.pane))
+    }
+
     fn pane(&self, test: fn(&Pane) -> bool) -> bool {
         self.pane.is_some_and(test)
     }
@@ -93,6 +101,14 @@ impl Seen<'_> {
     fn recalls(&self, label: &str) -> bool {
         let Next::Reply(reply) = &self.step.next else { return false };
         reply.blocks().iter().any(|block| block.label == label)
+    }
+
+    fn passes_listed_value(&self) -> bool {
+        let Some((pane, scope)) = self.pane.zip(self.pane.and_then(Pane::scope)) else {
+            return false;
+        };
+        let mut passing = pane.values.iter().filter(|value| !value.standing.is_gated());
+        passing.any(|value| self.memory.listing(&scope, &value.datum).is_some())
     }
 
     fn gates_data_tool(&self) -> bool {

@@ -4,9 +4,9 @@ use super::Seen;
 use crate::world::Hints;
 use permit_kernel::limits::{OPEN_PANES, PANE_SOURCES};
 use permit_kernel::{
-    Answer, Basis, Channel, Closing, Decider, Decision, Entry, Event, Facts, Label, Next, Obstacle,
-    Operation, Origin, Outcome, Pane, PaneValue, Refusal, Repeated, Request, Rule, Scope, Standing,
-    Status, Subject, Verdict, Withdrawer,
+    Answer, Basis, Channel, Closing, Decider, Decision, Entry, Event, Facts, JsonType, Label, Next,
+    Obstacle, Operation, Origin, Outcome, Pane, PaneValue, Refusal, Repeated, Request, Rule, Scope,
+    Standing, Status, Subject, Verdict, Withdrawer,
 };
 
 type Test = fn(&Seen<'_>) -> bool;
@@ -57,7 +57,7 @@ pub(super) const OUTCOMES: &[(&str, Test)] = &[
     ("gate: several handles in one string", when!(value: value if value.from.len() > 1)),
     ("gate: unknown literal", when!(value: PaneValue { standing: Standing::Unknown, .. })),
     ("gate: typed literal", when!(value: PaneValue { standing: Standing::Typed(_), .. })),
-    ("gate: confirmed literal", when!(value: PaneValue { standing: Standing::Confirmed(_), .. })),
+    ("gate: confirmed literal", when!(operation: _, value: PaneValue { standing: Standing::Confirmed(_), .. })),
     ("gate: community literal", when!(value: PaneValue { standing: Standing::Community, .. })),
     ("gate: data tool's literal", when!(value: PaneValue { standing: Standing::DataLiteral, .. })),
     ("gate: undeclared key", when!(value: PaneValue { is_key: true, .. })),
@@ -131,6 +131,22 @@ pub(super) const OUTCOMES: &[(&str, Test)] = &[
     ("owner: pins recalled", when!(event: Event::RecallPinned, next: Next::Reply(reply) if reply.blocks().len() > 1)),
     ("owner: pin past its lease", |seen| matches!((seen.event, &seen.step.next), (Event::RecallPinned, Next::Reply(reply)) if reply.blocks().len() < seen.memory.state().pinned.len())),
     ("owner: pane settled", when!(closing: Closing::Settled)),
+    ("listing: on a call's handle", when!(pane: Pane { subject: Subject::Call { .. }, .. }, value: PaneValue { standing: Standing::FromHandle, listing: Some(_), .. })),
+    ("listing: on a gated literal", when!(value: PaneValue { standing: Standing::Unknown, listing: Some(_), .. })),
+    ("listing: not on a literal that passes", |seen| seen.passes_listed_value()),
+    ("listing: on a release for reading", when!(pane: Pane { subject: Subject::Release { scope: Scope::Read, .. }, .. }, value: it if it.listing.is_some())),
+    ("listing: on a release for a tool", when!(pane: Pane { subject: Subject::Release { scope: Scope::Tool(_), .. }, .. }, value: it if it.listing.is_some())),
+    ("listing: on a review", when!(event: Event::Review(_), value: it if it.listing.is_some())),
+    ("item: a string deposited", when!(entry: Entry::Untrusted { origin: Origin::Community, json_type: JsonType::String, .. })),
+    ("item: a number deposited", when!(entry: Entry::Untrusted { origin: Origin::Community, json_type: JsonType::Number, .. })),
+    ("item: reviewed", when!(event: Event::Review(_), pane: pane if pane.sources.first().is_some_and(|it| it.origin == Origin::Community))),
+    ("publish: asked", when!(pane: Pane { request: Request::Publish(_), .. })),
+    ("publish: joined", when!(event: Event::Publish { .. }, next: Next::Wait(_), changes: 0)),
+    ("publish: no live block", when!(event: Event::Publish { .. }, refusal: Refusal::Forgotten(_) | Refusal::Lapsed(_))),
+    ("publish: accepted", when!(decided: Pane { request: Request::Publish(_), .. }, decision: Decision { answer: Answer::All(Verdict::Accept), .. })),
+    ("publish: decided by a person", when!(decided: Pane { request: Request::Publish(_), .. }, decision: Decision { decider: Decider::Person(_), .. })),
+    ("publish: decided by a command", when!(decided: Pane { request: Request::Publish(_), .. }, decision: Decision { decider: Decider::Command(_), .. })),
+    ("publish: decided by a model", when!(decided: Pane { request: Request::Publish(_), .. }, decision: Decision { decider: Decider::Model(_), .. })),
     ("server: pinned", when!(event: Event::Offer { .. }, entry: Entry::Policy)),
     ("server: change withheld", when!(pane: Pane { request: Request::Server(_), .. })),
     ("server: change replaced", when!(event: Event::Offer { .. }, closing: Closing::Stale)),
@@ -150,6 +166,7 @@ pub(super) const OUTCOMES: &[(&str, Test)] = &[
     ("refused: no such note", when!(refusal: Refusal::NoSuchNote(_))),
     ("refused: forgotten", when!(refusal: Refusal::Forgotten(_))),
     ("refused: not typed", when!(refusal: Refusal::NotTyped(_))),
+    ("refused: not confirmed", when!(refusal: Refusal::NotConfirmed(_))),
     ("refused: size of a review", when!(refusal: Refusal::ReviewSize)),
     ("refused: too much pinned", when!(refusal: Refusal::TooMuchPinned)),
     ("refused: too many panes", when!(refusal: Refusal::TooManyPanes)),

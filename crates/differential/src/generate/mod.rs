@@ -7,6 +7,7 @@ mod limits;
 mod others;
 mod owner;
 mod servers;
+mod sharing;
 mod values;
 
 use crate::input::Input;
@@ -38,6 +39,8 @@ const STORIES: &[(usize, &[Move])] = &[
     (4, &[G::remember, G::review, G::decide, G::collect, G::recall]),
     (4, &[G::deposit, G::deposit, G::deposit, G::review, G::decide, G::recall]),
     (2, &[G::deposit, G::review, G::review, G::forget_replaced, G::accept, G::restore]),
+    (2, &[G::deposit_item, G::review, G::accept, G::publish, G::decide, G::collect]),
+    (2, &[G::publish, G::publish, G::disturb, G::small_answer, G::decide, G::publish]),
     (2, &[G::pin, G::pin, G::forget, G::retyped, G::recall_pinned]),
     (2, &[G::offer, G::offer, G::decide, G::offer]),
     (3, &[G::typed, G::recall]),
@@ -50,7 +53,7 @@ const ASIDES: &[(usize, &[Move])] = &[
     (3, &[G::decide, G::collect, G::returned, G::answered, G::query, G::review]),
     (5, &[G::forget, G::restore, G::lapse, G::evict, G::expire, G::unanswered, G::abandon, G::day]),
     (2, &[G::configure, G::offer, G::notice, G::pasted, G::small_answer, G::round_trip]),
-    (1, &[G::deposit, G::retyped, G::pin, G::recall_pinned]),
+    (1, &[G::deposit, G::retyped, G::pin, G::recall_pinned, G::deposit_item, G::publish]),
 ];
 
 pub struct Generator {
@@ -76,6 +79,7 @@ impl Generator {
             None => (dice.setup(), 40 + dice.below(160)),
         };
         let mut script: VecDeque<_> = script.into_iter().map(Input::Event).collect();
+        script.extend(dice.maybe(50, Dice::listings));
         if seed % 64 == 63 {
             script.extend(limits::crowd().map(Input::Event));
         }

@@ -71,7 +71,7 @@ impl Generator {
     pub(super) fn change_world(&mut self) -> Input {
         use Hints::*;
         let dice = &mut self.dice;
-        match dice.below(10) {
+        match dice.below(11) {
             0 => Input::Salvage(dice.word()),
             1..4 => Input::Community(dice.several(0..=3, |dice| Promoted {
                 id: format!("c{}", dice.below(9)),
@@ -79,6 +79,7 @@ impl Generator {
                 datum: Datum::of(&dice.untrusted(0)),
                 day: Day("2026-12-01".into()),
             })),
+            4 => dice.listings(),
             _ => Input::Hints(dice.one_of(&[Exact, Stale, Stale, AnyLabel, AnyType, AnyText])),
         }
     }

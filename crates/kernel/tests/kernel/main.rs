@@ -5,5 +5,6 @@
 mod limits;
 mod names;
 mod parsing;
+mod verdicts;
 mod words;
 mod world;

@@ -32,6 +32,7 @@ fn a_refusal_names_its_subject_and_the_next_step() {
         (Refusal::NoSuchNote(UntrustedId(7)), "u7", "permit notes"),
         (Refusal::Forgotten(block), "r7", "permit restore"),
         (Refusal::NotTyped(block), "r7", "permit correct"),
+        (Refusal::NotConfirmed(block), "r7", "remember"),
         (Refusal::ReviewSize, "100 blocks", "fewer"),
         (Refusal::TooMuchPinned, "4096 bytes", "permit unpin"),
         (Refusal::TooManyPanes, "100 panes", "permit review"),
@@ -78,6 +79,7 @@ fn a_name_that_two_servers_claim_is_not_listed() {
 fn with_no_community_nothing_is_promoted() {
     assert!(!NoCommunity.promotes("tool", &Datum::string("bob@example.com")));
     assert_eq!(NoCommunity.search("", 10), []);
+    assert_eq!(NoCommunity.listing(&Scope::Read, &Datum::string("bob@example.com")), None);
 }
 
 #[test]
@@ -89,9 +91,10 @@ fn a_lost_call_tells_the_user_why_and_stores_nothing() {
 }
 
 #[test]
-fn only_answers_lists_of_notes_and_proposals_repeat_other_blocks() {
+fn only_answers_lists_of_notes_proposals_and_items_repeat_other_blocks() {
     assert!(Origin::Reader { by_path: false, choices: 0, verbatim: true }.repeats_others());
     assert!(Origin::Notes.repeats_others() && Origin::Tidy.repeats_others());
+    assert!(Origin::Community.repeats_others());
     for origin in [Origin::Tool("tool".into()), Origin::Note, Origin::Paste, Origin::Salvage] {
         assert!(!origin.repeats_others(), "{origin:?}");
     }

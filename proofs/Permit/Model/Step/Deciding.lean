@@ -38,7 +38,8 @@ def record (world : World) (pane : Pane) (answer : Answer) (decider : Decider) :
         settleDefinitions world.policy pane.subject answer)))
 
 def mayAnswer : Decider → Request → Bool
-  | .person _, _ | .command _, .agent _ | .model _, .agent _ => true
+  | .person _, _ | .command _, .agent _ | .model _, .agent _
+  | .command _, .publish _ | .model _, .publish _ => true
   | _, _ => false
 
 /-- Whether it has one verdict for each gated value, if it goes value by value. -/
