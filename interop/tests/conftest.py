@@ -1,9 +1,11 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "clients", "proxied")
+pytest.register_assert_rewrite("harness", "clients", "proxied", "commons")
 
+from commons import Community  # noqa: E402
 from harness import LEGACY, MODERN, Home  # noqa: E402
 from model import Model  # noqa: E402
+from postgres import Cluster  # noqa: E402
 from proxied import Chat, Messages, Proxy, Responses  # noqa: E402
 
 
@@ -40,3 +42,22 @@ def dialect(request):
 @pytest.fixture(params=[False, True], ids=["whole", "streamed"])
 def stream(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """The URL of an empty database, or None for the embedded one."""
+    return request.getfixturevalue("cluster").database() if request.param == "postgres" else None
+
+
+@pytest.fixture
+def community(tmp_path):
+    community = Community(tmp_path)
+    yield community
+    community.stop()

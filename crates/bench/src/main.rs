@@ -6,10 +6,9 @@ mod peer;
 
 use clap::Parser;
 use measure::{Bench, ROWS};
+use permit_bench::Result;
 use std::io::Write;
 use std::path::PathBuf;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
 struct Options {

@@ -134,6 +134,9 @@ Examples:
     /// Take back, in one step, the notes and confirmations that descend from a source
     #[command(after_help = crate::lineage::SOURCES)]
     Revoke(crate::lineage::Revoke),
+    /// Share confirmations with other people: found a community, run it, or take part in one
+    #[command(subcommand)]
+    Community(crate::community::Command),
     /// Show what each tool may take without asking
     Allowed {
         /// Only this tool, by the name that the agent sees

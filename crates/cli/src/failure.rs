@@ -75,3 +75,15 @@ impl From<Refusal> for Failure {
         Self::new(refusal.to_string(), refusal.hint())
     }
 }
+
+impl From<permit_sequencer::Error> for Failure {
+    fn from(error: permit_sequencer::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_community::Error> for Failure {
+    fn from(error: permit_community::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}

@@ -8,6 +8,7 @@ mod arguments;
 mod blocks;
 mod calibrate;
 mod chat;
+mod community;
 mod context;
 mod curate;
 mod demo;
@@ -88,6 +89,7 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Calibrate { file, model } => calibrate::run(context, file.as_deref(), model),
         Command::Chat(options) => chat::run(context, &options),
         Command::Run { text, task } => chat::run_task(context, text, &task),
+        Command::Community(command) => community::run(context, command),
         Command::Embeddings(command) => embeddings::run(context, command),
         Command::Eval(command) => evaluate::run(context, command),
         Command::Mcp => serve::stdio(context),

@@ -112,7 +112,7 @@ impl Signals {
         Ok(Self(watch(SignalKind::interrupt())?, watch(SignalKind::terminate())?))
     }
 
-    async fn next(&mut self) {
+    pub async fn next(&mut self) {
         self.next_is_termination().await;
     }
 

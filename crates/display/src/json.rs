@@ -5,8 +5,8 @@ use crate::names::tool_of;
 use crate::provenance::Provenance;
 use permit_kernel::{
     Answer, Basis, Change, Channel, Closing, Content, Decider, Decision, Definitions, Entry,
-    Obstacle, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Replaced, Scope, Settings,
-    Source, Standing, Subject, Verdict, Withdrawer,
+    Listing, Obstacle, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Replaced, Scope,
+    Settings, Source, Standing, Subject, Verdict, Withdrawer,
 };
 use serde_json::{Value, json};
 
@@ -70,6 +70,7 @@ fn subject(subject: &Subject) -> Value {
             "pinned": definitions(pinned),
             "offered": definitions(offered),
         }),
+        Subject::Publish { warnings } => json!({"kind": "publish", "warnings": warnings}),
         Subject::Blocked { obstacle, .. } => {
             let quote = if let Obstacle::Misfit(reason) = obstacle { Some(reason) } else { None };
             json!({"kind": "blocked", "obstacle": obstacle.describe(), "quote": quote})
@@ -98,7 +99,11 @@ fn value(value: &PaneValue, provenance: &Provenance<'_>) -> Value {
         Standing::Community => ("community", "community".into(), None),
         Standing::DataLiteral => ("data_literal", "agent".into(), None),
     };
+    let listing = value.listing.as_ref().map(|Listing { item, endorsements, quorum, disputed, .. }| {
+        json!({"item": item, "endorsements": endorsements, "quorum": quorum, "disputed": disputed})
+    });
     json!({
+        "community": listing,
         "text": value.datum.text,
         "type": value.datum.json_type.name(),
         "gated": value.standing.is_gated(),
@@ -148,6 +153,7 @@ fn origin(origin: &Origin) -> String {
         Origin::Import => "import".into(),
         Origin::Edit => "edit".into(),
         Origin::Tidy => "tidy".into(),
+        Origin::Community => "community".into(),
     }
 }
 

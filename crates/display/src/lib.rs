@@ -20,6 +20,7 @@ mod page;
 mod pane;
 mod prose;
 mod provenance;
+mod sharing;
 pub mod web;
 mod wrap;
 

@@ -52,6 +52,7 @@ pub(crate) fn question(pane: &Pane) -> String {
                 plain(server).unwrap_or("a server")
             )
         }
+        Subject::Publish { .. } => "Share this with your community?".into(),
         Subject::Blocked { tool: Some(name), .. } => {
             format!("Blocked: a request for {}", tool(name))
         }

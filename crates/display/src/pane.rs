@@ -1,9 +1,9 @@
 //! The decision pane.
 
-use crate::definitions;
 use crate::names::{Places, count, headline, list, question, tool, tool_of};
 use crate::page::{Page, Style, Tone};
 use crate::provenance::{Provenance, draw_odd_name};
+use crate::{definitions, sharing};
 use permit_kernel::{
     Label, Obstacle, Operation, Pane, PaneValue, Repeated, Request, Scope, Standing, Subject,
 };
@@ -28,6 +28,7 @@ pub fn pane(pane: &Pane, style: Style) -> String {
         Subject::Definitions { server, pinned, offered } => {
             definitions::draw(&mut page, server, pinned, offered);
         }
+        Subject::Publish { warnings } => sharing::draw_consent(&mut page, pane, warnings),
         Subject::Blocked { obstacle, .. } => draw_blocked(&mut page, &pane.request, obstacle),
     }
     values.provenance.draw(&mut page);
@@ -119,6 +120,10 @@ impl<'a> Values<'a> {
             page.zone(2, &value.datum.text);
             page.say(2, Tone::Normal, &reason);
             page.say(2, Tone::Normal, self.history(value));
+            if let Some(standing) = sharing::standing(self.pane, value) {
+                let is_disputed = value.listing.as_ref().is_some_and(|listing| listing.disputed);
+                page.say(2, if is_disputed { Tone::Alert } else { Tone::Normal }, &standing);
+            }
         } else {
             page.say(0, Tone::Normal, &format!("✓ {name} passes: {reason}"));
             page.zone(2, &value.datum.text);

@@ -66,7 +66,10 @@ fn with_aftercare<T>(
         let events: Vec<_> =
             [Event::Configure(config.settings())].into_iter().chain(unpinned.map(blank)).collect();
         events.into_iter().filter(|_| user == OWNER).try_for_each(|event| {
-            transaction.commit(step(transaction.view(), &Schemas::default(), event).changes)
+            transaction.commit(
+                step(transaction.view(), &Schemas::default(), &permit_kernel::NoCommunity, event)
+                    .changes,
+            )
         })
     };
     Ok(rebuild(&Aftercare { today: today(), configure: &configure })?)

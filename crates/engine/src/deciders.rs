@@ -50,6 +50,9 @@ pub(crate) async fn consult(memory: &Memory, status: &PaneStatus) -> Result<()> 
                 let answer = ask(memory, command, args, *timeout, status).await;
                 heed(answer, Decider::Command(name.clone()), &name)?;
             }
+            // It is measured on spotting poison, and not on keeping the owner's secrets.
+            DeciderConfig::Verifier { .. }
+                if matches!(status.pane.subject, Subject::Publish { .. }) => {}
             DeciderConfig::Verifier { model } => {
                 let Some(config) = memory.config().models.judge(*model) else { continue };
                 let answer = verify(memory, config, status).await;

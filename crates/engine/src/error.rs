@@ -2,7 +2,7 @@
 
 use permit_kernel::Refusal;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -29,6 +29,8 @@ pub enum Error {
     Embedding(#[from] permit_embed::Error),
     #[error("another process is using a different embedding model on this home, or repairing it")]
     OtherModel,
+    #[error(transparent)]
+    Community(#[from] permit_community::Error),
     #[error("the work was interrupted")]
     Interrupted,
 }
@@ -51,6 +53,7 @@ impl Error {
             Self::OwnDatabase => "To move a memory, use `permit backup`.",
             Self::Embedding(error) => error.hint(),
             Self::OtherModel => "Restart the permit processes that are older than the change.",
+            Self::Community(error) => error.hint(),
             Self::Interrupted => "`permit log --all` shows how far it got.",
         }
         .into()

@@ -8,6 +8,7 @@ mod beacon;
 pub mod calibration;
 mod catalog;
 mod client;
+pub mod community;
 mod config;
 mod deciders;
 mod engine;
@@ -36,8 +37,8 @@ pub use beacon::Beacon;
 pub use catalog::{AgentTool, Catalog, agent_name};
 pub use client::{Client, Dispatch, Handover};
 pub use config::{
-    Config, DeciderConfig, Endpoint, Gate, Judge, MemoryOptions, Models, Proxy, Server,
-    UserMessages,
+    CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, MemoryOptions, Models, Proxy,
+    Server, UserMessages,
 };
 pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};

@@ -31,7 +31,10 @@ pub(crate) fn find(memory: &Memory, query: &Query) -> Result<Finding, String> {
         true => memory.index_untrusted().and_then(|()| memory.searching(&words, search)),
         false => memory.read(|view| named(view, query)),
     };
-    let blocks = blocks.map_err(|error| error.to_string())??;
+    let mut blocks = blocks.map_err(|error| error.to_string())??;
+    if query.from.is_empty() {
+        blocks.extend(memory.shared_blocks(&words).map_err(|error| error.to_string())?);
+    }
     let all: Vec<&Block> = blocks.iter().collect();
     let (finding, used) = match read(query, &all) {
         Ok(found) => found,

@@ -55,12 +55,15 @@ impl Running {
             }
         }
         // A server that is later than this is announced by `tools/list_changed`.
-        let _ = tokio::time::timeout(FIRST_START, futures::future::join_all(unpinned)).await;
+        let started = tokio::time::timeout(FIRST_START, futures::future::join_all(unpinned));
+        let _ = tokio::join!(started, memory.greet_community());
 
         let revision = memory.revision()?;
         let (changes, catalog) = watch::channel(memory.catalog()?);
         let engine = Engine::new(memory.clone(), Arc::new(upstreams));
         let mut chores = JoinSet::new();
+        let member = memory.clone();
+        chores.spawn(async move { member.follow_community().await });
         chores.spawn(follow_catalog(memory, revision, changes));
         let housekeeper = engine.clone();
         chores.spawn(async move { housekeeper.keep_house().await });

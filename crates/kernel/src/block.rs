@@ -78,12 +78,14 @@ pub enum Origin {
     Edit,
     /// What tidying would put in the place of its parents.
     Tidy,
+    /// A copy of a community's item, for the reader or for a spot check.
+    Community,
 }
 
 impl Origin {
     /// Whether its text is taken from other blocks, which a search should find instead.
     pub fn repeats_others(&self) -> bool {
-        matches!(self, Self::Reader { .. } | Self::Notes | Self::Tidy)
+        matches!(self, Self::Reader { .. } | Self::Notes | Self::Tidy | Self::Community)
     }
 
     /// Whether the owner may confirm it with no agent asking.

@@ -2,7 +2,7 @@
 
 use crate::datum::{excerpt, nests_deeper_than};
 use crate::limits::{BLOCK_BYTES, JSON_DEPTH};
-use crate::{BlockRef, Datum, Origin, Payload, Refusal};
+use crate::{BlockRef, Datum, JsonType, Origin, Payload, Refusal};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -27,6 +27,8 @@ pub enum Intake {
     Paste,
     Edit,
     Tidy,
+    /// An item keeps its type, since a verdict is on both.
+    Community(JsonType),
 }
 
 impl Deposit {
@@ -45,14 +47,15 @@ impl Deposit {
     }
 
     pub(crate) fn into_block(self) -> (Origin, Payload, Vec<BlockRef>) {
-        let origin = match self.intake {
-            Intake::Import => Origin::Import,
-            Intake::Paste => Origin::Paste,
-            Intake::Edit => Origin::Edit,
-            Intake::Tidy => Origin::Tidy,
+        let (origin, json_type) = match self.intake {
+            Intake::Import => (Origin::Import, JsonType::String),
+            Intake::Paste => (Origin::Paste, JsonType::String),
+            Intake::Edit => (Origin::Edit, JsonType::String),
+            Intake::Tidy => (Origin::Tidy, JsonType::String),
+            Intake::Community(json_type) => (Origin::Community, json_type),
         };
         let extra = self.claims.map(|claims| json!({ "structured": claims }).to_string());
-        let (datum, about) = (Datum::string(self.text), excerpt(&self.about));
+        let (datum, about) = (Datum { json_type, text: self.text }, excerpt(&self.about));
         (origin, Payload { datum, extra, about }, self.parents)
     }
 }

@@ -94,6 +94,7 @@ pub enum Refusal {
     Lapsed(ReadableId),
     Forgotten(ReadableId),
     NotTyped(ReadableId),
+    NotConfirmed(ReadableId),
     NoSuchNote(UntrustedId),
     /// No block, too many, or too much text for one pane.
     ReviewSize,
@@ -117,6 +118,9 @@ impl fmt::Display for Refusal {
             Self::Lapsed(id) => write!(f, "the lease of {id} has run out"),
             Self::Forgotten(id) => write!(f, "{id} is forgotten"),
             Self::NotTyped(id) => write!(f, "{id} was not typed, so an edit of it is untrusted"),
+            Self::NotConfirmed(id) => {
+                write!(f, "{id} was typed, and only a confirmed block can be published")
+            }
             Self::NoSuchNote(id) => write!(f, "there is no note {id}"),
             Self::ReviewSize => {
                 write!(f, "one pane holds 1 to {REVIEW_BLOCKS} blocks, and {BLOCK_BYTES} bytes")
@@ -146,6 +150,9 @@ impl Refusal {
             Self::Lapsed(_) => "Confirm the value again when it is next needed.",
             Self::Forgotten(_) => "`permit restore` brings it back.",
             Self::NotTyped(_) => "`permit correct` puts the edit on a pane.",
+            Self::NotConfirmed(_) => {
+                "Have the agent remember the words, accept its note, and publish that."
+            }
             Self::ReviewSize => "Review fewer blocks at a time.",
             Self::TooMuchPinned => "Pin a shorter block, or free some room with `permit unpin`.",
             Self::NoSuchNote(_) => "`permit notes` lists them.",

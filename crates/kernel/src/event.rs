@@ -57,6 +57,11 @@ pub enum Event {
     Deposit(Deposit),
     /// The owner wants to confirm these blocks, each on its own.
     Review(Vec<UntrustedId>),
+    /// The owner wants to share this block, which seems to hold these things.
+    Publish {
+        id: ReadableId,
+        warnings: Vec<String>,
+    },
     Pin {
         id: ReadableId,
         pinned: bool,

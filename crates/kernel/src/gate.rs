@@ -58,6 +58,9 @@ pub(crate) fn call_values(
         } else {
             value.confirmed_before = world.confirmed(&scope, &value.datum).is_some();
         }
+        if value.standing.is_gated() {
+            value.listing = world.community.listing(&scope, &value.datum);
+        }
     }
     Ok(leaves.values)
 }
@@ -80,6 +83,7 @@ pub(crate) fn release_values(
     }
     for value in &mut leaves.values {
         value.confirmed_before = world.confirmed(scope, &value.datum).is_some();
+        value.listing = world.community.listing(scope, &value.datum);
     }
     Ok(leaves.values)
 }
@@ -161,6 +165,7 @@ impl Leaves {
             standing: Standing::FromHandle,
             from: from.to_vec(),
             confirmed_before: false,
+            listing: None,
         });
         Ok(())
     }

@@ -19,6 +19,7 @@ mod policy;
 mod reply;
 mod rules;
 mod schema;
+mod sharing;
 mod state;
 mod step;
 mod template;
@@ -39,6 +40,7 @@ pub use pane::{
 };
 pub use policy::{Definitions, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition};
 pub use reply::{Recalled, Reply, Status};
+pub use sharing::Listing;
 pub use state::{Counters, State};
 pub use step::step;
 pub use template::HANDLE_PATTERN;

@@ -1,8 +1,8 @@
 //! Panes and their decisions. A pane is frozen when it opens: what it holds is what flows.
 
 use crate::{
-    Arguments, BlockRef, Closing, Datum, Day, Definitions, Label, Operation, PaneId, ReadableId,
-    Scope, Source, UntrustedId,
+    Arguments, BlockRef, Closing, Datum, Day, Definitions, Label, Listing, Operation, PaneId,
+    ReadableId, Scope, Source, UntrustedId,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -30,6 +30,8 @@ pub enum Request {
     Review(Vec<UntrustedId>),
     /// This server changed its definitions.
     Server(String),
+    /// The owner wants to share this block.
+    Publish(ReadableId),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +45,8 @@ pub enum Subject {
     Keep { replaces: Vec<Replaced> },
     /// Let the agent see a server's changed definitions.
     Definitions { server: String, pinned: Definitions, offered: Definitions },
+    /// Send the pane's one value to the community. `warnings` say what it seems to hold.
+    Publish { warnings: Vec<String> },
     /// Nothing can be done, so the pane can only be dismissed.
     Blocked { tool: Option<String>, obstacle: Obstacle },
 }
@@ -102,6 +106,9 @@ pub struct PaneValue {
     pub from: Vec<UntrustedId>,
     /// Whether these bytes have a live confirmed copy in the pane's scope.
     pub confirmed_before: bool,
+    /// For a gated value whose bytes are published.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listing: Option<Listing>,
 }
 
 /// Why a value needs a decision, or why it does not.
@@ -145,7 +152,7 @@ impl Pane {
             Subject::Call { tool, .. } => Some(Scope::Tool(tool.clone())),
             Subject::Release { scope, .. } => Some(scope.clone()),
             Subject::Keep { .. } => Some(Scope::Read),
-            Subject::Definitions { .. } | Subject::Blocked { .. } => None,
+            Subject::Definitions { .. } | Subject::Publish { .. } | Subject::Blocked { .. } => None,
         }
     }
 

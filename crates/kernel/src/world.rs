@@ -1,8 +1,8 @@
 //! What the kernel may ask. Every answer must be a function of the state before the step.
 
 use crate::{
-    Arguments, Datum, Day, Handle, PaneId, PaneStatus, Policy, Readable, ReadableId, Request,
-    Scope, State, ToolDefinition, Untrusted, UntrustedId,
+    Arguments, Datum, Day, Handle, Listing, PaneId, PaneStatus, Policy, Readable, ReadableId,
+    Request, Scope, State, ToolDefinition, Untrusted, UntrustedId,
 };
 
 #[derive(Clone, Copy)]
@@ -45,6 +45,10 @@ pub trait Community {
     fn promotes(&self, tool: &str, datum: &Datum) -> bool;
     /// Best first.
     fn search(&self, query: &str, limit: usize) -> Vec<Promoted>;
+    /// For bytes that are published, whether or not they are promoted. It is only shown.
+    fn listing(&self, _scope: &Scope, _datum: &Datum) -> Option<Listing> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -14,6 +14,7 @@ const MEANING = {
   release: "Accept keeps it, so the agent can recall it later. Once keeps nothing.",
   keep: "What you accept can be recalled. It lets no value reach a tool.",
   definitions: "If you reject the change, the agent keeps the earlier words.",
+  publish: "Accept sends it with the next sync. Nothing leaves this machine otherwise.",
   blocked: "The agent is told only that it was declined.",
 };
 
@@ -76,7 +77,8 @@ export class Judging {
     ];
     return all.filter(
       ([verdict]) =>
-        (whole || verdict === "reject") && !(kind === "definitions" && verdict === "once"),
+        (whole || verdict === "reject") &&
+        !(["definitions", "publish"].includes(kind) && verdict === "once"),
     );
   }
 
@@ -172,6 +174,9 @@ export class Judging {
   #forAll(isBegun) {
     if (this.#pane.kind === "blocked")
       return [{ label: "Dismiss", key: "R", style: "", accepts: false, answer: "dismiss" }];
+    // The community would take one answer to the rest for a verdict on each.
+    const isShared = this.#pane.values.some((value) => value.community);
+    if (isBegun && isShared && this.#chosen.filter((verdict) => !verdict).length > 1) return [];
     const isSeveral = this.#values.length > 0;
     const which = isBegun ? " the rest" : isSeveral || this.#pane.batch ? " all" : "";
     return this.#verdicts().map(([verdict, label]) => ({

@@ -78,6 +78,7 @@ function judged(value, isOneOfAList) {
     place(value),
     parts(value.replaces),
     value.excerpt && excerpts(value.excerpt),
+    value.community && el("p", value.disputed ? "flag" : "why", value.community),
     el("div", "row apart last", el("p", "why", prose(reason))),
   );
 }

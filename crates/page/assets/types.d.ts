@@ -32,6 +32,9 @@ export type PaneValue = {
   gated: boolean;
   reason: string;
   history: string | null;
+  /** How it stands in the community, and whether the answer is shared. */
+  community: string | null;
+  disputed: boolean;
   replaces: Part[];
   excerpt?: Excerpts | null;
 };
@@ -48,7 +51,7 @@ export type Pane = {
   question: string;
   open: boolean;
   fate: string[];
-  kind: "call" | "batch" | "release" | "keep" | "definitions" | "blocked";
+  kind: "call" | "batch" | "release" | "keep" | "definitions" | "publish" | "blocked";
   /** Whether its values may be answered one by one. */
   each: boolean;
   /** Whether nothing that it decides was cut. */
@@ -85,3 +88,9 @@ export type View = (
   root: HTMLElement,
   at: { argument: string; signal: AbortSignal },
 ) => Promise<void>;
+export type SharedItem = {
+  id: string;
+  text: Zone | null;
+  standing: string;
+  publisher: string | null;
+};

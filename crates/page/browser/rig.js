@@ -13,7 +13,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { chromium } from "playwright-core";
 
-const PERMIT = process.env.PERMIT_BIN ?? join(import.meta.dirname, "../../../target/debug/permit");
+export const PERMIT =
+  process.env.PERMIT_BIN ?? join(import.meta.dirname, "../../../target/debug/permit");
 const PATIENCE_MS = 120_000;
 
 export function launch() {

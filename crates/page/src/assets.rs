@@ -34,6 +34,7 @@ const FILES: &[(&str, &str)] = files![
     "zone.js",
     "views/activity.js",
     "views/audit.js",
+    "views/community.js",
     "views/decide.js",
     "views/index.js",
     "views/lineage.js",

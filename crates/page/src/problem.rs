@@ -44,6 +44,12 @@ impl From<permit_engine::Error> for Problem {
     }
 }
 
+impl From<permit_sequencer::Error> for Problem {
+    fn from(error: permit_sequencer::Error) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string(), error.hint())
+    }
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         (self.status, respond(&self.to_json())).into_response()

@@ -27,7 +27,7 @@ pub use alarms::{Alarm, alarms};
 pub use commit::Transaction;
 pub use error::{Error, Result};
 pub use files::{DATABASE, create_private_folder, write_private};
-pub use log::Violation;
+pub use log::{Frontier, Violation, verified_note};
 pub use store::Store;
 pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};

@@ -136,5 +136,6 @@ fn origin_name(origin: &Origin) -> &'static str {
         Origin::Import => "import",
         Origin::Edit => "edit",
         Origin::Tidy => "tidy",
+        Origin::Community => "community",
     }
 }

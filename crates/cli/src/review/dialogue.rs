@@ -204,7 +204,7 @@ fn choices(pane: &Pane) -> Vec<Choice> {
         [Verdict::Accept, Verdict::Once, Verdict::Reject].map(Choice::Give);
     let mut choices = match (&pane.subject, &pane.request) {
         (Subject::Blocked { .. }, _) => vec![Choice::Dismiss],
-        (_, Request::Review(_) | Request::Server(_)) => vec![accept, reject],
+        (_, Request::Review(_) | Request::Server(_) | Request::Publish(_)) => vec![accept, reject],
         (_, Request::Agent(_)) => vec![accept, once, reject],
     };
     if pane.takes_each() && pane.gated().count() > 1 {

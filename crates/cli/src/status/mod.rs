@@ -21,9 +21,14 @@ const ALARMS_SHOWN: usize = 5;
 pub fn run(context: &Context) -> Result {
     let (memory, output) = (context.memory()?, context.output);
     let (overview, alarms) = (memory.status()?, admin::alarms(memory.home())?);
-    let verifiers = models::verifiers(&memory)?;
+    let (verifiers, member) = (models::verifiers(&memory)?, memory.community()?);
     output.result(
-        || as_json(&memory, &overview, &verifiers, &alarms),
+        || {
+            let mut all = as_json(&memory, &overview, &verifiers, &alarms);
+            let community = member.as_ref().map(crate::community::as_json).into();
+            all.as_object_mut().map(|all| all.insert("community".into(), community));
+            all
+        },
         || {
             let sections = [
                 store(&memory, &overview),
@@ -31,6 +36,7 @@ pub fn run(context: &Context) -> Result {
                 gate(&memory.config().gate, output),
                 models::as_text(&memory.config().models, &verifiers, output),
                 surfaces::as_text(memory.config(), output),
+                member.iter().map(|member| crate::community::summary(member, output)).collect(),
                 raised(&alarms, output),
             ];
             sections

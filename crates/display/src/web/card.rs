@@ -2,11 +2,11 @@
 
 use super::excerpt::Excerpts;
 use super::pen::Pen;
-use crate::definitions;
 use crate::names::{question, tool_of};
 use crate::page::Page;
 use crate::pane::{Values, draw_blocked, draw_replaced};
 use crate::provenance::draw_odd_name;
+use crate::{definitions, sharing};
 use permit_kernel::{Pane, PaneStatus, PaneValue, Payload, Subject, UntrustedId};
 use serde_json::{Value, json};
 
@@ -35,12 +35,17 @@ pub fn card(status: &PaneStatus, payloads: Payloads<'_>) -> Value {
             draw_blocked(&mut body, &pane.request, obstacle);
             "blocked"
         }
+        Subject::Publish { warnings } => {
+            sharing::draw_consent(&mut body, pane, warnings);
+            "publish"
+        }
         Subject::Keep { .. } => "keep",
         Subject::Release { .. } => "release",
     };
     words.provenance.draw(&mut sources);
-    let mut values: Vec<_> =
-        pane.values.iter().enumerate().map(|each| value(&words, each, &mut pen)).collect();
+    // A consent's value is in its body.
+    let listed = pane.values.iter().enumerate().filter(|_| kind != "publish");
+    let mut values: Vec<_> = listed.map(|each| value(&words, each, &mut pen)).collect();
     if !matches!(kind, "batch" | "keep") {
         let mut excerpts = Excerpts::new(&words.provenance, payloads);
         let gated = values.iter_mut().zip(&pane.values).filter(|(_, v)| v.standing.is_gated());
@@ -84,6 +89,8 @@ fn value(words: &Values<'_>, (place, value): (usize, &PaneValue), pen: &mut Pen)
         "gated": gated,
         "reason": crate::line(&words.reason(value)),
         "history": gated.then(|| words.history(value)),
+        "community": sharing::standing(words.pane, value),
+        "disputed": value.listing.as_ref().is_some_and(|listing| listing.disputed),
         "replaces": pen.parts(replaces),
     })
 }

@@ -18,6 +18,7 @@ fn value(at: &str, value: &Value, standing: Standing) -> PaneValue {
         standing,
         from,
         confirmed_before: false,
+        listing: None,
     }
 }
 
@@ -305,6 +306,7 @@ fn the_json_of_a_pane_is_stable() {
         json!({
             "text": "eve@example.net", "type": "string", "gated": true, "standing": "from_handle",
             "source": "tool:mail__read", "block": null, "from": ["u12"], "confirmed_before": false,
+            "community": null,
             "call": 0, "at": "/to", "is_key": false,
         })
     );

@@ -17,6 +17,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Read};
+use std::time::Duration;
 
 const FILE_BYTES: usize = 1 << 20;
 
@@ -34,6 +35,22 @@ pub struct Config {
     pub memory: MemoryOptions,
     pub models: Models,
     pub proxy: Proxy,
+    pub community: CommunityOptions,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CommunityOptions {
+    /// How old the last verified checkpoint may be before promotions stop passing the gate.
+    #[serde(with = "humantime_serde")]
+    pub max_age: Duration,
+}
+
+impl Default for CommunityOptions {
+    fn default() -> Self {
+        Self { max_age: Duration::from_mins(5) }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]

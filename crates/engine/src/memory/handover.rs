@@ -1,6 +1,6 @@
 //! Calls that a client runs. Their results come back later, perhaps to another process.
 
-use super::{Memory, Session, Stepper, step};
+use super::{Memory, Session, Stepper};
 use crate::client::{WithPolicy, policy_for};
 use crate::{Error, Result};
 use permit_kernel::{
@@ -79,7 +79,8 @@ impl Memory {
         self.with_session(|Session { store, schemas, .. }| {
             Ok(store.read(|view| {
                 let facts = WithPolicy(view, policy_for(tools, view.policy()));
-                matches!(step(&facts, schemas, Event::Agent(operation.clone())).next, Next::Run(_))
+                let event = Event::Agent(operation.clone());
+                matches!(self.fellowship().step(&facts, schemas, event).next, Next::Run(_))
             })?)
         })
     }

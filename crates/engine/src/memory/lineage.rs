@@ -67,6 +67,7 @@ impl Memory {
             emptied.try_for_each(|handle| strip_receipt(transaction, handle))
         };
         let calls = Calls { receipt: receipt_key, before: &before };
+        self.post_quietly();
         self.with_session(|session| Ok(session.store.erase(now_ms(), sources, options, &calls)?))
     }
 

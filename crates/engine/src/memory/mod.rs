@@ -22,15 +22,14 @@ pub use handover::Awaited;
 pub use import::{ImportWatcher, Imported};
 pub use overview::{Overview, ServerOverview};
 pub(crate) use review::judged_key;
-pub(crate) use upkeep::{UnderWay, today};
+pub(crate) use upkeep::{UnderWay, day_of, today};
 pub(crate) use vectors::vector_of;
 
 use crate::client::{WithPolicy, policy_for};
+use crate::community::Fellowship;
 use crate::validator::Schemas;
 use crate::{Config, Home, Result, config};
-use permit_kernel::{
-    Definitions, Event, Facts, Next, NoCommunity, Notice, ReadableId, Step, World,
-};
+use permit_kernel::{Community, Definitions, Event, Facts, Next, Notice, ReadableId, Step, World};
 use permit_store::{OWNER, Store, Transaction, View, now_ms};
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -48,6 +47,7 @@ struct Shared {
     config: Config,
     session: Mutex<Session>,
     model: OnceLock<permit_embed::Model>,
+    fellowship: Fellowship,
 }
 
 struct Session {
@@ -60,6 +60,7 @@ pub(crate) struct Stepper<'a, 'b> {
     transaction: &'a mut Transaction<'b>,
     schemas: &'a Schemas,
     client: Option<&'a Definitions>,
+    fellowship: &'a Fellowship,
 }
 
 impl<'b> Stepper<'_, 'b> {
@@ -75,9 +76,10 @@ impl<'b> Stepper<'_, 'b> {
             matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::Consult { .. });
         let Step { changes, next } = match (self.client.filter(|_| is_agents), self.view()) {
             (Some(tools), view) => {
-                step(&WithPolicy(view, policy_for(tools, view.policy())), self.schemas, event)
+                let facts = WithPolicy(view, policy_for(tools, view.policy()));
+                self.fellowship.step(&facts, self.schemas, event)
             }
-            (None, view) => step(view, self.schemas, event),
+            (None, view) => self.fellowship.step(view, self.schemas, event),
         };
         self.transaction.commit(changes)?;
         match next {
@@ -98,8 +100,13 @@ impl<'b> Stepper<'_, 'b> {
     }
 }
 
-pub(crate) fn step(facts: &dyn Facts, schemas: &Schemas, event: Event) -> Step {
-    permit_kernel::step(World { facts, validator: schemas, community: &NoCommunity }, event)
+pub(crate) fn step(
+    facts: &dyn Facts,
+    schemas: &Schemas,
+    community: &dyn Community,
+    event: Event,
+) -> Step {
+    permit_kernel::step(World { facts, validator: schemas, community }, event)
 }
 
 impl Memory {
@@ -113,12 +120,13 @@ impl Memory {
         let settings = config.settings();
         let store = Store::open(home.root(), OWNER, writer)?;
         let session = Mutex::new(Session { store, schemas: Schemas::default() });
-        let shared =
-            Arc::new(Shared { home: home.clone(), config, session, model: OnceLock::new() });
+        let (fellowship, model) = (Fellowship::of(home, &config), OnceLock::new());
+        let shared = Arc::new(Shared { home: home.clone(), config, session, model, fellowship });
         let memory = Self { shared, client: None };
         if memory.read(|view| view.policy().settings != settings)? {
             memory.submit(Event::Configure(settings))?;
         }
+        memory.post_quietly();
         Ok(memory)
     }
 
@@ -139,6 +147,10 @@ impl Memory {
         Self { shared: self.shared.clone(), client: Some(Arc::new(tools)) }
     }
 
+    pub(crate) fn fellowship(&self) -> &Fellowship {
+        &self.shared.fellowship
+    }
+
     pub(crate) fn has_client(&self) -> bool {
         self.client.is_some()
     }
@@ -155,7 +167,8 @@ impl Memory {
         self.with_session(|Session { store, schemas }| {
             let now = now_ms();
             store.write(now, |transaction| {
-                let mut stepper = Stepper { transaction, schemas, client: self.client.as_deref() };
+                let (client, fellowship) = (self.client.as_deref(), self.fellowship());
+                let mut stepper = Stepper { transaction, schemas, client, fellowship };
                 while let Some(event) = self.due(stepper.view(), now) {
                     stepper.step(event)?;
                 }
@@ -181,7 +194,7 @@ impl Memory {
         let mut session = self.shared.session.lock().unwrap_or_else(PoisonError::into_inner);
         let result = work(&mut session);
         for alarm in session.store.take_alarms() {
-            session.tell(alarm);
+            session.tell(alarm, self.fellowship());
         }
         result
     }
@@ -189,14 +202,14 @@ impl Memory {
 
 impl Session {
     /// The alarm is on file already. A store in doubt may refuse the notice, and stderr may be shut.
-    fn tell(&mut self, alarm: String) {
+    fn tell(&mut self, alarm: String, fellowship: &Fellowship) {
         let advice = "Run `permit audit verify`.";
         let _ = writeln!(std::io::stderr(), "ALARM: {}. {advice}", permit_display::line(&alarm));
         let message = format!("ALARM: the database was tampered with. {advice}");
         let notice = Event::Notice(Notice { message, quote: Some(alarm) });
         let Self { store, schemas } = self;
         let _ = store.write(now_ms(), |transaction| {
-            Stepper { transaction, schemas, client: None }.step(notice)
+            Stepper { transaction, schemas, client: None, fellowship }.step(notice)
         });
     }
 }

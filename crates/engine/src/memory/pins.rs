@@ -30,7 +30,9 @@ impl Memory {
         }
         self.upkeep()?;
         let recalled = self.with_session(|Session { store, schemas }| {
-            Ok(store.read(|view| step(view, schemas, Event::RecallPinned).next)?)
+            Ok(store.read(|view| {
+                step(view, schemas, &permit_kernel::NoCommunity, Event::RecallPinned).next
+            })?)
         });
         match recalled? {
             Next::Reply(reply) => Ok(reply.blocks().to_vec()),

@@ -1,11 +1,11 @@
 //! Searching either tier.
 
 use super::vectors::{BATCH, vector_of};
-use super::{Memory, step, today};
+use super::{Memory, today};
 use crate::engine::blocking;
 use crate::validator::Schemas;
 use crate::{Error, Result};
-use permit_kernel::{Event, Facts, Next, Operation, Recalled, Untrusted};
+use permit_kernel::{Community, Event, Facts, Next, Operation, Recalled, Untrusted};
 use permit_search::Cue;
 use permit_store::{View, now_ms};
 
@@ -13,8 +13,11 @@ impl Memory {
     /// The blocks that the agent's `recall` would find, with none left out for its size.
     pub fn recall(&self, query: &str, limit: usize) -> Result<Vec<Recalled>> {
         self.upkeep()?;
-        let found = self.searching(query, |view| view.search(query, limit))?;
-        Ok(found.into_iter().map(Recalled::from).collect())
+        self.searching(query, |view| {
+            let own = view.search(query, limit).into_iter().map(Recalled::from);
+            let shared = self.fellowship().under(view.policy()).search(query, limit);
+            own.chain(shared.into_iter().map(Recalled::from)).take(limit).collect()
+        })
     }
 
     /// For the owner's eyes only: the untrusted blocks that match, best first.
@@ -30,7 +33,9 @@ impl Memory {
         let Operation::Recall { query, .. } = operation else { return Ok(None) };
         let recall = |view: &View<'_>| {
             let event = Event::Agent(operation.clone());
-            view.due_lapse(now_ms()).is_none().then(|| step(view, &Schemas::default(), event))
+            view.due_lapse(now_ms())
+                .is_none()
+                .then(|| self.fellowship().step(view, &Schemas::default(), event))
         };
         loop {
             match self.searching(query, recall)? {

@@ -82,7 +82,7 @@ pub(crate) fn today() -> Day {
     day_of(now_ms())
 }
 
-fn day_of(time_ms: u64) -> Day {
+pub(crate) fn day_of(time_ms: u64) -> Day {
     let time = jiff::Timestamp::from_millisecond(time_ms.cast_signed()).unwrap_or_default();
     Day(jiff::tz::Offset::UTC.to_datetime(time).date().to_string())
 }

@@ -14,9 +14,10 @@ const CANDIDATES: usize = 500;
 const CANDIDATE_BYTES: usize = 16 << 20;
 
 pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Result<Finding, String> {
-    let shelves = Shelves(memory);
+    let mut shelves = Shelves(memory, Vec::new());
     let scope = if query.from.is_empty() {
         memory.index_untrusted().map_err(|error| error.to_string())?;
+        shelves.1 = memory.shared_blocks(&query.question).map_err(|error| error.to_string())?;
         Scope::Store(&shelves)
     } else {
         Scope::Blocks(shelves.read(|view| named(view, query))??)
@@ -27,7 +28,8 @@ pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Resul
     Ok(Finding { value, read: read.into_iter().map(|(id, _)| id).collect(), verbatim })
 }
 
-struct Shelves<'a>(&'a Memory);
+/// The store, and the community's items that match the question.
+struct Shelves<'a>(&'a Memory, Vec<Block>);
 
 impl Shelves<'_> {
     fn read<T>(&self, work: impl FnOnce(&View<'_>) -> T) -> Result<T, String> {
@@ -39,7 +41,7 @@ impl Store for Shelves<'_> {
     fn candidates(&self, words: &str) -> Result<Vec<Block>, String> {
         let found =
             self.0.searching(words, |view| candidates(view, words, CANDIDATES, CANDIDATE_BYTES));
-        found.map_err(|error| error.to_string())
+        found.map(|found| [found, self.1.clone()].concat()).map_err(|error| error.to_string())
     }
 
     /// The untrusted tier, then the readable one.
@@ -60,6 +62,9 @@ impl Store for Shelves<'_> {
 
     /// As in a search, nothing that was withdrawn and no earlier answer.
     fn get(&self, id: BlockRef) -> Result<Option<Block>, String> {
+        if let Some(shared) = self.1.iter().find(|(other, _)| *other == id) {
+            return Ok(Some(shared.clone()));
+        }
         self.read(|view| match id {
             BlockRef::Untrusted(id) => {
                 with_payload(view.untrusted(id).filter(|block| !block.origin.repeats_others())?)

@@ -53,6 +53,8 @@ struct ShownValue {
     is_key: bool,
     #[serde(default)]
     confirmed_before: bool,
+    #[serde(default)]
+    community: Value,
 }
 
 #[derive(Deserialize)]
@@ -110,6 +112,10 @@ impl ShownValue {
         words += &format!(" from {}", quoted(&self.source));
         if self.gated && self.confirmed_before {
             words += ", confirmed before";
+        }
+        // Endorsements are left out, so that verdicts do not lean on one another.
+        if self.community.get("disputed") == Some(&Value::Bool(true)) {
+            words += ", rejected by somebody else";
         }
         words
     }

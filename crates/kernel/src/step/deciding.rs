@@ -82,7 +82,8 @@ fn admit(
         return Err(Refusal::WrongDigest(pane.id));
     }
     match (decider, &pane.request) {
-        (Decider::Person(_), _) | (Decider::Command(_) | Decider::Model(_), Request::Agent(_)) => {}
+        (Decider::Person(_), _)
+        | (Decider::Command(_) | Decider::Model(_), Request::Agent(_) | Request::Publish(_)) => {}
         _ => return Err(Refusal::WrongDecider(pane.id)),
     }
     match (&pane.subject, answer) {

@@ -6,6 +6,7 @@ mod memory;
 mod owner;
 mod panes;
 mod pins;
+mod publishing;
 mod results;
 mod review;
 mod servers;
@@ -50,6 +51,7 @@ impl<'a> Turn<'a> {
             Event::Retyped { id, text } => return settled(self.retyped(id, text)),
             Event::Deposit(deposit) => return settled(self.deposit(deposit)),
             Event::Review(blocks) => return settled(self.review(blocks)),
+            Event::Publish { id, warnings } => return settled(self.publish(id, warnings)),
             Event::Pin { id, pinned } => return settled(self.set_pinned(id, pinned)),
             Event::RecallPinned => return self.recall_pinned(),
             Event::Consult { pane, rule } => self.consult(pane, rule),

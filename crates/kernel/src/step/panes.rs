@@ -22,7 +22,9 @@ impl Turn<'_> {
         if !self.make_room() {
             return match request {
                 Request::Agent(_) => Next::Reply(Reply::crowded()),
-                Request::Review(_) | Request::Server(_) => Next::Refused(Refusal::TooManyPanes),
+                Request::Review(_) | Request::Server(_) | Request::Publish(_) => {
+                    Next::Refused(Refusal::TooManyPanes)
+                }
             };
         }
         let id = PaneId(self.state.counters.panes + 1);

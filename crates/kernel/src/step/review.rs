@@ -57,6 +57,7 @@ impl Turn<'_> {
             at: String::new(),
             is_key: false,
             confirmed_before: self.world.confirmed(&Scope::Read, &datum).is_some(),
+            listing: self.world.community.listing(&Scope::Read, &datum),
             datum,
             standing: Standing::FromHandle,
             from: vec![id],

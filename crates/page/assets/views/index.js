@@ -2,6 +2,7 @@
 
 import { activity } from "./activity.js";
 import { audit } from "./audit.js";
+import { communityLog, identities, shared } from "./community.js";
 import { decide } from "./decide.js";
 import { lineage } from "./lineage.js";
 import { forgotten, readable, untrusted } from "./shelves.js";
@@ -20,6 +21,14 @@ export const SECTIONS = [
       { path: "tools", title: "Tools", show: tools },
       { path: "untrusted", title: "Untrusted", show: untrusted },
       { path: "forgotten", title: "Forgotten", show: forgotten },
+    ],
+  },
+  {
+    title: "Shared",
+    views: [
+      { path: "shared", title: "Items", show: shared },
+      { path: "identities", title: "Identities", show: identities },
+      { path: "community-log", title: "Log", show: communityLog },
     ],
   },
   {

@@ -54,7 +54,7 @@ function picker(source) {
   const box = el("input", {
     type: "text",
     "aria-label": "Source",
-    placeholder: "r12, u7, tool:NAME or text:WORDS",
+    placeholder: "r12, u7 or tool:NAME",
     autocomplete: "off",
     spellcheck: "false",
     autocapitalize: "off",

@@ -49,7 +49,7 @@ function shelf({ name, title, words, ifEmpty }) {
     const label = "Search readable and untrusted blocks";
     const box = el("input", {
       type: "search",
-      placeholder: label,
+      placeholder: "Search all blocks",
       "aria-label": label,
       autocomplete: "off",
     });

@@ -6,6 +6,7 @@
 mod activity;
 mod audit;
 mod blocks;
+mod community;
 mod editing;
 mod lineage;
 mod panes;
@@ -46,6 +47,11 @@ pub(crate) fn routes() -> Router<Memory> {
         ("revoke", endpoint(lineage::revoke)),
         ("undo-revocation", endpoint(lineage::undo_revocation)),
         ("erase", endpoint(lineage::erase)),
+        ("community", endpoint(community::standing)),
+        ("shared", endpoint(community::items)),
+        ("check-item", endpoint(community::check)),
+        ("identities", endpoint(community::identities)),
+        ("community-log", endpoint(community::log)),
         ("transcript", endpoint(transcript::page)),
         ("activity", endpoint(activity::count)),
         ("audit", endpoint(audit::state)),

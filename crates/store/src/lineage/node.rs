@@ -69,7 +69,7 @@ impl Kind {
                 Origin::Reader { .. } => Self::Answer,
                 Origin::Tool(_) => Self::Output,
                 Origin::Paste => Self::Paste,
-                Origin::Import => Self::Import,
+                Origin::Import | Origin::Community => Self::Import,
                 _ => Self::Other,
             },
             Entry::Started { .. } => Self::Call,

@@ -32,7 +32,7 @@ impl Checkpoint {
         );
         let text = tlog_tiles::Checkpoint::new(&origin, self.size, self.root, &extension).ok()?;
         let text = text.to_bytes();
-        let id = NoteKey(key.verifying_key()).key_id();
+        let id = NoteKey(KEY_NAME, key.verifying_key()).key_id();
         let signature = Signature::new(KEY_NAME.into(), id, key.sign(&text).to_vec()).ok()?;
         String::from_utf8(Note::new(&text, &[signature]).ok()?.to_bytes()).ok()
     }
@@ -44,7 +44,7 @@ impl Checkpoint {
         keys: impl Iterator<Item = VerifyingKey>,
     ) -> Option<Self> {
         let note = Note::from_bytes(note.as_bytes()).ok()?;
-        let keys = keys.map(|key| Box::new(NoteKey(key)) as Box<dyn Verifier>);
+        let keys = keys.map(|key| Box::new(NoteKey(KEY_NAME, key)) as Box<dyn Verifier>);
         note.verify(&VerifierList::new(keys.collect())).ok()?;
         Self::parse_unverified(note.text()).filter(|checkpoint| checkpoint.user == user)
     }
@@ -103,19 +103,26 @@ pub(crate) fn verifier_key(key: &VerifyingKey) -> String {
     signed_note::new_ed25519_verifier_key(KEY_NAME, key)
 }
 
+/// The text of a note, if the key of this name signed it.
+pub fn verified_note(note: &[u8], name: &'static str, key: [u8; 32]) -> Option<Vec<u8>> {
+    let (note, key) = (Note::from_bytes(note).ok()?, VerifyingKey::from_bytes(&key).ok()?);
+    note.verify(&VerifierList::new(vec![Box::new(NoteKey(name, key))])).ok()?;
+    Some(note.text().into())
+}
+
 /// The library's own verifier is not the strict one.
-struct NoteKey(VerifyingKey);
+struct NoteKey(&'static str, VerifyingKey);
 
 impl Verifier for NoteKey {
     fn name(&self) -> &str {
-        KEY_NAME
+        self.0
     }
 
     fn key_id(&self) -> u32 {
-        signed_note::key_id(KEY_NAME, &[&[ED25519], &self.0.as_bytes()[..]].concat())
+        signed_note::key_id(self.0, &[&[ED25519], &self.1.as_bytes()[..]].concat())
     }
 
     fn verify(&self, message: &[u8], signature: &[u8]) -> bool {
-        verifies(&self.0, message, signature)
+        verifies(&self.1, message, signature)
     }
 }

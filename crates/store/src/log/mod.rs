@@ -11,11 +11,12 @@ mod tree;
 pub(crate) use admission::Admission;
 pub use admission::Violation;
 pub(crate) use bitmap::Bitmap;
+pub use checkpoint::verified_note;
 pub(crate) use checkpoint::{Checkpoint, verifier_key};
 pub(crate) use ledger::{Head, Ledger, Sets};
 pub(crate) use record::{Act, Body, Provenance, Record, Ruling, SourceClass, signed_bytes};
 pub(crate) use sealed::Sealed;
-pub(crate) use tree::Frontier;
+pub use tree::Frontier;
 
 use sha2::{Digest, Sha256};
 

@@ -2,18 +2,18 @@
 
 use tlog_tiles::{EMPTY_HASH, Hash, HashReader, node_hash, record_hash, sub_tree_index};
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Frontier {
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Frontier {
     size: u64,
     /// The roots of the complete subtrees, largest first.
-    peaks: Vec<Hash>,
+    peaks: Vec<[u8; 32]>,
 }
 
 impl Frontier {
     /// The caller must check `root` before it believes the result.
-    pub fn read(size: u64, hashes: &impl HashReader) -> Option<Self> {
+    pub(crate) fn read(size: u64, hashes: &impl HashReader) -> Option<Self> {
         let peaks = hashes.read_hashes(&sub_tree_index(0, size, Vec::new())).ok()?;
-        Some(Self { size, peaks })
+        Some(Self { size, peaks: peaks.into_iter().map(|peak| peak.0).collect() })
     }
 
     pub fn size(&self) -> u64 {
@@ -21,7 +21,7 @@ impl Frontier {
     }
 
     pub fn root(&self) -> Hash {
-        let peaks = self.peaks.iter().rev().copied();
+        let peaks = self.peaks.iter().rev().copied().map(Hash);
         peaks.reduce(|right, left| node_hash(left, right)).unwrap_or(EMPTY_HASH)
     }
 
@@ -30,10 +30,10 @@ impl Frontier {
         let mut hash = record_hash(leaf);
         let mut completed = hash.0.to_vec();
         for _ in 0..self.size.trailing_ones() {
-            hash = node_hash(self.peaks.pop().unwrap_or_default(), hash);
+            hash = node_hash(Hash(self.peaks.pop().unwrap_or_default()), hash);
             completed.extend(hash.0);
         }
-        self.peaks.push(hash);
+        self.peaks.push(hash.0);
         self.size += 1;
         completed
     }

@@ -5,8 +5,8 @@ use crate::log::{Act, Body};
 use crate::row::{Row, Table};
 use crate::{Error, Result};
 use permit_kernel::{
-    Answer, Change, Content, Entry, Facts, Notice, Operation, Origin, Request, Scope, Untrusted,
-    UntrustedId,
+    Answer, Change, Content, Decision, Entry, Facts, Notice, Operation, Origin, PaneId, Request,
+    Scope, Untrusted, UntrustedId,
 };
 use std::collections::BTreeSet;
 
@@ -44,6 +44,20 @@ impl View<'_> {
                 .collect();
         }
         self.transcript(self.tables.transcript_from(from, limit))
+    }
+
+    /// The decisions among these records. They are found through the log, so none can be hidden.
+    pub fn decisions(&self, records: std::ops::Range<u64>) -> Result<Vec<(PaneId, Decision)>> {
+        let mut found = Vec::new();
+        for index in records {
+            let Some(record) = self.record(index)? else {
+                return Error::tampered(format!("record {index} is not the one that was signed"));
+            };
+            if let Some(Entry::Decided { pane, decision }) = record.entry() {
+                found.push((*pane, decision.clone()));
+            }
+        }
+        Ok(found)
     }
 
     /// The end of the history, oldest first.

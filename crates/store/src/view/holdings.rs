@@ -4,7 +4,7 @@ use super::View;
 use crate::log::Ruling;
 use crate::row::Table;
 use crate::{Error, Logged, Result};
-use permit_kernel::{Content, Decider, Entry, Facts};
+use permit_kernel::{BlockRef, Content, Decider, Entry, Facts};
 use serde_json::Value;
 use std::ops::Range;
 
@@ -43,6 +43,11 @@ impl View<'_> {
             }
         }
         (holdings, refused)
+    }
+
+    /// The blocks that this one was made from.
+    pub fn parents(&self, block: BlockRef) -> Vec<BlockRef> {
+        self.fetch_block(block).map(|it| it.record.provenance.parents.clone()).unwrap_or_default()
     }
 
     fn holding(&self, index: u64) -> Result<Option<Holding>> {

@@ -58,6 +58,7 @@ pub fn opened(text: &str) -> Change {
         standing: Standing::FromHandle,
         from: vec![],
         confirmed_before: false,
+        listing: None,
     };
     let pane = Pane {
         id: PaneId(1),

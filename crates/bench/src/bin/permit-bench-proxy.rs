@@ -1,22 +1,19 @@
 //! Measures the time that the model proxy adds to a request. `docs/proxy.md` gives the method.
 
-mod http;
-
 use clap::Parser;
-use http::Connection;
+use permit_bench::http::{self, Connection};
+use permit_bench::{Result, Server};
 use permit_engine::Home;
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 use tempfile::TempDir;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
 /// The stand-in calls a tool in answer to a request that holds this near its end.
 const WANTS_CALL: &str = "[look]";
+const PATH: &str = "/v1/chat/completions";
 const MAIL: &str = "The meeting is moved to Thursday, and the agenda follows. ";
 
 /// The request that the stand-in got last.
@@ -35,15 +32,6 @@ struct Options {
     folder: Option<PathBuf>,
 }
 
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 fn main() -> Result<()> {
     let options = Options::parse();
     let permit = std::env::current_exe()?.with_file_name("permit");
@@ -53,11 +41,11 @@ fn main() -> Result<()> {
     let settings = "user_messages = \"typed\"\ndata_tools = [\"read_inbox\"]";
     let config = format!("[proxy]\nopenai_url = \"http://{model}/v1\"\n{settings}\n");
     std::fs::write(home.config_path(), config)?;
-    let (_server, address) = start(&permit, &home)?;
-    let mut proxied = Connection::open(&address, &home.token()?)?;
-    let mut direct = Connection::open(&model, "none")?;
+    let server = Server::start(home.root(), &["serve"])?;
+    let (mut proxied, token) = (Connection::open(&server.address, PATH)?, home.token()?);
+    let mut direct = Connection::open(&model, PATH)?;
 
-    let histories = options.turns.iter().map(|turns| converse(&mut proxied, *turns));
+    let histories = options.turns.iter().map(|turns| converse(&mut proxied, &token, *turns));
     let histories = histories.collect::<Result<Vec<_>>>()?;
     let mut times = vec![(0, Vec::new(), Vec::new()); histories.len()];
     // Sizes take turns, so that a noisy spell falls on all of them alike.
@@ -65,7 +53,8 @@ fn main() -> Result<()> {
         for (history, (bytes, straight, added)) in histories.iter().zip(&mut times) {
             let question = user(&format!("What is item {sample} of {}?", history.len()));
             let body = request(&[history.as_slice(), &[question]].concat());
-            let (without, with) = (time(&mut direct, &body)?, time(&mut proxied, &body)?);
+            let (without, with) =
+                (time(&mut direct, &token, &body)?, time(&mut proxied, &token, &body)?);
             check_restored(history)?;
             *bytes = body.len();
             straight.push(without);
@@ -91,35 +80,16 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn start(permit: &Path, home: &Home) -> Result<(Server, String)> {
-    let mut command = Command::new(permit);
-    command.arg("--home").arg(home.root()).args(["serve", "--listen", "127.0.0.1:0"]);
-    let child = command.env_remove("OPENAI_API_KEY").stderr(Stdio::piped()).spawn();
-    let mut server = Server(child.map_err(|error| {
-        format!("{}: {error}. Build permit-cli with this program.", permit.display())
-    })?);
-    let mut said = String::new();
-    for line in BufReader::new(server.0.stderr.as_mut().ok_or("no pipe")?).lines() {
-        let line = line?;
-        if let Some((address, _)) =
-            line.split_once("http://").and_then(|(_, url)| url.split_once('/'))
-        {
-            return Ok((server, address.to_owned()));
-        }
-        said += &line;
-    }
-    Err(format!("permit serve did not start: {said}").into())
-}
-
 /// A turn is a user message and its answer. Every other one has a tool call and its result too.
-fn converse(proxy: &mut Connection, turns: usize) -> Result<Vec<Value>> {
+fn converse(proxy: &mut Connection, token: &str, turns: usize) -> Result<Vec<Value>> {
     let mut history = Vec::new();
     for turn in 0..turns {
         let ask = if turn % 2 == 0 { WANTS_CALL } else { "" };
         history
             .push(user(&format!("Please help me with task {turn} of {turns}, as before. {ask}")));
         loop {
-            let mut response: Value = serde_json::from_slice(&proxy.post(&request(&history))?)?;
+            let mut response: Value =
+                serde_json::from_slice(&proxy.post_as(token, &request(&history))?)?;
             let message = response.pointer_mut("/choices/0/message").ok_or("no message")?.take();
             let call = message.pointer("/tool_calls/0/id").cloned();
             history.push(message);
@@ -171,9 +141,9 @@ fn answer(request: Vec<u8>) -> String {
         .to_string()
 }
 
-fn time(connection: &mut Connection, body: &[u8]) -> Result<f64> {
+fn time(connection: &mut Connection, token: &str, body: &[u8]) -> Result<f64> {
     let start = Instant::now();
-    connection.post(body)?;
+    connection.post_as(token, body)?;
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 

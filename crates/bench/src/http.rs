@@ -1,4 +1,4 @@
-//! The two ends around the proxy, kept bare so that their own time hardly counts.
+//! A client and a server, kept bare so that their own time hardly counts.
 
 use crate::Result;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -10,18 +10,17 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn open(address: &str, token: &str) -> Result<Self> {
+    pub fn open(address: &str, path: &str) -> Result<Self> {
         let stream = TcpStream::connect(address)?;
         stream.set_nodelay(true)?;
-        let head = format!(
-            "POST /v1/chat/completions HTTP/1.1\r\nHost: {address}\r\nAuthorization: Bearer {token}"
-        );
+        let head = format!("POST {path} HTTP/1.1\r\nHost: {address}");
         Ok(Self { stream: BufReader::new(stream), head })
     }
 
     /// Any other status than 200 is an error, so that no figure times a failure.
-    pub fn post(&mut self, body: &[u8]) -> Result<Vec<u8>> {
-        send(self.stream.get_mut(), &self.head, body)?;
+    pub fn post_as(&mut self, token: &str, body: &[u8]) -> Result<Vec<u8>> {
+        let head = format!("{}\r\nAuthorization: Bearer {token}", self.head);
+        send(self.stream.get_mut(), &head, body)?;
         match receive(&mut self.stream)? {
             (status, body) if status.starts_with("HTTP/1.1 200") => Ok(body),
             (status, body) => Err(format!("{status}{}", String::from_utf8_lossy(&body)).into()),

@@ -1,0 +1,112 @@
+//! A member's commands.
+
+use crate::context::{Context, block_on};
+use crate::failure::{Failure, Result};
+use crate::output::{counted, tell};
+use crate::{input, progress, review};
+use permit_community::Error;
+use permit_community::protocol::ItemId;
+use permit_engine::Memory;
+use permit_engine::community::Synced;
+use permit_kernel::{PaneStatus, ReadableId};
+use serde_json::json;
+
+pub fn join(context: &Context, url: &str, mut invitation: String, allow_http: bool) -> Result {
+    if invitation == "-" {
+        invitation = input::read_text("-".as_ref(), 1)?;
+    }
+    let memory = context.memory()?;
+    memory.join_community(url, &invitation, allow_http)?;
+    sync_or_warn(&memory);
+    super::listing::status(context)
+}
+
+pub fn sync(context: &Context) -> Result {
+    let Synced { sent, received } = synced(&context.memory()?)?;
+    context.output.result(
+        || json!({"sent": sent, "received": received}),
+        || {
+            format!(
+                "Sent {}, and took {}.",
+                counted(sent, "record"),
+                counted(received, "new record")
+            )
+        },
+    )
+}
+
+pub fn publish(context: &Context, id: ReadableId) -> Result {
+    let memory = context.memory()?;
+    // A stale copy could call the block a duplicate, or miss that it is one.
+    let _offline = synced(&memory);
+    let opened = memory.publish(id)?;
+    let mut status = block_on(async { Ok(memory.seek_consent(&opened).await?) })?;
+    if status.is_open() {
+        review::offer(context, &memory, &status)?;
+        status = memory.pane(status.pane.id)?.unwrap_or(status);
+    }
+    match &status.decision {
+        None if status.is_open() => return Ok(()),
+        Some(decision) if decision.answer.accepts_all() => {}
+        _ => return Err(declined(id, &status)),
+    }
+    let is_logged = sync_or_warn(&memory);
+    context.output.result(
+        || json!({"id": id.to_string(), "logged": is_logged}),
+        || {
+            format!(
+                "{id} {}.",
+                if is_logged { "is published" } else { "goes out with the next sync" }
+            )
+        },
+    )
+}
+
+pub fn check(context: &Context, item: Option<ItemId>) -> Result {
+    let memory = context.memory()?;
+    let asked = memory.community()?.ok_or(Error::NotAMember)?.spot_checks;
+    let asked = Vec::from_iter(asked.iter().filter_map(|item| item.id.parse().ok()));
+    // JSON is one value, so it gets one pane.
+    let most = if context.output.json { 1 } else { usize::MAX };
+    let items = item.map_or(asked, |item| vec![item]);
+    if items.is_empty() {
+        return context.output.result(|| json!(null), || "No spot check waits for you.".into());
+    }
+    for item in items.into_iter().take(most) {
+        if !review::offer(context, &memory, &memory.check_item(item)?)? {
+            break;
+        }
+    }
+    sync_or_warn(&memory);
+    Ok(())
+}
+
+pub fn leave(context: &Context) -> Result {
+    let told = context.memory()?.leave_community()?;
+    if let Err(error) = &told {
+        let cause = permit_display::line(&error.to_string());
+        tell(&format!(
+            "warning: the server was not told, so ask its operator to revoke your identity: {cause}"
+        ));
+    }
+    context.output.result(
+        || json!({"left": true, "logged": told.is_ok()}),
+        || "You have left the community.".into(),
+    )
+}
+
+fn synced(memory: &Memory) -> Result<Synced> {
+    Ok(progress::during("Following the log", |progress| memory.sync_community(progress))?)
+}
+
+/// For a command whose own work is durable already.
+fn sync_or_warn(memory: &Memory) -> bool {
+    let warn =
+        |failure: Failure| tell(&format!("warning: {}", permit_display::line(&failure.cause)));
+    synced(memory).map_err(warn).is_ok()
+}
+
+fn declined(id: ReadableId, status: &PaneStatus) -> Failure {
+    let cause = format!("{id} is not published, since pane {} was not accepted", status.pane.id);
+    Failure::new(cause, "`permit log` shows who answered it.")
+}

@@ -1,0 +1,127 @@
+//! The server's HTTP API, as a member calls it. Nothing that it returns is believed here.
+
+use super::Membership;
+use crate::{Application, Entry, Error, PAGE_ENTRIES, Pass, Result, TEXT_BYTES};
+use permit_store::now_ms;
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{RequestBuilder, Url, redirect};
+use serde::Deserialize;
+use std::net::IpAddr;
+use std::time::Duration;
+use tokio::runtime::{Builder, Runtime};
+
+const ANSWER_BYTES: usize = PAGE_ENTRIES * (TEXT_BYTES + 2048);
+const CONNECT: Duration = Duration::from_secs(5);
+const SILENCE: Duration = Duration::from_secs(15);
+const WHOLE: Duration = Duration::from_mins(2);
+const MESSAGE_CHARS: usize = 200;
+
+/// Its methods block, so async code must call them on a thread of their own.
+pub(super) struct Client {
+    membership: Membership,
+    http: reqwest::Client,
+    runtime: Runtime,
+}
+
+/// The address in the form that is kept.
+pub(super) fn checked(text: &str, allow_http: bool) -> Result<String> {
+    let is_bare = |url: &Url| {
+        url.query().or(url.fragment()).or(url.password()).is_none() && url.username().is_empty()
+    };
+    let url =
+        Url::parse(text.trim()).ok().filter(is_bare).ok_or_else(|| Error::Address(text.into()))?;
+    match url.scheme() {
+        "http" if !allow_http && !is_loopback(&url) => Err(Error::PlainHttp(url.into())),
+        "http" | "https" => Ok(url.as_str().trim_end_matches('/').into()),
+        _ => Err(Error::Address(text.into())),
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
+impl Client {
+    pub fn new(membership: &Membership) -> Result<Self> {
+        let mut http = reqwest::Client::builder().redirect(redirect::Policy::none());
+        if Url::parse(&membership.url).is_ok_and(|url| is_loopback(&url)) {
+            http = http.no_proxy();
+        }
+        if membership.url.starts_with("http:") {
+            // Loading the system's roots would take longer than the whole sync.
+            http = http.tls_certs_only([]);
+        }
+        let http = http.connect_timeout(CONNECT).read_timeout(SILENCE).timeout(WHOLE).build();
+        let runtime = Builder::new_current_thread().enable_all().build();
+        Ok(Self {
+            membership: membership.clone(),
+            http: http.map_err(unreachable)?,
+            runtime: runtime.map_err(unreachable)?,
+        })
+    }
+
+    pub fn join(&self, application: &Application) -> Result<()> {
+        let body = serde_json::to_vec(application).map_err(permit_store::Error::from)?;
+        let request = self.http.post(self.url("members")).header(CONTENT_TYPE, "application/json");
+        self.ask(request.body(body)).map(drop)
+    }
+
+    pub fn send(&self, entries: &[Entry]) -> Result<()> {
+        let mut body = Vec::new();
+        entries.iter().for_each(|entry| entry.write(&mut body));
+        let request = self.http.post(self.url("entries")).bearer_auth(self.pass());
+        self.ask(request.header(CONTENT_TYPE, "application/octet-stream").body(body)).map(drop)
+    }
+
+    pub fn checkpoint(&self) -> Result<Vec<u8>> {
+        self.read("checkpoint")
+    }
+
+    pub fn page(&self, from: u64, limit: usize) -> Result<Vec<u8>> {
+        self.read(&format!("entries?from={from}&limit={limit}"))
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>> {
+        self.ask(self.http.get(self.url(path)).bearer_auth(self.pass()))
+    }
+
+    fn pass(&self) -> String {
+        Pass::sign(&self.membership.secret, self.membership.community, now_ms())
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}/v1/{path}", self.membership.url)
+    }
+
+    fn ask(&self, request: RequestBuilder) -> Result<Vec<u8>> {
+        #[derive(Deserialize)]
+        struct Problem {
+            code: String,
+            message: String,
+        }
+        self.runtime.block_on(async {
+            let (mut response, mut body) = (request.send().await.map_err(unreachable)?, Vec::new());
+            while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
+                body.extend(chunk);
+                if body.len() > ANSWER_BYTES {
+                    return Err(Error::Unsound("it is too long"));
+                }
+            }
+            if response.status().is_success() {
+                return Ok(body);
+            }
+            Err(match serde_json::from_slice(&body) {
+                Ok(Problem { code, message }) => {
+                    Error::Server { code, message: message.chars().take(MESSAGE_CHARS).collect() }
+                }
+                Err(_) => Error::Unreachable(format!("the answer is {}", response.status())),
+            })
+        })
+    }
+}
+
+fn unreachable(error: impl std::error::Error) -> Error {
+    let causes = std::iter::successors(error.source(), |cause| cause.source());
+    Error::Unreachable(causes.last().map_or_else(|| error.to_string(), ToString::to_string))
+}

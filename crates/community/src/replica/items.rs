@@ -1,0 +1,98 @@
+//! Lends the stored items to the protocol, and keeps the columns and indexes that follow from them.
+
+use super::Shelf;
+use crate::entry::read_text;
+use crate::{Error, Result};
+use permit_protocol::{Item, ItemId, Items, Rules};
+use rusqlite::{Connection, OptionalExtension, Params, params};
+use std::collections::btree_map::{BTreeMap, Entry};
+
+/// The items that a transaction has touched, each with its stored bytes.
+#[derive(Default)]
+pub(super) struct Desk(BTreeMap<ItemId, (Item, Vec<u8>)>);
+
+pub(super) struct AtWork<'a> {
+    desk: &'a mut Desk,
+    db: &'a Connection,
+    rules: &'a Rules,
+}
+
+impl Desk {
+    pub fn at<'a>(&'a mut self, db: &'a Connection, rules: &'a Rules) -> AtWork<'a> {
+        AtWork { desk: self, db, rules }
+    }
+
+    /// Writes back what has changed.
+    pub fn clear(&mut self, db: &Connection, rules: &Rules) -> Result<()> {
+        for (id, (item, stored)) in std::mem::take(&mut self.0) {
+            let state = postcard::to_stdvec(&item)?;
+            if state == stored {
+                continue;
+            }
+            let (shelf, is_invited) = (Shelf::of(&item), item.invited().next().is_some());
+            let weight = item.tallies.iter().map(|tally| tally.weight).max();
+            let sql = "UPDATE items SET state = ?, shelf = ?, weight = ?, due = ?, invited = ? WHERE id = ?";
+            let columns = params![state, shelf as u8, weight, item.due(rules), is_invited, id.0];
+            db.prepare_cached(sql)?.execute(columns)?;
+            let before = decode(&stored)?;
+            if Shelf::of(&before).index() != shelf.index() || before.ending != item.ending {
+                reindex(db, id, shelf)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Items for AtWork<'_> {
+    type Error = Error;
+
+    fn item(&mut self, id: ItemId) -> Result<&mut Item> {
+        Ok(match self.desk.0.entry(id) {
+            Entry::Occupied(held) => &mut held.into_mut().0,
+            Entry::Vacant(place) => {
+                let mut query = self.db.prepare_cached("SELECT state FROM items WHERE id = ?")?;
+                let stored: Option<Vec<u8>> = query.query_row([id.0], |row| row.get(0))?;
+                let stored = stored.unwrap_or_default();
+                &mut place.insert((decode(&stored)?, stored)).0
+            }
+        })
+    }
+
+    fn due(&mut self, epoch: u32) -> Result<Vec<ItemId>> {
+        self.ids("SELECT id FROM items WHERE due <= ?", [epoch])
+    }
+
+    fn present(&mut self) -> Result<Vec<ItemId>> {
+        self.ids("SELECT id FROM items WHERE shelf < ?", [Shelf::Gone as u8])
+    }
+}
+
+impl AtWork<'_> {
+    fn ids(&mut self, sql: &str, params: impl Params) -> Result<Vec<ItemId>> {
+        self.desk.clear(self.db, self.rules)?;
+        let mut query = self.db.prepare_cached(sql)?;
+        Ok(query
+            .query_map(params, |row| row.get(0).map(ItemId))?
+            .collect::<rusqlite::Result<_>>()?)
+    }
+}
+
+/// No bytes stand for an item that nothing has happened to.
+pub(super) fn decode(state: &[u8]) -> Result<Item> {
+    Ok(if state.is_empty() { Item::default() } else { postcard::from_bytes(state)? })
+}
+
+fn reindex(db: &Connection, id: ItemId, shelf: Shelf) -> Result<()> {
+    for index in [Shelf::Promoted, Shelf::Candidate].into_iter().filter_map(Shelf::index) {
+        db.prepare_cached(&format!("DELETE FROM {index} WHERE rowid = ?"))?.execute([id.0])?;
+    }
+    let mut query =
+        db.prepare_cached("SELECT text FROM texts WHERE id = ? AND text IS NOT NULL")?;
+    let text: Option<Vec<u8>> = query.query_row([id.0], |row| row.get(0)).optional()?;
+    if let Some((index, datum)) = shelf.index().zip(text.as_deref().and_then(read_text)) {
+        let stems = permit_search::stems(&datum.text).join(" ");
+        let sql = format!("INSERT INTO {index} (rowid, stems) VALUES (?, ?)");
+        db.prepare_cached(&sql)?.execute(params![id.0, stems])?;
+    }
+    Ok(())
+}

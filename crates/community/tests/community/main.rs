@@ -1,0 +1,5 @@
+#![cfg(test)]
+
+mod following;
+mod hygiene;
+mod vectors;

@@ -1,0 +1,6 @@
+#![cfg(test)]
+
+mod geometry;
+mod properties;
+mod rules;
+mod town;
