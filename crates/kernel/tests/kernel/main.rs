@@ -2,9 +2,11 @@
 //! given, the parts that `step` never calls, and limits too large to generate.
 #![cfg(test)]
 
+mod counts;
 mod limits;
 mod names;
 mod parsing;
+mod rules;
 mod verdicts;
 mod words;
 mod world;

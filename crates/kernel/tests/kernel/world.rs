@@ -33,7 +33,11 @@ pub fn policy(servers: &[(&str, &str)]) -> Policy {
 
 impl Store {
     pub fn new() -> Self {
-        Self { policy: policy(&[("server", "tool")]), ..Self::default() }
+        Self::with(policy(&[("server", "tool")]))
+    }
+
+    pub fn with(policy: Policy) -> Self {
+        Self { policy, ..Self::default() }
     }
 
     pub fn on(&mut self, event: Event) -> Step {
