@@ -99,3 +99,18 @@ fn only_answers_lists_of_notes_proposals_and_items_repeat_other_blocks() {
         assert!(!origin.repeats_others(), "{origin:?}");
     }
 }
+
+#[test]
+fn each_value_of_a_review_shows_the_blocks_that_it_replaces() {
+    let mut store = Store::new();
+    for number in [1, 2] {
+        drop(store.on(Event::Typed(format!("old {number}"))));
+        let parents = vec![BlockRef::Readable(ReadableId(number))];
+        drop(
+            store.on(Event::Deposit(Deposit { parents, ..Deposit::new(Intake::Edit, "new", "") })),
+        );
+    }
+    drop(store.on(Event::Review(vec![UntrustedId(1), UntrustedId(2)])));
+    let pane = store.pane(PaneId(1)).unwrap().pane;
+    assert_eq!(Vec::from_iter(pane.replaced_by(1).map(|old| old.id)), [ReadableId(2)]);
+}
