@@ -4,7 +4,8 @@ use super::{Memos, Placed, trail};
 use crate::fault::Result;
 use crate::request::Role;
 use permit_engine::Memory;
-use permit_kernel::ReadableId;
+use permit_kernel::limits::BLOCK_BYTES;
+use permit_kernel::{ReadableId, Refusal};
 
 /// What a request adds to the typed blocks. It must be stored before any call meets the gate.
 pub(crate) enum Typing {
@@ -36,6 +37,10 @@ pub(super) fn plan(memos: &Memos, items: &[Placed]) -> Result<Vec<Typing>> {
             Some(Role::Assistant) => answer = placed.digest,
             Some(Role::User) if placed.relayed.is_none() => {
                 let text = placed.masked.visible();
+                // The kernel's own refusal would come only after the model had been asked.
+                if text.len() > BLOCK_BYTES {
+                    return Err(permit_engine::Error::from(Refusal::TextTooLarge).into());
+                }
                 let own = trail::digest([text.as_bytes()]);
                 let ever = format!("proxy/typed/{}", trail::name(&own));
                 let here = (at >= tail).then(|| format!("{ever}/{}", trail::name(&answer)));
