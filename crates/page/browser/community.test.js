@@ -43,7 +43,7 @@ pageTest(
       };
 
       await visit(page, `decide/${(await rig.permit("community", "publish", "r1")).id}`);
-      await page.getByText("Share this with your community?").waitFor();
+      await page.getByRole("heading", { name: "Share this with your community?" }).waitFor();
       await answer(/^Accept/, "candidate");
       await page.getByText("Look-alike letters").waitFor();
       assert.match(await page.locator(".zone").innerText(), /^<img src=x.*⟨U\+202E⟩first$/s);
