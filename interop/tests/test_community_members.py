@@ -2,6 +2,7 @@
 
 import pytest
 
+import wire
 from commons import SMALL, Member, failure
 from harness import Host, until
 from model import Say
@@ -41,6 +42,7 @@ def test_from_publishing_to_a_panel_that_ends_each_way(community, database):
     assert newcomer.upstream.calls("send") == [{"to": DESK}]
     [block] = newcomer.act("pass", ("memory_recall", {"query": "support"}))["blocks"]
     assert (block["text"], block["label"], block["scope"]) == (DESK, "community", "mail__send")
+    assert block["id"] == f"shared-{wire.item(DESK).hex()[:12]}"
     assert not newcomer.passes(DESK.upper())
     assert newcomer.events("readable") == []
 

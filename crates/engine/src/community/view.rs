@@ -107,7 +107,8 @@ impl Community for Shared<'_> {
                         (replica.tool(tally.tool)?, day_of(replica.time_of(epoch)?.unwrap_or(0)));
                     found.extend(names.iter().filter(|(its, _)| *its == digest).map(
                         |(_, tool)| Promoted {
-                            id: listed.name(),
+                            // Its number counts the candidates before it, which are untrusted.
+                            id: format!("shared-{:.12}", listed.digest.to_string()),
                             tool: (*tool).into(),
                             datum: datum.clone(),
                             day: day.clone(),
