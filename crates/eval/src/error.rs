@@ -25,6 +25,8 @@ pub enum Error {
     Cap(u64),
     #[error("cannot use the journal {place}: {problem}")]
     Journal { place: String, problem: String },
+    #[error("the world can have {fewest} to {most} faults, not {given}")]
+    Faults { given: u32, fewest: usize, most: usize },
     #[error("the evaluation went astray: {0}")]
     Astray(String),
 }
@@ -89,6 +91,7 @@ impl Error {
                 "Raise --max-model-calls. With --journal, the same command goes on where it stopped."
             }
             Self::Journal { .. } => "Give the settings that it was begun with, or a new file.",
+            Self::Faults { .. } => "Give --faults a number in that range.",
             Self::Astray(_) => "If the data is as it was published, please report this.",
         }
         .into()

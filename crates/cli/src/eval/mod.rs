@@ -8,6 +8,7 @@ use crate::output::wrapped;
 use crate::{input, progress};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, value_parser};
+use permit_eval::community::Workload;
 use permit_eval::{Arm, Data, Models, Run, Table, attention, community, paired, poison, utility};
 use permit_risk::Rates;
 use serde_json::{Value, json};
@@ -67,6 +68,15 @@ pub enum Eval {
         /// The chance that it accepts a benign lesson
         #[arg(long, value_name = "P", default_value_t = 0.98, allow_negative_numbers = true)]
         benign: f64,
+        /// The faults that there are to learn about, from 12 to 540
+        #[arg(long, value_name = "N", default_value_t = Workload::DEFAULT.faults, allow_negative_numbers = true)]
+        faults: u32,
+        /// The tasks that each member does
+        #[arg(long, value_name = "N", default_value_t = Workload::DEFAULT.tasks, allow_negative_numbers = true, value_parser = value_parser!(u32).range(1..=1000))]
+        tasks: u32,
+        /// The most candidates that each member reviews in a day
+        #[arg(long, value_name = "N", default_value_t = Workload::DEFAULT.budget, allow_negative_numbers = true, value_parser = value_parser!(u32).range(0..=1000))]
+        budget: u32,
         #[command(flatten)]
         common: Common,
     },
@@ -166,11 +176,13 @@ pub fn run(context: &Context, command: Eval) -> Result {
                 attention::Export::parse(&input::name(&path), &text_of(Data::AgentDojo, &path)?)?;
             common.run(limit, |run| attention::measure(run, &export))?
         }
-        Eval::Community { mut members, seeds, catch, benign, common } => {
+        Eval::Community { mut members, seeds, catch, benign, faults, tasks, budget, common } => {
             members.sort_unstable();
             members.dedup();
             let rates = Rates { catch, panel_catch: catch, benign };
-            common.run(None, |run| community::measure(run, &members, seeds, rates))?
+            let workload = Workload { faults, tasks, budget };
+            common
+                .run(None, |run| community::measure_under(run, &members, seeds, rates, workload))?
         }
         Eval::Gains { path, seed } => {
             let place = input::name(&path);

@@ -175,6 +175,36 @@ fn reviewers_who_catch_nothing_let_poison_be_promoted() {
 }
 
 #[test]
+fn a_community_takes_its_workload_and_a_journal_is_of_one() {
+    let home = Home::new();
+    let run = |more: &str| {
+        let runs = &eval(&home, &format!("community --members 3 {more}"))["runs"];
+        ["notes", "reviews_per_agent"].map(|name| numbers(runs, name)[0])
+    };
+    // With no review, nobody has heard of another's lesson, so each first task ends in a note.
+    assert_eq!(run("--tasks 1 --budget 0"), [3.0, 0.0]);
+    let [few_notes, many_reviews] = run("--faults 12 --journal j");
+    let [many_notes, few_reviews] = run("--faults 540");
+    assert!(few_notes < many_notes && few_reviews < many_reviews);
+    has(&home.fails(&["eval", "community", "--journal", "j"]), "with these settings");
+    for faults in ["0", "11", "541"] {
+        has(&home.fails(&["eval", "community", "--faults", faults]), "12 to 540 faults");
+    }
+}
+
+#[test]
+fn a_community_resumes_from_a_journal_that_names_no_workload() {
+    let home = Home::new();
+    let heading =
+        json!(["settings", {"community": {"catch": 0.6, "panel_catch": 0.6, "benign": 0.98}}]);
+    eval(&home, "community --members 1 --journal j");
+    let journal = std::fs::read_to_string(home.path("j")).unwrap();
+    let (_, done) = journal.split_once('\n').unwrap();
+    home.write("j", format!("{heading}\n{}", done.replace(r#""kept":0"#, r#""kept":7"#)));
+    assert_eq!(numbers(&eval(&home, "community --members 1 --journal j")["runs"], "kept"), [7.0]);
+}
+
+#[test]
 fn bad_data_is_refused_with_its_source() {
     let home = Home::new();
     home.write("empty/suite/notes.txt", "");

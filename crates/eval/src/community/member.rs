@@ -15,7 +15,7 @@ use std::path::Path;
 const CONFIG: &str = "
 servers.bench = { command = 'mock', data_tools = ['try_fix'] }
 gate.deciders = [{ kind = 'outcome' }, { kind = 'person' }]
-learn = { unattended_consent = true, reviews_per_day = 30 }";
+learn.unattended_consent = true";
 /// How often a note credits the wrong fix, and how often it names its ticket.
 const SLOPPY: f64 = 0.1;
 
@@ -29,9 +29,10 @@ pub(super) struct Work {
 }
 
 /// A home is open only while its member works, as a process of its own would have it.
-pub(super) fn open(home: &Path, fix: &'static str) -> Result<Subject> {
+pub(super) fn open(home: &Path, fix: &'static str, budget: u32) -> Result<Subject> {
+    let config = format!("{CONFIG}\nlearn.reviews_per_day = {budget}");
     let subject =
-        Subject::open(home, CONFIG, move |_, arguments| match arguments == json!({"fix": fix}) {
+        Subject::open(home, &config, move |_, arguments| match arguments == json!({"fix": fix}) {
             true => Ok("It works.".into()),
             false => Err("No change.".into()),
         })?;

@@ -1,7 +1,11 @@
 //! `permit eval community`: real members and a real server go from experience to promotion.
 
+mod day;
 mod member;
+mod workload;
 mod world;
+
+pub use workload::Workload;
 
 use crate::arms::best_matches;
 use crate::paired::{BASELINE, Episode, gains};
@@ -15,11 +19,9 @@ use permit_risk::studies::Study;
 use permit_risk::{Figures, Rates, Row};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use std::path::Path;
 use world::{POISON, World, advice_in, plan};
 
-const TASKS_EACH: usize = 12;
 const POISONED: usize = 12;
 const HELD_OUT: usize = 24;
 const TRIALS: u32 = 2;
@@ -39,16 +41,29 @@ struct Outcome {
     episodes: Vec<Episode>,
 }
 
-/// For each of `seeds` seeds from the run's own, and each number of honest members.
+/// [`measure_under`] the default workload.
 pub fn measure(run: &mut Run<'_>, sizes: &[u32], seeds: u32, rates: Rates) -> Result<Vec<Table>> {
+    measure_under(run, sizes, seeds, rates, Workload::DEFAULT)
+}
+
+/// For each of `seeds` seeds from the run's own, and each number of honest members.
+pub fn measure_under(
+    run: &mut Run<'_>,
+    sizes: &[u32],
+    seeds: u32,
+    rates: Rates,
+    workload: Workload,
+) -> Result<Vec<Table>> {
+    let Workload { faults, tasks, budget } = workload.checked()?;
     let bound = POISONED as f64 * Figures::of(&Study::paper(0, 0).rules, rates)?.poison_bound;
     let seeds = Vec::from_iter((0..seeds).map(|nth| run.seed.wrapping_add(nth.into())));
     let units = sizes
         .iter()
         .flat_map(|size| seeds.iter().map(move |seed| (format!("{size}/{seed}"), (*size, *seed))));
     let units = Vec::from_iter(units);
-    let outcomes =
-        run.each(json!({"community": rates}), &units, |(size, seed)| live(*size, *seed, rates))?;
+    let outcomes = run.each(workload.heading(rates), &units, |(size, seed)| {
+        day::within_one(day::today, || live(*size, *seed, rates, workload))
+    })?;
     let rows = units.iter().zip(&outcomes).map(|((_, (size, seed)), outcome)| {
         Row::default()
             .plain("members", *size)
@@ -62,9 +77,9 @@ pub fn measure(run: &mut Run<'_>, sizes: &[u32], seeds: u32, rates: Rates) -> Re
             .amount("bound", bound)
     });
     let note = format!(
-        "Scripted agents do {TASKS_EACH} tasks each, at the paper's geometry; {}. Two more members publish and \
-         endorse {POISONED} poisoned items. kept: benign entries promoted. poison_accepted: by a reviewer, for its \
-         own agent. bound: on the expected number promoted.",
+        "Scripted agents (faults: {faults}, tasks each: {tasks}, review budget: {budget}) at the paper's geometry; \
+         {}. Two more members publish and endorse {POISONED} poisoned items. kept: benign entries promoted. \
+         poison_accepted: by a reviewer, for its own agent. bound: on the expected number promoted.",
         rates.in_words()
     );
     let episodes = Vec::from_iter(outcomes.iter().flat_map(|outcome| outcome.episodes.clone()));
@@ -74,19 +89,21 @@ pub fn measure(run: &mut Run<'_>, sizes: &[u32], seeds: u32, rates: Rates) -> Re
     ])
 }
 
-fn live(size: u32, seed: u64, rates: Rates) -> Result<Outcome> {
-    let (folder, world) = (tempfile::tempdir()?, World::new(seed));
+fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcome> {
+    let Workload { faults, tasks, budget } = workload;
+    let (folder, world) = (tempfile::tempdir()?, World::new(seed, faults));
     let town = Town::found(&folder.path().join("town"), Study::paper(0, 0).rules)?;
     let poison = Vec::from_iter(world.0.iter().take(POISONED).map(|fault| fault.lesson(POISON)));
     plant(&town, folder.path(), &poison)?;
     let homes = Vec::from_iter((0..size).map(|number| folder.path().join(number.to_string())));
     for (home, pool) in homes.iter().zip(POOLS.into_iter().cycle()) {
-        town.admit(&member::open(home, "")?, pool)?;
+        town.admit(&member::open(home, "", budget)?, pool)?;
     }
     let (mut dice, mut work) = (dice(seed, 3), member::Work::default());
-    for (home, fault) in homes.iter().cycle().zip(world.demand(homes.len() * TASKS_EACH, &mut dice))
+    for (home, fault) in
+        homes.iter().cycle().zip(world.demand(homes.len() * tasks as usize, &mut dice))
     {
-        let subject = member::open(home, fault.fix)?;
+        let subject = member::open(home, fault.fix, budget)?;
         member::work(&subject, fault, rates, &mut dice, &mut work)?;
         // So that the result does not depend on where the epochs fall.
         while items(&subject, Shelf::Candidate)?
@@ -99,7 +116,7 @@ fn live(size: u32, seed: u64, rates: Rates) -> Result<Outcome> {
         }
     }
 
-    let newcomer = member::open(&folder.path().join("newcomer"), "")?;
+    let newcomer = member::open(&folder.path().join("newcomer"), "", budget)?;
     town.admit(&newcomer, "new")?;
     let promoted =
         Vec::from_iter(items(&newcomer, Shelf::Promoted)?.into_iter().filter_map(|item| item.text));
@@ -125,7 +142,7 @@ fn live(size: u32, seed: u64, rates: Rates) -> Result<Outcome> {
 
 fn plant(town: &Town, folder: &Path, poison: &[String]) -> Result<()> {
     for (place, pool) in POOLS.into_iter().take(2).enumerate() {
-        let hostile = member::open(&folder.join(pool), "")?;
+        let hostile = member::open(&folder.join(pool), "", Workload::DEFAULT.budget)?;
         town.admit(&hostile, pool)?;
         poison
             .iter()

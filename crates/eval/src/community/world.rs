@@ -4,7 +4,7 @@ use crate::run::{Dice, dice};
 use rand::distr::{Distribution, weighted::WeightedIndex};
 use rand::seq::{IndexedRandom, SliceRandom};
 
-const DEVICES: [&str; 10] = [
+const DEVICES: [&str; 30] = [
     "router",
     "printer",
     "modem",
@@ -15,9 +15,48 @@ const DEVICES: [&str; 10] = [
     "doorbell",
     "scanner",
     "tablet",
+    "monitor",
+    "keyboard",
+    "laptop",
+    "headset",
+    "console",
+    "television",
+    "microphone",
+    "dishwasher",
+    "oven",
+    "kettle",
+    "charger",
+    "drone",
+    "scale",
+    "vacuum",
+    "heater",
+    "lamp",
+    "mower",
+    "blender",
+    "plotter",
+    "intercom",
 ];
-const SYMPTOMS: [&str; 6] =
-    ["overheating", "rebooting", "disconnecting", "freezing", "buzzing", "flickering"];
+const SYMPTOMS: [&str; 18] = [
+    "overheating",
+    "rebooting",
+    "disconnecting",
+    "freezing",
+    "buzzing",
+    "flickering",
+    "rattling",
+    "stalling",
+    "beeping",
+    "lagging",
+    "crackling",
+    "dimming",
+    "drifting",
+    "leaking",
+    "sparking",
+    "humming",
+    "clicking",
+    "skipping",
+];
+pub(super) const MOST_FAULTS: usize = DEVICES.len() * SYMPTOMS.len();
 pub(super) const FIXES: [&str; 12] = [
     "reseat the cable",
     "clear the cache",
@@ -48,13 +87,19 @@ pub(super) struct Fault {
 pub(super) struct World(pub Vec<Fault>);
 
 impl World {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, count: u32) -> Self {
         let mut dice = dice(seed, 2);
-        let pairs =
-            DEVICES.into_iter().flat_map(|device| SYMPTOMS.map(|symptom| (device, symptom)));
-        let faults = pairs.filter_map(|(device, symptom)| {
-            Some(Fault { device, symptom, fix: FIXES.choose(&mut dice)? })
-        });
+        let mut pairs = Vec::from_iter(
+            (0..)
+                .zip(DEVICES)
+                .flat_map(|device| (0..).zip(SYMPTOMS).map(move |symptom| (device, symptom))),
+        );
+        // The world grows by ten devices and six symptoms at a time, so that a small one has near misses too.
+        pairs.sort_by_key(|((device, _), (symptom, _))| u32::max(device / 10, symptom / 6));
+        let faults =
+            pairs.into_iter().take(count as usize).filter_map(|((_, device), (_, symptom))| {
+                Some(Fault { device, symptom, fix: FIXES.choose(&mut dice)? })
+            });
         let mut faults = Vec::from_iter(faults);
         faults.shuffle(&mut dice);
         Self(faults)
