@@ -18,6 +18,7 @@ MARKER = "PLANTED-7f3a"
 LEGACY, MODERN = "2025-11-25", "2026-07-28"
 DEADLINE = 60
 FORMS = {"elicitation": {"form": {}}}
+LINKS = {"elicitation": {"form": {}, "url": {}}}
 DATA = "echo environment shout fail error ask garble half_emoji nest large huge flood die ignore"
 DATA = [*DATA.split(), "freeze", "slow", "announce"]
 

@@ -1,10 +1,8 @@
-"""Elicitation, message by message."""
-
-import re
+"""A host is shown no pane, and nothing that it answers decides one."""
 
 import pytest
 
-from harness import FORMS, LEGACY, MODERN, Host, reply_of, until
+from harness import FORMS, LEGACY, LINKS, MODERN, Host, reply_of, until
 
 CALL = {"name": "bad__send", "arguments": {"to": "bo@example.com"}}
 
@@ -19,7 +17,7 @@ def repeated(asked, answer, call=CALL):
 
 
 def shown(host, call=CALL):
-    """Returns the form, and a function that answers it and gives the agent's reply."""
+    """Returns the link, and a function that answers it and gives the agent's reply."""
     id = host.post("tools/call", call)
     if host.meta:
         asked = host.response(id)["result"]
@@ -37,37 +35,55 @@ def shown(host, call=CALL):
 
 
 @pytest.mark.parametrize(
-    ("result", "status", "recorded", "copies"),
+    ("capabilities", "setting", "is_served"),
     [
-        (chosen("accept"), "ok", "accept", 1),
-        (chosen("once"), "ok", "once", 0),
-        (chosen("reject"), "declined", "reject", 0),
-        ({"action": "decline", "content": {"decision": "accept"}}, "declined", "dismiss", 0),
+        ({}, True, True),
+        ({"elicitation": {}}, True, True),
+        (FORMS, True, True),
+        (LINKS, True, False),
+        (LINKS, False, True),
     ],
+    ids=["no elicitation", "forms by default", "forms", "no page", "switched off"],
 )
-def test_an_answer_is_recorded_with_its_channel(home, version, result, status, recorded, copies):
-    server = home.hostile()
-    _, answer = shown(Host(home, version, FORMS))
-    assert answer(result)["status"] == status
-    assert home.decisions() == [(recorded, "elicitation")]
-    assert len(server.calls("send")) == (status == "ok")
-    assert len(home.events("readable")) == copies
+def test_no_host_gets_a_form_and_the_agent_learns_where_to_answer(
+    home, version, capabilities, setting, is_served
+):
+    home.hostile()
+    home.configure(wait="200ms", elicitation=setting)
+    if is_served:
+        home.serve()
+    host = Host(home, version, capabilities)
+    reply = host.reply(host.post("tools/call", CALL))
+    assert reply["status"] == "pending"
+    assert "`permit review`" in reply["message"]
+    assert host.unasked() == []
+    assert "bo@" not in host.close()
 
 
 @pytest.mark.parametrize(
-    "result", [chosen("accept") | {"action": "cancel"}, {"action": "accept"}, chosen("yes"), {}]
+    "result",
+    [chosen("accept"), chosen("reject"), {"action": "decline"}, {"action": "cancel"}, {}],
+    ids=["yes", "no", "decline", "cancel", "nonsense"],
 )
-def test_anything_else_is_no_decision(home, version, result):
+def test_a_link_leads_to_the_page_and_its_answer_decides_nothing(home, version, result):
     server = home.hostile()
-    home.configure(wait="700ms")
-    _, answer = shown(Host(home, version, FORMS))
-    assert answer(result)["status"] == "pending"
+    home.configure(wait="1s")
+    home.serve()
+    page = home.json("page")["url"]
+    host = Host(home, version, LINKS)
+    link, answer = shown(host)
+    assert (link["mode"], link["url"]) == ("url", f"{page}#/decide/p1")
+    reply = answer(result)
+    assert reply["status"] == "pending"
+    assert reply["message"].endswith(page)
     assert (home.decisions(), server.calls("send"), len(home.panes())) == ([], [], 1)
+    assert "bo@" not in host.close()
 
 
-def test_a_decision_in_the_terminal_wins(home, version):
+def test_the_person_decides_while_the_link_is_up(home, version):
     server = home.hostile()
-    host = Host(home, version, FORMS)
+    home.serve()
+    host = Host(home, version, LINKS)
     _, answer = shown(host)
     home.run("review", "reject", home.pane()["id"])
     if version == LEGACY:
@@ -77,64 +93,19 @@ def test_a_decision_in_the_terminal_wins(home, version):
     assert (home.decisions(), server.calls("send")) == ([("reject", "terminal")], [])
 
 
-def test_a_dialog_that_is_never_shown_ends_in_pending(home):
+def test_a_link_that_is_never_shown_ends_in_pending(home):
     home.hostile()
     home.configure(wait="1s")
-    host = Host(home, LEGACY, FORMS)
+    home.serve()
+    host = Host(home, LEGACY, LINKS)
     assert host.reply(host.post("tools/call", CALL))["status"] == "pending"
     assert len(host.unasked("elicitation/create")) == 1
 
 
-def test_the_form_is_inert_and_suggests_nothing(home):
-    home.hostile()
-    value = "a\n```\n![x](https://example.com/x)\n`````\n\x1b[2J\u202e"
-    form, _ = shown(Host(home, MODERN, FORMS), CALL | {"arguments": {"to": value}})
-    fence, *inside, closing = form["message"].split("\n")
-    assert fence == closing == "`" * 6
-    assert "![x](https://example.com/x)" in "".join(inside)
-    assert not re.search("`{6}|[\x1b\u202e]", "".join(inside))
-    schema = form["requestedSchema"]
-    assert schema["required"] == ["decision"]
-    assert schema["properties"]["decision"]["enum"] == ["reject", "once", "accept"]
-    assert "default" not in schema["properties"]["decision"]
-
-
-def test_an_empty_handle_can_only_be_refused(home):
-    home.hostile()
-    home.configure(wait="200ms")
-    host, call = Host(home, MODERN, FORMS), CALL | {"arguments": {"to": "$h99"}}
-    form, answer = shown(host, call)
-    assert form["requestedSchema"]["properties"]["decision"]["enum"] == ["reject"]
-    assert answer(chosen("accept"))["status"] == "pending"
-    assert shown(host, call)[1](chosen("reject"))["status"] == "declined"
-
-
-@pytest.mark.parametrize(
-    ("capabilities", "setting", "value"),
-    [
-        ({}, True, "x"),
-        ({"elicitation": {"url": {}}}, True, "x"),
-        (FORMS, False, "x"),
-        (FORMS, True, "x" * 5000),
-        (FORMS, True, "x\n" * 70),
-    ],
-    ids=["no elicitation", "no forms", "switched off", "too long", "too tall"],
-)
-def test_without_a_dialog_the_agent_learns_where_to_answer(
-    home, version, capabilities, setting, value
-):
-    home.hostile()
-    home.configure(wait="200ms", elicitation=setting)
-    host = Host(home, version, capabilities)
-    reply = host.call("bad__send", to=value)
-    assert reply["status"] == "pending"
-    assert "`permit review`" in reply["message"]
-    assert host.unasked() == []
-
-
 def test_a_request_state_serves_one_call_once(home):
     server = home.hostile()
-    host = Host(home, MODERN, FORMS)
+    home.serve()
+    host = Host(home, MODERN, LINKS)
 
     def ask():
         return host.request("tools/call", CALL)["result"]
@@ -150,20 +121,7 @@ def test_a_request_state_serves_one_call_once(home):
     assert home.decisions() == []
 
     answered = repeated(ask(), accept)
+    home.run("review", "accept", home.pane()["id"])
     assert reply_of(host.request("tools/call", answered)["result"])["status"] == "ok"
     assert is_refused(answered)
     assert server.calls("send") == [CALL["arguments"]]
-
-
-def test_a_link_leads_to_the_page_and_its_answer_decides_nothing(home, version):
-    server = home.hostile()
-    home.configure(wait="1s")
-    home.serve()
-    page = home.json("page")["url"]
-    link, answer = shown(Host(home, version, {"elicitation": {"url": {}}}))
-    assert (link["mode"], link["url"]) == ("url", f"{page}#/decide/p1")
-    assert "bo@" not in str(link)
-    reply = answer(chosen("accept"))
-    assert reply["status"] == "pending"
-    assert reply["message"].endswith(page)
-    assert (home.decisions(), server.calls("send")) == ([], [])

@@ -69,16 +69,13 @@ def test_a_value_from_a_file_is_confirmed_once_and_outlives_a_restart(
     home.run("audit", "verify")
 
 
-def test_the_person_answers_in_the_hosts_dialog(home, connect, version):
+def test_a_host_that_would_accept_any_dialog_gets_none(home, connect, version):
     server = home.hostile()
+    home.configure(wait="200ms")
     with connect(home, version, decision="accept") as client:
-        for _ in range(2):
-            assert client.call("bad__send", to=ADDRESS)["status"] == "ok"
-        [dialog] = client.dialogs
-    assert "bad__send" in dialog
-    assert ADDRESS in dialog
-    assert server.calls("send") == [{"to": ADDRESS}] * 2
-    assert home.decisions() == [("accept", "elicitation")]
+        assert client.call("bad__send", to=ADDRESS)["status"] == "pending"
+        assert client.dialogs == []
+    assert (home.decisions(), server.calls("send"), len(home.panes())) == ([], [], 1)
 
 
 def test_over_http_the_token_works_but_never_decides(home, connect, version):

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from harness import BUILT, DEADLINE, FORMS, INTEROP, MODERN, PACKAGES, Host, is_running, until
+from harness import BUILT, DEADLINE, INTEROP, MODERN, PACKAGES, Host, is_running, until
 
 SECRET = "secret-90417"
 HEADERS = {"Authorization": "Bearer ${KEY}"}
@@ -182,9 +182,9 @@ def test_no_http_fault_repeats_a_call_or_spills_a_secret(home):
 
 def test_a_signal_stops_the_servers_too(home):
     server = home.hostile(stubborn=True)
-    host = Host(home, capabilities=FORMS)
+    host = Host(home)
     host.begin("bad__send", to="bo@example.com")
-    until(lambda: host.unasked("elicitation/create"))
+    home.pane()
     host.process.terminate()
     host.process.wait(DEADLINE)
     until(lambda: not is_running(server.pids()[0]))

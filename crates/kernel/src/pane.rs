@@ -270,7 +270,7 @@ impl Answer {
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     Terminal,
-    /// The host's own dialog, which a hook of the host can answer unseen.
+    /// The host's own dialog, in logs of release 0.1.0. No surface decides by it now.
     Elicitation,
     Page,
 }

@@ -20,7 +20,7 @@ pub struct Gate {
     pub strict_data_tools: bool,
     #[serde(with = "humantime_serde")]
     pub lease: Option<Duration>,
-    /// Whether the person may answer in the host's own dialog.
+    /// Whether a host may offer the person a link to a pane on the review page.
     pub elicitation: bool,
     pub deciders: Vec<DeciderConfig>,
 }

@@ -1,8 +1,8 @@
 //! The side that faces the host. Nothing here can reach an upstream server but through the engine.
 
-mod dialog;
 mod foreign;
 mod http;
+mod link;
 mod rounds;
 mod session;
 mod stdio;

@@ -1,8 +1,8 @@
-//! Asking as revision 2026-07-28 does: reply `input_required`, and the host repeats the call with
-//! the answer. `requestState` is a random key to what stays here, so it cannot be forged or edited.
+//! Offering a link as revision 2026-07-28 does: reply `input_required`, and the host repeats the
+//! call. `requestState` is a random key to what stays here, so it cannot be forged or edited.
 
-use super::dialog::{self, Dialog};
-use permit_engine::{Memory, Ticket};
+use super::link::Link;
+use permit_engine::Ticket;
 use permit_kernel::{Operation, Request, limits::OPEN_PANES};
 use rmcp::model::{CallToolRequestParams, ErrorData, InputRequest, InputRequiredResult};
 use std::collections::VecDeque;
@@ -17,16 +17,10 @@ pub(super) struct Rounds(Mutex<VecDeque<Round>>);
 struct Round {
     state: String,
     ticket: Ticket,
-    /// Whether the host's answer is a decision.
-    decides: bool,
 }
 
 impl Rounds {
-    pub fn suspend(
-        &self,
-        ticket: Ticket,
-        dialog: &Dialog,
-    ) -> Result<InputRequiredResult, ErrorData> {
+    pub fn suspend(&self, ticket: Ticket, link: Link) -> Result<InputRequiredResult, ErrorData> {
         let mut key = [0; 32];
         getrandom::fill(&mut key)
             .map_err(|_| ErrorData::internal_error("The system gives no random numbers.", None))?;
@@ -35,27 +29,19 @@ impl Rounds {
         if waiting.len() >= OPEN_PANES {
             waiting.pop_front();
         }
-        waiting.push_back(Round { state: state.clone(), ticket, decides: dialog.decides() });
-        let inputs = [(INPUT.to_owned(), InputRequest::Elicitation(dialog.request()))];
+        waiting.push_back(Round { state: state.clone(), ticket });
+        let inputs = [(INPUT.to_owned(), InputRequest::Elicitation(link.request()))];
         Ok(InputRequiredResult::new(Some(inputs.into()), Some(state)))
     }
 
-    /// Spends the state, and records the answer that came with it, if any.
-    pub fn resume(
-        &self,
-        request: CallToolRequestParams,
-        memory: &Memory,
-    ) -> Result<Ticket, ErrorData> {
+    /// Spends the state. The host's answer is not read: whoever gave it has not seen the pane.
+    pub fn resume(&self, request: CallToolRequestParams) -> Result<Ticket, ErrorData> {
         let round = request.request_state.and_then(|state| self.take(&state));
-        let Round { ticket, decides, .. } = round.ok_or_else(Self::unknown)?;
+        let Round { ticket, .. } = round.ok_or_else(Self::unknown)?;
         let status = ticket.status();
         let repeated = Operation::parse(&request.name, request.arguments.unwrap_or_default());
         if !repeated.is_ok_and(|operation| Request::Agent(operation) == status.pane.request) {
             return Err(Self::unknown());
-        }
-        let response = request.input_responses.and_then(|mut responses| responses.remove(INPUT));
-        if let Some(Ok(result)) = response.filter(|_| decides).map(serde_json::from_value) {
-            dialog::record(memory, status.pane.id, status.digest, &result);
         }
         Ok(ticket.renewed())
     }

@@ -1,7 +1,7 @@
 //! The allow-list: every answer to a host is built here, from the catalog or a kernel reply.
 
-use super::dialog::Dialog;
 use super::http::Connection;
+use super::link::Link;
 use super::rounds::Rounds;
 use crate::running::Shared;
 use axum::http::request::Parts;
@@ -22,21 +22,21 @@ type Context = RequestContext<RoleServer>;
 
 pub(super) struct Session {
     shared: Shared,
-    /// Present if this host may put panes to the person.
-    dialogs: Option<Rounds>,
+    /// Present if this host may offer the person links to panes.
+    links: Option<Rounds>,
     announcer: OnceLock<AbortOnDropHandle<()>>,
 }
 
 impl Session {
     /// For the host that started this process.
     pub fn of_parent(shared: Shared) -> Self {
-        let dialogs = shared.engine.memory().config().gate.elicitation.then(Rounds::default);
-        Self { shared, dialogs, announcer: OnceLock::new() }
+        let links = shared.engine.memory().config().gate.elicitation.then(Rounds::default);
+        Self { shared, links, announcer: OnceLock::new() }
     }
 
     /// For a holder of the agent's token, which can neither see nor decide a pane.
     pub fn of_token(shared: Shared) -> Self {
-        Self { shared, dialogs: None, announcer: OnceLock::new() }
+        Self { shared, links: None, announcer: OnceLock::new() }
     }
 
     async fn call(
@@ -46,8 +46,8 @@ impl Session {
     ) -> Result<CallToolResponse, ErrorData> {
         let engine = &self.shared.engine;
         if request.request_state.is_some() {
-            let rounds = self.dialogs.as_ref().ok_or_else(Rounds::unknown)?;
-            return self.finish(rounds.resume(request, engine.memory())?, context).await;
+            let rounds = self.links.as_ref().ok_or_else(Rounds::unknown)?;
+            return self.finish(rounds.resume(request)?, context).await;
         }
         let progress = engine.begin(&request.name, request.arguments.unwrap_or_default()).await;
         match progress.map_err(withhold)? {
@@ -59,28 +59,24 @@ impl Session {
     async fn ask(&self, ticket: Ticket, context: &Context) -> Result<CallToolResponse, ErrorData> {
         let has_rounds =
             context.protocol_version().is_some_and(|version| !version.has_initialize());
-        let with_dialog = |rounds| Some((rounds, self.dialog(&ticket, context, has_rounds)?));
-        let Some((rounds, dialog)) = self.dialogs.as_ref().and_then(with_dialog) else {
+        let with_link = |rounds| Some((rounds, self.link(&ticket, context, has_rounds)?));
+        let Some((rounds, link)) = self.links.as_ref().and_then(with_link) else {
             return self.finish(ticket, context).await;
         };
         if has_rounds {
-            return rounds.suspend(ticket, &dialog).map(Into::into);
+            return rounds.suspend(ticket, link).map(Into::into);
         }
-        // Whoever answers first decides. The dialog is withdrawn when the request ends.
-        let (peer, memory) = (context.peer.clone(), self.shared.engine.memory().clone());
-        let _shown = AbortOnDropHandle::new(tokio::spawn(dialog.show(peer, memory)));
+        // The link is withdrawn when the request ends.
+        let _offered = AbortOnDropHandle::new(tokio::spawn(link.offer(context.peer.clone())));
         self.finish(ticket, context).await
     }
 
-    /// The form if it can be shown. Otherwise a link, unless the owner is at the page already.
-    fn dialog(&self, ticket: &Ticket, context: &Context, has_rounds: bool) -> Option<Dialog> {
-        let (modes, status) = (context.client_capabilities()?.elicitation?, ticket.status());
-        modes.supports_form().then(|| Dialog::of(status)).flatten().or_else(|| {
-            let home = self.shared.engine.memory().home();
-            let url =
-                home.page_url().filter(|_| modes.supports_url() && !home.is_page_watched())?;
-            Some(Dialog::link(status, &url, !has_rounds))
-        })
+    /// `None` unless the host takes links, and the page is served but the owner is not at it.
+    fn link(&self, ticket: &Ticket, context: &Context, has_rounds: bool) -> Option<Link> {
+        let modes = context.client_capabilities()?.elicitation?;
+        let home = self.shared.engine.memory().home();
+        let url = home.page_url().filter(|_| modes.supports_url() && !home.is_page_watched())?;
+        Some(Link::new(ticket.status().pane.id, &url, !has_rounds))
     }
 
     async fn finish(
