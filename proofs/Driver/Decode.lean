@@ -71,6 +71,9 @@ instance : Decode Finding :=
 instance : Decode Job := ⟨fun j =>
   return ⟨← field j "handle", ← field j "tool", ← field j "batch", ← field j "parents"⟩⟩
 
+instance : Decode EvictionClass :=
+  ⟨named [("output", .output), ("notes", .notes), ("pastes", .pastes)]⟩
+
 instance : Decode Outcome :=
   ⟨named [("succeeded", .succeeded), ("failed", .failed), ("unknown", .unknown)]⟩
 
@@ -148,7 +151,7 @@ instance : Decode Event := ⟨variant fun
   | "day", j => return .day (← decode j)
   | "lapse", j => return .lapse (← field j "through")
   | "expire", j => return .expire (← decode j)
-  | "evict", j => return .evict (← field j "through") (← field j "bytes")
+  | "evict", j => return .evict (← field j "through") (← field j "bytes") (← field j "only")
   | "abandon", j => return .abandon (← decode j)
   | _, _ => none⟩
 

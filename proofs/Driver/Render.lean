@@ -63,6 +63,9 @@ instance : Render Origin := ⟨fun
   | .imported => render "import" | .edit => render "edit" | .tidy => render "tidy"
   | .community => render "community" | .lesson => render "lesson"⟩
 
+instance : Render EvictionClass := ⟨fun
+  | .output => render "output" | .notes => render "notes" | .pastes => render "pastes"⟩
+
 instance : Render Payload := ⟨fun it =>
   object! { "datum": it.datum, "extra": it.extra, "about": it.about }⟩
 
@@ -212,7 +215,10 @@ instance : Render Entry := ⟨fun
   | .untrusted id handle origin jsonType day bytes => object! { "untrusted": object! {
     "id": id, "handle": handle, "origin": origin, "json_type": jsonType, "day": day,
     "bytes": bytes } }
-  | .evicted through bytes => object! { "evicted": object! { "through": through, "bytes": bytes } }
+  | .evicted through bytes none =>
+    object! { "evicted": object! { "through": through, "bytes": bytes } }
+  | .evicted through bytes (some only) =>
+    object! { "evicted": object! { "through": through, "bytes": bytes, "only": only } }
   | .issued handle => object! { "issued": object! { "handle": handle } }
   | .started handle tool pane =>
     object! { "started": object! { "handle": handle, "tool": tool, "pane": pane } }

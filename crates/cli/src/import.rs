@@ -16,7 +16,6 @@ use std::path::PathBuf;
 /// Of each severity in the JSON result. Standard error names every bad record and warning.
 const LISTED_REMARKS: u64 = 100;
 const NAMED_SKIPS: u64 = 10;
-const NEARLY_FULL_PERCENT: u64 = 75;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -169,13 +168,6 @@ fn advise(imported: &Imported) {
     tell(&format!(
         "The agent can query them, and recalls only what you confirm: `permit imports confirm {id}`."
     ));
-    if imported.percent_full >= NEARLY_FULL_PERCENT {
-        tell(&format!(
-            "The untrusted tier is {}% full, and new tool output will push out its oldest blocks. To \
-             keep them, raise `untrusted_quota_mib` under [memory] in permit.toml.",
-            imported.percent_full
-        ));
-    }
 }
 
 pub fn imports(context: &Context, command: Option<Imports>) -> Result {

@@ -92,6 +92,7 @@ enum EventForm {
     Evict {
         through: UntrustedId,
         bytes: u64,
+        only: Option<permit_kernel::EvictionClass>,
     },
     Abandon(Handle),
 }

@@ -69,8 +69,11 @@ impl Memory {
                 let payload = Some(payload);
                 self.untrusteds.push(Untrusted { id, handle, origin, day, parents, payload });
             }
-            (Entry::Evicted { through, .. }, _) => {
-                let gone = self.untrusteds.iter_mut().filter(|block| block.id <= through);
+            (Entry::Evicted { through, only, .. }, _) => {
+                let gone = self.untrusteds.iter_mut().filter(|block| {
+                    let class = permit_kernel::EvictionClass::of(&block.origin, block.handle);
+                    block.id <= through && (only.is_none() || only == class)
+                });
                 gone.for_each(|block| block.payload = None);
             }
             (Entry::Opened { pane: id }, Content::Pane(pane)) => {

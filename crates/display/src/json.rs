@@ -185,8 +185,8 @@ fn entry(entry: &Entry) -> Value {
             "event": "untrusted", "id": id.to_string(), "handle": handle.map(|h| h.to_string()),
             "origin": origin(channel), "type": json_type.name(), "day": day.0, "bytes": bytes,
         }),
-        Entry::Evicted { through, bytes } => {
-            json!({"event": "evicted", "through": through.to_string(), "bytes": bytes})
+        Entry::Evicted { through, bytes, only } => {
+            json!({"event": "evicted", "through": through.to_string(), "bytes": bytes, "only": only})
         }
         Entry::Issued { handle } => json!({"event": "issued", "handle": handle.to_string()}),
         Entry::Started { handle, tool, pane } => json!({

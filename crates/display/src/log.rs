@@ -103,8 +103,14 @@ pub(crate) fn sentence(entry: &Entry) -> String {
             let handle = handle.map(|handle| format!(" as {handle}")).unwrap_or_default();
             format!("Stored untrusted {id} ({}){handle}: {}.", json_type.name(), origin(channel))
         }
-        Entry::Evicted { through, bytes } => {
-            format!("Evicted the untrusted blocks up to {through}, which freed {bytes} bytes.")
+        Entry::Evicted { through, bytes, only } => {
+            let blocks = match only {
+                None => "untrusted blocks",
+                Some(permit_kernel::EvictionClass::Output) => "tool output",
+                Some(permit_kernel::EvictionClass::Notes) => "notes",
+                Some(permit_kernel::EvictionClass::Pastes) => "pastes",
+            };
+            format!("Evicted the {blocks} up to {through}, which freed {bytes} bytes.")
         }
         Entry::Issued { handle } => format!("Issued {handle}, which holds nothing."),
         Entry::Started { handle, tool, pane } => {

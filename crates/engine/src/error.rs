@@ -21,7 +21,9 @@ pub enum Error {
     Unrecorded(Box<Error>),
     #[error(transparent)]
     Exchange(#[from] permit_exchange::Error),
-    #[error("the import stopped, since the untrusted tier is full at {quota_mib} MiB")]
+    #[error(
+        "the import stopped, since imports have filled their part of the {quota_mib} MiB quota"
+    )]
     ImportTooLarge { quota_mib: u32 },
     #[error("that file is part of this memory's own database")]
     OwnDatabase,
@@ -63,8 +65,9 @@ impl Error {
             Self::Unrecorded(error) => return error.hint(),
             Self::Exchange(error) => error.hint(),
             Self::ImportTooLarge { .. } => {
-                "What fitted is kept, and nothing was evicted. Raise `untrusted_quota_mib` under \
-                 [memory] in permit.toml and import again: that stores only the rest."
+                "What fitted is kept, and no note or import was evicted. Raise \
+                 `untrusted_quota_mib` under [memory] in permit.toml, or erase an import, and \
+                 import again: that stores only the rest."
             }
             Self::OwnDatabase => "To move a memory, use `permit backup`.",
             Self::Embedding(error) => error.hint(),

@@ -48,10 +48,13 @@ pub enum Entry {
         day: Day,
         bytes: u64,
     },
-    /// Every untrusted block up to this one is gone, which freed `bytes`.
+    /// The untrusted blocks up to this one are gone, which freed `bytes`.
     Evicted {
         through: UntrustedId,
         bytes: u64,
+        /// The class that went; with none, every block did.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        only: Option<crate::EvictionClass>,
     },
     /// A handle that holds nothing.
     Issued {

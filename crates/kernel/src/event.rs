@@ -84,6 +84,7 @@ pub enum Event {
     Evict {
         through: UntrustedId,
         bytes: u64,
+        only: Option<crate::EvictionClass>,
     },
     /// The process that ran this handle's work is gone.
     Abandon(Handle),

@@ -10,6 +10,7 @@ mod datum;
 mod deposit;
 mod effect;
 mod event;
+mod eviction;
 mod gate;
 mod ids;
 pub mod limits;
@@ -32,6 +33,7 @@ pub use datum::{Datum, JsonType};
 pub use deposit::{Deposit, Intake};
 pub use effect::{Call, Job, Next, Permit, Reading, Refusal, Step};
 pub use event::{Event, Finding, Outcome, ToolResult};
+pub use eviction::EvictionClass;
 pub use ids::{BlockRef, Day, Handle, IdError, PaneId, ReadableId, UntrustedId};
 pub use operation::{Arguments, Kind, Operation, Query, Repeated};
 pub use pane::{

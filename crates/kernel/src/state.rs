@@ -31,6 +31,7 @@ pub struct State {
     /// Released by `small_answers` since the last typed input or new day.
     pub bits_spent: u64,
     pub lapsed_through: u64,
+    /// Up to here, the untrusted blocks of every class are gone.
     pub evicted_through: u64,
     pub untrusted_bytes: u64,
 }
@@ -59,8 +60,10 @@ impl State {
                     self.counters.handles = self.counters.handles.max(handle.0);
                 }
             }
-            Entry::Evicted { through, bytes } => {
-                self.evicted_through = through.0;
+            Entry::Evicted { through, bytes, only } => {
+                if only.is_none() {
+                    self.evicted_through = through.0;
+                }
                 self.untrusted_bytes = self.untrusted_bytes.saturating_sub(*bytes);
             }
             Entry::Issued { handle } => self.counters.handles = handle.0,

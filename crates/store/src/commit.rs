@@ -2,16 +2,18 @@
 
 use crate::keys::Keyring;
 use crate::log::{
-    Act, Admission, Body, Checkpoint, Provenance, Record, Ruling, Sealed, SourceClass, sha256,
-    signed_bytes,
+    Act, Admission, Body, Checkpoint, LARGE_COPY, Provenance, Record, Ruling, Sealed, SourceClass,
+    sha256, signed_bytes,
 };
-use crate::row::{Row, Table};
+use crate::row::Row;
 use crate::sql::{Index, LogRow};
 use crate::{Error, Result, View, Violation, tokens};
 use ed25519_dalek::Signer;
 use permit_kernel::{
-    BlockRef, Change, Content, Entry, Facts, Label, Notice, Readable, ReadableId, UntrustedId,
+    BlockRef, Change, Content, Entry, EvictionClass, Facts, Label, Notice, Readable, ReadableId,
+    UntrustedId,
 };
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 const PAGE: usize = 256;
@@ -29,13 +31,15 @@ pub(crate) struct Author<'a> {
 pub struct Transaction<'a> {
     pub(crate) view: View<'a>,
     pub(crate) author: Author<'a>,
+    /// The classes of which it has stored a block.
+    pub(crate) grown: BTreeSet<EvictionClass>,
     first_index: u64,
     failed: bool,
 }
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(view: View<'a>, author: Author<'a>) -> Self {
-        Self { first_index: view.size(), view, author, failed: false }
+        Self { first_index: view.size(), view, author, grown: BTreeSet::new(), failed: false }
     }
 
     /// The state with this transaction's writes so far.
@@ -61,7 +65,7 @@ impl<'a> Transaction<'a> {
     pub fn index_untrusted(&mut self) -> Result<bool> {
         let (view, tables) = (&self.view, self.view.tables);
         let seen = tables.untrusted_indexed()?.max(view.state().evicted_through);
-        let ids = tables.ids_from(Table::Untrusted, seen + 1, PAGE)?;
+        let ids = tables.held_after(seen, None, PAGE)?;
         for id in &ids {
             if let Some(tokens) = untrusted_tokens(view, *id)
                 && !tables.is_indexed(Index::Untrusted, *id)?
@@ -131,6 +135,9 @@ impl<'a> Transaction<'a> {
         };
         let class = admission.admit(self.view.state(), &entry, &parents, Some(&content), shown)?;
         self.follow(&entry)?;
+        if let Entry::Untrusted { origin, handle, .. } = &entry {
+            self.grown.extend(EvictionClass::of(origin, *handle));
+        }
         self.append(Body::Entry(entry), class, parents, Sealed::seal(&content)?, &content)?;
         if let Content::Policy(policy) = content {
             self.view.known.policy = *policy;
@@ -149,9 +156,21 @@ impl<'a> Transaction<'a> {
         let Author { keys, user, writer, time_ms } = self.author;
         let View { tables, known, .. } = &mut self.view;
         let (index, writer) = (known.ledger.tree.size(), writer.to_owned());
+        let is_copy = matches!(content, Content::Preview(_) | Content::Pane(_));
+        let size = sealed.as_ref().map(|sealed| sealed.text.len() as u64);
+        let copy = size.filter(|size| is_copy && *size > LARGE_COPY);
         let record = Record {
             commitment: sealed.as_ref().map(Sealed::commitment).unwrap_or_default(),
-            provenance: Provenance { index, time_ms, writer, source, decision, parents, body },
+            provenance: Provenance {
+                index,
+                time_ms,
+                writer,
+                source,
+                decision,
+                parents,
+                body,
+                copy,
+            },
         };
         let leaf = record.to_leaf()?;
         let key = keys.signer(record.signer(known.ledger.head.key))?;
@@ -190,12 +209,7 @@ impl<'a> Transaction<'a> {
                     self.set_indexed(block.filter(|block| block.label != Label::Typed), false)
                 })
             }
-            Entry::Evicted { through, .. } => {
-                for id in state.evicted_through + 1..=through.0.min(state.counters.untrusted) {
-                    self.drop_from_search(BlockRef::Untrusted(UntrustedId(id)))?;
-                }
-                tables.clear_untrusted(state.evicted_through, through.0)
-            }
+            Entry::Evicted { through, only, .. } => self.clear_evicted(*through, *only),
             _ => Ok(()),
         }
     }

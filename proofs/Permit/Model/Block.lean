@@ -45,6 +45,18 @@ def Origin.canBeReviewed : Origin → Bool
   | .tool _ | .reader .. | .notes => false
   | _ => true
 
+/-- An eviction takes the oldest blocks of one class. -/
+inductive EvictionClass
+  | output | notes | pastes
+  deriving DecidableEq, Repr
+
+/-- `none` for what the owner brought in outside any conversation, which stays. -/
+def EvictionClass.of (handle : Option Handle) : Origin → Option EvictionClass
+  | .tool _ | .reader .. | .notes | .tidy | .community => some .output
+  | .note | .lesson => some .notes
+  | .paste => handle.map fun _ => .pastes
+  | .imported | .edit | .salvage => none
+
 structure Payload where
   datum : Datum
   extra : Option String := none

@@ -31,7 +31,7 @@ inductive Entry
   | lapsed (through : ReadableId)
   | untrusted (id : UntrustedId) (handle : Option Handle) (origin : Origin) (jsonType : JsonType)
       (day : Day) (bytes : Nat)
-  | evicted (through : UntrustedId) (bytes : Nat)
+  | evicted (through : UntrustedId) (bytes : Nat) (only : Option EvictionClass)
   | issued (handle : Handle)
   | started (handle : Handle) (tool : Option String) (pane : Option PaneId)
   | ended (handle : Handle) (outcome : Outcome) (told : Bool)

@@ -41,7 +41,7 @@ inductive Event
   | day (day : Day)
   | lapse (through : ReadableId)
   | expire (pane : PaneId)
-  | evict (through : UntrustedId) (bytes : Nat)
+  | evict (through : UntrustedId) (bytes : Nat) (only : Option EvictionClass)
   | abandon (handle : Handle)
 
 end Permit

@@ -33,8 +33,10 @@ def onUntrusteds (change : Change) (blocks : List Untrusted) : List Untrusted :=
   match change with
   | ⟨.untrusted id handle origin _ day _, parents, .untrusted payload⟩ =>
     ⟨id, handle, origin, day, parents, some payload⟩ :: blocks
-  | ⟨.evicted through _, _, _⟩ =>
-    blocks.map fun block => if block.id ≤ through then { block with payload := none } else block
+  | ⟨.evicted through _ only, _, _⟩ =>
+    blocks.map fun block =>
+      if block.id ≤ through ∧ (only = none ∨ only = EvictionClass.of block.handle block.origin)
+      then { block with payload := none } else block
   | _ => blocks
 
 def onPanes (change : Change) (panes : List PaneStatus) : List PaneStatus :=

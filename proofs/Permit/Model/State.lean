@@ -47,8 +47,10 @@ def apply (state : State) : Entry → State
       counters.untrusted := id
       counters.handles := max state.counters.handles (handle.getD 0)
       untrustedBytes := state.untrustedBytes + bytes }
-  | .evicted through bytes =>
-    { state with evictedThrough := through, untrustedBytes := state.untrustedBytes - bytes }
+  | .evicted through bytes only =>
+    { state with
+      evictedThrough := if only = none then through else state.evictedThrough
+      untrustedBytes := state.untrustedBytes - bytes }
   | .issued handle => { state with counters.handles := handle }
   | .started handle _ _ =>
     { state with counters.handles := handle, running := setInsert handle state.running }

@@ -60,9 +60,9 @@ def step (world : World) (event : Event) : Step :=
     onlyIf (state.lapsedThrough < through ∧ through ≤ state.counters.readable)
       (log (.lapsed through))
   | .expire pane => onlyIf (state.livePanes.lookup pane).isSome (close pane .expired)
-  | .evict through bytes =>
+  | .evict through bytes only =>
     onlyIf (state.evictedThrough < through ∧ through ≤ state.counters.untrusted)
-      (log (.evicted through bytes))
+      (log (.evicted through bytes only))
   | .abandon handle => ⟨abandon world handle, .done⟩
 
 end Permit

@@ -60,13 +60,18 @@ fn store(memory: &Memory, overview: &Overview) -> Vec<String> {
         (true, true) => "PostgreSQL, anchored in a second database".into(),
         (true, false) => format!("PostgreSQL; {NO_ANCHOR}"),
     };
+    let evicted = [("notes", overview.evicted_note), ("pastes", overview.evicted_paste)];
+    let evicted = evicted.into_iter().filter_map(|(what, last)| {
+        Some(format!("; the quota has evicted the {what} up to {}", last?))
+    });
+    let size = HumanBytes(*untrusted_bytes).to_string() + &String::from_iter(evicted);
     let user = if home.is_owner() { String::new() } else { format!(", as user {}", home.user()) };
     vec![
         format!("Home       {}{user}", inert_path(home.root())),
         format!("Settings   {}", inert_path(&home.config_path())),
         format!("Store      {place}"),
         format!("Readable   {typed} typed, {confirmed} confirmed, {withdrawn} withdrawn"),
-        format!("Untrusted  {}, {}", counted(untrusted, "block"), HumanBytes(*untrusted_bytes)),
+        format!("Untrusted  {}, {size}", counted(untrusted, "block")),
         format!("Panes      {} open{answer}", overview.open_panes),
         format!("Log        {}", counted(overview.log_size, "record")),
         format!("Key        {}", line(&overview.verifier_key)),

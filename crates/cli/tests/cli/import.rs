@@ -145,15 +145,12 @@ fn a_full_tier_stops_the_import_and_evicts_nothing() {
         |number| format!("{}\n", json!({"memory": format!("{number} {}", "x".repeat(100_000))}));
     home.write("big.jsonl", String::from_iter((0..18).map(row)));
     let message = home.fails(&["import", "big.jsonl"]);
-    has(&message, "full at 1 MiB");
+    has(&message, "their part of the 1 MiB quota");
     has(&message, "Raise `untrusted_quota_mib`");
-    assert_eq!((texts(&home).len(), &*texts(&home)[0]), (11, "older"));
+    assert_eq!((texts(&home).len(), &*texts(&home)[0]), (8, "older"));
 
-    home.write("home/permit.toml", "[memory]\nuntrusted_quota_mib = 2");
-    let ran = home.run(&["import", "big.jsonl"]);
-    // The records' paths count too.
-    assert!(["85% full", "86% full"].iter().any(|it| ran.stderr.contains(it)), "{ran:?}");
-    has(&ran.ok(), "Stored 8 records as untrusted. Here already: 10.");
+    home.write("home/permit.toml", "[memory]\nuntrusted_quota_mib = 3");
+    has(&home.ok(&["import", "big.jsonl"]), "Stored 11 records as untrusted. Here already: 7.");
 }
 
 #[test]

@@ -268,9 +268,15 @@ impl Generator {
     }
 
     pub(super) fn evict(&mut self, memory: &Memory) -> Option<Event> {
+        use permit_kernel::EvictionClass::{Notes, Output, Pastes};
+        let only = self.dice.one_of(&[None, Some(Output), Some(Output), Some(Notes), Some(Pastes)]);
         let last = memory.state().counters.untrusted;
         let through =
             if self.dice.percent(25) { last.saturating_sub(1) } else { self.dice.any_id(last) };
-        Some(Event::Evict { through: UntrustedId(through), bytes: self.dice.below(200) as u64 })
+        Some(Event::Evict {
+            through: UntrustedId(through),
+            bytes: self.dice.below(200) as u64,
+            only,
+        })
     }
 }

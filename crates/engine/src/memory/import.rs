@@ -3,8 +3,8 @@
 use super::{Memory, Stepper};
 use crate::{Error, Result};
 use permit_exchange::{Input, Item, Place, Record, Remark, Severity};
+use permit_kernel::UntrustedId;
 use permit_kernel::limits::REVIEW_BLOCKS;
-use permit_kernel::{Facts, UntrustedId};
 use permit_store::{Arrival, DATABASE, ImportPage, ImportSummary, ImportedFile};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
@@ -27,8 +27,6 @@ pub struct Imported {
     pub stored: u64,
     /// Records that an import had stored already.
     pub known: u64,
-    /// How much of its quota the untrusted tier now takes.
-    pub percent_full: u64,
     /// Why it ended early. Importing again goes on from there.
     pub stopped: Option<Error>,
 }
@@ -40,7 +38,7 @@ pub trait ImportWatcher {
 }
 
 impl Memory {
-    /// Stores the records that are new, in short transactions. It evicts nothing to make room.
+    /// Stores the records that are new, in short transactions. Only tool output makes room for them.
     pub fn import(&self, input: &Input, watcher: &mut dyn ImportWatcher) -> Imported {
         let mut imported = Imported::default();
         // Closing a file of the database would also drop this process's locks on it.
@@ -147,7 +145,7 @@ fn store(
         }
     }
     done.stopped = (!fits).then_some(Error::ImportTooLarge { quota_mib });
-    Ok(Imported { percent_full: stepper.view().state().untrusted_bytes * 100 / quota, ..done })
+    Ok(done)
 }
 
 /// The import's head, which is stored with its first block; `None` if that block would not fit.
@@ -159,7 +157,7 @@ fn head_if_room(
     quota: u64,
 ) -> Result<Option<UntrustedId>> {
     let needed = bytes + done.id.map_or_else(|| head.bytes(), |_| 0);
-    if stepper.view().state().untrusted_bytes + needed > quota {
+    if !stepper.transaction.has_room_to_import(needed, quota)? {
         return Ok(None);
     }
     if done.id.is_none() {

@@ -10,6 +10,7 @@ mod memos;
 mod overview;
 mod owner;
 mod pins;
+mod quota;
 mod review;
 mod search;
 mod upkeep;
@@ -192,9 +193,7 @@ impl Memory {
                     stepper.step(event)?;
                 }
                 let value = work(&mut stepper)?;
-                while let Some(event) = self.due_eviction(stepper.view()) {
-                    stepper.step(event)?;
-                }
+                stepper.keep_to_quota(self.config().memory.untrusted_quota_mib)?;
                 Ok(value)
             })
         })

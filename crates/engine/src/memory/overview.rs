@@ -2,7 +2,7 @@
 
 use super::Memory;
 use crate::{Result, Server};
-use permit_kernel::{Facts, Policy};
+use permit_kernel::{EvictionClass, Facts, Policy, UntrustedId};
 
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -13,6 +13,9 @@ pub struct Overview {
     pub withdrawn: u64,
     pub untrusted: u64,
     pub untrusted_bytes: u64,
+    /// The newest note, and the newest paste, that the quota had no room for.
+    pub evicted_note: Option<UntrustedId>,
+    pub evicted_paste: Option<UntrustedId>,
     pub open_panes: usize,
     pub log_size: u64,
     pub verifier_key: String,
@@ -44,6 +47,8 @@ impl Memory {
                 withdrawn: census.withdrawn,
                 untrusted: census.untrusted,
                 untrusted_bytes: state.untrusted_bytes,
+                evicted_note: view.last_evicted(EvictionClass::Notes),
+                evicted_paste: view.last_evicted(EvictionClass::Pastes),
                 open_panes: state.live_panes.values().filter(|decided| !**decided).count(),
                 log_size: view.size(),
                 verifier_key: view.verifier_key(),

@@ -1,4 +1,4 @@
-//! Turns the clock, the quota and the death of other processes into events.
+//! Turns the clock and the death of other processes into events.
 
 use super::Memory;
 use super::handover::handed_over_at;
@@ -43,10 +43,6 @@ impl Memory {
         (view.state().day != today)
             .then_some(Event::Day(today))
             .or_else(|| self.due_end(view, now_ms))
-    }
-
-    pub(super) fn due_eviction(&self, view: &View<'_>) -> Option<Event> {
-        view.due_eviction(u64::from(self.config().memory.untrusted_quota_mib) << 20)
     }
 
     fn due_end(&self, view: &View<'_>, now_ms: u64) -> Option<Event> {

@@ -3,7 +3,7 @@
 use super::{candidates, named, with_payload};
 use crate::Memory;
 use crate::verbatim::occurs_in;
-use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, ReadableId, UntrustedId};
+use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, ReadableId};
 use permit_models::ModelConfig;
 use permit_rlm::{Block, Found, Scope, Store};
 use permit_store::View;
@@ -46,18 +46,20 @@ impl Store for Shelves<'_> {
 
     /// The untrusted tier, then the readable one.
     fn next(&self, after: Option<BlockRef>) -> Result<Option<Block>, String> {
-        let (evicted, untrusted, readable) = self.read(|view| {
-            let state = view.state();
-            (state.evicted_through, state.counters.untrusted, state.counters.readable)
-        })?;
-        let (untrusted, readable) = match after {
-            None => (untrusted, readable),
-            Some(BlockRef::Untrusted(id)) => (untrusted.min(id.0.saturating_sub(1)), readable),
-            Some(BlockRef::Readable(id)) => (0, readable.min(id.0.saturating_sub(1))),
+        let (mut untrusted, readable) = match after {
+            None => (u64::MAX, u64::MAX),
+            Some(BlockRef::Untrusted(id)) => (id.0, u64::MAX),
+            Some(BlockRef::Readable(id)) => (0, id.0),
         };
-        let untrusted = (evicted + 1..=untrusted).map(UntrustedId).map(BlockRef::Untrusted);
-        let readable = (1..=readable).map(ReadableId).map(BlockRef::Readable);
-        readable.chain(untrusted).rev().find_map(|id| self.get(id).transpose()).transpose()
+        while let Some(id) = self.read(|view| view.held_before(untrusted))? {
+            if let Some(block) = self.get(BlockRef::Untrusted(id))? {
+                return Ok(Some(block));
+            }
+            untrusted = id.0;
+        }
+        let end = readable.min(self.read(|view| view.state().counters.readable)? + 1);
+        let readable = (1..end).rev().map(ReadableId).map(BlockRef::Readable);
+        readable.filter_map(|id| self.get(id).transpose()).next().transpose()
     }
 
     /// As in a search, nothing that was withdrawn and no earlier answer.

@@ -51,7 +51,7 @@ fn equal_bytes_get_no_special_treatment_across_tiers() {
 }
 
 #[test]
-fn the_quota_evicts_the_oldest_untrusted_blocks_in_silence() {
+fn the_quota_evicts_the_oldest_tool_output_in_silence() {
     let rig = Rig::with("[memory]\nuntrusted_quota_mib = 1");
     rig.add("keep me");
     let before = rig.transcript();

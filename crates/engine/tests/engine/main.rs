@@ -17,6 +17,7 @@ mod meaning;
 mod memory;
 mod options;
 mod pending;
+mod quota;
 mod recall;
 mod rig;
 mod tampering;

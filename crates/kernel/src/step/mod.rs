@@ -80,11 +80,11 @@ impl<'a> Turn<'a> {
                     self.close(pane, Closing::Expired);
                 }
             }
-            Event::Evict { through, bytes } => {
+            Event::Evict { through, bytes, only } => {
                 if self.state.evicted_through < through.0
                     && through.0 <= self.state.counters.untrusted
                 {
-                    self.log(Entry::Evicted { through, bytes });
+                    self.log(Entry::Evicted { through, bytes, only });
                 }
             }
             Event::Abandon(handle) => self.abandon(handle),

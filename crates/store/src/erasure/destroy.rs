@@ -5,7 +5,7 @@ use crate::lineage::Id;
 use crate::log::{Act, Body, Record, Sealed};
 use crate::row::Row;
 use crate::{Result, Transaction, tokens};
-use permit_kernel::{Entry, Facts};
+use permit_kernel::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -34,8 +34,8 @@ impl Transaction<'_> {
                 {
                     self.keep(&key, &text)?;
                 }
-                if let Some(Entry::Untrusted { id, bytes, .. }) = record.entry()
-                    && id.0 > self.view.state().evicted_through
+                if let Some(Entry::Untrusted { bytes, .. }) = record.entry()
+                    && !self.view.known.ledger.is_evicted(record)
                 {
                     freed += bytes;
                 }

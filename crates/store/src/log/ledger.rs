@@ -1,8 +1,8 @@
 //! All that follows from a log's records. A commit and an audit fold it with the same function.
 
-use super::{Act, Bitmap, Body, Frontier, Record, sha256_of_parts};
+use super::{Act, Bitmap, Body, Copies, Frontier, Record, Usage, sha256_of_parts};
 use crate::keys::PublicKey;
-use permit_kernel::{Entry, State};
+use permit_kernel::{Entry, EvictionClass, State};
 use serde::{Deserialize, Serialize};
 
 /// What a checkpoint signs beside the tree: whatever an inclusion proof cannot show.
@@ -16,13 +16,15 @@ pub(crate) struct Head {
     #[serde(with = "hex")]
     pub sets: [u8; 32],
     pub state: State,
+    #[serde(default, skip_serializing_if = "Usage::is_blank")]
+    pub usage: Usage,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Sets {
     /// Readable blocks, by id.
     pub withdrawn: Bitmap,
-    /// Records whose content a repair found lost, by index.
+    /// Records whose content a repair found lost, or a sweep evicted, by index.
     pub gone: Bitmap,
     /// Records whose content the owner destroyed.
     pub erased: Bitmap,
@@ -47,8 +49,8 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub fn empty() -> Self {
-        let (key, state) = Default::default();
-        let head = Head { generation: 0, key, policy: None, sets: [0; 32], state };
+        let (key, state, usage) = Default::default();
+        let head = Head { generation: 0, key, policy: None, sets: [0; 32], state, usage };
         Self { sets_changed: true, ..Self::new(Frontier::default(), head, Sets::default()) }
     }
 
@@ -60,9 +62,11 @@ impl Ledger {
     pub fn apply(&mut self, record: &Record, leaf: &[u8]) -> Vec<u8> {
         match &record.provenance.body {
             Body::Entry(entry) => self.apply_entry(entry, record.index()),
-            Body::Act(act) => self.apply_act(act),
+            Body::Act(act) => self.apply_act(act, record.index()),
             Body::Memo => {}
         }
+        let copies = &mut self.head.usage.copies;
+        copies.bytes = copies.bytes.saturating_add(record.provenance.copy.unwrap_or(0));
         self.tree.push(leaf)
     }
 
@@ -76,10 +80,22 @@ impl Ledger {
 
     /// Whether the tables should still hold this record's content.
     pub fn keeps_content(&self, record: &Record) -> bool {
-        let evicted = matches!(record.entry(), Some(Entry::Untrusted { id, .. })
-            if id.0 <= self.head.state.evicted_through);
         let is_gone = [&self.sets.gone, &self.sets.erased].map(|set| set.contains(record.index()));
-        record.has_content() && !evicted && is_gone == [false; 2]
+        record.has_content() && !self.is_evicted(record) && is_gone == [false; 2]
+    }
+
+    /// Whether it is an untrusted block that an eviction has reached.
+    pub fn is_evicted(&self, record: &Record) -> bool {
+        let Some(Entry::Untrusted { id, origin, handle, .. }) = record.entry() else {
+            return false;
+        };
+        id.0 <= self.evicted_through(EvictionClass::of(origin, *handle))
+    }
+
+    /// The last evicted block of a class; with none, of all classes at once.
+    pub fn evicted_through(&self, class: Option<EvictionClass>) -> u64 {
+        let own = class.map_or(0, |class| self.head.usage.evicted_through(class));
+        own.max(self.head.state.evicted_through)
     }
 
     fn apply_entry(&mut self, entry: &Entry, index: u64) {
@@ -87,13 +103,20 @@ impl Ledger {
         match entry {
             Entry::Withdrawn { id, .. } => self.sets.withdrawn.insert(id.0),
             Entry::Restored { id } => self.sets.withdrawn.remove(id.0),
+            Entry::Untrusted { origin, handle, bytes, .. } => {
+                self.head.usage.add(EvictionClass::of(origin, *handle), *bytes);
+            }
+            Entry::Evicted { through, bytes, only: Some(class) } => {
+                self.head.usage.evict(*class, through.0, *bytes);
+            }
+            Entry::Evicted { only: None, .. } => self.head.usage.sizes = None,
             Entry::Policy => self.head.policy = Some(index),
             _ => {}
         }
         self.sets_changed |= matches!(entry, Entry::Withdrawn { .. } | Entry::Restored { .. });
     }
 
-    fn apply_act(&mut self, act: &Act) {
+    fn apply_act(&mut self, act: &Act, index: u64) {
         match act {
             Act::Began { generation, key, counters: floor } => {
                 (self.head.generation, self.head.key) = (*generation, *key);
@@ -107,17 +130,25 @@ impl Ledger {
             Act::Lost { records } => {
                 records.iter().for_each(|index| self.sets.gone.insert(*index));
                 self.head.policy.take_if(|policy| records.contains(policy));
+                self.head.usage.sizes = None;
             }
             Act::Erased { records, freed } => {
                 records.iter().for_each(|index| self.sets.erased.insert(*index));
                 let bytes = &mut self.head.state.untrusted_bytes;
                 *bytes = bytes.saturating_sub(*freed);
+                self.head.usage.sizes.take_if(|_| *freed > 0);
             }
             Act::Revoked { records } => records.iter().for_each(|at| self.sets.revoked.insert(*at)),
             Act::Reinstated { records } => {
                 records.iter().for_each(|index| self.sets.revoked.remove(*index));
             }
+            Act::Measured(sizes) => self.head.usage.sizes = Some(*sizes),
+            Act::Swept { records, from } => {
+                records.iter().for_each(|index| self.sets.gone.insert(*index));
+                self.head.usage.copies = Copies { bytes: 0, swept: index, from: *from };
+            }
         }
-        self.sets_changed |= !matches!(act, Act::Began { .. } | Act::Rotated { .. });
+        self.sets_changed |=
+            !matches!(act, Act::Began { .. } | Act::Rotated { .. } | Act::Measured(_));
     }
 }

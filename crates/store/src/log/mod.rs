@@ -8,6 +8,7 @@ mod record;
 mod rewriting;
 mod sealed;
 mod tree;
+mod usage;
 
 pub(crate) use admission::Admission;
 pub use admission::Violation;
@@ -19,6 +20,7 @@ pub(crate) use record::{Act, Body, Provenance, Record, Ruling, SourceClass, sign
 pub use rewriting::rewritten;
 pub(crate) use sealed::Sealed;
 pub use tree::Frontier;
+pub(crate) use usage::{Copies, LARGE_COPY, Sizes, Usage};
 
 use sha2::{Digest, Sha256};
 

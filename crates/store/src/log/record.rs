@@ -23,6 +23,9 @@ pub(crate) struct Provenance {
     pub decision: Option<Ruling>,
     pub parents: Vec<BlockRef>,
     pub body: Body,
+    /// The size of a large preview or pane.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -80,6 +83,13 @@ pub(crate) enum Act {
     },
     Reinstated {
         records: Vec<u64>,
+    },
+    /// What each class of the untrusted tier held at this point.
+    Measured(super::Sizes),
+    /// The content of these large previews and panes was evicted. The next sweep starts at `from`.
+    Swept {
+        records: Vec<u64>,
+        from: u64,
     },
 }
 

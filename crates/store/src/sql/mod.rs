@@ -4,6 +4,7 @@
 
 mod database;
 mod erasing;
+mod evicting;
 mod imports;
 mod index;
 mod ledger;

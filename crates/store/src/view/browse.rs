@@ -135,6 +135,9 @@ impl View<'_> {
         let place = Row::describing(&record, &self.known.ledger).map(|row| row.place);
         let fetched = place.and_then(|place| self.noting(self.fetch(place)));
         let (entry, content) = match &record.provenance.body {
+            Body::Entry(Entry::Preview) if self.known.ledger.sets.gone.contains(index) => {
+                as_notice("A preview was shown here. Its text is no longer kept.".into())
+            }
             Body::Entry(entry) => (entry.clone(), fetched.map_or(Content::None, |row| row.content)),
             Body::Act(act) => as_notice(describe(act)),
             Body::Memo => as_notice("A part of a conversation was kept.".into()),
@@ -159,6 +162,10 @@ fn describe(act: &Act) -> String {
             format!("Records whose content is erased: {}.", records.len())
         }
         Act::Revoked { records } => format!("Blocks put under a revocation: {}.", records.len()),
+        Act::Measured(_) => "The untrusted tier was measured against its quota.".into(),
+        Act::Swept { records, .. } => {
+            format!("Large previews and unanswered panes evicted: {}.", records.len())
+        }
         Act::Reinstated { records } => {
             format!("Blocks freed from a revocation: {}.", records.len())
         }

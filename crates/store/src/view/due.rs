@@ -1,15 +1,14 @@
-//! What time and the quota have made due. Whatever cannot be shown to be young counts as old, so
+//! What time has made due. Whatever cannot be shown to be young counts as old, so
 //! that no edit of the tables keeps a lease or a pane alive.
 
 use super::View;
 use crate::log::Record;
 use crate::row::{Place, Row, Table};
-use permit_kernel::{Entry, Event, Facts, PaneId, ReadableId, UntrustedId};
+use permit_kernel::{Entry, Event, Facts, PaneId, ReadableId};
 use std::sync::Arc;
 
 /// A record from further in the future was written by a wrong clock.
 const CLOCK_SLACK_MS: u64 = 5 * 60 * 1000;
-const EVICTED_AT_ONCE: usize = 1000;
 
 impl View<'_> {
     /// The lapse of the confirmations that are older than the lease, if any are left.
@@ -34,30 +33,6 @@ impl View<'_> {
         (!self.pane_is_young(pane, now_ms, life_ms)).then_some(Event::Expire(pane))
     }
 
-    /// The eviction of the oldest untrusted blocks. It leaves some room, so that it is rare.
-    pub fn due_eviction(&self, quota: u64) -> Option<Event> {
-        let state = self.state();
-        let excess = state.untrusted_bytes.checked_sub(quota).filter(|excess| *excess > 0)?;
-        let oldest =
-            self.tables.ids_from(Table::Untrusted, state.evicted_through + 1, EVICTED_AT_ONCE);
-        let (mut through, mut freed) = (None, 0);
-        for id in self.noting_all(oldest) {
-            if freed >= excess.saturating_add(quota / 16) {
-                break;
-            }
-            let record = self.record_of(Table::Untrusted.at(id));
-            if let Some(record) = record
-                && let Some(Entry::Untrusted { bytes, .. }) = record.entry()
-            {
-                through = Some(UntrustedId(id));
-                // An erasure has freed its bytes already.
-                freed +=
-                    if self.known.ledger.sets.erased.contains(record.index()) { 0 } else { *bytes };
-            }
-        }
-        Some(Event::Evict { through: through?, bytes: freed })
-    }
-
     fn pane_is_young(&self, pane: PaneId, now_ms: u64, life_ms: u64) -> bool {
         let events = self.noting_all(self.tables.pane_events(pane.0));
         let first = events.first().and_then(|index| self.noting(self.record(*index)));
@@ -70,7 +45,7 @@ impl View<'_> {
         self.record_of(place).is_some_and(|record| is_young(&record, now_ms, life_ms))
     }
 
-    fn record_of(&self, place: Place) -> Option<Arc<Record>> {
+    pub(crate) fn record_of(&self, place: Place) -> Option<Arc<Record>> {
         let record = self.noting(self.record(self.noting(self.tables.claimed_record(place))?))?;
         (Row::describing(&record, &self.known.ledger)?.place == place).then_some(record)
     }

@@ -62,6 +62,12 @@ impl View<'_> {
         paged(self.noting_all(self.tables.untrusted_in(window, limit + 1)), limit, unseen, read)
     }
 
+    /// The newest untrusted block before this one that still has its content. It is a hint.
+    pub fn held_before(&self, before: u64) -> Option<UntrustedId> {
+        let ids = self.state().evicted_through + 1..before.min(self.state().counters.untrusted + 1);
+        self.noting_all(self.tables.untrusted_in(ids, 1)).pop().map(UntrustedId)
+    }
+
     /// The notes that await the owner, each text once.
     pub fn notes_before(&self, before: u64, limit: usize) -> Paged<Untrusted> {
         let ids = self.tables.notes_between(self.state().evicted_through, before, NOTES + 1);
