@@ -118,13 +118,24 @@ pub fn back_up(context: &Context, file: &Path) -> Result {
     )?;
     let keys = inert_path(&home.root().join("keys.json"));
     tell(&format!("The keys are not in it. To restore it elsewhere, also keep {keys}"));
+    let beside = [
+        ("permit.toml", "your settings"),
+        ("registry", "accounts, and the list that keeps erased records from coming back"),
+        ("member", "your membership of a community"),
+        ("users", "your users' memberships"),
+        ("community", "the community that you run"),
+    ];
+    for (name, what) in beside.into_iter().filter(|(name, _)| home.root().join(name).exists()) {
+        tell(&format!("Nor is {name}: {what}."));
+    }
     Ok(())
 }
 
 pub fn restore_backup(context: &Context, file: &Path, keys: Option<&Path>) -> Result {
     let home = context.home()?;
     make_sure(&format!(
-        "What was stored since the backup will go, and what was forgotten since will be back.\n\
+        "What was stored since the backup will go, and the facts that were forgotten since will be back.\n\
+         What was erased, revoked or taken from a tool since stays so.\n\
          Replace the store in {} with {}?",
         inert_path(home.root()),
         inert_path(file),

@@ -89,14 +89,25 @@ pub fn run(context: &Context, command: Users) -> Result {
 }
 
 fn erase(context: &Context, team: &Team, name: &str) -> Result {
-    make_sure(&format!("All that {} has stored will be destroyed for good. Go on?", line(name)))?;
+    let old_files = team.old_copies()?;
+    let old = |fate: &str| match old_files.is_empty() {
+        true => String::new(),
+        false => {
+            let names = line(&old_files.join(", "));
+            format!("Old copies of the database, with every user's data, {fate} deleted: {names}\n")
+        }
+    };
+    let all = format!("All that {} has stored here will be destroyed for good.", line(name));
+    make_sure(&format!("{}{all} Go on?", old("will be")))?;
     if let Some(cause) = team.erase(name)? {
         let cause = format!("{name} is erased, but the bytes may still be on disk: {cause}");
         return Err(Failure::new(cause, "Run this again once that is mended."));
     }
     context.output.result(
-        || json!({"erased": name}),
-        || format!("Erased {name}. Backups made before now still hold their data."),
+        || json!({"erased": name, "old_files": old_files}),
+        || format!(
+            "Erased {name}.\n{}Their data stays in earlier backups and exports, with the tools that it was \
+             sent to, and in a community if they published it.", old("were")),
     )
 }
 

@@ -17,6 +17,7 @@ mod home;
 pub mod learn;
 mod memory;
 mod reading;
+mod removal;
 mod report;
 mod running;
 mod team;
@@ -27,6 +28,7 @@ mod verifier;
 
 /// What [`Memory::lineage`], [`Memory::revoke`] and [`Memory::erase`] take and give.
 pub mod lineage {
+    pub use crate::removal::{Item, Offer, Report, Section};
     pub use permit_store::erasure::{BEYOND_REACH, EraseOptions, Erased, Erasure, Reason};
     pub use permit_store::lineage::*;
 }

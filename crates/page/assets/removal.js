@@ -1,46 +1,17 @@
-// Erasing and revoking. Each first shows what it would do.
+// Erasing and revoking. Each first shows what it would do, and afterwards whatever it left.
 
+/** @import { Report, Request } from "./report.js" */
 import { ask } from "./api.js";
 import { dialog } from "./ask.js";
-import { el, fill, problem, prose, toast } from "./dom.js";
-
-/** @typedef {{effects: string[], is_empty: boolean, limits?: string[], record?: number | null}} Outcome */
-
-/** @param {string[]} sentences */
-function bullets(sentences) {
-  return el(
-    "ul",
-    "bullets",
-    sentences.map((words) => el("li", "", prose(words))),
-  );
-}
+import { button, el, fill, problem, toast } from "./dom.js";
+import { drawReport } from "./report.js";
 
 /**
- * The button works only once the latest dry run is on the screen.
- * @param {HTMLElement} place
- * @param {HTMLButtonElement} submit
- * @param {() => Promise<Outcome>} dryRun
+ * @typedef {object} Removal
+ * @property {"Erase" | "Revoke"} verb
+ * @property {string} title
+ * @property {() => unknown} reload
  */
-function previewer(place, submit, dryRun) {
-  let latest = 0;
-  return async () => {
-    const mine = (latest += 1);
-    submit.disabled = true;
-    fill(place, el("p", "soft", "Looking through the log…"));
-    const outcome = await dryRun().catch((error) => void fill(place, problem(error)));
-    if (!outcome || mine !== latest) return;
-    const limits =
-      outcome.limits &&
-      el(
-        "details",
-        "soft small",
-        el("summary", "", "What erasing cannot reach"),
-        bullets(outcome.limits),
-      );
-    fill(place, bullets(outcome.effects), limits);
-    submit.disabled = outcome.is_empty;
-  };
-}
 
 /**
  * @param {string} source
@@ -48,28 +19,8 @@ function previewer(place, submit, dryRun) {
  * @param {string} name The source as it may be drawn.
  */
 export function erase(source, reload, name = source) {
-  const effects = el("div", { class: "stack tight", role: "status" });
-  const derived = el("input", { type: "checkbox" });
-  const body = [
-    el("p", "", "The text is destroyed, in the transcript too. This cannot be undone."),
-    el("label", "check", derived, "Also erase everything derived from it"),
-    effects,
-  ];
-  /** @param {boolean} dry_run */
-  const run = (dry_run) => ask("erase", { source, derived: derived.checked, dry_run });
-  const submit = dialog(
-    { title: `Erase ${name}?`, body, action: "Erase for good", style: "danger" },
-    async () => {
-      const { unfinished } = await run(false);
-      return () => {
-        toast(unfinished ?? "Erased.");
-        return reload();
-      };
-    },
-  );
-  const preview = previewer(effects, submit, () => run(true));
-  derived.addEventListener("change", preview);
-  return preview();
+  const request = { sources: [source], derived: false };
+  return confirm({ verb: "Erase", title: `Erase ${name}?`, reload }, request);
 }
 
 /**
@@ -78,18 +29,91 @@ export function erase(source, reload, name = source) {
  * @param {() => unknown} reload
  */
 export function revoke(source, title, reload) {
-  const effects = el("div", { class: "stack tight", role: "status" });
-  const submit = dialog({ title, body: [effects], action: "Revoke" }, async () => {
-    const { record } = await ask("revoke", { source, dry_run: false });
-    const undo = async () => {
-      await ask("undo-revocation", { record });
-      toast("Undone.");
-      await reload();
-    };
-    return () => {
-      toast("Revoked.", record === null ? undefined : undo);
-      return reload();
-    };
+  return confirm({ verb: "Revoke", title, reload }, { sources: [source], derived: false });
+}
+
+/**
+ * The button works only once the dry run of the latest request is on the screen.
+ * @param {Removal} removal
+ * @param {Request} first
+ */
+function confirm(removal, first) {
+  const { verb, title } = removal;
+  const isErasure = verb === "Erase";
+  const place = el("div", { class: "report stack tight", role: "status", tabindex: "0" });
+  const derived = el("input", { type: "checkbox" });
+  const body = [
+    isErasure &&
+      el("p", "", "What is erased is destroyed, in the transcript too. This cannot be undone."),
+    isErasure && el("label", "check", derived, "Also erase everything derived from it"),
+    place,
+  ];
+  let request = first;
+  /** @type {(dry_run: boolean) => Promise<Report>} */
+  const run = (dry_run) => ask(verb.toLowerCase(), { ...request, dry_run });
+  const [action, style] = isErasure ? ["Erase for good", "danger"] : [verb, "main"];
+  const submit = dialog({ title, body, action, style }, async () => {
+    const report = await run(false);
+    return () => conclude(removal, request, report);
   });
-  return previewer(effects, submit, () => ask("revoke", { source, dry_run: true }))();
+  /** @param {Request} latest */
+  const widen = async (latest) => {
+    request = latest;
+    derived.checked = latest.derived;
+    submit.disabled = true;
+    fill(place, el("p", "soft", "Looking through the log…"));
+    const report = await run(true).catch((error) => {
+      if (request === latest) fill(place, problem(error));
+    });
+    if (!report || request !== latest) return;
+    fill(place, drawReport(report, { verb, request, widen }));
+    submit.disabled = report.is_empty;
+  };
+  derived.addEventListener("change", () => widen({ ...request, derived: derived.checked }));
+  return widen(first);
+}
+
+/**
+ * A toast passes, so it serves only if nothing stays.
+ * @param {Removal} removal
+ * @param {Request} request
+ * @param {Report} report
+ */
+function conclude(removal, request, report) {
+  const { verb, reload } = removal;
+  const { record, left, unfinished, is_empty, headline } = report;
+  const undo = async () => {
+    const { restored } = await ask("undo-revocation", { record });
+    toast(restored > 0 ? "Undone." : "Nothing is left to bring back.");
+    await reload();
+  };
+  if (left.length === 0 && unfinished === null) {
+    toast(is_empty ? headline : `${verb}d.`, record === null ? undefined : undo);
+    return reload();
+  }
+  const box = el("dialog", { "aria-labelledby": "report-title" });
+  /** @param {Request} wider */
+  const widen = (wider) => {
+    box.close();
+    return confirm({ ...removal, title: `${verb} more?` }, wider);
+  };
+  const buttons = [
+    record !== null && button("Undo", "", () => undo().then(() => box.close())),
+    button("Close", "main", () => box.close()),
+  ];
+  fill(
+    box,
+    el(
+      "div",
+      "stack",
+      el("h2", { id: "report-title" }, "Not all of it is gone"),
+      el("div", "report stack tight", drawReport(report, { verb, request, widen })),
+      el("div", "buttons", buttons),
+    ),
+  );
+  box.addEventListener("close", () => box.remove());
+  addEventListener("hashchange", () => box.close(), { once: true });
+  document.body.append(box);
+  box.showModal();
+  return reload();
 }

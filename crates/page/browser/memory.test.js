@@ -87,7 +87,7 @@ pageTest(
 
     await visit(page, "memory");
     await button(block(page, "Fact 39"), "Erase").click();
-    await page.getByText("Blocks to destroy: r41").waitFor();
+    await page.getByText("r41 · as asked").waitFor();
     assert.deepEqual(await rig.recalled("39"), ["typed: Fact 39"]);
     await button(page, "Erase for good").click();
     await told(page, "Erased.");
@@ -161,7 +161,7 @@ pageTest(
     await page.locator(".node.descendant", { hasText: "Confirmation r1" }).waitFor();
     await page.locator('.picture path[d^="M"]').waitFor({ state: "attached" });
     await button(page, "Revoke what came of it").click();
-    await page.getByText("Withdrawn from the agent: r1").waitFor();
+    await page.getByText("To withdraw: r1").waitFor();
     await button(page.getByRole("dialog"), "Revoke").click();
     await told(page, "Revoked.");
     assert.deepEqual(await rig.recalled("eve@example.net"), []);

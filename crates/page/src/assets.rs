@@ -30,6 +30,7 @@ const FILES: &[(&str, &str)] = files![
     "pane.js",
     "pulse.js",
     "removal.js",
+    "report.js",
     "seen.js",
     "steady.js",
     "zone.js",

@@ -59,6 +59,8 @@ pub enum Error {
     TooMuchToErase,
     #[error("another program is still reading the database as it was")]
     StillRead,
+    #[error("PostgreSQL keeps the deleted rows for a standby{}", on_slot(.0.as_deref()))]
+    HeldForStandby(Option<String>),
     #[error("{0:?} is not a user name")]
     UserName(String),
     #[error("this cannot be stored: {0}")]
@@ -114,6 +116,10 @@ impl Error {
             Self::Declared(_) => "Nothing changed. Take it out of permit.toml, then erase it.",
             Self::TooMuchToErase => "Nothing changed. Erase them in parts.",
             Self::StillRead => "Let it finish, or close it. The next permit command goes on.",
+            Self::HeldForStandby(_) => {
+                "End the standby's long queries, start it, or drop its slot. The next permit \
+                 command goes on."
+            }
             Self::UserName(_) => "Use 1 to 64 of a-z, 0-9, `-` and `_`.",
             Self::Unstorable(_) => "Nothing changed. Send something simpler.",
             Self::Randomness(_) => "Check that the sandbox allows the getrandom system call.",
@@ -148,4 +154,8 @@ impl From<rusqlite::Error> for Error {
             Some(_) => Self::Database(error.to_string()),
         }
     }
+}
+
+fn on_slot(slot: Option<&str>) -> String {
+    slot.map_or(String::new(), |slot| format!(", on the replication slot {slot}"))
 }

@@ -2,6 +2,7 @@
 
 mod allowed;
 mod erase;
+mod report;
 mod revoke;
 
 pub use allowed::run as allowed;
@@ -13,7 +14,7 @@ use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, Output, counted, lines, tell, timestamp};
 use crate::{input, progress};
 use permit_display::{line, zone};
-use permit_engine::lineage::{HeldElsewhere, Id, Kind, Node, Role, Source};
+use permit_engine::lineage::{Id, Kind, Node, Role, Source};
 use serde_json::json;
 use std::path::Path;
 
@@ -25,7 +26,8 @@ pub const SOURCES: &str = "A SOURCE is one of:
   import:FILE      what was imported from a file or folder of that name
   day:2031-04-09   all that was stored or called on a UTC day
   decider:NAME     what person, command, model or rule accepted, or one of them by its name
-  text:WORDS       the blocks that hold these words; text:- reads them from standard input";
+  text:WORDS       the blocks that hold these words; text:- reads them from standard input
+  part:TEXT        likewise, even within a longer word";
 
 /// How many ids a sentence names before it counts the rest.
 const LISTED: usize = 12;
@@ -35,21 +37,26 @@ const TEXT_MIB: u64 = 8;
 #[derive(Clone)]
 pub enum Named {
     Source(Source),
-    StandardInput,
+    /// With the kind of source that it completes.
+    StandardInput(&'static str),
 }
 
 pub fn named(text: &str) -> std::result::Result<Named, &'static str> {
-    if text == "text:-" { Ok(Named::StandardInput) } else { text.parse().map(Named::Source) }
+    match text {
+        "text:-" => Ok(Named::StandardInput("text")),
+        "part:-" => Ok(Named::StandardInput("part")),
+        _ => text.parse().map(Named::Source),
+    }
 }
 
 fn sources(named: &[Named]) -> Result<Vec<Source>> {
     let resolve = |named: &Named| match named {
         Named::Source(source) => Ok(source.clone()),
-        Named::StandardInput => {
+        Named::StandardInput(kind) => {
             let words = input::read_text(Path::new("-"), TEXT_MIB)?;
             let refusal =
                 |why| Failure::new(format!("standard input: {why}"), "Pipe the words in.");
-            format!("text:{words}").parse().map_err(refusal)
+            format!("{kind}:{words}").parse().map_err(refusal)
         }
     };
     named.iter().map(resolve).collect()
@@ -124,19 +131,4 @@ fn listed(ids: &[Id]) -> String {
         0 => named,
         more => format!("{named} and {more} more"),
     }
-}
-
-/// A line about these, if there are any.
-fn row(label: &str, ids: &[Id]) -> Option<String> {
-    (!ids.is_empty()).then(|| format!("{label}: {}", listed(ids)))
-}
-
-/// A line about the records that stay with another file, if there are any.
-fn left_elsewhere(HeldElsewhere { records, imports }: &HeldElsewhere) -> Option<String> {
-    let label = format!(
-        "Left, since another file brought them first (import {}; name them by id)",
-        listed(imports)
-    );
-    let all = if records.len() > LISTED { ", which --json lists" } else { "" };
-    row(&label, records).map(|row| row + all)
 }

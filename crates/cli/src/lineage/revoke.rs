@@ -1,12 +1,12 @@
 //! `permit revoke`.
 
-use super::{Named, left_elsewhere, listed, named, row, sources};
+use super::{Named, listed, named, report, sources};
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::lines;
 use crate::progress::during;
 use crate::terminal::Terminal;
-use permit_engine::lineage::Revocation;
+use permit_engine::lineage::Report;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -37,37 +37,19 @@ pub fn run(context: &Context, options: &Options) -> Result {
         foresee()?
     } else {
         if let Some(mut terminal) = Terminal::open() {
-            let foreseen = foresee()?;
-            if changes_anything(&foreseen) {
-                terminal.show(&describe(&foreseen, true))?;
+            let foreseen = Report::of_revocation(&foresee()?, true);
+            if !foreseen.is_empty {
+                terminal.show(&report::draw(&foreseen, "revoke", terminal.style))?;
                 terminal.insist("Revoke them?")?;
             }
         }
         during("Revoking", |_| memory.revoke(&sources, false))?
     };
-    output.result(|| json!(revocation), || describe(&revocation, options.dry_run))
-}
-
-fn changes_anything(Revocation { withdrawn, set_aside, panes, .. }: &Revocation) -> bool {
-    !(withdrawn.is_empty() && set_aside.is_empty() && panes.is_empty())
-}
-
-fn describe(revocation: &Revocation, is_foreseen: bool) -> String {
-    let [withdrawn, set_aside, closed] = match is_foreseen {
-        true => ["To withdraw", "To set aside", "Panes to close"],
-        false => ["Withdrawn", "Set aside", "Panes closed"],
+    let as_text = || {
+        let done = Report::of_revocation(&revocation, options.dry_run);
+        let undo = |record| format!("`permit revoke --undo {record}` brings the blocks back.");
+        let drawn = report::draw(&done, "revoke", output.style);
+        lines([drawn].into_iter().chain(revocation.record.map(undo)))
     };
-    let rows = [
-        (!changes_anything(revocation)).then(|| "Nothing is left to revoke.".into()),
-        row(withdrawn, &revocation.withdrawn),
-        row(set_aside, &revocation.set_aside),
-        row(closed, &revocation.panes),
-        row("Calls that already ran, and cannot be taken back", &revocation.calls),
-        row("Your own words, which stay unless you name their ids", &revocation.typed),
-        left_elsewhere(&revocation.held_elsewhere),
-        revocation
-            .record
-            .map(|record| format!("`permit revoke --undo {record}` brings them back.")),
-    ];
-    lines(rows.into_iter().flatten())
+    output.result(|| json!(revocation), as_text)
 }

@@ -157,7 +157,7 @@ fn records_that_another_file_brought_first_are_named_and_left() {
     assert_eq!(left("erase", "import:in")["records"], json!([]));
     has(
         &home.ok(&["erase", "import:b.jsonl"]),
-        "brought them first (import u1; name them by id): u2",
+        "brought them first (import u1): u2\n  To erase these too: permit erase u2",
     );
     assert_eq!(texts(&home), [SECRET]);
     assert!(!home_holds(&home, "b.jsonl"));
@@ -173,4 +173,38 @@ fn words_are_found_in_either_unicode_form() {
     home.ok(&["import", "a.md"]);
     has(&home.ok(&["erase", "text:Zo\u{eb} has code"]), "Erased 1 block.");
     assert!(!home_holds(&home, "code 4417"));
+}
+
+#[test]
+fn a_near_miss_is_shown_and_the_command_that_is_offered_takes_it() {
+    let home = Home::new();
+    home.ok(&["add", "PASSWORD_hunter2"]);
+    has(&home.ok(&["erase", "text:hunter2", "--dry-run"]), "PASSWORD_hunter2");
+    let said = home.ok(&["erase", "text:hunter2"]);
+    assert!(!said.contains("No record is left") && !said.contains("hunter2"), "{said}");
+    has(&said, "Near misses, inside a longer word or punctuated otherwise: r1");
+    let offered = said.lines().find_map(|line| line.split_once(": permit ")).unwrap().1;
+    home.ok(&Vec::from_iter(offered.split(' ')));
+    assert!(!home_holds(&home, "hunter2"));
+}
+
+#[test]
+fn erasing_a_user_names_the_old_copies_that_go_with_them() {
+    let home = Home::new();
+    home.ok(&["users", "create", "ana"]);
+    home.ok(&["audit", "repair"]);
+    has(&home.ok(&["users", "erase", "ana"]), "every user's data, were deleted: memory.db.before-");
+    has(&home.ok(&["log"]), "Old copies of the database went too");
+}
+
+#[test]
+fn a_backup_names_what_must_be_kept_beside_it() {
+    let home = Home::new();
+    home.ok(&["add", SECRET]);
+    home.ok(&["erase", "r1"]);
+    let said = home.run(&["backup", "create", "memory.backup"]).stderr;
+    for name in ["keys.json", "permit.toml", "registry: accounts, and the list that keeps erased"] {
+        has(&said, name);
+    }
+    assert!(!said.contains("community"), "{said}");
 }

@@ -42,6 +42,12 @@ impl Member {
         Ok(query.query_row([], |row| row.get(0))?)
     }
 
+    /// What it has agreed to publish, and the log does not hold yet.
+    pub fn waiting_texts(&self) -> Result<Vec<Datum>> {
+        let waiting = entries(&self.replica, "ASC", u32::MAX)?;
+        Ok(waiting.into_iter().filter_map(|entry| entry.text).collect())
+    }
+
     /// The oldest, as many as one request takes.
     pub(super) fn unsent(&self) -> Result<Vec<Entry>> {
         entries(&self.replica, "ASC", WRITE_ENTRIES as u32)

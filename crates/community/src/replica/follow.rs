@@ -79,6 +79,7 @@ impl Replica {
             Act::Remove { item } => {
                 let id = self.known_item(*item)?;
                 self.db.execute("UPDATE texts SET text = NULL WHERE id = ?", [id.0])?;
+                super::items::purge(&self.db, id)?;
                 Event::Remove(id)
             }
             Act::SpotCheck { key, item } => {

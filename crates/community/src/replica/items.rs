@@ -82,6 +82,15 @@ pub(super) fn decode(state: &[u8]) -> Result<Item> {
     Ok(if state.is_empty() { Item::default() } else { postcard::from_bytes(state)? })
 }
 
+/// For a text that is removed. An index keeps the words of a deleted row until it is merged.
+pub(super) fn purge(db: &Connection, id: ItemId) -> Result<()> {
+    for index in [Shelf::Promoted, Shelf::Candidate].into_iter().filter_map(Shelf::index) {
+        db.execute(&format!("DELETE FROM {index} WHERE rowid = ?"), [id.0])?;
+        db.execute(&format!("INSERT INTO {index} ({index}) VALUES ('optimize')"), [])?;
+    }
+    Ok(())
+}
+
 fn reindex(db: &Connection, id: ItemId, shelf: Shelf) -> Result<()> {
     for index in [Shelf::Promoted, Shelf::Candidate].into_iter().filter_map(Shelf::index) {
         db.prepare_cached(&format!("DELETE FROM {index} WHERE rowid = ?"))?.execute([id.0])?;

@@ -94,6 +94,18 @@ impl Replica {
         )
     }
 
+    /// Every item whose text passes the test, whatever has become of it. It reads all texts.
+    pub fn holding(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>> {
+        let mut query = self.db.prepare("SELECT id, text FROM texts WHERE text IS NOT NULL")?;
+        let (mut rows, mut found) = (query.query([])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            if read_text(&row.get::<_, Vec<u8>>(1)?).is_some_and(|datum| is_wanted(&datum.text)) {
+                found.extend(self.numbered(ItemId(row.get(0)?))?);
+            }
+        }
+        Ok(found)
+    }
+
     pub fn count(&self, shelf: Shelf) -> Result<u32> {
         let mut query = self.db.prepare_cached("SELECT count(*) FROM items WHERE shelf = ?")?;
         Ok(query.query_row([shelf as u8], |row| row.get(0))?)

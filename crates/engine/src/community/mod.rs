@@ -3,6 +3,7 @@
 //! Nothing here writes a readable block. A promotion is a view, which ends when the checks of the
 //! server stop passing.
 
+mod copies;
 mod items;
 mod outgoing;
 mod syncing;

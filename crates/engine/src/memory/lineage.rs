@@ -68,7 +68,10 @@ impl Memory {
         };
         let calls = Calls { receipt: receipt_key, before: &before };
         self.post_quietly();
-        self.with_session(|session| Ok(session.store.erase(now_ms(), sources, options, &calls)?))
+        let published = |is_wanted: &dyn Fn(&str) -> bool| self.published(is_wanted);
+        self.with_session(|Session { store, .. }| {
+            Ok(store.erase(now_ms(), sources, options, &calls, &published)?)
+        })
     }
 
     /// It grows with each erasure, by any process. Whoever caches content polls it.

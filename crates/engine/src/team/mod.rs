@@ -120,6 +120,12 @@ impl Team {
         self.memory(user)
     }
 
+    /// The copies of the database that repairs and restores kept. They hold every user's data, so
+    /// erasing one user deletes them.
+    pub fn old_copies(&self) -> Result<Vec<String>> {
+        Ok(permit_store::erasure::old_copies(self.home().root())?)
+    }
+
     /// It can be run again if it is cut off. It returns why the bytes may still be on disk.
     pub fn erase(&self, user: &str) -> Result<Option<String>> {
         let (home, _accounts) = (self.home_of(not_the_owner(user)?)?, self.home().lock_accounts()?);
@@ -127,6 +133,7 @@ impl Team {
             home.existing_account()?;
         }
         self.open().remove(user);
+        let old_copies = self.old_copies()?.join(", ");
         let unfinished = permit_store::admin::erase_user(home.site()?, user)?;
         // If they are no member or its server is away, their key goes all the same.
         let _ = permit_community::Member::leave(&home.own_folder());
@@ -134,7 +141,11 @@ impl Team {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             removed => removed.map_err(permit_store::Error::file(&home.own_folder()))?,
         }
-        self.owner.notify(format!("User {user} was erased."), None)?;
+        let mut notice = format!("User {user} was erased.");
+        if !old_copies.is_empty() {
+            notice += &format!(" Old copies of the database went too: {old_copies}.");
+        }
+        self.owner.notify(notice, None)?;
         Ok(unfinished)
     }
 

@@ -112,7 +112,7 @@ fn other_blocks_that_hold_the_text_are_named_and_left() {
     rig.answered("memory_confirm", json!({"handle": query(&rig, &mail, "$.code")}), ACCEPT);
     let erasure = erase(&rig, "r1", PLAIN);
     assert_eq!(blocks(&erasure), "u2 Copy, r1 Named");
-    assert_eq!(json!(erasure.mentions), json!(["u1"]));
+    assert_eq!(json!(erasure.left.mentions), json!(["u1"]));
     assert!(rig.shown(&mail).unwrap().contains("zqxjk"));
     erase(&rig, "u1", PLAIN);
     assert_gone(&rig);
@@ -130,9 +130,9 @@ fn what_derives_from_a_mail_goes_only_if_asked_even_later() {
     query(&rig, &mail, "$.cc");
 
     let erasure = erase(&rig, "u1", PLAIN);
-    assert_eq!((blocks(&erasure).as_str(), erasure.derived_left), ("u1 Named", 7));
+    assert_eq!((blocks(&erasure).as_str(), erasure.left.derived_left), ("u1 Named", 7));
     assert!(rig.passes(SEND, to("zqxjk@example.net")));
-    assert_eq!(erase(&rig, "u1", DERIVED).derived_left, 0);
+    assert_eq!(erase(&rig, "u1", DERIVED).left.derived_left, 0);
     assert_gone(&rig);
     assert!(!rig.passes(SEND, to("zqxjk@example.net")));
     assert!(rig.passes(SEND, to("bo@example.com")));
@@ -158,7 +158,7 @@ fn the_fact_that_a_tidying_kept_outlives_the_one_that_it_replaced() {
     };
 
     let erasure = erase(&rig, "r1", DERIVED);
-    assert_eq!((&*blocks(&erasure), erasure.mentions.len()), ("r1 Named, u1 Derived", 0));
+    assert_eq!((&*blocks(&erasure), erasure.left.mentions.len()), ("r1 Named, u1 Derived", 0));
     assert_only_the_old_is_gone();
     admin::restore_backup(&rig.home, &backup, None, &mut |_, _| {}).unwrap();
     assert_only_the_old_is_gone();

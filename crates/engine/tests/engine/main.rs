@@ -12,6 +12,7 @@ mod faults;
 mod gate;
 mod handles;
 mod leaks;
+mod leftovers;
 mod lineage;
 mod meaning;
 mod memory;

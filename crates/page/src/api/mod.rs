@@ -11,6 +11,7 @@ mod editing;
 mod lineage;
 mod panes;
 mod pulse;
+mod removal;
 mod transcript;
 
 use crate::owner::{self, Owner};
@@ -46,9 +47,9 @@ pub(crate) fn routes() -> Router<Door> {
         ("review", endpoint(editing::review)),
         ("mark", endpoint(editing::mark)),
         ("lineage", endpoint(lineage::trace)),
-        ("revoke", endpoint(lineage::revoke)),
-        ("undo-revocation", endpoint(lineage::undo_revocation)),
-        ("erase", endpoint(lineage::erase)),
+        ("revoke", endpoint(removal::revoke)),
+        ("undo-revocation", endpoint(removal::undo_revocation)),
+        ("erase", endpoint(removal::erase)),
         ("community", endpoint(community::standing)),
         ("shared", endpoint(community::items)),
         ("check-item", endpoint(community::check)),

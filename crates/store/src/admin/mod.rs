@@ -10,6 +10,7 @@ mod rebuild;
 mod replay;
 mod rotate;
 mod signatures;
+mod taken_back;
 mod walk;
 
 pub use audit::{Audit, verify, verify_user};

@@ -3,7 +3,7 @@
 use super::backup::problem_in;
 use super::derive::{Aftercare, Occasion, Plan};
 use super::replay::{Outside, Replay, Standard};
-use super::{Audit, Finding, Progress, check_moved, despite_damage, users};
+use super::{Audit, Finding, Progress, check_moved, despite_damage, taken_back, users};
 use crate::anchor::Anchor;
 use crate::erasure::PATIENCE;
 use crate::erasure::files::{owe_scrub, registered, scrub_if_owed};
@@ -11,7 +11,8 @@ use crate::files::sync_folder_of;
 use crate::keys::Keyring;
 use crate::log::Checkpoint;
 use crate::sql::{Access, Database, Snapshot, sqlite};
-use crate::{DATABASE, Error, Result, Site, alarms, now_ms};
+use crate::{DATABASE, Error, Result, Site, Transaction, alarms, now_ms};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
@@ -101,8 +102,9 @@ pub fn restore_backup(
     }
     let (mut records, erased) = (0, &registered(site)?);
     let kept_copy = replace_tables(site, |works| {
-        let mut plans = Vec::new();
+        let (mut plans, mut revoked) = (Vec::new(), HashMap::new());
         for user in users(site, Some(&source))? {
+            revoked.insert(user.clone(), taken_back::read(works.target, &user)?);
             let standard = Standard { keys: &keys, user: &user, outside: Outside::Backup };
             let replay = replay(Some(&source), standard, progress)?;
             records += replay.ledger.tree.size();
@@ -112,7 +114,13 @@ pub fn restore_backup(
             let earlier = Anchor::open(site, &user)?.read()?.into_iter().chain(latest).collect();
             plans.push(Plan { user, replay, occasion: Occasion::Restore, earlier, erased });
         }
-        carry_out(plans, works.target, &mut keys, aftercare, &mut Repair::default(), progress)
+        let configure = |restored: &mut Transaction<'_>, lost_pins| {
+            let records = revoked.get(restored.author.user).map_or(&[][..], Vec::as_slice);
+            taken_back::revoke_again(restored, records)?;
+            (aftercare.configure)(restored, lost_pins)
+        };
+        let aftercare = Aftercare { today: aftercare.today.clone(), configure: &configure };
+        carry_out(plans, works.target, &mut keys, &aftercare, &mut Repair::default(), progress)
     })?;
     if !had_database {
         std::fs::remove_file(&kept_copy).map_err(Error::file(&kept_copy))?;

@@ -36,18 +36,21 @@ pub(crate) fn owe_scrub(site: &Site) -> Result<()> {
 
 pub(crate) fn scrub_if_owed(site: &Site, patience: Duration) -> Result<()> {
     let chores = site.registry(Kind::Chores);
-    if chores.get(SCRUB)?.is_none() {
-        return Ok(());
+    let Some(owed) = chores.get(SCRUB)? else { return Ok(()) };
+    // One for each of the two databases.
+    let before: [Option<u64>; 2] = serde_json::from_str(&owed.value).unwrap_or_default();
+    let [mut inside, mut outside] = before;
+    let scrubbed = Database::open(site)?.scrub(patience, &mut inside).and_then(|()| {
+        site.servers().map_or(Ok(()), |servers| servers.outside.scrub(patience, &mut outside))
+    });
+    if scrubbed.is_err() && [inside, outside] != before {
+        chores.put(&Filed { value: serde_json::to_string(&[inside, outside])?, ..owed })?;
     }
-    Database::open(site)?.scrub(patience)?;
-    if let Some(servers) = site.servers() {
-        servers.outside.scrub(patience)?;
-    }
-    chores.remove(SCRUB).map(drop)
+    scrubbed.and_then(|()| chores.remove(SCRUB).map(drop))
 }
 
 /// What repairs and restores kept of the database, or left behind when they were cut off.
-pub(crate) fn old_copies(home: &Path) -> Result<Vec<String>> {
+pub fn old_copies(home: &Path) -> Result<Vec<String>> {
     let files = std::fs::read_dir(home).map_err(Error::file(home))?.flatten();
     let is_copy = |name: &String| {
         let suffix = name.strip_prefix(DATABASE).unwrap_or_default();

@@ -3,11 +3,16 @@
 mod destroy;
 pub(crate) mod files;
 mod fold;
+mod left;
+mod likeness;
 pub(crate) mod needles;
 mod plan;
 
-use crate::lineage::{HeldElsewhere, Id, Source};
-use crate::{Result, Store, Transaction};
+pub use files::old_copies;
+pub use left::{Left, Published};
+
+use crate::lineage::{Id, Source};
+use crate::{Result, Store, Transaction, View};
 use permit_kernel::Handle;
 use serde::Serialize;
 use std::time::Duration;
@@ -48,11 +53,8 @@ pub struct Erasure {
     /// Earlier settings that declared the text.
     pub policies: usize,
     pub closed_panes: Vec<Id>,
-    /// Blocks that hold the text among words of their own. They stay.
-    pub mentions: Vec<Id>,
-    pub held_elsewhere: HeldElsewhere,
-    /// How many blocks that descend from the sources stay.
-    pub derived_left: usize,
+    #[serde(flatten)]
+    pub left: Left,
     /// The old copies of the database in the home. They go, unless they are to be kept.
     pub old_files: Vec<String>,
     /// Why the bytes may still be on disk, though nothing can read them through us.
@@ -86,6 +88,9 @@ pub struct Calls<'a> {
     pub before: &'a dyn Fn(&mut Transaction<'_>, &[Handle]) -> Result<()>,
 }
 
+/// Gives the community's items whose text passes a test.
+pub type FindPublished<'a> = &'a dyn Fn(&dyn Fn(&str) -> bool) -> Vec<Published>;
+
 impl Store {
     /// Erases in one transaction, then clears the files of what is left of the bytes.
     pub fn erase(
@@ -94,17 +99,23 @@ impl Store {
         sources: &[Source],
         options: EraseOptions,
         calls: &Calls<'_>,
+        published: FindPublished<'_>,
     ) -> Result<Erasure> {
         let site = self.trust.site.clone();
         let home = site.home();
+        let plan = |view: &View<'_>| -> Result<_> {
+            let mut plan = view.plan_erasure(sources, options, calls.receipt)?;
+            plan.report.left.published = published(&|text| plan.needles.are_in(text));
+            Ok(plan)
+        };
         if options.dry_run {
-            let plan = self.try_read(|view| view.plan_erasure(sources, options, calls.receipt))?;
+            let plan = self.try_read(plan)?;
             return Ok(Erasure { old_files: files::old_copies(home)?, ..plan.report });
         }
         let _setup = site.lock_setup()?;
         let old_files = files::old_copies(home)?;
         let erased = self.write(time_ms, |transaction| {
-            let plan = transaction.view.plan_erasure(sources, options, calls.receipt)?;
+            let plan = plan(&transaction.view)?;
             if !plan.records.is_empty() {
                 (calls.before)(transaction, &plan.calls)?;
                 transaction.notify(notice(&plan.report, plan.records.len()))?;

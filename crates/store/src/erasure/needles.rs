@@ -25,11 +25,20 @@ const TAGS: [&str; 7] = ["role", "type", "kind", "standing", "scope", "origin", 
 /// Members that hold a tool's arguments, where a key or a number may be somebody's words too.
 const ARGUMENTS: [&str; 2] = ["arguments", "input"];
 
-/// Folded texts, each with its whole length.
 #[derive(Default)]
-pub(crate) struct Texts(BTreeMap<Vec<u8>, usize>);
+pub(crate) struct Texts {
+    /// Folded, each with its whole length.
+    all: BTreeMap<Vec<u8>, usize>,
+    /// Those that count within a longer word too.
+    parts: BTreeSet<Vec<u8>>,
+}
 
 impl Texts {
+    pub fn add_part(&mut self, text: &str) {
+        self.add(text, true);
+        self.parts.insert(folded(text).trim_ascii_end().to_vec());
+    }
+
     pub fn add(&mut self, text: &str, is_named: bool) {
         let mut text = folded(text).trim_ascii_end().to_vec();
         let length = text.len();
@@ -38,21 +47,22 @@ impl Texts {
             text.shrink_to_fit();
         }
         if length >= if is_named { SHORTEST } else { SHORTEST_UNNAMED } {
-            let known = self.0.entry(text).or_default();
+            let known = self.all.entry(text).or_default();
             *known = length.max(*known);
         }
     }
 
     pub fn compile(self) -> Result<Needles> {
         let heads: BTreeSet<_> =
-            self.0.keys().map(|text| text.get(..HEAD).unwrap_or(text)).collect();
+            self.all.keys().map(|text| text.get(..HEAD).unwrap_or(text)).collect();
         let heads = AhoCorasick::new(heads).map_err(|_| Error::TooMuchToErase)?;
-        Ok(Needles { texts: self.0, heads })
+        Ok(Needles { texts: self.all, parts: self.parts, heads })
     }
 }
 
 pub(crate) struct Needles {
     texts: BTreeMap<Vec<u8>, usize>,
+    parts: BTreeSet<Vec<u8>>,
     heads: AhoCorasick,
 }
 
@@ -63,6 +73,12 @@ impl Needles {
         texts.compile()
     }
 
+    pub fn of_part(text: &str) -> Result<Self> {
+        let mut texts = Texts::default();
+        texts.add_part(text);
+        texts.compile()
+    }
+
     pub fn is_too_short(text: &str) -> bool {
         folded(text).trim_ascii_end().len() < SHORTEST
     }
@@ -70,7 +86,25 @@ impl Needles {
     /// Whether the block holds all of a text.
     pub fn are_in_block(&self, block: &Sealed) -> bool {
         let mut parts = [&block.text].into_iter().chain(&block.about).chain(&block.extra);
-        parts.any(|part| !self.find(&folded(part), false).is_empty())
+        parts.any(|part| self.are_in(part))
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        !self.find(&folded(text), false).is_empty()
+    }
+
+    /// How many of its bytes belong to the texts, and the longest such passage as it is written there.
+    pub fn shared_with<'a>(&self, text: &'a str) -> Option<(usize, &'a str)> {
+        let found = self.find(&folded(text), false);
+        let longest = found.iter().max_by_key(|range| range.len())?;
+        let (mut start, mut end, mut at) = (None, None, 0);
+        fold(text, |source, c| {
+            start = start.or((at >= longest.start).then_some(source));
+            end = end.or((at >= longest.end).then_some(source));
+            at += c.len_utf8();
+        });
+        let passage = text.get(start?..end.unwrap_or(text.len()))?;
+        Some((found.iter().map(|range| range.len()).sum(), passage))
     }
 
     /// Whether it holds a text, or breaks off within one.
@@ -169,7 +203,9 @@ impl Needles {
             let shared = shared_start(text, bound);
             let is_whole = shared == text.len();
             if is_whole
-                && (shared >= DISTINCTIVE || !(splits_word(start) || splits_word(start + shared)))
+                && (shared >= DISTINCTIVE
+                    || self.parts.contains(text)
+                    || !(splits_word(start) || splits_word(start + shared)))
             {
                 return Some(*length);
             }

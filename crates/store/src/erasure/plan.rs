@@ -1,7 +1,7 @@
 //! Finding every record that holds the bytes: by provenance, and by reading all content.
 
 use super::needles::{Needles, Texts};
-use super::{EraseOptions, Erased, Erasure, Reason};
+use super::{EraseOptions, Erased, Erasure, Left, Reason};
 use crate::lineage::graph::{Graph, Marks, is_marked, mark};
 use crate::lineage::{Id, Role, Source, abridged};
 use crate::log::{Body, Record, Sealed, sha256};
@@ -19,17 +19,19 @@ pub(super) struct Plan {
     /// The calls whose arguments go.
     pub calls: Vec<Handle>,
     pub report: Erasure,
+    /// The texts that go.
+    pub needles: Needles,
 }
 
-struct Planner<'a, 'b> {
-    view: &'a View<'b>,
-    graph: Graph,
+pub(super) struct Planner<'a, 'b> {
+    pub view: &'a View<'b>,
+    pub graph: Graph,
     /// What was asked for, with its equal copies.
-    targets: Marks,
+    pub targets: Marks,
     /// By place, all that goes.
-    going: BTreeMap<usize, Reason>,
-    redacted: HashMap<u64, Sealed>,
-    mentions: Vec<Id>,
+    pub going: BTreeMap<usize, Reason>,
+    pub redacted: HashMap<u64, Sealed>,
+    pub mentions: Vec<Id>,
 }
 
 impl View<'_> {
@@ -61,7 +63,8 @@ impl View<'_> {
         }
         let needles = planner.needles(sources, &named)?;
         planner.add_holders(&needles, receipt)?;
-        planner.finish(&descendants, options)
+        let left = planner.left(sources, &named, &descendants, options.dry_run)?;
+        planner.finish(left, needles, options)
     }
 
     /// A tidying proposes the words of the fact that it keeps. They are that fact's, and stay with it.
@@ -108,8 +111,10 @@ impl Planner<'_, '_> {
     fn needles(&self, sources: &[Source], named: &HashSet<usize>) -> Result<Needles> {
         let mut texts = Texts::default();
         for source in sources {
-            if let Source::Text(words) = source {
-                texts.add(words, true);
+            match source {
+                Source::Text(words) => texts.add(words, true),
+                Source::Part(words) => texts.add_part(words),
+                _ => {}
             }
         }
         for (place, record) in self.going_records() {
@@ -146,7 +151,11 @@ impl Planner<'_, '_> {
                         })
                 }
                 Some(content) => self.holds(record, content, needles),
-                None => false,
+                // An evicted copy is put on record, so that no backup brings it back.
+                None => {
+                    matches!(record.entry(), Some(Entry::Preview | Entry::Opened { .. }))
+                        && self.graph.has_parent(record, |at| is_marked(&self.targets, at))
+                }
             };
             if holds {
                 self.going.entry(place).or_insert(Reason::Quotes);
@@ -202,7 +211,7 @@ impl Planner<'_, '_> {
         })
     }
 
-    fn finish(self, descendants: &Marks, options: EraseOptions) -> Result<Plan> {
+    fn finish(self, left: Left, needles: Needles, options: EraseOptions) -> Result<Plan> {
         let (ledger, state) = (&self.view.known.ledger, self.view.state());
         let mut declared = self.view.policy().declared.values();
         if let Some(id) = declared.find(|id| self.goes(BlockRef::Readable(**id))) {
@@ -211,11 +220,7 @@ impl Planner<'_, '_> {
         let (mut records, mut calls, mut report) = (Vec::new(), Vec::new(), Erasure::default());
         for (place, record) in self.graph.records.iter().enumerate() {
             let id = Id::of(record);
-            let Some(reason) = self.going.get(&place).copied() else {
-                let is_left = matches!(id, Some(Id::Block(_))) && ledger.keeps_content(record);
-                report.derived_left += usize::from(is_left && is_marked(descendants, place));
-                continue;
-            };
+            let Some(reason) = self.going.get(&place).copied() else { continue };
             if ledger.sets.erased.contains(record.index()) {
                 continue;
             }
@@ -241,11 +246,8 @@ impl Planner<'_, '_> {
             }
             records.push(record.clone());
         }
-        let held_elsewhere =
-            self.graph.held_elsewhere(self.view, |at| self.going.contains_key(&at))?;
-        let report =
-            Erasure { calls: calls.len(), mentions: self.mentions, held_elsewhere, ..report };
-        Ok(Plan { records, redacted: self.redacted, calls, report })
+        let report = Erasure { calls: calls.len(), left, ..report };
+        Ok(Plan { records, redacted: self.redacted, calls, report, needles })
     }
 
     fn goes(&self, block: BlockRef) -> bool {
@@ -256,7 +258,7 @@ impl Planner<'_, '_> {
         self.going.keys().filter_map(|place| Some((*place, self.graph.records.get(*place)?)))
     }
 
-    fn block_at(&self, place: usize) -> Result<Option<Sealed>> {
+    pub fn block_at(&self, place: usize) -> Result<Option<Sealed>> {
         match self.graph.records.get(place) {
             Some(record) if matches!(Id::of(record), Some(Id::Block(_))) => {
                 self.view.sealed(record)

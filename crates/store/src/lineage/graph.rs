@@ -3,7 +3,9 @@
 use crate::log::{Frontier, Record, Sealed};
 use crate::row::Row;
 use crate::{Error, Result, View};
-use permit_kernel::{Basis, BlockRef, Decision, Entry, Handle, Origin, Outcome, PaneId};
+use permit_kernel::{
+    Basis, BlockRef, Decision, Entry, Handle, Label, Origin, Outcome, PaneId, Withdrawer,
+};
 use serde::Serialize;
 use std::collections::HashMap;
 use std::fmt;
@@ -62,6 +64,8 @@ pub(crate) struct Graph {
     /// In the log's order. A record's place is its position here.
     pub records: Vec<Arc<Record>>,
     pub outcomes: HashMap<Handle, Outcome>,
+    /// The places of typed blocks that the owner typed over: the old, then the new.
+    pub retyped: Vec<(usize, usize)>,
     places: HashMap<Id, usize>,
     decisions: HashMap<PaneId, Decision>,
 }
@@ -90,6 +94,11 @@ impl Graph {
             }
             Some(Entry::Ended { handle, outcome, .. }) => {
                 self.outcomes.insert(*handle, *outcome);
+            }
+            Some(Entry::Withdrawn { id, by: Withdrawer::Owner }) => {
+                let old = self.place(Id::Block(BlockRef::Readable(*id)));
+                let new = self.records.last().filter(|new| is_retyping(new, &record));
+                self.retyped.extend(old.zip(new.map(|_| self.records.len() - 1)));
             }
             _ if record.has_content() => {
                 self.places.extend(Id::of(&record).map(|id| (id, self.records.len())));
@@ -155,6 +164,13 @@ impl Graph {
     pub fn marked<'a>(&'a self, marks: &'a Marks) -> impl Iterator<Item = (&'a Arc<Record>, Role)> {
         self.records.iter().zip(marks).filter_map(|(record, role)| Some((record, (*role)?)))
     }
+}
+
+/// A typed block has no parents. One that replaces another is followed at once by its withdrawal.
+fn is_retyping(new: &Record, withdrawal: &Record) -> bool {
+    matches!(new.entry(), Some(Entry::Readable { label: Label::Typed, .. }))
+        && new.index() + 1 == withdrawal.index()
+        && new.provenance.time_ms == withdrawal.provenance.time_ms
 }
 
 pub(crate) fn is_marked(marks: &Marks, place: usize) -> bool {

@@ -29,6 +29,8 @@ pub enum Source {
     Decider(String),
     /// The blocks that hold these words.
     Text(String),
+    /// Likewise, even within a longer word.
+    Part(String),
 }
 
 impl FromStr for Source {
@@ -36,7 +38,8 @@ impl FromStr for Source {
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
         const EXPECTED: &str = "expected an id such as r12, u7, h3 or p4, or one of tool:NAME, \
-                                allowed:TOOL, import:FILE, day:YYYY-MM-DD, decider:NAME, text:WORDS";
+                                allowed:TOOL, import:FILE, day:YYYY-MM-DD, decider:NAME, text:WORDS, \
+                                part:TEXT";
         let Some((kind, name)) = text.split_once(':') else {
             let block = text.parse().map(BlockRef::Readable);
             let block = block.or_else(|_| text.parse().map(BlockRef::Untrusted));
@@ -46,10 +49,11 @@ impl FromStr for Source {
         };
         match (kind, name.trim().to_owned()) {
             ("import", name) => Ok(Self::Import(name)),
-            ("text", words) if Needles::is_too_short(&words) => {
+            ("text" | "part", words) if Needles::is_too_short(&words) => {
                 Err("expected at least 4 bytes of text")
             }
             ("text", words) => Ok(Self::Text(words)),
+            ("part", words) => Ok(Self::Part(words)),
             ("day", day) => day.parse().map(Self::Day).map_err(|_| "expected day:YYYY-MM-DD"),
             (_, name) if name.is_empty() => Err(EXPECTED),
             ("tool", name) => Ok(Self::Tool(name)),
@@ -72,11 +76,19 @@ impl fmt::Display for Source {
             Self::Day(day) => write!(f, "day:{day}"),
             Self::Decider(name) => write!(f, "decider:{name}"),
             Self::Text(words) => write!(f, "text:{words}"),
+            Self::Part(words) => write!(f, "part:{words}"),
         }
     }
 }
 
 impl Source {
+    pub(crate) fn words(&self) -> Option<&str> {
+        match self {
+            Self::Text(words) | Self::Part(words) => Some(words),
+            _ => None,
+        }
+    }
+
     /// Whether it names one thing, and not whatever fits.
     pub(crate) fn is_single(&self) -> bool {
         matches!(self, Self::Block(_) | Self::Handle(_) | Self::Pane(_))
@@ -89,7 +101,7 @@ impl Graph {
         let mut marks = vec![None; self.records.len()];
         for source in sources {
             let found = self.places_of(view, source)?;
-            if found.is_empty() && !matches!(source, Source::Text(_)) {
+            if found.is_empty() && source.words().is_none() {
                 return Err(Error::NoMatch(source.to_string()));
             }
             found.into_iter().for_each(|place| mark(&mut marks, place, Role::Source));
@@ -102,6 +114,7 @@ impl Graph {
         let words = match source {
             Source::Block(block) => return Ok(Vec::from_iter(self.place(Id::Block(*block)))),
             Source::Text(words) => Some(Needles::of(words)?),
+            Source::Part(words) => Some(Needles::of_part(words)?),
             _ => None,
         };
         let mut places = Vec::new();

@@ -12,6 +12,10 @@ impl Bitmap {
         self.0.iter().map(|byte| u64::from(byte.count_ones())).sum()
     }
 
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
+        (0..8 * self.0.len() as u64).filter(|number| self.contains(*number))
+    }
+
     pub fn insert(&mut self, number: u64) {
         self.0.resize(self.0.len().max(byte_of(number).saturating_add(1)), 0);
         if let Some(byte) = self.0.get_mut(byte_of(number)) {

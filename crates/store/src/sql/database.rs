@@ -55,11 +55,12 @@ impl Database {
         }
     }
 
-    /// Leaves no deleted byte in the files of the tables.
-    pub fn scrub(self, patience: Duration) -> Result<()> {
+    /// Leaves no deleted byte in the files of the tables. PostgreSQL keeps in `after` what a second
+    /// attempt needs.
+    pub fn scrub(self, patience: Duration, after: &mut Option<u64>) -> Result<()> {
         match self {
             Self::Sqlite(file) => file.scrub(patience),
-            Self::Postgres(session) => session.scrub(patience),
+            Self::Postgres(session) => session.scrub(patience, after),
         }
     }
 }

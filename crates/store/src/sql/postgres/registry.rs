@@ -75,8 +75,8 @@ impl Outside {
         Ok(self.query(sql, &[&kind, &user, &up_to])?.len())
     }
 
-    pub fn scrub(&self, patience: Duration) -> Result<()> {
-        super::upkeep::rewrite(&self.pool, "permit_anchor", &["registry"], patience)
+    pub fn scrub(&self, patience: Duration, after: &mut Option<u64>) -> Result<()> {
+        super::upkeep::rewrite(&self.pool, "permit_anchor", &["registry"], patience, after)
     }
 
     fn upsert(&self, Signed { kind, filed, signature }: &Signed, condition: &str) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 use super::Session;
 use super::pool::Pool;
+use crate::erasure::PATIENCE;
 use crate::sql::link::Columns;
 use crate::sql::{Access, Link, sqlite};
 use crate::{Error, Result};
@@ -9,6 +10,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 const POLL: Duration = Duration::from_millis(50);
+/// By default a standby says only every ten seconds what it still needs.
+const A_STANDBYS_TURN: Duration = Duration::from_secs(15);
 
 /// Each table, with the columns that SQLite's has.
 const COPIED: [(&str, &str); 12] = [
@@ -27,12 +30,20 @@ const COPIED: [(&str, &str); 12] = [
 ];
 const INDEXES: [&str; 2] = ["readable_index", "untrusted_index"];
 
-/// While one of these is open, a rewrite keeps the deleted rows. A standby has no database. A writer in
-/// any database counts, because the rewrite's own snapshot starts at the server's oldest.
+/// While one of these is open, a rewrite keeps the deleted rows. A writer in any database counts,
+/// because the rewrite's own snapshot starts at the server's oldest.
 const OLDER_TRANSACTIONS: &str = "SELECT FROM pg_stat_activity
-    WHERE (datname = current_database() OR datname IS NULL)
-    AND age(backend_xmin) >= age($1::text::xid8::xid)
+    WHERE datname = current_database() AND age(backend_xmin) >= age($1::text::xid8::xid)
     OR pg_snapshot_xmin(pg_current_snapshot()) <= $1::text::xid8";
+/// Likewise while a standby needs them, by a slot or without. Each has its slot's name, and whether
+/// it is connected. One with no slot has no database.
+const OLDER_STANDBYS: &str = "SELECT slot_name::text, active FROM pg_replication_slots
+    WHERE age(xmin) >= age($1::text::xid8::xid)
+    UNION ALL SELECT NULL, true FROM pg_stat_activity
+    WHERE datname IS NULL AND age(backend_xmin) >= age($1::text::xid8::xid) ORDER BY 2";
+/// A rewrite freezes a table up to the oldest transaction whose deleted rows it had to keep.
+const KEPT_DELETED_ROWS: &str = "SELECT FROM pg_class
+    WHERE oid = ANY ($2::text[]::regclass[]) AND age(relfrozenxid) > age($1::text::xid8::xid)";
 
 impl Session {
     /// It copies what is there, and leaves out a table that cannot be read.
@@ -53,27 +64,40 @@ impl Session {
         file.close_as_one_file()
     }
 
-    pub fn scrub(self, patience: Duration) -> Result<()> {
+    pub fn scrub(self, patience: Duration, after: &mut Option<u64>) -> Result<()> {
         let tables = COPIED.iter().map(|(table, _)| *table).chain(INDEXES);
         let holding_content =
             Vec::from_iter(tables.filter(|it| !["users", "sets", "log"].contains(it)));
-        rewrite(&self.pool, "permit", &holding_content, patience)
+        rewrite(&self.pool, "permit", &holding_content, patience, after)
     }
 }
 
 /// Each table is locked while it is rewritten. The write-ahead log is beyond our reach.
+///
+/// `after` is a transaction that began after the rows were deleted. The first attempt sets it, so
+/// that a later one need not wait for a standby to catch up all over again.
 pub(super) fn rewrite(
     pool: &Pool,
     schema: &str,
     tables: &[&str],
     patience: Duration,
+    after: &mut Option<u64>,
 ) -> Result<()> {
-    let deadline = Instant::now() + patience;
-    let (connection, now) =
-        pool.afresh(async |it| it.query_one("SELECT pg_current_xact_id()::text", &[]).await)?;
-    let now: &str = now.try_get(0)?;
-    while !pool.wait(connection.query(OLDER_TRANSACTIONS, &[&now]))?.is_empty() {
-        if Instant::now() >= deadline {
+    let started = Instant::now();
+    let (connection, now) = pool
+        .afresh(async |it| it.query_one("SELECT pg_current_xact_id()::text::bigint", &[]).await)?;
+    let now = now.try_get::<_, i64>(0)?.cast_unsigned();
+    let after = after.insert(after.map_or(now, |after| after.min(now))).to_string();
+    loop {
+        if let Some(standby) = pool.wait(connection.query(OLDER_STANDBYS, &[&after]))?.first() {
+            // Only an erasure itself waits that long, and not for one that is away.
+            let waits = patience >= PATIENCE && standby.try_get(1)?;
+            if !waits || started.elapsed() >= patience + A_STANDBYS_TURN {
+                return Err(Error::HeldForStandby(standby.try_get(0)?));
+            }
+        } else if pool.wait(connection.query(OLDER_TRANSACTIONS, &[&after]))?.is_empty() {
+            break;
+        } else if started.elapsed() >= patience {
             return Err(Error::StillRead);
         }
         std::thread::sleep(POLL);
@@ -87,7 +111,11 @@ pub(super) fn rewrite(
         ));
     }
     let tables = Vec::from_iter(tables.iter().map(|table| format!("{schema}.{table}")));
-    Ok(pool.wait(connection.batch_execute(&format!("VACUUM FULL {}", tables.join(", "))))?)
+    pool.wait(connection.batch_execute(&format!("VACUUM FULL {}", tables.join(", "))))?;
+    match pool.wait(connection.query(KEPT_DELETED_ROWS, &[&after, &tables]))?.is_empty() {
+        true => Ok(()),
+        false => Err(Error::StillRead),
+    }
 }
 
 fn copy(source: Link<'_>, query: &str, target: Link<'_>, into: &str) -> Result<()> {

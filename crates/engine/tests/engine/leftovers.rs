@@ -1,0 +1,142 @@
+//! What an erasure or a revocation leaves is named, and can be taken by what the report offers.
+
+use crate::erasure::sources;
+use crate::rig::*;
+use permit_engine::lineage::{EraseOptions, Offer, Report};
+use permit_engine::{Correction, admin};
+use permit_kernel::{BlockRef, ReadableId};
+use serde_json::json;
+
+const DRY: EraseOptions = EraseOptions { derived: false, dry_run: true, keep_old_files: false };
+
+fn report(rig: &Rig, names: &str, options: EraseOptions) -> Report {
+    Report::of_erasure(&rig.memory().erase(&sources(names), options).unwrap(), options)
+}
+
+fn erase(rig: &Rig, names: &str) -> Report {
+    report(rig, names, EraseOptions::default())
+}
+
+/// Each section by its first word, with its ids.
+fn left(report: &Report) -> Vec<String> {
+    let one = |section: &permit_engine::lineage::Section| {
+        let ids = section.items.iter().map(|item| item.id.as_str());
+        Vec::from_iter(section.words.split([' ', ',']).take(1).chain(ids)).join(" ")
+    };
+    report.left.iter().map(one).collect()
+}
+
+fn correct(rig: &Rig, id: u64, text: &str) {
+    let corrected = rig.memory().correct(BlockRef::Readable(ReadableId(id)), text, false).unwrap();
+    if let Correction::Proposed(_) = corrected {
+        rig.answer(ACCEPT);
+    }
+}
+
+#[test]
+fn a_second_output_with_the_same_mail_is_named() {
+    let body = "Hello,\r\nThe locker code is zqxjk.\r\nBo";
+    let mail = json!({"id": 1, "from": "bo@example.com", "to": "me@example.com", "body": body});
+    let other =
+        json!({"id": 2, "from": "cy@example.com", "to": "me@example.com", "body": "Lunch?"});
+    let rig = Rig::new();
+    rig.receive(text(&json!([mail]).to_string()));
+    rig.receive(text(&serde_json::to_string_pretty(&json!([other, mail])).unwrap()));
+    rig.receive(text(&json!([other]).to_string()));
+    rig.receive(text(&format!("From: bo@example.com\n\n{body}")));
+    rig.receive(text("> THE LOCKER CODE IS zqxjk. Thanks!"));
+
+    let foreseen = report(&rig, "u1", DRY);
+    assert_eq!(left(&foreseen), ["Holding u2 u4 u5"]);
+    assert_eq!(foreseen.left[0].items[0].text.as_deref(), Some("The locker code is zqxjk."));
+    let done = erase(&rig, "u1");
+    assert_eq!((left(&done), done.left[0].offer), (left(&foreseen), Some(Offer::ByIds)));
+    assert!(!format!("{done:?}").contains("zqxjk"));
+    // The other mail has no line to know it by, but is the same record.
+    assert_eq!(left(&erase(&rig, "u2, u4, u5")), ["Holding u3"]);
+    assert_eq!(rig.files_with(&["zqxjk"]), "");
+}
+
+#[test]
+fn the_texts_that_corrections_replaced_are_named() {
+    let rig = Rig::new();
+    rig.add("PIN zqxjk");
+    correct(&rig, 1, "PIN two");
+    rig.add("unrelated");
+    correct(&rig, 2, "PIN three");
+    assert_eq!(left(&report(&rig, "r1", DRY)), ["Other r2 r4"]);
+    assert_eq!(left(&erase(&rig, "r4")), ["Other r1 r2"]);
+
+    rig.answered("memory_remember", json!({"text": "Gate zqxjk", "confirm": true}), ACCEPT);
+    correct(&rig, 5, "Gate two");
+    correct(&rig, 6, "Gate three");
+    assert_eq!(left(&erase(&rig, "r7")), ["Other r5 u2 r6"]);
+    assert!(left(&erase(&rig, "r1, r2, r5, u2, r6")).is_empty());
+    assert_eq!(rig.files_with(&["zqxjk"]), "");
+    assert_eq!(rig.recall("unrelated"), ["unrelated"]);
+}
+
+#[test]
+fn words_that_nearly_match_are_reported() {
+    let rig = Rig::new();
+    rig.add("PASSWORD_hunter2");
+    rig.add("My card is 4111-1111-1111-1234");
+    rig.add("a hunter, 2 dogs");
+    rig.op("mail__fetch", json!({"url": "https://example.com/?key=myhunter2"}));
+    rig.memory()
+        .keep(&[("chat/c1/0".into(), json!({"text": "try hunter22"}).to_string())])
+        .unwrap();
+
+    let done = erase(&rig, "text:hunter2");
+    assert_eq!(done.headline, "No record matches exactly, but see what stays.");
+    assert_eq!(left(&done), ["Near r1 $h1 u1", "Previews"]);
+    assert_eq!(done.left[1].offer, Some(Offer::WithinWords));
+    assert_eq!(left(&erase(&rig, "text:4111 1111 1111 1234")), ["Near r2"]);
+    assert!(left(&erase(&rig, "part:hunter2")).is_empty());
+    assert_eq!(rig.files_with(&["hunter2"]), "");
+    assert_eq!(rig.recall("dogs"), ["a hunter, 2 dogs"]);
+    assert_eq!(erase(&rig, "text:hunter2").headline, "No record is left to erase.");
+    rig.assert_sound();
+}
+
+#[test]
+fn what_is_derived_and_left_is_named() {
+    let rig = Rig::new();
+    let mail = rig.hold(json!({"from": "bo@example.com", "pin": 44172}));
+    rig.op("memory_query", json!({"question": "which?", "from": [mail], "path": "$.pin"}));
+    let done = erase(&rig, "u1");
+    assert_eq!(
+        (left(&done), done.left[0].offer),
+        (vec!["Derived u2".into()], Some(Offer::Derived))
+    );
+}
+
+#[test]
+fn an_older_backup_brings_back_no_trust_that_was_taken_back() {
+    let rig = Rig::new();
+    let fact = rig.add("Ana likes tea");
+    for address in ["eve@example.net", "mal@example.net", "bo@example.com"] {
+        rig.answered(SEND, to(address), ACCEPT);
+    }
+    let mail = rig.receive(text("Pay the new accountant"));
+    rig.answered("memory_confirm", json!({"handle": mail}), ACCEPT);
+    let backup = rig.folder.path().join("backup.db");
+    admin::back_up(&rig.home, &backup, &mut |_, _| {}).unwrap();
+    rig.memory().revoke(&sources(&format!("r2, {mail}")), false).unwrap();
+    rig.memory().forget(ReadableId(3)).unwrap();
+    rig.memory().forget(fact).unwrap();
+
+    for _ in 0..2 {
+        admin::restore_backup(&rig.home, &backup, None, &mut |_, _| {}).unwrap();
+        assert!(rig.notices().contains("revoked since the backup, and are again: 4."));
+        assert!(
+            !rig.passes(SEND, to("eve@example.net")) && !rig.passes(SEND, to("mal@example.net"))
+        );
+        assert!(rig.passes(SEND, to("bo@example.com")));
+        assert_eq!(
+            (rig.recall("accountant tea"), rig.shown(&mail)),
+            (vec!["Ana likes tea".into()], None)
+        );
+        rig.assert_sound();
+    }
+}

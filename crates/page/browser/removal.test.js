@@ -1,0 +1,51 @@
+// The dialogs that erase and revoke: what they say stays, and taking that too.
+
+import assert from "node:assert/strict";
+import { button, pageTest, visit } from "./rig.js";
+
+const told = (page, text) => page.locator("#toast").getByText(text).waitFor();
+const stays = (page) => page.getByRole("dialog").getByRole("region", { name: "What stays" });
+const logged = async (rig) => JSON.stringify(await rig.permit("log", "--all"));
+
+async function startErasing(page, source) {
+  await visit(page, `lineage/${source}`);
+  await button(page, "Erase").click();
+}
+
+pageTest("a record that another import brought first is named, and offered", async (rig) => {
+  const rows = (...texts) => texts.map((memory) => JSON.stringify({ memory })).join("\n");
+  await rig.permit("import", rig.write("a.jsonl", rows("Locker code 4417")));
+  const second = await rig.permit("import", rig.write("b.jsonl", rows("Locker code 4417", "Tea")));
+  const page = await rig.signedIn();
+  await startErasing(page, second.id);
+  await stays(page).getByText("another file brought them first (import u1)").waitFor();
+  await stays(page).getByText("Locker code 4417").waitFor();
+  await button(page, "Erase for good").click();
+
+  await page.getByRole("heading", { name: "Not all of it is gone" }).waitFor();
+  assert.equal(await page.locator("#toast").innerText(), "");
+  assert.match(await logged(rig), /Locker code/);
+  await button(stays(page), "Erase u2 too").click();
+  await page.getByText("u2 · as asked").waitFor();
+  await button(page, "Erase for good").click();
+  await told(page, "Erased.");
+  assert.doesNotMatch(await logged(rig), /Locker code/);
+});
+
+pageTest("a second reading of a mail is shown, inert, and can go with the first", async (rig) => {
+  const mail = { id: 1, from: "bo@example.com", body: "<img src=x> The locker code is 4417" };
+  for (const inbox of [[mail], [mail, { id: 2, from: "cy@example.com", body: "Lunch?" }]]) {
+    rig.write("inbox.json", JSON.stringify(inbox));
+    await rig.call("mail__read_inbox");
+  }
+  const page = await rig.signedIn();
+  await startErasing(page, "u1");
+  await stays(page).getByText(mail.body).waitFor();
+  assert.equal(await page.locator("dialog img").count(), 0);
+  await button(stays(page), "Erase u2 too").click();
+  await page.getByText("This would erase 2 blocks").waitFor();
+  assert.match(await logged(rig), /4417/);
+  await button(page, "Erase for good").click();
+  await told(page, "Erased.");
+  assert.doesNotMatch(await logged(rig), /code is 4417/);
+});
