@@ -175,7 +175,8 @@ impl Turn<'_> {
 
     /// Drops whole turns until it fits. None if the last one alone does not.
     fn fitted_request(&mut self) -> Result<Option<Request>> {
-        let mut request = blank_request(self.engine.memory().inline_catalog()?);
+        let memory = self.engine.memory();
+        let mut request = blank_request(memory.inline_catalog()?, memory.today());
         let mut fits = |messages| {
             request.messages = messages;
             self.model.likely_fits(&request)
@@ -245,8 +246,8 @@ impl Turn<'_> {
     }
 }
 
-fn blank_request(Catalog { instructions, tools }: Catalog) -> Request {
-    let today = jiff::ZonedDateTime::now().strftime("%A, %F");
+fn blank_request(Catalog { instructions, tools }: Catalog, today: jiff::civil::Date) -> Request {
+    let today = today.strftime("%A, %F");
     let system =
         format!("{}\n{instructions}\n\nToday is {today}.", include_str!("instructions.txt"));
     let tool =

@@ -1,8 +1,9 @@
 //! What every command starts from. Nothing is opened until a command asks for it.
 
 use crate::failure::{Failure, Result};
-use crate::output::Output;
-use permit_engine::{Home, Memory};
+use crate::output::{Output, print_times_in};
+use permit_engine::{Config, Home, Memory};
+use std::io::IsTerminal;
 use std::{env, path::PathBuf};
 
 pub struct Context {
@@ -21,7 +22,11 @@ impl Context {
 
     pub fn home(&self) -> Result<Home> {
         let home = Home::locate(self.home.clone())?;
-        Ok(home.for_user(self.user.as_deref().unwrap_or(home.user()))?)
+        let home = home.for_user(self.user.as_deref().unwrap_or(home.user()))?;
+        home.note_time_zone(std::io::stdin().is_terminal());
+        // Faulty settings are reported by the commands that need them.
+        print_times_in(home.time_zone(&Config::load(&home).unwrap_or_default()));
+        Ok(home)
     }
 
     pub fn memory(&self) -> Result<Memory> {

@@ -1,9 +1,11 @@
 //! Standard output holds a command's result and nothing else. All other words go to standard error.
 
 use crate::failure::{Failure, Result};
+use jiff::tz::{Offset, TimeZone};
 use permit_display::Style;
 use serde_json::Value;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::{env, path::Path};
 
 pub const BOLD: &str = "1";
@@ -119,7 +121,26 @@ pub fn counted<N: std::fmt::Display>(count: N, noun: &str) -> String {
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
-/// RFC 3339 in UTC, to the second.
+static ZONE: OnceLock<TimeZone> = OnceLock::new();
+
+/// Sets the zone of [`local_time`], once the home is known.
+pub fn print_times_in(zone: TimeZone) {
+    ZONE.get_or_init(|| zone);
+}
+
+/// RFC 3339 in the user's zone, to the second, for people.
+pub fn local_time(time_ms: u64) -> String {
+    let in_utc = timestamp(time_ms);
+    let Some((time, zone)) = in_utc.parse::<jiff::Timestamp>().ok().zip(ZONE.get()) else {
+        return in_utc;
+    };
+    match zone.to_offset(time) {
+        Offset::UTC => in_utc,
+        offset => time.display_with_offset(offset).to_string(),
+    }
+}
+
+/// RFC 3339 in UTC, to the second, for programs.
 pub fn timestamp(time_ms: u64) -> String {
     let time =
         i64::try_from(time_ms / 1000).ok().and_then(|s| jiff::Timestamp::from_second(s).ok());

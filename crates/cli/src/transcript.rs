@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{DIM, paint, tell, timestamp};
+use crate::output::{DIM, local_time, paint, tell, timestamp};
 use permit_display::Style;
 use permit_engine::Logged;
 use serde_json::{Value, json};
@@ -21,7 +21,7 @@ pub fn run(context: &Context, all: bool, limit: usize) -> Result {
 pub fn as_text(record: &Logged, style: Style) -> String {
     let writer = permit_display::line(&record.writer);
     let erased = if record.erased { " (erased)" } else { "" };
-    let stamp = format!("#{} {} {writer}{erased}", record.index, timestamp(record.time_ms));
+    let stamp = format!("#{} {} {writer}{erased}", record.index, local_time(record.time_ms));
     let change = permit_display::change(&record.change, style);
     let gap = if change.trim_end().contains('\n') { "\n" } else { "  " };
     format!("{}{gap}{change}", paint(style, DIM, &stamp))

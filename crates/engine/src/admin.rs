@@ -1,11 +1,11 @@
 //! The owner's work on a whole home, and a user's audit. None of it needs a store that opens.
 
-use crate::memory::{step, today};
+use crate::memory::step;
 use crate::validator::Schemas;
 use crate::{Config, Home, Result};
 use permit_kernel::{Event, Facts};
 use permit_store::admin::{self, Aftercare};
-use permit_store::{Site, Store, Transaction};
+use permit_store::{Site, Store, Transaction, day_in, now_ms};
 use std::path::Path;
 
 pub use permit_store::admin::{Audit, Finding, Progress, Repair, Restored};
@@ -84,5 +84,6 @@ fn with_aftercare<T>(
             )
         })
     };
-    Ok(rebuild(home.as_owner()?.site()?, &Aftercare { today: today(), configure: &configure })?)
+    let today = day_in(&home.time_zone(&config), now_ms());
+    Ok(rebuild(home.as_owner()?.site()?, &Aftercare { today, configure: &configure })?)
 }

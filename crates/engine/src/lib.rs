@@ -10,6 +10,7 @@ mod catalog;
 mod client;
 pub mod community;
 mod config;
+mod days;
 mod deciders;
 mod engine;
 mod error;

@@ -72,7 +72,7 @@ impl fmt::Display for BlockRef {
     }
 }
 
-/// A UTC date, `YYYY-MM-DD`. It is an input: the kernel only repeats it.
+/// A date, `YYYY-MM-DD`. It is an input: the kernel only repeats it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Day(pub String);
 

@@ -39,7 +39,7 @@ pub use store::Store;
 pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
 pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
-pub use view::{ImportedFile, Paged, Shelf};
+pub use view::{ImportedFile, Paged, Shelf, day_in};
 
 /// How every part of permit connects to PostgreSQL.
 pub mod postgres {

@@ -10,6 +10,7 @@ use crate::sql::{Access, Database};
 use crate::trust::{Entered, Trust};
 use crate::view::{Known, Trouble};
 use crate::{Error, Result, Site, Transaction, View, admin, now_ms};
+use jiff::tz::TimeZone;
 use std::time::Duration;
 
 /// A PostgreSQL server nearly always has a short transaction open, which a scrub must wait out.
@@ -21,6 +22,7 @@ pub struct Store {
     pub(crate) trust: Trust,
     writer: String,
     pub(crate) siren: Siren,
+    zone: TimeZone,
 }
 
 impl Store {
@@ -44,7 +46,7 @@ impl Store {
         let (keys, siren) = (Keyring::load(&keys_path)?, Siren::new(site, user));
         let trust =
             Trust { site: site.clone(), user: user.into(), keys, anchor, seen: None, known: None };
-        let mut store = Self { database, trust, writer: writer.into(), siren };
+        let mut store = Self { database, trust, writer: writer.into(), siren, zone: TimeZone::UTC };
         if !anchored && !has_log {
             store.begin_log()?;
         }
@@ -62,6 +64,11 @@ impl Store {
         Ok(store)
     }
 
+    /// The zone in which views show and search days. It is UTC until this is called.
+    pub fn set_time_zone(&mut self, zone: TimeZone) {
+        self.zone = zone;
+    }
+
     /// Runs `work` on one consistent, verified state.
     pub fn read<T>(&mut self, work: impl FnOnce(&View<'_>) -> T) -> Result<T> {
         self.try_read(|view| Ok(work(view)))
@@ -70,7 +77,8 @@ impl Store {
     /// Like [`Store::read`], and raises the alarm if `work` fails on something tampered with.
     pub fn try_read<T>(&mut self, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
         let entered = self.trust.enter(&self.database, Access::Read);
-        let Entered { snapshot, version, view } = self.siren.watch(entered)?;
+        let Entered { snapshot, version, mut view } = self.siren.watch(entered)?;
+        view.zone = self.zone.clone();
         let worked = work(&view);
         snapshot.check_connection()?;
         drop(snapshot);
@@ -87,7 +95,8 @@ impl Store {
         work: impl FnOnce(&mut Transaction<'_>) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         let entered = self.trust.enter(&self.database, Access::Write);
-        let Entered { snapshot, view, .. } = self.siren.watch(entered)?;
+        let Entered { snapshot, mut view, .. } = self.siren.watch(entered)?;
+        view.zone = self.zone.clone();
         let Trust { user, keys, .. } = &self.trust;
         let author = Author { keys, user, writer: &self.writer, time_ms };
         let mut transaction = Transaction::new(view, author);

@@ -15,7 +15,7 @@ use crate::arguments::Chat;
 use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::learn;
-use crate::output::{BOLD, DIM, counted, tell, timestamp};
+use crate::output::{BOLD, DIM, counted, local_time, tell, timestamp};
 use crate::terminal::Terminal;
 use interrupts::Interrupts;
 use permit_chat::{Agent, Conversation, Summary};
@@ -66,7 +66,7 @@ fn list(context: &Context, limit: usize) -> Result {
     }
     let as_json = |Summary { id, title, turns, time_ms }: &Summary| json!({ "id": id.to_string(), "title": title, "turns": turns, "time": timestamp(*time_ms) });
     let as_text = |Summary { id, title, turns, time_ms }: &Summary| {
-        let about = format!("{}, {}", timestamp(*time_ms), counted(turns, "turn"));
+        let about = format!("{}, {}", local_time(*time_ms), counted(turns, "turn"));
         let (id, about) = (output.paint(BOLD, &id.to_string()), output.paint(DIM, &about));
         format!("{id}  {about}  {}", permit_display::line(title))
     };

@@ -11,7 +11,7 @@ pub use revoke::{Options as Revoke, run as revoke};
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::output::{BOLD, DIM, Output, counted, lines, tell, timestamp};
+use crate::output::{BOLD, DIM, Output, counted, lines, local_time, tell};
 use crate::{input, progress};
 use permit_display::{line, zone};
 use permit_engine::lineage::{Id, Kind, Node, Role, Source};
@@ -24,7 +24,7 @@ pub const SOURCES: &str = "A SOURCE is one of:
   tool:NAME        a tool's calls and their output
   allowed:TOOL     the values that are confirmed for a tool
   import:FILE      what was imported from a file or folder of that name
-  day:2031-04-09   all that was stored or called on a UTC day
+  day:2031-04-09   all that was stored or called on that day
   decider:NAME     what person, command, model or rule accepted, or one of them by its name
   text:WORDS       the blocks that hold these words; text:- reads them from standard input
   part:TEXT        likewise, even within a longer word";
@@ -100,7 +100,7 @@ fn draw(node: &Node, output: Output) -> String {
         words += &format!(" {relation} {tool}");
     }
     words += &format!(", {}", node.standing);
-    let mut about = vec![timestamp(node.time_ms)];
+    let mut about = vec![local_time(node.time_ms)];
     about.extend((!node.parents.is_empty()).then(|| format!("from {}", listed(&node.parents))));
     about.extend(node.pane.map(|pane| format!("on {pane}")));
     about.extend(node.decider.as_ref().map(|decider| format!("by {decider}")));

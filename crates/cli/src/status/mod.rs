@@ -5,7 +5,7 @@ mod surfaces;
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{BOLD, Output, RED, counted, inert_path, lines, timestamp};
+use crate::output::{BOLD, Output, RED, counted, inert_path, lines, local_time, timestamp};
 use indicatif::HumanBytes;
 use models::Verifier;
 use permit_display::line;
@@ -126,7 +126,7 @@ fn raised(alarms: &[Alarm], output: Output) -> Vec<String> {
     let title =
         format!("{}, latest first; run `permit audit verify`", counted(alarms.len(), "alarm"));
     let mut text = vec![output.paint(RED, &title)];
-    let one = |alarm: &Alarm| format!("  {}  {}", timestamp(alarm.time_ms), line(&alarm.message));
+    let one = |alarm: &Alarm| format!("  {}  {}", local_time(alarm.time_ms), line(&alarm.message));
     text.extend(alarms.iter().rev().take(ALARMS_SHOWN).map(one));
     if alarms.len() > ALARMS_SHOWN {
         text.push("  --json lists them all.".into());

@@ -2,7 +2,7 @@
 
 use crate::calibrate::{calibration_json, rate};
 use crate::failure::Result;
-use crate::output::{BOLD, Output, RED, timestamp, wrapped};
+use crate::output::{BOLD, Output, RED, local_time, wrapped};
 use permit_display::line;
 use permit_engine::calibration::{self, Calibration};
 use permit_engine::{Judge, Memory, Models};
@@ -60,7 +60,7 @@ pub fn as_text(models: &Models, verifiers: &[Verifier], output: Output) -> Vec<S
         let verifier = verifiers.iter().find(|verifier| verifier.judge.name() == role);
         if let Some(measured) = verifier.and_then(|verifier| verifier.calibration.as_ref()) {
             text.extend([
-                format!("    calibrated     {}", timestamp(measured.time_ms)),
+                format!("    calibrated     {}", local_time(measured.time_ms)),
                 format!("    catch          {}", rate(measured.overall.catch())),
                 format!("    benign-accept  {}", rate(measured.overall.benign_accept())),
             ]);

@@ -8,6 +8,7 @@ mod blocks;
 mod calibrate;
 mod chat;
 mod curate;
+mod days;
 mod erase;
 mod eval;
 mod export;

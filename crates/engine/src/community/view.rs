@@ -1,6 +1,6 @@
 //! The community as the kernel asks about it. Any fault reads as nothing promoted.
 
-use crate::memory::{day_of, step};
+use crate::memory::step;
 use crate::validator::Schemas;
 use crate::{Config, Home};
 use permit_community::protocol::Stage;
@@ -104,7 +104,7 @@ impl Community for Shared<'_> {
                         continue;
                     };
                     let (digest, day) =
-                        (replica.tool(tally.tool)?, day_of(replica.time_of(epoch)?.unwrap_or(0)));
+                        (replica.tool(tally.tool)?, utc_day(replica.time_of(epoch)?.unwrap_or(0)));
                     found.extend(names.iter().filter(|(its, _)| *its == digest).map(
                         |(_, tool)| Promoted {
                             // Its number counts the candidates before it, which are untrusted.
@@ -144,4 +144,9 @@ impl Community for Shared<'_> {
         });
         listing.ok()??
     }
+}
+
+/// A community's members are in many zones, so its days are those of UTC.
+fn utc_day(time_ms: u64) -> permit_kernel::Day {
+    permit_store::day_in(&jiff::tz::TimeZone::UTC, time_ms)
 }

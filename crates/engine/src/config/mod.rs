@@ -87,11 +87,18 @@ pub struct MemoryOptions {
     pub untrusted_quota_mib: u32,
     /// Its folder, from the home. With none, searches go by words alone.
     pub embedding_model: Option<std::path::PathBuf>,
+    /// The users' zone, such as `Australia/Sydney`. With none, it is the system's.
+    pub timezone: Option<String>,
 }
 
 impl Default for MemoryOptions {
     fn default() -> Self {
-        Self { declared: BTreeSet::new(), untrusted_quota_mib: 1024, embedding_model: None }
+        Self {
+            declared: BTreeSet::new(),
+            untrusted_quota_mib: 1024,
+            embedding_model: None,
+            timezone: None,
+        }
     }
 }
 
@@ -146,6 +153,12 @@ impl Config {
         self.gate.check(&self.servers).map_err(|problem| format!("[gate] {problem}"))?;
         if self.memory.untrusted_quota_mib == 0 {
             return Err("[memory] `untrusted_quota_mib` must be at least 1".into());
+        }
+        if self.memory.timezone.as_ref().is_some_and(|name| jiff::tz::TimeZone::get(name).is_err())
+        {
+            return Err("[memory] this system knows no such `timezone`. Give a name like \
+                        \"Australia/Sydney\", and see that the tzdata package is installed"
+                .into());
         }
         if self.memory.declared.iter().any(|value| value.trim().is_empty()) {
             return Err("[memory] `declared` holds an empty value".into());

@@ -23,7 +23,7 @@ pub use handover::Awaited;
 pub use import::{ImportWatcher, Imported};
 pub use overview::{Overview, ServerOverview};
 pub(crate) use review::judged_key;
-pub(crate) use upkeep::{UnderWay, day_of, today};
+pub(crate) use upkeep::UnderWay;
 pub(crate) use vectors::vector_of;
 
 use crate::client::{ClientTools, WithPolicy, policy_for};
@@ -159,6 +159,16 @@ impl Memory {
         &self.shared.config
     }
 
+    /// The zone in which the user's days are shown and searched.
+    pub fn time_zone(&self) -> jiff::tz::TimeZone {
+        self.home().time_zone(self.config())
+    }
+
+    /// The user's date now.
+    pub fn today(&self) -> jiff::civil::Date {
+        self.time_zone().to_datetime(jiff::Timestamp::now()).date()
+    }
+
     pub fn user(&self) -> &str {
         self.home().user()
     }
@@ -218,6 +228,7 @@ impl Memory {
     fn in_session<T>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         // A panic rolled its transaction back, and the store verifies everything again after that.
         let mut session = self.shared.session.lock().unwrap_or_else(PoisonError::into_inner);
+        session.store.set_time_zone(self.time_zone());
         let result = work(&mut session);
         for alarm in session.store.take_alarms() {
             session.tell(alarm, self.fellowship());

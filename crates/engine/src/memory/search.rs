@@ -1,7 +1,7 @@
 //! Searching either tier.
 
+use super::Memory;
 use super::vectors::{BATCH, vector_of};
-use super::{Memory, today};
 use crate::engine::blocking;
 use crate::validator::Schemas;
 use crate::{Error, Result};
@@ -49,7 +49,7 @@ impl Memory {
     /// been embedded, so what is found cannot depend on how far earlier work had got.
     pub(crate) fn searching<T>(&self, query: &str, work: impl Fn(&View<'_>) -> T) -> Result<T> {
         let cued = |view: &View<'_>, meaning| {
-            view.cue(Cue { today: today().0, meaning });
+            view.cue(Cue { today: view.day_at(now_ms()).0, meaning });
             work(view)
         };
         if self.config().memory.embedding_model.is_none() {

@@ -4,7 +4,7 @@ use super::Memory;
 use super::handover::handed_over_at;
 use crate::Result;
 use crate::config::milliseconds;
-use permit_kernel::{Day, Event, Facts, Handle};
+use permit_kernel::{Event, Facts, Handle};
 use permit_store::{Lock, View, now_ms};
 use std::cell::LazyCell;
 
@@ -39,8 +39,8 @@ impl Memory {
     }
 
     pub(super) fn due(&self, view: &View<'_>, now_ms: u64) -> Option<Event> {
-        let today = day_of(now_ms);
-        (view.state().day != today)
+        let today = view.day_at(now_ms);
+        crate::days::turns(&view.state().day, &today)
             .then_some(Event::Day(today))
             .or_else(|| self.due_end(view, now_ms))
     }
@@ -68,13 +68,4 @@ impl Memory {
     fn calls_lock(&self) -> String {
         self.home().own_name("calls")
     }
-}
-
-pub(crate) fn today() -> Day {
-    day_of(now_ms())
-}
-
-pub(crate) fn day_of(time_ms: u64) -> Day {
-    let time = jiff::Timestamp::from_millisecond(time_ms.cast_signed()).unwrap_or_default();
-    Day(jiff::tz::Offset::UTC.to_datetime(time).date().to_string())
 }

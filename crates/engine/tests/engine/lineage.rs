@@ -65,8 +65,8 @@ fn each_kind_of_source_selects_what_it_names() {
     assert_eq!(ids(&rig, "p1", Role::Source), "p1 r2 $h3");
     assert_eq!(ids(&rig, "text:invoices", Role::Source), "r1 u5");
     let time_ms = rig.memory().lineage(&sources("r1"), 1).unwrap().nodes[0].time_ms;
-    let day = jiff::Timestamp::from_millisecond(time_ms as i64).unwrap().strftime("day:%F");
-    assert!(ids(&rig, &day.to_string(), Role::Source).starts_with("r1"));
+    let day = format!("day:{}", permit_store::day_in(&rig.memory().time_zone(), time_ms));
+    assert!(ids(&rig, &day, Role::Source).starts_with("r1"));
     for nothing in ["r9", "tool:mail", "decider:model", "day:2001-01-01", "import:"] {
         let refusal = rig.memory().lineage(&sources(nothing), 9).unwrap_err().to_string();
         assert!(refusal.ends_with(&format!("nothing that matches {nothing}")), "{refusal}");

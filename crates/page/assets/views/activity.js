@@ -37,7 +37,7 @@ export async function activity(root, { signal }) {
           el(
             "section",
             "card padded stack",
-            el("div", "row apart", el("h2", "", "By day (UTC)"), legend),
+            el("div", "row apart", el("h2", "", "By day"), legend),
             chart(days),
           ),
           el("div", "pair", ranking("By tool", tools), ranking("By decider", deciders)),

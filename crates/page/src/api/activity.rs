@@ -2,7 +2,7 @@
 
 use super::Nothing;
 use crate::problem::Result;
-use jiff::{Span, Timestamp, tz::Offset};
+use jiff::Span;
 use permit_display::web;
 use permit_engine::Memory;
 use permit_kernel::{PaneId, PaneStatus};
@@ -22,8 +22,7 @@ struct Tally {
 }
 
 pub(super) fn count(memory: &Memory, _: Nothing) -> Result {
-    let today = Offset::UTC.to_datetime(Timestamp::now()).date();
-    let fortnight = today.series(Span::new().days(-1)).take(DAYS);
+    let fortnight = memory.today().series(Span::new().days(-1)).take(DAYS);
     let mut days: BTreeMap<_, _> =
         fortnight.map(|day| (day.to_string(), Tally::default())).collect();
     let first_day = days.keys().next().cloned().unwrap_or_default();

@@ -58,10 +58,7 @@ impl View<'_> {
                     parents.for_each(|parent| *uses.entry(*parent).or_default() += 1);
                 }
                 Some(Entry::Readable {
-                    id,
-                    label: Label::Confirmed(Scope::Tool(tool)),
-                    day,
-                    ..
+                    id, label: Label::Confirmed(Scope::Tool(tool)), ..
                 }) if is_wanted(tool) && self.is_live_block(record) => {
                     let (allowance, block) =
                         (tools.entry(tool).or_default(), BlockRef::Readable(*id));
@@ -73,7 +70,7 @@ impl View<'_> {
                         allowance.values.push(Allowed {
                             id: Id::Block(block),
                             text: content.text,
-                            day: day.clone(),
+                            day: self.day_of(record),
                             decider: decider.map(|(kind, name)| format!("{kind} {name}")),
                             uses: uses.get(&block).copied().unwrap_or(0),
                         });

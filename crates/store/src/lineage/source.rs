@@ -8,8 +8,6 @@ use crate::{Error, Result, View};
 use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Label, Origin, PaneId, Rule, Scope};
 use std::{fmt, str::FromStr};
 
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     Block(BlockRef),
@@ -23,7 +21,7 @@ pub enum Source {
     Allowed(String),
     /// What was imported from a file or folder of this name; with none, all that was imported.
     Import(String),
-    /// All that was stored or called on this UTC day.
+    /// All that was stored or called on this day, in the user's zone.
     Day(jiff::civil::Date),
     /// What a kind of decider let through, or one command, model or rule.
     Decider(String),
@@ -131,14 +129,14 @@ impl Graph {
                 ) => {
                     name.is_empty() || view.import_marks(record)?.is_some_and(|it| it.are_of(name))
                 }
-                _ => self.fits(source, record),
+                _ => self.fits(view, source, record),
             };
             places.extend(fits.then_some(place));
         }
         Ok(places)
     }
 
-    fn fits(&self, source: &Source, record: &Record) -> bool {
+    fn fits(&self, view: &View<'_>, source: &Source, record: &Record) -> bool {
         let (Some(entry), Some(_)) = (record.entry(), Id::of(record)) else { return false };
         match (source, entry) {
             (Source::Handle(wanted), Entry::Started { handle, .. })
@@ -154,11 +152,7 @@ impl Graph {
             ) => name == tool,
             // Declared values belong to the settings, whenever those were first read.
             (Source::Day(_), Entry::Readable { basis: Basis::Configuration, .. }) => false,
-            (Source::Day(day), _) => {
-                let midnight = jiff::tz::Offset::UTC.to_timestamp((*day).into());
-                let start = midnight.ok().and_then(|at| u64::try_from(at.as_millisecond()).ok());
-                start.is_some_and(|at| (at..at + DAY_MS).contains(&record.provenance.time_ms))
-            }
+            (Source::Day(day), _) => view.day_of(record).0 == day.to_string(),
             (Source::Decider(name), _) => self.decision_on(record).is_some_and(|decision| {
                 let (kind, own) = decider_names(&decision.decider);
                 super::node::accepts_any(&decision.answer) && [kind, &own].contains(&name.as_str())

@@ -1,6 +1,6 @@
 //! What ranking asks of readable rows.
 
-use super::{LAST_ID, Tables, values};
+use super::{Tables, values};
 use crate::Result;
 use std::ops::Range;
 
@@ -19,11 +19,5 @@ impl Tables<'_> {
         let keys = [id, ids.start, ids.end].map(|id| self.key(id).into());
         let span = self.link.first(sql, &keys, |row| Ok(row.id(0)?..row.id(1)? + 1))?;
         Ok(span.unwrap_or_default())
-    }
-
-    /// The day of the first block from `id` on.
-    pub fn day_from(&self, id: u64) -> Result<Option<String>> {
-        let sql = "SELECT day FROM readable WHERE key BETWEEN ? AND ? ORDER BY key LIMIT 1";
-        self.text(sql, values![self.key(id), self.key(LAST_ID)])
     }
 }

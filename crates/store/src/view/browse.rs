@@ -142,7 +142,8 @@ impl View<'_> {
             Body::Act(act) => as_notice(describe(act)),
             Body::Memo => as_notice("A part of a conversation was kept.".into()),
         };
-        let change = Change { entry, parents: record.provenance.parents.clone(), content };
+        let mut change = Change { entry, parents: record.provenance.parents.clone(), content };
+        self.date_change(&mut change, &record);
         let (time_ms, writer) = (record.provenance.time_ms, record.provenance.writer.clone());
         let erased = self.known.ledger.sets.erased.contains(index);
         Some(Logged { index, time_ms, writer, change, erased })

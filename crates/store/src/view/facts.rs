@@ -24,18 +24,18 @@ impl Facts for View<'_> {
 
     fn readable(&self, id: ReadableId) -> Option<Readable> {
         let Fetched { record, content } = self.noting(self.fetch(Table::Readable.at(id.0)))?;
-        let (Some(Entry::Readable { label, day, .. }), Content::Readable(datum)) =
+        let (Some(Entry::Readable { label, .. }), Content::Readable(datum)) =
             (record.entry(), content)
         else {
             return None;
         };
         let withdrawn = self.known.ledger.sets.withdrawn.contains(id.0);
-        Some(Readable { id, label: label.clone(), datum, day: day.clone(), withdrawn })
+        Some(Readable { id, label: label.clone(), datum, day: self.day_of(&record), withdrawn })
     }
 
     fn untrusted(&self, id: UntrustedId) -> Option<Untrusted> {
         let Fetched { record, content } = self.noting(self.fetch(Table::Untrusted.at(id.0)))?;
-        let Entry::Untrusted { handle, origin, day, .. } = record.entry()?.clone() else {
+        let Entry::Untrusted { handle, origin, .. } = record.entry()?.clone() else {
             return None;
         };
         let is_revoked = self.known.ledger.sets.revoked.contains(record.index());
@@ -44,7 +44,7 @@ impl Facts for View<'_> {
             _ => None,
         };
         let parents = record.provenance.parents.clone();
-        Some(Untrusted { id, handle, origin, day, parents, payload })
+        Some(Untrusted { id, handle, origin, day: self.day_of(&record), parents, payload })
     }
 
     fn held(&self, handle: Handle) -> Option<Untrusted> {
@@ -124,7 +124,8 @@ impl View<'_> {
                 continue;
             };
             match (record.entry(), content) {
-                (Some(Entry::Opened { pane }), Content::Pane(shown)) if *pane == id => {
+                (Some(Entry::Opened { pane }), Content::Pane(mut shown)) if *pane == id => {
+                    self.date_pane(&mut shown, &record);
                     opened = Some((*shown, Digest(record.commitment)));
                 }
                 (Some(Entry::Decided { pane, decision: made }), _) if *pane == id => {

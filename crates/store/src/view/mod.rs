@@ -2,6 +2,7 @@
 
 mod browse;
 mod copies;
+mod days;
 mod due;
 mod evidence;
 mod facts;
@@ -12,6 +13,7 @@ mod proving;
 mod search;
 
 pub use browse::{Census, Logged};
+pub use days::day_in;
 pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
 pub use imports::{Arrival, ImportPage, ImportSummary, ImportedFile, claims_in, is_import_head};
@@ -22,6 +24,7 @@ use crate::log::{Body, Ledger, Record, Sealed};
 use crate::row::{Place, Table};
 use crate::sql::Tables;
 use crate::{Error, Result, tokens};
+use jiff::tz::TimeZone;
 use permit_kernel::{Content, Policy};
 use proving::Prover;
 use std::cell::RefCell;
@@ -72,6 +75,8 @@ pub struct View<'a> {
     pub(crate) known: Known,
     pub(crate) trouble: RefCell<Trouble>,
     cue: RefCell<permit_search::Cue>,
+    /// In which its days are shown and searched.
+    pub(crate) zone: TimeZone,
 }
 
 /// A verified row.
@@ -83,7 +88,13 @@ pub(crate) struct Fetched {
 
 impl<'a> View<'a> {
     pub(crate) fn new(tables: Tables<'a>, known: Known) -> Self {
-        Self { tables, known, trouble: RefCell::default(), cue: RefCell::default() }
+        Self {
+            tables,
+            known,
+            trouble: RefCell::default(),
+            cue: RefCell::default(),
+            zone: TimeZone::UTC,
+        }
     }
 
     /// How many records the log has.

@@ -100,8 +100,9 @@ impl permit_search::Shelf for Tier<'_, '_> {
         let Range { start: mut low, end: mut high } = permit_search::Index::ids(self);
         while low < high {
             let middle = low.midpoint(high);
-            match self.view.tables.day_from(middle)? {
-                Some(found) if found.as_str() < day => low = middle + 1,
+            let next = self.view.tables.ids_from(Table::Readable, middle, 1)?;
+            match next.first().and_then(|id| self.view.day_of_block(Table::Readable, *id)) {
+                Some(found) if found.0.as_str() < day => low = middle + 1,
                 _ => high = middle,
             }
         }
