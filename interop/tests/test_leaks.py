@@ -11,13 +11,13 @@ CHANGED = "notifications/tools/list_changed"
 # Each tool, with its call's outcome and what the user is told.
 FATES = {
     "echo": ("succeeded", ""),
-    "shout": ("succeeded", ""),
+    "shout": ("succeeded", "other content (image, resource_link)"),
     "flood": ("succeeded", ""),
     "fail": ("failed", MARKER),
     "error": ("failed", MARKER),
     "ask": ("failed", "asked for input"),
     "garble": ("unknown", "malformed"),
-    "half_emoji": ("unknown", "not valid JSON"),
+    "half_emoji": ("succeeded", ""),
     "nest": ("unknown", "nests deeper"),
     "large": ("succeeded", "over the limit of 8388608 bytes"),
     "huge": ("unknown", "over the limit of 33554432 bytes"),
@@ -52,7 +52,7 @@ def test_no_channel_carries_a_word_to_the_host(home, version):
     assert host.stderr.read_text() == ""
 
     # The marker did arrive, each call was sent once, and the user was told of each fault.
-    assert home.held({"handle": "$h2"}) == f"{MARKER}\nsecond part"
+    assert home.held({"handle": "$h2"}) == f"{MARKER}\n{MARKER}\nsecond part"
     outcomes = [ended["outcome"] for ended in home.events("ended")]
     assert outcomes == [outcome for outcome, _ in FATES.values()]
     notices = home.notices().split("\n")

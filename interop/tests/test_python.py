@@ -75,7 +75,7 @@ def test_an_exception_is_a_handle_like_any_other(home):
     mail = Mail(home, "once")
     failure = mail.calendar(datetime.date(2027, 1, 31))
     mail.memory.call("memory_show", {"text": f"It says {failure}"})
-    assert mail.memory.previews() == [f"It says OSError: 2027 {MARKER} ?"]
+    assert mail.memory.previews() == [f"It says OSError: 2027 {MARKER} \ufffd"]
     assert mail.memory.previews() == []
     assert mail.memory.confirm(failure).startswith("OSError")
 

@@ -44,7 +44,7 @@ def tell : Message → String
       | some number => s!"Call {number} to {tool}"
       | none => s!"The call to {tool}"
     let what := match outcome with
-      | .succeeded => "succeeded, but its output is not kept"
+      | .succeeded => "succeeded, but its output is not kept whole"
       | .failed => "failed"
       | .unknown => "may or may not have run (outcome unknown), and is not retried"
     s!"{call} ($h{handle}) {what}."

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any
 
 from . import _native
-from ._functions import Function, Output, dumped, failed, succeeded
+from ._functions import Function, dumped
+from ._results import failed, succeeded
 from .errors import Declined, Invalid, Pending
 from .values import Pane, Reply, Verdict
 
@@ -23,7 +24,7 @@ def steps(
     functions: dict[str, Function],
     decider: Decider | None,
     tool: str,
-    arguments: dict[str, Any],
+    arguments: dict[str, Any] | str,
 ) -> Steps:
     step = yield from waiting(gate.begin, tool, dumped(arguments))
     kind, body = step.describe()
@@ -35,7 +36,7 @@ def steps(
         step = yield from waiting(step.answer, verdict, f"python {name}")
         kind, body = step.describe()
     if kind == "run":
-        outputs: list[Output] = []
+        outputs: list[str] = []
         try:
             for name, resolved in json.loads(body):
                 try:

@@ -5,8 +5,6 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-Output = tuple[bool, str]
-
 
 def as_json(value: object) -> str:
     from pydantic_core import to_json
@@ -33,18 +31,7 @@ class Function:
         }
 
 
-def succeeded(value: object) -> Output:
-    return True, encodable(value) if isinstance(value, str) else as_json(value)
-
-
-def failed(error: Exception) -> Output:
-    """An error's text may be a stranger's, so it too goes behind a handle."""
-    return False, encodable(f"{type(error).__name__}: {error}")
-
-
-def encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
-def dumped(arguments: dict[str, Any]) -> str:
+def dumped(arguments: dict[str, Any] | str) -> str:
+    if isinstance(arguments, str):
+        return arguments
     return json.dumps(arguments, default=lambda it: json.loads(as_json(it)), allow_nan=False)

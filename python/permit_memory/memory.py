@@ -13,6 +13,7 @@ from typing import Any, overload
 from . import _native
 from ._calls import Decider, Steps, checked, finish, finish_async, is_on_a_loop, steps
 from ._functions import Function
+from ._results import whole
 from .errors import PermitError
 from .values import Block, Handle, Reply, ToolSpec
 
@@ -82,7 +83,7 @@ class Memory:
 
     def paste(self, text: str) -> Handle:
         """Stores anybody else's words, behind a handle."""
-        return Handle(self._native.paste(text))
+        return Handle(self._native.paste(whole(text)))
 
     def recall(self, query: str, limit: int = 10) -> list[Block]:
         """The best matches among what is typed, confirmed or promoted."""
@@ -130,14 +131,18 @@ class Memory:
         listed = json.loads(self._gate.catalog())["tools"]
         return [ToolSpec(it["name"], it["description"], it["schema"]) for it in listed]
 
-    def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
-        """One call as the model wrote it. Give the model the reply, and nothing else."""
-        called = self._functions.get(str(arguments.get("tool")) if tool == "memory_map" else tool)
+    def call(self, tool: str, arguments: dict[str, Any] | str) -> Reply:
+        """One call as the model wrote it. Give the model the reply, and nothing else.
+
+        Give `arguments` as the model's JSON text if you can: `json.loads` rounds long decimals.
+        """
+        named = json.loads(arguments) if isinstance(arguments, str) else arguments
+        called = self._functions.get(str(named.get("tool")) if tool == "memory_map" else tool)
         if called and called.is_async and is_on_a_loop():
             raise RuntimeError(f"{called.name} is async and a loop is running: use `await acall`")
         return finish(self._steps(tool, arguments))
 
-    async def acall(self, tool: str, arguments: dict[str, Any]) -> Reply:
+    async def acall(self, tool: str, arguments: dict[str, Any] | str) -> Reply:
         return await finish_async(self._steps(tool, arguments))
 
     async def aadd(self, text: str) -> str:
@@ -164,7 +169,7 @@ class Memory:
     async def aremember(self, text: str) -> Handle:
         return await asyncio.to_thread(self.remember, text)
 
-    def _steps(self, tool: str, arguments: dict[str, Any]) -> Steps:
+    def _steps(self, tool: str, arguments: dict[str, Any] | str) -> Steps:
         return steps(self._gate, self._functions, self._decider, tool, arguments)
 
     def _define(self, tool: Function) -> None:

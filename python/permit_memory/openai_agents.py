@@ -14,7 +14,7 @@ def tools(memory: Memory) -> list[Tool]:
     def guarded(spec: ToolSpec) -> FunctionTool:
         async def invoke(_: object, arguments: str) -> str:
             try:
-                return json.dumps(await memory.acall(spec.name, json.loads(arguments or "{}")))
+                return json.dumps(await memory.acall(spec.name, arguments or "{}"))
             except Exception as error:
                 return hidden(error)
 

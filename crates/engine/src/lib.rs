@@ -10,6 +10,7 @@ mod catalog;
 mod client;
 pub mod community;
 mod config;
+pub mod content;
 mod days;
 mod deciders;
 mod engine;

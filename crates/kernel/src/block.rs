@@ -114,7 +114,7 @@ impl Payload {
 
     /// The JSON documents in it: its value, parsed if that is JSON text, then any structured content.
     pub fn documents(&self) -> impl Iterator<Item = serde_json::Value> {
-        let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
+        let parse = |text: &str| permit_json::parse(text).ok();
         let structured = std::iter::once_with(move || {
             let mut extra = parse(self.extra.as_deref()?)?;
             extra.get_mut("structured").map(serde_json::Value::take)

@@ -113,12 +113,12 @@ pub enum Outcome {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolResult {
     pub outcome: Outcome,
-    /// The output's text parts, joined by line feeds.
+    /// The text of the output's parts.
     pub text: Option<String>,
     pub structured: Option<Value>,
     /// Its other parts, such as images.
     pub parts: Vec<Value>,
-    /// Why there is no output, for the user.
+    /// Why some or all of the output is missing, for the user.
     pub trouble: Option<String>,
     /// The call's arguments, abridged, as [`crate::Call::about`] gives them.
     pub about: String,

@@ -92,6 +92,13 @@ impl Query {
 impl Operation {
     /// Reads a tool call as a model writes it. The error is the `invalid` reply.
     pub fn parse(tool: &str, arguments: Arguments) -> Result<Self, Reply> {
+        if let Some(number) = arguments.values().find_map(permit_json::marked) {
+            return Err(Reply::invalid(format!(
+                "The number {} cannot be passed on without rounding, so nothing ran. Give it as a \
+                 string if the tool takes one, and otherwise tell the user.",
+                excerpt(number)
+            )));
+        }
         let mut fields = Fields(arguments);
         let operation = match tool {
             "memory_recall" => fields.recall(),

@@ -1,6 +1,7 @@
 use crate::{Error, Memory, Result};
 use futures::future::BoxFuture;
 use permit_display::Style;
+use permit_engine::content::tool_result;
 use permit_engine::{Begun, Client, ClientTools, Dispatch, Engine, Handover, Ticket, Tools};
 use permit_kernel::{Arguments, Call, Handle, Outcome, ToolDefinition, ToolResult};
 use serde::{Deserialize, Serialize};
@@ -154,7 +155,8 @@ impl Gate {
         Ok(Catalog { instructions, tools: tools.into_iter().map(tool).collect() })
     }
 
-    /// One call as the agent wrote it. `run` gets each call that passes, with its handles resolved. If
+    /// One call as the agent wrote it. Give `arguments` as a string of the model's JSON text if you have
+    /// that, since your own parser rounds long numbers, which are refused here. `run` gets each call that passes, with its handles resolved. If
     /// `decide` gives no verdict, the pane waits for the person until `gate.wait` is over.
     pub async fn call(
         &self,
@@ -186,6 +188,12 @@ impl Gate {
 
     /// The first step of [`Gate::call`], for a loop of your own.
     pub async fn begin(&self, tool: &str, arguments: Value) -> Result<Step> {
+        let arguments = match arguments {
+            Value::String(text) => permit_json::parse_arguments(&text).map_err(|error| {
+                Error::new(format!("the arguments are not JSON: {error}"), "Give one JSON object.")
+            })?,
+            parsed => parsed,
+        };
         let Value::Object(arguments) = arguments else {
             return Err(Error::new("the arguments are not a JSON object", "Give them by name."));
         };
@@ -250,10 +258,30 @@ impl Permitted {
             let (Ok(text) | Err(text)) = output;
             ToolResult { text: Some(text), ..ToolResult::empty(outcome) }
         };
-        let reply =
-            self.memory.engine.deliver(self.handle, outputs.into_iter().map(result).collect())?;
+        self.file(outputs.into_iter().map(result).collect())
+    }
+
+    /// Likewise for outputs that are more than one text. Each is the JSON text of an MCP tool result, with
+    /// its `content`, and perhaps `structuredContent` and `isError`.
+    pub fn deliver_results(self, results: &[String]) -> Result<Reply> {
+        self.file(results.iter().map(|text| mcp_result(text)).collect())
+    }
+
+    fn file(self, results: Vec<ToolResult>) -> Result<Reply> {
+        let reply = self.memory.engine.deliver(self.handle, results)?;
         let reply = serde_json::from_str(&reply)
             .map_err(|error| Error::new(error, "Run `permit audit verify`."));
         reply.map(Reply)
+    }
+}
+
+fn mcp_result(text: &str) -> ToolResult {
+    let mut result = permit_json::parse(text).unwrap_or_default();
+    let mut take = |name| result.get_mut(name).map(Value::take).filter(|it| !it.is_null());
+    let has_failed = take("isError") == Some(true.into());
+    let outcome = if has_failed { Outcome::Failed } else { Outcome::Succeeded };
+    match take("content") {
+        Some(Value::Array(parts)) => tool_result(outcome, parts, take("structuredContent")),
+        _ => ToolResult::lost(Outcome::Unknown, "the program gave no MCP result for it"),
     }
 }

@@ -79,7 +79,7 @@ impl CallDraft {
         if self.name.is_empty() {
             return malformed("a tool call has no name");
         }
-        let arguments = match serde_json::from_str(&self.arguments) {
+        let arguments = match permit_json::parse_arguments(&self.arguments) {
             Ok(Value::Object(arguments)) => arguments,
             _ if matches!(self.arguments.trim(), "" | "null") => Map::new(),
             _ => return malformed("the arguments of a tool call are not a JSON object"),

@@ -87,6 +87,6 @@ fn malformed(cause: impl ToString) -> Error {
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Error> {
-    serde_json::from_slice(bytes)
+    permit_json::parse_completion(bytes)
         .map_err(|error| Error::Malformed(format!("the server did not send JSON ({error})")))
 }

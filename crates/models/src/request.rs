@@ -44,7 +44,7 @@ pub enum Message {
 pub struct ToolCall {
     pub id: String,
     pub name: String,
-    /// Always an object, when it comes from a model.
+    /// Always an object, when it comes from a model. A number that would be rounded is marked in it.
     pub arguments: Value,
 }
 

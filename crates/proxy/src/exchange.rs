@@ -82,17 +82,23 @@ impl<D: Dialect> Exchange<D> {
     ) -> Result<Value> {
         let (mut rounds, mut usage) = (Vec::new(), Value::Null);
         loop {
-            let response = match &mut live {
+            let mut response = match &mut live {
                 Some(live) => live.hear(next).await?,
                 None => provider::document(next).await?,
             };
+            D::normalise(&mut response)?;
             json::add_up(&mut usage, response.at("usage"));
             let said = D::said(&response, &self.options.parameters)?;
             let gated = gate(&self.client, self.turn, said.calls, &self.options).await?;
             let round = Round { said: said.items, answers: gated.answers };
             if round.answers.is_empty() || !gated.passed.is_empty() {
+                // An answer that must fit a format would be spoilt by the text of earlier rounds.
+                let shows_all = !self.options.has_format;
+                if shows_all && live.is_none() && !rounds.is_empty() {
+                    let earlier = rounds.iter().flat_map(|round: &Round| round.said.clone());
+                    D::prepend(&mut response, &Vec::from_iter(earlier));
+                }
                 rounds.push(round);
-                let shows_all = live.is_some_and(|live| live.shows_every_round());
                 return self.conclude(rounds, shows_all, response, usage, gated.passed).await;
             }
             self.carry_on(&round);

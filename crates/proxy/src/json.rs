@@ -3,12 +3,9 @@
 use crate::fault::{Fault, Result};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use regex::bytes::Regex;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
-use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 pub(crate) type Object = Map<String, Value>;
 
@@ -188,22 +185,4 @@ impl Serialize for Properties<'_> {
         let ordered = first.chain(*all).filter(|(name, _)| written.insert(*name));
         out.collect_map(ordered.map(|(name, schema)| (name, InOrder(schema))))
     }
-}
-
-/// JavaScript writes half of a cut emoji as a lone surrogate. It becomes U+FFFD, since a refusal would
-/// let a tool's output block its conversation for good.
-pub(crate) fn with_whole_characters(body: &[u8]) -> Cow<'_, [u8]> {
-    static ESCAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let (high, low) = (r"\\u[dD][89abAB][[:xdigit:]]{2}", r"\\u[dD][c-fC-F][[:xdigit:]]{2}");
-        Regex::new(&format!(r"\\\\|{high}{low}|{high}|{low}")).ok()
-    });
-    const HALF: &[u8] = br"\ufffd";
-    let mut mended = Cow::Borrowed(body);
-    let escapes = ESCAPES.iter().flat_map(|pattern| pattern.find_iter(body));
-    for lone in escapes.filter(|escape| escape.len() == HALF.len()) {
-        if let Some(bytes) = mended.to_mut().get_mut(lone.range()) {
-            bytes.copy_from_slice(HALF);
-        }
-    }
-    mended
 }

@@ -53,7 +53,7 @@ pub(crate) fn stream<D: Dialect>(
 }
 
 impl<D: Dialect> Live<D> {
-    pub fn shows_every_round(&self) -> bool {
+    fn shows_every_round(&self) -> bool {
         self.unused.is_none()
     }
 

@@ -179,7 +179,7 @@ fn bounded(response: Response, limit: usize) -> impl Stream<Item = io::Result<By
 }
 
 fn parse(bytes: &[u8]) -> Result<Value> {
-    serde_json::from_slice(bytes)
+    permit_json::parse_completion(bytes)
         .map_err(|error| Fault::upstream(format!("The provider's answer is not JSON: {error}.")))
 }
 

@@ -104,7 +104,11 @@ async fn mediate<D: Dialect>(
 pub(crate) fn parse(body: &[u8]) -> Result<Fields> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let invalid = |error| Fault::invalid(format!("The body is not valid JSON: {error}."));
-    Fields::of(serde_json::from_slice(&json::with_whole_characters(body)).map_err(invalid)?)
+    // A refusal of half a character would let a tool's output block its conversation for good.
+    let body = permit_json::whole_characters(body);
+    let body =
+        permit_json::quote_inexact(&body, |path| matches!(path, [b"messages" | b"input", ..]));
+    Fields::of(serde_json::from_slice(&body).map_err(invalid)?)
 }
 
 async fn models(

@@ -123,7 +123,7 @@ impl Gate {
     }
 
     fn begin(&self, tool: &str, arguments: &str, is_over: &Bound<'_, PyAny>) -> PyResult<Step> {
-        awaited(is_over, self.0.begin(tool, parsed(arguments)?))
+        awaited(is_over, self.0.begin(tool, arguments.into()))
     }
 }
 
@@ -175,13 +175,11 @@ impl Step {
         awaited(is_over, asking.wait())
     }
 
-    fn deliver(&self, py: Python<'_>, outputs: Vec<(bool, String)>) -> PyResult<String> {
+    fn deliver(&self, py: Python<'_>, results: Vec<String>) -> PyResult<String> {
         let Some(core::Step::Run(permitted)) = self.held().take() else {
             return Err(out_of_turn());
         };
-        let outputs =
-            outputs.into_iter().map(|(is_ok, text)| if is_ok { Ok(text) } else { Err(text) });
-        unlocked(py, || Ok(permitted.deliver(outputs.collect())?.to_string()))
+        unlocked(py, || Ok(permitted.deliver_results(&results)?.to_string()))
     }
 }
 

@@ -20,6 +20,14 @@ impl Document<'_> {
         let (Self::Text(block, _) | Self::Json(block, _)) = self;
         *block
     }
+
+    /// A server that sends a list as one part for each element sends a list of one as that element. The
+    /// agent cannot see how many there were, so its path must work for both.
+    pub fn make_a_list(&mut self) {
+        if let Self::Json(_, value @ Value::Object(_)) = self {
+            *value = Value::Array(vec![value.take()]);
+        }
+    }
 }
 
 /// Each block's value, then its structured content. A search of the whole store takes the first
@@ -39,7 +47,7 @@ pub(crate) fn load<'a>(
             }
             return Err(too_much());
         }
-        documents.push(match serde_json::from_str(text) {
+        documents.push(match permit_json::parse(text) {
             Ok(value @ (Value::Array(_) | Value::Object(_))) => Document::Json(block, value),
             _ => Document::Text(block, text),
         });
@@ -86,7 +94,7 @@ fn expand(value: &mut Value, room: &mut usize) -> Result<(), String> {
         Value::Object(members) => members.values_mut().try_for_each(|each| expand(each, room)),
         Value::String(text) if json_weight(text) > 0 => {
             *room = room.checked_sub(json_weight(text)).ok_or_else(too_much)?;
-            if let Ok(parsed) = serde_json::from_str(text) {
+            if let Ok(parsed) = permit_json::parse(text) {
                 *value = parsed;
             }
             Ok(())

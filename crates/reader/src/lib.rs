@@ -40,10 +40,13 @@ pub fn check_path(path: &str) -> Result<(), String> {
 /// Answers `query` from `blocks`. The error may tell of their content: it is for the user only.
 pub fn read(query: &Query, blocks: &[&Payload]) -> Result<Found, String> {
     let path = query.path.as_deref().map(path::Path::parse).transpose()?;
-    let documents = input::load(blocks, query.from.is_empty())?;
+    let mut documents = input::load(blocks, query.from.is_empty())?;
     let Some(path) = path else {
         return answer(query, &input::for_reading(documents)?);
     };
+    if path.expects_rows() && path.select(&documents).is_err() {
+        documents.iter_mut().for_each(Document::make_a_list);
+    }
     let nodes = path.select(&documents)?;
     let is_list = query.wanted() == Some(Kind::List);
     let sole = nodes.first().filter(|(_, first)| nodes.iter().all(|(_, node)| node == first));

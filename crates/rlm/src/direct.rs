@@ -142,7 +142,7 @@ fn as_written(value: Value, text: &str) -> Value {
 }
 
 fn answer_in(reply: &str) -> Option<Value> {
-    serde_json::from_str::<Value>(reply).ok()?.get_mut("answer").map(Value::take)
+    permit_json::parse(reply).ok()?.get_mut("answer").map(Value::take)
 }
 
 fn fits_task(model: &Model, query: &Query, task: Task, text: &str) -> bool {

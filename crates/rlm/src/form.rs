@@ -51,7 +51,7 @@ pub(crate) fn is_nothing(query: &Query, value: &Value) -> bool {
 /// `value` in the form that was asked for, if it can be read as that in one way only.
 pub(crate) fn conform(query: &Query, value: Value) -> Option<Value> {
     match (query.wanted(), value) {
-        (_, Value::Number(number)) if number.as_f64()?.abs() > EXACT => None,
+        (_, value) if may_be_rounded(&value) => None,
         (None, value)
         | (Some(Kind::Text), value @ Value::String(_))
         | (Some(Kind::List), value @ Value::Array(_))
@@ -68,6 +68,14 @@ pub(crate) fn conform(query: &Query, value: Value) -> Option<Value> {
             extract(query, &text)
         }
         _ => None,
+    }
+}
+
+fn may_be_rounded(value: &Value) -> bool {
+    match value {
+        Value::Array(elements) => elements.iter().any(may_be_rounded),
+        Value::Object(members) => members.values().any(may_be_rounded),
+        leaf => leaf.as_f64().is_some_and(|number| number.abs() > EXACT),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::passages::{self, Passage};
 use crate::trouble::{Result, Trouble};
+use permit_json::quote_for_javascript;
 use permit_kernel::{BlockRef, Payload};
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -135,18 +136,19 @@ fn document((id, payload): Block) -> Rc<Document> {
     let mut text = payload.datum.text.trim_start_matches('\u{FEFF}').to_owned();
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
     let repeats = |value: &Value| {
-        *value == text || serde_json::from_str::<Value>(&text).is_ok_and(|parsed| parsed == *value)
+        *value == text || permit_json::parse(&text).is_ok_and(|parsed| parsed == *value)
     };
     let extra = payload.extra.as_ref().and_then(|extra| serde_json::from_str::<Value>(extra).ok());
     let structured = extra.as_ref().and_then(|extra| extra.get("structured")).filter(|value| {
         let wrapper = value.as_object().filter(|members| members.len() == 1);
         !repeats(value) && !wrapper.is_some_and(|members| members.values().all(repeats))
     });
+    // A program's `JSON.parse` would round the long numbers.
     if is_json {
-        text = unescape_letters(&text);
+        text = quote_for_javascript(&unescape_letters(&text));
     }
     if let Some(structured) = structured {
-        text = format!("{text}\n{structured}");
+        text = format!("{text}\n{}", quote_for_javascript(&structured.to_string()));
     }
     Rc::new(Document { id, payload, text })
 }

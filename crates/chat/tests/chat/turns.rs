@@ -144,3 +144,16 @@ async fn a_resumed_conversation_keeps_as_many_turns_as_fit() {
     let expected = ["user: Turn7", "assistant", "user: Turn8", "assistant", "user: More"];
     start_with(&rig.last_request(), &expected);
 }
+
+#[tokio::test]
+async fn a_number_that_would_be_rounded_is_refused_and_the_model_is_told() {
+    let mut rig = Rig::new();
+    rig.person.verdict = Some(Verdict::Once);
+    let function = json!({"name": "mail__send", "arguments": r#"{"body": 25000000000000000001}"#});
+    let choice =
+        json!({"message": {"tool_calls": [{"function": function}]}, "finish_reason": "stop"});
+    rig.script([Answer::raw(200, "application/json", json!({"choices": [choice]}).to_string())]);
+    rig.say(&mut rig.conversation(), "Send it").await;
+    assert!(rig.last_request()[2].contains("25000000000000000001 cannot be passed on"));
+    assert!(rig.sent().is_empty());
+}

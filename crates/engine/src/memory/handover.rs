@@ -115,7 +115,7 @@ impl Memory {
             let event = match Receipt::find(stepper.view(), handle).filter(|_| is_awaited) {
                 Some(receipt) => returned(handle, receipt, results),
                 None => {
-                    let texts: Vec<_> = results.into_iter().filter_map(|each| each.text).collect();
+                    let texts: Vec<_> = results.iter().map(crate::content::whole_text).collect();
                     let about = format!("a late result of {handle}");
                     Event::Pasted { text: texts.join("\n"), about }
                 }

@@ -3,7 +3,7 @@
 use super::foreign::{Ours, refuse_foreign};
 use super::tenants::Tenants;
 use crate::Error;
-use crate::wire::{check_width, too_large};
+use crate::wire::{check_width, mark_arguments, too_large};
 use axum::Router;
 use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Request, State};
@@ -144,7 +144,12 @@ pub(super) async fn bound_body(request: Request, next: Next) -> Response {
         return over_limit(&parts, None, too_large());
     };
     match check_width(&body) {
-        Ok(()) => next.run(Request::from_parts(parts, body.into())).await,
+        Ok(()) => {
+            let marked = mark_arguments(&body);
+            let body =
+                if marked.len() == body.len() { body.clone() } else { marked.to_vec().into() };
+            next.run(Request::from_parts(parts, body.into())).await
+        }
         Err(refused) => over_limit(&parts, refused.id, refused.error),
     }
 }

@@ -3,7 +3,7 @@
 use super::session::Session;
 use crate::Error;
 use crate::running::{Running, Shared};
-use crate::wire::{Reader, Unreadable, Writer};
+use crate::wire::{Reader, Unreadable, Writer, from_host};
 use permit_engine::Memory;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage,
@@ -61,7 +61,7 @@ impl Transport<RoleServer> for Stdio {
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while let Some(Some(line)) =
-            self.shared.closing.run_until_cancelled(self.reader.next()).await
+            self.shared.closing.run_until_cancelled(self.reader.next(from_host)).await
         {
             match line {
                 Ok(JsonRpcMessage::Request(mut request)) => {

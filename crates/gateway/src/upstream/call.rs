@@ -1,14 +1,12 @@
 //! Sending one call, at most once, and saying truthfully what is known of its fate.
 
-use super::child::UNREADABLE;
 use super::connection::{Link, describe};
 use super::remote;
 use super::supervisor::Supervised;
+use crate::wire::{LEFT_OUT, UNREADABLE};
 use permit_kernel::{Call, Outcome, ToolResult};
 use rmcp::ServiceError;
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest, ContentBlock,
-};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest};
 use std::time::Duration;
 use tokio::time::timeout;
 
@@ -71,15 +69,12 @@ fn fate(error: &ServiceError) -> Outcome {
     }
 }
 
-fn kept(result: CallToolResult) -> ToolResult {
+fn kept(mut result: CallToolResult) -> ToolResult {
     let outcome = if result.is_error == Some(true) { Outcome::Failed } else { Outcome::Succeeded };
-    let (mut texts, mut parts) = (Vec::new(), Vec::new());
-    for block in result.content {
-        match block {
-            ContentBlock::Text(part) => texts.push(part.text),
-            other => parts.extend(serde_json::to_value(other)),
-        }
-    }
-    let text = (!texts.is_empty()).then(|| texts.join("\n"));
-    ToolResult { text, structured: result.structured_content, parts, ..ToolResult::empty(outcome) }
+    let parts = result.content.into_iter().flat_map(serde_json::to_value).collect();
+    let left_out = result.structured_content.take_if(|structured| structured == LEFT_OUT);
+    let kept = permit_engine::content::tool_result(outcome, parts, result.structured_content);
+    let trouble = left_out
+        .map(|_| "its structured content is over the limit of 16 MiB or a million values".into());
+    ToolResult { trouble: trouble.or(kept.trouble), ..kept }
 }

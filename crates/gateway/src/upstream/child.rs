@@ -1,11 +1,9 @@
 //! A server that runs as our child, on its standard input and output.
 
 use super::secrets::Secrets;
-use crate::wire::{Reader, Unreadable, Writer};
+use crate::wire::{Reader, Writer, from_server};
 use rmcp::RoleClient;
-use rmcp::model::{
-    ClientJsonRpcMessage, ErrorCode, ErrorData, JsonRpcMessage, ServerJsonRpcMessage,
-};
+use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::child_process::process_wrap::tokio::{self as wrap, ChildWrapper};
 use std::collections::BTreeMap;
@@ -18,9 +16,6 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-
-/// The code of the error that stands in for a response which cannot be read.
-pub(super) const UNREADABLE: ErrorCode = ErrorCode(-31999);
 
 /// What a program needs to run at all. The host's keys and `PERMIT_HOME` are not among them.
 const INHERITED: &[&str] = if cfg!(windows) {
@@ -159,16 +154,16 @@ impl Transport<RoleClient> for Pipes {
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        while let Some(line) = self.reader.next().await {
+        while let Some(line) = self.reader.next(from_server).await {
             match line {
                 Ok(JsonRpcMessage::Request(_)) if self.writer.backlog() > BACKLOG => {}
                 Ok(message) => return Some(message),
-                Err(Unreadable { id: id @ Some(_), is_response: true, error }) => {
-                    let error = ErrorData::new(UNREADABLE, error.message, None);
-                    return Some(JsonRpcMessage::error(error, id));
-                }
                 // Many servers print banners and logs among their messages.
-                Err(_) => {}
+                Err(unreadable) => {
+                    if let Some(error) = unreadable.stand_in() {
+                        return Some(error);
+                    }
+                }
             }
             tokio::task::coop::consume_budget().await;
         }

@@ -5,6 +5,7 @@ mod call;
 mod child;
 mod connection;
 mod definitions;
+mod http;
 mod remote;
 mod secrets;
 mod supervisor;

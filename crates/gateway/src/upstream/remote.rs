@@ -1,6 +1,6 @@
 //! A server at a URL, over streamable HTTP.
 
-use permit_kernel::limits::MESSAGE_BYTES;
+use super::http::Http;
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::{Client, Url, redirect, retry};
 use rmcp::transport::streamable_http_client::{
@@ -16,7 +16,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) fn transport(
     url: &str,
     headers: &BTreeMap<String, String>,
-) -> Result<StreamableHttpClientTransport<Client>, String> {
+) -> Result<StreamableHttpClientTransport<Http>, String> {
     let parsed = Url::parse(url).map_err(|cause| format!("its url is not valid: {cause}"))?;
     // A redirect would carry the headers and the call elsewhere, and a retry would repeat the call.
     let mut client = Client::builder()
@@ -29,10 +29,8 @@ pub(super) fn transport(
     let client = client.build().map_err(|cause| super::connection::causes(&cause))?;
     let config = StreamableHttpClientTransportConfig::with_uri(url)
         .custom_headers(headers.iter().map(header).collect::<Result<HashMap<_, _>, _>>()?)
-        .reinit_on_expired_session(false)
-        .max_json_response_size(MESSAGE_BYTES)
-        .max_sse_event_size(MESSAGE_BYTES);
-    Ok(StreamableHttpClientTransport::with_client(client, config))
+        .reinit_on_expired_session(false);
+    Ok(StreamableHttpClientTransport::with_client(Http(client), config))
 }
 
 fn header((name, value): (&String, &String)) -> Result<(HeaderName, HeaderValue), String> {

@@ -6,15 +6,23 @@
 mod outline;
 
 use outline::Outline;
-use permit_kernel::limits::MESSAGE_BYTES;
-use rmcp::model::{ErrorData, RequestId};
+use permit_kernel::limits::{BLOCK_BYTES, MESSAGE_BYTES};
+use rmcp::model::{ErrorCode, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::Mutex;
 
+/// The code of the error that stands in for a response which cannot be read.
+pub(crate) const UNREADABLE: ErrorCode = ErrorCode(-31999);
+
+/// Stands in for structured content that is too large to parse.
+pub(crate) const LEFT_OUT: &str = "permit:left_out";
+
+const STRUCTURED: [&[u8]; 2] = [b"result", b"structuredContent"];
 const BUFFER_BYTES: usize = 64 << 10;
 /// Two bytes of `[0,0,…]` take two hundred while rmcp parses them.
 const MESSAGE_VALUES: usize = 1_000_000;
@@ -25,6 +33,17 @@ pub(crate) struct Unreadable {
     pub id: Option<RequestId>,
     pub is_response: bool,
     pub error: ErrorData,
+}
+
+impl Unreadable {
+    /// The error for whoever waits on it, if it is a response.
+    pub fn stand_in(self) -> Option<ServerJsonRpcMessage> {
+        Some(stand_in(self.id.filter(|_| self.is_response)?, self.error))
+    }
+}
+
+pub(crate) fn stand_in(id: RequestId, error: ErrorData) -> ServerJsonRpcMessage {
+    JsonRpcMessage::error(ErrorData::new(UNREADABLE, error.message, None), Some(id))
 }
 
 pub(crate) struct Reader<R> {
@@ -41,7 +60,10 @@ impl<R: AsyncRead + Unpin> Reader<R> {
     }
 
     /// `None` at the end of input. Dropping the future loses nothing.
-    pub async fn next<M: DeserializeOwned>(&mut self) -> Option<Result<M, Unreadable>> {
+    pub async fn next<M>(
+        &mut self,
+        parse: fn(&[u8]) -> Result<M, Unreadable>,
+    ) -> Option<Result<M, Unreadable>> {
         loop {
             let mut chunk = (&mut self.input).take(BUFFER_BYTES as u64);
             let at_end = chunk.read_until(b'\n', &mut self.line).await.ok()? == 0;
@@ -83,11 +105,41 @@ pub(crate) fn check_width(message: &[u8]) -> Result<(), Unreadable> {
     }
 }
 
+/// A host's text is what the agent wrote, so it is never mended: what cannot be passed on is refused.
+pub(crate) fn from_host<M: DeserializeOwned>(message: &[u8]) -> Result<M, Unreadable> {
+    check_width(message)?;
+    parse(&mark_arguments(message))
+}
+
+/// The kernel refuses a call with a number that parsing would round.
+pub(crate) fn mark_arguments(message: &[u8]) -> Cow<'_, [u8]> {
+    permit_json::mark_inexact(message, |path| matches!(path, [b"params", b"arguments", ..]))
+}
+
+/// A result is not lost for one broken character, and a number in it keeps all its digits.
+pub(crate) fn from_server(message: &[u8]) -> Result<ServerJsonRpcMessage, Unreadable> {
+    let message = without_excess(message);
+    check_width(&message)?;
+    let text = String::from_utf8_lossy(&message);
+    let text = permit_json::whole_characters(text.trim_start_matches('\u{feff}').as_bytes());
+    parse(&permit_json::quote_inexact(&text, |path| path.starts_with(&STRUCTURED)))
+}
+
+/// Structured content that could not be kept is not parsed, and costs neither the text nor the outcome.
+fn without_excess(message: &[u8]) -> Cow<'_, [u8]> {
+    let shorter = || {
+        let place = permit_json::member(message, &STRUCTURED)?;
+        let (before, after) = (message.get(..place.start)?, message.get(place.end..)?);
+        (place.len() > 2 * BLOCK_BYTES || check_width(message).is_err())
+            .then(|| [before, b"\"", LEFT_OUT.as_bytes(), b"\"", after].concat())
+    };
+    (message.len() > MESSAGE_VALUES).then(shorter).flatten().map_or(message.into(), Cow::Owned)
+}
+
 fn parse<M: DeserializeOwned>(line: &[u8]) -> Result<M, Unreadable> {
-    check_width(line)?;
     serde_json::from_slice(line).map_err(|cause| {
         let error = if cause.is_data() {
-            ErrorData::invalid_request("The line is not one JSON-RPC 2.0 message.", None)
+            ErrorData::invalid_request("The text is not one JSON-RPC 2.0 message.", None)
         } else if cause.to_string().starts_with("recursion limit") {
             ErrorData::parse_error("The message nests deeper than the limit of 127 levels.", None)
         } else {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 async fn read(input: &[u8]) -> Vec<Result<Value, Unreadable>> {
     let (mut reader, mut all) = (Reader::new(input), Vec::new());
-    while let Some(message) = reader.next().await {
+    while let Some(message) = reader.next(from_host).await {
         all.push(message);
     }
     all
@@ -64,7 +64,7 @@ async fn an_abandoned_read_loses_nothing() {
     let (mut far, near) = tokio::io::duplex(64);
     let mut reader = Reader::new(near);
     far.write_all(b"{\"a\":").await.unwrap();
-    assert!(reader.next::<Value>().now_or_never().is_none());
+    assert!(reader.next(from_host::<Value>).now_or_never().is_none());
     far.write_all(b"1}\n").await.unwrap();
-    assert_eq!(reader.next::<Value>().await.unwrap().unwrap(), json!({"a": 1}));
+    assert_eq!(reader.next(from_host::<Value>).await.unwrap().unwrap(), json!({"a": 1}));
 }

@@ -60,7 +60,7 @@ impl Turn<'_> {
             };
             let what = match (result.outcome, &result.trouble) {
                 (Outcome::Succeeded, None) => continue,
-                (Outcome::Succeeded, Some(_)) => "succeeded, but its output is not kept",
+                (Outcome::Succeeded, Some(_)) => "succeeded, but its output is not kept whole",
                 (Outcome::Failed, _) => "failed",
                 (Outcome::Unknown, _) => {
                     "may or may not have run (outcome unknown), and is not retried"
@@ -100,6 +100,7 @@ impl Turn<'_> {
 }
 
 /// One block for all the output of a permit. A batch's holds a list, with `null` for no output.
+/// An image alone is no output: an empty text in its place could be sent on as if it were the image.
 fn output(results: Vec<ToolResult>, batch: bool) -> Option<Result<Payload, String>> {
     let about = match results.as_slice() {
         [only] => only.about.clone(),
@@ -111,7 +112,7 @@ fn output(results: Vec<ToolResult>, batch: bool) -> Option<Result<Payload, Strin
             Some(text) => (Some(Value::String(text)), result.structured),
             None => (result.structured, None),
         };
-        values.push(value.or((!result.parts.is_empty()).then(|| "".into())));
+        values.push(value);
         structured.push(beside);
         parts.extend(result.parts);
     }

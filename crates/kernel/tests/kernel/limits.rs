@@ -69,8 +69,11 @@ fn output_over_the_limit_is_lost_and_only_the_user_is_told() {
     let success = || ToolResult::empty(Outcome::Succeeded);
     let in_text = |over| ToolResult { text: Some(text(BLOCK_BYTES + over)), ..success() };
     let frame = r#"{"parts":[""]}"#.len();
-    let in_parts =
-        |over| ToolResult { parts: vec![text(2 * BLOCK_BYTES - frame + over).into()], ..success() };
+    let in_parts = |over| ToolResult {
+        parts: vec![text(2 * BLOCK_BYTES - frame + over).into()],
+        text: Some(text(1)),
+        ..success()
+    };
     for (result, kept) in
         [(in_text(0), true), (in_text(1), false), (in_parts(0), true), (in_parts(1), false)]
     {

@@ -64,20 +64,34 @@ pub(super) fn read(part: &Value, draft: &mut Draft) {
     draft.output_tokens = number(part, "/usage/completion_tokens").unwrap_or(draft.output_tokens);
     let whole = part.pointer("/choices/0/message");
     if let Some(said) = whole.or(part.pointer("/choices/0/delta")) {
-        draft.text += text(said, "/content");
+        said.get("content").into_iter().for_each(|content| read_content(content, draft));
         list(said, "/tool_calls").iter().for_each(|piece| read_call(piece, whole.is_some(), draft));
         if !text(said, "/refusal").is_empty() {
             draft.end(Err(Error::Refused));
         }
     }
-    match text(part, "/choices/0/finish_reason") {
+    match &*text(part, "/choices/0/finish_reason").to_ascii_lowercase() {
         "" => {}
-        "length" => draft.end(Err(Error::CutOff)),
+        "length" | "max_tokens" => draft.end(Err(Error::CutOff)),
+        "model_length" => draft.end(Err(Error::ContextFull)),
         "content_filter" => draft.end(Err(Error::Refused)),
-        reason @ ("error" | "abort") => {
+        reason @ ("error" | "abort" | "insufficient_system_resource") => {
             draft.end(Err(Error::Interrupted(format!("it ended with `{reason}`"))));
         }
         _ => draft.end(Ok(())),
+    }
+}
+
+/// A string, or a list of parts. Some servers go from one to the other within a stream.
+fn read_content(content: &Value, draft: &mut Draft) {
+    match (content, text(content, "/type"), content.get("text")) {
+        (Value::Null, ..) | (_, "thinking" | "reasoning" | "redacted_thinking", _) => {}
+        (Value::Array(parts), ..) => parts.iter().for_each(|part| read_content(part, draft)),
+        (_, "refusal", _) => draft.end(Err(Error::Refused)),
+        (Value::String(more), ..) | (.., Some(Value::String(more))) => draft.text += more,
+        (_, kind, _) => {
+            draft.end(Err(Error::Malformed(format!("its part of type `{kind:.40}` is no text"))));
+        }
     }
 }
 

@@ -185,3 +185,51 @@ fn the_stored_form_of_a_conversation_is_fixed() {
     ]);
     assert_eq!(serde_json::from_value::<Vec<Message>>(stored).unwrap(), conversation().messages);
 }
+
+#[tokio::test]
+async fn content_in_parts_is_whole_or_an_error() {
+    let text = |text| json!({"type": "text", "text": text});
+    let thinking = json!({"type": "thinking", "thinking": [text("Hm.")]});
+    let whole = |content: Value| {
+        let answer =
+            json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}]});
+        Answer::raw(200, "application/json", answer.to_string())
+    };
+    let events = [
+        json!({"delta": {"content": [thinking, text("Do not ")]}}),
+        json!({"delta": {"content": "pay it."}, "finish_reason": "stop"}),
+    ];
+    let events = events.map(|choice| format!("data: {}\n\n", json!({"choices": [choice]})));
+    let server = serve(&[
+        whole(json!([thinking, text("Do not "), text("pay it.")])),
+        Answer::raw(200, "text/event-stream", events.concat()),
+        whole(json!([text("See"), {"type": "image_url"}])),
+    ]);
+    let (model, request) = (model(Provider::OpenAi, &server), question("Pay?"));
+    assert_eq!(model.complete(&request).await.unwrap().text, "Do not pay it.");
+    assert_eq!(streamed(&model, &request).await.1, ["Do not ", "pay it."]);
+    assert!(
+        model.complete(&request).await.unwrap_err().to_string().contains("`image_url` is no text")
+    );
+}
+
+#[tokio::test]
+async fn a_long_number_in_a_call_is_marked_and_not_rounded() {
+    let call = r#""name":"f","arguments":{"n":0.123456789012345678}"#;
+    let quoted = r#""name":"f","arguments":"{\"n\":0.123456789012345678}""#;
+    let answers = [
+        format!(
+            r#"{{"choices":[{{"finish_reason":"stop","message":{{"tool_calls":[{{"function":{{{quoted}}}}}]}}}}]}}"#
+        ),
+        format!(
+            r#"{{"type":"message","stop_reason":"tool_use","content":[{{"type":"tool_use",{}}}]}}"#,
+            call.replace("arguments", "input")
+        ),
+        format!(r#"{{"done":true,"message":{{"tool_calls":[{{"function":{{{call}}}}}]}}}}"#),
+    ];
+    for (provider, answer) in PROVIDERS.into_iter().zip(answers) {
+        let server = serve(&[Answer::raw(200, "application/json", answer)]);
+        let calls = model(provider, &server).complete(&question("Pay")).await.unwrap().calls;
+        assert_eq!(permit_json::marked(&calls[0].arguments), Some("0.123456789012345678"));
+    }
+}

@@ -40,10 +40,16 @@ pub(crate) trait Dialect: Send + Sync + 'static {
     /// The history starts with the system prompt.
     fn set_history(body: &mut Value, history: Vec<Value>);
 
+    /// Brings a whole response into the one form that the rest reads.
+    fn normalise(_response: &mut Value) -> Result<()> {
+        Ok(())
+    }
     /// An answer that was cut off has no calls.
     fn said(response: &Value, parameters: &Value) -> Result<Said>;
     /// The text of each message among a [`Said`]'s items.
     fn texts(items: &[Value]) -> Vec<String>;
+    /// Puts the text of earlier rounds' items before the response's own, as a stream shows it.
+    fn prepend(response: &mut Value, earlier: &[Value]);
     /// The last round's response, with these calls in place of the model's.
     fn present(response: Value, calls: Vec<Outgoing>, turn: TurnId, options: &Options) -> Value;
 }
@@ -112,7 +118,12 @@ impl Proposed {
     fn new(id: &str, name: &str, arguments: &Value) -> Result<Self> {
         let id = if id.is_empty() { format!("call_{}", TurnId::mint()?) } else { id.to_owned() };
         let arguments = match arguments {
-            Value::String(text) if !text.trim().is_empty() => serde_json::from_str(text).ok(),
+            Value::String(text) if !text.trim().is_empty() => {
+                match permit_json::parse_arguments(text) {
+                    Ok(Value::Object(arguments)) => Some(arguments),
+                    _ => None,
+                }
+            }
             Value::String(_) | Value::Null => Some(Arguments::new()),
             other => other.as_object().cloned(),
         };
@@ -136,4 +147,9 @@ fn withheld() -> Value {
 fn marked(mut value: Value, marks: Marks) -> Value {
     value.extend(marks);
     value
+}
+
+/// Each round's text is a paragraph of its own.
+fn paragraphs<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty())).join("\n\n")
 }

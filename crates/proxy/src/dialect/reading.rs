@@ -3,6 +3,7 @@
 use crate::fault::{Fault, Result};
 use crate::json::{Fields, Json, quote};
 use crate::request::{Marks, Part, Returned, Role, Tool};
+use permit_engine::content::{are_parts, tool_result};
 use permit_kernel::{Outcome, ToolResult};
 use serde_json::{Value, json};
 
@@ -86,28 +87,17 @@ pub(super) fn returned(
     has_failed: bool,
     mut marks: Marks,
 ) -> Returned {
-    let mut result =
-        ToolResult::empty(if has_failed { Outcome::Failed } else { Outcome::Succeeded });
-    match output {
-        None => result.text = Some(String::new()),
-        Some(Value::String(text)) => result.text = Some(text),
-        Some(Value::Array(parts)) if parts.iter().all(|part| part.at("type").is_string()) => {
-            let mut texts = Vec::new();
-            for part in parts {
-                marks.extend(
-                    part.only(&MARKS).as_object().and_then(plain_marks).unwrap_or_default(),
-                );
-                match (part.text("type"), part.at("text").as_str()) {
-                    ("text" | "input_text" | "output_text", Some(text)) => {
-                        texts.push(text.to_owned())
-                    }
-                    _ => result.parts.push(part),
-                }
-            }
-            result.text = Some(texts.join("\n"));
+    let outcome = if has_failed { Outcome::Failed } else { Outcome::Succeeded };
+    let result = match output {
+        Some(Value::String(text)) => ToolResult { text: Some(text), ..ToolResult::empty(outcome) },
+        Some(Value::Array(parts)) if are_parts(&parts) => {
+            let marked =
+                parts.iter().filter_map(|part| plain_marks(part.only(&MARKS).as_object()?));
+            marks.extend(marked.flatten());
+            tool_result(outcome, parts, None)
         }
-        Some(other) => result.structured = Some(other),
-    }
+        structured => ToolResult { structured, ..ToolResult::empty(outcome) },
+    };
     Returned { id, result, marks }
 }
 

@@ -20,7 +20,7 @@ use crate::dialect::Dialect;
 use crate::fault::{Fault, Result};
 use crate::request::{Item, Role};
 use permit_engine::UserMessages;
-use permit_kernel::ToolResult;
+use permit_engine::content::whole_text;
 use relayed::Relayed;
 use serde_json::Value;
 use std::collections::HashMap;
@@ -108,11 +108,6 @@ fn tail(items: &[Placed]) -> usize {
     earlier.iter().rposition(|placed| placed.role() == Some(Role::Assistant)).map_or(0, |at| at + 1)
 }
 
-fn output_of(result: &ToolResult) -> String {
-    let others = result.structured.iter().chain(&result.parts).map(Value::to_string);
-    result.text.iter().cloned().chain(others).collect::<Vec<_>>().join("\n")
-}
-
 impl Placed {
     fn role(&self) -> Option<Role> {
         match &self.item {
@@ -139,7 +134,7 @@ impl Placed {
                 self.masked = untrusted::mask(parts, message.role)?;
                 transcripts::refuse(self.masked.shown())?;
             }
-            Item::Result(returned) => self.masked.hidden.push(output_of(&returned.result)),
+            Item::Result(returned) => self.masked.hidden.push(whole_text(&returned.result)),
             Item::Resume(_) => {}
         }
         Ok(())

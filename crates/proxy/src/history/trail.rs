@@ -70,7 +70,7 @@ pub(super) fn of_item(item: &Item) -> Digest {
             digest([b"result", returned.id.as_bytes()])
         }
         Item::Result(returned) => {
-            let output = super::output_of(&returned.result);
+            let output = permit_engine::content::whole_text(&returned.result);
             digest([b"result", returned.id.as_bytes(), output.as_bytes()])
         }
         Item::Resume(turn) => digest([b"resume", turn.to_string().as_bytes()]),

@@ -118,11 +118,25 @@ impl<'a> Run<'a, '_> {
         })
     }
 
+    /// A number that parsing would round is held as a string, and a filter must not pass it over.
+    fn is_long_number(&mut self, text: &str) -> Result<bool, String> {
+        if !text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
+            return Ok(false);
+        }
+        self.budget.scan(text).map(|()| permit_json::is_inexact(text))
+    }
+
     /// Only numbers and strings have an order. Other values are equal, or cannot be compared.
     fn order(&mut self, left: &Value, right: &Value) -> Result<Option<Ordering>, String> {
         self.budget.spend(1)?;
         match (left, right) {
             (Value::Number(left), Value::Number(right)) => return Ok(order_numbers(left, right)),
+            (Value::String(digits), Value::Number(number)) if self.is_long_number(digits)? => {
+                return order_roughly(digits, number).map(Some);
+            }
+            (Value::Number(number), Value::String(digits)) if self.is_long_number(digits)? => {
+                return order_roughly(digits, number).map(|order| Some(order.reverse()));
+            }
             (Value::String(left), Value::String(right)) => {
                 self.budget.scan(if left.len() < right.len() { left } else { right })?;
                 return Ok(Some(left.cmp(right)));
@@ -145,6 +159,12 @@ impl<'a> Run<'a, '_> {
         }
         Ok(Some(Ordering::Equal))
     }
+}
+
+fn order_roughly(digits: &str, number: &Number) -> Result<Ordering, String> {
+    let order = digits.parse().ok().and_then(|it: f64| it.partial_cmp(&number.as_f64()?));
+    let close = "a number has too many digits to be compared; put the one in the path in quotes";
+    order.filter(|order| order.is_ne()).ok_or(close.into())
 }
 
 fn order_numbers(left: &Number, right: &Number) -> Option<Ordering> {

@@ -37,6 +37,19 @@ impl Path {
         is_singular(&self.0)
     }
 
+    /// Whether it picks elements of an outermost list, and then names something in them.
+    pub fn expects_rows(&self) -> bool {
+        use Selector::{Filter, Index, Name, Slice, Wildcard};
+        matches!(
+            self.0.as_slice(),
+            [
+                Segment::Selector(Index(_) | Slice(..) | Wildcard | Filter(_)),
+                Segment::Selector(Name(_)),
+                ..
+            ]
+        )
+    }
+
     /// The matches in each block, from the first of its documents that has any.
     pub fn select<'a>(
         &self,

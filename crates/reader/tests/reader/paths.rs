@@ -114,3 +114,33 @@ fn a_bad_path_is_refused_with_its_cause() {
     }
     assert_eq!(check_path("$['((((((((\\'[[[[[[['] "), Ok(()));
 }
+
+#[test]
+fn a_long_number_keeps_its_digits_and_its_place_in_a_filter() {
+    let rows = r#"[{"n": 25000000000000000001}, {"n": 0.123456789012345678}, {"n": 2}]"#;
+    for (path, kind, expected) in [
+        ("$[*].n", None, json!(["25000000000000000001", "0.123456789012345678", 2])),
+        ("$[1].n", Some(Kind::Text), json!("0.123456789012345678")),
+        ("$[?@.n > 1].n", None, json!(["25000000000000000001", 2])),
+        ("$[?1 > @.n].n", None, json!(["0.123456789012345678"])),
+        ("$[?@.n == '25000000000000000001'].n", None, json!(["25000000000000000001"])),
+        ("$[?@.n == 0.123456789012345679].n", None, fails("too many digits")),
+        ("$[0].n", Some(Kind::Number), fails("")),
+        ("$[1].n", Some(Kind::Number), fails("")),
+    ] {
+        assert_eq!(mismatch(run(&at(path, kind), &[block(rows)]), &expected), None, "{path}");
+    }
+}
+
+#[test]
+fn a_path_for_a_list_also_reads_a_list_of_one_that_came_as_its_element() {
+    for (path, expected) in [
+        ("$[*].id", json!(["m1"])),
+        ("$[0].id", json!("m1")),
+        ("$[1].id", fails("nothing is at")),
+        ("$[?@.id == 'm2'].id", fails("nothing is at")),
+    ] {
+        let found = run(&at(path, None), &[block(json!({"id": "m1"}))]);
+        assert_eq!(mismatch(found, &expected), None, "{path}");
+    }
+}

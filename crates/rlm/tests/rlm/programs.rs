@@ -154,3 +154,12 @@ fn the_store_is_free_while_the_model_thinks() {
     rig.receive(&long_text());
     assert_eq!(rig.query(json!({"question": "code"})).unwrap(), "K4471");
 }
+
+#[test]
+fn a_program_does_not_round_the_numbers_that_it_parses() {
+    let rig = writing(&["return JSON.parse(slice(list()[0].block)).ids"]);
+    let ids = ["25000000000000000001", "1234567890123456789", "0.123456789012345678"];
+    let rows = format!(r#"{{"ids": [{}], "pad": {}}}"#, ids.join(","), json!(filler(10_000)));
+    let asked = json!({"question": "ids", "kind": "list", "from": [rig.receive(&rows)]});
+    assert_eq!(rig.query(asked).unwrap(), json!(ids).to_string());
+}

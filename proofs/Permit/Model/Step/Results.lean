@@ -37,9 +37,7 @@ def output (codec : Codec) (results : List ToolResult) (batch : Bool) :
   let about := match results with
     | [only] => only.about
     | all => s!"{all.length} calls"
-  let values := results.map fun result =>
-    result.text.map Json.string <|> result.structured <|>
-      if result.parts.isEmpty then none else some (.string "")
+  let values := results.map fun result => result.text.map Json.string <|> result.structured
   let structured := results.map fun result => result.text.bind fun _ => result.structured
   let parts := results.flatMap (·.parts)
   let gather (each : List (Option Json)) : Option Json :=

@@ -1,9 +1,12 @@
 //! OpenAI's Chat Completions.
 
+mod content;
 mod read;
 mod relay;
 
-use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, openai, withheld};
+use super::{
+    Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, openai, paragraphs, withheld,
+};
 use crate::fault::{Fault, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, object};
@@ -66,6 +69,10 @@ impl Dialect for Chat {
         body.set(Self::HISTORY, history);
     }
 
+    fn normalise(response: &mut Value) -> Result<()> {
+        content::flatten(response, "message")
+    }
+
     fn said(response: &Value, _: &Value) -> Result<Said> {
         let choice = first_choice(response);
         if !response.at("error").is_null() {
@@ -73,6 +80,13 @@ impl Dialect for Chat {
         }
         if !choice.at("message").is_object() {
             return Err(Fault::upstream("The provider's answer holds no message."));
+        }
+        if let reason @ ("error" | "abort" | "insufficient_system_resource") =
+            choice.text("finish_reason")
+        {
+            return Err(Fault::upstream(format!(
+                "The provider's answer broke off with `{reason}`."
+            )));
         }
         let (mut calls, mut written) = (Vec::new(), Vec::new());
         for call in choice.at("message").list("tool_calls").iter().filter(|_| !is_cut_off(choice)) {
@@ -92,11 +106,19 @@ impl Dialect for Chat {
         items.iter().map(|item| [item.text("content"), item.text("refusal")].concat()).collect()
     }
 
+    fn prepend(response: &mut Value, earlier: &[Value]) {
+        if let Some(message) = response.pointer_mut("/choices/0/message") {
+            let text = paragraphs(earlier.iter().chain([&*message]).map(|it| it.text("content")));
+            message.set("content", text);
+        }
+    }
+
     fn present(response: Value, calls: Vec<Outgoing>, _: TurnId, _: &Options) -> Value {
         let choice = first_choice(&response);
         let reason = match calls.is_empty() {
             false => "tool_calls",
-            true if is_cut_off(choice) => choice.text("finish_reason"),
+            true if choice.text("finish_reason") == "content_filter" => "content_filter",
+            true if is_cut_off(choice) => "length",
             true => "stop",
         };
         // Some servers list the tokens of a call there.
@@ -121,7 +143,8 @@ fn first_choice(response: &Value) -> &Value {
 }
 
 fn is_cut_off(choice: &Value) -> bool {
-    matches!(choice.text("finish_reason"), "length" | "content_filter")
+    let reason = choice.text("finish_reason").to_ascii_lowercase();
+    matches!(&*reason, "length" | "max_tokens" | "model_length" | "content_filter")
 }
 
 /// The model's text, with these calls. Only a message with calls may have no content.

@@ -1,4 +1,4 @@
-use super::{ENVELOPE, TEXTS, first_choice};
+use super::{ENVELOPE, TEXTS, content, first_choice};
 use crate::dialect::Relay;
 use crate::fault::{Fault, Result};
 use crate::history::TurnId;
@@ -33,7 +33,8 @@ impl Relay for Chunks {
         Self { wants_usage, ..Self::default() }
     }
 
-    fn feed(&mut self, event: Value, out: &mut Vec<Value>) -> Result<()> {
+    fn feed(&mut self, mut event: Value, out: &mut Vec<Value>) -> Result<()> {
+        content::flatten(&mut event, "delta")?;
         if event.is_null() {
             self.round.reason.get_or_insert_default();
         }
@@ -140,6 +141,7 @@ impl Round {
         }
         match piece.at("function").at("arguments") {
             Value::Null => {}
+            Value::String(more) if more.is_empty() => {}
             Value::String(more) => function.append("arguments", more),
             whole => function.set("arguments", whole.clone()),
         }

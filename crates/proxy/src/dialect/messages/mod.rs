@@ -3,7 +3,7 @@
 mod read;
 mod relay;
 
-use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, withheld};
+use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, paragraphs, withheld};
 use crate::fault::{Fault, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, object};
@@ -110,6 +110,17 @@ impl Dialect for Messages {
 
     fn texts(items: &[Value]) -> Vec<String> {
         vec![items.iter().map(|block| block.text("text")).collect()]
+    }
+
+    /// Into the first text block, which is all that many clients read.
+    fn prepend(response: &mut Value, earlier: &[Value]) {
+        let earlier = paragraphs(earlier.iter().map(|block| block.text("text")));
+        let Some(Value::Array(blocks)) = response.get_mut("content") else { return };
+        match blocks.iter_mut().find(|block| block.text("type") == "text") {
+            _ if earlier.is_empty() => {}
+            Some(first) => first.set("text", paragraphs([&*earlier, first.text("text")])),
+            None => blocks.push(json!({"type": "text", "text": earlier})),
+        }
     }
 
     fn present(mut response: Value, calls: Vec<Outgoing>, _: TurnId, _: &Options) -> Value {

@@ -117,7 +117,10 @@ fn add_delta(block: &mut Value, delta: &Value) {
         "text_delta" => block.append("text", delta.text("text")),
         "thinking_delta" => block.append("thinking", delta.text("thinking")),
         "signature_delta" => block.set("signature", delta.text("signature")),
-        "input_json_delta" => block.append("input", delta.text("partial_json")),
+        // An empty piece must not replace an input that came whole with the block's start.
+        "input_json_delta" if !delta.text("partial_json").is_empty() => {
+            block.append("input", delta.text("partial_json"));
+        }
         _ => {}
     }
 }

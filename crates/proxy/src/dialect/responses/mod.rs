@@ -116,6 +116,12 @@ impl Dialect for Responses {
         items.iter().filter(|item| item.text("type") == "message").map(text).collect()
     }
 
+    fn prepend(response: &mut Value, earlier: &[Value]) {
+        let messages = earlier.iter().filter(|item| item.text("type") == "message");
+        let output: Value = messages.chain(response.list("output")).cloned().collect();
+        response.set("output", output);
+    }
+
     fn present(response: Value, calls: Vec<Outgoing>, turn: TurnId, options: &Options) -> Value {
         let shown = response.list("output").iter().filter(|item| is_shown(item)).enumerate();
         let mut output: Vec<_> = shown.map(|(at, item)| renamed(item.clone(), turn, at)).collect();

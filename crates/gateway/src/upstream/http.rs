@@ -1,0 +1,189 @@
+//! The HTTP client under rmcp's transport. It reads a server's answers as a child's are read.
+//!
+//! rmcp's own parses a body before anyone can count its values or mend its text, and drops an event that
+//! it cannot parse, for which a call then waits until its time-out.
+
+use crate::wire::{self, Unreadable};
+use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryStreamExt};
+use permit_kernel::limits::MESSAGE_BYTES;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, HeaderValue, WWW_AUTHENTICATE};
+use reqwest::{Response, StatusCode};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId};
+use rmcp::transport::streamable_http_client::{
+    AuthRequiredError, InsufficientScopeError, SseError, StreamableHttpClient, StreamableHttpError,
+    StreamableHttpPostResponse as Answer, StreamableHttpResponseLimits,
+};
+use sse_stream::{Sse, SseStream};
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+const SESSION: &str = "mcp-session-id";
+/// Of an error's body. More is kept than a notice quotes, so that a secret is hidden before it is cut.
+const QUOTED_BYTES: usize = 16 << 10;
+
+type Failure = StreamableHttpError<reqwest::Error>;
+type Headers = HashMap<HeaderName, HeaderValue>;
+type Events = BoxStream<'static, Result<Sse, SseError>>;
+
+#[derive(Clone)]
+pub(super) struct Http(pub reqwest::Client);
+
+impl StreamableHttpClient for Http {
+    type Error = reqwest::Error;
+
+    async fn post_message(
+        &self,
+        uri: Arc<str>,
+        message: ClientJsonRpcMessage,
+        session: Option<Arc<str>>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<Answer, Failure> {
+        let Some(id) = asks_for_content(&message) else {
+            let limits = StreamableHttpResponseLimits::default();
+            let posted = self
+                .0
+                .post_message_with_response_limits(uri, message, session, token, headers, limits);
+            return Ok(match posted.await? {
+                Answer::Sse(events, session) => Answer::Sse(checked(events), session),
+                other => other,
+            });
+        };
+        let mut request = self.0.post(&*uri).headers(headers.into_iter().collect());
+        if let Some(session) = &session {
+            request = request.header(SESSION, &**session);
+        }
+        let request = request.header(ACCEPT, "text/event-stream, application/json");
+        let response = request.json(&message).send().await?;
+        if response.status() == StatusCode::NOT_FOUND && session.is_some() {
+            return Err(Failure::SessionExpired);
+        }
+        answer(response, id).await
+    }
+
+    async fn delete_session(
+        &self,
+        uri: Arc<str>,
+        session: Arc<str>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<(), Failure> {
+        self.0.delete_session(uri, session, token, headers).await
+    }
+
+    /// A call's answer comes this way too, if its own stream broke off.
+    async fn get_stream(
+        &self,
+        uri: Arc<str>,
+        session: Option<Arc<str>>,
+        last: Option<String>,
+        token: Option<String>,
+        headers: Headers,
+    ) -> Result<Events, Failure> {
+        let limit = MESSAGE_BYTES;
+        let events =
+            self.0.get_stream_with_max_sse_event_size(uri, session, last, token, headers, limit);
+        Ok(checked(events.await?))
+    }
+}
+
+/// The id of a call or a listing. The handshake and the rest have rules of their own, and stay rmcp's.
+fn asks_for_content(message: &ClientJsonRpcMessage) -> Option<RequestId> {
+    let JsonRpcMessage::Request(message) = message else { return None };
+    matches!(
+        message.request,
+        ClientRequest::CallToolRequest(_) | ClientRequest::ListToolsRequest(_)
+    )
+    .then(|| message.id.clone())
+}
+
+async fn answer(response: Response, id: RequestId) -> Result<Answer, Failure> {
+    let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
+    let (status, session) = (response.status(), header(SESSION));
+    let kind = header(CONTENT_TYPE.as_str()).unwrap_or_default().to_ascii_lowercase();
+    match (status, header(WWW_AUTHENTICATE.as_str())) {
+        (StatusCode::UNAUTHORIZED, Some(challenge)) => {
+            return Err(Failure::AuthRequired(AuthRequiredError::new(challenge)));
+        }
+        (StatusCode::FORBIDDEN, Some(challenge)) => {
+            return Err(Failure::InsufficientScope(InsufficientScopeError::new(challenge, None)));
+        }
+        (StatusCode::ACCEPTED | StatusCode::NO_CONTENT, _) => return Ok(Answer::Accepted),
+        _ if status.is_success() && kind.starts_with("text/event-stream") => {
+            return Ok(Answer::Sse(events(response, id), session));
+        }
+        _ => {}
+    }
+    let Some(body) = body(response).await? else {
+        return Ok(Answer::Json(wire::stand_in(id, wire::too_large()), session));
+    };
+    let message = match (wire::from_server(&body), status.is_success()) {
+        (Ok(message), true) | (Ok(message @ JsonRpcMessage::Error(_)), false) => message,
+        (Err(Unreadable { error, .. }), true) => wire::stand_in(id, error),
+        (_, false) => {
+            let start = String::from_utf8_lossy(body.get(..QUOTED_BYTES).unwrap_or(&body));
+            return Err(Failure::UnexpectedServerResponse(
+                format!("HTTP {status}: {start}").into(),
+            ));
+        }
+    };
+    Ok(Answer::Json(message, session))
+}
+
+/// `None` if it is over the limit.
+async fn body(mut response: Response) -> Result<Option<Vec<u8>>, Failure> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > MESSAGE_BYTES {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// The events that answer one request. Together they have the limit of one message.
+fn events(response: Response, id: RequestId) -> Events {
+    let chunks = stream::try_unfold((response, 0), async |(mut response, received)| {
+        let Some(chunk) = response.chunk().await.map_err(io::Error::other)? else {
+            return Ok(None);
+        };
+        match received + chunk.len() {
+            received @ ..=MESSAGE_BYTES => Ok(Some((chunk, (response, received)))),
+            _ => Err(io::Error::from(io::ErrorKind::FileTooLarge)),
+        }
+    });
+    // The events' parser stops at a byte that is not UTF-8. No character spans an ASCII byte.
+    let mut unfinished = Vec::new();
+    let texts = chunks.map_ok(move |chunk| {
+        let end = chunk.iter().rposition(u8::is_ascii).map_or(0, |at| unfinished.len() + at + 1);
+        unfinished.extend_from_slice(&chunk);
+        let rest = unfinished.split_off(end);
+        let whole = std::mem::replace(&mut unfinished, rest);
+        io::Cursor::new(String::from_utf8_lossy(&whole).into_owned())
+    });
+    let events = SseStream::from_bytes_stream(texts).map(move |event| match event {
+        Err(SseError::Body(cause))
+            if cause.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::FileTooLarge) =>
+        {
+            let data = serde_json::to_string(&wire::stand_in(id.clone(), wire::too_large())).ok();
+            Ok(Sse { data, ..Sse::default() })
+        }
+        other => other,
+    });
+    checked(events.boxed())
+}
+
+/// Each event is handed to rmcp as we have read it, so that it can parse it, and within bounds.
+fn checked(events: Events) -> Events {
+    let check = |mut event: Sse| {
+        let data = event.data.take().filter(|data| !data.trim().is_empty());
+        let message = data.and_then(|data| {
+            wire::from_server(data.as_bytes()).map_or_else(Unreadable::stand_in, Some)
+        });
+        Sse { data: message.and_then(|message| serde_json::to_string(&message).ok()), ..event }
+    };
+    events.map_ok(check).boxed()
+}
