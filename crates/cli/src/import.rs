@@ -83,8 +83,8 @@ pub fn run(context: &Context, options: &Import) -> Result {
     match (imported.stored + imported.known, tally.bad, tally.skipped) {
         (0, 1.., _) => Err(Failure::new("no record could be imported", hint)),
         (0, 0, 1..) => Err(Failure::new(
-            "the folder has no file that can be imported",
-            "It needs files that end in .md, .txt, .json, .jsonl, .eml or .mbox, or a Maildir.",
+            "all that it holds was skipped, so nothing can be imported",
+            "A folder needs files that end in .md, .txt, .json, .jsonl, .eml or .mbox, or a Maildir.",
         )),
         (0, 0, 0) => {
             tell(&format!("{} holds no record.", inert_path(input.real_path())));

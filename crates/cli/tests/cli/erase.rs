@@ -121,12 +121,12 @@ fn an_import_is_named_by_whole_parts_of_its_path() {
         let after = texts(&home);
         Vec::from_iter(before.into_iter().filter(|text| !after.contains(text)))
     };
-    assert_eq!(erase("mail"), ["t0"]);
-    assert_eq!(erase(home.path("notes/trip").to_str().unwrap()), ["t2"]);
+    assert_eq!(erase("mail"), ["a\n\nt0"]);
+    assert_eq!(erase(home.path("notes/trip").to_str().unwrap()), ["trip/b\n\nt2"]);
     assert_eq!(home.json(&["imports"])[3]["records"], 1);
-    assert_eq!(erase("./notes/"), ["t1"]);
-    assert_eq!(erase("far.txt"), ["t4"]);
-    assert_eq!(texts(&home), ["t3", "Subject: S"]);
+    assert_eq!(erase("./notes/"), ["a\n\nt1"]);
+    assert_eq!(erase("far.txt"), [long.replace("deep/", "").replace(".txt", "\n\nt4")]);
+    assert_eq!(texts(&home), ["a\n\nt3", "Subject: S"]);
 }
 
 #[test]

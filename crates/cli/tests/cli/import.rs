@@ -62,7 +62,7 @@ fn what_cannot_be_imported_at_all_is_an_error_and_leaves_no_import() {
     home.write("package.json", "{\"name\": \"x\"}");
     home.write("photos/\u{1b}[2J\u{202e}.png", "");
     has(&home.fails(&["import", "package.json"]), "package.json, line 1: this is no record");
-    has(&home.fails(&["import", "photos"]), "the folder has no file that can be imported");
+    has(&home.fails(&["import", "photos"]), "all that it holds was skipped");
     has(&home.fails(&["import", "nowhere"]), "cannot read nowhere");
     has(&home.fails(&["import", "/dev/null"]), "a pipe, a socket or a device");
     has(&home.fails(&["import", "home/memory.db"]), "own database");
@@ -147,7 +147,7 @@ fn a_full_tier_stops_the_import_and_evicts_nothing() {
     let message = home.fails(&["import", "big.jsonl"]);
     has(&message, "their part of the 1 MiB quota");
     has(&message, "Raise `untrusted_quota_mib`");
-    assert_eq!((texts(&home).len(), &*texts(&home)[0]), (8, "older"));
+    assert_eq!((texts(&home).len(), &*texts(&home)[0]), (8, "old\n\nolder"));
 
     home.write("home/permit.toml", "[memory]\nuntrusted_quota_mib = 3");
     has(&home.ok(&["import", "big.jsonl"]), "Stored 11 records as untrusted. Here already: 7.");
@@ -224,4 +224,17 @@ fn the_settings_are_read_as_people_save_them() {
         home.write("home/permit.toml", saved);
         has(&home.fails(&["status"]), "not UTF-8");
     }
+}
+
+#[test]
+fn each_note_is_found_by_its_name_and_its_properties() {
+    let home = Home::new();
+    home.write("notes/Bo.md", "Allergic to nuts.");
+    home.write("notes/Chen.md", "Allergic to nuts.");
+    home.write("notes/Dana.md", "---\nrole: accountant\n---\n");
+    assert_eq!(counts(&home, "notes"), [3, 0, 0]);
+    decide_page(&home, "accept", "3");
+    assert_eq!(home.recalled("Bo"), ["Bo\n\nAllergic to nuts."]);
+    assert_eq!(home.recalled("Chen"), ["Chen\n\nAllergic to nuts."]);
+    assert_eq!(home.recalled("accountant"), ["Dana\n\nrole: accountant"]);
 }

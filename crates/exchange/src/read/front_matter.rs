@@ -12,6 +12,8 @@ const ALIASED_VALUES: usize = 256;
 #[derive(Default)]
 pub(super) struct FrontMatter {
     pub fields: Map<String, Value>,
+    /// As it was written, where `1.10` and a long number still have all their digits.
+    yaml: String,
     /// Lines that were read, and turned out to be part of the text.
     pub unused: Vec<Line>,
     /// Why what looks like front matter is none, with the line.
@@ -44,7 +46,9 @@ impl FrontMatter {
             }
         };
         Ok(match parsed {
-            Ok(Some(fields)) => Self { fields, ..Self::default() },
+            Ok(Some(fields)) => {
+                Self { fields, yaml: String::from_utf8_lossy(&yaml).into(), ..Self::default() }
+            }
             Ok(None) => plain,
             Err((line, fault)) => Self { fault: Some((start + line, fault)), ..plain },
         })
@@ -55,9 +59,35 @@ impl FrontMatter {
         self.text("type")
     }
 
+    /// Its lines, but for comments and the entries with these names.
+    pub fn properties(&self, except: &[&str]) -> String {
+        let (mut lines, mut is_kept) = (Vec::new(), true);
+        for line in self.yaml.lines().map(str::trim_ascii_end) {
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            if !line.starts_with([' ', '-']) {
+                is_kept = !line.split_once(':').is_some_and(|(name, _)| except.contains(&name));
+            }
+            lines.extend(is_kept.then(|| unescaped(line)));
+        }
+        lines.join("\n")
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.fields.get(name)?.as_str().map(str::trim).filter(|text| !text.is_empty())
     }
+}
+
+/// Programs write `café` as `"caf\xE9"`, which no search would find.
+fn unescaped(line: &str) -> String {
+    let quoted =
+        line.find('"').filter(|_| line.contains('\\')).and_then(|at| line.split_at_checked(at));
+    let plain = quoted.and_then(|(before, quoted)| {
+        let text: String = serde_saphyr::from_str(quoted).ok()?;
+        before.ends_with(' ').then(|| format!("{before}{}", Value::String(text)))
+    });
+    plain.unwrap_or_else(|| line.to_owned())
 }
 
 /// `None` for prose between two horizontal rules.

@@ -3,7 +3,7 @@
 use super::format::{ends_within_headers, has_ending, is_reserved, may_be_mail};
 use super::front_matter::FrontMatter;
 use super::lines::Lines;
-use super::{Format, Out, Place, Reading, Severity, Sink, Stop, mbox, memories, text};
+use super::{Format, Out, Place, Reading, Severity, Sink, Stop, deleted, mbox, memories, text};
 use crate::Error;
 use crate::limits::{DEPTH, HEADER_BYTES};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -112,7 +112,14 @@ impl Input {
             out.file =
                 self.path.join(path.strip_prefix(root).unwrap_or(path)).display().to_string();
             match &visit {
-                Visit::Read(_) if is_bundle && is_reserved(path) => {}
+                Visit::Read(_) if is_bundle && path == root.join("index.md") => {}
+                Visit::Read(_) if is_bundle && is_reserved(path) => {
+                    out.remark(
+                        None,
+                        Severity::Skipped,
+                        "a bundle's indexes and logs are no concepts",
+                    )?;
+                }
                 Visit::Read(_) if is_bundle && !has_ending(path, "md") => {
                     out.remark(None, Severity::Skipped, "only a bundle's .md files are concepts")?;
                 }
@@ -140,6 +147,12 @@ impl Input {
             Some(format) => format,
             None => return out.remark(None, Severity::Skipped, UNKNOWN_KIND),
         };
+        if matches!(self.source, Source::Folder(_))
+            && start.trim_ascii().is_empty()
+            && start.len() < START_BYTES as usize
+        {
+            return out.remark(None, Severity::Skipped, "it is empty");
+        }
         // Text in UTF-16 has one among its first two characters, and an archive in its header.
         if start.iter().take(if format == Format::Text { 512 } else { 8 }).any(|byte| *byte == 0) {
             let message = "the file is not text (unpack an archive first; save text as UTF-8)";
@@ -148,9 +161,22 @@ impl Input {
         let reader = BufReader::with_capacity(64 << 10, io::Cursor::new(start).chain(text));
         match format {
             Format::Json => memories::read(reader, out),
-            Format::Text | Format::Okf => text::read(Lines::new(reader), out),
+            Format::Text | Format::Okf => {
+                text::read(Lines::new(reader), &self.note_name(name), out)
+            }
             Format::Eml | Format::Mbox => mbox::read(Lines::new(reader), format, out),
         }
+    }
+
+    /// A note's path within the folder, or its file's name, without the ending. Standard input has none.
+    fn note_name(&self, path: &Path) -> String {
+        let name = match &self.source {
+            Source::Standard => Path::new(""),
+            Source::File(_) => path.file_name().map_or(path, Path::new),
+            Source::Folder(root) => path.strip_prefix(root).unwrap_or(path),
+        };
+        let name = if Format::by_name(name).is_some() { &name.with_extension("") } else { name };
+        name.to_string_lossy().into_owned()
     }
 
     fn format_of(&self, name: &Path, start: &[u8]) -> Option<Format> {
@@ -203,6 +229,8 @@ fn visits(root: &Path) -> impl Iterator<Item = Visit> {
                 continue;
             } else if !kind.is_file() {
                 Visit::Skip(path, "it is a pipe, a socket or a device")
+            } else if deleted::by_name(&path) {
+                Visit::Skip(path, deleted::DELETED)
             } else if Format::by_name(&path).is_some() || may_be_mail(&path) {
                 Visit::Read(entry)
             } else {

@@ -5,6 +5,7 @@ use super::lines::BYTE_ORDER_MARK;
 use super::{NOT_UTF8, Out, Reading, over_limit};
 use crate::limits::{DEPTH, RECORD_BYTES, RECORD_VALUES};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::io::{self, BufRead};
 
 /// The members of an outermost object whose elements are the records.
@@ -134,6 +135,10 @@ impl<R: BufRead> Scanner<'_, R> {
             }
         }
         let found = if extent.is_wrapper { Found::Wrapper } else { Found::Record };
+        if let Cow::Owned(mended) = permit_json::whole_characters(&extent.bytes) {
+            extent.bytes = mended;
+            out.warn(line, "the record has half a character, which is kept as U+FFFD")?;
+        }
         match extent.parse(line) {
             Ok(value) => (self.each)(line, found(value), out).map(|()| true),
             Err((line, fault)) => out.bad(line, fault).map(|()| false),
@@ -196,7 +201,7 @@ impl Extent {
         if let Some(fault) = self.fault {
             return Err((first_line, fault));
         }
-        let text = self.bytes.trim_ascii_end();
+        let text = &*permit_json::quote_inexact(self.bytes.trim_ascii_end(), |_| true);
         serde_json::from_slice(text).map_err(|error| {
             let within = if self.is_wrapper { 0 } else { error.line().saturating_sub(1) as u64 };
             let message = error.to_string();

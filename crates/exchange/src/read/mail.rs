@@ -3,7 +3,7 @@
 //! mail-parser reads the headers and decodes. The parts are walked here, since its own walk decodes
 //! every attachment and puts no bound on mails within mails, which can overflow the stack.
 
-use super::{Record, html};
+use super::{Record, alternatives, flowed, html};
 use crate::limits::{DEPTH, HEADER_BYTES, MAIL_PARTS};
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::charsets::map::charset_decoder;
@@ -11,6 +11,11 @@ use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Addr, Address, Message, MessageParser, MimeHeaders};
 use serde_json::Map;
 use std::borrow::Cow;
+
+/// ASCII is a part of UTF-8, which programs often send under these labels.
+const ASCII: [&str; 3] = ["us-ascii", "us_ascii", "ascii"];
+/// An encoded word's label, and one of the same length for UTF-8, with RFC 2231's place for a language.
+const ASCII_WORD: [&[u8]; 2] = [b"=?us-ascii?", b"=?utf-8*en?"];
 
 /// The record, and perhaps a warning.
 pub(super) fn parse(raw: &[u8]) -> Result<(Record, Option<&'static str>), String> {
@@ -34,7 +39,12 @@ impl<'a> Part<'a> {
     fn of(raw: &'a [u8]) -> Self {
         let headers = MessageParser::new().parse_headers(raw.get(..HEADER_BYTES).unwrap_or(raw));
         let last = headers.as_ref().and_then(|headers| headers.headers().last());
-        let body = raw.get(last.map_or(0, |last| last.offset_end as usize)..).unwrap_or_default();
+        let end = last.map_or(0, |last| last.offset_end as usize);
+        let (head, body) = raw.split_at_checked(end).unwrap_or((raw, &[]));
+        let headers = match with_utf8_words(head) {
+            Some(head) => MessageParser::new().parse_headers(&head).map(Message::into_owned),
+            None => headers,
+        };
         Self { headers, body: body.strip_prefix(b"\n").unwrap_or(body) }
     }
 
@@ -68,9 +78,9 @@ impl<'a> Part<'a> {
         let fields = [
             ("From", mail.from().map(addresses)),
             ("Reply-To", mail.reply_to().map(addresses)),
-            ("To", mail.to().map(addresses)),
-            ("Cc", mail.cc().map(addresses)),
-            ("Bcc", mail.bcc().map(addresses)),
+            ("To", mail.all_to().map(addresses).reduce(|all, more| all + ", " + &more)),
+            ("Cc", mail.all_cc().map(addresses).reduce(|all, more| all + ", " + &more)),
+            ("Bcc", mail.all_bcc().map(addresses).reduce(|all, more| all + ", " + &more)),
             ("Date", date.or_else(|| mail.header_raw("Date").map(str::to_owned))),
             ("Subject", mail.subject().map(str::to_owned)),
         ];
@@ -123,7 +133,15 @@ impl Walk {
             }
             (("text", "html"), _) if !part.is_attached() => self.html(part),
             (("text", "plain" | "") | ("multipart", _), _) if !part.is_attached() => {
-                self.text(part)
+                let is = |name, value| {
+                    part.attribute(name).is_some_and(|it| it.eq_ignore_ascii_case(value))
+                };
+                let text = self.text(part);
+                if is("format", "flowed") {
+                    flowed::joined(&text, is("delsp", "yes"))
+                } else {
+                    text
+                }
             }
             ((kind, subtype), _) => {
                 let name = part.headers.as_ref().and_then(Message::attachment_name);
@@ -139,7 +157,7 @@ impl Walk {
         })
     }
 
-    /// Of alternatives, the first that says anything is the plainest.
+    /// Alternatives come plainest first.
     fn multipart(
         &mut self,
         parts: Vec<&[u8]>,
@@ -149,7 +167,10 @@ impl Walk {
         let mut all = Content::default();
         for raw in parts {
             let one = self.content(&Part::of(raw), depth + 1)?;
-            if subtype != "alternative" || all.texts.is_empty() {
+            if subtype == "alternative" && !all.texts.is_empty() {
+                all.texts =
+                    vec![alternatives::merged(all.texts.join("\n\n"), one.texts.join("\n\n"))];
+            } else {
                 all.texts.extend(one.texts);
             }
             all.attachments.extend(one.attachments);
@@ -170,11 +191,24 @@ impl Walk {
             self.warning = Some("a part of the mail cannot be decoded, and is kept as it stands");
             part.body.into()
         });
-        match part.attribute("charset").and_then(|name| charset_decoder(name.as_bytes())) {
+        let is_ascii = |name: &&str| ASCII.iter().any(|label| name.eq_ignore_ascii_case(label));
+        let charset = part.attribute("charset").filter(|name| !is_ascii(name));
+        match charset.and_then(|name| charset_decoder(name.as_bytes())) {
             Some(decode) => decode(&bytes),
             None => String::from_utf8_lossy(&bytes).into_owned(),
         }
     }
+}
+
+/// The headers with their ASCII words labelled as UTF-8, if they have any.
+fn with_utf8_words(head: &[u8]) -> Option<Vec<u8>> {
+    let ([ascii, utf8], mut relabelled) = (ASCII_WORD, None);
+    let labels = head.windows(ascii.len()).enumerate();
+    for (at, _) in labels.filter(|(_, label)| label.eq_ignore_ascii_case(ascii)) {
+        let head = relabelled.get_or_insert_with(|| [head, b"\n"].concat());
+        head.get_mut(at..at + utf8.len())?.copy_from_slice(utf8);
+    }
+    relabelled
 }
 
 /// The parts between boundary lines, and one more than the limit at most. The last may be cut off.

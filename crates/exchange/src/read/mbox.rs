@@ -2,8 +2,8 @@
 //! line numbers, and takes any sentence that starts with "From " for a new mail.
 
 use super::lines::Line;
-use super::{Format, Out, Reading, mail, over_limit};
-use crate::limits::{MAIL_BYTES, RECORD_BYTES};
+use super::{Format, Out, Reading, Severity, deleted, mail, over_limit};
+use crate::limits::{HEADER_BYTES, MAIL_BYTES, RECORD_BYTES};
 use std::io;
 
 const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
@@ -36,12 +36,12 @@ pub(super) fn read(
         if is_separator {
             is_mailbox = true;
             std::mem::replace(&mut raw, Raw { line: Some(line.number), ..Raw::default() })
-                .send(out)?;
+                .send(true, out)?;
         } else {
             raw.push(&line, is_mailbox);
         }
     }
-    raw.send(out)
+    raw.send(is_mailbox, out)
 }
 
 /// Whether `line` starts a new mail: it has a sender and a date, or headers follow it.
@@ -91,8 +91,12 @@ impl Raw {
         }
     }
 
-    fn send(self, out: &mut Out<'_>) -> Reading {
+    fn send(self, is_mailbox: bool, out: &mut Out<'_>) -> Reading {
         let Some(line) = self.line else { return Ok(()) };
+        if is_mailbox && deleted::by_headers(self.bytes.get(..HEADER_BYTES).unwrap_or(&self.bytes))
+        {
+            return out.remark(Some(line), Severity::Skipped, deleted::DELETED);
+        }
         match self.fault.map_or_else(|| mail::parse(&self.bytes), Err) {
             Ok((record, warning)) => {
                 warning.map_or(Ok(()), |warning| out.warn(line, warning))?;

@@ -1,5 +1,8 @@
 //! Turns files into records, and into remarks on whatever does not become one.
 
+mod alternatives;
+mod deleted;
+mod flowed;
 mod format;
 mod front_matter;
 mod html;
@@ -74,7 +77,7 @@ pub enum Severity {
     Bad,
     /// It is imported, but may not be what the owner expects.
     Warning,
-    /// A file of a folder is not among those that are read.
+    /// A file of a folder is not among those that are read, or a mail is marked as deleted.
     Skipped,
 }
 

@@ -1,10 +1,13 @@
 //! Markdown and plain text. A concept is one record, and other text is cut into passages.
+//!
+//! A note's name and properties are often all that says whom it is about, so they are part of the text.
 
 use super::front_matter::FrontMatter;
 use super::lines::Line;
 use super::{NOT_UTF8, Out, Reading, Record, over_limit};
 use crate::limits::RECORD_BYTES;
 use crate::write::{UNTRUSTED_TYPE, unfenced};
+use serde_json::Value;
 use std::io;
 
 /// A passage of this size ends before a heading, before a blank line, and before any line. So it
@@ -15,6 +18,7 @@ const ENDS_AT_LINE: usize = 16 << 10;
 
 pub(super) fn read(
     mut lines: impl Iterator<Item = io::Result<Line>>,
+    name: &str,
     out: &mut Out<'_>,
 ) -> Reading {
     let mut front = FrontMatter::read(&mut lines)?;
@@ -26,11 +30,11 @@ pub(super) fn read(
     for line in std::mem::take(&mut front.unused).into_iter().map(Ok).chain(lines) {
         let line = line?;
         if !is_concept && passage.ends_before(&line) {
-            std::mem::take(&mut passage).send(std::mem::take(&mut front), out)?;
+            std::mem::take(&mut passage).send(name, std::mem::take(&mut front), out)?;
         }
         passage.push(&line);
     }
-    passage.send(front, out)
+    passage.send(name, front, out)
 }
 
 #[derive(Default)]
@@ -72,7 +76,7 @@ impl Passage {
         self.fault = Some((line.number, fault));
     }
 
-    fn send(self, front: FrontMatter, out: &mut Out<'_>) -> Reading {
+    fn send(self, name: &str, front: FrontMatter, out: &mut Out<'_>) -> Reading {
         let (first, last) = self.lines.unwrap_or((1, 1));
         match self.fault {
             Some((line, fault)) if first == last => return out.bad(line, fault),
@@ -84,20 +88,37 @@ impl Passage {
         let body = self.text.trim_end();
         let is_ours = front.concept_type() == Some(UNTRUSTED_TYPE);
         let body = unfenced(body).filter(|_| is_ours).unwrap_or(body);
-        let opens_with =
-            |text: &str| body.trim_start_matches(['#', ' ']).lines().next() == Some(text);
-        let heading = ["title", "description"].map(|name| front.text(name));
-        let parts = heading.into_iter().flatten().filter(|text| !opens_with(text));
-        let text = Vec::from_iter(parts.chain([body])).join("\n\n").trim_end().to_owned();
+        if body.is_empty() && front.fields.is_empty() {
+            return Ok(());
+        }
+        let text = Vec::from_iter(heading(name, &front, body).into_iter().chain([body.into()]));
+        let text = text.join("\n\n").trim_end().to_owned();
         let kind = match (front.concept_type(), front.text("status")) {
             (Some(_), Some("deprecated")) => "deprecated concept",
             (Some(_), _) => "concept",
             (None, _) => "text",
         };
-        match (text.trim().is_empty(), front.fields.is_empty()) {
-            (false, _) => out.record(first, Record::new(kind, text, front.fields)),
-            (true, false) => out.warn(first, "the file has no text, title or description to keep"),
-            (true, true) => Ok(()),
+        match text.trim().is_empty() {
+            false => out.record(first, Record::new(kind, text, front.fields)),
+            true => out.warn(first, "the file has no text, title or description to keep"),
         }
     }
+}
+
+/// The paragraphs that go before a body: its note's name, title, description and other properties.
+fn heading(name: &str, front: &FrontMatter, body: &str) -> Vec<String> {
+    // Our own export names a file by an id, and its properties are those of the log.
+    if front.concept_type().is_some() && front.fields.get("permit").is_some_and(Value::is_object) {
+        return Vec::new();
+    }
+    let opening = body.trim_start_matches(['#', ' ']).lines().next();
+    let is_name = |text: &str| text.to_lowercase() == name.to_lowercase();
+    let is_named = name.is_empty() || opening.into_iter().chain(front.text("title")).any(is_name);
+    let prose = ["title", "description"].map(|key| Some((key, front.text(key)?)));
+    let mut apart = Vec::from_iter(prose.iter().flatten().map(|(key, _)| *key));
+    // Who wrote and who checked a concept is only claimed, and must not read as a fact on a pane.
+    apart.extend(front.concept_type().map(|_| ["generated", "verified"]).into_iter().flatten());
+    let prose = prose.into_iter().flatten().map(|(_, text)| text).filter(|it| Some(*it) != opening);
+    let texts = (!is_named).then_some(name).into_iter().chain(prose).map(str::to_owned);
+    texts.chain([front.properties(&apart)]).filter(|text| !text.is_empty()).collect()
 }

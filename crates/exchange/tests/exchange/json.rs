@@ -45,7 +45,6 @@ fn each_kind_of_bad_line_is_named() {
         ("} ] stray, words", "the record is not JSON"),
         ("{'memory': 'printed by Python'}", "the record is not JSON: it has Python's notation"),
         ("{“memory”: “typed in a word processor”}", "the record is not JSON: it has curly quotes"),
-        (r#"{"memory": "half \ud83d"}"#, "the record is not JSON"),
         (r#"{"name": "package"}"#, "this is no record of"),
         ("17", "this is no record of"),
         (r#"{"memory": null}"#, "its `memory` holds no text"),
@@ -144,4 +143,11 @@ fn records_past_a_limit_are_named_and_the_rest_is_kept() {
     let remark = "bad: m.json, line 1: the record is over the limit of 250000 JSON values";
     read("m.json", format!("{many}\n{}", memory(&",".repeat(250_001))))
         .is(&[&",".repeat(250_001)], &[remark]);
+}
+
+#[test]
+fn half_a_character_and_a_long_number_cost_nothing() {
+    let read = read("m.jsonl", r#"{"memory": "half \ud83d", "id": 25000000000000000001}"#);
+    read.is(&["half \u{fffd}"], &["warning: m.jsonl, line 1: the record has half a character"]);
+    assert_eq!(read.records[0].claims["id"], "25000000000000000001");
 }

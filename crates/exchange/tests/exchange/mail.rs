@@ -1,6 +1,6 @@
 //! Single mails and mailboxes.
 
-use crate::rig::read;
+use crate::rig::{Folder, read};
 use permit_exchange::limits::MAIL_PARTS;
 
 const SEPARATOR: &str = "From ana@example.com Wed Apr  9 09:00:00 2031\n";
@@ -18,7 +18,7 @@ fn a_mail_is_its_headers_its_plainest_body_and_the_names_of_its_attachments() {
         --a\nContent-Type: multipart/alternative; boundary=ab\n\n\
         --ab\nContent-Type: text/plain; charset=windows-1252\n\
         Content-Transfer-Encoding: Quoted-Printable\n\nPay =8020 by Fri=\nday.\n\
-        --ab\nContent-Type: text/html\n\n<p>The same</p>\n--ab--\n\
+        --ab\nContent-Type: text/html\n\n<p>Pay &euro;20 by <b>Friday</b></p>\n--ab--\n\
         --a\nContent-Type: application/pdf\nContent-Disposition: attachment; filename=\"bill.pdf\"\n\
         Content-Transfer-Encoding: base64\n\nAAAA\n\
         --a\n\nNote: no headers\n\
@@ -165,11 +165,90 @@ fn a_file_with_no_ending_is_mail_only_with_a_sender_and_another_header() {
         "From: Oslo\nBy: train\n\nrest",
         "From the meeting\nDate: 2 Jan 2024\nDecision: ship it\n\nrest",
     ] {
-        read("minutes", note).is(&[note], &[]);
+        read("minutes", note).is(&[&format!("minutes\n\n{note}")], &[]);
     }
     let relayed = "Received: by mail.example.com\n with ESMTP\n".repeat(200);
     for start in [&relayed, "Return-Path: <>\n", "From nobody\nX-Seen: 1\n"] {
         read("mail", format!("{start}FROM: a@example.com\n\nTea"))
             .is(&["From: a@example.com\n\nTea"], &[]);
     }
+}
+
+#[test]
+fn no_alternative_body_hides_what_another_says() {
+    let both = |plain: &str, html: &str, text: &str| {
+        let mail = format!(
+            "Subject: S\nContent-Type: multipart/alternative; boundary=a\n\n--a\n\n{plain}\n\
+             --a\nContent-Type: text/html\n\n{html}\n--a--\n"
+        );
+        read("a.eml", mail).is(&[&format!("Subject: S\n\n{text}")], &[]);
+    };
+    let rest = "\n\nOnly in another version of this mail:\n";
+    both("View the HTML.", "<p>Gate 12", &format!("Gate 12{rest}View the HTML."));
+    both("Hi\nGate 12", "Hi <img alt=Logo>", &format!("Hi Logo{rest}Gate 12"));
+    both("Gate 12", "<img src=a.png>", "Gate 12");
+    both("Pay", "<a href=https://example.com>Pay</a>", "Pay (https://example.com)");
+}
+
+#[test]
+fn flowed_lines_are_joined() {
+    let flowed = |parameters: &str, body: &str, text: &str| {
+        let mail = format!("Subject: S\nContent-Type: text/plain; {parameters}\n\n{body}");
+        read("a.eml", mail).is(&[&format!("Subject: S\n\n{text}")], &[]);
+    };
+    flowed(
+        "format=flowed; delsp=yes",
+        "See  \nhttps://example.com/a \nb\nc",
+        "See https://example.com/ab\nc",
+    );
+    flowed(
+        "Format=\"Flowed\"",
+        "> a \n> b \n>> c\n From d \ne \n-- \nBo",
+        "> a b\n>> c\nFrom d e\n--\nBo",
+    );
+    flowed("delsp=yes", "a \nb", "a\nb");
+}
+
+#[test]
+fn a_mail_that_is_marked_as_deleted_is_named_and_left_out() {
+    let marked = |header: &str| read("a.mbox", format!("{SEPARATOR}{header}\nSubject: S\n"));
+    for header in [
+        "X-Mozilla-Status: 0009",
+        "X-Mozilla-Status2: 00200000",
+        "X-Status: AD",
+        "X-Evolution: 0000002a-0012",
+        "X-Gmail-Labels: Opened,Trash",
+    ] {
+        marked(header).is(&[], &["skipped: a.mbox, line 1: the mail is marked as deleted"]);
+    }
+    for header in [
+        "X-Mozilla-Status: 0001\nX-Mozilla-Status: 0008",
+        "X-Status: DELIVERED",
+        "X-Gmail-Labels: Trash day",
+    ] {
+        marked(header).is(&["Subject: S"], &[]);
+    }
+    read("a.eml", "X-Status: D\nSubject: S\n").is(&["Subject: S"], &[]);
+    let folder = Folder::new();
+    folder
+        .write("in/cur/1.host:2,ST", "From: a\nTo: b\n")
+        .write("in/cur/2.T:2,S", "From: c\nTo: d\n");
+    folder.read("in").is(&["From: c\nTo: d"], &["skipped: in/cur/1.host:2,ST: the mail is marked"]);
+}
+
+#[test]
+fn the_label_us_ascii_is_read_as_utf8_and_nothing_is_guessed() {
+    let head =
+        "Subject: =?US-ASCII?Q?caf=C3=A9?=\nContent-Type: text/plain; charset=\"US-ASCII\"\n\n";
+    read("a.eml", format!("{head}café")).is(&["Subject: café\n\ncafé"], &[]);
+    read("a.eml", [head.as_bytes(), b"caf\xe9"].concat()).is(
+        &["Subject: café\n\ncaf\u{fffd}"],
+        &["warning: a.eml, line 1: some of the mail is not"],
+    );
+}
+
+#[test]
+fn a_repeated_header_loses_no_recipient() {
+    read("a.eml", "To: a@example.com\nTo: b@example.com\n")
+        .is(&["To: a@example.com, b@example.com"], &[]);
 }

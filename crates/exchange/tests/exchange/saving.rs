@@ -45,8 +45,9 @@ fn line_ends_marks_and_blank_lines_change_nothing() {
             assert_eq!(read(name, &saved), clean, "{:?}", String::from_utf8_lossy(&saved));
         }
         assert_eq!(read(name, format!("\u{feff}\r\n\n{text}")).records, clean.records);
-        assert_eq!(read(&name.to_uppercase(), text), clean);
-        assert_eq!(read("no-ending", text), clean);
+        let (stem, ending) = name.split_once('.').unwrap();
+        assert_eq!(read(&format!("{stem}.{}", ending.to_uppercase()), text), clean);
+        assert_eq!(read(stem, text), clean);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Markdown, plain text and concepts.
 
-use crate::rig::read;
+use crate::rig::{Folder, read};
 use permit_exchange::limits::RECORD_BYTES;
 use serde_json::json;
 
@@ -23,18 +23,21 @@ fn long_text_is_cut_at_headings_then_paragraphs_then_lines_and_loses_nothing() {
     {
         let read = read("long.md", &text);
         assert_eq!(read.records.len(), count);
-        assert!(read.texts().iter().all(|it| it.starts_with(start) && it.len() <= 16 << 10));
-        assert!(read.texts().join(" ").split_whitespace().eq(text.split_whitespace()));
+        let texts =
+            Vec::from_iter(read.texts().into_iter().filter_map(|it| it.strip_prefix("long\n\n")));
+        assert!(texts.iter().all(|it| it.starts_with(start) && it.len() <= 16 << 10));
+        assert!(texts.join(" ").split_whitespace().eq(text.split_whitespace()));
     }
 }
 
 #[test]
-fn a_concept_is_one_record_and_its_front_matter_is_only_claimed() {
+fn a_concept_is_one_record_and_who_verified_it_is_only_claimed() {
     let body = "A paragraph.\n\n".repeat(2000) + "End.";
     let front = "type: Playbook\ntitle: \"Refunds: how\"\ndescription: The steps.\ntags: [money, no]\n\
                  verified: { by: human:ana, at: 2031-04-09T09:00:00Z }\nzip: 01234\nstatus: deprecated";
     let read = read("refunds.md", format!("---\n{front}\n---\n\n{body}\n"));
-    read.is(&[&format!("Refunds: how\n\nThe steps.\n\n{body}")], &[]);
+    let properties = "type: Playbook\ntags: [money, no]\nzip: 01234\nstatus: deprecated";
+    read.is(&[&format!("refunds\n\nRefunds: how\n\nThe steps.\n\n{properties}\n\n{body}")], &[]);
     let claims = &read.records[0].claims;
     assert_eq!(claims["verified"], json!({"by": "human:ana", "at": "2031-04-09T09:00:00Z"}));
     assert_eq!((&claims["tags"], &claims["zip"]), (&json!(["money", "no"]), &json!("01234")));
@@ -43,21 +46,24 @@ fn a_concept_is_one_record_and_its_front_matter_is_only_claimed() {
 
 #[test]
 fn a_title_is_not_repeated_and_can_stand_alone() {
-    read("a.md", "---\ntitle: Tea\n---\n# Tea\nGreen.").is(&["# Tea\nGreen."], &[]);
-    read("a.md", "---\ntype: Note\ntitle: Tea\n---").is(&["Tea"], &[]);
-    read("a.md", "---\ntype: Note\n---").is(&[], &["warning: a.md, line 1: the file has no text"]);
-    read("a.md", "---\n---\nTea").is(&["Tea"], &[]);
+    read("tea.md", "---\ntitle: Tea\n---\n# Tea\nGreen.").is(&["# Tea\nGreen."], &[]);
+    read("tea.md", "---\ntitle: Tea\n---").is(&["Tea"], &[]);
+    read("a.md", "---\n---\nTea").is(&["a\n\nTea"], &[]);
     read("a.md", " \n").is(&[], &[]);
 }
 
 #[test]
 fn what_is_no_front_matter_stays_text() {
     let ruled = "---\nJust words\n---\nMore";
-    read("a.md", ruled).is(&[ruled], &[]);
+    read("a.md", ruled).is(&[&format!("a\n\n{ruled}")], &[]);
     let open = "---\ntype: Note\nMore";
-    read("a.md", open).is(&[open], &["warning: a.md, line 1: the front matter has no closing"]);
+    read("a.md", open).is(
+        &[&format!("a\n\n{open}")],
+        &["warning: a.md, line 1: the front matter has no closing"],
+    );
     let broken = "---\ntype: Note\ntitle: a: b\n---\nMore";
-    read("a.md", broken).is(&[broken], &["warning: a.md, line 3: the front matter is not YAML"]);
+    read("a.md", broken)
+        .is(&[&format!("a\n\n{broken}")], &["warning: a.md, line 3: the front matter is not YAML"]);
 }
 
 #[test]
@@ -80,8 +86,28 @@ fn a_bad_line_costs_only_its_passage() {
         [first.as_bytes(), b"\n# Two\nCaf\xe9\nmore\n", first.as_bytes(), b"\n# Three"].concat();
     let remark = "bad: a.txt, line 3: the line is not UTF-8 text (save the file as UTF-8), so lines 2 \
                   to 5 are left out";
-    read("a.txt", text).is(&[&first, "# Three"], &[remark]);
+    read("a.txt", text).is(&[&format!("a\n\n{first}"), "a\n\n# Three"], &[remark]);
     let endless = format!("one\n{}\ntwo", "x".repeat(RECORD_BYTES + 1));
-    read("a.txt", endless).is(&["one", "two"], &["bad: a.txt, line 2: the text is over the limit"]);
+    read("a.txt", endless)
+        .is(&["a\n\none", "a\n\ntwo"], &["bad: a.txt, line 2: the text is over the limit"]);
     read("a.zip", b"PK\x03\x04\x14\0\0\0").is(&[], &["bad: a.zip: the file is not text"]);
+}
+
+#[test]
+fn a_note_has_its_name_and_its_properties_as_they_were_written() {
+    let folder = Folder::new();
+    for name in ["Bo.md", "Cy.txt", "family/Bo.md"] {
+        folder.write(&format!("in/{name}"), "Allergic to nuts.");
+    }
+    let properties =
+        "phone: +4930123\nversion: 1.10\nrate: 0.123456789012345678\ntitle: 1984\ntags:\n- a";
+    folder.write("in/Di.md", format!("---\n{properties}\n# remark\ntown: \"K\\xF6ln\"\n---\n"));
+    folder.write("in/Empty.md", "\n");
+    let texts = [
+        "Bo\n\nAllergic to nuts.",
+        "Cy\n\nAllergic to nuts.",
+        &format!("Di\n\n{properties}\ntown: \"Köln\""),
+        "family/Bo\n\nAllergic to nuts.",
+    ];
+    folder.read("in").is(&texts, &["skipped: in/Empty.md: it is empty"]);
 }
