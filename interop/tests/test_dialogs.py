@@ -77,6 +77,22 @@ def test_a_link_leads_to_the_page_and_its_answer_decides_nothing(home, version, 
     assert reply["status"] == "pending"
     assert reply["message"].endswith(page)
     assert (home.decisions(), server.calls("send"), len(home.panes())) == ([], [], 1)
+    if version == LEGACY and result.get("action") == "accept":
+        [over] = until(lambda: host.unasked("notifications/elicitation/complete"))
+        assert over["params"]["elicitationId"] == link["elicitationId"]
+    assert "bo@" not in host.close()
+
+
+def test_a_host_that_shows_progress_gets_a_line_while_the_call_waits(home, version):
+    home.hostile()
+    host = Host(home, version, FORMS)
+    meta = host.meta.get("_meta", {}) | {"progressToken": 7}
+    host.send({"id": 0, "method": "tools/call", "params": CALL | {"_meta": meta}})
+    [line] = until(host.unasked)
+    assert (line["method"], line["params"]["progressToken"]) == ("notifications/progress", 7)
+    assert "your decision: run `permit review`" in line["params"]["message"]
+    home.run("review", "reject", home.pane()["id"])
+    assert host.reply(0)["status"] == "declined"
     assert "bo@" not in host.close()
 
 

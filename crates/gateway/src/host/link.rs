@@ -4,10 +4,18 @@
 //! no sign, and some answer by themselves.
 
 use permit_kernel::PaneId;
-use rmcp::model::{CancelledNotificationParam, ElicitRequest, ElicitRequestParams, RequestId};
+use rmcp::model::{
+    CancelledNotification, CancelledNotificationParam, ClientResult, CustomNotification,
+    ElicitRequest, ElicitRequestParams, ElicitationAction, ServerNotification,
+};
 use rmcp::service::PeerRequestOptions;
 use rmcp::{Peer, RoleServer};
+use serde_json::json;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+/// A host labels its buttons Accept and Decline, which could be taken for the decision.
+const MESSAGE: &str = "A request waits for your decision on permit's review page, or in `permit \
+                       review`. Your answer here only opens the page, or does not.";
 
 /// It holds nothing of the pane but its id, and signs nobody in.
 pub(super) struct Link {
@@ -26,38 +34,46 @@ impl Link {
     pub fn request(self) -> ElicitRequest {
         ElicitRequest::new(ElicitRequestParams::UrlElicitationParams {
             meta: None,
-            message: "A request waits for your decision on permit's review page.".into(),
+            message: MESSAGE.into(),
             url: self.url,
             elicitation_id: self.id,
         })
     }
 
-    /// Offers it by a request of our own, as before revision 2026-07-28. The answer is not read,
-    /// since whoever gives it has not seen the pane.
+    /// Offers it by a request of our own, as before revision 2026-07-28, until this is dropped.
+    /// The answer decides nothing, since whoever gives it has not seen the pane.
     pub async fn offer(self, peer: Peer<RoleServer>) {
+        let completion = Some(json!({ "elicitationId": self.id }));
         let options = PeerRequestOptions::no_options();
         let Ok(request) = peer.send_cancellable_request(self.request().into(), options).await
         else {
             return;
         };
-        let mut on_screen = OnScreen { peer, id: Some(request.id.clone()) };
-        let _ = request.await_response().await;
-        on_screen.id = None;
+        let withdrawal = CancelledNotificationParam::new(Some(request.id.clone()), None);
+        let mut on_screen =
+            OnScreen { peer, closing: Some(CancelledNotification::new(withdrawal).into()) };
+        let response = request.await_response().await;
+        // A host that opened the link shows it until it hears that the wait is over.
+        let is_opened = matches!(response, Ok(ClientResult::ElicitResult(result))
+            if result.action == ElicitationAction::Accept);
+        on_screen.closing = is_opened.then(|| {
+            CustomNotification::new("notifications/elicitation/complete", completion).into()
+        });
+        std::future::pending().await
     }
 }
 
-/// Withdraws an unanswered link when dropped.
+/// Takes a link off the host's screen when dropped.
 struct OnScreen {
     peer: Peer<RoleServer>,
-    id: Option<RequestId>,
+    closing: Option<ServerNotification>,
 }
 
 impl Drop for OnScreen {
     fn drop(&mut self) {
-        if let Some(id) = self.id.take() {
+        if let Some(closing) = self.closing.take() {
             let peer = self.peer.clone();
-            let withdrawal = CancelledNotificationParam::new(Some(id), None);
-            tokio::spawn(async move { peer.notify_cancelled(withdrawal).await });
+            tokio::spawn(async move { peer.send_notification(closing).await });
         }
     }
 }

@@ -10,7 +10,8 @@ use permit_engine::{Home, Progress, Ticket};
 use permit_kernel::{Reply, Status};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ErrorData, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter, Tool,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    SubscriptionFilter, Tool,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
@@ -30,8 +31,7 @@ pub(super) struct Session {
 impl Session {
     /// For the host that started this process.
     pub fn of_parent(shared: Shared) -> Self {
-        let links = shared.engine.memory().config().gate.elicitation.then(Rounds::default);
-        Self { shared, links, announcer: OnceLock::new() }
+        Self { shared, links: Some(Rounds::default()), announcer: OnceLock::new() }
     }
 
     /// For a holder of the agent's token, which can neither see nor decide a pane.
@@ -71,10 +71,23 @@ impl Session {
         self.finish(ticket, context).await
     }
 
+    /// A line of fixed words, which some hosts show beside the call while it waits.
+    async fn say_where_to_decide(&self, context: &Context) {
+        let Some(token) = context.meta.get_progress_token() else { return };
+        let page = self.shared.engine.memory().home().page_url();
+        let page = page.map(|url| format!(", or open {url}")).unwrap_or_default();
+        let line = format!("Waiting for your decision: run `permit review` in a terminal{page}");
+        let progress = ProgressNotificationParam::new(token, 0.0).with_message(line);
+        // The `pending` reply says the same, if this is lost.
+        let _ = context.peer.notify_progress(progress).await;
+    }
+
     /// `None` unless the host takes links, and the page is served but the owner is not at it.
     fn link(&self, ticket: &Ticket, context: &Context, has_rounds: bool) -> Option<Link> {
-        let modes = context.client_capabilities()?.elicitation?;
-        let home = self.shared.engine.memory().home();
+        let memory = self.shared.engine.memory();
+        let modes = context.client_capabilities()?.elicitation;
+        let modes = modes.filter(|_| memory.config().gate.elicitation)?;
+        let home = memory.home();
         let url = home.page_url().filter(|_| modes.supports_url() && !home.is_page_watched())?;
         Some(Link::new(ticket.status().pane.id, &url, !has_rounds))
     }
@@ -84,6 +97,9 @@ impl Session {
         ticket: Ticket,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        if self.links.is_some() {
+            self.say_where_to_decide(context).await;
+        }
         let parts = context.extensions.get::<Parts>();
         let connection = parts.and_then(|parts| parts.extensions.get::<Connection>());
         let gone = connection.map_or(&self.shared.closing, |connection| &connection.gone);
