@@ -50,10 +50,20 @@ async fn consult_until_person(
     if_all_pass: impl FnOnce(bool) -> Option<Event>,
 ) -> Result<bool> {
     let pane = status.pane.id;
-    let submit = |event| match blocking(|| memory.submit(event)) {
-        // The person got there first.
-        Err(error) if error.refusal().is_some() => Ok(()),
-        submitted => submitted.map(drop),
+    memory.follow_settings()?;
+    let chain = &memory.config().gate.deciders;
+    let submit = |event| {
+        // A decider may take minutes, and the owner may have removed it meanwhile.
+        memory.follow_settings()?;
+        if memory.config().gate.deciders != *chain {
+            let message = format!("The deciders changed, so pane {pane} is left to you.");
+            return blocking(|| memory.notify(message, None));
+        }
+        match blocking(|| memory.submit(event)) {
+            // The person got there first.
+            Err(error) if error.refusal().is_some() => Ok(()),
+            submitted => submitted.map(drop),
+        }
     };
     let has_failed = AtomicBool::new(false);
     let heed = |answer: Answered, decider, name: &str| match answer {
@@ -65,8 +75,8 @@ async fn consult_until_person(
             blocking(|| memory.notify(message, Some(format!("{name}: {trouble}"))))
         }
     };
-    for decider in memory.config().gate.deciders.iter().filter(|decider| decider.takes_a_turn()) {
-        if !is_open(memory, pane)? {
+    for decider in chain.iter().filter(|decider| decider.takes_a_turn()) {
+        if memory.config().gate.deciders != *chain || !is_open(memory, pane)? {
             return Ok(false);
         }
         match decider {
@@ -78,8 +88,9 @@ async fn consult_until_person(
                 submit(Event::Consult { pane, rule: Rule::RoundTrip })?
             }
             DeciderConfig::Command { command, args, timeout } => {
-                // The name stays in the log for ever, and a later argument may be a secret.
-                let script = args.first().filter(|first| !first.starts_with('-'));
+                // The name stays in the log for ever, and a URL or a later argument may be a secret.
+                let script =
+                    args.first().filter(|it| !it.starts_with('-') && !it.contains([':', '=']));
                 let name = script.map_or(command.clone(), |script| format!("{command} {script}"));
                 let answer = ask(memory, command, args, *timeout, status).await;
                 heed(answer, Decider::Command(name.clone()), &name)?;

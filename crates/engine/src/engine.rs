@@ -144,6 +144,7 @@ impl Engine {
     }
 
     pub(crate) async fn start(&self, tool: &str, arguments: Arguments) -> Result<Begun> {
+        self.memory.follow_settings()?;
         let wait = self.memory.config().gate.wait;
         let deadline = Instant::now() + wait;
         let operation = match Operation::parse(tool, arguments) {
@@ -190,6 +191,7 @@ impl Engine {
 
     /// Commits one step, and performs its effect.
     async fn advance(&self, event: Event) -> Result<Stage> {
+        self.memory.follow_settings()?;
         let hands_over = self.memory.has_client();
         let stepped = blocking(|| {
             self.memory.write(|stepper| {
@@ -248,8 +250,8 @@ impl Engine {
         let chain = self.memory.config().settings().deciders;
         if self.memory.read(|view| view.policy().settings.deciders != chain)? {
             let message = format!(
-                "The deciders changed after this process started, so only you can decide pane {pane}. \
-                 Restart it to use the new ones."
+                "Another copy of permit.toml names other deciders, so only you can decide pane \
+                 {pane}. Give every server the same file."
             );
             return blocking(|| if is_new { self.memory.notify(message, None) } else { Ok(()) })
                 .map(|()| true);

@@ -107,6 +107,9 @@ impl Error {
                 "The memory failed while this was under way, so it may have run. Do not repeat it. \
                  Ask the user to run `permit status`."
             }
+            Self::Config { .. } => {
+                "permit.toml has a mistake, so nothing ran. Ask the user to run `permit status`."
+            }
             Self::Store(Store::DiskFull) => {
                 "The disk is full, so nothing was stored and nothing ran. Ask the user to free some \
                  space."

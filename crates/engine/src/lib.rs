@@ -45,7 +45,7 @@ pub use catalog::{AgentTool, Catalog, agent_name};
 pub use client::{Begun, Client, ClientTools, Dispatch, Handover, is_memory_tool};
 pub use config::{
     CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, LearnOptions, MemoryOptions,
-    Models, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
+    Models, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
 };
 pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};

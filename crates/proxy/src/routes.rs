@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use permit_engine::Engine;
 use permit_kernel::limits::MESSAGE_BYTES;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -25,9 +25,12 @@ pub(crate) struct Proxy {
     /// Shared by the memos that are being kept after their responses.
     pub keeping: Arc<RwLock<()>>,
     closing: CancellationToken,
-    openai: OnceLock<std::result::Result<Provider, String>>,
-    anthropic: OnceLock<std::result::Result<Provider, String>>,
+    openai: Mutex<Option<MadeProvider>>,
+    anthropic: Mutex<Option<MadeProvider>>,
 }
+
+/// A provider's client, and the settings that it was made from.
+type MadeProvider = (permit_engine::Proxy, std::result::Result<Provider, String>);
 
 /// Everything under `/v1`. The caller must put it behind the agent's token. When `closing` is
 /// cancelled, the requests under way end with an error.
@@ -62,8 +65,12 @@ impl Proxy {
             Api::OpenAi => &self.openai,
             Api::Anthropic => &self.anthropic,
         };
-        let provider =
-            made.get_or_init(|| Provider::new(api, &self.engine.memory().config().proxy));
+        self.engine.memory().follow_settings()?;
+        let settings = &self.engine.memory().config().proxy;
+        let mut made = made.lock().unwrap_or_else(PoisonError::into_inner);
+        made.take_if(|(made_from, _)| made_from != settings);
+        let (_, provider) =
+            made.get_or_insert_with(|| (settings.clone(), Provider::new(api, settings)));
         provider.as_ref().map(|provider| provider.for_client(headers)).map_err(|step| {
             let message = format!("{step}, and restart `permit serve`.");
             Fault::new(StatusCode::SERVICE_UNAVAILABLE, "not_configured", message).lasting()

@@ -3,6 +3,7 @@
 //! Values may be secrets, so no note or reason quotes one.
 
 use super::variables::Origin;
+use permit_engine::PROJECT;
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, InlineTable, Table, value};
@@ -126,17 +127,20 @@ impl Reader<'_> {
         let arguments: Vec<String> = arguments.ok_or("`args` is not a list of strings")?;
 
         // The host ran it in the project's folder, and permit may be started anywhere.
-        let project = &self.origin.project;
+        let project = self.origin.folder();
         let is_local = |path: &str| {
             !path.is_empty() && Path::new(path).is_relative() && project.join(path).exists()
         };
         let folder = match self.text("cwd")? {
-            Some(folder) => Some(project.join(self.origin.expand(&folder)?)),
-            None => arguments.iter().any(|argument| is_local(argument)).then(|| project.clone()),
+            Some(folder) => Some(match self.origin.expand(&folder)? {
+                folder if folder.starts_with(PROJECT) => folder.into(),
+                folder => project.join(folder),
+            }),
+            None => arguments.iter().any(|it| is_local(it)).then(|| project.to_owned()),
         };
         let program = match command.contains('/') && !command.starts_with(['~', '$']) {
             true if !command.contains(' ') || is_local(&command) => {
-                plain(&folder.as_ref().unwrap_or(project).join(command))
+                plain(&folder.as_deref().unwrap_or(project).join(command))
             }
             _ => command,
         };

@@ -31,9 +31,11 @@ pub fn run(context: &Context, options: &Init) -> Result {
     let variables = draft.variables();
     let changed = draft.save()?;
     // Logs the new settings.
-    Memory::open(&home, "cli")?;
+    let memory = Memory::open(&home, "cli")?;
 
-    let remarks = host.remarks;
+    let servers = memory.config().servers.iter();
+    let mut remarks = host.remarks;
+    remarks.extend(servers.filter_map(|(name, server)| server.warn_of_exposed_home(name, &home)));
     Report { home, changed, adoptions, remarks, tools, rules, variables }.print(context.output)
 }
 

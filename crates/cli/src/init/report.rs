@@ -1,6 +1,7 @@
 //! What `init` did, and what the owner must do in the host.
 
 use super::choices::{RuleState, ServerTools};
+use super::variables::PROJECT_VARIABLE;
 use crate::failure::Result;
 use crate::output::{BOLD, Output, counted, inert_path, lines, wrapped};
 use crate::status::SHELL_WARNING;
@@ -103,7 +104,6 @@ impl Report {
             text.push(format!("  {}  {}{renamed}", state.word(), line(host_name)));
             text.extend(notes.iter().map(|note| indented("           ", &line(note))));
         }
-        text.extend(self.remarks.iter().map(|remark| format!("\n{}", wrapped(&line(remark), ""))));
 
         if !self.tools.is_empty() {
             text.push(format!("\n{}", output.paint(BOLD, "Tools")));
@@ -160,8 +160,16 @@ impl Report {
             let step = format!("Remove these from the host, or they bypass the gate: {names}");
             steps.push(wrapped(&step, "   "));
         }
-        if !self.variables.is_empty() {
-            let names: Vec<_> = self.variables.iter().map(|name| line(name)).collect();
+        if self.variables.contains(PROJECT_VARIABLE) {
+            steps.push(format!(
+                r#"In Cursor and VS Code, tell permit which project is open, in its entry:
+
+     "env": {{ "{PROJECT_VARIABLE}": "${{workspaceFolder}}" }}"#
+            ));
+        }
+        let names = self.variables.iter().filter(|name| *name != PROJECT_VARIABLE);
+        let names: Vec<_> = names.map(|name| line(name)).collect();
+        if !names.is_empty() {
             steps.push(format!(
                 "Have the host pass these variables to permit: {}",
                 names.join(", ")
@@ -174,6 +182,7 @@ impl Report {
         let mut text = vec![format!("\n{}", output.paint(BOLD, "Next"))];
         text.extend(steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}\n\n")));
         text.push(output.paint(BOLD, "Warning"));
+        text.extend(self.remarks.iter().map(|remark| indented("  ", &line(remark)) + "\n\n"));
         text.push(indented("  ", SHELL_WARNING));
         text
     }

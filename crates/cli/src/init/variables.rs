@@ -1,11 +1,15 @@
 //! Hosts' variables, such as `${env:KEY}` and `${workspaceFolder}`, in permit.toml's terms.
 
+use permit_engine::PROJECT;
 use std::env;
 use std::path::{Path, PathBuf};
 
+pub const PROJECT_VARIABLE: &str = "PERMIT_PROJECT";
+
 /// Where a host's file lies, which its variables and relative paths depend on.
 pub struct Origin {
-    pub project: PathBuf,
+    /// `None` if the file is for all of the user's projects: the host then has any of them open.
+    pub project: Option<PathBuf>,
     /// Gemini CLI also expands `$NAME`. Elsewhere that is plain text, perhaps part of a password.
     bare_variables: bool,
 }
@@ -22,7 +26,13 @@ impl Origin {
         let is_in = |name: &str| folder.file_name().is_some_and(|folder| folder == name);
         let is_hosts = [".vscode", ".cursor", ".gemini"].into_iter().any(is_in);
         let project = folder.parent().filter(|_| is_hosts).unwrap_or(folder).to_owned();
+        let project = (!is_user_wide(&file, &project)).then_some(project);
         Self { project, bare_variables: is_in(".gemini") }
+    }
+
+    /// The project's folder as permit.toml names it.
+    pub fn folder(&self) -> &Path {
+        self.project.as_deref().unwrap_or(Path::new(PROJECT))
     }
 
     /// For a setting in which permit expands `${NAME}` whenever it starts the server.
@@ -38,6 +48,7 @@ impl Origin {
     pub fn expand(&self, text: &str) -> Result<String, String> {
         let pieces = self.pieces(text, &mut Vec::new()).into_iter().map(|piece| match piece {
             Piece::Text(text) => Ok(text),
+            Piece::Variable(name) if name == PROJECT_VARIABLE => Ok(PROJECT.into()),
             Piece::Variable(name) => env::var(&name)
                 .map_err(|_| format!("its `cwd` needs the variable {name}, which is not set")),
         });
@@ -68,9 +79,12 @@ impl Origin {
     fn braced(&self, inner: &str, notes: &mut Vec<String>) -> Piece {
         let path = |path: &Path| Piece::Text(path.to_string_lossy().into_owned());
         match (inner, inner.split_once(':')) {
-            ("workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR", _) => path(&self.project),
-            ("workspaceFolderBasename", _) => {
-                path(Path::new(self.project.file_name().unwrap_or_default()))
+            ("workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR", _) => self
+                .project
+                .as_deref()
+                .map_or_else(|| Piece::Variable(PROJECT_VARIABLE.into()), path),
+            ("workspaceFolderBasename", _) if self.project.is_some() => {
+                path(Path::new(self.folder().file_name().unwrap_or_default()))
             }
             ("userHome", _) => Piece::Variable("HOME".into()),
             ("pathSeparator" | "/", _) => Piece::Text("/".into()),
@@ -98,6 +112,25 @@ impl Origin {
                 Piece::Text(format!("${{{inner}}}"))
             }
         }
+    }
+}
+
+/// Hosts keep such a file among the user's own settings, which lie in no project.
+fn is_user_wide(file: &Path, project: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let is_named = |name: &str| file.file_name().is_some_and(|it| it == name);
+    if is_named(".claude.json") || is_named("claude_desktop_config.json") {
+        return true;
+    }
+    let Some(user) = env::home_dir().map(|user| real(&user)) else { return false };
+    let is_projects_own = is_named(".mcp.json") || file.parent() != Some(project);
+    let project = real(project);
+    match project.strip_prefix(&user).map(|within| within.iter().next()) {
+        Ok(None) => is_projects_own,
+        Ok(Some(top)) => {
+            !is_projects_own && (top == "Library" || top.as_encoded_bytes().starts_with(b"."))
+        }
+        Err(_) => false,
     }
 }
 

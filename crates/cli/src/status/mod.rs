@@ -94,6 +94,7 @@ fn servers(servers: &[ServerOverview], output: Output) -> Vec<String> {
         let tool =
             |(name, is_data): &(String, bool)| format!("    {:9}  {}", class(*is_data), line(name));
         text.extend(server.tools.iter().map(tool));
+        text.extend(server.exposed_home.iter().map(|it| format!("    warning: {}", line(it))));
         for name in &server.unknown_tools {
             text.push(format!(
                 "    warning: permit.toml names {}, which it does not offer",
@@ -149,6 +150,7 @@ fn as_json(
             "pinned": server.pinned,
             "tools": server.tools.iter().map(tool).collect::<Value>(),
             "unknown_tools": server.unknown_tools,
+            "exposed_home": server.exposed_home,
         })
     });
     let alarm =

@@ -218,3 +218,51 @@ fn the_owners_settings_comments_and_link_are_kept() {
     has(&config, "# the end\n\n[servers.web]");
     assert!(home.path("home/permit.toml").is_symlink());
 }
+
+#[test]
+fn a_file_for_all_projects_means_the_project_that_the_host_has_open() {
+    let servers = json!({"mcpServers": {
+        "dot": {"command": "x", "args": ["."]},
+        "named": {"command": "./x", "args": ["${workspaceFolder}/a"], "cwd": "${workspaceFolder}"},
+        "within": {"command": "x", "cwd": "docs"},
+    }});
+    for file in [
+        "user/.claude.json",
+        "user/.mcp.json",
+        "user/.cursor/mcp.json",
+        "user/.gemini/settings.json",
+        "user/.config/Code/User/mcp.json",
+        "user/Library/Application Support/Claude/claude_desktop_config.json",
+    ] {
+        let home = Home::new();
+        home.write(file, servers.to_string());
+        has(&home.ok(&["init", "--no-probe", file]), r#""PERMIT_PROJECT": "${workspaceFolder}""#);
+        assert_eq!(server(&home, "dot"), r#"{ command = "x", args = ["."] }"#, "{file}");
+        let named = r#"{ command = "@/x", args = ["@/a"], cwd = "@" }"#;
+        assert_eq!(server(&home, "named"), named.replace('@', "${PERMIT_PROJECT}"), "{file}");
+        has(&server(&home, "within"), r#"cwd = "${PERMIT_PROJECT}/docs""#);
+    }
+}
+
+#[test]
+fn a_server_whose_folder_holds_the_home_is_warned_of() {
+    for (entry, is_exposed) in [
+        (json!({"args": ["."]}), true),
+        (json!({"args": ["/"]}), true),
+        (json!({"args": ["~/.."]}), true),
+        (json!({"args": ["--root=${workspaceFolder}", "${UNSET}"]}), true),
+        (json!({"args": ["-v", "${workspaceFolder}:/data"]}), true),
+        (json!({"env": {"ROOTS": "/no/such,${workspaceFolder}/home"}}), true),
+        (json!({"cwd": "."}), true),
+        (json!({"args": ["${workspaceFolder}/user", "", "${UNSET}/"]}), false),
+        (json!({"env": {"HOME": "${workspaceFolder}"}}), false),
+    ] {
+        let (home, mut entry) = (Home::new(), entry);
+        home.write("user/notes.txt", "");
+        entry["command"] = "x".into();
+        let warnings = adopt(&home, json!({ "files": entry }))["warnings"].to_string();
+        for told in [warnings, home.ok(&["status"])] {
+            assert_eq!(told.contains("holds permit's home"), is_exposed, "{entry}: {told}");
+        }
+    }
+}

@@ -134,7 +134,7 @@ impl Memory {
                 key,
                 identity,
                 charter: replica.charter()?,
-                has_authority: standing.has_authority(now_ms(), self.fellowship().max_age_ms),
+                has_authority: standing.has_authority(now_ms(), self.fellowship().max_age_ms()),
                 standing,
                 epoch: replica.epoch(),
                 entries: replica.size(),

@@ -91,7 +91,7 @@ impl Memory {
     fn sync_pause(&self) -> Option<Duration> {
         let charter = self.fellowship().with(|member| member.replica().charter()).ok()??;
         let shortest_ms =
-            charter.map_or(u64::MAX, |it| it.epoch_ms).min(self.fellowship().max_age_ms);
+            charter.map_or(u64::MAX, |it| it.epoch_ms).min(self.fellowship().max_age_ms());
         Some(Duration::from_millis(shortest_ms / 2).min(LONGEST_PAUSE))
     }
 }

@@ -1,5 +1,6 @@
 //! The community as the kernel asks about it. Any fault reads as nothing promoted.
 
+use crate::config::milliseconds;
 use crate::memory::step;
 use crate::validator::Schemas;
 use crate::{Config, Home};
@@ -8,6 +9,7 @@ use permit_community::{Digest, Member, Membership, Result};
 use permit_kernel::{Community, Datum, Event, Facts, Listing, Policy, Promoted, Scope, Step};
 use permit_store::now_ms;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
@@ -17,7 +19,7 @@ const MATCHES: u32 = 200;
 /// A home's membership, which another process may begin or end at any time.
 pub(crate) struct Fellowship {
     home: PathBuf,
-    pub(super) max_age_ms: u64,
+    max_age_ms: AtomicU64,
     /// With the time at which its file was written.
     member: Mutex<Option<(SystemTime, Member)>>,
 }
@@ -30,8 +32,16 @@ pub(crate) struct Shared<'a> {
 
 impl Fellowship {
     pub fn of(home: &Home, config: &Config) -> Self {
-        let max_age_ms = config.community.max_age.as_millis().try_into().unwrap_or(u64::MAX);
+        let max_age_ms = milliseconds(config.community.max_age).into();
         Self { home: home.own_folder(), max_age_ms, member: Mutex::default() }
+    }
+
+    pub fn configure(&self, config: &Config) {
+        self.max_age_ms.store(milliseconds(config.community.max_age), Ordering::Relaxed);
+    }
+
+    pub(super) fn max_age_ms(&self) -> u64 {
+        self.max_age_ms.load(Ordering::Relaxed)
     }
 
     pub fn step(&self, facts: &dyn Facts, schemas: &Schemas, event: Event) -> Step {
@@ -62,7 +72,7 @@ impl Fellowship {
     fn with_authority<T: Default>(&self, work: impl FnOnce(&Member) -> Result<T>) -> T {
         let vouched = self.with(|member| {
             let value = work(member)?;
-            Ok(member.standing()?.has_authority(now_ms(), self.max_age_ms).then_some(value))
+            Ok(member.standing()?.has_authority(now_ms(), self.max_age_ms()).then_some(value))
         });
         vouched.ok().flatten().flatten().unwrap_or_default()
     }

@@ -1,5 +1,6 @@
 //! `permit.toml`. An unknown key is an error, so that a slip of the hand cannot loosen the gate.
 
+mod folders;
 mod gate;
 mod models;
 mod proxy;
@@ -10,7 +11,7 @@ mod variables;
 pub use gate::{DeciderConfig, Gate};
 pub use models::{Judge, Models};
 pub use proxy::{Proxy, UserMessages};
-pub use server::{Endpoint, Server};
+pub use server::{Endpoint, PROJECT, Server};
 pub use team::{StoreOptions, TeamOptions};
 
 use crate::client::CLIENT;
@@ -105,21 +106,30 @@ impl Default for MemoryOptions {
 impl Config {
     /// A home with no file has the defaults.
     pub fn load(home: &Home) -> Result<Self> {
+        Self::of_file(home, &Self::read(home)?)
+    }
+
+    /// The text of the home's file, which is empty if there is none.
+    pub(crate) fn read(home: &Home) -> Result<String> {
         let path = home.config_path();
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         let file = std::fs::File::open(&path);
         match file.and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(String::new()),
             read => read.map_err(permit_store::Error::file(&path))?,
         };
         check_size(bytes.len(), &name)?;
-        let Ok(text) = String::from_utf8(bytes) else {
+        String::from_utf8(bytes).map_err(|_| {
             let problem = "the file is not UTF-8 text, so save it as that".into();
-            return Err(Error::Config { place: name, problem });
-        };
-        let mut config = Self::parse_named(&text, name)?;
-        for cwd in config.servers.values_mut().filter_map(|server| server.cwd.as_mut()) {
+            Error::Config { place: name, problem }
+        })
+    }
+
+    pub(crate) fn of_file(home: &Home, text: &str) -> Result<Self> {
+        let mut config = Self::parse_named(text, home.config_path().display().to_string())?;
+        let folders = config.servers.values_mut().filter_map(|server| server.cwd.as_mut());
+        for cwd in folders.filter(|cwd| !cwd.starts_with(PROJECT)) {
             *cwd = home.root().join(&*cwd);
         }
         Ok(config.for_user(home.user()))

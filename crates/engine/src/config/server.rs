@@ -9,6 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// Stands for the folder of the project that the host has open.
+pub const PROJECT: &str = "${PERMIT_PROJECT}";
+
 /// Tools are listed by the server's own names for them.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -65,6 +68,11 @@ impl Server {
         self.expanded(&mut variable)
     }
 
+    /// Likewise, with a mark that names no file for a variable that is not set here.
+    pub(super) fn endpoint_so_far(&self) -> Result<Endpoint> {
+        self.expanded(&mut |name| Ok(variable(name).unwrap_or_else(|_| "\0".into())))
+    }
+
     /// What the variables hold, for blanking in whatever the server or its errors say.
     pub fn secrets(&self) -> Vec<String> {
         let mut secrets = Vec::new();
@@ -113,6 +121,7 @@ impl Server {
     fn expanded(&self, look_up: LookUp<'_>) -> Result<Endpoint> {
         let look_up = &mut |name: &str| match name {
             "PERMIT_USER" => Ok(self.user.clone()),
+            "PERMIT_PROJECT" => project(),
             _ => look_up(name),
         };
         let mut table = |table: &BTreeMap<String, String>| -> Result<_> {
@@ -124,6 +133,18 @@ impl Server {
         }
         let program = expand(self.command.as_deref().unwrap_or_default(), look_up)?;
         let args = self.args.iter().map(|arg| expand(arg, look_up)).collect::<Result<_>>()?;
-        Ok(Endpoint::Command { program, args, env, cwd: self.cwd.clone() })
+        let cwd = match self.cwd.as_deref().map(|cwd| cwd.strip_prefix(PROJECT)) {
+            Some(Ok(within)) => Some(PathBuf::from(project()?).join(within)),
+            _ => self.cwd.clone(),
+        };
+        Ok(Endpoint::Command { program, args, env, cwd })
     }
+}
+
+/// Most hosts start a server in the project. The others can name it in the variable.
+fn project() -> Result<String> {
+    variable("PERMIT_PROJECT").or_else(|unset| {
+        let folder = std::env::current_dir().ok();
+        folder.and_then(|folder| folder.into_os_string().into_string().ok()).ok_or(unset)
+    })
 }

@@ -54,6 +54,7 @@ impl Engine {
 
     /// Performs a memory operation, or opens a pane, but hands nothing over.
     async fn stand(&self, tool: String, arguments: Arguments) -> Result<Standing> {
+        self.memory.follow_settings()?;
         let operation = match Operation::parse(&tool, arguments.clone()) {
             Ok(operation) => operation,
             Err(reply) => return Ok(Standing::Done(Dispatch::Reply(reply))),

@@ -13,6 +13,7 @@ mod pins;
 mod quota;
 mod review;
 mod search;
+mod settings;
 mod upkeep;
 mod vectors;
 
@@ -30,9 +31,10 @@ use crate::client::{ClientTools, WithPolicy, policy_for};
 use crate::community::Fellowship;
 use crate::engine::blocking;
 use crate::validator::Schemas;
-use crate::{Config, Home, Result, config};
+use crate::{Home, Result, config};
 use permit_kernel::{Community, Event, Facts, Next, Notice, ReadableId, Step, World};
 use permit_store::{Store, Transaction, View, create_private_folder, now_ms};
+use settings::Reading;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -46,7 +48,7 @@ pub struct Memory {
 
 struct Shared {
     home: Home,
-    config: Config,
+    settings: Reading,
     session: Mutex<Session>,
     writer: String,
     model: Arc<OnceLock<permit_embed::Model>>,
@@ -116,35 +118,36 @@ impl Memory {
     /// Creates what is missing, and logs any change of the configuration. `writer` names the
     /// surface in each record.
     pub fn open(home: &Home, writer: &str) -> Result<Self> {
-        let config = Config::load(home)?;
         if !home.config_path().exists() {
             home.create_once(&home.config_path(), config::BLANK)?;
         }
+        let settings = Reading::first(home)?;
         home.check_active()?;
-        Self::open_with(home, config, writer.into(), Arc::default())
+        Self::open_with(home, settings, writer.into(), Arc::default())
     }
 
     /// Another user's, with the same settings and embedding model.
     pub(crate) fn of_user(&self, home: &Home) -> Result<Self> {
-        let Shared { config, writer, model, .. } = &*self.shared;
-        Self::open_with(home, config.clone().for_user(home.user()), writer.clone(), model.clone())
+        self.follow_settings_if_sound();
+        let Shared { settings, writer, model, .. } = &*self.shared;
+        Self::open_with(home, settings.for_user(home.user()), writer.clone(), model.clone())
     }
 
     fn open_with(
         home: &Home,
-        config: Config,
+        settings: Reading,
         writer: String,
         model: Arc<OnceLock<permit_embed::Model>>,
     ) -> Result<Self> {
-        let settings = config.settings();
+        let rules = settings.config().settings();
         let store = Store::open(home.site()?, home.user(), &writer)?;
         create_private_folder(&home.own_folder())?;
         let session = Mutex::new(Session { store, schemas: Schemas::default() });
-        let (fellowship, home) = (Fellowship::of(home, &config), home.clone());
-        let shared = Arc::new(Shared { home, config, session, writer, model, fellowship });
+        let (fellowship, home) = (Fellowship::of(home, settings.config()), home.clone());
+        let shared = Arc::new(Shared { home, settings, session, writer, model, fellowship });
         let memory = Self { shared, client: None };
-        if memory.read(|view| view.policy().settings != settings)? {
-            memory.submit(Event::Configure(settings))?;
+        if memory.read(|view| view.policy().settings != rules)? {
+            memory.write_as_configured(|stepper| stepper.step(Event::Configure(rules)))?;
         }
         memory.post_quietly();
         Ok(memory)
@@ -152,11 +155,6 @@ impl Memory {
 
     pub fn home(&self) -> &Home {
         &self.shared.home
-    }
-
-    /// As it was when the memory was opened.
-    pub fn config(&self) -> &Config {
-        &self.shared.config
     }
 
     /// The zone in which the user's days are shown and searched.
@@ -189,8 +187,16 @@ impl Memory {
         self.with_session(|session| Ok(session.store.read(work)?))
     }
 
-    /// Time moves first, so that no lease or pane outlives its end by a step.
     pub(crate) fn write<T>(
+        &self,
+        work: impl FnOnce(&mut Stepper<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        self.follow_settings_if_sound();
+        self.write_as_configured(work)
+    }
+
+    /// Time moves first, so that no lease or pane outlives its end by a step.
+    fn write_as_configured<T>(
         &self,
         work: impl FnOnce(&mut Stepper<'_, '_>) -> Result<T>,
     ) -> Result<T> {

@@ -1,7 +1,7 @@
 //! The state of a home, at a glance.
 
 use super::Memory;
-use crate::{Result, Server};
+use crate::{Home, Result, Server};
 use permit_kernel::{EvictionClass, Facts, Policy, UntrustedId};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -32,6 +32,8 @@ pub struct ServerOverview {
     pub tools: Vec<(String, bool)>,
     /// Named in the configuration, but not among the pinned definitions.
     pub unknown_tools: Vec<String>,
+    /// A warning, if its settings give it a folder that holds the home.
+    pub exposed_home: Option<String>,
 }
 
 impl Memory {
@@ -54,14 +56,14 @@ impl Memory {
                 verifier_key: view.verifier_key(),
                 alarms,
                 servers: servers
-                    .map(|(name, server)| describe(name, server, view.policy()))
+                    .map(|(name, server)| describe(name, server, view.policy(), self.home()))
                     .collect(),
             })
         })?
     }
 }
 
-fn describe(name: &str, server: &Server, policy: &Policy) -> ServerOverview {
+fn describe(name: &str, server: &Server, policy: &Policy, home: &Home) -> ServerOverview {
     let tools: Vec<_> = policy.tools().filter(|tool| tool.server == name).collect();
     let pinned = policy.pins.contains_key(name);
     let is_unknown = |named: &&String| !tools.iter().any(|tool| tool.definition.name == **named);
@@ -70,6 +72,7 @@ fn describe(name: &str, server: &Server, policy: &Policy) -> ServerOverview {
     ServerOverview {
         name: name.into(),
         pinned,
+        exposed_home: server.warn_of_exposed_home(name, home),
         unknown_tools: unknown_tools.cloned().collect(),
         tools: tools.iter().map(|tool| (tool.name.to_owned(), tool.is_data())).collect(),
     }

@@ -20,6 +20,7 @@ pub(crate) struct UnderWay {
 impl Memory {
     /// Logs whatever is due. Every write does so too, apart from noticing interrupted calls.
     pub fn upkeep(&self) -> Result<()> {
+        self.follow_settings_if_sound();
         // A new day alone can wait for the next write.
         let is_due = |view: &View<'_>| {
             self.due_end(view, now_ms()).is_some() || !self.abandoned(view).is_empty()

@@ -77,7 +77,6 @@ fn a_decider_that_the_owner_removed_has_no_say_in_a_running_process() {
     let running = Rig::with(&format!("deciders = [{}]", script("touch asked; echo accept")));
     running.second().reconfigure("");
     assert_eq!(running.status(SEND, to("eve@example.net")), "pending");
-    assert!(running.notices().contains("deciders changed"));
     running.answer(REJECT);
     assert!(!running.home.root().join("asked").exists());
 }

@@ -7,6 +7,7 @@ mod config;
 mod curating;
 mod database;
 mod deciders;
+mod edits;
 mod erasure;
 mod faults;
 mod gate;

@@ -22,7 +22,10 @@ use supervisor::Supervised;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-pub(crate) struct Upstreams(BTreeMap<String, Supervised>);
+pub(crate) struct Upstreams {
+    servers: BTreeMap<String, Supervised>,
+    memory: Memory,
+}
 
 impl Upstreams {
     /// Starts every configured server, and waits for none.
@@ -32,12 +35,12 @@ impl Upstreams {
             tasks.spawn(supervisor.run(stop.clone()));
             (name.clone(), supervised)
         });
-        Self(servers.collect())
+        Self { servers: servers.collect(), memory: memory.clone() }
     }
 
     /// Returns when the server has offered its definitions, or has failed to start.
     pub async fn tried(&self, name: &str) {
-        if let Some(server) = self.0.get(name) {
+        if let Some(server) = self.servers.get(name) {
             // The supervisor tells the user of a failure.
             let _ = server.link().await;
         }
@@ -46,8 +49,12 @@ impl Upstreams {
 
 impl Tools for Upstreams {
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
-        match self.0.get(call.server()) {
-            Some(server) => call::run(server, call).boxed(),
+        let settings = self.memory.config().servers.get(call.server());
+        match self.servers.get(call.server()).zip(settings) {
+            Some((server, settings)) => Box::pin(async {
+                let server = server.under(settings);
+                server.secrets.hide_in_failure(call::run(&server, call).await)
+            }),
             None => {
                 let trouble = "the server was added after this gateway started: restart it";
                 std::future::ready(ToolResult::lost(Outcome::Failed, trouble)).boxed()

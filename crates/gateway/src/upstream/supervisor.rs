@@ -36,6 +36,15 @@ impl Supervised {
         (supervised, Supervisor { ward: Ward { name, server, secrets, memory }, callers })
     }
 
+    /// The same server, with the time-out and the secrets of these settings.
+    pub fn under(&self, server: &Server) -> Self {
+        Self {
+            timeout: server.timeout,
+            secrets: Secrets::of(server),
+            callers: self.callers.clone(),
+        }
+    }
+
     /// Waits for a start that is under way. A server that is down is tried at once.
     pub async fn link(&self) -> Result<Link, String> {
         let (caller, answer) = oneshot::channel();
@@ -52,16 +61,24 @@ pub(super) struct Supervisor {
 impl Supervisor {
     pub async fn run(mut self, stop: CancellationToken) {
         let (mut pauses, mut first_caller) = (Backoff::default(), None);
+        self.ward.warn();
         loop {
+            if let Some(server) = self.ward.edited().cloned() {
+                self.ward.secrets = Secrets::of(&server);
+                self.ward.server = server;
+                self.ward.warn();
+                pauses = Backoff::default();
+            }
             let opening = Connection::open(&self.ward.server, &self.ward.secrets);
             let Some(opened) = stop.run_until_cancelled(opening).await else { return };
             match opened {
                 Ok((connection, tools)) => {
                     let since = Instant::now();
                     self.ward.offer(&connection.link, tools);
-                    stop.run_until_cancelled(self.attend(&connection, first_caller.take())).await;
+                    let attended = self.attend(&connection, first_caller.take());
+                    first_caller = stop.run_until_cancelled(attended).await.flatten();
                     // A session that a remote server forgot is routine, and needs no notice.
-                    let is_routine = connection.link.may_expire;
+                    let is_routine = connection.link.may_expire || first_caller.is_some();
                     let ending = connection.close().await;
                     if stop.is_cancelled() {
                         return;
@@ -81,6 +98,9 @@ impl Supervisor {
                     }
                 }
             }
+            if first_caller.is_some() {
+                continue;
+            }
             tokio::select! {
                 () = stop.cancelled() => return,
                 () = sleep(pauses.next()) => {}
@@ -89,23 +109,30 @@ impl Supervisor {
         }
     }
 
-    /// Hands out the link until it breaks.
-    async fn attend(&mut self, connection: &Connection, first_caller: Option<Caller>) {
+    /// Hands out the link until it breaks, or until a caller comes after an edit of the server's
+    /// settings. That caller is returned, to wait for the server that they describe.
+    async fn attend(
+        &mut self,
+        connection: &Connection,
+        first_caller: Option<Caller>,
+    ) -> Option<Caller> {
         let link = &connection.link;
         let hand_out = async {
             let mut next = first_caller;
             loop {
                 if let Some(caller) = next {
+                    if self.ward.edited().is_some() {
+                        return Some(caller);
+                    }
                     let _ = caller.send(Ok(link.clone()));
                 }
-                let Some(caller) = self.callers.recv().await else { return };
-                next = Some(caller);
+                next = Some(self.callers.recv().await?);
             }
         };
         tokio::select! {
             biased;
-            () = link.broken.cancelled() => {}
-            () = hand_out => {}
+            () = link.broken.cancelled() => None,
+            caller = hand_out => caller,
             never = self.ward.offer_changes(connection) => match never {},
             never = subscribe(connection) => match never {},
         }
@@ -120,6 +147,18 @@ struct Ward {
 }
 
 impl Ward {
+    /// Its settings, if they now start or reach it in another way.
+    fn edited(&self) -> Option<&Server> {
+        let now = self.memory.config().servers.get(&self.name);
+        now.filter(|now| now.endpoint().ok() != self.server.endpoint().ok())
+    }
+
+    fn warn(&self) {
+        if let Some(warning) = self.server.warn_of_exposed_home(&self.name, self.memory.home()) {
+            self.memory.notify(warning, None).unwrap_or_else(|error| report(&error));
+        }
+    }
+
     fn offer(&self, link: &Link, tools: Vec<Tool>) {
         let definitions = definitions::of(&self.name, &link.peer, tools);
         self.memory.offer(&self.name, definitions).unwrap_or_else(|error| report(&error));
