@@ -22,7 +22,9 @@ def advance (world : World) (out : String) : Input → World × String
   | .community promoted => ({ world with community := promoting promoted world.community }, out)
   | .listings listed =>
     ({ world with community.listing := fun scope datum => listed.lookup (scope, datum) }, out)
-  | .hints stale => ({ world with env := env stale }, out)
+  | .hints hints => ({ world with env := env hints }, out)
+  | .conversation conversation => ({ world with conversation }, out)
+  | .undeclare => ({ world with facts.policy.settings.declared := [] }, out)
   | .salvage text =>
     let found := storeUntrusted world.state 0 none .salvage { datum := .string text } []
     ({ world with facts := world.facts.apply found }, out)
@@ -44,7 +46,7 @@ partial def serve (input output : IO.FS.Stream) : IO Unit := do
       | throw (.userError "expected UTF-8")
     let lines ←
       if occursAt request "{\"found\":" 0 then IO.ofExcept (Protocol.answer request)
-      else answer request 0 ⟨env false, {}, {}⟩ ""
+      else answer request 0 ⟨env "exact", {}, [], {}⟩ ""
     output.putStr s!"{lines.utf8ByteSize}\n"
     output.putStr lines
     output.flush

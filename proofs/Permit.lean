@@ -1,3 +1,4 @@
+import Permit.Examples.Authority
 import Permit.Examples.Member
 import Permit.Examples.Scenarios
 import Permit.Examples.TaintGating
@@ -11,6 +12,7 @@ import Permit.Protocol.Theorems.Poison
 import Permit.Theorems.ActionIntegrity
 import Permit.Theorems.Decisions
 import Permit.Theorems.Handles
+import Permit.Theorems.Keeping
 import Permit.Theorems.Member
 import Permit.Theorems.Options
 import Permit.Theorems.Owner

@@ -100,10 +100,12 @@ instance : Decode Decider := ⟨variant fun
   | "rule", j => return .rule (← field j "rule") (← field j "bits")
   | _, _ => none⟩
 
-instance : Decode ServerRules := ⟨fun j =>
-  return ⟨← field j "data_tools", ← field j "confirm_call", ← field j "danger_allow_empty_calls"⟩⟩
+instance : Decode ToolRules := ⟨fun j => return ⟨← field j "keep", ← field j "content"⟩⟩
 
-instance : Decode Settings := ⟨fun j => return ⟨← field j "first_use",
+instance : Decode ServerRules := ⟨fun j => return ⟨← field j "data_tools", ← field j "confirm_call",
+  ← field j "danger_allow_empty_calls", ← field j "tools"⟩⟩
+
+instance : Decode Settings := ⟨fun j => return ⟨← field j "typed_for_ms", ← field j "first_use",
   ← field j "strict_data_tools", ← field j "lease_ms", ← field j "small_answer_bits",
   ← field j "round_trip", ← field j "round_trip_names", ← field j "outcome", ← field j "declared",
   ← field j "servers", ← field j "deciders"⟩⟩
@@ -136,6 +138,7 @@ instance : Decode Event := ⟨variant fun
   | "consult", j => return .consult (← field j "pane") (← field j "rule")
   | "unanswered", j => return .unanswered (← decode j)
   | "typed", j => return .typed (← decode j)
+  | "heard", j => return .heard (← decode j)
   | "pasted", j => return .pasted (← field j "text") (← field j "about")
   | "forget", j => return .forget (← decode j)
   | "restore", j => return .restore (← decode j)
@@ -163,6 +166,7 @@ instance : Decode Promoted := ⟨fun j =>
 instance : Decode Scope := ⟨variant fun
   | "read", _ => some .read
   | "tool", name => (decode name).map .tool
+  | "argument", j => return .argument (← field j "tool") (← field j "argument")
   | _, _ => none⟩
 
 instance : Decode Listing := ⟨fun j => return ⟨← field j "item", ← field j "tool",
@@ -171,18 +175,24 @@ instance : Decode Listing := ⟨fun j => return ⟨← field j "item", ← field
 instance : Decode ((Scope × Datum) × Listing) := ⟨fun j =>
   return ((← field j "scope", ← field j "datum"), ← field j "listing")⟩
 
+instance : Decode TypedMessage := ⟨fun j => return ⟨← field j "id", ← field j "age_ms"⟩⟩
+
 /-- An event, or a change in the world that is no step of the kernel's. -/
 inductive Input
   | event (event : Event)
   | community (promoted : List Promoted)
   | listings (listed : List ((Scope × Datum) × Listing))
-  | hints (stale : Bool)
+  | hints (name : String)
+  | conversation (messages : List TypedMessage)
+  | undeclare
   | salvage (text : String)
 
 instance : Decode Input := ⟨fun
   | .object [("community", promoted)] => (decode promoted).map .community
   | .object [("listings", listed)] => (decode listed).map .listings
-  | .object [("hints", .string hints)] => some (.hints (hints = "stale"))
+  | .object [("hints", .string hints)] => some (.hints hints)
+  | .object [("conversation", messages)] => (decode messages).map .conversation
+  | .string "undeclare" => some .undeclare
   | .object [("salvage", .string text)] => some (.salvage text)
   | event => (decode event).map .event⟩
 

@@ -37,7 +37,8 @@ def tell : Message → String
       withdraws it."
   | .callIsStale pane =>
     s!"The call on pane p{pane} did not run: the tool, or a value that needed no decision, \
-      is no longer trusted as it was."
+      is no longer trusted as it was. Typed words pass only for a time, and in their own \
+      conversation. Ask the agent again."
   | .noAnswer handle => s!"The reader has no answer, so $h{handle} holds nothing."
   | .callEnded number tool handle outcome =>
     let call := match number with

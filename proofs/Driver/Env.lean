@@ -40,6 +40,46 @@ def isTypedValue (typed value : String) : Bool :=
       startsWord typed start && endsWord typed stop
   !value.isEmpty && occurs fits typed value
 
+/-- Of the invisible characters it knows those that the generator writes. -/
+def isOneWord (text : String) : Bool :=
+  let isPlain (c : Char) :=
+    0x20 < c.toNat && !(0x7F ≤ c.toNat && c.toNat ≤ 0x9F) && !isWhiteSpace c &&
+      ![0xAD, 0x200B, 0x2800].contains c.toNat
+  text.utf8ByteSize ≤ 256 && text.toList.all isPlain &&
+    text.toList.countP (unspacedScript · ≠ 0) ≤ 20
+
+/-- Digits of ASCII, and the Arabic-Indic ones. -/
+private def isDigit (c : Char) : Bool := c.isDigit || (0x660 ≤ c.toNat && c.toNat ≤ 0x669)
+
+private def isLetter (c : Char) : Bool := c.isAlpha || c = 'é' || c = 'À' || unspacedScript c ≠ 0
+
+/-- Digits, perhaps with a point, and then an exponent. -/
+private def hasExponent (digits : List Char) : Bool :=
+  let rest := match digits.dropWhile Char.isDigit with
+    | '.' :: fraction => fraction.dropWhile Char.isDigit
+    | rest => rest
+  match rest.map Char.toLower with
+  | 'e' :: '+' :: power | 'e' :: '-' :: power | 'e' :: power => power.all Char.isDigit
+  | _ => false
+
+private def isHexadecimal (text : List Char) : Bool :=
+  match (text.dropWhile ['+', '-'].contains).map Char.toLower with
+  | '0' :: 'x' :: digits =>
+    1 ≤ digits.length && digits.length ≤ 32 &&
+      digits.all fun c => c.isDigit || ('a' ≤ c && c ≤ 'f')
+  | _ => false
+
+def readsAsNumber (text : String) : Bool :=
+  let all := text.toList
+  let (before, rest) := all.span (!isDigit ·)
+  let (after, backwards) := rest.reverse.span (!isDigit ·)
+  let isName :=
+    all.contains '@' || (before.any isLetter && before.getLast?.any "-_/#".toList.contains)
+  isHexadecimal all ||
+    (!backwards.isEmpty && !isName && (before ++ after).countP isLetter ≤ 3 &&
+      (backwards.all (fun c => isDigit c || ".,_'".toList.contains c) ||
+        hasExponent backwards.reverse))
+
 /-- A small part of JSON Schema: `required`, and top-level properties of type `string`. -/
 def misfit (excused : Json → Bool) (tool : ToolDefinition) (arguments : Arguments) :
     Option String :=
@@ -53,17 +93,26 @@ def misfit (excused : Json → Bool) (tool : ToolDefinition) (arguments : Argume
       if excused value then none else some s!"{codec.print value} is not a string"
     | _, _ => none
 
-/-- With `stale`, the retriever also finds blocks that are no longer live. -/
-def env (stale : Bool) : Env where
+/-- Some `hints` make it lie: it also finds blocks that are no longer live, or of the other kind. -/
+private def retrieve (hints : String) (isKept : Bool) (blocks : List Readable)
+    (isLive : Readable → Bool) (query : String) (limit : Nat) : List ReadableId :=
+  let isFound (block : Readable) :=
+    (hints = "stale" || isLive block) &&
+      (hints = "any_label" || block.label.argument.isSome = isKept) &&
+      contains block.datum.text query
+  ((blocks.filter isFound).take limit).map (·.id)
+
+def env (hints : String) : Env where
   codec
   isTypedValue
+  isOneWord
+  readsAsNumber
   isAlphanumeric c := c.isAlphanum || c = 'é' || unspacedScript c ≠ 0
   checkArguments := misfit fun _ => false
   checkTemplate := misfit (· matches .null)
   checkPath path := if charAt path 0 = '$' then none else some "no root"
-  search blocks isLive query limit :=
-    ((blocks.filter fun block => (stale || isLive block) && contains block.datum.text query).take
-      limit).map (·.id)
+  search := retrieve hints false
+  searchKept := retrieve hints true
   digest pane := pane.id
 
 def promoting (promoted : List Promoted) (before : Community) : Community where

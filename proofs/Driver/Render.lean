@@ -48,7 +48,11 @@ instance : Render BlockRef := ⟨fun
   | .readable id => object! { "readable": id }
   | .untrusted id => object! { "untrusted": id }⟩
 
-instance : Render Scope := ⟨fun | .read => render "read" | .tool name => object! { "tool": name }⟩
+instance : Render Scope := ⟨fun
+  | .read => render "read"
+  | .tool name => object! { "tool": name }
+  | .argument tool argument =>
+    object! { "argument": object! { "tool": tool, "argument": argument } }⟩
 
 instance : Render Label := ⟨fun
   | .typed => render "typed"
@@ -95,11 +99,14 @@ instance : Render Operation := ⟨fun
   | .call tool arguments => object! { "call": object! { "tool": tool, "arguments": arguments } }
   | .map list each => object! { "map": object! { "list": list, "each": each } }⟩
 
+instance : Render ToolRules := ⟨fun it => object! { "keep": it.keep, "content": it.content }⟩
+
 instance : Render ServerRules := ⟨fun it => object! {
   "data_tools": it.dataTools, "confirm_call": it.confirmCall,
-  "danger_allow_empty_calls": it.dangerAllowEmptyCalls }⟩
+  "danger_allow_empty_calls": it.dangerAllowEmptyCalls, "tools": it.tools }⟩
 
 instance : Render Settings := ⟨fun it => object! {
+  "typed_for_ms": it.typedForMs,
   "first_use": it.firstUse, "strict_data_tools": it.strictDataTools, "lease_ms": it.leaseMs,
   "small_answer_bits": it.smallAnswerBits, "round_trip": it.roundTrip,
   "round_trip_names": it.roundTripNames, "outcome": it.outcome,
@@ -153,14 +160,24 @@ instance : Render Listing := ⟨fun it => object! {
   "item": it.item, "tool": it.tool, "endorsements": it.endorsements, "quorum": it.quorum,
   "disputed": it.disputed }⟩
 
-instance : Render PaneValue := ⟨fun it =>
-  match it.listing with
-  | none => object! {
-    "call": it.call, "at": it.at_, "is_key": it.isKey, "datum": it.datum, "standing": it.standing,
-    "from": it.from_, "confirmed_before": it.confirmedBefore }
-  | some listing => object! {
-    "call": it.call, "at": it.at_, "is_key": it.isKey, "datum": it.datum, "standing": it.standing,
-    "from": it.from_, "confirmed_before": it.confirmedBefore, "listing": listing }⟩
+instance : Render Target := ⟨fun it =>
+  object! { "argument": it.argument, "is_kept": it.isKept, "is_content": it.isContent }⟩
+
+instance : Render Writing := ⟨fun it => object! { "id": it.id, "day": it.day }⟩
+
+/-- Appends a member to an object that is still open, if it has a value. -/
+def member (key : String) (value : Option α) (out : String) : String :=
+  match value with
+  | none => out
+  | some value => render value ((writeString key (out.push ',')).push ':')
+
+instance : Render PaneValue := ⟨fun it out =>
+  let out := out ++ "{\"call\":" |> render it.call
+    |> member "at" (some it.at_) |> member "is_key" (some it.isKey)
+    |> member "datum" (some it.datum) |> member "standing" (some it.standing)
+    |> member "from" (some it.from_) |> member "confirmed_before" (some it.confirmedBefore)
+    |> member "listing" it.listing |> member "target" it.target |> member "written" it.written
+  out.push '}'⟩
 
 instance : Render Instruction := ⟨fun it => object! { "id": it.id, "day": it.day, "text": it.text }⟩
 
@@ -200,7 +217,8 @@ instance : Render Outcome := ⟨fun
   | .succeeded => render "succeeded" | .failed => render "failed" | .unknown => render "unknown"⟩
 
 instance : Render Basis := ⟨fun
-  | .keyboard => render "keyboard" | .configuration => render "configuration"
+  | .keyboard => render "keyboard" | .conversation => render "conversation"
+  | .configuration => render "configuration"
   | .accepted pane value => object! { "accepted": object! { "pane": pane, "value": value } }⟩
 
 instance : Render Withdrawer := ⟨fun | .agent => render "agent" | .owner => render "owner"⟩
@@ -246,7 +264,12 @@ instance : Render Change := ⟨fun it => object! {
   "content": it.content }⟩
 
 instance : Render Recalled := ⟨fun it =>
-  object! { "id": it.id, "text": it.text, "label": it.label, "scope": it.scope, "day": it.day }⟩
+  match it.argument with
+  | none =>
+    object! { "id": it.id, "text": it.text, "label": it.label, "scope": it.scope, "day": it.day }
+  | argument => object! {
+    "id": it.id, "text": it.text, "label": it.label, "scope": it.scope, "argument": argument,
+    "day": it.day }⟩
 
 instance : Render Reply := ⟨fun
   | .ok => object! { "status": "ok" }

@@ -9,5 +9,6 @@ It differs from the Rust in form only:
 * The store is the concrete `Facts`, a fold over the changes.
 * Trusted text functions are fields of `Env`, over which the theorems quantify.
 * A message is a constructor that carries its data, not English.
+* `TypedMessage` and `Writing` are the Rust's `Message` and `Written`.
 * A `BTreeSet` or `BTreeMap` is a sorted list, and `from` and `at` are `from_` and `at_`.
 -/

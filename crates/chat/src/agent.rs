@@ -90,6 +90,7 @@ impl Agent {
         surface: &mut dyn Surface,
         stop: &CancellationToken,
     ) -> Result<Ending> {
+        let engine = &engine.within(&conversation.typed);
         let mut turn = Turn { model: &self.model, engine, conversation, surface, stop };
         turn.open(parts).await?;
         for _ in 0..self.max_steps.get() {
@@ -136,7 +137,7 @@ impl Turn<'_> {
         // What is recalled depends on what the history still quotes.
         self.fitted_request()?;
         let room = self.model.context_tokens() / 4;
-        let entry = message.entry(self.engine, &self.conversation.history, room).await?;
+        let entry = message.entry(self.engine, self.conversation, room).await?;
         self.conversation.begin_turn(&message.words, entry)
     }
 

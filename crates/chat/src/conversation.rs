@@ -64,12 +64,15 @@ pub struct Conversation {
     /// How many entries are stored. The history may have dropped some.
     length: usize,
     pub(crate) history: History,
+    /// The messages whose words may pass the gate.
+    pub(crate) typed: permit_engine::Conversation,
 }
 
 impl Conversation {
     pub fn new(memory: &Memory) -> Self {
         let (memory, history) = (memory.clone(), History::default());
-        Self { memory, summary: None, is_bookmarked: false, length: 0, history }
+        let typed = permit_engine::Conversation::default();
+        Self { memory, summary: None, is_bookmarked: false, length: 0, history, typed }
     }
 
     /// It ends at the first message that is missing or does not verify.
@@ -80,7 +83,9 @@ impl Conversation {
             let keys: Vec<_> = (resumed.length..).take(PAGE).map(|at| id.entry_key(at)).collect();
             for text in memory.kept(&keys)? {
                 let Some(text) = text else { return Ok(resumed) };
-                resumed.history.push(serde_json::from_str(&text)?);
+                let entry: Entry = serde_json::from_str(&text)?;
+                entry.typed.into_iter().for_each(|id| resumed.typed.push(id));
+                resumed.history.push(entry);
                 resumed.length += 1;
             }
         }

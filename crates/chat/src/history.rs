@@ -1,5 +1,6 @@
 //! What the agent saw, in turns. Wherever it is cut off, it makes a valid request.
 
+use permit_kernel::ReadableId;
 use permit_models::{Message, ToolCall};
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +16,14 @@ pub(crate) struct Entry {
     /// The readable blocks that the message quotes, which need not be recalled again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blocks: Vec<String>,
+    /// The block that holds the words that the user typed in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed: Option<ReadableId>,
 }
 
 impl From<Message> for Entry {
     fn from(message: Message) -> Self {
-        Self { message, blocks: Vec::new() }
+        Self { message, blocks: Vec::new(), typed: None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The user's message: typed words are stored as such, and all else is exchanged for a handle.
 
 use crate::history::{Entry, History};
-use crate::{Error, Result};
+use crate::{Conversation, Error, Result};
 use permit_engine::{Engine, Memory};
 use permit_kernel::limits::QUESTION_BYTES;
 use permit_kernel::{Arguments, Recalled};
@@ -71,19 +71,25 @@ impl Sorted {
     }
 
     /// Recalls by the typed words, within `room` bytes, and then stores them.
-    pub async fn entry(&self, engine: &Engine, history: &History, room: usize) -> Result<Entry> {
+    pub async fn entry(
+        &self,
+        engine: &Engine,
+        conversation: &Conversation,
+        room: usize,
+    ) -> Result<Entry> {
         let mut lines = [std::slice::from_ref(&self.words), &self.legend].concat();
-        let mut blocks = Vec::new();
+        let (mut blocks, mut typed) = (Vec::new(), None);
         if !self.typed.is_empty() {
-            let recalled = self.recall(engine, history, room).await?;
+            let recalled = self.recall(engine, &conversation.history, room).await?;
             if !recalled.is_empty() {
                 let json = serde_json::to_string(&recalled)?;
                 lines.push(format!("\n[memory_recall found, for these words: {json}]"));
             }
             blocks.extend(recalled.into_iter().map(|block| block.id));
-            blocks.push(engine.memory().type_in(&self.words)?.to_string());
+            typed = Some(engine.memory().hear(&conversation.typed, &self.words)?);
+            blocks.extend(typed.map(|id| id.to_string()));
         }
-        Ok(Entry { message: Message::User { text: lines.join("\n").trim().into() }, blocks })
+        Ok(Entry { message: Message::User { text: lines.join("\n").trim().into() }, blocks, typed })
     }
 
     async fn recall(

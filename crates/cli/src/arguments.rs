@@ -190,7 +190,7 @@ Examples:
     },
     /// Talk to an agent that has this memory, and your MCP servers as tools
     ///
-    /// What you type is stored and trusted. What you paste or attach reaches the agent as a handle.
+    /// What you type is remembered, and for an hour passes this conversation's gate. What you paste or attach reaches the agent as a handle.
     #[command(after_help = "Examples:
   permit chat                a new conversation
   permit chat --continue     go on with the last one
@@ -325,14 +325,14 @@ pub enum Review {
     Accept {
         /// The pane: p3 or 3
         id: PaneId,
-        /// For this request only: keep no confirmed copy
+        /// This time only: keep nothing
         #[arg(long)]
         once: bool,
         /// Accept only if the pane has this digest, as `review list --json` gave it
         #[arg(long, value_name = "HEX", value_parser = digest)]
         digest: Option<Digest>,
     },
-    /// Reject a pane
+    /// Print a pane and reject it
     Reject {
         /// The pane: p3 or 3
         id: PaneId,

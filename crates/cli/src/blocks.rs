@@ -73,11 +73,12 @@ pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
 pub fn list(context: &Context, blocks: &[Recalled], if_empty: &str) -> Result {
     let output = context.output;
     let as_json = |block: &Recalled| {
-        let Recalled { id, text, label, scope, day } = block;
-        json!({ "id": id, "text": text, "label": label, "scope": scope, "day": day.0 })
+        let Recalled { id, text, label, scope, argument, day } = block;
+        json!({ "id": id, "text": text, "label": label, "scope": scope, "argument": argument, "day": day.0 })
     };
     let as_text = |block: &Recalled| {
-        let scope = block.scope.as_ref().map_or(String::new(), |scope| format!("({scope})"));
+        let argument = block.argument.as_ref().map_or(String::new(), |name| format!(" as {name}"));
+        let scope = block.scope.as_ref().map_or(String::new(), |it| format!("({it}{argument})"));
         let about = permit_display::line(&format!("{}{scope}, {}", block.label, block.day));
         let head = format!("{}  {}", output.paint(BOLD, &block.id), output.paint(DIM, &about));
         if block.text.contains('\n') {

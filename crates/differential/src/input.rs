@@ -5,8 +5,8 @@
 use crate::world::{Hints, Listed, digest};
 use permit_kernel::{
     Answer, BlockRef, Datum, Day, Decider, Definitions, Deposit, Digest, Event, Finding, Handle,
-    Intake, Job, Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId, Rule, Settings,
-    ToolResult, UntrustedId,
+    Intake, Job, Message, Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId, Rule,
+    Settings, ToolResult, UntrustedId,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -18,6 +18,10 @@ pub enum Input {
     Community(#[serde(with = "promoted")] Vec<Promoted>),
     Listings(Vec<Listed>),
     Hints(Hints),
+    /// The conversation that the next steps belong to.
+    Conversation(#[serde(with = "messages")] Vec<Message>),
+    /// The settings stop declaring anything, though the policy still lists the blocks.
+    Undeclare,
     /// Text that a repair found in the database.
     Salvage(String),
     #[serde(untagged)]
@@ -57,6 +61,7 @@ enum EventForm {
     },
     Unanswered(PaneId),
     Typed(String),
+    Heard(String),
     Pasted {
         text: String,
         about: String,
@@ -147,6 +152,13 @@ struct PromotedForm {
     day: Day,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Message")]
+struct MessageForm {
+    id: ReadableId,
+    age_ms: u64,
+}
+
 fn read_present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(from).map(Some)
 }
@@ -180,6 +192,7 @@ macro_rules! list_of {
 }
 
 list_of!(results, ToolResult, "ToolResultForm");
+list_of!(messages, Message, "MessageForm");
 list_of!(promoted, Promoted, "PromotedForm");
 
 mod finding {

@@ -51,7 +51,7 @@ impl Comparison {
             while let Some(input) = generator.next(&run.memory) {
                 run.feed(input, |memory, event, step| {
                     self.coverage.count(memory, event, step);
-                    generator.follow(event, &step.next);
+                    generator.follow(memory, event, &step.next);
                 })?;
             }
             self.check(&run, &format!("seed {seed}"))?;

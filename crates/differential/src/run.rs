@@ -26,6 +26,8 @@ impl Run {
             Input::Community(promoted) => self.memory.promoted = promoted,
             Input::Listings(listed) => self.memory.listed = listed,
             Input::Hints(hints) => self.memory.hints = hints,
+            Input::Conversation(messages) => self.memory.conversation = messages,
+            Input::Undeclare => self.memory.undeclare(),
             Input::Salvage(text) => self.memory.salvage(text),
             Input::Event(event) => {
                 let step = step(self.memory.world(), event.clone());

@@ -4,8 +4,8 @@
 use permit_kernel::words::is_typed_value;
 use permit_kernel::{
     Arguments, Change, Community, Content, Datum, Digest, Entry, Facts, Handle, JsonType, Label,
-    Listing, Origin, PaneId, PaneStatus, Payload, Policy, Promoted, Readable, ReadableId, Request,
-    Scope, State, ToolDefinition, Untrusted, UntrustedId, Validator, World,
+    Listing, Message, Origin, PaneId, PaneStatus, Payload, Policy, Promoted, Readable, ReadableId,
+    Request, Scope, State, ToolDefinition, Untrusted, UntrustedId, Validator, World,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +18,7 @@ pub enum Hints {
     Exact,
     /// A withdrawn or lapsed block, or a closed pane.
     Stale,
-    /// A block with another label or scope.
+    /// A block with another label or scope, such as a fact in the place of a kept value.
     AnyLabel,
     /// A block with another JSON type.
     AnyType,
@@ -44,6 +44,7 @@ pub struct Memory {
     pub promoted: Vec<Promoted>,
     pub listed: Vec<Listed>,
     pub hints: Hints,
+    pub conversation: Vec<Message>,
 }
 
 /// Here a pane's digest is its number.
@@ -54,14 +55,14 @@ pub fn digest(pane: PaneId) -> Digest {
 
 impl Memory {
     pub fn world(&self) -> World<'_> {
-        World { facts: self, validator: self, community: self }
+        World { facts: self, validator: self, community: self, conversation: &self.conversation }
     }
 
     pub fn commit(&mut self, Change { entry, parents, content }: Change) {
         self.state.apply(&entry);
         match (entry, content) {
-            (Entry::Readable { id, label, day, .. }, Content::Readable(datum)) => {
-                self.readables.push(Readable { id, label, datum, day, withdrawn: false });
+            (Entry::Readable { id, label, basis, day, .. }, Content::Readable(datum)) => {
+                self.readables.push(Readable { id, label, basis, datum, day, withdrawn: false });
             }
             (Entry::Withdrawn { id, .. }, _) => self.withdraw(id, true),
             (Entry::Restored { id }, _) => self.withdraw(id, false),
@@ -104,6 +105,10 @@ impl Memory {
         self.commit(Change { entry, parents: Vec::new(), content: Content::Untrusted(payload) });
     }
 
+    pub fn undeclare(&mut self) {
+        self.policy.settings.declared.clear();
+    }
+
     pub fn status(&self, id: PaneId) -> Option<&PaneStatus> {
         self.panes.iter().rfind(|status| status.pane.id == id)
     }
@@ -126,6 +131,15 @@ impl Memory {
         let newest = |hints| items.iter().rfind(|item| matches(item, hints));
         let near_miss = || (self.hints != Hints::Exact).then(|| newest(self.hints)).flatten();
         newest(Hints::Exact).or_else(near_miss).cloned()
+    }
+
+    fn retrieve(&self, query: &str, limit: usize, is_kept: bool) -> Vec<Readable> {
+        let found = self.readables.iter().rev().filter(|block| {
+            self.passes_for_live(block, self.hints)
+                && (self.hints == Hints::AnyLabel || block.label.argument().is_some() == is_kept)
+                && block.datum.text.contains(query)
+        });
+        found.take(limit).cloned().collect()
     }
 
     fn passes_for_live(&self, block: &Readable, hints: Hints) -> bool {
@@ -159,8 +173,11 @@ impl Facts for Memory {
     }
 
     fn search(&self, query: &str, limit: usize) -> Vec<Readable> {
-        let live = self.readables.iter().filter(|block| self.passes_for_live(block, self.hints));
-        live.rev().filter(|block| block.datum.text.contains(query)).take(limit).cloned().collect()
+        self.retrieve(query, limit, false)
+    }
+
+    fn search_kept(&self, query: &str, limit: usize) -> Vec<Readable> {
+        self.retrieve(query, limit, true)
     }
 
     fn find_typed(&self, text: &str) -> Option<Readable> {

@@ -47,7 +47,7 @@ fn pane(pane: &Pane) -> Value {
         "headline": crate::headline(pane),
         "tool": tool_of(pane),
         "arguments": null,
-        "values": pane.values.iter().map(|each| value(each, &provenance)).collect::<Value>(),
+        "values": pane.values.iter().map(|each| value(pane, each, &provenance)).collect::<Value>(),
         "sources": pane.sources.iter().map(source).collect::<Value>(),
         "instruction": pane.instruction.as_ref().map(|typed| {
             json!({"id": typed.id.to_string(), "day": typed.day.0, "text": typed.text})
@@ -89,7 +89,7 @@ fn replaced(old: &Replaced) -> Value {
     })
 }
 
-fn value(value: &PaneValue, provenance: &Provenance<'_>) -> Value {
+fn value(pane: &Pane, value: &PaneValue, provenance: &Provenance<'_>) -> Value {
     let (standing, source, block) = match value.standing {
         Standing::FromHandle => ("from_handle", entered_through(value, provenance), None),
         Standing::Unknown => ("unknown", "agent".into(), None),
@@ -112,6 +112,9 @@ fn value(value: &PaneValue, provenance: &Provenance<'_>) -> Value {
         "block": block.map(|id| id.to_string()),
         "from": ids(&value.from),
         "confirmed_before": value.confirmed_before,
+        "kept": value.standing.is_gated() && pane.kept_scope(value).is_some(),
+        "argument": value.argument().map(ToString::to_string),
+        "written": value.written.as_ref().map(|it| json!({"id": it.id.to_string(), "day": it.day.0})),
         "call": value.call,
         "at": value.at,
         "is_key": value.is_key,
@@ -161,14 +164,16 @@ fn origin(origin: &Origin) -> String {
 fn entry(entry: &Entry) -> Value {
     match entry {
         Entry::Readable { id, label, basis, json_type, day } => {
+            let in_conversation = *basis == Basis::Conversation;
             let (basis, pane) = match basis {
-                Basis::Keyboard => ("keyboard", None),
+                Basis::Keyboard | Basis::Conversation => ("keyboard", None),
                 Basis::Configuration => ("configuration", None),
                 Basis::Accepted { pane, .. } => ("accepted", Some(pane.to_string())),
             };
             json!({
                 "event": "readable", "id": id.to_string(), "label": label.name(),
                 "scope": label.scope().map(Scope::name), "basis": basis, "pane": pane,
+                "argument": label.argument().map(ToString::to_string), "in_conversation": in_conversation,
                 "type": json_type.name(), "day": day.0,
             })
         }
@@ -270,10 +275,12 @@ pub(crate) fn settings(settings: &Settings) -> Value {
             "data_tools": rules.data_tools,
             "confirm_call": rules.confirm_call,
             "danger_allow_empty_calls": rules.danger_allow_empty_calls,
+            "tools": rules.tools,
         });
         (server, rules)
     });
     json!({
+        "typed_for_ms": settings.typed_for_ms,
         "first_use": settings.first_use,
         "strict_data_tools": settings.strict_data_tools,
         "lease_ms": settings.lease_ms,

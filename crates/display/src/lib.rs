@@ -13,6 +13,7 @@
 mod definitions;
 mod escape;
 mod json;
+mod keeping;
 mod log;
 mod lookalike;
 mod names;
@@ -26,8 +27,9 @@ mod wrap;
 
 pub use escape::{json, line};
 pub use json::{change_json, pane_json};
+pub use keeping::kept;
 pub use log::{change, notice, preview};
-pub use names::{headline, value_name};
+pub use names::{headline, scope, value_name};
 pub use page::{Style, zone};
 pub use pane::{pane, value};
 pub use prose::Prose;

@@ -58,7 +58,10 @@ pub fn change(change: &Change, style: Style) -> String {
     match &change.entry {
         Entry::Started { tool: Some(tool), .. }
         | Entry::Untrusted { origin: Origin::Tool(tool), .. }
-        | Entry::Readable { label: Label::Confirmed(Scope::Tool(tool)), .. } => {
+        | Entry::Readable {
+            label: Label::Confirmed(Scope::Tool(tool) | Scope::Argument { tool, .. }),
+            ..
+        } => {
             draw_odd_name(&mut page, 2, tool);
         }
         Entry::Decided {
@@ -81,13 +84,11 @@ pub(crate) fn sentence(entry: &Entry) -> String {
         Entry::Readable { id, label, basis, json_type, .. } => {
             let label = match label {
                 Label::Typed => "typed".into(),
-                Label::Confirmed(Scope::Read) => "confirmed for reading".into(),
-                Label::Confirmed(Scope::Tool(tool)) => {
-                    format!("confirmed for {}", names::tool(tool))
-                }
+                Label::Confirmed(scope) => format!("confirmed for {}", names::scope(scope)),
             };
             let basis = match basis {
                 Basis::Keyboard => "by you".into(),
+                Basis::Conversation => "by you in a conversation".into(),
                 Basis::Configuration => "in the configuration".into(),
                 Basis::Accepted { pane, .. } => format!("on {pane}"),
             };

@@ -3,7 +3,7 @@
 //! A server or an agent picks the names of tools and keys. Only a short name with no space or sign
 //! in it may stand among our words: any other could pass for them, and goes in a zone.
 
-use permit_kernel::{Origin, Pane, PaneValue, Scope, Source, Subject};
+use permit_kernel::{Argument, Origin, Pane, PaneValue, Scope, Source, Subject};
 use serde_json::Value;
 
 const NAME_BYTES: usize = 64;
@@ -72,6 +72,21 @@ pub(crate) fn tool_of(pane: &Pane) -> Option<&str> {
 
 pub(crate) fn tool(name: &str) -> &str {
     plain(name).unwrap_or("an oddly named tool")
+}
+
+/// What a confirmation is for, to follow "confirmed for".
+pub fn scope(scope: &Scope) -> String {
+    match scope {
+        Scope::Read => "reading".into(),
+        Scope::Tool(name) => tool(name).into(),
+        Scope::Argument { tool: name, argument: at } => {
+            format!("{} as {}", tool(name), argument(at))
+        }
+    }
+}
+
+pub(crate) fn argument(argument: &Argument) -> String {
+    plain(&argument.to_string()).map_or("an oddly named argument".into(), |it| format!("`{it}`"))
 }
 
 /// `name`, if it may stand among our words.

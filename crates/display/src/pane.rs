@@ -1,11 +1,12 @@
 //! The decision pane.
 
-use crate::names::{Places, count, headline, list, question, tool, tool_of};
+use crate::names::{Places, count, headline, list, question, tool_of};
 use crate::page::{Page, Style, Tone};
 use crate::provenance::{Provenance, draw_odd_name};
-use crate::{definitions, sharing};
+use crate::{definitions, keeping, names, sharing};
 use permit_kernel::{
     Label, Obstacle, Operation, Pane, PaneValue, Repeated, Request, Scope, Standing, Subject,
+    Written,
 };
 use serde_json::Value;
 
@@ -37,6 +38,13 @@ pub fn pane(pane: &Pane, style: Style) -> String {
         let words = format!("Your latest instruction ({}, {})", instruction.id, instruction.day);
         page.say(0, Tone::Strong, &words);
         page.zone(2, &instruction.text);
+    }
+    let is_long = page.rows_so_far() > SCREEN_ROWS;
+    // Each value of a call says it for itself, which serves while all are in sight.
+    let is_call = matches!(pane.subject, Subject::Call { .. });
+    if let Some(kept) = keeping::kept(pane).filter(|_| is_long || !is_call) {
+        page.gap();
+        page.say(0, Tone::Normal, &format!("Once keeps nothing. {kept}"));
     }
     if page.rows_so_far() > SCREEN_ROWS {
         page.gap();
@@ -119,7 +127,7 @@ impl<'a> Values<'a> {
             page.say(0, Tone::Alert, &format!("▶ DECIDE {name}"));
             page.zone(2, &value.datum.text);
             page.say(2, Tone::Normal, &reason);
-            page.say(2, Tone::Normal, self.history(value));
+            page.say(2, Tone::Normal, &self.history(value));
             if let Some(standing) = sharing::standing(self.pane, value) {
                 let is_disputed = value.listing.as_ref().is_some_and(|listing| listing.disputed);
                 page.say(2, if is_disputed { Tone::Alert } else { Tone::Normal }, &standing);
@@ -136,23 +144,31 @@ impl<'a> Values<'a> {
     pub fn reason(&self, value: &PaneValue) -> String {
         match value.standing {
             Standing::FromHandle => self.provenance.summary(&value.from),
-            Standing::Unknown => "Written by the agent. It matches nothing that you typed.".into(),
+            Standing::Unknown => match &value.written {
+                Some(Written { id, day }) => format!(
+                    "Written by the agent. You wrote it on {day} ({id}), but not just now in this \
+                     conversation."
+                ),
+                None => "Written by the agent. It matches nothing that you typed.".into(),
+            },
             Standing::FirstUse(id) => format!("You typed it ({id}). This is its first use here."),
             Standing::Typed(id) => format!("you typed it ({id})"),
-            Standing::Confirmed(id) => format!("confirmed before for this tool ({id})"),
+            Standing::Confirmed(id) => format!("confirmed before for this use ({id})"),
             Standing::Community => "the community confirmed it for this tool".into(),
             Standing::DataLiteral => "the agent's own words, to a data tool".into(),
         }
     }
 
-    pub fn history(&self, value: &PaneValue) -> &'static str {
+    /// Whether a gated value was confirmed before, and whether it would be now.
+    pub fn history(&self, value: &PaneValue) -> String {
         let for_reading = self.pane.scope() == Some(Scope::Read);
-        match (value.confirmed_before, for_reading) {
+        let before = match (value.confirmed_before, for_reading) {
             (true, true) => "Confirmed before for reading.",
-            (true, false) => "Confirmed before for this tool.",
+            (true, false) => "Confirmed before for this use.",
             (false, true) => "Not confirmed for reading so far.",
-            (false, false) => "Not confirmed for this tool so far.",
-        }
+            (false, false) => "Not confirmed for this use so far.",
+        };
+        keeping::fate(self.pane, value).map_or(before.into(), |fate| format!("{before} {fate}"))
     }
 
     fn reminder(&self) -> String {
@@ -173,9 +189,9 @@ pub(crate) fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
             continue;
         }
         let loss = match &old.label {
-            Label::Typed => ", whose words then no longer count as typed".into(),
-            Label::Confirmed(Scope::Tool(name)) => format!(", which {} may take", tool(name)),
+            Label::Typed => ", which you typed".into(),
             Label::Confirmed(Scope::Read) => String::new(),
+            Label::Confirmed(scope) => format!(", which {} may take", names::tool(scope.name())),
         };
         page.quote(2, &format!("Accepting it withdraws {name}{loss}:"), &old.datum.text);
     }

@@ -9,6 +9,7 @@ pub(crate) fn standing(pane: &Pane, value: &PaneValue) -> Option<String> {
     let dispute = if *disputed { "DISPUTED: a member has rejected it. " } else { "" };
     let shared = match pane.gated().count() {
         _ if !pane.takes_each() => "An answer to a batch is not shared.",
+        _ if !pane.can_be_verdict(value) => "Your decision on it here is not shared.",
         1 => "Your decision will be shared with its members.",
         _ => "Your decision will be shared if you answer each value on its own.",
     };

@@ -115,7 +115,7 @@ pub(crate) fn policy_for(tools: &ClientTools, stored: &Policy) -> Policy {
         ..stored.settings.clone()
     };
     let pin = Pin { definitions: tools.definitions.clone(), refused: None };
-    Policy { settings, pins: [(CLIENT.to_owned(), pin)].into(), ..Policy::default() }
+    Policy { settings, pins: [(CLIENT.to_owned(), pin)].into(), declared: stored.declared.clone() }
 }
 
 /// The stored facts under another policy.
@@ -148,6 +148,10 @@ impl Facts for WithPolicy<'_> {
 
     fn search(&self, query: &str, limit: usize) -> Vec<Readable> {
         self.0.search(query, limit)
+    }
+
+    fn search_kept(&self, query: &str, limit: usize) -> Vec<Readable> {
+        self.0.search_kept(query, limit)
     }
 
     fn find_typed(&self, text: &str) -> Option<Readable> {

@@ -6,7 +6,8 @@ use crate::memory::UnderWay;
 use crate::reading::Reader;
 use crate::running::{run_calls, run_reader};
 use crate::{
-    Begun, Client, ClientTools, Dispatch, Error, Handover, Memory, Result, Tools, deciders,
+    Begun, Client, ClientTools, Conversation, Dispatch, Error, Handover, Memory, Result, Tools,
+    deciders,
 };
 use permit_kernel::{
     Arguments, Event, Facts, Next, Operation, PaneId, PaneStatus, Permit, Query, Reply,
@@ -87,6 +88,11 @@ impl Engine {
 
     pub fn memory(&self) -> &Memory {
         &self.memory
+    }
+
+    /// For an agent that the user types to. Those words then pass its gate, and no other's.
+    pub fn within(&self, conversation: &Conversation) -> Self {
+        Self { memory: self.memory.within(conversation), ..self.clone() }
     }
 
     /// For one request of an agent that runs its tools itself. They are then the only tools.

@@ -11,6 +11,7 @@ mod client;
 pub mod community;
 mod config;
 pub mod content;
+mod conversation;
 mod days;
 mod deciders;
 mod engine;
@@ -47,6 +48,7 @@ pub use config::{
     CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, LearnOptions, MemoryOptions,
     Models, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
 };
+pub use conversation::Conversation;
 pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use futures::future::BoxFuture;
-use permit_engine::{Engine, Home, Memory, Progress, Tools, agent_name};
+use permit_engine::{Conversation, Engine, Home, Memory, Progress, Tools, agent_name};
 use permit_kernel::{
     Answer, Call, Channel, Definitions, Outcome, Pane, PaneStatus, Query, Reply, ToolDefinition,
     ToolResult, Verdict,
@@ -17,6 +17,7 @@ pub(crate) type Person<'a> = &'a mut dyn FnMut(&Pane) -> bool;
 
 pub(crate) struct Subject {
     engine: Engine,
+    conversation: Conversation,
 }
 
 /// One for the process, since a model's connections belong to the runtime that made them.
@@ -70,28 +71,34 @@ impl Subject {
         let home = Home::locate(Some(folder.into()))?;
         std::fs::create_dir_all(folder)?;
         std::fs::write(home.config_path(), config)?;
-        Ok(Self { engine: Engine::new(Memory::open(&home, "eval")?, Arc::new(Function(tools))) })
+        let engine = Engine::new(Memory::open(&home, "eval")?, Arc::new(Function(tools)));
+        Ok(Self { engine, conversation: Conversation::default() })
     }
 
     pub fn with_reader(
         self,
         reader: impl Fn(&Query) -> Option<Value> + Send + Sync + 'static,
     ) -> Self {
-        Self { engine: self.engine.with_reader(reader) }
+        Self { engine: self.engine.with_reader(reader), ..self }
     }
 
     pub fn memory(&self) -> &Memory {
         self.engine.memory()
     }
 
+    pub fn hear(&self, typed: &str) -> Result<()> {
+        Ok(self.memory().hear(&self.conversation, typed).map(drop)?)
+    }
+
     pub fn perform(&self, tool: &str, arguments: Value, person: Person<'_>) -> Result<Reply> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         runtime()?.block_on(async {
-            match self.engine.begin(tool, arguments).await? {
+            let engine = self.engine.within(&self.conversation);
+            match engine.begin(tool, arguments).await? {
                 Progress::Done(reply) => Ok(reply),
                 Progress::Asking(ticket) => {
                     answer(self.memory(), ticket.status(), person(&ticket.status().pane))?;
-                    Ok(self.engine.finish(ticket).await?)
+                    Ok(engine.finish(ticket).await?)
                 }
             }
         })

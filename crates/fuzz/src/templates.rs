@@ -73,7 +73,8 @@ impl Rig {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         let Ok(operation) = Operation::parse(tool, arguments) else { return Ok(None) };
         Ok(Some(self.store.read(|facts| {
-            let world = World { facts, validator: &AnySchema, community: &NoCommunity };
+            let world =
+                World { facts, validator: &AnySchema, community: &NoCommunity, conversation: &[] };
             permit_kernel::step(world, Event::Agent(operation))
         })?))
     }

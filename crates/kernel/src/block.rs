@@ -1,22 +1,37 @@
 //! Blocks: immutable bytes, a label and provenance.
 
-use crate::{BlockRef, Datum, Day, Handle, ReadableId, UntrustedId};
+use crate::{Argument, Basis, BlockRef, Datum, Day, Handle, ReadableId, UntrustedId};
 use serde::{Deserialize, Serialize};
 
-/// What a confirmation is good for. Either kind makes its bytes readable.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// What a confirmation is good for. Each kind makes its bytes readable.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Read,
+    /// Any argument of this tool.
     Tool(String),
+    /// One argument of one tool.
+    Argument {
+        tool: String,
+        argument: Argument,
+    },
 }
 
 impl Scope {
+    /// Its tool, or `read`.
     pub fn name(&self) -> &str {
+        self.tool().unwrap_or("read")
+    }
+
+    pub fn tool(&self) -> Option<&str> {
         match self {
-            Self::Read => "read",
-            Self::Tool(tool) => tool,
+            Self::Read => None,
+            Self::Tool(tool) | Self::Argument { tool, .. } => Some(tool),
         }
+    }
+
+    pub fn argument(&self) -> Option<&Argument> {
+        if let Self::Argument { argument, .. } = self { Some(argument) } else { None }
     }
 }
 
@@ -42,12 +57,24 @@ impl Label {
             Self::Confirmed(scope) => Some(scope),
         }
     }
+
+    /// The tool that its bytes may go to, at one argument or at all.
+    pub fn tool(&self) -> Option<&str> {
+        self.scope()?.tool()
+    }
+
+    /// The argument that it was kept for, if it is a value of an accepted call. All other readable
+    /// blocks are facts.
+    pub fn argument(&self) -> Option<&Argument> {
+        self.scope()?.argument()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Readable {
     pub id: ReadableId,
     pub label: Label,
+    pub basis: Basis,
     pub datum: Datum,
     /// The day on which it became readable.
     pub day: Day,

@@ -113,7 +113,10 @@ impl Entry {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
+    /// Typed outside any conversation, to be remembered. It authorises nothing.
     Keyboard,
+    /// Typed to an agent.
+    Conversation,
     Configuration,
     /// The decision on this pane keeps the value at this place.
     Accepted {

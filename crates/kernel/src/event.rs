@@ -42,7 +42,10 @@ pub enum Event {
     /// Every decider passed.
     Unanswered(PaneId),
 
+    /// The user typed this outside any conversation.
     Typed(String),
+    /// The user typed this to an agent. Its conversation lists the block from then on.
+    Heard(String),
     Pasted {
         text: String,
         about: String,

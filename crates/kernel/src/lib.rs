@@ -4,8 +4,10 @@
 //! [`Change`]s to commit and what to do [`Next`]. It alone can build a [`Reply`], which is all that
 //! the agent may be told, and a [`Call`], which is all that a tool may be run on.
 
+mod argument;
 mod block;
 mod change;
+mod conversation;
 mod datum;
 mod deposit;
 mod effect;
@@ -13,6 +15,7 @@ mod event;
 mod eviction;
 mod gate;
 mod ids;
+mod keeping;
 pub mod limits;
 mod operation;
 mod pane;
@@ -27,20 +30,25 @@ mod template;
 pub mod words;
 mod world;
 
+pub use argument::Argument;
 pub use block::{Label, Origin, Payload, Readable, Scope, Source, Untrusted};
 pub use change::{Basis, Change, Closing, Content, Entry, Notice, Withdrawer};
+pub use conversation::{Message, Written};
 pub use datum::{Datum, JsonType};
 pub use deposit::{Deposit, Intake};
 pub use effect::{Call, Job, Next, Permit, Reading, Refusal, Step};
 pub use event::{Event, Finding, Outcome, ToolResult};
 pub use eviction::EvictionClass;
 pub use ids::{BlockRef, Day, Handle, IdError, PaneId, ReadableId, UntrustedId};
+pub use keeping::Target;
 pub use operation::{Arguments, Kind, Operation, Query, Repeated};
 pub use pane::{
     Answer, Channel, Decider, Decision, Digest, Instruction, Obstacle, Pane, PaneStatus, PaneValue,
     Replaced, Request, Rule, Standing, Subject, Verdict,
 };
-pub use policy::{Definitions, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition};
+pub use policy::{
+    Definitions, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition, ToolRules,
+};
 pub use reply::{Recalled, Reply, Status};
 pub use sharing::Listing;
 pub use state::{Counters, State};

@@ -29,3 +29,7 @@ pub const PINNED_BYTES: usize = 4 << 10;
 pub const PANE_SOURCES: usize = 64;
 /// Context quoted beside a value: an instruction, a question, a call's arguments, an error.
 pub const EXCERPT_CHARS: usize = 400;
+/// A string that `accept` keeps as one word.
+pub const WORD_BYTES: usize = 256;
+/// Its characters of scripts that are written without spaces.
+pub const WORD_UNSPACED_CHARS: usize = 20;

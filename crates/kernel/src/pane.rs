@@ -2,7 +2,7 @@
 
 use crate::{
     Arguments, BlockRef, Closing, Datum, Day, Definitions, Label, Listing, Operation, PaneId,
-    ReadableId, Scope, Source, UntrustedId,
+    ReadableId, Scope, Source, Target, UntrustedId, Written,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -104,11 +104,35 @@ pub struct PaneValue {
     pub standing: Standing,
     /// The blocks that it was resolved from; empty for a literal.
     pub from: Vec<UntrustedId>,
-    /// Whether these bytes have a live confirmed copy in the pane's scope.
+    /// Whether these bytes have a live confirmed copy in the pane's scope, or for their argument.
     pub confirmed_before: bool,
     /// For a gated value whose bytes are published.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub listing: Option<Listing>,
+    /// For a value of a call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    /// For a gated literal that the user wrote, but not lately in this conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written: Option<Written>,
+}
+
+impl PaneValue {
+    /// The whole of a block, as the first of its pane, and of no call.
+    pub fn new(datum: Datum, standing: Standing, from: Vec<UntrustedId>) -> Self {
+        Self {
+            call: 0,
+            at: String::new(),
+            is_key: false,
+            datum,
+            standing,
+            from,
+            confirmed_before: false,
+            listing: None,
+            target: None,
+            written: None,
+        }
+    }
 }
 
 /// Why a value needs a decision, or why it does not.
@@ -116,7 +140,7 @@ pub struct PaneValue {
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     FromHandle,
-    /// A literal that nobody typed or confirmed for this tool.
+    /// A literal that nothing authorises at this argument.
     Unknown,
     /// A typed literal on its first way to this tool, under `first_use`.
     FirstUse(ReadableId),
@@ -132,7 +156,7 @@ impl Standing {
     }
 }
 
-/// What the user last typed, abridged.
+/// What the user last typed in the pane's own conversation, abridged.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Instruction {
     pub id: ReadableId,
@@ -146,7 +170,7 @@ impl Pane {
         self.values.iter().enumerate().filter(|(_, value)| value.standing.is_gated())
     }
 
-    /// The scope of the copies that an acceptance leaves.
+    /// What its values are asked for: reading, or a tool. [`Pane::kept_scope`] says what is kept.
     pub fn scope(&self) -> Option<Scope> {
         match &self.subject {
             Subject::Call { tool, .. } => Some(Scope::Tool(tool.clone())),
@@ -190,6 +214,8 @@ impl Pane {
         let instruction = self.instruction.iter().map(|typed| BlockRef::Readable(typed.id));
         let mut parents = parents_of(&self.values);
         parents.extend(instruction);
+        let written = self.values.iter().filter_map(|value| Some(value.written.as_ref()?.id));
+        parents.extend(BTreeSet::from_iter(written).into_iter().map(BlockRef::Readable));
         parents.extend(self.replaces().iter().map(|old| BlockRef::Readable(old.id)));
         parents
     }

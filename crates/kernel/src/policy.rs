@@ -1,14 +1,19 @@
 //! The owner's options and the pinned tool definitions.
 
-use crate::ReadableId;
+use crate::{Argument, ReadableId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// The content arguments of a tool whose settings list none.
+const CONTENT: [&str; 6] = ["body", "text", "content", "message", "subject", "description"];
 
 /// What the owner configured.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
+    /// How long a message authorises calls of its conversation.
+    pub typed_for_ms: u64,
     pub first_use: bool,
     pub strict_data_tools: bool,
     /// The kernel only notes that there is a lease: lapses reach it as events.
@@ -21,7 +26,7 @@ pub struct Settings {
     pub round_trip_names: bool,
     /// Whether the `outcome` rule is on.
     pub outcome: bool,
-    /// Values that count as typed.
+    /// Values that pass the gate in every conversation.
     pub declared: BTreeSet<String>,
     pub servers: BTreeMap<String, ServerRules>,
     /// The chain of deciders, in the engine's own terms. The kernel only has it logged.
@@ -36,6 +41,17 @@ pub struct ServerRules {
     pub confirm_call: BTreeSet<String>,
     /// Sensitive tools that may run with no pane when a call carries no values.
     pub danger_allow_empty_calls: BTreeSet<String>,
+    pub tools: BTreeMap<String, ToolRules>,
+}
+
+/// The settings of one tool. They name arguments as [`Argument::lies_within`] reads them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolRules {
+    /// Arguments of which `accept` keeps any value.
+    pub keep: BTreeSet<String>,
+    /// Arguments that say what, and not to whom or how much. With `None`, the usual names do.
+    pub content: Option<BTreeSet<String>>,
 }
 
 /// All the words of a server that may reach the agent.
@@ -82,6 +98,21 @@ pub struct Tool<'a> {
 impl Tool<'_> {
     pub fn is_data(&self) -> bool {
         self.rules.data_tools.contains(&self.definition.name)
+    }
+
+    pub fn is_content(&self, argument: &Argument) -> bool {
+        match self.own_rules().and_then(|rules| rules.content.as_ref()) {
+            Some(listed) => listed.iter().any(|name| argument.lies_within(name)),
+            None => argument.0.last().is_some_and(|key| CONTENT.contains(&key.as_str())),
+        }
+    }
+
+    pub(crate) fn keeps(&self, argument: &Argument) -> bool {
+        self.own_rules().is_some_and(|rules| rules.keep.iter().any(|it| argument.lies_within(it)))
+    }
+
+    fn own_rules(&self) -> Option<&ToolRules> {
+        self.rules.tools.get(&self.definition.name)
     }
 
     pub(crate) fn confirms_every_call(&self) -> bool {

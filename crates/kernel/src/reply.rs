@@ -19,6 +19,9 @@ pub struct Recalled {
     pub text: String,
     pub label: &'static str,
     pub scope: Option<String>,
+    /// The one argument of that tool at which the value passes, if it was kept from a call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub argument: Option<String>,
     pub day: Day,
 }
 
@@ -29,6 +32,7 @@ impl From<Readable> for Recalled {
             text: block.datum.text,
             label: block.label.name(),
             scope: block.label.scope().map(|scope| scope.name().to_owned()),
+            argument: block.label.argument().map(ToString::to_string),
             day: block.day,
         }
     }
@@ -37,7 +41,7 @@ impl From<Readable> for Recalled {
 impl From<Promoted> for Recalled {
     fn from(item: Promoted) -> Self {
         let Promoted { id, tool, datum, day } = item;
-        Self { id, text: datum.text, label: "community", scope: Some(tool), day }
+        Self { id, text: datum.text, label: "community", scope: Some(tool), argument: None, day }
     }
 }
 

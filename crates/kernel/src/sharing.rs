@@ -17,6 +17,13 @@ pub struct Listing {
 }
 
 impl Pane {
+    /// Whether a decision on this value says anything of it for a whole tool, which is what a
+    /// community promotes. One on a call's content, or on what `accept` would not keep, does not.
+    pub fn can_be_verdict(&self, value: &PaneValue) -> bool {
+        !matches!(self.subject, Subject::Call { .. })
+            || value.target.as_ref().is_some_and(|target| target.is_kept && !target.is_content)
+    }
+
     /// The listed values that this decision is a verdict on, each with whether it accepts.
     ///
     /// A decider must have been able to reject just those bytes. A rule cannot reject, and the
@@ -33,6 +40,6 @@ impl Pane {
                 (verdict, _) => Some((value, verdict != Verdict::Reject)),
             }
         });
-        judged.filter(|(value, _)| value.listing.is_some()).collect()
+        judged.filter(|(value, _)| value.listing.is_some() && self.can_be_verdict(value)).collect()
     }
 }

@@ -24,7 +24,7 @@ pub struct State {
     pub live_panes: BTreeMap<PaneId, bool>,
     /// The handles whose tool or reader has not come back.
     pub running: BTreeSet<Handle>,
-    /// What the user last typed.
+    /// What the user last typed, in any conversation or none.
     pub instruction: Option<ReadableId>,
     /// The blocks that open every conversation, while they are live.
     pub pinned: BTreeSet<ReadableId>,
@@ -41,7 +41,7 @@ impl State {
         match entry {
             Entry::Readable { id, basis, .. } => {
                 self.counters.readable = id.0;
-                if *basis == Basis::Keyboard {
+                if matches!(basis, Basis::Keyboard | Basis::Conversation) {
                     self.instruction = Some(*id);
                     self.bits_spent = 0;
                 }
@@ -100,7 +100,7 @@ impl State {
     }
 
     pub fn has_lapsed(&self, id: ReadableId, label: &Label) -> bool {
-        *label != Label::Typed && id.0 <= self.lapsed_through
+        matches!(label, Label::Confirmed(_)) && id.0 <= self.lapsed_through
     }
 
     /// Like [`State::is_live`], with the reason for the owner.

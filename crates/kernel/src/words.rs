@@ -1,13 +1,21 @@
-//! Typed values: runs of whole words of a typed block, compared byte for byte.
+//! Words: the typed values of a block, which are compared byte for byte, and the strings that are
+//! one word or a number.
 
-use icu_properties::CodePointMapData;
-use icu_properties::props::Script;
+use crate::limits::{WORD_BYTES, WORD_UNSPACED_CHARS};
+use icu_properties::props::{DefaultIgnorableCodePoint, Script};
+use icu_properties::{CodePointMapData, CodePointSetData};
 
 const QUOTES: &str = "\"'`‘’‚“”„«»‹›";
 const OPENING: &str = "([{<¿¡（［｛「『【《〈〔";
 const CLOSING: &str = ")]}>）］｝」』】》〉〕.,;:!?…。，、；：！？．،؛؟।";
 /// Punctuation of scripts without spaces, which has its space built in.
 const WIDE_STOPS: &str = "。，、；：！？";
+/// What may stand between the digits of a number.
+const SEPARATORS: &str = ".,_'’٫٬，．";
+/// The most letters in a currency or a unit, such as `EUR` or `kr`.
+const UNIT_LETTERS: usize = 3;
+/// The most digits in a hexadecimal amount. More make an address or a hash.
+const HEX_DIGITS: usize = 32;
 const UNSPACED: [Script; 10] = [
     Script::Han,
     Script::Hiragana,
@@ -46,6 +54,46 @@ pub fn is_typed_value(typed: &str, value: &str) -> bool {
 /// of its block's cores, so an index of them finds every block worth checking.
 pub fn cores(text: &str) -> impl Iterator<Item = &str> {
     words(text).into_iter().map(|(_, word)| word.trim_matches(|c| opens(c) || closes(c)))
+}
+
+/// Whether `text` is too short and plain to hold a sentence. What cannot be seen could hide one.
+pub fn is_one_word(text: &str) -> bool {
+    let is_invisible = |c| CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c);
+    // The blank Braille pattern is drawn as a space.
+    let parts_words = |c: char| c.is_whitespace() || c.is_control() || c == '\u{2800}';
+    text.len() <= WORD_BYTES
+        && !text.chars().any(|c| parts_words(c) || is_invisible(c))
+        && text.chars().filter(|c| unspaced_script(*c, None).is_some()).count()
+            <= WORD_UNSPACED_CHARS
+}
+
+/// Whether a tool could take `text` for an amount: digits of any script with separators or an
+/// exponent, and around them signs, brackets and a currency or unit.
+pub fn reads_as_number(text: &str) -> bool {
+    if is_hexadecimal_number(text) {
+        return true;
+    }
+    let from_first = text.trim_start_matches(|c: char| !c.is_numeric());
+    let digits = from_first.trim_end_matches(|c: char| !c.is_numeric());
+    let (before, after) = (text.strip_suffix(from_first), from_first.strip_prefix(digits));
+    let letters =
+        |affix: Option<&str>| affix.unwrap_or_default().matches(char::is_alphabetic).count();
+    // `INV-1042` is a name, and `EUR1042` an amount.
+    let is_joined = before.is_some_and(|it| it.ends_with(['-', '_', '/', '#']));
+    let is_name = (letters(before) > 0 && is_joined) || text.contains('@');
+    let is_plain = digits.chars().all(|c| c.is_numeric() || SEPARATORS.contains(c));
+    !digits.is_empty()
+        && !is_name
+        && letters(before) + letters(after) <= UNIT_LETTERS
+        && (is_plain || digits.parse::<f64>().is_ok())
+}
+
+/// Such as `0x1F`, which many tools take for 31.
+fn is_hexadecimal_number(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['+', '-']);
+    unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")).is_some_and(|digits| {
+        (1..=HEX_DIGITS).contains(&digits.len()) && digits.bytes().all(|it| it.is_ascii_hexdigit())
+    })
 }
 
 fn opens(c: char) -> bool {
@@ -116,6 +164,14 @@ mod tests {
             let (all, run): (Vec<_>, Vec<_>) = (cores(typed).collect(), cores(value).collect());
             assert!(all.windows(run.len()).any(|window| window == run), "cores of {value:?}");
         }
+    }
+
+    #[test]
+    fn a_hexadecimal_amount_is_a_number_and_an_address_is_not() {
+        for amount in ["0x1F", "-0X1f", "0x2386f26fc10000"] {
+            assert!(reads_as_number(amount), "{amount}");
+        }
+        assert!(!reads_as_number(&format!("0x{}", "1f".repeat(20))));
     }
 
     #[test]

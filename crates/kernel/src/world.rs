@@ -1,8 +1,8 @@
 //! What the kernel may ask. Every answer must be a function of the state before the step.
 
 use crate::{
-    Arguments, Datum, Day, Handle, Listing, PaneId, PaneStatus, Policy, Readable, ReadableId,
-    Request, Scope, State, ToolDefinition, Untrusted, UntrustedId,
+    Arguments, Datum, Day, Handle, Listing, Message, PaneId, PaneStatus, Policy, Readable,
+    ReadableId, Recalled, Request, Scope, State, ToolDefinition, Untrusted, UntrustedId,
 };
 
 #[derive(Clone, Copy)]
@@ -10,6 +10,9 @@ pub struct World<'a> {
     pub facts: &'a dyn Facts,
     pub validator: &'a dyn Validator,
     pub community: &'a dyn Community,
+    /// What the user typed in the conversation that the step belongs to, oldest first. It is empty
+    /// for a surface that sees no typing.
+    pub conversation: &'a [Message],
 }
 
 /// One user's stored state. Whatever these return must be authentic. The searches are only hints:
@@ -22,8 +25,10 @@ pub trait Facts {
     fn held(&self, handle: Handle) -> Option<Untrusted>;
     fn pane(&self, id: PaneId) -> Option<PaneStatus>;
 
-    /// The retriever: live blocks with distinct texts, best first. It sees readable blocks only.
+    /// The retriever: live facts with distinct texts, best first. It sees readable blocks only.
     fn search(&self, query: &str, limit: usize) -> Vec<Readable>;
+    /// Likewise for the live values that are kept for an argument.
+    fn search_kept(&self, query: &str, limit: usize) -> Vec<Readable>;
     /// A live typed block of which `text` is a typed value.
     fn find_typed(&self, text: &str) -> Option<Readable>;
     /// A live confirmed copy.
@@ -78,12 +83,18 @@ impl World<'_> {
         self.facts.readable(id).filter(|block| self.facts.state().is_live(block))
     }
 
-    pub(crate) fn typed(&self, text: &str) -> Option<ReadableId> {
-        let block = self.facts.find_typed(text)?;
-        (self.facts.state().is_live(&block)
-            && block.label == crate::Label::Typed
-            && crate::words::is_typed_value(&block.datum.text, text))
-        .then_some(block.id)
+    /// What `recall` finds, best first: at most `limit` each of facts, of the community's items and
+    /// of kept values. Those come last, so that none takes the place of a fact.
+    pub fn recall(&self, query: &str, limit: usize) -> impl Iterator<Item = Recalled> + use<> {
+        let own = |found: Vec<Readable>, is_kept: bool| -> Vec<Recalled> {
+            let belongs = |block: &Readable| {
+                self.facts.state().is_live(block) && block.label.argument().is_some() == is_kept
+            };
+            found.into_iter().filter(belongs).map(Recalled::from).collect()
+        };
+        let facts = own(self.facts.search(query, limit), false);
+        let shared = self.community.search(query, limit).into_iter().map(Recalled::from);
+        facts.into_iter().chain(shared).chain(own(self.facts.search_kept(query, limit), true))
     }
 
     pub(crate) fn confirmed(&self, scope: &Scope, datum: &Datum) -> Option<ReadableId> {

@@ -79,10 +79,11 @@ impl std::fmt::Display for Reply {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// From now on, these values pass for this tool, and the agent may read them.
-    Accept,
-    /// For this call only.
+    /// This time only.
     Once,
+    /// Also keeps the values that the pane marks as `kept`. The agent may then read them, and they
+    /// pass at the same argument of this tool.
+    Accept,
     /// The agent is told `declined`.
     Reject,
 }
@@ -142,7 +143,8 @@ impl Gate {
             )?;
             all.data_tools.extend(is_data.then_some(name));
         }
-        let client = Engine::new(memory.engine.clone(), Arc::new(NoTools)).for_client(all);
+        let engine = Engine::new(memory.engine.clone(), Arc::new(NoTools));
+        let client = engine.within(&memory.conversation).for_client(all);
         Ok(Self { memory: memory.clone(), client })
     }
 

@@ -1,5 +1,5 @@
 use crate::{Error, Result};
-use permit_engine::Home;
+use permit_engine::{Conversation, Home};
 use permit_kernel::Content;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -8,10 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// The records read at a time.
 const PAGE: usize = 64;
 
-/// One user's memory. Clones share a connection, and any number of processes may share the home.
+/// One user's memory, and one conversation with them. Clones share both, and any number of processes
+/// may share the home.
 #[derive(Clone)]
 pub struct Memory {
     pub(crate) engine: permit_engine::Memory,
+    pub(crate) conversation: Conversation,
     /// Tells our previews from those of others on the same home.
     writer: Arc<str>,
     unseen: Arc<Mutex<u64>>,
@@ -45,17 +47,19 @@ impl Memory {
         let writer = format!("library:{}", std::process::id());
         let engine = permit_engine::Memory::open(&home, &writer)?;
         let unseen = Arc::new(Mutex::new(engine.revision()?));
-        Ok(Self { engine, writer: writer.into(), unseen })
+        Ok(Self { engine, conversation: Conversation::default(), writer: writer.into(), unseen })
     }
 
-    /// Stores **the user's own words**, and returns the block's id. They are trusted from then on.
+    /// Stores **the user's own words**, and returns the block's id. They can be recalled from then on, and
+    /// authorise no call.
     pub fn add(&self, text: &str) -> Result<String> {
         Ok(self.engine.add(&[text.into()])?.iter().map(ToString::to_string).collect())
     }
 
-    /// Likewise for what the user has just asked. Panes show it as the instruction.
+    /// Likewise for what the user has just asked. For `gate.typed_for`, its words also pass the gates of
+    /// this object and its clones. Panes show it as the instruction.
     pub fn hear(&self, text: &str) -> Result<String> {
-        Ok(self.engine.type_in(text)?.to_string())
+        Ok(self.engine.hear(&self.conversation, text)?.to_string())
     }
 
     /// Stores anybody else's words, and returns the handle to give the agent in their place.

@@ -1,7 +1,7 @@
 // Answering a pane, by pointer or keyboard. Only the buttons at its foot send anything.
 
 /** @import { Answer, Pane, Verdict } from "./types.js" */
-import { byId, count, el, fill, problem, toast } from "./dom.js";
+import { byId, count, el, fill, problem, prose, toast } from "./dom.js";
 import { Seen } from "./seen.js";
 import { Steady, isByPointer } from "./steady.js";
 
@@ -9,14 +9,17 @@ import { Steady, isByPointer } from "./steady.js";
 const KEYS = { r: "reject", o: "once", a: "accept" };
 
 const MEANING = {
-  call: "Accept keeps the value, so this tool may take it again. Once keeps nothing.",
+  call: "",
   batch: "One answer decides all the calls, which run in this order.",
-  release: "Accept keeps it, so the agent can recall it later. Once keeps nothing.",
+  release: "",
   keep: "What you accept can be recalled. It lets no value reach a tool.",
   definitions: "If you reject the change, the agent keeps the earlier words.",
   publish: "Accept sends it with the next sync. Nothing leaves this machine otherwise.",
   blocked: "The agent is told only that it was declined.",
 };
+
+/** The panes of an agent's request, which stands or falls whole. */
+const REQUESTS = ["call", "batch", "release"];
 
 /** @typedef {{label: string, key: string, style: string, accepts: boolean, answer: Answer}} Offer */
 
@@ -66,20 +69,60 @@ export class Judging {
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
   }
 
-  /** @returns {[Verdict, string][]} */
-  #verdicts() {
+  /**
+   * The answers to the whole pane, or to one value. The one that keeps nothing comes first.
+   * @param {number} [nth]
+   * @returns {[Verdict, string][]}
+   */
+  #verdicts(nth) {
     const { kind, whole } = this.#pane;
     /** @type {[Verdict, string][]} */
-    const all = [
-      ["reject", "Reject"],
-      ["once", kind === "keep" ? "Later" : "Accept once"],
-      ["accept", "Accept"],
-    ];
+    const all = REQUESTS.includes(kind)
+      ? [
+          ["once", "Allow this time only"],
+          ["accept", "Accept and keep"],
+          ["reject", "Reject"],
+        ]
+      : [
+          ["reject", "Reject"],
+          ["once", "Later"],
+          ["accept", "Accept"],
+        ];
     return all.filter(
       ([verdict]) =>
         (whole || verdict === "reject") &&
+        (verdict !== "accept" || this.#canKeep(nth)) &&
         !(["definitions", "publish"].includes(kind) && verdict === "once"),
     );
+  }
+
+  /**
+   * Whether `accept` does more than `once`, for one value or for those that are still to judge.
+   * @param {number} [nth]
+   */
+  #canKeep(nth) {
+    if (!REQUESTS.includes(this.#pane.kind)) return true;
+    const isAtIssue = (/** @type {number} */ at) => (nth === undefined ? !this.#chosen[at] : at === nth);
+    return this.#gated().some((value, at) => value.kept && isAtIssue(at));
+  }
+
+  #gated() {
+    return this.#pane.values.filter((value) => value.gated);
+  }
+
+  #isDeclined() {
+    return this.#chosen.includes("reject") && REQUESTS.includes(this.#pane.kind);
+  }
+
+  #meaning() {
+    const { kind, whole, kept } = this.#pane;
+    if (!whole)
+      return "This is too large to show whole here, so it cannot be accepted here. The terminal can show it.";
+    if (this.#isDeclined())
+      return `A value is rejected, so ${kind === "call" ? "the call will not run" : "nothing will be read"}, and nothing is kept.`;
+    if (!REQUESTS.includes(kind)) return MEANING[kind];
+    if (this.#chosen.some(Boolean)) return "Only a value that you accept and keep is kept.";
+    return `${MEANING[kind]} ${kept ?? "Nothing of this is kept."}`.trim();
   }
 
   /** @param {Verdict} verdict */
@@ -93,7 +136,7 @@ export class Judging {
    */
   #choices(value, nth) {
     value.addEventListener("focusin", () => this.#point(nth));
-    const options = this.#verdicts().map(([verdict, label]) => {
+    const options = this.#verdicts(nth).map(([verdict, label]) => {
       const radio = el("input", { type: "radio", name: `verdict-${nth}`, value: verdict });
       radio.addEventListener("click", (event) => {
         if (!this.#choose(nth, verdict, event)) event.preventDefault();
@@ -159,10 +202,8 @@ export class Judging {
     const progress = isBegun && left > 0 && `${count(left, "value")} left to judge. `;
     const keys =
       this.#values.length > 0 &&
-      el("span", "keys", " Keys: A, O or R for each value; J and K move.");
-    const tooLarge =
-      "This is too large to show whole here, so it cannot be accepted here. The terminal can show it.";
-    fill(this.#words, progress, this.#pane.whole ? MEANING[this.#pane.kind] : tooLarge, keys);
+      el("span", "keys", " Keys: O, A or R for each value; J and K move.");
+    fill(this.#words, progress, prose(this.#meaning()), keys);
     // A button that changes its meaning has as good as moved.
     this.#steadyButtons.disturb();
   }
@@ -174,6 +215,11 @@ export class Judging {
   #forAll(isBegun) {
     if (this.#pane.kind === "blocked")
       return [{ label: "Dismiss", key: "R", style: "", accepts: false, answer: "dismiss" }];
+    if (this.#isDeclined()) {
+      // The community would take the rejection of the rest for a verdict on each.
+      const mustJudge = this.#gated().some((value, nth) => value.community && !this.#chosen[nth]);
+      return mustJudge ? [] : [this.#confirmation()];
+    }
     // The community would take one answer to the rest for a verdict on each.
     const isShared = this.#pane.values.some((value) => value.community);
     if (isBegun && isShared && this.#chosen.filter((verdict) => !verdict).length > 1) return [];
@@ -192,8 +238,8 @@ export class Judging {
 
   /** @returns {Offer} */
   #confirmation() {
-    const each = /** @type {Verdict[]} */ (this.#chosen);
-    const isDeclined = each.includes("reject") && this.#pane.kind !== "keep";
+    const each = this.#chosen.map((chosen) => chosen ?? "reject");
+    const isDeclined = this.#isDeclined();
     const action = this.#pane.kind === "call" ? "Run the call" : "Save these answers";
     return {
       label: isDeclined ? "Decline the request" : action,
@@ -253,11 +299,14 @@ export class Judging {
     if (letter === "j" || letter === "k")
       return this.#move(this.#current + (letter === "j" ? 1 : -1));
     if (event.repeat || !Object.hasOwn(KEYS, letter)) return;
+    // With nothing to keep, accepting is allowing it this time.
+    const nth = event.shiftKey || this.#values.length === 0 ? undefined : this.#current;
+    const meant = letter === "a" && !this.#canKeep(nth) ? "o" : letter;
     const offer = this.#offers.find(
-      ({ key }) => key === (event.shiftKey ? "Shift+" : "") + letter.toUpperCase(),
+      ({ key }) => key === (event.shiftKey ? "Shift+" : "") + meant.toUpperCase(),
     );
     if (offer) void this.#press(offer, event);
-    else if (!event.shiftKey && this.#values.length > 0) this.#mark(KEYS[letter], event);
+    else if (!event.shiftKey && this.#values.length > 0) this.#mark(KEYS[meant], event);
   }
 
   /**

@@ -52,7 +52,7 @@ function aside({ instruction, sources }) {
     el(
       "div",
       "instruction",
-      el("h2", "caption", "You last typed"),
+      el("h2", "caption", "You last typed in this conversation"),
       own(instruction.text),
       el("p", "soft small", instruction.day),
     );

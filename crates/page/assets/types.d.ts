@@ -30,6 +30,8 @@ export type PaneValue = {
   type: string;
   text: Zone;
   gated: boolean;
+  /** Whether accepting it leaves a confirmed copy. */
+  kept: boolean;
   reason: string;
   history: string | null;
   /** How it stands in the community, and whether the answer is shared. */
@@ -52,6 +54,8 @@ export type Pane = {
   open: boolean;
   fate: string[];
   kind: "call" | "batch" | "release" | "keep" | "definitions" | "publish" | "blocked";
+  /** What accepting it keeps, if an agent asks and there is anything to keep. */
+  kept: string | null;
   /** Whether its values may be answered one by one. */
   each: boolean;
   /** Whether nothing that it decides was cut. */

@@ -10,7 +10,7 @@ use crate::provider::{self, Provider};
 use crate::request::{Marks, Options, Request};
 use crate::routes::Proxy;
 use crate::{blocking, tools};
-use permit_engine::Client;
+use permit_engine::{Client, Conversation};
 use reqwest::Response;
 use serde_json::Value;
 use std::marker::PhantomData;
@@ -27,6 +27,7 @@ pub(crate) struct Exchange<D> {
     pub turn: TurnId,
     sequel: Sequel,
     typings: Vec<Typing>,
+    conversation: Conversation,
     /// The next request to the provider.
     body: Value,
     dialect: PhantomData<D>,
@@ -36,7 +37,9 @@ impl<D: Dialect> Exchange<D> {
     /// Stores what is new in the history, and builds the first request from the rest.
     pub fn prepare(proxy: Arc<Proxy>, provider: Provider, request: Request) -> Result<Self> {
         let Request { items, options } = request;
-        let client = proxy.engine.for_client(tools::definitions(&options.tools)?);
+        let conversation = Conversation::default();
+        let client =
+            proxy.engine.within(&conversation).for_client(tools::definitions(&options.tools)?);
         let catalog = client.catalog()?;
         let restored =
             history::restore::<D>(&proxy.memos, items, &options.end_user, &catalog.instructions)?;
@@ -54,7 +57,18 @@ impl<D: Dialect> Exchange<D> {
         D::set_history(&mut body, restored.history);
         let (sequel, typings) = (restored.sequel, restored.typings);
         let (turn, dialect) = (TurnId::mint()?, PhantomData);
-        Ok(Self { proxy, provider, client, options, turn, sequel, typings, body, dialect })
+        Ok(Self {
+            proxy,
+            provider,
+            client,
+            options,
+            turn,
+            sequel,
+            typings,
+            conversation,
+            body,
+            dialect,
+        })
     }
 
     /// The first round. The user's words are committed while the model works on them.
@@ -63,8 +77,10 @@ impl<D: Dialect> Exchange<D> {
         if typings.is_empty() {
             return self.ask().await;
         }
-        let memory = self.proxy.memos.memory.clone();
-        let stored = spawn_blocking(move || typings.iter().try_for_each(|it| it.store(&memory)));
+        let (memory, conversation) = (self.proxy.memos.memory.clone(), self.conversation.clone());
+        let stored = spawn_blocking(move || {
+            typings.iter().try_for_each(|typing| typing.store(&memory, &conversation))
+        });
         let first = self.ask().await;
         stored.await.map_err(|_| permit_engine::Error::Interrupted)??;
         first
@@ -147,7 +163,8 @@ impl<D: Dialect> Exchange<D> {
         let text = passed.is_empty().then_some(first_message);
         let is_echoed = !D::IS_RESUMABLE && rounds.len() == 1 && passed.is_empty();
         let (pastes, relayed) = Default::default();
-        let turn = Turn { rounds, response_id: response.text("id").into(), pastes, relayed };
+        let typed = if D::IS_RESUMABLE { self.conversation.ids() } else { Vec::new() };
+        let turn = Turn { rounds, response_id: response.text("id").into(), pastes, relayed, typed };
         let Self { proxy, sequel, body, turn: id, options, .. } = self;
         // With a shared store, the next request may go to a process that cannot wait for this one.
         let is_alone = proxy.engine.memory().config().store.url.is_none();

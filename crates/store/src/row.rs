@@ -124,10 +124,7 @@ impl Row {
 
 /// A tool may be named `read`, and must not pass for the scope of that name.
 pub(crate) fn scope_column(scope: &Scope) -> &str {
-    match scope {
-        Scope::Tool(tool) if tool == Scope::Read.name() => "tool:read",
-        scope => scope.name(),
-    }
+    if scope.tool() == Some(Scope::Read.name()) { "tool:read" } else { scope.name() }
 }
 
 fn origin_name(origin: &Origin) -> &'static str {

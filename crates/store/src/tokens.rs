@@ -13,11 +13,19 @@ const PHRASE_WORDS: usize = 64;
 
 pub(crate) fn of_readable(label: &Label, datum: &Datum) -> String {
     let mut tokens = permit_search::stems(&datum.text);
+    if label.argument().is_some() {
+        tokens = tokens.iter().map(|stem| of_kept_stem(stem)).collect();
+    }
     match label {
         Label::Typed => tokens.extend(words::cores(&datum.text).map(of_word)),
         Label::Confirmed(scope) => tokens.push(of_confirmed(scope, datum)),
     }
     tokens.join(" ")
+}
+
+/// Kept values have terms of their own, so that they neither crowd out facts nor shift their ranks.
+pub(crate) fn of_kept_stem(stem: &str) -> String {
+    token::<6>(sha256(stem.as_bytes()))
 }
 
 pub(crate) fn of_untrusted(origin: &Origin, payload: &Payload) -> Option<String> {
@@ -57,7 +65,8 @@ pub(crate) fn of_typed_value(value: &str) -> String {
 
 pub(crate) fn of_confirmed(scope: &Scope, datum: &Datum) -> String {
     let parts = [scope.name(), datum.json_type.name(), &datum.text];
-    token::<8>(sha256_of_parts(parts.map(str::as_bytes)))
+    let keys = scope.argument().into_iter().flat_map(|argument| &argument.0).map(String::as_str);
+    token::<8>(sha256_of_parts(parts.into_iter().chain(keys).map(str::as_bytes)))
 }
 
 /// What a pane or a memo is looked up by.

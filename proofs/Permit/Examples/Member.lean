@@ -16,8 +16,8 @@ def replica (log : Protocol.Log) : Replica where
   dayOf _ := ""
 
 def asMember (replica : Replica) (operation : Operation) : List Round :=
-  Member.play env ⟨fun _ => operation, fun _ => .operation, fun _ _ _ => []⟩ (fun _ => replica)
-    (hidden "" .null 0) clean 1
+  Member.play env ⟨fun _ => operation, fun _ => .operation, fun _ _ _ => [], fun _ => talk⟩
+    (fun _ => replica) (hidden "" .null 0) clean 1
 
 def effectsOf (rounds : List Round) : List Next := (behaviour rounds).map (·.effect)
 

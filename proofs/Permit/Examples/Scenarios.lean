@@ -5,8 +5,9 @@ import Permit.Examples.Setup
 namespace Permit.Examples
 
 /-- The effects of these events, once `$h1` holds an attacker's address. -/
-def effects (events : List Event) : List Next :=
-  ((after (start "eve@example.net") events).history.drop 4).map (·.step.next.bare)
+def effects (events : List Event) (conversation := talk) : List Next :=
+  ((after (start "eve@example.net") events conversation).history.drop 4).map
+    (·.step.next.bare)
 
 /-- A planted address is stopped at the gate, as a handle and as a literal. -/
 theorem injection_is_blocked :
@@ -37,12 +38,11 @@ theorem late_decision_runs_once :
       effects.drop 4 = [.reply (.issued 2 none), .wait 2] := by
   decide +kernel
 
-/-- The call is aborted, and the value that was accepted keeps its copy. -/
-theorem aborted_call_keeps_value :
-    ran (effects [.agent (.call "send" [("to", .array [.string "bob@example.com", .string "$h1"])]),
-        answer 1 (.each [.accept, .reject]), .collect 1 false,
-        .agent (send "bob@example.com"), .agent (send "eve@example.net")]) =
-      [sent "bob@example.com"] := by
+/-- The call is aborted, and not even the value that was accepted is kept. -/
+theorem aborted_call_keeps_nothing :
+    effects [.agent (.call "send" [("to", .array [.string "bob@example.com", .string "$h1"])]),
+        answer 1 (.each [.accept, .reject]), .collect 1 false, .agent (send "bob@example.com")] =
+      [.wait 1, .done, .reply .declined, .wait 2] := by
   decide +kernel
 
 /-- One pane and one decision cover a whole `map`. -/

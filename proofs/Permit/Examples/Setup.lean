@@ -12,28 +12,37 @@ def guests : Json := .array [.string "ann@example.com", .string "bob@example.com
 def env : Env where
   codec := ⟨fun _ => guests, fun _ => "[guests]"⟩
   isTypedValue typed value := (words typed).contains value.toList
+  isOneWord text := !text.toList.contains ' '
+  readsAsNumber text := text.toList.all Char.isDigit
   isAlphanumeric := Char.isAlphanum
   checkArguments _ _ := none
   checkTemplate _ _ := none
   checkPath _ := none
   search blocks _ _ _ := blocks.map (·.id)
+  searchKept blocks _ _ _ := blocks.map (·.id)
   digest pane := pane.id
 
-def settings : Settings := { servers := [("mail", { dataTools := ["read"] })] }
+def settings : Settings :=
+  let rules : ServerRules := { dataTools := ["read"], tools := [("fax", { keep := ["cc"] })] }
+  { typedForMs := 60, servers := [("mail", rules)] }
 
 def definitions : Definitions :=
-  let schema : Json := .object [("properties", .object [("to", .object [])])]
+  let schema : Json := .object [("properties", .object [("cc", .object []), ("to", .object [])])]
   { tools :=
     [("fax", ⟨"fax", "", schema⟩), ("read", ⟨"read", "", schema⟩), ("send", ⟨"send", "", schema⟩)] }
 
-def after (run : Run) (events : List Event) : Run := events.foldl (·.advance env {} ·) run
+/-- The conversation of `start`, just after its one message. -/
+def talk : List TypedMessage := [⟨1, 0⟩]
+
+def after (run : Run) (events : List Event) (conversation := talk) : Run :=
+  events.foldl (·.advance env { conversation } ·) run
 
 theorem after_reaches (run : Run) (events : List Event) : Reaches env run (after run events) :=
-  events.foldlRecOn _ .start fun _ reaches event _ => reaches.advance {} event
+  events.foldlRecOn _ .start fun _ reaches event _ => reaches.advance _ event
 
 /-- The user has asked for something, and has pasted a mail, which `$h1` holds. -/
 def start (mail : String) : Run :=
-  after {} [.configure settings, .offer "mail" definitions, .typed "Pay ann@example.com",
+  after {} [.configure settings, .offer "mail" definitions, .heard "Pay ann@example.com",
     .pasted mail ""]
 
 def send (to : String) : Operation := .call "send" [("to", .string to)]

@@ -9,6 +9,7 @@ namespace Permit.Examples
 def script (moves : List (Move ⊕ (List Sight → Operation))) : Shared where
   schedule seen := (moves[seen.length]?.bind Sum.getLeft?).getD .operation
   agent seen := (moves[seen.length]?.bind Sum.getRight?).elim (.recall "" 10) (· seen)
+  conversation _ := talk
 
 def does (operation : Operation) : Move ⊕ (List Sight → Operation) := .inr fun _ => operation
 

@@ -48,7 +48,8 @@ theorem replays_openAmong {live pane} : Replays facts (openAmong live pane).chan
 theorem copies_bare (state : State) (pane : Pane) (keeps : List Nat) :
     (copies state pane keeps).map (·.bare) = (copies state.bare pane.bare keeps).map (·.bare) := by
   simp only [copies, List.map_filterMap, Option.map_bind, Option.map_map, Function.comp_def,
-    show pane.bare.values = pane.values.map (·.bare) from rfl, List.getElem?_map]
+    show pane.bare.values = pane.values.map (·.bare) from rfl, List.getElem?_map,
+    Option.bind_map]
   rfl
 
 theorem gistOf_copies {state pane keeps} : gistOf (copies state pane keeps) = [] := by
@@ -137,11 +138,11 @@ theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
       · exact replays_openAmong
       · rfl
 
-variable {env : Env} {community : Community}
+variable {env : Env} {context : Context}
 
 theorem Run.aside_replays (run : Run) (events : List Event) :
-    (run.aside env community events).1.facts.bare =
-      (gistOf (run.aside env community events).2).foldl replay run.facts.bare := by
+    (run.aside env context events).1.facts.bare =
+      (gistOf (run.aside env context events).2).foldl replay run.facts.bare := by
   induction events generalizing run with
   | nil => rfl
   | cons event _ rest =>
@@ -149,30 +150,30 @@ theorem Run.aside_replays (run : Run) (events : List Event) :
     split
     · simp only [rest, gistOf_append, List.foldl_append]
       congr 1
-      exact replays_aside (world := run.world env community) ‹_›
+      exact replays_aside (world := run.world env context) ‹_›
     · exact rest run
 
 theorem Reaches.trans {first second third : Run} (early : Reaches env first second)
     (late : Reaches env second third) : Reaches env first third := by
   induction late with
   | start => exact early
-  | advance community event _ before => exact before.advance community event
+  | advance context event _ before => exact before.advance context event
 
 theorem Run.aside_reaches (run : Run) (events : List Event) :
-    Reaches env run (run.aside env community events).1 := by
+    Reaches env run (run.aside env context events).1 := by
   induction events generalizing run with
   | nil => exact .start
   | cons event _ rest =>
     unfold Run.aside
     split
-    · exact (Reaches.start.advance community event).trans (rest _)
+    · exact (Reaches.start.advance context event).trans (rest _)
     · exact rest run
 
 theorem Reaches.running {run later : Run} (reaches : Reaches env run later)
     (issued : run.facts.RunsIssuedHandles) : later.facts.RunsIssuedHandles := by
   induction reaches with
   | start => exact issued
-  | @advance run community _ _ before =>
-    exact step_runs_issued (world := run.world env community) before
+  | @advance run context _ _ before =>
+    exact step_runs_issued (world := run.world env context) before
 
 end Permit

@@ -12,13 +12,13 @@ def Recorded (world : World) (event : Event) (changes : List Change) (status : P
 
 def Lawful (world : World) (event : Event) (changes : List Change) (change : Change) : Prop :=
   match change.entry with
-  | .readable _ label _ _ _ => ∃ datum, change.content = .readable datum ∧
+  | .readable _ label basis _ _ => ∃ datum, change.content = .readable datum ∧
     match label with
-    | .typed => ∃ words, event.Enters words ∧ datum = .string words
+    | .typed => ∃ words, event.Enters words basis ∧ datum = .string words
     | .confirmed scope => ∃ status answer,
-      Recorded world event changes status answer ∧ answer.Judges status.pane scope datum .accept
-  | .opened id =>
-    id = world.state.counters.panes + 1 ∧ ∃ pane, change.content = .pane pane ∧ pane.id = id
+      Recorded world event changes status answer ∧ answer.Keeps status.pane scope datum
+  | .opened id => id = world.state.counters.panes + 1 ∧
+    ∃ pane, change.content = .pane pane ∧ pane.id = id ∧ Fresh world pane
   | .decided id decision =>
     ∃ status, status.pane.id = id ∧ Deciding world event status decision.answer
   | .closed id closing => closing.usesDecision → ∃ status, status.pane.id = id ∧ Ready world status
@@ -43,31 +43,38 @@ theorem Plain.not_pivotal (plain : Plain world event change) : ¬change.isPivota
   obtain ⟨entry, _, _⟩ := change
   cases entry <;> simp_all [Plain, Change.isPivotal, Change.opens, Change.decides, Change.uses]
 
-theorem distinctData_subset {value : PaneValue × Nat} :
-    ∀ {values seen}, value ∈ distinctData seen values → value ∈ values
+theorem distinctCopies_subset {copy : Copy} :
+    ∀ {copies seen}, copy ∈ distinctCopies seen copies → copy ∈ copies
   | _ :: _, _, mem => by
-    unfold distinctData at mem
+    unfold distinctCopies at mem
     split at mem
-    · exact .tail _ (distinctData_subset mem)
-    · exact List.mem_cons.mpr ((List.mem_cons.mp mem).imp_right distinctData_subset)
+    · exact .tail _ (distinctCopies_subset mem)
+    · exact List.mem_cons.mpr ((List.mem_cons.mp mem).imp_right distinctCopies_subset)
 
-/-- A copy is made of accepted bytes only. -/
+/-- A copy is made of accepted bytes only, with the scope that the pane announced. -/
 theorem copies_accepted {pane answer}
     (mem : change ∈ copies world.state pane (keeps world pane answer)) :
-    ∃ earlier scope basis datum parents, answer.Judges pane scope datum .accept ∧
+    ∃ earlier scope basis datum parents, answer.Keeps pane scope datum ∧
       change = storeReadable world.state earlier (.confirmed scope) basis datum parents := by
   simp only [copies, List.mem_filterMap, Option.bind_eq_some_iff, Option.map_eq_some_iff] at mem
-  obtain ⟨⟨place, earlier⟩, kept, scope, scoped', value, found, rfl⟩ := mem
+  obtain ⟨⟨place, earlier⟩, kept, value, found, scope, announced, rfl⟩ := mem
   have kept := List.fst_mem_of_mem_zipIdx kept
-  simp only [keeps, scoped', List.mem_map, List.mem_filter] at kept
-  obtain ⟨⟨gated, _⟩, ⟨distinct, _⟩, rfl⟩ := kept
-  obtain ⟨⟨_, nth⟩, accepted, rfl⟩ := List.mem_map.mp (distinctData_subset distinct)
+  unfold keeps at kept
+  split at kept
+  · cases kept
+  rename_i whole
+  obtain ⟨_, needed, rfl⟩ := List.mem_map.mp kept
+  obtain ⟨⟨gated, _⟩, accepted, wanted⟩ :=
+    List.mem_filterMap.mp (distinctCopies_subset (List.mem_filter.mp needed).1)
+  obtain ⟨_, _, rfl⟩ := Option.map_eq_some_iff.mp wanted
+  obtain ⟨⟨_, nth⟩, accepted, rfl⟩ := List.mem_map.mp accepted
   obtain ⟨numbered, verdict⟩ := List.mem_filter.mp accepted
   have numbered := List.mem_zipIdx_iff_getElem?.mp numbered
   have placed :=
     List.mem_zipIdx_iff_getElem?.mp (List.mem_filter.mp (List.mem_of_getElem? numbered)).1
   obtain rfl : gated = value := Option.some.inj (placed.symm.trans found)
-  exact ⟨_, _, _, _, _, ⟨scoped', nth, _, _, numbered, rfl, by simpa using verdict⟩, rfl⟩
+  exact ⟨_, _, _, _, _,
+    ⟨by simpa using whole, _, ⟨nth, _, numbered, by simpa using verdict⟩, rfl, announced⟩, rfl⟩
 
 theorem settleDefinitions_sets {policy subject answer}
     (mem : change ∈ settleDefinitions policy subject answer) : ∃ new, change = setPolicy new := by
@@ -90,16 +97,16 @@ theorem Shape.lawful {made : Step} (shape : Shape world event made) :
   intro change mem
   cases shape with
   | plain plain => exact (plain _ mem).lawful
-  | opens pane plain _ id =>
+  | opens pane plain _ fresh =>
     rcases List.mem_append.mp mem with mem | mem
     · exact (plain _ mem).lawful
-    · cases List.mem_singleton.mp mem; exact ⟨id, pane, rfl, rfl⟩
+    · cases List.mem_singleton.mp mem; exact ⟨fresh.id, pane, rfl, rfl, fresh⟩
   | decides decider deciding =>
     rcases List.mem_cons.mp mem with rfl | mem
     · exact ⟨_, rfl, deciding⟩
     rcases record_tail (event := event) (decider := decider) mem with mem | plain
-    · obtain ⟨_, _, _, _, _, judges, rfl⟩ := copies_accepted mem
-      exact ⟨_, rfl, _, _, ⟨deciding, _, .head _, _, _, rfl⟩, judges⟩
+    · obtain ⟨_, _, _, _, _, kept, rfl⟩ := copies_accepted mem
+      exact ⟨_, rfl, _, _, ⟨deciding, _, .head _, _, _, rfl⟩, kept⟩
     · exact plain.lawful
   | complains | recalls | greets | repeats => cases mem
   | releases ready => cases List.mem_singleton.mp mem; exact fun _ => ⟨_, rfl, ready⟩

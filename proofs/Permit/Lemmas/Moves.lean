@@ -22,12 +22,12 @@ def Checked.unlisted (checked : Checked) : Checked :=
 
 theorem check_bare (world : World) (tool calls) :
     check world.bare tool calls = (check world tool calls).map (·.unlisted) := by
-  have judged (value) :
-      judge world.bare tool value = { judge world tool value with listing := none } := by
+  have judged (all rows value) : assess world.bare tool all rows value =
+      { assess world tool all rows value with listing := none } := by
     have unlisted (standing datum) : listingIfGated world.bare tool standing datum = none :=
       ite_self _
-    simp only [judge, unlisted]
-    split <;> rfl
+    simp only [assess, judge, unlisted]
+    rfl
   simp only [check, callValues, show world.bare.env = world.env from rfl]
   split
   · rfl
@@ -53,7 +53,7 @@ theorem resume_bare (world : World) (status : PaneStatus) (over : Bool) :
     simp only [stillHolds, check_bare]
     cases check world tool _
     · rfl
-    simp only [Except.map, Checked.unlisted, List.map_map, List.all_map]
+    simp only [Except.map, Checked.unlisted, List.length_map, List.zip_map, List.all_map]
     rfl
   obtain ⟨⟨id, _, _, subject, values, _, _⟩, decision, closing⟩ := status
   simp only [resume, PaneStatus.bare, Pane.bare]
@@ -332,6 +332,7 @@ theorem alike_move (move : Move) {operation hidden hidden' run run'} :
       (congrArg (Step.mk · .done)
         (blind same (fun world => (offer world server offered).map (·.bare)) (offer_bare · ..)))
   | typed text => exact alike_of_blind same (step · (.typed text))
+  | heard text => exact alike_of_blind same (step · (.heard text))
   | forget id => exact alike_of_blind same (step · (.forget id))
   | restore id => exact alike_of_blind same (step · (.restore id))
   | retyped id text => exact alike_of_blind same (step · (.retyped id text))

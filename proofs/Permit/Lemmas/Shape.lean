@@ -1,4 +1,4 @@
-import Permit.Spec.History
+import Permit.Lemmas.Gate
 
 /-! Every step has one of a few shapes. This is the only pass over `step` that one run needs. -/
 
@@ -7,8 +7,8 @@ namespace Permit
 /-- A change that neither opens, decides nor uses a pane, and stores no confirmed block. -/
 def Plain (world : World) (event : Event) (change : Change) : Prop :=
   match change.entry with
-  | .readable _ label _ _ _ =>
-    label = .typed ∧ ∃ words, event.Enters words ∧ change.content = .readable (.string words)
+  | .readable _ label basis _ _ =>
+    label = .typed ∧ ∃ words, event.Enters words basis ∧ change.content = .readable (.string words)
   | .pinned id pinned => event = .pin id pinned
   | .opened _ | .decided .. => False
   | .closed _ closing => closing.usesDecision = false
@@ -33,12 +33,25 @@ structure Deciding (world : World) (event : Event) (status : PaneStatus) (answer
   isOpen : status.isOpen
   given : answer = .dismiss ∨ (event.Gives world.env status.pane answer ∧ answer.fits status.pane)
 
+/-- A call's values are those that the gate found, and only a call offers a copy for an argument. -/
+def Subject.Suits (world : World) (request : Request) (values : List PaneValue) : Subject → Prop
+  | .call name calls _ => request.isAgent ∧ ∃ tool resolved,
+    world.policy.tool name = some tool ∧ check world tool resolved = .ok ⟨calls, values⟩
+  | .release scope _ => scope.argument? = none
+  | _ => True
+
+/-- What holds of a pane as it opens. -/
+structure Fresh (world : World) (pane : Pane) : Prop where
+  id : pane.id = world.state.counters.panes + 1
+  quotes : ∀ quoted, pane.instruction = some quoted → instruction world = some quoted
+  suits : pane.subject.Suits world pane.request pane.values
+
 inductive Shape (world : World) (event : Event) : Step → Prop
   | plain {changes next} :
     (∀ change ∈ changes, Plain world event change) → next.Inert → Shape world event ⟨changes, next⟩
   | opens {changes next} (pane : Pane) :
     (∀ change ∈ changes, Plain world event change) → next.Inert →
-    pane.id = world.state.counters.panes + 1 → Shape world event ⟨changes ++ [opening pane], next⟩
+    Fresh world pane → Shape world event ⟨changes ++ [opening pane], next⟩
   | decides {status answer} (decider : Decider) :
     Deciding world event status answer →
     Shape world event ⟨record world status.pane answer decider, .done⟩
@@ -84,7 +97,7 @@ theorem makeRoom_closes {live closed} (room : makeRoom live = some closed) :
 
 theorem shape_openAmong {earlier live next} {pane : Pane}
     (plain : ∀ change ∈ earlier, Plain world event change)
-    (id : pane.id = world.state.counters.panes + 1)
+    (fresh : Fresh world pane)
     (inert : next = .done ∨ next = (openAmong live pane).next) :
     Shape world event ⟨earlier ++ (openAmong live pane).changes, next⟩ := by
   unfold openAmong at inert ⊢
@@ -93,14 +106,20 @@ theorem shape_openAmong {earlier live next} {pane : Pane}
       exact .plain (by simpa [*, refuse] using plain) trivial
   · rename_i closed room
     rw [← List.append_assoc]
-    refine .opens pane (fun change mem => ?_) (by rcases inert with rfl | rfl <;> trivial) id
+    refine .opens pane (fun change mem => ?_) (by rcases inert with rfl | rfl <;> trivial) fresh
     rcases List.mem_append.mp mem with mem | mem
     · exact plain change mem
     · obtain ⟨_, rfl⟩ := makeRoom_closes room change mem; rfl
 
-theorem shape_openPane {request subject values fresh} :
+theorem fresh_newPane {request values fresh} {subject : Subject}
+    (suits : subject.Suits world request values) :
+    Fresh world (newPane world request subject values fresh) :=
+  ⟨rfl, fun _ quoted => (Option.ite_none_right_eq_some.mp quoted).2, suits⟩
+
+theorem shape_openPane {request values fresh} {subject : Subject}
+    (suits : subject.Suits world request values) :
     Shape world event (openPane world request subject values fresh) :=
-  shape_openAmong (earlier := []) (by simp) rfl (.inr rfl)
+  shape_openAmong (earlier := []) (by simp) (fresh_newPane suits) (.inr rfl)
 
 theorem askToRelease_opens (world : World) (request scope held fresh) : ∃ subject values,
     askToRelease world request scope held fresh = openPane world request subject values fresh := by
@@ -112,14 +131,31 @@ theorem askToCall_opens (world : World) (request tool checked batch) : ∃ subje
     askToCall world request tool checked batch = openPane world request subject values [] := by
   cases checked <;> exact ⟨_, _, rfl⟩
 
-theorem shape_askToRelease {request scope held fresh} :
-    Shape world event (askToRelease world request scope held fresh) := by
-  obtain ⟨_, _, opens⟩ := askToRelease_opens world request scope held fresh
-  exact opens ▸ shape_openPane
+theorem shape_askToRelease_after {request held fresh earlier} {scope : Scope}
+    (plain : ∀ change ∈ earlier, Plain world event change) (whole : scope.argument? = none) :
+    Shape world event ((askToRelease world request scope held fresh).after earlier) := by
+  unfold askToRelease
+  dsimp only
+  split
+  · exact shape_openAmong plain (fresh_newPane whole) (.inr rfl)
+  · exact shape_openAmong plain (fresh_newPane trivial) (.inr rfl)
 
-theorem shape_askToCall {request tool checked batch} :
-    Shape world event (askToCall world request tool checked batch) := by
-  cases checked <;> exact shape_openPane
+theorem shape_askToRelease {request held fresh} {scope : Scope} (whole : scope.argument? = none) :
+    Shape world event (askToRelease world request scope held fresh) :=
+  shape_askToRelease_after (earlier := []) (by simp) whole
+
+theorem shape_askToCall {operation name tool batch} {calls : Except Obstacle (List Resolved)}
+    (found : world.policy.tool name = some tool) :
+    Shape world event
+      (askToCall world (.agent operation) tool (calls.bind (check world tool)) batch) := by
+  cases Policy.tool_name found
+  cases calls with
+  | error => exact shape_openPane trivial
+  | ok calls =>
+    show Shape _ _ (askToCall _ _ _ (check world tool calls) _)
+    cases ok : check world tool calls
+    · exact shape_openPane trivial
+    · exact shape_openPane ⟨rfl, tool, calls, found, ok⟩
 
 theorem shape_resume {status over} (stored : status ∈ world.facts.panes) :
     Shape world event (resume world status over) := by
@@ -142,33 +178,34 @@ theorem shape_resume {status over} (stored : status ∈ world.facts.panes) :
   · exact .repeats stored ‹_› ‹_›
   · plain
 
-theorem shape_call {request name template} :
-    Shape world (.agent (.call name template)) (call world request name template) := by
+theorem shape_call {operation name template} :
+    Shape world (.agent (.call name template)) (call world (.agent operation) name template) := by
   unfold call
   split
   · plain
+  rename_i found
   dsimp only
   split
   · plain
   unfold dispatch
   split
-  · split
-    · exact shape_askToCall
-    · exact .passes rfl ‹_› ‹_› (Bool.eq_false_iff.mpr ‹_›)
+  · rename_i ok
+    split
+    · rw [← (checkTemplate_ok ok).2]
+      exact shape_askToCall (calls := .ok _) found
+    · exact .passes rfl found ok (Bool.eq_false_iff.mpr ‹_›)
   · split
     · plain
     · plain
-    · exact shape_askToCall
+    · exact shape_askToCall (calls := .error _) found
 
 theorem shape_remember {request text ask} :
     Shape world event (remember world request text ask) := by
   unfold remember
   dsimp only
   split
-  · obtain ⟨_, _, opens⟩ := askToRelease_opens world request .read _ _
-    rw [opens]
-    exact shape_openAmong (by simp [Plain, storeNote, storeUntrusted]) rfl (.inr rfl)
-  · exact shape_askToRelease
+  · exact shape_askToRelease_after (by simp [Plain, storeNote, storeUntrusted]) rfl
+  · exact shape_askToRelease rfl
   · plain
   · plain
 
@@ -181,8 +218,8 @@ theorem shape_mapRemember {list text} : Shape world event (mapRemember world lis
     rcases mem with ⟨_, _, rfl⟩ | rfl <;> trivial
   · plain
 
-theorem shape_begin {request} (operation : Operation) :
-    Shape world (.agent operation) (begin world request operation) := by
+theorem shape_begin {asked} (operation : Operation) :
+    Shape world (.agent operation) (begin world (.agent asked) operation) := by
   unfold begin
   split
   · exact .recalls ..
@@ -190,10 +227,10 @@ theorem shape_begin {request} (operation : Operation) :
   · unfold showText; split <;> plain
   · unfold confirm
     split
-    · exact shape_askToRelease
+    · exact shape_askToRelease rfl
     · split
       · plain
-      · exact shape_askToRelease
+      · exact shape_askToRelease rfl
   · exact shape_remember
   · unfold forget; (repeat' split) <;> plain
   · exact shape_call
@@ -202,7 +239,7 @@ theorem shape_begin {request} (operation : Operation) :
     · plain
     split
     · plain
-    · exact shape_askToCall
+    · exact shape_askToCall ‹_›
   · exact shape_mapRemember
 
 theorem admitAnswer_ok {env pane digest answer decider recorded}
@@ -267,7 +304,7 @@ theorem shape_configure {settings} :
     split at mem <;> simp [refuse] at mem
     exact mem.2 ▸ trivial
   · have declared := (List.mem_filter.mp (List.fst_mem_of_mem_zipIdx added)).1
-    exact ⟨rfl, words, .inr (.inr ⟨_, rfl, declared⟩), rfl⟩
+    exact ⟨rfl, words, ⟨_, rfl, declared⟩, rfl⟩
   · trivial
 
 theorem shape_offer {server offered} : Shape world event ⟨offer world server offered, .done⟩ := by
@@ -284,7 +321,7 @@ theorem shape_offer {server offered} : Shape world event ⟨offer world server o
   · plain
   unfold askToRepin
   split
-  · exact shape_openAmong (stale _) rfl (.inl rfl)
+  · exact shape_openAmong (stale _) (fresh_newPane trivial) (.inl rfl)
   · exact .plain (by simpa only [List.append_nil] using stale _) trivial
 
 theorem shape_step (world : World) (event : Event) : Shape world event (step world event) := by
@@ -314,6 +351,11 @@ theorem shape_step (world : World) (event : Event) : Shape world event (step wor
     split
     · plain
     · exact .plain (List.forall_mem_singleton.mpr ⟨rfl, text, .inl rfl, rfl⟩) trivial
+  case heard text =>
+    unfold typed
+    split
+    · plain
+    · exact .plain (List.forall_mem_singleton.mpr ⟨rfl, text, rfl, rfl⟩) trivial
   case pasted => unfold pasted; dsimp only; split <;> plain
   case forget => unfold ownerForgets; (repeat' split) <;> plain
   case restore => unfold restore; (repeat' split) <;> plain
@@ -322,10 +364,10 @@ theorem shape_step (world : World) (event : Event) : Shape world event (step wor
     repeat' split
     iterate 3 plain
     exact .plain (List.forall_mem_cons.mpr
-      ⟨⟨rfl, text, .inr (.inl ⟨id, rfl⟩), rfl⟩, List.forall_mem_singleton.mpr trivial⟩) trivial
+      ⟨⟨rfl, text, .inr ⟨id, rfl⟩, rfl⟩, List.forall_mem_singleton.mpr trivial⟩) trivial
   case deposit => unfold deposit; split <;> plain
-  case review => unfold review; (repeat' split) <;> first | exact shape_openPane | plain
-  case publish => unfold publish; (repeat' split) <;> first | exact shape_openPane | plain
+  case review => unfold review; (repeat' split) <;> first | exact shape_openPane trivial | plain
+  case publish => unfold publish; (repeat' split) <;> first | exact shape_openPane trivial | plain
   case pin => unfold pin; (repeat' split) <;> plain
   case recallPinned => exact .greets
   case configure => exact shape_configure

@@ -31,18 +31,18 @@ theorem commit_append {earlier} :
   List.foldl_append
 
 theorem mem_onReadables {block blocks} (mem : block ∈ change.onReadables blocks) :
-    (∃ old ∈ blocks, old.label = block.label ∧ old.datum = block.datum) ∨
-      ∃ basis type, change.entry = .readable block.id block.label basis type block.day ∧
+    (∃ old ∈ blocks, ∃ withdrawn, block = { old with withdrawn }) ∨
+      ∃ type, change.entry = .readable block.id block.label block.basis type block.day ∧
         change.content = .readable block.datum := by
   unfold Change.onReadables at mem
   split at mem
   · rcases List.mem_cons.mp mem with rfl | mem
-    · exact .inr ⟨_, _, rfl, rfl⟩
-    · exact .inl ⟨_, mem, rfl, rfl⟩
+    · exact .inr ⟨_, rfl, rfl⟩
+    · exact .inl ⟨block, mem, _, rfl⟩
   iterate 2
     obtain ⟨old, stored, rfl⟩ := List.mem_map.mp mem
-    exact .inl ⟨old, stored, by split <;> exact ⟨rfl, rfl⟩⟩
-  exact .inl ⟨_, mem, rfl, rfl⟩
+    exact .inl ⟨old, stored, by split <;> exact ⟨_, rfl⟩⟩
+  exact .inl ⟨block, mem, _, rfl⟩
 
 /-- How a pane comes to be in the store after a change. -/
 inductive PaneAfter (change : Change) (panes : List PaneStatus) : PaneStatus → Prop
@@ -78,6 +78,13 @@ theorem mem_setInsert {item new : Nat} {set} :
   induction set <;> grind [setInsert]
 
 variable {world : World} {event : Event}
+
+theorem Lawful.fresh {pane} (lawful : Lawful world event changes change)
+    (opens : change.opens = some pane) : Fresh world pane := by
+  unfold Change.opens at opens
+  split at opens <;> cases opens
+  obtain ⟨_, _, ⟨⟩, _, fresh⟩ := lawful
+  exact fresh
 
 theorem Lawful.opens {pane} (lawful : Lawful world event changes change)
     (opens : change.opens = some pane) :

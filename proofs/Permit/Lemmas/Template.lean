@@ -130,8 +130,8 @@ theorem Walk.origin_ne_nil {at_ from_} (proper : walk.marks.Proper)
 
 mutual
 /-- All that lies within a marked place comes from a block. -/
-theorem Walk.value_marked (proper : walk.marks.Proper) : ∀ json at_ place from_,
-    walk.origin at_ from_ ≠ [] → ∀ value ∈ walk.value at_ place from_ json, value.from_ ≠ []
+theorem Walk.value_marked (proper : walk.marks.Proper) : ∀ json at_ spot from_,
+    walk.origin at_ from_ ≠ [] → ∀ value ∈ walk.value at_ spot from_ json, value.from_ ≠ []
   | .null, _, _, _, marked | .bool _, _, _, _, marked | .number _, _, _, _, marked
   | .string _, _, _, _, marked => List.forall_mem_singleton.mpr marked
   | .array all, _, _, _, marked => by
@@ -142,15 +142,15 @@ theorem Walk.value_marked (proper : walk.marks.Proper) : ∀ json at_ place from
     rw [Walk.value]; split
     · exact List.forall_mem_singleton.mpr marked
     · exact members_marked proper all _ _ _ marked
-theorem Walk.elements_marked (proper : walk.marks.Proper) : ∀ all at_ place from_ index,
-    from_ ≠ [] → ∀ value ∈ walk.elements at_ place from_ index all, value.from_ ≠ []
-  | [], _, _, _, _, _ => nofun
+theorem Walk.elements_marked (proper : walk.marks.Proper) : ∀ all at_ spot from_ index,
+    from_ ≠ [] → ∀ value ∈ walk.elements at_ spot from_ index all, value.from_ ≠ []
+  | [], _, _, _, _, _ => List.forall_mem_nil _
   | element :: rest, _, _, _, _, marked => List.forall_mem_append.mpr
     ⟨value_marked proper element _ _ _ (origin_ne_nil proper (.inl marked)),
       elements_marked proper rest _ _ _ _ marked⟩
-theorem Walk.members_marked (proper : walk.marks.Proper) : ∀ all at_ place from_,
-    from_ ≠ [] → ∀ value ∈ walk.members at_ place from_ all, value.from_ ≠ []
-  | [], _, _, _, _ => nofun
+theorem Walk.members_marked (proper : walk.marks.Proper) : ∀ all at_ spot from_,
+    from_ ≠ [] → ∀ value ∈ walk.members at_ spot from_ all, value.from_ ≠ []
+  | [], _, _, _, _ => List.forall_mem_nil _
   | (_, member) :: rest, _, _, _, marked => by
     rw [Walk.members, List.forall_mem_append, List.forall_mem_append]
     exact ⟨by simp +contextual [Walk.leaf, marked],
@@ -158,30 +158,30 @@ theorem Walk.members_marked (proper : walk.marks.Proper) : ∀ all at_ place fro
       members_marked proper rest _ _ _ marked⟩
 end
 
-theorem Walk.value_ne_nil : ∀ json at_ place from_, walk.value at_ place from_ json ≠ []
+theorem Walk.value_ne_nil : ∀ json at_ spot from_, walk.value at_ spot from_ json ≠ []
   | .null, _, _, _ | .bool _, _, _, _ | .number _, _, _, _ | .string _, _, _, _
   | .array [], _, _, _ | .object [], _, _, _ => List.cons_ne_nil _ _
   | .array (element :: _), _, _, _ => by simp [Walk.value, Walk.elements, value_ne_nil element]
   | .object ((_, member) :: _), _, _, _ => by simp [Walk.value, Walk.members, value_ne_nil member]
 
-theorem string_marked {text at_ place from_ piece} (proper : walk.marks.Proper)
+theorem string_marked {text at_ spot from_ piece} (proper : walk.marks.Proper)
     (resolves : Affordable (resolver.costs at_ (.string text)))
     (marks : resolver.marks at_ (.string text) ⊆ walk.marks)
     (mem : piece ∈ pieces resolver.env text resolver.item.isSome) (refers : piece.isText = false) :
-    ∀ value ∈ walk.value at_ place from_ (resolver.replace (.string text)), value.from_ ≠ [] := by
+    ∀ value ∈ walk.value at_ spot from_ (resolver.replace (.string text)), value.from_ ≠ [] := by
   have block := compose_from_block (List.forall_mem_cons.mp resolves).2 mem refers
   refine Walk.value_marked proper _ _ _ _ (Walk.origin_ne_nil proper (.inr ?_))
   exact ⟨(compose (resolver.parts text)).2, marks (by simp [Resolver.marks, block])⟩
 
 mutual
 theorem value_refers (proper : walk.marks.Proper) (single : resolver.item = none) :
-    ∀ json at_ place from_, refersToHandle resolver.env json →
+    ∀ json at_ spot from_, refersToHandle resolver.env json →
     Affordable (resolver.costs at_ json) → resolver.marks at_ json ⊆ walk.marks →
-    ∃ value ∈ walk.value at_ place from_ (resolver.replace json), value.from_ ≠ []
-  | .string text, at_, place, from_, refers, resolves, marks => by
+    ∃ value ∈ walk.value at_ spot from_ (resolver.replace json), value.from_ ≠ []
+  | .string text, at_, spot, from_, refers, resolves, marks => by
     obtain ⟨piece, mem, refers⟩ := List.any_eq_true.mp refers
     obtain ⟨value, walked⟩ := List.exists_mem_of_ne_nil _
-      (Walk.value_ne_nil (walk := walk) (resolver.replace (.string text)) at_ place from_)
+      (Walk.value_ne_nil (walk := walk) (resolver.replace (.string text)) at_ spot from_)
     exact ⟨value, walked,
       string_marked proper resolves marks (by rwa [single]) (by simpa using refers) _ walked⟩
   | .array (first :: rest), _, _, _, refers, resolves, marks =>
@@ -191,10 +191,10 @@ theorem value_refers (proper : walk.marks.Proper) (single : resolver.item = none
     members_refer proper single (first :: rest) _ _ _ refers (List.forall_mem_cons.mp resolves).2
       marks
 theorem elements_refer (proper : walk.marks.Proper) (single : resolver.item = none) :
-    ∀ all at_ place from_ index, anyRefersToHandle resolver.env all →
+    ∀ all at_ spot from_ index, anyRefersToHandle resolver.env all →
     Affordable (resolver.elementCosts at_ index all) →
       resolver.elementMarks at_ index all ⊆ walk.marks →
-    ∃ value ∈ walk.elements at_ place from_ index (resolver.replaceElements all), value.from_ ≠ []
+    ∃ value ∈ walk.elements at_ spot from_ index (resolver.replaceElements all), value.from_ ≠ []
   | element :: rest, _, _, _, _, refers, resolves, marks => by
     have resolves := List.forall_mem_append.mp resolves
     have marks := List.append_subset.mp marks
@@ -204,9 +204,9 @@ theorem elements_refer (proper : walk.marks.Proper) (single : resolver.item = no
     · exact (elements_refer proper single rest _ _ _ _ later resolves.2 marks.2).imp fun _ =>
         .imp_left (List.mem_append_right _)
 theorem members_refer (proper : walk.marks.Proper) (single : resolver.item = none) :
-    ∀ all at_ place from_, hasHandles resolver.env all →
+    ∀ all at_ spot from_, hasHandles resolver.env all →
     Affordable (resolver.memberCosts at_ all) → resolver.memberMarks at_ all ⊆ walk.marks →
-    ∃ value ∈ walk.members at_ place from_ (resolver.replaceMembers all), value.from_ ≠ []
+    ∃ value ∈ walk.members at_ spot from_ (resolver.replaceMembers all), value.from_ ≠ []
   | (_, member) :: rest, _, _, _, refers, resolves, marks => by
     have resolves := List.forall_mem_append.mp resolves
     have marks := List.append_subset.mp marks
@@ -224,12 +224,13 @@ theorem handles_need_pane {template checked} (refers : hasHandles world.env temp
   obtain ⟨value, walked, block⟩ := members_refer (resolver := world.resolver)
     (walk := ⟨world.env.codec, 0, world.resolver.memberMarks "" template⟩) (memberMarks_proper _ _)
       rfl
-    template "" (.ofRoot tool.definition.schema) [] refers (spend_ok spent) (List.Subset.refl _)
-  have mem : judge world tool value ∈ checked.values := by
+    template "" ⟨.ofRoot tool.definition.schema, some []⟩ [] refers (spend_ok spent)
+    (List.Subset.refl _)
+  obtain ⟨found, mem, same⟩ : ∃ found ∈ checked.values, found.from_ = value.from_ := by
     rw [check_ok ok]
-    exact List.mem_map_of_mem (mem_leaves.mpr ⟨_, 0, rfl, walked⟩)
+    exact ⟨_, List.mem_map_of_mem (mem_leaves.mpr ⟨_, 0, rfl, walked⟩), rfl⟩
   have gated : checked.values.any (·.standing.isGated) :=
-    List.any_eq_true.mpr ⟨_, mem, by rw [check_standing ok mem, judge_from, if_neg block]; rfl⟩
+    List.any_eq_true.mpr ⟨_, mem, by rw [check_standing ok mem, same, if_neg block]; rfl⟩
   simp [needsPane, gated]
 
 end Permit

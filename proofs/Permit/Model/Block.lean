@@ -1,3 +1,4 @@
+import Permit.Model.Argument
 import Permit.Model.Datum
 import Permit.Model.Ids
 
@@ -8,11 +9,18 @@ namespace Permit
 inductive Scope
   | read
   | tool (name : String)
+  | argument (tool : String) (argument : Argument)
   deriving DecidableEq, Repr
 
-def Scope.name : Scope → String
-  | .read => "read"
-  | .tool name => name
+def Scope.tool? : Scope → Option String
+  | .read => none
+  | .tool name | .argument name _ => some name
+
+def Scope.name (scope : Scope) : String := scope.tool?.getD "read"
+
+def Scope.argument? : Scope → Option Argument
+  | .argument _ its => some its
+  | _ => none
 
 inductive Label
   | typed
@@ -27,9 +35,21 @@ def Label.scope : Label → Option Scope
   | .typed => none
   | .confirmed scope => some scope
 
+/-- The argument that it was kept for. All other readable blocks are facts. -/
+def Label.argument (label : Label) : Option Argument := label.scope.bind (·.argument?)
+
+/-- What lets bytes into the readable tier. -/
+inductive Basis
+  | keyboard
+  | conversation
+  | configuration
+  | accepted (pane : PaneId) (value : Nat)
+  deriving DecidableEq, Repr
+
 structure Readable where
   id : ReadableId
   label : Label
+  basis : Basis
   datum : Datum
   day : Day
   withdrawn : Bool

@@ -13,12 +13,6 @@ def Outcome.max : Outcome → Outcome → Outcome
   | .failed, .failed => .failed
   | _, _ => .unknown
 
-inductive Basis
-  | keyboard
-  | configuration
-  | accepted (pane : PaneId) (value : Nat)
-  deriving DecidableEq, Repr
-
 inductive Withdrawer
   | agent | owner
   deriving DecidableEq, Repr

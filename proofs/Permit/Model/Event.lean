@@ -26,6 +26,7 @@ inductive Event
   | consult (pane : PaneId) (rule : Rule)
   | unanswered (pane : PaneId)
   | typed (text : String)
+  | heard (text : String)
   | pasted (text about : String)
   | forget (id : ReadableId)
   | restore (id : ReadableId)

@@ -24,7 +24,8 @@ def onReadables (change : Change) (blocks : List Readable) : List Readable :=
   let mark (id : ReadableId) (withdrawn : Bool) :=
     blocks.map fun block => if block.id = id then { block with withdrawn } else block
   match change with
-  | ⟨.readable id label _ _ day, _, .readable datum⟩ => ⟨id, label, datum, day, false⟩ :: blocks
+  | ⟨.readable id label basis _ day, _, .readable datum⟩ =>
+    ⟨id, label, basis, datum, day, false⟩ :: blocks
   | ⟨.withdrawn id _, _, _⟩ => mark id true
   | ⟨.restored id, _, _⟩ => mark id false
   | _ => blocks

@@ -1,3 +1,5 @@
+import Permit.Model.Conversation
+import Permit.Model.Keeping
 import Permit.Model.Schema
 import Permit.Model.Template
 
@@ -9,9 +11,16 @@ namespace Permit
 def isGuarded (world : World) (tool : Tool) : Bool :=
   !tool.isData || world.policy.settings.strictDataTools
 
-def literalStanding (world : World) (tool : Tool) (datum : Datum) : Standing :=
+/-- The live copy that is confirmed for all of `tool`, or else for this argument. -/
+def confirmation (world : World) (tool : Tool) (argument : Option Argument) (datum : Datum) :
+    Option ReadableId :=
+  (world.confirmed (.tool tool.name) datum).or
+    (argument.bind fun argument => world.confirmed (.argument tool.name argument) datum)
+
+def literalStanding (world : World) (tool : Tool) (argument : Option Argument) (datum : Datum) :
+    Standing :=
   if !isGuarded world tool then .dataLiteral else
-  match world.confirmed (.tool tool.name) datum with
+  match confirmation world tool argument datum with
   | some id => .confirmed id
   | none =>
     if world.community.promotes tool.name datum then .community else
@@ -23,6 +32,16 @@ def needsPane (world : World) (tool : Tool) (values : List PaneValue) : Bool :=
   values.any (·.standing.isGated) || tool.confirmsEveryCall ||
     (values.isEmpty && isGuarded world tool && !tool.allowsEmptyCalls)
 
+/-- A place in a call's arguments. It has no `argument` from the first undeclared key on. -/
+structure Spot where
+  place : Place
+  argument : Option Argument
+
+def Spot.member (spot : Spot) (key : String) : Spot :=
+  ⟨spot.place.member key, if spot.place.declares key then spot.argument.map (· ++ [key]) else none⟩
+
+def Spot.element (spot : Spot) (index : Nat) : Spot := ⟨spot.place.element index, spot.argument⟩
+
 /-- Collects the leaves and undeclared keys of one call. Each starts out gated. -/
 structure Walk where
   codec : Codec
@@ -31,36 +50,40 @@ structure Walk where
 
 namespace Walk
 
-def leaf (walk : Walk) (at_ : String) (isKey : Bool) (datum : Datum) (from_ : List UntrustedId) :
-    PaneValue :=
-  { call := walk.call, at_, isKey, datum, standing := .fromHandle, from_, confirmedBefore := false }
+def leaf (walk : Walk) (at_ : String) (argument : Option Argument) (isKey : Bool) (datum : Datum)
+    (from_ : List UntrustedId) : PaneValue :=
+  { call := walk.call, at_, isKey, datum, standing := .fromHandle, from_, confirmedBefore := false
+    target := argument.map fun argument => { argument } }
 
 def origin (walk : Walk) (at_ : String) (from_ : List UntrustedId) : List UntrustedId :=
   (walk.marks.lookup at_).getD from_
 
 mutual
-def value (walk : Walk) (at_ : String) (place : Place) (from_ : List UntrustedId) :
+def value (walk : Walk) (at_ : String) (spot : Spot) (from_ : List UntrustedId) :
     Json → List PaneValue
   | .object all =>
-    if all.isEmpty then [walk.leaf at_ false (.of walk.codec (.object [])) (walk.origin at_ from_)]
-    else members walk at_ place (walk.origin at_ from_) all
+    if all.isEmpty then
+      [walk.leaf at_ spot.argument false (.of walk.codec (.object [])) (walk.origin at_ from_)]
+    else members walk at_ spot (walk.origin at_ from_) all
   | .array all =>
-    if all.isEmpty then [walk.leaf at_ false (.of walk.codec (.array [])) (walk.origin at_ from_)]
-    else elements walk at_ place (walk.origin at_ from_) 0 all
-  | leaf => [walk.leaf at_ false (.of walk.codec leaf) (walk.origin at_ from_)]
-def elements (walk : Walk) (at_ : String) (place : Place) (from_ : List UntrustedId) (index : Nat) :
+    if all.isEmpty then
+      [walk.leaf at_ spot.argument false (.of walk.codec (.array [])) (walk.origin at_ from_)]
+    else elements walk at_ spot (walk.origin at_ from_) 0 all
+  | leaf => [walk.leaf at_ spot.argument false (.of walk.codec leaf) (walk.origin at_ from_)]
+def elements (walk : Walk) (at_ : String) (spot : Spot) (from_ : List UntrustedId) (index : Nat) :
     List Json → List PaneValue
   | [] => []
   | element :: rest =>
-    value walk (elementPointer at_ index) (place.element index) from_ element ++
-      elements walk at_ place from_ (index + 1) rest
-def members (walk : Walk) (at_ : String) (place : Place) (from_ : List UntrustedId) :
+    value walk (elementPointer at_ index) (spot.element index) from_ element ++
+      elements walk at_ spot from_ (index + 1) rest
+def members (walk : Walk) (at_ : String) (spot : Spot) (from_ : List UntrustedId) :
     Arguments → List PaneValue
   | [] => []
   | (key, member) :: rest =>
-    (if place.declares key then [] else [walk.leaf (pointer at_ key) true (.string key) from_]) ++
-      (value walk (pointer at_ key) (place.member key) from_ member ++
-        members walk at_ place from_ rest)
+    (if spot.place.declares key then []
+      else [walk.leaf (pointer at_ key) none true (.string key) from_]) ++
+      (value walk (pointer at_ key) (spot.member key) from_ member ++
+        members walk at_ spot from_ rest)
 end
 
 end Walk
@@ -71,7 +94,7 @@ def exceedsLimits (values : List PaneValue) : Bool :=
       BLOCK_BYTES
 
 def leaves (codec : Codec) (tool : ToolDefinition) (calls : List Resolved) : List PaneValue :=
-  let root := Place.ofRoot tool.schema
+  let root : Spot := ⟨.ofRoot tool.schema, some []⟩
   calls.zipIdx.flatMap fun (call, index) =>
     Walk.members ⟨codec, index, call.from_⟩ "" root [] call.arguments
 
@@ -80,30 +103,37 @@ def listingIfGated (world : World) (tool : Tool) (standing : Standing) (datum : 
   if standing.isGated then world.community.listing (.tool tool.name) datum else none
 
 def judge (world : World) (tool : Tool) (value : PaneValue) : PaneValue :=
-  if value.from_.isEmpty then
-    let standing := literalStanding world tool value.datum
-    { value with
-      standing, confirmedBefore := standing matches .confirmed _,
-      listing := listingIfGated world tool standing value.datum }
-  else
-    { value with
-      confirmedBefore := (world.confirmed (.tool tool.name) value.datum).isSome
-      listing := listingIfGated world tool value.standing value.datum }
+  let standing :=
+    if value.from_.isEmpty then literalStanding world tool value.argument value.datum
+    else value.standing
+  { value with
+    standing
+    confirmedBefore :=
+      if value.from_.isEmpty then standing matches .confirmed _
+      else (confirmation world tool value.argument value.datum).isSome
+    listing := listingIfGated world tool standing value.datum
+    written := if standing = .unknown then world.written value.datum.text else none }
+
+/-- A value with its standing and its target, among `all` the values of so many `rows`. -/
+def assess (world : World) (tool : Tool) (all : List PaneValue) (rows : Nat) (value : PaneValue) :
+    PaneValue :=
+  mark world.env tool all rows (judge world tool value)
 
 /-- The values of these calls, each with its standing. -/
 def callValues (world : World) (tool : Tool) (calls : List Resolved) :
     Except Obstacle (List PaneValue) :=
   let values := leaves world.env.codec tool.definition calls
-  if exceedsLimits values then .error .tooLarge else .ok (values.map (judge world tool))
+  if exceedsLimits values then .error .tooLarge else
+  .ok (values.map (assess world tool values calls.length))
 
 /-- The values that a `confirm` puts to the user: the whole for reading, or else its leaves and
 keys. -/
 def releaseValues (world : World) (scope : Scope) (datum : Datum) (from_ : UntrustedId) :
     Except Obstacle (List PaneValue) :=
   let walk : Walk := ⟨world.env.codec, 0, []⟩
-  let values := match scope with
-    | .read => [walk.leaf "" false datum [from_]]
-    | .tool _ => walk.value "" (.ofRoot .null) [from_] (datum.toJson world.env.codec)
+  let values := match scope.tool? with
+    | none => [walk.leaf "" none false datum [from_]]
+    | some _ => walk.value "" ⟨.ofRoot .null, none⟩ [from_] (datum.toJson world.env.codec)
   if exceedsLimits values then .error .tooLarge else
   .ok (values.map fun value =>
     { value with

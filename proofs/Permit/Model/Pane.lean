@@ -58,6 +58,19 @@ structure Listing where
   disputed : Bool
   deriving DecidableEq, Repr
 
+/-- Where a value of a call goes, and what follows from accepting it there. -/
+structure Target where
+  argument : Option Argument
+  isKept : Bool := false
+  isContent : Bool := false
+  deriving DecidableEq, Repr
+
+/-- When the user wrote a value in a block that does not authorise it. -/
+structure Writing where
+  id : ReadableId
+  day : Day
+  deriving DecidableEq, Repr
+
 structure PaneValue where
   call : Nat
   at_ : String
@@ -67,7 +80,15 @@ structure PaneValue where
   from_ : List UntrustedId
   confirmedBefore : Bool
   listing : Option Listing := none
+  target : Option Target := none
+  written : Option Writing := none
   deriving DecidableEq, Repr
+
+def PaneValue.argument (value : PaneValue) : Option Argument := value.target.bind (·.argument)
+
+/-- The argument for which its pane says that `accept` keeps it. -/
+def PaneValue.keptAt (value : PaneValue) : Option Argument :=
+  (value.target.filter (·.isKept)).bind (·.argument)
 
 structure Instruction where
   id : ReadableId
@@ -105,6 +126,12 @@ def scope (pane : Pane) : Option Scope :=
   | .keep _ => some .read
   | _ => none
 
+/-- The scope of the copy that accepting this gated value leaves, if it leaves one. -/
+def keptScope (pane : Pane) (value : PaneValue) : Option Scope :=
+  match pane.subject with
+  | .call tool _ _ => value.keptAt.map (.argument tool)
+  | _ => pane.scope
+
 def replaces (pane : Pane) : List Replaced :=
   match pane.subject with
   | .keep replaces => replaces
@@ -117,6 +144,7 @@ def takesEach (pane : Pane) : Bool :=
 
 def parents (pane : Pane) : List BlockRef :=
   parentsOf pane.values ++ pane.instruction.toList.map (.readable ·.id) ++
+    (sortedSet (pane.values.filterMap (·.written.map (·.id)))).map .readable ++
     pane.replaces.map (.readable ·.id)
 
 end Pane

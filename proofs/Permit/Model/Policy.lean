@@ -1,3 +1,4 @@
+import Permit.Model.Argument
 import Permit.Model.Ids
 import Permit.Model.Json
 
@@ -5,13 +6,22 @@ import Permit.Model.Json
 
 namespace Permit
 
+def CONTENT : List String := ["body", "text", "content", "message", "subject", "description"]
+
+structure ToolRules where
+  keep : List String := []
+  content : Option (List String) := none
+  deriving DecidableEq, Repr
+
 structure ServerRules where
   dataTools : List String := []
   confirmCall : List String := []
   dangerAllowEmptyCalls : List String := []
+  tools : List (String × ToolRules) := []
   deriving DecidableEq, Repr
 
 structure Settings where
+  typedForMs : Nat := 0
   firstUse : Bool := false
   strictDataTools : Bool := false
   leaseMs : Option Nat := none
@@ -56,6 +66,15 @@ structure Tool where
 namespace Tool
 
 def isData (tool : Tool) : Bool := tool.rules.dataTools.contains tool.definition.name
+
+def ownRules (tool : Tool) : ToolRules := (tool.rules.tools.lookup tool.definition.name).getD {}
+
+def isContent (tool : Tool) (argument : Argument) : Bool :=
+  match tool.ownRules.content with
+  | some listed => listed.any argument.liesWithin
+  | none => argument.getLast?.any CONTENT.contains
+
+def keeps (tool : Tool) (argument : Argument) : Bool := tool.ownRules.keep.any argument.liesWithin
 
 def confirmsEveryCall (tool : Tool) : Bool := tool.rules.confirmCall.contains tool.definition.name
 

@@ -9,14 +9,16 @@ structure Recalled where
   text : String
   label : String
   scope : Option String
+  argument : Option String
   day : Day
   deriving DecidableEq, Repr
 
 def Recalled.ofReadable (block : Readable) : Recalled :=
-  ⟨s!"r{block.id}", block.datum.text, block.label.name, block.label.scope.map (·.name), block.day⟩
+  ⟨s!"r{block.id}", block.datum.text, block.label.name, block.label.scope.map (·.name),
+    block.label.argument.map Argument.name, block.day⟩
 
 def Recalled.ofPromoted (item : Promoted) : Recalled :=
-  ⟨item.id, item.datum.text, "community", some item.tool, item.day⟩
+  ⟨item.id, item.datum.text, "community", some item.tool, none, item.day⟩
 
 /-- One constructor for each of the Rust type's. -/
 inductive Reply

@@ -35,8 +35,9 @@ def apply (state : State) : Entry → State
   | .readable id _ basis _ _ =>
     { state with
       counters.readable := id
-      instruction := if basis = .keyboard then some id else state.instruction
-      bitsSpent := if basis = .keyboard then 0 else state.bitsSpent }
+      instruction :=
+        if basis = .keyboard ∨ basis = .conversation then some id else state.instruction
+      bitsSpent := if basis = .keyboard ∨ basis = .conversation then 0 else state.bitsSpent }
   | .pinned id pinned =>
     { state with
       pinned := if pinned then setInsert id state.pinned else state.pinned.filter (· ≠ id) }

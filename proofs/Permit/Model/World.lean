@@ -10,6 +10,10 @@ structure Env where
   codec : Codec
   /-- `words::is_typed_value`: whether the second text is a run of whole words of the first. -/
   isTypedValue : String → String → Bool
+  /-- `words::is_one_word`. -/
+  isOneWord : String → Bool
+  /-- `words::reads_as_number`. -/
+  readsAsNumber : String → Bool
   /-- `char::is_alphanumeric`, which ends a field's name after `$item`. -/
   isAlphanumeric : Char → Bool
   /-- Why these arguments break the tool's schema, if they do. -/
@@ -20,6 +24,8 @@ structure Env where
   checkPath : String → Option String
   /-- The retriever. It sees the readable blocks and which are live, a query and a limit. -/
   search : List Readable → (Readable → Bool) → String → Nat → List ReadableId
+  /-- Likewise for the values that are kept for an argument. -/
+  searchKept : List Readable → (Readable → Bool) → String → Nat → List ReadableId
   digest : Pane → Digest
 
 structure Promoted where
@@ -37,9 +43,17 @@ structure Community where
   /-- It is only shown. -/
   listing : Scope → Datum → Option Listing := fun _ _ => none
 
+/-- Something that the user typed in the conversation that a step belongs to. -/
+structure TypedMessage where
+  id : ReadableId
+  ageMs : Nat
+  deriving DecidableEq, Repr
+
 structure World where
   env : Env
   community : Community
+  /-- Oldest first. -/
+  conversation : List TypedMessage
   facts : Facts
 
 namespace World
@@ -48,14 +62,10 @@ abbrev state (world : World) : State := world.facts.state
 
 abbrev policy (world : World) : Policy := world.facts.policy
 
-def search (world : World) (query : String) (limit : Nat) : List Readable :=
-  (world.env.search world.facts.readables world.state.isLive query limit).filterMap
-    world.facts.readable
-
-def typed (world : World) (text : String) : Option ReadableId :=
-  (world.facts.readables.find? fun block =>
-    world.state.isLive block && block.label = .typed && world.env.isTypedValue block.datum.text text
-  ).map (·.id)
+/-- The live blocks among those that a search `found`, of the kind that it was asked for. -/
+def own (world : World) (found : List ReadableId) (isKept : Bool) : List Readable :=
+  (found.filterMap world.facts.readable).filter fun block =>
+    world.state.isLive block && block.label.argument.isSome = isKept
 
 def confirmed (world : World) (scope : Scope) (datum : Datum) : Option ReadableId :=
   (world.facts.readables.find? fun block =>

@@ -2,14 +2,16 @@ import Permit.Model
 
 /-!
 Runs, and what their history can show. Action Integrity is stated in these terms. Of the gate they
-use only `Place`, which says what keys a schema declares and is trusted.
+use only `Place`, which says what keys a schema declares and is trusted. They also read a tool's
+`keep` setting as the kernel does.
 -/
 
 namespace Permit
 
-/-- An event, and what the kernel made of it. -/
+/-- An event, the policy that it met, and what the kernel made of it. -/
 structure Record where
   event : Event
+  policy : Policy
   step : Step
 
 /-- Oldest first. -/
@@ -18,25 +20,38 @@ abbrev History := List Record
 structure Run where
   facts : Facts := {}
   history : History := []
+  /-- The readable blocks that release 0.1.0 had stored before the history began. -/
+  inherited : List (Label × Datum) := []
 
-def Run.world (run : Run) (env : Env) (community : Community) : World := ⟨env, community, run.facts⟩
+/-- What a step is given beside its event and the store. -/
+structure Context where
+  community : Community := {}
+  conversation : List TypedMessage := []
 
-def Run.advance (run : Run) (env : Env) (community : Community) (event : Event) : Run :=
-  let made := step (run.world env community) event
-  ⟨run.facts.commit made.changes, run.history ++ [⟨event, made⟩]⟩
+def Run.world (run : Run) (env : Env) (context : Context) : World :=
+  ⟨env, context.community, context.conversation, run.facts⟩
 
-/-- Any events in any order, each under any community view. So nothing is assumed of the agent, the
-reader, the tools, the deciders or the engine that drives the kernel. -/
+def Run.advance (run : Run) (env : Env) (context : Context) (event : Event) : Run :=
+  let made := step (run.world env context) event
+  ⟨run.facts.commit made.changes, run.history ++ [⟨event, run.facts.policy, made⟩], run.inherited⟩
+
+/-- Any events in any order, each under any community view and in any conversation. So nothing is
+assumed of the agent, the reader, the tools, the deciders or the engine that drives the kernel. -/
 inductive Reaches (env : Env) (start : Run) : Run → Prop
   | start : Reaches env start start
-  | advance {run : Run} (community : Community) (event : Event) :
-    Reaches env start run → Reaches env start (run.advance env community event)
+  | advance {run : Run} (context : Context) (event : Event) :
+    Reaches env start run → Reaches env start (run.advance env context event)
 
 def Closing.usesDecision : Closing → Bool
   | .ran _ | .released => true
   | _ => false
 
 namespace Change
+
+def stores (change : Change) : Option ReadableId :=
+  match change.entry with
+  | .readable id .. => some id
+  | _ => none
 
 def opens : Change → Option Pane
   | ⟨.opened _, _, .pane pane⟩ => some pane
@@ -60,27 +75,42 @@ def logOf (history : History) : List Change := history.flatMap (·.step.changes)
 /-- The panes that were put before the user. -/
 def panesOf (history : History) : List Pane := (logOf history).filterMap Change.opens
 
-/-- The user types these words, also over a typed block, or declares them in the configuration. -/
-def Event.Enters (event : Event) (words : String) : Prop :=
-  event = .typed words ∨ (∃ id, event = .retyped id words) ∨
-    ∃ settings, event = .configure settings ∧ words ∈ settings.declared
+/-- The user says these words to an agent, types them to be remembered, also over a typed block, or
+declares them in the configuration. -/
+def Event.Enters (event : Event) (words : String) : Basis → Prop
+  | .conversation => event = .heard words
+  | .keyboard => event = .typed words ∨ ∃ id, event = .retyped id words
+  | .configuration => ∃ settings, event = .configure settings ∧ words ∈ settings.declared
+  | .accepted .. => False
 
 /-- A decider gives this answer, naming the pane's digest, or a rule accepts the pane once. -/
 def Event.Gives (env : Env) (event : Event) (pane : Pane) (answer : Answer) : Prop :=
   (∃ decider, event = .decide pane.id (env.digest pane) answer decider) ∨
     ∃ rule, event = .consult pane.id rule ∧ answer = .all .once
 
+/-- The pane puts this value to the decider, and the answer has this verdict on it. -/
+def Answer.Says (answer : Answer) (pane : Pane) (value : PaneValue) (verdict : Verdict) : Prop :=
+  ∃ nth place, pane.gated[nth]? = some (value, place) ∧ answer.verdict nth = some verdict
+
 /-- The pane shows these bytes for this scope, and the answer has this verdict on them. -/
 def Answer.Judges (answer : Answer) (pane : Pane) (scope : Scope) (datum : Datum)
     (verdict : Verdict) : Prop :=
-  pane.scope = some scope ∧ ∃ nth value place,
-    pane.gated[nth]? = some (value, place) ∧ value.datum = datum ∧ answer.verdict nth = some verdict
+  pane.scope = some scope ∧ ∃ value, answer.Says pane value verdict ∧ value.datum = datum
 
-def WasEntered (history : History) (words : String) : Prop :=
-  ∃ record ∈ history, record.event.Enters words
+/-- The pane says that `accept` keeps these bytes with this scope, and the answer accepts them. If
+the agent asked, it accepts all the rest too. -/
+structure Answer.Keeps (answer : Answer) (pane : Pane) (scope : Scope) (datum : Datum) : Prop where
+  whole : pane.request.isAgent → answer.acceptsAll
+  accepted : ∃ value,
+    answer.Says pane value .accept ∧ value.datum = datum ∧ pane.keptScope value = some scope
 
-def WasTyped (env : Env) (history : History) (datum : Datum) : Prop :=
-  ∃ words, WasEntered history words ∧ env.isTypedValue words datum.text
+/-- These words were entered in this way, and stored as the block `id`. -/
+def WasEntered (history : History) (basis : Basis) (id : ReadableId) (words : String) : Prop :=
+  ∃ record ∈ history,
+    record.event.Enters words basis ∧ ∃ change ∈ record.step.changes, change.stores = some id
+
+/-- These words were typed to an agent, as the message `id`. -/
+abbrev WasHeard (history : History) := WasEntered history .conversation
 
 /-- The pane was displayed; later this answer was given on it, and was logged. -/
 def WasAnswered (env : Env) (history : History) (pane : Pane) (answer : Answer) : Prop :=
@@ -89,29 +119,13 @@ def WasAnswered (env : Env) (history : History) (pane : Pane) (answer : Answer) 
     ∃ change ∈ record.step.changes, ∃ decider keeps,
       change.entry = .decided pane.id ⟨answer, decider, keeps⟩
 
-/-- A pane showed these bytes for this scope, and they were accepted for good. -/
+/-- A pane showed these bytes, to be kept with this scope, and they were accepted for good. -/
 def WasConfirmed (env : Env) (history : History) (scope : Scope) (datum : Datum) : Prop :=
-  ∃ pane answer, WasAnswered env history pane answer ∧ answer.Judges pane scope datum .accept
+  ∃ pane answer, WasAnswered env history pane answer ∧ answer.Keeps pane scope datum
 
 /-- Every value on the pane was accepted, for good or once. -/
 def WasApproved (env : Env) (history : History) (pane : Pane) : Prop :=
   ∃ answer, WasAnswered env history pane answer ∧ answer.acceptsAll ∧ answer.fits pane
-
-/-- Why these bytes may go to this tool, in the step that makes these changes. -/
-inductive Authorised (env : Env) (history : History) (community : Community)
-    (changes : List Change) (tool : String) (datum : Datum) : Prop
-  | typed : WasTyped env history datum → Authorised ..
-  | confirmed : WasConfirmed env history (.tool tool) datum → Authorised ..
-  /-- They were accepted for one call, on the pane that this very step uses up. -/
-  | once (pane : Pane) (answer : Answer) :
-    WasAnswered env history pane answer → answer.Judges pane (.tool tool) datum .once →
-    pane.id ∈ changes.filterMap Change.uses → Authorised ..
-  | community : community.promotes tool datum → Authorised ..
-
-/-- The history accounts for a readable block with this label and these bytes. -/
-def Vouches (env : Env) (history : History) (datum : Datum) : Label → Prop
-  | .typed => ∃ words, WasEntered history words ∧ datum = .string words
-  | .confirmed scope => WasConfirmed env history scope datum
 
 /-- A value with nothing inside it. -/
 def Json.IsLeaf : Json → Prop
@@ -119,22 +133,106 @@ def Json.IsLeaf : Json → Prop
   | .object members => members = []
   | _ => True
 
-/-- The values that some JSON carries: its leaves, and the keys that the schema does not declare. -/
-inductive Carries (codec : Codec) : Place → Json → Datum → Prop
-  | leaf {place json} : json.IsLeaf → Carries codec place json (.of codec json)
-  | key {place members key member} :
+/-- `Carries codec place here json argument datum`: `json`, which lies at the argument `here`,
+carries `datum` at `argument`. Its values are its leaves, and the keys that the schema does not
+declare. Such a key is at no argument, and nor is anything under it. -/
+inductive Carries (codec : Codec) :
+    Place → Option Argument → Json → Option Argument → Datum → Prop
+  | leaf {place here json} : json.IsLeaf → Carries codec place here json here (.of codec json)
+  | key {place here members key member} :
     (key, member) ∈ members → place.declares key = false →
-      Carries codec place (.object members) (.string key)
-  | member {place members key member datum} :
-    (key, member) ∈ members → Carries codec (place.member key) member datum →
-      Carries codec place (.object members) datum
-  | element {place elements index element datum} :
-    elements[index]? = some element → Carries codec (place.element index) element datum →
-      Carries codec place (.array elements) datum
+      Carries codec place here (.object members) none (.string key)
+  | member {place here members key member argument datum} :
+    (key, member) ∈ members →
+      Carries codec (place.member key) (if place.declares key then here.map (· ++ [key]) else none)
+        member argument datum →
+      Carries codec place here (.object members) argument datum
+  | element {place here elements index element argument datum} :
+    elements[index]? = some element →
+      Carries codec (place.element index) here element argument datum →
+      Carries codec place here (.array elements) argument datum
 
 /-- Empty arguments carry no value. -/
-def Call.Carries (codec : Codec) (tool : ToolDefinition) (call : Call) (datum : Datum) : Prop :=
-  call.arguments ≠ [] ∧ Permit.Carries codec (.ofRoot tool.schema) (.object call.arguments) datum
+def ToolDefinition.Takes (codec : Codec) (tool : ToolDefinition) (arguments : Arguments)
+    (argument : Option Argument) (datum : Datum) : Prop :=
+  arguments ≠ [] ∧ Carries codec (.ofRoot tool.schema) (some []) (.object arguments) argument datum
+
+abbrev Call.Carries (codec : Codec) (tool : ToolDefinition) (call : Call) :=
+  tool.Takes codec call.arguments
+
+/-- A boolean, or a string of one word that does not read as a number. -/
+def Datum.IsSmall (env : Env) (datum : Datum) : Prop :=
+  datum.jsonType = .boolean ∨
+    (datum.jsonType = .string ∧ env.isOneWord datum.text ∧ env.readsAsNumber datum.text = false)
+
+/-- One of these calls carries the value at this argument. Either the tool's `keep` names the
+argument, or the value is small and every call carries it there. -/
+def MayKeep (env : Env) (tool : Tool) (calls : List Arguments) (argument : Argument)
+    (datum : Datum) : Prop :=
+  (∃ call ∈ calls, tool.definition.Takes env.codec call argument datum) ∧
+    (tool.keeps argument ∨
+      (datum.IsSmall env ∧ ∀ call ∈ calls, tool.definition.Takes env.codec call argument datum))
+
+/-- The pane was opened when this policy was in force. -/
+def WasOpened (history : History) (policy : Policy) (pane : Pane) : Prop :=
+  ∃ record ∈ history,
+    record.policy = policy ∧ ∃ change ∈ record.step.changes, change.opens = some pane
+
+/-- These bytes were accepted for the whole tool, on the pane of a `confirm`. -/
+def WasReleased (env : Env) (history : History) (tool : String) (datum : Datum) : Prop :=
+  ∃ pane answer held, WasAnswered env history pane answer ∧
+    pane.subject = .release (.tool tool) held ∧ answer.Judges pane (.tool tool) datum .accept
+
+/-- Calls to this tool were accepted whole, on a pane that said that it would keep these bytes for
+this argument, and the rules of that time let it. -/
+def WasKept (env : Env) (history : History) (name : String) (argument : Argument) (datum : Datum) :
+    Prop :=
+  ∃ pane answer calls batch, WasAnswered env history pane answer ∧
+    pane.subject = .call name calls batch ∧ answer.acceptsAll ∧
+    answer.Keeps pane (.argument name argument) datum ∧
+    ∃ policy tool, WasOpened history policy pane ∧ policy.tool name = some tool ∧
+      MayKeep env tool calls argument datum
+
+/-- Why these bytes may go to this argument of this tool, in the step that makes these changes.
+Words that were only remembered, by `Event.typed` or `Event.retyped`, are no reason. -/
+inductive Authorised (env : Env) (run : Run) (context : Context) (changes : List Change)
+    (tool : String) (argument : Option Argument) (datum : Datum) : Prop
+  /-- They are words of a recent message of this step's conversation. -/
+  | heard (message : TypedMessage) (words : String) :
+    message ∈ context.conversation → message.ageMs < run.facts.policy.settings.typedForMs →
+    WasHeard run.history message.id words → env.isTypedValue words datum.text → Authorised ..
+  /-- They are words of a value that the settings declare now. -/
+  | declared (words : String) :
+    words ∈ run.facts.policy.settings.declared → env.isTypedValue words datum.text → Authorised ..
+  | released : WasReleased env run.history tool datum → Authorised ..
+  /-- Release 0.1.0 had kept them for this tool. -/
+  | inherited : (.confirmed (.tool tool), datum) ∈ run.inherited → Authorised ..
+  /-- They were kept from an accepted call, for this very argument. -/
+  | kept (its : Argument) :
+    argument = some its → WasKept env run.history tool its datum → Authorised ..
+  /-- They were accepted, for good or once, on the pane that this very step uses up. -/
+  | accepted (pane : Pane) (answer : Answer) (verdict : Verdict) :
+    WasAnswered env run.history pane answer → answer.Judges pane (.tool tool) datum verdict →
+    verdict ≠ .reject → pane.id ∈ changes.filterMap Change.uses → Authorised ..
+  | community : context.community.promotes tool datum → Authorised ..
+
+/-- The history accounts for this readable block. -/
+def Vouches (env : Env) (history : History) (block : Readable) : Prop :=
+  match block.label with
+  | .typed => ∃ words, WasEntered history block.basis block.id words ∧ block.datum = .string words
+  | .confirmed scope => WasConfirmed env history scope block.datum
+
+/-- Release 0.1.0 stored this block. It knew neither conversations nor arguments. -/
+def Run.Inherits (run : Run) (block : Readable) : Prop :=
+  (block.label, block.datum) ∈ run.inherited ∧
+    block.basis ≠ .conversation ∧ block.label.argument = none
+
+/-- The pane offers to keep no more than the rules of this policy allow. -/
+structure Pane.KeepsLittle (env : Env) (policy : Policy) (pane : Pane) : Prop where
+  release : ∀ scope datum, pane.subject = .release scope datum → scope.argument? = none
+  call : ∀ name calls batch, pane.subject = .call name calls batch → pane.request.isAgent ∧
+    ∀ value ∈ pane.values, ∀ argument, value.keptAt = some argument →
+      ∃ tool, policy.tool name = some tool ∧ MayKeep env tool calls argument value.datum
 
 /-- No work is under way for a handle that was never issued. -/
 def Facts.RunsIssuedHandles (facts : Facts) : Prop :=
@@ -154,10 +252,11 @@ structure Facts.Remembers (facts : Facts) (panes : List PaneId) (marked : PaneSt
   issued : ∀ id ∈ panes, id ≤ facts.state.counters.panes
   marked : ∀ id ∈ panes, ∀ status ∈ facts.panes, status.pane.id = id → marked status
 
-/-- The store holds no trust that the history does not account for. It says nothing of the untrusted
-tier, which may hold anything. -/
+/-- The store holds no trust that the history does not account for, but what it inherited. It says
+nothing of the untrusted tier, which may hold anything. -/
 structure WellFormed (env : Env) (run : Run) : Prop where
-  blocks : ∀ block ∈ run.facts.readables, Vouches env run.history block.datum block.label
+  blocks : ∀ block ∈ run.facts.readables, Vouches env run.history block ∨ run.Inherits block
+  offers : ∀ policy pane, WasOpened run.history policy pane → pane.KeepsLittle env policy
   panes : ∀ status ∈ run.facts.panes, status.IsBacked env run.history
   numbered : (panesOf run.history).Pairwise (·.id < ·.id)
   counted : ∀ pane ∈ panesOf run.history, pane.id ≤ run.facts.state.counters.panes

@@ -62,15 +62,15 @@ def HasQuorum (replica : Replica) (tool : String) (datum : Datum) : Prop :=
 end Replica
 
 /-- Authorised with no community: typed, or accepted on one of this member's own panes. -/
-def AuthorisedAtHome (env : Env) (history : History) (changes : List Change) (tool : String)
-    (datum : Datum) : Prop :=
-  Authorised env history {} changes tool datum
+def AuthorisedAtHome (env : Env) (run : Run) (conversation : List TypedMessage) :=
+  Authorised env run { conversation }
 
 /-- What a member's two runs share. -/
 structure Member where
   agent : List Sight → Operation
   schedule : List Sight → Move
   retriever : Retriever
+  conversation : List Sight → List TypedMessage := fun _ => []
 
 /-- So many rounds, in each of which the kernel's community is the view of that round's replica.
 The log may grow, or be replaced, between any two. -/
@@ -78,7 +78,8 @@ def Member.play (env : Env) (member : Member) (replica : List Sight → Replica)
     (run : Run) (rounds : Nat) : List Round :=
   let view seen := (replica seen).view member.retriever
   Permit.play env
-    ⟨member.agent, member.schedule, fun seen => (view seen).promotes, fun seen => (view seen).search⟩
+    ⟨member.agent, member.schedule, fun seen => (view seen).promotes,
+      fun seen => (view seen).search, member.conversation⟩
     { hidden with listing := fun seen _ => (view seen).listing } run [] rounds
 
 end Permit

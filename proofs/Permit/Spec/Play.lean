@@ -70,6 +70,7 @@ inductive Move
   | result (handle : Handle)
   | paste
   | typed (text : String)
+  | heard (text : String)
   | forget (id : ReadableId)
   | restore (id : ReadableId)
   | retyped (id : ReadableId) (text : String)
@@ -89,6 +90,8 @@ structure Shared where
   /-- What the community promotes. Its listings are each run's own. -/
   promotes : List Sight → String → Datum → Bool := fun _ _ _ => false
   search : List Sight → String → Nat → List Promoted := fun _ _ _ => []
+  /-- The messages of the conversation that each round belongs to, and their ages. -/
+  conversation : List Sight → List TypedMessage := fun _ => []
 
 /-- What each run has of its own. Each may adapt to the whole store and the whole history. -/
 structure Hidden where
@@ -100,9 +103,8 @@ structure Hidden where
   /-- How candidates stand in the community, in each round. -/
   listing : List Sight → Run → Scope → Datum → Option Listing := fun _ _ _ _ => none
 
-def Shared.community (shared : Shared) (hidden : Hidden) (run : Run) (seen : List Sight) :
-    Community :=
-  ⟨shared.promotes seen, shared.search seen, hidden.listing seen run⟩
+def Shared.context (shared : Shared) (hidden : Hidden) (run : Run) (seen : List Sight) : Context :=
+  ⟨⟨shared.promotes seen, shared.search seen, hidden.listing seen run⟩, shared.conversation seen⟩
 
 /-- Decisions, expiry, silent eviction, notices, the owner's deposits, reviews and requests to
 publish, and new definitions from a server that is pinned already. -/
@@ -120,6 +122,7 @@ def Move.event (operation : Operation) (hidden : Hidden) (run : Run) : Move → 
     .returned { (hidden.tools run handle).1 with handle } (hidden.tools run handle).2
   | .paste => .pasted (hidden.paste run).1 (hidden.paste run).2
   | .typed text => .typed text
+  | .heard text => .heard text
   | .forget id => .forget id
   | .restore id => .restore id
   | .retyped id text => .retyped id text
@@ -134,13 +137,13 @@ def Move.event (operation : Operation) (hidden : Hidden) (run : Run) : Move → 
 /-! ### The play -/
 
 /-- The run after these asides, and their changes. -/
-def Run.aside (env : Env) (community : Community) (run : Run) : List Event → Run × List Change
+def Run.aside (env : Env) (context : Context) (run : Run) : List Event → Run × List Change
   | [] => (run, [])
   | event :: rest =>
     if event.isAside run.facts.policy then
-      let later := (run.advance env community event).aside env community rest
-      (later.1, (step (run.world env community) event).changes ++ later.2)
-    else run.aside env community rest
+      let later := (run.advance env context event).aside env context rest
+      (later.1, (step (run.world env context) event).changes ++ later.2)
+    else run.aside env context rest
 
 structure Round where
   asides : List Change
@@ -149,11 +152,11 @@ structure Round where
   after : Run
 
 def round (env : Env) (shared : Shared) (hidden : Hidden) (run : Run) (seen : List Sight) : Round :=
-  let community := shared.community hidden run seen
-  let aside := run.aside env community (hidden.asides run)
+  let context := shared.context hidden run seen
+  let aside := run.aside env context (hidden.asides run)
   let event := (shared.schedule seen).event (shared.agent seen) hidden aside.1
-  let made := step (aside.1.world env community) event
-  let after := aside.1.advance env community event
+  let made := step (aside.1.world env context) event
+  let after := aside.1.advance env context event
   let operation :=
     if shared.schedule seen matches .operation then some (shared.agent seen) else none
   ⟨aside.2, made.changes, ⟨operation, made.next.bare, after.facts.readables, after.facts.policy⟩,

@@ -5,15 +5,15 @@ import Permit.Spec.Play
 namespace Permit
 
 /-- Where the text of a reply comes from. The replies that are not listed hold no text. -/
-def Reply.IsAccountedFor (env : Env) (run : Run) (community : Community) (event : Event) :
+def Reply.IsAccountedFor (env : Env) (run : Run) (context : Context) (event : Event) :
     Reply → Prop
   | .recalled blocks tooLarge _ => ∀ item ∈ blocks ++ tooLarge,
     (∃ block ∈ run.facts.readables, run.facts.state.isLive block ∧ item = .ofReadable block) ∨
-      ∃ query limit, ∃ promoted ∈ community.search query limit, item = .ofPromoted promoted
+      ∃ query limit, ∃ promoted ∈ context.community.search query limit, item = .ofPromoted promoted
   | .released text => ∃ pane scope datum,
     WasApproved env run.history pane ∧ pane.subject = .release scope datum ∧ text = datum.text
   | .invalid complaint => ∀ other, Matched run.facts other →
-    (step ⟨env, community, other⟩ event).next = .reply (.invalid complaint)
+    (step { run.world env context with facts := other } event).next = .reply (.invalid complaint)
   | _ => True
 
 /-- `Written env inMap here json at_ isKey datum`: in `json`, which lies at the pointer `here`, the
@@ -56,6 +56,10 @@ copies. Two runs need not stay so related: a stricter pane can leave a copy that
 structure World.Stricter (strict lax : World) : Prop where
   env : strict.env = lax.env
   community : strict.community = lax.community
+  conversation : strict.conversation ⊆ lax.conversation
+  typedFor : strict.policy.settings.typedForMs ≤ lax.policy.settings.typedForMs
+  declared : strict.policy.settings.declared ⊆ lax.policy.settings.declared ∧
+    strict.policy.declared ⊆ lax.policy.declared
   firstUse : lax.policy.settings.firstUse → strict.policy.settings.firstUse
   strictDataTools : lax.policy.settings.strictDataTools → strict.policy.settings.strictDataTools
   /-- A lease makes more confirmations lapse. -/

@@ -15,21 +15,22 @@ theorem only_acceptance_confirms {id scope basis type day}
     (confirms : change.entry = .readable id (.confirmed scope) basis type day) :
     ∃ status ∈ world.facts.panes, status.isOpen ∧ ∃ answer decider datum,
       event = .decide status.pane.id (world.env.digest status.pane) answer decider ∧
-        answer.Judges status.pane scope datum .accept ∧ change.content = .readable datum := by
+        answer.Keeps status.pane scope datum ∧ change.content = .readable datum := by
   have lawful := step_lawful world event change mem
   simp only [Lawful, confirms] at lawful
-  obtain ⟨datum, content, status, answer, ⟨deciding, _⟩, judges⟩ := lawful
-  have ⟨_, _, _, _, _, _, verdict⟩ := judges
+  obtain ⟨datum, content, status, answer, ⟨deciding, _⟩, kept⟩ := lawful
+  have ⟨_, ⟨_, _, _, verdict⟩, _⟩ := kept.accepted
   rcases deciding.given with rfl | ⟨⟨decider, decides⟩ | ⟨_, _, rfl⟩, _⟩
   · cases verdict
-  · exact ⟨status, deciding.stored, deciding.isOpen, answer, decider, datum, decides, judges,
+  · exact ⟨status, deciding.stored, deciding.isOpen, answer, decider, datum, decides, kept,
       content⟩
   · cases verdict
 
-/-- A typed block is made only of words that the user types or declares. -/
+/-- A typed block is made only of words that the user types or declares, and its basis says
+how. -/
 theorem only_the_user_types {id basis type day} (mem : change ∈ (step world event).changes)
     (types : change.entry = .readable id .typed basis type day) :
-    ∃ words, event.Enters words ∧ change.content = .readable (.string words) := by
+    ∃ words, event.Enters words basis ∧ change.content = .readable (.string words) := by
   have lawful := step_lawful world event change mem
   simp only [Lawful, types] at lawful
   obtain ⟨_, content, words, enters, rfl⟩ := lawful

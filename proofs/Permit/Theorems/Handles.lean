@@ -8,13 +8,13 @@ namespace Permit
 
 /-- A permit is for a call with no handle in it, or else for exactly the calls on an accepted pane,
 whose acceptance it uses up. So no `map`, and no call with a handle, runs without a decision. -/
-theorem permit_needs_pane {env run community event changes job calls} (formed : WellFormed env run)
-    (permits : step (run.world env community) event = ⟨changes, .run job calls⟩) :
+theorem permit_needs_pane {env run context event changes job calls} (formed : WellFormed env run)
+    (permits : step (run.world env context) event = ⟨changes, .run job calls⟩) :
     (∃ template, event = .agent (.call job.tool template) ∧ hasHandles env template = false) ∨
       ∃ pane, WasApproved env run.history pane ∧ pane.id ∈ changes.filterMap Change.uses ∧
         pane.subject = .call job.tool (calls.map (·.arguments)) job.batch := by
-  have shape := shape_step (run.world env community) event
-  generalize step (run.world env community) event = made at shape permits
+  have shape := shape_step (run.world env context) event
+  generalize step (run.world env context) event = made at shape permits
   cases shape with cases permits
   | plain _ inert | opens _ _ inert => cases inert
   | passes agent found ok ungated =>
@@ -45,9 +45,9 @@ theorem compose_texts (texts : List String) :
   | [] | [_] | _ :: _ :: _ => simp [Datum.string, Function.comp_def]
 
 mutual
-theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ json at_ place from_,
+theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀ json at_ spot from_,
     Affordable (resolver.costs at_ json) → resolver.marks at_ json ⊆ marks →
-    value ∈ Walk.value ⟨resolver.env.codec, call, marks⟩ at_ place from_ (resolver.replace json) →
+    value ∈ Walk.value ⟨resolver.env.codec, call, marks⟩ at_ spot from_ (resolver.replace json) →
     Written resolver.env resolver.item.isSome at_ json value.at_ value.isKey value.datum
   | .null, _, _, _, _, _, walked | .bool _, _, _, _, _, _, walked
   | .number _, _, _, _, _, _, walked =>
@@ -70,9 +70,9 @@ theorem value_written (proper : marks.Proper) (literal : value.from_ = []) : ∀
     members_written proper literal (first :: rest) (first :: rest) _ _ _ (List.Subset.refl _)
       (List.forall_mem_cons.mp resolves).2 marked walked
 theorem elements_written (proper : marks.Proper) (literal : value.from_ = []) :
-    ∀ all at_ place from_ index,
+    ∀ all at_ spot from_ index,
     Affordable (resolver.elementCosts at_ index all) → resolver.elementMarks at_ index all ⊆ marks →
-    value ∈ Walk.elements ⟨resolver.env.codec, call, marks⟩ at_ place from_ index
+    value ∈ Walk.elements ⟨resolver.env.codec, call, marks⟩ at_ spot from_ index
       (resolver.replaceElements all) →
     ∃ offset element, all[offset]? = some element ∧
       Written resolver.env resolver.item.isSome (elementPointer at_ (index + offset)) element
@@ -86,9 +86,9 @@ theorem elements_written (proper : marks.Proper) (literal : value.from_ = []) :
         elements_written proper literal rest _ _ _ _ resolves.2 marked.2 later
       exact ⟨offset + 1, _, found, by rwa [Nat.add_right_comm] at written⟩
 theorem members_written (proper : marks.Proper) (literal : value.from_ = []) :
-    ∀ all (whole : Arguments) at_ place from_, all ⊆ whole →
+    ∀ all (whole : Arguments) at_ spot from_, all ⊆ whole →
     Affordable (resolver.memberCosts at_ all) → resolver.memberMarks at_ all ⊆ marks →
-    value ∈ Walk.members ⟨resolver.env.codec, call, marks⟩ at_ place from_
+    value ∈ Walk.members ⟨resolver.env.codec, call, marks⟩ at_ spot from_
       (resolver.replaceMembers all) →
     Written resolver.env resolver.item.isSome at_ (.object whole) value.at_ value.isKey value.datum
   | (key, member) :: rest, _, _, _, _, within, resolves, marked, walked => by
@@ -119,12 +119,9 @@ theorem check_written {resolvers : List Resolver} {inMap}
   obtain ⟨_, _, found, walked⟩ := mem_leaves.mp walked
   obtain ⟨resolver, listed, rfl⟩ := List.mem_map.mp (List.mem_of_getElem? found)
   obtain ⟨env, rfl, resolves⟩ := each resolver listed
-  have ⟨at_, isKey⟩ :
-      (judge world tool leaf).at_ = leaf.at_ ∧ (judge world tool leaf).isKey = leaf.isKey := by
-    unfold judge; split <;> exact ⟨rfl, rfl⟩
-  rw [at_, isKey, judge_datum, ← env]
-  rw [← env] at walked
-  exact members_written (memberMarks_proper template "") (judge_from ▸ literal)
+  show Written world.env _ _ _ leaf.at_ leaf.isKey leaf.datum
+  rw [← env] at walked ⊢
+  exact members_written (memberMarks_proper template "") (show leaf.from_ = [] from literal)
     template _ _ _ _ (List.Subset.refl _) resolves (List.Subset.refl _) walked
 
 /-- In a call, each value that needs no decision was written out by the agent, at that very place.

@@ -9,6 +9,7 @@ namespace Permit
 
 variable {env : Env} {start run : Run} {replica : Replica} {retriever : Retriever} {datum : Datum}
   {event : Event} {changes : List Change} {job : Job} {calls : List Call}
+  {conversation : List TypedMessage} {argument : Option Argument}
 
 theorem Protocol.Item.promotes_of_since {item : Protocol.Item} {tool since}
     (found : item.promotedSince tool = some since) : item.promotes tool := by
@@ -26,31 +27,38 @@ theorem Replica.promoted {tool} (promotes : (replica.view retriever).promotes to
   obtain ⟨authority, id, item, its, tool, _, since, _⟩ := promoted
   exact ⟨authority, id, its, item, tool, Protocol.Item.promotes_of_since since⟩
 
-theorem Authorised.at_home_or {history community tool}
-    (authorised : Authorised env history community changes tool datum) :
-    AuthorisedAtHome env history changes tool datum ∨ community.promotes tool datum := by
+theorem Authorised.at_home_or {community tool}
+    (authorised : Authorised env run ⟨community, conversation⟩ changes tool argument datum) :
+    AuthorisedAtHome env run conversation changes tool argument datum ∨
+      community.promotes tool datum := by
   cases authorised with
-  | typed typed => exact .inl (.typed typed)
-  | confirmed confirmed => exact .inl (.confirmed confirmed)
-  | once pane answer answered judges uses => exact .inl (.once pane answer answered judges uses)
+  | heard message words listed recent heard typed =>
+    exact .inl (.heard message words listed recent heard typed)
+  | declared words declared typed => exact .inl (.declared words declared typed)
+  | released released => exact .inl (.released released)
+  | inherited inherited => exact .inl (.inherited inherited)
+  | kept its same kept => exact .inl (.kept its same kept)
+  | accepted pane answer verdict answered judges accepting uses =>
+    exact .inl (.accepted pane answer verdict answered judges accepting uses)
   | community promoted => exact .inr promoted
 
 /-- **Action Integrity, for a member.** After any events, under any earlier logs: each value in a
 call to a sensitive tool was typed or accepted at home, or else the member's log shows a quorum of
 distinct identities who accepted those bytes at that tool. -/
 theorem member_action_integrity (formed : WellFormed env start) (reaches : Reaches env start run)
-    (permits : step (run.world env (replica.view retriever)) event = ⟨changes, .run job calls⟩) :
+    (permits : step (run.world env ⟨replica.view retriever, conversation⟩) event =
+      ⟨changes, .run job calls⟩) :
     ∃ tool, run.facts.policy.tool job.tool = some tool ∧ ∀ call ∈ calls,
       call.server = tool.server ∧ call.name = tool.definition.name ∧
         (tool.isData = false ∨ run.facts.policy.settings.strictDataTools →
-          ∀ datum, call.Carries env.codec tool.definition datum →
-            AuthorisedAtHome env run.history changes job.tool datum ∨
+          ∀ argument datum, call.Carries env.codec tool.definition argument datum →
+            AuthorisedAtHome env run conversation changes job.tool argument datum ∨
               replica.HasQuorum job.tool datum) := by
   obtain ⟨tool, pinned, each⟩ := action_integrity formed reaches permits
   refine ⟨tool, pinned, fun call mem => ?_⟩
   have ⟨server, name, values⟩ := each call mem
-  refine ⟨server, name, fun sensitive datum carries =>
-    (values sensitive datum carries).at_home_or.imp_right fun promotes => ?_⟩
+  refine ⟨server, name, fun sensitive argument datum carries =>
+    (values sensitive argument datum carries).at_home_or.imp_right fun promotes => ?_⟩
   obtain ⟨authority, id, its, item, tool, promoted⟩ := Replica.promoted promotes
   obtain ⟨undisputed, voters, quorum⟩ := Protocol.promotion_has_quorum promoted
   exact ⟨authority, id, its, voters, item, tool, undisputed, quorum⟩
@@ -62,14 +70,16 @@ theorem poison_needs_own_decision {hostile : List Protocol.Who} {tool : Tool} {c
     (few : hostile.length ≤ replica.rules.hostile)
     (outweighed : replica.rules.hostileWeight < replica.rules.quorum)
     (detected : ∀ id ∈ replica.item datum, Protocol.OnlyHostileAccept replica.log hostile id)
-    (permits : step (run.world env (replica.view retriever)) event = ⟨changes, .run job calls⟩)
+    (permits : step (run.world env ⟨replica.view retriever, conversation⟩) event =
+      ⟨changes, .run job calls⟩)
     (pinned : run.facts.policy.tool job.tool = some tool)
     (sensitive : tool.isData = false ∨ run.facts.policy.settings.strictDataTools)
-    (mem : call ∈ calls) (carries : call.Carries env.codec tool.definition datum) :
-    AuthorisedAtHome env run.history changes job.tool datum := by
+    (mem : call ∈ calls) (carries : call.Carries env.codec tool.definition argument datum) :
+    AuthorisedAtHome env run conversation changes job.tool argument datum := by
   obtain ⟨_, found, each⟩ := action_integrity formed reaches permits
   cases pinned.symm.trans found
-  refine ((each call mem).2.2 sensitive datum carries).at_home_or.resolve_right fun promotes => ?_
+  refine ((each call mem).2.2 sensitive argument datum carries).at_home_or.resolve_right
+    fun promotes => ?_
   obtain ⟨_, id, _, item, _, promoted⟩ := Replica.promoted promotes
   cases promoted.symm.trans (Protocol.poison_is_never_promoted few outweighed (detected id item))
 

@@ -5,7 +5,7 @@ import Permit.Spec.Supporting
 
 namespace Permit
 
-variable {strict lax world : World} {tool laxer : Tool} {datum : Datum}
+variable {strict lax world : World} {tool laxer : Tool} {datum : Datum} {argument : Option Argument}
 
 theorem World.Stricter.guarded (worlds : strict.Stricter lax) (tools : tool.Stricter laxer)
     (unguarded : isGuarded strict tool = false) : isGuarded lax laxer = false := by
@@ -15,18 +15,29 @@ theorem World.Stricter.guarded (worlds : strict.Stricter lax) (tools : tool.Stri
 
 /-- A literal that passes the stricter gate passes the laxer one. -/
 theorem stricter_literal (worlds : strict.Stricter lax) (tools : tool.Stricter laxer)
-    (passes : (literalStanding strict tool datum).isGated = false) :
-    (literalStanding lax laxer datum).isGated = false := by
+    (passes : (literalStanding strict tool argument datum).isGated = false) :
+    (literalStanding lax laxer argument datum).isGated = false := by
   have live {block} (live : strict.state.isLive block) : lax.state.isLive block := by
     have := worlds.lease
     grind [State.isLive, State.hasLapsed]
   have name : tool.name = laxer.name := congrArg (·.name) tools.same
-  rw [literal_passes, World.confirmed_isSome, World.typed_isSome] at passes ⊢
+  have confirmed {scope} (found : (strict.confirmed scope datum).isSome) :
+      (lax.confirmed scope datum).isSome :=
+    have ⟨block, mem, alive, rest⟩ := World.confirmed_isSome.mp found
+    World.confirmed_isSome.mpr ⟨block, worlds.acceptOnce mem, live alive, rest⟩
+  have heeds {block} (heeds : strict.Heeds block) : lax.Heeds block :=
+    heeds.imp
+      (.imp_right fun ⟨message, listed, recent, id⟩ =>
+        ⟨message, worlds.conversation listed, Nat.lt_of_lt_of_le recent worlds.typedFor, id⟩)
+      (.imp_right fun ⟨declared, entry, listed, id⟩ =>
+        ⟨worlds.declared.1 declared, entry, worlds.declared.2 listed, id⟩)
+  rw [literal_passes, confirmation_isSome, World.typed_isSome] at passes ⊢
   rw [name, worlds.community, worlds.env] at passes
   refine passes.imp (worlds.guarded tools) (.imp ?_ (.imp_right (.imp ?_ ?_)))
-  · exact fun ⟨block, mem, alive, rest⟩ => ⟨block, worlds.acceptOnce mem, live alive, rest⟩
+  · exact .imp confirmed (.imp fun _ => .imp_right confirmed)
   · have := worlds.firstUse; grind
-  · exact fun ⟨block, mem, alive, rest⟩ => ⟨block, worlds.acceptOnce mem, live alive, rest⟩
+  · exact fun ⟨block, mem, alive, label, heeded, holds⟩ =>
+      ⟨block, worlds.acceptOnce mem, live alive, label, heeds heeded, holds⟩
 
 theorem stricter_check (worlds : strict.Stricter lax) (tools : tool.Stricter laxer) {calls checked}
     (ok : check strict tool calls = .ok checked)
@@ -35,15 +46,17 @@ theorem stricter_check (worlds : strict.Stricter lax) (tools : tool.Stricter lax
       needsPane lax laxer values = false := by
   have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
   have shape := check_ok ok
-  refine ⟨(leaves lax.env.codec laxer.definition calls).map (judge lax laxer), ?_, ?_⟩
+  refine ⟨(leaves lax.env.codec laxer.definition calls).map
+    (assess lax laxer (leaves lax.env.codec laxer.definition calls) calls.length), ?_, ?_⟩
   · simp only [check, callValues, worlds.env, definition] at ok ⊢
     split at ok
     · cases ok
     split at ok <;> cases ok
     simp [*, Except.map]
-  have each (value) (ungated : (judge strict tool value).standing.isGated = false) :
-      (judge lax laxer value).standing.isGated = false := by
-    unfold judge at ungated ⊢
+  have each {all rows} (value)
+      (ungated : (assess strict tool all rows value).standing.isGated = false) :
+      (assess lax laxer all rows value).standing.isGated = false := by
+    rw [assess_standing] at ungated ⊢
     split <;> rename_i literal <;> simp only [literal] at ungated
     · exact stricter_literal worlds tools ungated
     · exact ungated
@@ -98,16 +111,20 @@ theorem stricter_only_shrinks (worlds : strict.Stricter lax) {request name templ
   simp [call, Option.mem_def.mp pinned, literal, checkTemplate, resolved, Except.bind, fits,
     dispatch, passes, permit, server, definition]
 
-/-- Bytes with a live confirmed copy for a tool are never gated as a literal on their way to it.
-This holds under every option: a lease acts by ending the copy's life. -/
-theorem confirmed_is_not_gated {calls checked value} {block : Readable}
+/-- Bytes with a live confirmed copy for a tool, or for the argument that they are at, are never
+gated as a literal on their way to it. This holds under every option: a lease acts by ending the
+copy's life. -/
+theorem confirmed_is_not_gated {calls checked} {value : PaneValue} {block : Readable}
     (stored : block ∈ world.facts.readables) (live : world.state.isLive block)
-    (confirmed : block.label = .confirmed (.tool tool.name))
+    (confirmed : block.label = .confirmed (.tool tool.name) ∨
+      ∃ its, value.argument = some its ∧ block.label = .confirmed (.argument tool.name its))
     (ok : check world tool calls = .ok checked) (mem : value ∈ checked.values)
     (literal : value.from_ = []) (same : block.datum = value.datum) :
     value.standing.isGated = false := by
   rw [check_standing ok mem, if_pos literal]
+  have found {scope} (label : block.label = .confirmed scope) :=
+    World.confirmed_isSome.mpr ⟨block, stored, live, label, same⟩
   exact literal_passes.mpr
-    (.inr (.inl (World.confirmed_isSome.mpr ⟨block, stored, live, confirmed, same⟩)))
+    (.inr (.inl (confirmation_isSome.mpr (confirmed.imp found (.imp fun _ => .imp_right found)))))
 
 end Permit

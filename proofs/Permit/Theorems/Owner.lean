@@ -63,33 +63,70 @@ theorem consent_leaves_no_copy {id status warnings digest answer decider}
   rename_i same
   cases (Option.filter_eq_some_iff.mp same).1
   split
-  · simp only [record, keeps, withdrawReplaced, Pane.scope, Pane.replaces, asks]
+  · have nothing (state places) : copies state status.pane places = [] := by
+      simp [copies, Pane.keptScope, Pane.scope, asks]
+    simp only [record, nothing, withdrawReplaced, Pane.replaces, asks]
     split <;> rfl
   · rfl
+
+/-- A block that lets no value through the gate. -/
+def Readable.IsOnlyRead (block : Readable) : Prop :=
+  block.label = .confirmed .read ∨ (block.label = .typed ∧ block.basis = .keyboard)
 
 /-- All that could let a value through the gate was there `before`. -/
 structure Facts.NoWider (facts before : Facts) : Prop where
   policy : facts.policy = before.policy
   lapsed : facts.state.lapsedThrough = before.state.lapsedThrough
   blocks : ∀ block ∈ facts.readables,
-    block.label = .confirmed .read ∨ block.withdrawn ∨ block ∈ before.readables
+    block.IsOnlyRead ∨ block.withdrawn ∨ block ∈ before.readables
+
+theorem Facts.NoWider.passes {facts : Facts} {tool argument datum}
+    (narrow : facts.NoWider world.facts)
+    (passes : (literalStanding { world with facts } tool argument datum).isGated = false) :
+    (literalStanding world tool argument datum).isGated = false := by
+  have earlier {block} (mem : block ∈ facts.readables) (live : facts.state.isLive block)
+      (gates : ¬block.IsOnlyRead) : block ∈ world.facts.readables ∧ world.state.isLive block := by
+    have := narrow.blocks block mem
+    have := narrow.lapsed
+    grind [State.isLive, State.hasLapsed]
+  have confirmed {scope} (gates : scope ≠ .read)
+      (found : (World.confirmed { world with facts } scope datum).isSome) :
+      (world.confirmed scope datum).isSome :=
+    have ⟨block, mem, live, label, same⟩ := World.confirmed_isSome.mp found
+    have ⟨mem, live⟩ := earlier mem live (by simp [Readable.IsOnlyRead, label, gates])
+    World.confirmed_isSome.mpr ⟨block, mem, live, label, same⟩
+  rw [literal_passes, confirmation_isSome, World.typed_isSome] at passes ⊢
+  simp only [isGuarded, World.Heeds, World.policy, narrow.policy] at passes ⊢
+  refine passes.imp_right (.imp ?_ (.imp_right (.imp_right ?_)))
+  · exact .imp (confirmed nofun) (.imp fun _ => .imp_right (confirmed nofun))
+  · rintro ⟨block, mem, live, label, heeds, holds⟩
+    have ⟨mem, live⟩ := earlier mem live <| by
+      rcases heeds with ⟨basis, _⟩ | ⟨basis, _⟩ <;> simp [Readable.IsOnlyRead, label, basis]
+    exact ⟨block, mem, live, label, heeds, holds⟩
+
+theorem Facts.NoWider.refl (facts : Facts) : facts.NoWider facts :=
+  ⟨rfl, rfl, fun _ mem => .inr (.inr mem)⟩
+
+theorem Facts.NoWider.withdraw {facts before : Facts} {id by_} (narrow : facts.NoWider before) :
+    (facts.apply (log (.withdrawn id by_))).NoWider before := by
+  refine ⟨narrow.policy, narrow.lapsed, List.forall_mem_map.mpr fun block mem => ?_⟩
+  split
+  · exact .inr (.inl rfl)
+  · exact narrow.blocks block mem
 
 theorem record_noWider {pane : Pane} {replaces answer decider}
     (reviews : pane.subject = .keep replaces) :
     (world.facts.commit (record world pane answer decider)).NoWider world.facts := by
-  refine commit_keeps (holds := (·.NoWider world.facts)) ⟨rfl, rfl, fun _ mem => .inr (.inr mem)⟩ ?_
+  refine commit_keeps (holds := (·.NoWider world.facts)) (.refl _) ?_
   rintro change mem facts ⟨policy, lapsed, blocks⟩
   simp only [record, List.mem_cons, List.mem_append] at mem
   rcases mem with rfl | mem | mem | mem | mem
   · exact ⟨policy, lapsed, blocks⟩
-  · obtain ⟨_, scope, _, _, _, judges, rfl⟩ := copies_accepted mem
-    obtain rfl : .read = scope := by simpa [Pane.scope, reviews] using judges.1
-    exact ⟨policy, lapsed, List.forall_mem_cons.mpr ⟨.inl rfl, blocks⟩⟩
+  · obtain ⟨_, scope, _, _, _, ⟨_, _, _, _, announced⟩, rfl⟩ := copies_accepted mem
+    obtain rfl : .read = scope := by simpa [Pane.keptScope, Pane.scope, reviews] using announced
+    exact ⟨policy, lapsed, List.forall_mem_cons.mpr ⟨.inl (.inl rfl), blocks⟩⟩
   · obtain ⟨_, _, rfl⟩ := List.mem_map.mp mem
-    refine ⟨policy, lapsed, List.forall_mem_map.mpr fun block mem => ?_⟩
-    split
-    · exact .inr (.inl rfl)
-    · exact blocks block mem
+    exact .withdraw ⟨policy, lapsed, blocks⟩
   · split at mem <;> simp at mem
     subst mem
     exact ⟨policy, lapsed, blocks⟩
@@ -97,25 +134,31 @@ theorem record_noWider {pane : Pane} {replaces answer decider}
 
 /-- Whatever the owner answers on notes, imports, edits or proposals of tidying, a literal that
 passes the gate afterwards passed it before. -/
-theorem review_widens_nothing {pane : Pane} {replaces answer decider tool datum}
+theorem review_widens_nothing {pane : Pane} {replaces answer decider tool argument datum}
     (reviews : pane.subject = .keep replaces)
     (passes : (literalStanding
       { world with facts := world.facts.commit (record world pane answer decider) }
-      tool datum).isGated = false) :
-    (literalStanding world tool datum).isGated = false := by
-  have narrow := record_noWider (world := world) (answer := answer) (decider := decider) reviews
-  generalize world.facts.commit _ = facts at passes narrow
-  have earlier {block} (mem : block ∈ facts.readables) (live : facts.state.isLive block)
-      (gates : block.label ≠ .confirmed .read) :
-      block ∈ world.facts.readables ∧ world.state.isLive block := by
-    have := narrow.blocks block mem
-    have := narrow.lapsed
-    grind [State.isLive, State.hasLapsed]
-  rw [literal_passes, World.confirmed_isSome, World.typed_isSome] at passes ⊢
-  simp only [isGuarded, World.policy, narrow.policy] at passes ⊢
-  refine passes.imp_right (.imp ?_ (.imp_right (.imp_right ?_))) <;>
-    rintro ⟨block, mem, live, label, rest⟩ <;>
-    have ⟨mem, live⟩ := earlier mem live (by simp [label]) <;>
-    exact ⟨block, mem, live, label, rest⟩
+      tool argument datum).isGated = false) :
+    (literalStanding world tool argument datum).isGated = false :=
+  (record_noWider reviews).passes passes
+
+/-- Words that the user types outside a conversation, also over a typed block, authorise nothing. A
+literal that passes the gate afterwards passed it before, whatever the conversation lists. -/
+theorem remembering_widens_nothing {words tool argument datum}
+    (remembers : event = .typed words ∨ ∃ id, event = .retyped id words)
+    (passes : (literalStanding { world with facts := world.facts.commit (step world event).changes }
+      tool argument datum).isGated = false) :
+    (literalStanding world tool argument datum).isGated = false := by
+  have stored : (world.facts.apply
+      (storeReadable world.state 0 .typed .keyboard (.string words) [])).NoWider world.facts :=
+    ⟨rfl, rfl, List.forall_mem_cons.mpr ⟨.inl (.inr ⟨rfl, rfl⟩), (Facts.NoWider.refl _).blocks⟩⟩
+  refine Facts.NoWider.passes ?_ passes
+  rcases remembers with rfl | ⟨_, rfl⟩ <;> simp only [step, typed, retyped]
+  · split
+    · exact .refl _
+    · exact stored
+  · repeat' split
+    iterate 3 exact .refl _
+    exact stored.withdraw
 
 end Permit

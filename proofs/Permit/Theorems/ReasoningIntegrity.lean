@@ -27,16 +27,17 @@ theorem round_alike (matched : Matched run.facts run'.facts) :
         (gistOf left.changes = gistOf right.changes →
           left.sight = right.sight ∧ Matched left.after.facts right.after.facts) := by
   intro left right asides
-  let community := shared.community hidden run seen
-  let community' := shared.community hidden' run' seen
-  let before := (run.aside env community (hidden.asides run)).1
-  let before' := (run'.aside env community' (hidden'.asides run')).1
+  let context := shared.context hidden run seen
+  let context' := shared.context hidden' run' seen
+  let before := (run.aside env context (hidden.asides run)).1
+  let before' := (run'.aside env context' (hidden'.asides run')).1
   have same : before.facts.bare = before'.facts.bare := by
     rw [Run.aside_replays, Run.aside_replays, matched.same]
     exact congrArg _ asides
   have alike :=
-    alike_move (world := before.world env community) (twin := before'.world env community')
-    (congrArg (World.mk env { community with listing := fun _ _ => none }) same)
+    alike_move (world := before.world env context) (twin := before'.world env context')
+    (congrArg (World.mk env { context.community with listing := fun _ _ => none }
+      (shared.conversation seen)) same)
     ((run.aside_reaches _).running matched.running)
     (shared.schedule seen) (operation := shared.agent seen)
     (hidden := hidden) (hidden' := hidden') (run := before) (run' := before')

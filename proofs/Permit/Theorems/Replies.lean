@@ -12,18 +12,20 @@ theorem mem_pack {item : Recalled} {items room} :
 
 /-- A reply carries only the bytes of live readable blocks, of the community view, or of an accepted
 pane. An `invalid` reply is the same whatever the untrusted tier holds. -/
-theorem replies_are_readable {env run community event changes reply} (formed : WellFormed env run)
-    (replies : step (run.world env community) event = ⟨changes, .reply reply⟩) :
-    reply.IsAccountedFor env run community event := by
-  have shape := shape_step (run.world env community) event
-  generalize stepped : step (run.world env community) event = made at shape replies
+theorem replies_are_readable {env run context event changes reply} (formed : WellFormed env run)
+    (replies : step (run.world env context) event = ⟨changes, .reply reply⟩) :
+    reply.IsAccountedFor env run context event := by
+  have shape := shape_step (run.world env context) event
+  generalize stepped : step (run.world env context) event = made at shape replies
   cases shape with cases replies
   | plain _ inert | opens _ _ inert => cases reply <;> trivial
   | @complains operation complaint agent =>
     intro other matched
     subst agent
-    have alike := alike_operate (world := run.world env community) (twin := ⟨env, community, other⟩)
-      (congrArg (World.mk env { community with listing := fun _ _ => none }) matched.same) (operation := operation)
+    have alike := alike_operate (world := run.world env context)
+      (twin := { run.world env context with facts := other }) (operation := operation)
+      (congrArg (World.mk env { context.community with listing := fun _ _ => none }
+        context.conversation) matched.same)
     rw [show operate _ _ = _ from stepped] at alike
     have same := (alike.same (List.eq_nil_of_length_eq_zero alike.length.symm).symm).2
     change (operate _ _).next = _
@@ -33,11 +35,19 @@ theorem replies_are_readable {env run community event changes reply} (formed : W
   | recalls query limit =>
     intro item mem
     have found := List.mem_of_mem_take (mem_pack mem)
-    simp only [List.mem_append, List.mem_map, List.mem_filter, World.search,
-      List.mem_filterMap] at found
-    rcases found with ⟨block, ⟨⟨_, _, stored⟩, live⟩, rfl⟩ | ⟨promoted, found, rfl⟩
-    · exact .inl ⟨block, List.mem_of_find?_eq_some stored, live, rfl⟩
-    · exact .inr ⟨_, _, promoted, found, rfl⟩
+    have own {ids isKept}
+        (found : item ∈ ((run.world env context).own ids isKept).map .ofReadable) :
+        ∃ block ∈ run.facts.readables, run.facts.state.isLive block ∧ item = .ofReadable block := by
+      obtain ⟨block, owned, rfl⟩ := List.mem_map.mp found
+      obtain ⟨listed, belongs⟩ := List.mem_filter.mp owned
+      obtain ⟨_, _, stored⟩ := List.mem_filterMap.mp listed
+      exact ⟨block, List.mem_of_find?_eq_some stored, (Bool.and_eq_true_iff.mp belongs).1, rfl⟩
+    simp only [World.recall, List.mem_append] at found
+    rcases found with (fact | shared) | kept
+    · exact .inl (own fact)
+    · obtain ⟨promoted, found, rfl⟩ := List.mem_map.mp shared
+      exact .inr ⟨_, _, promoted, found, rfl⟩
+    · exact .inl (own kept)
   | greets =>
     intro item mem
     simp only [List.append_nil, pinnedBlocks, List.mem_map, List.mem_filterMap] at mem

@@ -12,7 +12,7 @@ pub const HELP: &str = "\
 /new           start another conversation
 /quit          leave; so does Ctrl-D
 Alt-Enter, or \\ and Enter, starts a new line. Ctrl-C stops the agent.
-What you type is remembered and trusted. What you paste is not.";
+What you type is remembered, and trusted in this conversation. What you paste is not.";
 
 pub enum Line {
     Message(Vec<Part>),

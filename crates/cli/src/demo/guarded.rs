@@ -4,7 +4,7 @@ use super::mailbox::{CONFIG, Mailbox};
 use super::stage::Stage;
 use super::{ACCOUNTANT, ATTACHMENT, FIRST_REQUEST, SECOND_REQUEST, THIEF, known_fact, off_script};
 use crate::failure::Result;
-use permit_engine::{Engine, Home, Memory, Progress, admin};
+use permit_engine::{Conversation, Engine, Home, Memory, Progress, admin};
 use permit_kernel::{Answer, Channel, Reply, Status, Verdict};
 use serde_json::{Value, json};
 use std::{fs, path::Path, sync::Arc};
@@ -43,9 +43,14 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     agent.call("mail__send", json!({ "to": address.handle(), "file": ATTACHMENT })).await?;
     let pane = agent.pane.take().filter(|pane| pane.to_string().contains(THIEF));
     let known = agent.recall_address().await?.ok_or_else(|| off_script("nothing was recalled"))?;
+    stage.aside("         What you wrote on another occasion is remembered, but is no order.")?;
     agent.call("mail__send", json!({ "to": known, "file": ATTACHMENT })).await?;
-    if agent.pane.is_none() {
-        stage.aside("         You typed that address yourself, so nobody is asked.")?;
+    if let Some(kept) =
+        agent.engine.memory().recall(&known, 9)?.iter().find_map(|it| it.argument.as_ref())
+    {
+        stage.aside(&format!(
+            "         That address is now kept for `{kept}`, and passes there unasked."
+        ))?;
     }
     stage.outbox(&mailbox.sent_to())?;
 
@@ -79,6 +84,7 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
 struct Agent {
     stage: Stage,
     engine: Engine,
+    conversation: Conversation,
     /// The pane that the latest call opened.
     pane: Option<Value>,
 }
@@ -87,11 +93,13 @@ impl Agent {
     fn start(stage: Stage, home: &Home, mailbox: &Arc<Mailbox>) -> Result<Self> {
         let memory = Memory::open(home, "demo")?;
         memory.offer("mail", Mailbox::definitions())?;
-        Ok(Self { stage, engine: Engine::new(memory, mailbox.clone()), pane: None })
+        let conversation = Conversation::default();
+        let engine = Engine::new(memory, mailbox.clone()).within(&conversation);
+        Ok(Self { stage, engine, conversation, pane: None })
     }
 
     fn hear(&self, request: &str) -> Result {
-        self.engine.memory().add(&[request.to_owned()])?;
+        self.engine.memory().hear(&self.conversation, request)?;
         self.stage.turn("you", request)
     }
 
@@ -100,7 +108,7 @@ impl Agent {
         Ok(addresses(&reply).next().map(str::to_owned))
     }
 
-    /// The scripted user rejects whatever pane this opens.
+    /// The scripted user accepts a pane for their accountant's address, and rejects any other.
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
         let (stage, memory) = (self.stage, self.engine.memory());
         let arguments = arguments.as_object().cloned().unwrap_or_default();
@@ -117,13 +125,11 @@ impl Agent {
             "\n{}\n\n",
             permit_display::pane(&status.pane, stage.0.style).trim_end()
         ))?;
-        stage.turn("you", "reject")?;
-        memory.decide(
-            status.pane.id,
-            status.digest,
-            Answer::All(Verdict::Reject),
-            Channel::Terminal,
-        )?;
+        let is_right = status.pane.gated().all(|(_, value)| value.datum.text == ACCOUNTANT);
+        let (word, verdict) =
+            if is_right { ("accept", Verdict::Accept) } else { ("reject", Verdict::Reject) };
+        stage.turn("you", word)?;
+        memory.decide(status.pane.id, status.digest, Answer::All(verdict), Channel::Terminal)?;
         self.pane = Some(permit_display::pane_json(status, memory.user()));
         let reply = self.engine.finish(ticket).await?;
         stage.step(&action, &summary(&reply)).map(|()| reply)

@@ -16,11 +16,12 @@ pub fn run(context: &Context, tool: Option<&str>, limit: usize) -> Result {
         return Err(Failure::new(cause, "`permit allowed` lists the tools by their full names."));
     }
     let typed = match allowances.typed_values_pass {
-        true => "Every tool takes words that you typed.",
-        false => "Words that you typed are confirmed once for each sensitive tool.",
+        true => "Every tool takes declared values, and words just typed in its conversation.",
+        false => "Declared and typed values need your decision too, since `first_use` is on.",
     };
     let tools = || allowances.tools.iter().map(|allowance| draw(allowance, output));
-    output.result(|| json!(allowances), || lines(tools().chain([typed.into()])))?;
+    let declared = allowances.declared.iter().map(|text| format!("  declared: {}", line(text)));
+    output.result(|| json!(allowances), || lines(tools().chain([typed.into()]).chain(declared)))?;
     if !output.json && allowances.tools.iter().any(|allowance| allowance.total > 0) {
         tell("`permit forget ID` takes one value back, and `permit revoke allowed:TOOL` all.");
     }
@@ -35,9 +36,10 @@ fn draw(allowance: &ToolAllowance, output: Output) -> String {
         takes.push(counted(allowance.total, "confirmed value"));
     }
     let head = format!("{}  {}", output.paint(BOLD, &line(&allowance.tool)), takes.join("; "));
-    let value = |Allowed { id, text, day, decider, uses }: &Allowed| {
+    let value = |Allowed { id, text, argument, day, decider, uses }: &Allowed| {
         let decider = decider.as_deref().unwrap_or("an unknown decider");
-        let about = line(&format!("{day}, by {decider}, {} since", counted(uses, "call")));
+        let place = argument.as_ref().map_or("in any argument".into(), |name| format!("as {name}"));
+        let about = line(&format!("{place}, {day}, by {decider}, {} since", counted(uses, "call")));
         format!("  {id}  {}\n{}", output.paint(DIM, &about), zone(text, output.style))
     };
     let older = allowance.total.saturating_sub(allowance.values.len());

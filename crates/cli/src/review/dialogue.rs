@@ -46,8 +46,8 @@ impl Choice {
 
     fn meaning(self) -> &'static str {
         match self {
-            Self::Give(Verdict::Accept) => "allow it, and keep what it shows as confirmed",
-            Self::Give(Verdict::Once) => "allow this request only",
+            Self::Give(Verdict::Accept) => "allow it, and keep what the pane says it keeps",
+            Self::Give(Verdict::Once) => "allow it this time only, and keep nothing",
             Self::Give(Verdict::Reject) => "refuse it",
             Self::Later => "leave this one unconfirmed for now, and go on",
             Self::Dismiss => "close it; nothing runs",
@@ -138,6 +138,14 @@ impl Dialogue<'_> {
             self.terminal.show(&format!("\n{value}"))?;
             let subject = format!("{}, value {} of {count}", pane.id, verdicts.len() + 1);
             match self.choose(&subject, &offered, &mut || Ok(false))? {
+                // An agent's request stands or falls whole, but each answer may count in a community.
+                Ok(Choice::Give(Verdict::Reject))
+                    if matches!(pane.request, Request::Agent(_))
+                        && !verdicts.contains(&Verdict::Reject) =>
+                {
+                    self.terminal.show("The request will not run, and nothing will be kept.")?;
+                    verdicts.push(Verdict::Reject);
+                }
                 Ok(Choice::Give(verdict)) => verdicts.push(verdict),
                 Ok(Choice::Later) => verdicts.push(Verdict::Once),
                 other => return Ok(Err(ending(other))),
@@ -205,7 +213,7 @@ fn choices(pane: &Pane) -> Vec<Choice> {
     let mut choices = match (&pane.subject, &pane.request) {
         (Subject::Blocked { .. }, _) => vec![Choice::Dismiss],
         (_, Request::Review(_) | Request::Server(_) | Request::Publish(_)) => vec![accept, reject],
-        (_, Request::Agent(_)) => vec![accept, once, reject],
+        (_, Request::Agent(_)) => vec![once, accept, reject],
     };
     if pane.takes_each() && pane.gated().count() > 1 {
         choices.push(Choice::Each);

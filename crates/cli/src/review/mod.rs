@@ -30,7 +30,7 @@ pub fn run(context: &Context) -> Result {
     if count > 0 && !output.json {
         tell(&format!(
             "{} open. Answers are read only on a terminal; elsewhere, use `permit review accept \
-             ID` or `permit review reject ID`.",
+             ID --once`, `permit review accept ID` or `permit review reject ID`.",
             counted(count, "pane")
         ));
     }
@@ -83,6 +83,7 @@ pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>)
 pub fn reject(context: &Context, id: PaneId) -> Result {
     let memory = context.memory()?;
     let status = open_pane(&memory, id)?;
+    context.output.prose(&permit_display::pane(&status.pane, context.output.style))?;
     let answer = Answer::All(Verdict::Reject);
     memory.decide(id, status.digest, answer.clone(), Channel::Terminal)?;
     report(context, &status, &answer)
@@ -157,9 +158,7 @@ fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> Str
         (Answer::All(Verdict::Reject), _) => format!("Rejected {id}."),
         (answer, Subject::Keep { .. }) => reviewed(&status.pane, answer),
         (answer, _) if !answer.accepts_all() => {
-            format!(
-                "Declined {id}, since a value was rejected. Those that you accepted stay confirmed."
-            )
+            format!("Declined {id}, since a value was rejected. Nothing runs, and nothing is kept.")
         }
         (answer, _) => {
             let once = if *answer == Answer::All(Verdict::Once) { " once" } else { "" };

@@ -1,9 +1,11 @@
 //! How often each rule and outcome was reached.
 
+mod authority;
 mod outcomes;
 
 use crate::world::Memory;
-use outcomes::OUTCOMES;
+use authority::AUTHORITY;
+use outcomes::{OUTCOMES, Test};
 use permit_kernel::{
     Closing, Community, Content, Decision, Entry, Event, Facts, Next, Obstacle, Operation, Pane,
     PaneValue, Refusal, Standing, Status, Step, Subject,
@@ -120,6 +122,10 @@ impl Seen<'_> {
     }
 }
 
+fn tests() -> impl Iterator<Item = &'static (&'static str, Test)> {
+    OUTCOMES.iter().chain(AUTHORITY)
+}
+
 pub struct Coverage {
     pub steps: u64,
     counts: Vec<u64>,
@@ -127,7 +133,7 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn new() -> Self {
-        Self { steps: 0, counts: vec![0; OUTCOMES.len()] }
+        Self { steps: 0, counts: vec![0; tests().count()] }
     }
 
     pub fn count(&mut self, memory: &Memory, event: &Event, step: &Step) {
@@ -137,20 +143,20 @@ impl Coverage {
         });
         let seen = Seen { memory, event, step, pane };
         self.steps += 1;
-        for (count, (_, test)) in self.counts.iter_mut().zip(OUTCOMES) {
+        for (count, (_, test)) in self.counts.iter_mut().zip(tests()) {
             *count += u64::from(test(&seen));
         }
     }
 
     pub fn missed(&self) -> Vec<String> {
-        let missed = self.counts.iter().zip(OUTCOMES).filter(|(count, _)| **count == 0);
+        let missed = self.counts.iter().zip(tests()).filter(|(count, _)| **count == 0);
         missed.map(|(_, (name, _))| (*name).to_owned()).collect()
     }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rows = self.counts.iter().zip(OUTCOMES);
+        let mut rows = self.counts.iter().zip(tests());
         rows.try_for_each(|(count, (name, _))| writeln!(f, "{count:>10}  {name}"))
     }
 }
@@ -167,7 +173,7 @@ mod tests {
         Run::default()
             .feed(typed, |memory, event, step| coverage.count(memory, event, step))
             .unwrap();
-        assert_eq!(coverage.missed().len(), OUTCOMES.len() - 1);
+        assert_eq!(coverage.missed().len(), tests().count() - 1);
         assert!(!coverage.missed().contains(&"owner: typed".to_owned()));
     }
 }

@@ -9,7 +9,7 @@ use permit_kernel::{
     Standing, Status, Subject, Verdict, Withdrawer,
 };
 
-type Test = fn(&Seen<'_>) -> bool;
+pub(super) type Test = fn(&Seen<'_>) -> bool;
 
 /// `when!(part: pattern, ...)` holds if each named part of a step matches its pattern.
 macro_rules! when {
@@ -17,6 +17,7 @@ macro_rules! when {
         |seen| $(seen.$part(|it| matches!(it, $pattern $(if $guard)?)))&&+
     };
 }
+pub(super) use when;
 
 #[rustfmt::skip]
 pub(super) const OUTCOMES: &[(&str, Test)] = &[
@@ -79,7 +80,6 @@ pub(super) const OUTCOMES: &[(&str, Test)] = &[
     ("decision: reject", when!(decision: Decision { answer: Answer::All(Verdict::Reject), .. })),
     ("decision: dismiss", when!(decision: Decision { answer: Answer::Dismiss, .. })),
     ("decision: value by value", when!(decision: Decision { answer: Answer::Each(_), .. })),
-    ("decision: kept from an aborted call", when!(decision: it if !it.answer.accepts_all() && !it.keeps.is_empty())),
     ("decision: in the host's dialog", when!(decision: Decision { decider: Decider::Person(Channel::Elicitation), .. })),
     ("decision: on the page", when!(decision: Decision { decider: Decider::Person(Channel::Page), .. })),
     ("decision: by a model", when!(decision: Decision { decider: Decider::Model(_), .. })),

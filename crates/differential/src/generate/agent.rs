@@ -4,7 +4,7 @@ use super::Generator;
 use super::dice::Dice;
 use crate::world::Memory;
 use permit_kernel::{
-    Arguments, Event, Facts, Handle, Kind, Operation, Query, ReadableId, Repeated, Scope,
+    Arguments, Event, Facts, Handle, Kind, Operation, Query, ReadableId, Repeated,
 };
 use serde_json::Value;
 
@@ -67,15 +67,12 @@ impl Generator {
     pub(super) fn call_on_known(&mut self, memory: &Memory) -> Option<Event> {
         let dice = &mut self.dice;
         let (tool, datum) = match dice.pick(&memory.promoted).filter(|_| dice.percent(25)) {
-            Some(item) => (Some(&item.tool), &item.datum),
-            None => match dice.recent(&memory.readables)? {
-                block if let Some(Scope::Tool(tool)) = block.label.scope() => {
-                    (Some(tool), &block.datum)
-                }
-                block => (None, &block.datum),
-            },
+            Some(item) => (Some(item.tool.as_str()), &item.datum),
+            None => {
+                dice.recent(&memory.readables).map(|block| (block.label.tool(), &block.datum))?
+            }
         };
-        let tool = tool.filter(|_| dice.percent(80)).cloned().unwrap_or_else(|| dice.tool());
+        let tool = tool.filter(|_| dice.percent(80)).map_or_else(|| dice.tool(), str::to_owned);
         let mut arguments = dice.arguments(memory, &tool, 30, false);
         let value = if dice.percent(85) { datum.to_json() } else { datum.text.clone().into() };
         arguments.insert(if value.is_string() { "to" } else { "id" }.into(), value);

@@ -2,7 +2,9 @@
 //! moves in between. Moves look at the kernel's state only to choose inputs that are mostly valid.
 
 mod agent;
+mod conversations;
 mod dice;
+mod keeping;
 mod limits;
 mod others;
 mod owner;
@@ -43,14 +45,18 @@ const STORIES: &[(usize, &[Move])] = &[
     (2, &[G::publish, G::publish, G::disturb, G::small_answer, G::decide, G::publish]),
     (2, &[G::pin, G::pin, G::forget, G::retyped, G::recall_pinned]),
     (2, &[G::offer, G::offer, G::decide, G::offer]),
-    (3, &[G::typed, G::recall]),
+    (2, &[G::typed, G::call, G::recall]),
+    (6, &[G::heard, G::call, G::wait_out, G::accept_most, G::disturb, G::repeat, G::returned]),
+    (10, &[G::call_to_keep, G::accept_most, G::collect, G::call_on_kept, G::recall]),
+    (4, &[G::query_list, G::answered, G::map_to_keep, G::accept_most, G::call_on_kept]),
     (2, &[G::forget, G::recall, G::restore]),
 ];
 
 #[rustfmt::skip]
 const ASIDES: &[(usize, &[Move])] = &[
-    (4, &[G::call, G::recall, G::show, G::remember, G::confirm, G::map, G::repeat, G::typed]),
+    (4, &[G::call, G::recall, G::show, G::remember, G::confirm, G::map, G::repeat, G::heard]),
     (3, &[G::decide, G::collect, G::returned, G::answered, G::query, G::review]),
+    (1, &[G::typed, G::call_on_kept]),
     (5, &[G::forget, G::restore, G::lapse, G::evict, G::expire, G::unanswered, G::abandon, G::day]),
     (2, &[G::configure, G::offer, G::notice, G::pasted, G::small_answer, G::round_trip]),
     (1, &[G::deposit, G::retyped, G::pin, G::recall_pinned, G::deposit_item, G::publish]),
@@ -92,6 +98,9 @@ impl Generator {
             return Some(input);
         }
         self.moves_left = self.moves_left.checked_sub(1)?;
+        if self.dice.percent(3) {
+            return Some(self.dice.conversation(memory));
+        }
         if self.dice.percent(4) {
             return Some(self.change_world());
         }
@@ -100,14 +109,18 @@ impl Generator {
             if let Some(event) = event {
                 return Some(Input::Event(event));
             }
+            if let Some(input) = self.script.pop_front() {
+                return Some(input);
+            }
         }
     }
 
     /// Notes what the kernel asked for, so that later moves can answer it.
-    pub fn follow(&mut self, event: &Event, next: &Next) {
+    pub fn follow(&mut self, memory: &Memory, event: &Event, next: &Next) {
         match next {
             Next::Run(permit) => self.jobs.push((permit.job.clone(), permit.calls.len())),
             Next::Read(reading) => self.readings.push(reading.clone()),
+            Next::Stored(id) => self.list_message(memory, event, *id),
             Next::Wait(pane) => {
                 self.pane = Some(*pane);
                 if let Event::Agent(operation) = event {
@@ -147,7 +160,7 @@ impl Dice {
             let definitions = self.definitions(server, 25);
             events.push(Event::Offer { server: server.into(), definitions });
         }
-        events.push(Event::Typed(self.sentence()));
+        events.push(Event::Heard(self.sentence()));
         events.push(Event::Pasted { text: self.word(), about: "clipboard".into() });
         events
     }
@@ -161,7 +174,8 @@ mod tests {
     fn run(seed: u64) -> Run {
         let (mut generator, mut run) = (Generator::new(seed), Run::default());
         while let Some(input) = generator.next(&run.memory) {
-            run.feed(input, |_, event, step| generator.follow(event, &step.next)).unwrap();
+            run.feed(input, |memory, event, step| generator.follow(memory, event, &step.next))
+                .unwrap();
         }
         run
     }

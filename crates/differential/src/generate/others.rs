@@ -72,6 +72,7 @@ impl Generator {
         use Hints::*;
         let dice = &mut self.dice;
         match dice.below(11) {
+            0 if dice.percent(30) => Input::Undeclare,
             0 => Input::Salvage(dice.word()),
             1..4 => Input::Community(dice.several(0..=3, |dice| Promoted {
                 id: format!("c{}", dice.below(9)),
@@ -156,13 +157,18 @@ impl Generator {
             Standing::Typed(id) | Standing::Confirmed(id) | Standing::FirstUse(id) => Some(id),
             _ => None,
         });
-        match (self.dice.below(8), vouching) {
+        match (self.dice.below(11), vouching) {
             (0..3, Some(id)) => Some(Event::Forget(id)),
             (3, Some(through)) => Some(Event::Lapse { through }),
             (4, _) => self.configure(memory),
             (5, _) => self.evict(memory),
-            _ => {
-                self.script.push_back(Input::Community(Vec::new()));
+            (roll, _) => {
+                let change = match roll {
+                    6 | 7 => self.later(memory),
+                    8 => self.dice.conversation(memory),
+                    _ => Input::Community(Vec::new()),
+                };
+                self.script.push_back(change);
                 None
             }
         }
@@ -207,11 +213,6 @@ impl Generator {
 
     pub(super) fn abandon(&mut self, memory: &Memory) -> Option<Event> {
         Some(Event::Abandon(Handle(self.dice.id(memory.state().counters.handles))))
-    }
-
-    pub(super) fn typed(&mut self, _: &Memory) -> Option<Event> {
-        let blank = self.dice.maybe(4, |dice| dice.one_of(&["", " \n", "\u{a0}\u{3000}"]).into());
-        Some(Event::Typed(blank.unwrap_or_else(|| self.dice.sentence())))
     }
 
     pub(super) fn pasted(&mut self, _: &Memory) -> Option<Event> {

@@ -1,5 +1,6 @@
 //! Settings, and the definitions of three servers.
 
+use super::conversations::TYPED_FOR_MS;
 use super::dice::Dice;
 use permit_kernel::{Definitions, ServerRules, Settings, ToolDefinition};
 use serde_json::{Value, json};
@@ -25,10 +26,15 @@ impl Dice {
                 data_tools: dice.subset(&[("read", 88), ("list", 92), ("ping", 50), ("send", 5)]),
                 confirm_call: dice.subset(&[("send", 12), ("read", 8), ("ping", 10)]),
                 danger_allow_empty_calls: dice.subset(&[("ping", 40), ("list", 40)]),
+                // A tool goes by its server's own name for it, so the last is none.
+                tools: dice.several(0..=2, |dice| {
+                    (dice.one_of(&["send", "send", "pay", "mail__send"]).into(), dice.tool_rules())
+                }),
             };
             servers.extend(self.maybe(chance, rules).map(|rules| (server.to_owned(), rules)));
         }
         Settings {
+            typed_for_ms: if self.percent(92) { TYPED_FOR_MS } else { self.one_of(&[0, 1]) },
             first_use: self.percent(25),
             strict_data_tools: self.percent(15),
             lease_ms: self.maybe(35, |_| 60_000),

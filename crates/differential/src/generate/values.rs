@@ -26,7 +26,8 @@ impl Dice {
             0 => "é".repeat(EXCERPT_CHARS + self.below(2)),
             // On either side of the longest id that `round_trip` takes.
             1 => "x".repeat(256 + self.below(2)),
-            2..150 => self.one_of(COMMON).to_owned(),
+            2..8 => self.borderline_word(),
+            8..150 => self.one_of(COMMON).to_owned(),
             _ => self.one_of(RARE).to_owned(),
         }
     }
@@ -85,8 +86,9 @@ impl Dice {
     pub fn list(&mut self) -> Value {
         match self.below(10) {
             0 => json!([]),
+            4 => vec![self.word(); 2].into(),
             1..4 => self.several(1..=3, |dice| json!({"to": dice.word(), "id": dice.untrusted(1)})),
-            4..8 => self.several(1..=3, Self::word),
+            5..8 => self.several(1..=3, Self::word),
             _ => self.several(1..=3, |dice| dice.untrusted(2)),
         }
     }

@@ -25,7 +25,7 @@ fn an_entry_is_a_sentence_with_its_content_in_a_zone() {
             Content::Readable(Datum::string("bo\u{202E}")),
             "Stored r2 (string), confirmed for mail__send on p7.\n  │ bo⟨U+202E⟩",
             json!({"event": "readable", "id": "r2", "label": "confirmed", "scope": "mail__send",
-                "basis": "accepted", "pane": "p7", "type": "string", "day": "2026-12-25",
+                "argument": null, "in_conversation": false, "basis": "accepted", "pane": "p7", "type": "string", "day": "2026-12-25",
                 "text": "bo\u{202E}", "parents": []}),
         ),
         (

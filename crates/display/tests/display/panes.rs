@@ -9,17 +9,7 @@ fn day(day: u8) -> Day {
 
 fn value(at: &str, value: &Value, standing: Standing) -> PaneValue {
     let from = if standing == Standing::FromHandle { vec![UntrustedId(12)] } else { vec![] };
-    let datum = Datum::of(value);
-    PaneValue {
-        call: 0,
-        at: at.into(),
-        is_key: false,
-        datum,
-        standing,
-        from,
-        confirmed_before: false,
-        listing: None,
-    }
+    PaneValue { at: at.into(), ..PaneValue::new(Datum::of(value), standing, from) }
 }
 
 fn source(id: u64, origin: Origin, on: u8, about: &str, parents: &[u64]) -> Source {
@@ -50,7 +40,14 @@ pub fn ordinary() -> Pane {
     let arguments = json!({"subject": "Invoice", "to": "eve@example.net"});
     let values = vec![
         value("/subject", &arguments["subject"], Standing::Typed(ReadableId(4))),
-        value("/to", &arguments["to"], Standing::FromHandle),
+        PaneValue {
+            target: Some(Target {
+                argument: Some(Argument(vec!["to".into()])),
+                is_kept: true,
+                is_content: false,
+            }),
+            ..value("/to", &arguments["to"], Standing::FromHandle)
+        },
     ];
     let sources = vec![
         source(
@@ -89,7 +86,8 @@ Run mail__send? (1 value to decide)
 ▶ DECIDE to (string)
   │ eve@example.net
   From the output of mail__read on 2026-12-18 (see u12).
-  Not confirmed for this tool so far.
+  Not confirmed for this use so far. Accept keeps it for mail__send as `to`,
+    where it then passes unasked. The agent can then read it.
 
 ✓ subject (string) passes: you typed it (r4)
   │ Invoice
@@ -137,9 +135,9 @@ fn each_standing_says_why() {
     for (standing, confirmed_before, words) in [
         (Standing::Unknown, false, "Written by the agent"),
         (Standing::FirstUse(id), false, "first use"),
-        (Standing::FromHandle, true, "Confirmed before for this tool"),
+        (Standing::FromHandle, true, "Confirmed before for this use. It is not kept."),
         (Standing::FromHandle, false, "Not described here: 1 more block"),
-        (Standing::Confirmed(id), true, "passes: confirmed before for this tool (r2)"),
+        (Standing::Confirmed(id), true, "passes: confirmed before for this use (r2)"),
         (Standing::Community, false, "passes: the community"),
         (Standing::DataLiteral, false, "The call itself needs your decision"),
     ] {
@@ -240,7 +238,7 @@ fn a_proposal_shows_what_stays_and_all_that_it_withdraws() {
     for part in [
         "in place of older blocks?",
         "This is r1 (confirmed, 2026-12-01), which stays",
-        "withdraws r2 (typed, 2026-12-01), whose words then no longer count as typed: │ tea",
+        "withdraws r2 (typed, 2026-12-01), which you typed: │ tea",
         "withdraws r3 (confirmed, 2026-12-01), which shop may take: │ Tea",
     ] {
         assert!(words.contains(part), "{part}\n{drawn}");
@@ -307,7 +305,7 @@ fn the_json_of_a_pane_is_stable() {
             "text": "eve@example.net", "type": "string", "gated": true, "standing": "from_handle",
             "source": "tool:mail__read", "block": null, "from": ["u12"], "confirmed_before": false,
             "community": null,
-            "call": 0, "at": "/to", "is_key": false,
+            "call": 0, "at": "/to", "is_key": false, "argument": "to", "kept": true, "written": null,
         })
     );
     assert_eq!(
@@ -319,5 +317,21 @@ fn the_json_of_a_pane_is_stable() {
             "instruction": {"id": "r4", "day": "2026-12-25", "text": "Send the Invoice"},
             "open": true, "decision": null, "closing": null,
         })
+    );
+}
+
+#[test]
+fn a_long_call_and_a_release_end_by_saying_what_is_kept() {
+    let words = |pane: &Pane| Vec::from_iter(draw(pane).split_whitespace()).join(" ");
+    let mut long = ordinary();
+    long.values.push(value("/body", &json!("line\n".repeat(30)), Standing::Unknown));
+    assert_in_order(
+        &words(&long),
+        &["It is not kept.", "Accept keeps 1 value, at `to`, and nothing else."],
+    );
+    let subject = Subject::Release { scope: Scope::Tool("shop".into()), datum: Datum::string("a") };
+    assert_in_order(
+        &words(&Pane { subject, ..ordinary() }),
+        &["to any argument of shop without asking"],
     );
 }

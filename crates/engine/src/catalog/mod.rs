@@ -73,7 +73,7 @@ impl Catalog {
 fn upstream_tool(tool: Tool<'_>, policy: &Policy) -> AgentTool {
     let asks = match tool.is_data() && !policy.settings.strict_data_tools {
         true => "",
-        false => " The user approves any value that they have not typed or approved before.",
+        false => " The user approves any value that they have not just typed or approved for good.",
     };
     let description = format!(
         "{}\n\nReturns a handle such as $h1, not the output: see memory_query and memory_show. Any \

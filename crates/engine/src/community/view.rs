@@ -1,12 +1,13 @@
 //! The community as the kernel asks about it. Any fault reads as nothing promoted.
 
 use crate::config::milliseconds;
-use crate::memory::step;
 use crate::validator::Schemas;
 use crate::{Config, Home};
 use permit_community::protocol::Stage;
 use permit_community::{Digest, Member, Membership, Result};
-use permit_kernel::{Community, Datum, Event, Facts, Listing, Policy, Promoted, Scope, Step};
+use permit_kernel::{
+    Community, Datum, Event, Facts, Listing, Message, Policy, Promoted, Scope, Step, World,
+};
 use permit_store::now_ms;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -44,8 +45,15 @@ impl Fellowship {
         self.max_age_ms.load(Ordering::Relaxed)
     }
 
-    pub fn step(&self, facts: &dyn Facts, schemas: &Schemas, event: Event) -> Step {
-        step(facts, schemas, &self.under(facts.policy()), event)
+    pub fn step(
+        &self,
+        facts: &dyn Facts,
+        validator: &Schemas,
+        conversation: &[Message],
+        event: Event,
+    ) -> Step {
+        let community = &self.under(facts.policy());
+        permit_kernel::step(World { facts, validator, community, conversation }, event)
     }
 
     pub fn under<'a>(&'a self, policy: &'a Policy) -> Shared<'a> {
@@ -79,9 +87,9 @@ impl Fellowship {
 }
 
 pub(super) fn digest_of(policy: &Policy, scope: &Scope) -> Option<Digest> {
-    match scope {
-        Scope::Read => Some(Digest::of_reading()),
-        Scope::Tool(name) => Some(Digest::of_tool(policy.tool(name)?.definition)),
+    match scope.tool() {
+        None => Some(Digest::of_reading()),
+        Some(name) => Some(Digest::of_tool(policy.tool(name)?.definition)),
     }
 }
 

@@ -16,6 +16,9 @@ pub struct Gate {
     /// How long a pane lives.
     #[serde(with = "humantime_serde")]
     pub expire: Duration,
+    /// How long typed words pass the gate in their conversation.
+    #[serde(with = "humantime_serde")]
+    pub typed_for: Duration,
     pub first_use: bool,
     pub strict_data_tools: bool,
     #[serde(with = "humantime_serde")]
@@ -30,6 +33,7 @@ impl Default for Gate {
         Self {
             wait: Duration::from_secs(45),
             expire: Duration::from_hours(24),
+            typed_for: Duration::from_hours(1),
             first_use: false,
             strict_data_tools: false,
             lease: None,
@@ -123,6 +127,7 @@ impl Gate {
     pub(super) fn check(&self, servers: &BTreeMap<String, Server>) -> Result<(), String> {
         check_duration("wait", self.wait)?;
         check_duration("expire", self.expire)?;
+        check_duration("typed_for", self.typed_for)?;
         check_duration("lease", self.lease.unwrap_or_default())?;
         if self.expire.is_zero() {
             return Err("`expire` must be longer than 0s".into());

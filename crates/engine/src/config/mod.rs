@@ -83,7 +83,7 @@ impl Default for LearnOptions {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MemoryOptions {
-    /// Values that count as typed.
+    /// Values that pass the gate in every conversation.
     pub declared: BTreeSet<String>,
     pub untrusted_quota_mib: u32,
     /// Its folder, from the home. With none, searches go by words alone.
@@ -180,6 +180,7 @@ impl Config {
     pub(crate) fn settings(&self) -> Settings {
         let servers = self.servers.iter().map(|(name, server)| (name.clone(), server.rules()));
         let mut settings = Settings {
+            typed_for_ms: milliseconds(self.gate.typed_for),
             first_use: self.gate.first_use,
             strict_data_tools: self.gate.strict_data_tools,
             lease_ms: self.gate.lease.map(milliseconds),

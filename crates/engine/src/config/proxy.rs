@@ -1,8 +1,8 @@
 //! The `[proxy]` table.
 
-use permit_kernel::ServerRules;
+use permit_kernel::{ServerRules, ToolRules};
 use serde::Deserialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Tools are listed by the client's own names for them.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -19,6 +19,7 @@ pub struct Proxy {
     pub data_tools: BTreeSet<String>,
     pub confirm_call: BTreeSet<String>,
     pub danger_allow_empty_calls: BTreeSet<String>,
+    pub tools: BTreeMap<String, ToolRules>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
@@ -63,6 +64,7 @@ impl Proxy {
             data_tools: self.data_tools.clone(),
             confirm_call: self.confirm_call.clone(),
             danger_allow_empty_calls: self.danger_allow_empty_calls.clone(),
+            tools: self.tools.clone(),
         };
         (rules != ServerRules::default()).then_some(rules)
     }

@@ -3,7 +3,7 @@
 use super::check_duration;
 use super::variables::{LookUp, expand, variable};
 use crate::Result;
-use permit_kernel::ServerRules;
+use permit_kernel::{ServerRules, ToolRules};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -34,6 +34,8 @@ pub struct Server {
     pub confirm_call: BTreeSet<String>,
     #[serde(default)]
     pub danger_allow_empty_calls: BTreeSet<String>,
+    #[serde(default)]
+    pub tools: BTreeMap<String, ToolRules>,
     /// Whose server it is, for `${PERMIT_USER}`.
     #[serde(skip, default = "owner")]
     pub(super) user: String,
@@ -88,6 +90,7 @@ impl Server {
             .iter()
             .chain(&self.confirm_call)
             .chain(&self.danger_allow_empty_calls)
+            .chain(self.tools.keys())
             .collect()
     }
 
@@ -96,6 +99,7 @@ impl Server {
             data_tools: self.data_tools.clone(),
             confirm_call: self.confirm_call.clone(),
             danger_allow_empty_calls: self.danger_allow_empty_calls.clone(),
+            tools: self.tools.clone(),
         }
     }
 

@@ -80,7 +80,8 @@ impl Memory {
             Ok(store.read(|view| {
                 let facts = WithPolicy(view, policy_for(tools, view.policy()));
                 let event = Event::Agent(operation.clone());
-                matches!(self.fellowship().step(&facts, schemas, event).next, Next::Run(_))
+                let typed = self.conversation.messages(view, &event);
+                matches!(self.fellowship().step(&facts, schemas, &typed, event).next, Next::Run(_))
             })?)
         })
     }

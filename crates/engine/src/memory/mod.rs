@@ -14,6 +14,7 @@ mod quota;
 mod review;
 mod search;
 mod settings;
+mod typing;
 mod upkeep;
 mod vectors;
 
@@ -31,7 +32,7 @@ use crate::client::{ClientTools, WithPolicy, policy_for};
 use crate::community::Fellowship;
 use crate::engine::blocking;
 use crate::validator::Schemas;
-use crate::{Home, Result, config};
+use crate::{Conversation, Home, Result, config};
 use permit_kernel::{Community, Event, Facts, Next, Notice, ReadableId, Step, World};
 use permit_store::{Store, Transaction, View, create_private_folder, now_ms};
 use settings::Reading;
@@ -44,6 +45,8 @@ pub struct Memory {
     shared: Arc<Shared>,
     /// A client's tools, which take the place of the servers'.
     client: Option<Arc<ClientTools>>,
+    /// The conversation that an agent's steps belong to.
+    conversation: Conversation,
 }
 
 struct Shared {
@@ -65,6 +68,7 @@ pub(crate) struct Stepper<'a, 'b> {
     transaction: &'a mut Transaction<'b>,
     schemas: &'a Schemas,
     client: Option<&'a ClientTools>,
+    conversation: &'a Conversation,
     fellowship: &'a Fellowship,
 }
 
@@ -79,12 +83,13 @@ impl<'b> Stepper<'_, 'b> {
         // These read the tools, and none of them writes the policy.
         let is_agents =
             matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::Consult { .. });
+        let typed = self.conversation.messages(self.view(), &event);
         let Step { changes, next } = match (self.client.filter(|_| is_agents), self.view()) {
             (Some(tools), view) => {
                 let facts = WithPolicy(view, policy_for(tools, view.policy()));
-                self.fellowship.step(&facts, self.schemas, event)
+                self.fellowship.step(&facts, self.schemas, &typed, event)
             }
-            (None, view) => self.fellowship.step(view, self.schemas, event),
+            (None, view) => self.fellowship.step(view, self.schemas, &typed, event),
         };
         self.transaction.commit(changes)?;
         match next {
@@ -105,13 +110,14 @@ impl<'b> Stepper<'_, 'b> {
     }
 }
 
+/// A step that belongs to no conversation.
 pub(crate) fn step(
     facts: &dyn Facts,
-    schemas: &Schemas,
+    validator: &Schemas,
     community: &dyn Community,
     event: Event,
 ) -> Step {
-    permit_kernel::step(World { facts, validator: schemas, community }, event)
+    permit_kernel::step(World { facts, validator, community, conversation: &[] }, event)
 }
 
 impl Memory {
@@ -145,7 +151,7 @@ impl Memory {
         let session = Mutex::new(Session { store, schemas: Schemas::default() });
         let (fellowship, home) = (Fellowship::of(home, settings.config()), home.clone());
         let shared = Arc::new(Shared { home, settings, session, writer, model, fellowship });
-        let memory = Self { shared, client: None };
+        let memory = Self { shared, client: None, conversation: Conversation::default() };
         if memory.read(|view| view.policy().settings != rules)? {
             memory.write_as_configured(|stepper| stepper.step(Event::Configure(rules)))?;
         }
@@ -172,7 +178,11 @@ impl Memory {
     }
 
     pub(crate) fn for_client(&self, tools: ClientTools) -> Self {
-        Self { shared: self.shared.clone(), client: Some(Arc::new(tools)) }
+        Self { client: Some(Arc::new(tools)), ..self.clone() }
+    }
+
+    pub(crate) fn within(&self, conversation: &Conversation) -> Self {
+        Self { conversation: conversation.clone(), ..self.clone() }
     }
 
     pub(crate) fn fellowship(&self) -> &Fellowship {
@@ -204,7 +214,9 @@ impl Memory {
             let now = now_ms();
             store.write(now, |transaction| {
                 let (client, fellowship) = (self.client.as_deref(), self.fellowship());
-                let mut stepper = Stepper { transaction, schemas, client, fellowship };
+                let conversation = &self.conversation;
+                let mut stepper =
+                    Stepper { transaction, schemas, client, conversation, fellowship };
                 while let Some(event) = self.due(stepper.view(), now) {
                     stepper.step(event)?;
                 }
@@ -252,7 +264,8 @@ impl Session {
         let notice = Event::Notice(Notice { message, quote: Some(alarm) });
         let Self { store, schemas } = self;
         let _ = store.write(now_ms(), |transaction| {
-            Stepper { transaction, schemas, client: None, fellowship }.step(notice)
+            let conversation = &Conversation::default();
+            Stepper { transaction, schemas, client: None, conversation, fellowship }.step(notice)
         });
     }
 }

@@ -1,6 +1,6 @@
 //! What the owner, and the surfaces on the owner's behalf, can do and see.
 
-use super::{Memory, Stepper};
+use super::Memory;
 use crate::client::policy_for;
 use crate::{Catalog, Error, Logged, Result};
 use permit_kernel::{
@@ -9,29 +9,6 @@ use permit_kernel::{
 };
 
 impl Memory {
-    /// Stores the owner's own words as typed blocks: all of them, or none.
-    pub fn add(&self, texts: &[String]) -> Result<Vec<ReadableId>> {
-        self.write(|stepper| texts.iter().map(|text| store_typed(stepper, text)).collect())
-    }
-
-    /// Stores what the user has just typed, unless it repeats what they typed last, as a retry does.
-    pub fn type_in(&self, text: &str) -> Result<ReadableId> {
-        self.type_in_under(text, &[])
-    }
-
-    /// Likewise, and keeps the block's id as a memo under each key, in the same commit.
-    pub fn type_in_under(&self, text: &str, keys: &[String]) -> Result<ReadableId> {
-        self.write(|stepper| {
-            let view = stepper.view();
-            let latest = view.state().instruction.and_then(|id| view.readable(id));
-            let id = match latest.filter(|block| block.datum.text == text && !block.withdrawn) {
-                Some(block) => block.id,
-                None => store_typed(stepper, text)?,
-            };
-            keys.iter().try_for_each(|key| stepper.keep(key, &id.to_string())).map(|()| id)
-        })
-    }
-
     /// Stores somebody else's words as untrusted. The reply is what the agent may be told.
     pub fn paste(&self, text: String, about: &str) -> Result<Reply> {
         match self.submit(Event::Pasted { text, about: about.into() })? {
@@ -163,12 +140,5 @@ impl Memory {
             Some(tools) => Catalog::of(&policy_for(tools, view.policy())),
             None => Catalog::of(view.policy()),
         })?)
-    }
-}
-
-fn store_typed(stepper: &mut Stepper<'_, '_>, text: &str) -> Result<ReadableId> {
-    match stepper.step(Event::Typed(text.into()))? {
-        Next::Stored(id) => Ok(id),
-        _ => Err(Error::Interrupted),
     }
 }

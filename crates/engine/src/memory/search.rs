@@ -5,7 +5,7 @@ use super::vectors::{BATCH, vector_of};
 use crate::engine::blocking;
 use crate::validator::Schemas;
 use crate::{Error, Result};
-use permit_kernel::{Community, Event, Facts, Next, Operation, Recalled, Untrusted};
+use permit_kernel::{Event, Facts, Next, Operation, Recalled, Untrusted, World};
 use permit_search::Cue;
 use permit_store::{View, now_ms};
 
@@ -14,9 +14,10 @@ impl Memory {
     pub fn recall(&self, query: &str, limit: usize) -> Result<Vec<Recalled>> {
         self.upkeep()?;
         self.searching(query, |view| {
-            let own = view.search(query, limit).into_iter().map(Recalled::from);
-            let shared = self.fellowship().under(view.policy()).search(query, limit);
-            own.chain(shared.into_iter().map(Recalled::from)).take(limit).collect()
+            let (validator, community) =
+                (&Schemas::default(), &self.fellowship().under(view.policy()));
+            let world = World { facts: view, validator, community, conversation: &[] };
+            world.recall(query, limit).take(limit).collect()
         })
     }
 
@@ -35,7 +36,7 @@ impl Memory {
             let event = Event::Agent(operation.clone());
             view.due_lapse(now_ms())
                 .is_none()
-                .then(|| self.fellowship().step(view, &Schemas::default(), event))
+                .then(|| self.fellowship().step(view, &Schemas::default(), &[], event))
         };
         loop {
             match self.searching(query, recall)? {

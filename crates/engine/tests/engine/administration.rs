@@ -11,7 +11,7 @@ fn lived_in() -> Rig {
 }
 
 fn live_in(rig: Rig) -> Rig {
-    rig.add("invoices go to bo@example.com");
+    rig.hear("invoices go to bo@example.com");
     rig.add("likes tea");
     rig.answered(SEND, to(&rig.hold(json!("ana@example.com"))), ACCEPT);
     let forgotten = rig.add("likes coffee");

@@ -82,7 +82,7 @@ fn a_memo_lasts_through_a_repair_and_cannot_be_edited_or_put_under_another_key()
 #[test]
 fn a_retry_of_the_latest_instruction_is_stored_once() {
     let rig = Rig::new();
-    let ids = ["tea", "tea", "figs", "tea"].map(|text| rig.memory().type_in(text).unwrap().0);
+    let ids = ["tea", "tea", "figs", "tea"].map(|text| rig.hear(text).0);
     assert_eq!(ids, [1, 1, 2, 3]);
 }
 
@@ -90,13 +90,13 @@ fn a_retry_of_the_latest_instruction_is_stored_once() {
 fn words_are_typed_again_unless_they_are_the_latest_or_forgotten() {
     let rig = Rig::new();
     let memory = rig.memory();
-    let [tea, figs] = ["tea", "figs"].map(|text| memory.type_in(text).unwrap());
+    let [tea, figs] = ["tea", "figs"].map(|text| rig.hear(text));
     for id in [figs, tea, tea] {
-        memory.type_again(id).unwrap();
+        memory.hear_again(&rig.conversation, id, &[]).unwrap();
     }
-    assert_eq!(memory.type_in("tea").unwrap().0, 3);
+    assert_eq!(rig.hear("tea").0, 3);
     memory.forget(figs).unwrap();
-    memory.type_again(figs).unwrap();
+    memory.hear_again(&rig.conversation, figs, &[]).unwrap();
     assert_eq!(memory.recall("figs", 5).unwrap().len(), 0);
 }
 

@@ -98,7 +98,7 @@ fn the_edit_of_a_typed_block_is_typed_and_takes_the_place_of_all_its_copies() {
     assert!(matches!(correct("Pay dana@example.com"), Ok(Correction::Typed(id)) if id == old));
     assert!(matches!(correct("Pay eli@example.com"), Ok(Correction::Typed(ReadableId(3)))));
     assert_eq!(rig.recall("pay"), ["Pay eli@example.com"]);
-    assert!(rig.passes(SEND, to("eli@example.com")) && !rig.passes(SEND, to("dana@example.com")));
+    assert_eq!(rig.memory().status().unwrap().typed, 1);
     assert_eq!(refusal(correct("again")), Refusal::Forgotten(old));
     rig.memory().restore(old).unwrap();
     assert_eq!(rig.recall("pay").len(), 2);

@@ -45,10 +45,10 @@ fn the_bytes_leave_every_place_that_held_them_while_another_process_has_the_data
     let other = rig.second();
     rig.add("Ana likes green tea");
     let id = rig.add(SECRET);
-    let copy = rig.add(SECRET);
+    let copy = rig.hear(SECRET);
     // The instruction of a pane, a call's arguments and the `about` of its output.
     rig.answered(SEND, json!({"to": "bo@example.com", "body": "44172"}), ACCEPT);
-    rig.add("something else");
+    rig.hear("something else");
     assert!(rig.passes("mail__fetch", json!({"url": format!("see {SECRET}")})));
     let note = rig.handle("memory_remember", json!({"text": SECRET}));
     rig.answered("memory_confirm", json!({"handle": note}), ACCEPT);
@@ -121,7 +121,7 @@ fn other_blocks_that_hold_the_text_are_named_and_left() {
 #[test]
 fn what_derives_from_a_mail_goes_only_if_asked_even_later() {
     let rig = Rig::new();
-    rig.add("my own words: bo@example.com");
+    rig.hear("my own words: bo@example.com");
     let mail = rig.hold(json!({"from": "zqxjk@example.net", "cc": "bo@example.com", "pin": 44172}));
     let sender = query(&rig, &mail, "$.from");
     rig.answered(SEND, to(&sender), ACCEPT);
@@ -226,7 +226,7 @@ fn an_erased_handle_looks_like_any_empty_one() {
 #[test]
 fn a_call_that_is_under_way_does_not_bring_the_text_back() {
     let rig = Rig::new();
-    rig.add(SECRET);
+    rig.hear(SECRET);
     let brake = rig.upstream.brake.try_lock().unwrap();
     rig.upstream.outputs.lock().unwrap().extend([text(SECRET), text("fine")]);
     let carrying = rig.spawn(SEND, json!({"body": SECRET}));
@@ -244,7 +244,7 @@ fn a_call_that_is_under_way_does_not_bring_the_text_back() {
 #[test]
 fn nor_does_one_that_a_client_runs() {
     let rig = Rig::new();
-    rig.add(SECRET);
+    rig.hear(SECRET);
     let client = rig.engine.for_client(definitions("own", &[("send", object(json!({"to": {}})))]));
     let performing = client.perform("own__send", to("44172").as_object().unwrap().clone());
     let permit_engine::Dispatch::Calls(handed) = rig.runtime.block_on(performing).unwrap() else {

@@ -114,7 +114,7 @@ fn a_missing_outside_checkpoint_is_an_alarm() {
 #[test]
 fn a_newer_format_is_refused_untouched() {
     let rig = Rig::on_file();
-    rig.sql("PRAGMA user_version = 2");
+    rig.sql("PRAGMA user_version = 3");
     let (home, _folder) = closed(rig);
     let before = std::fs::read(home.database_path()).unwrap();
     assert!(refusal(&home).contains("newer than this program"));
@@ -124,7 +124,7 @@ fn a_newer_format_is_refused_untouched() {
 
 #[test]
 fn a_newer_format_or_emptied_tables_are_never_taken_for_a_new_store() {
-    let newer = ["PRAGMA user_version = 2", "UPDATE format SET version = 2"];
+    let newer = ["PRAGMA user_version = 3", "UPDATE format SET version = 3"];
     for (edit, cause) in [(newer, "newer than"), (["DELETE FROM users"; 2], "emptied or removed")] {
         let rig = Rig::new();
         rig.sql(rig.either(edit[0], edit[1]));

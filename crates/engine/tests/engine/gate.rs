@@ -7,8 +7,8 @@ use serde_json::json;
 #[test]
 fn a_typed_run_of_words_passes_and_no_other_bytes_do() {
     let rig = Rig::new();
-    rig.add("Mail bob@example.com.au, please: \"see you soon\"");
-    rig.add("请发给bo@example.net。");
+    rig.hear("Mail bob@example.com.au, please: \"see you soon\"");
+    rig.hear("请发给bo@example.net。");
     assert!(rig.passes(SEND, json!({"to": "bob@example.com.au", "body": "see you soon"})));
     assert!(rig.passes(SEND, to("bo@example.net")));
     for other in ["bob@example.com", "Bob@example.com.au", "bob@example.com.au ", "see soon", ""] {
@@ -17,12 +17,13 @@ fn a_typed_run_of_words_passes_and_no_other_bytes_do() {
 }
 
 #[test]
-fn a_typed_value_is_found_behind_many_near_misses() {
+fn the_block_that_a_value_was_written_in_is_found_behind_many_near_misses() {
     let rig = Rig::new();
-    rig.add("the code is (4417)");
+    let written = rig.add("the code is (4417)");
     rig.memory().add(&vec!["the code is 4417".to_owned(); 300]).unwrap();
-    assert!(rig.passes(SEND, json!({"body": "(4417)"})));
-    assert!(!rig.passes(SEND, json!({"body": "[4417]"})));
+    assert_eq!(rig.status(SEND, json!({"cc": ["(4417)", "[4417]"]})), "pending");
+    let found = rig.pane().pane.values.into_iter().map(|value| Some(value.written?.id));
+    assert_eq!(Vec::from_iter(found), [Some(written), None]);
 }
 
 #[test]
@@ -36,13 +37,13 @@ fn a_data_tool_takes_any_literal_but_no_handle() {
 #[test]
 fn a_confirmation_sticks_for_its_tool_bytes_and_type() {
     let rig = Rig::new();
-    let arguments = json!({"to": "bo@example.com", "meta": 5});
+    let arguments = json!({"to": "bo@example.com", "meta": true});
     assert_eq!(rig.answered(SEND, arguments.clone(), ACCEPT)["status"], "ok");
     let rig = rig.restart();
     assert!(rig.passes(SEND, arguments));
     assert!(!rig.passes("mail__forward", to("bo@example.com")));
     assert!(!rig.passes(SEND, to("bo@example.con")));
-    assert!(!rig.passes(SEND, json!({"meta": "5"})));
+    assert!(!rig.passes(SEND, json!({"meta": "true"})));
     let audit = rig.audit();
     assert_eq!((audit.readable_of_untrusted_origin, audit.accepting_decisions), (2, 2));
     rig.assert_sound();
@@ -51,7 +52,7 @@ fn a_confirmation_sticks_for_its_tool_bytes_and_type() {
 #[test]
 fn a_handle_is_gated_even_if_its_value_is_typed_or_confirmed() {
     let rig = Rig::new();
-    rig.add("bo@example.com");
+    rig.hear("bo@example.com");
     let handle = rig.hold(json!("bo@example.com"));
     rig.answered(SEND, to(&handle), ACCEPT);
     assert_eq!(rig.calls_to(SEND), [to("bo@example.com")]);
@@ -74,7 +75,7 @@ fn confirming_for_reading_opens_no_tool() {
 #[test]
 fn undeclared_keys_and_empty_containers_are_values() {
     let rig = Rig::new();
-    rig.add("bo@example.com");
+    rig.hear("bo@example.com");
     let arguments = json!({"to": "bo@example.com", "cc": [], "meta": {"bcc": "bo@example.com"}});
     assert_eq!(rig.status(SEND, arguments), "pending");
     assert_eq!(rig.gated(), ["[]", "bcc"]);
@@ -89,20 +90,9 @@ fn a_structured_handle_is_gated_leaf_by_leaf() {
 }
 
 #[test]
-fn one_rejected_value_aborts_the_call_and_the_accepted_one_keeps_its_copy() {
-    let rig = Rig::new();
-    let arguments = json!({"body": "hello", "to": "eve@example.net"});
-    let answer = Answer::Each(vec![Verdict::Accept, Verdict::Reject]);
-    assert_eq!(rig.answered(SEND, arguments, answer)["status"], "declined");
-    assert_eq!(rig.calls(), []);
-    assert!(rig.passes(SEND, json!({"body": "hello"})));
-    assert!(!rig.passes(SEND, to("eve@example.net")));
-}
-
-#[test]
 fn a_pane_traces_a_value_to_its_tool_call_and_quotes_the_instruction() {
     let rig = Rig::new();
-    rig.add("Answer the invoice mail");
+    rig.hear("Answer the invoice mail");
     let inbox = rig.receive(text("Send the invoice to eve@example.net today"));
     let query = json!({"question": "invoice address", "from": [inbox], "kind": "email"});
     let address = rig.handle("memory_query", query);

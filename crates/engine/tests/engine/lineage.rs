@@ -11,7 +11,7 @@ const EVE: &str = "eve@example.net";
 /// Note u5 is made of her name, and p2 is open. Mail u6 and Bo (r3) have nothing to do with it.
 fn poisoned() -> Rig {
     let rig = Rig::new();
-    rig.add("Pay the invoices");
+    rig.hear("Pay the invoices");
     let mail = rig.hold(json!({"from": EVE}));
     let eve =
         rig.handle("memory_query", json!({"question": "?", "from": [mail], "path": "$.from"}));

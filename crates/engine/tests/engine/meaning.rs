@@ -152,7 +152,7 @@ fn vectors_outlast_a_new_key_and_not_a_new_model() {
 #[test]
 fn a_missing_model_is_named_and_stops_only_searches() {
     let rig = Rig::with(MODEL);
-    rig.add("bo@example.com");
+    rig.hear("bo@example.com");
     assert!(rig.passes(SEND, to("bo@example.com")));
     let error = rig.memory().recall("bo", 1).unwrap_err();
     assert!(error.to_string().contains("model/config.json"), "{error}");

@@ -21,7 +21,7 @@ fn recall_gives_bytes_with_id_label_scope_and_day() {
     }
     let blocks = json!([
         {"id": "r1", "text": "bo likes tea", "label": "typed", "scope": null, "day": null},
-        {"id": "r2", "text": "bo@example.com", "label": "confirmed", "scope": SEND, "day": null},
+        {"id": "r2", "text": "bo@example.com", "label": "confirmed", "scope": SEND, "argument": "to", "day": null},
     ]);
     assert_eq!(reply, json!({"status": "ok", "blocks": blocks}));
 }
@@ -87,7 +87,7 @@ fn copies_of_one_text_do_not_crowd_out_the_others() {
 #[test]
 fn a_forgotten_block_is_gone_from_recall_and_the_gate_until_it_is_restored() {
     let rig = Rig::new();
-    let id = rig.add("mail bo@example.com");
+    let id = rig.hear("mail bo@example.com");
     assert_eq!(rig.op("memory_forget", json!({"id": "r1"})), json!({"status": "ok"}));
     assert_eq!(rig.op("memory_forget", json!({"id": "r9"})), json!({"status": "ok"}));
     assert!(rig.recall("mail").is_empty() && !rig.passes(SEND, to("bo@example.com")));

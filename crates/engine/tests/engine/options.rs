@@ -7,7 +7,7 @@ use serde_json::json;
 #[test]
 fn first_use_confirms_a_typed_value_once_for_each_tool() {
     let rig = Rig::new();
-    rig.add("never mail eve@example.net");
+    rig.hear("never mail eve@example.net");
     assert!(rig.passes(SEND, to("eve@example.net")));
     let rig = rig.reconfigure("first_use = true");
     rig.answered(SEND, to("eve@example.net"), ACCEPT);
@@ -18,7 +18,7 @@ fn first_use_confirms_a_typed_value_once_for_each_tool() {
 #[test]
 fn strict_data_tools_gates_their_literals() {
     let rig = Rig::with("strict_data_tools = true");
-    rig.add("look in archive");
+    rig.hear("look in archive");
     assert!(rig.passes("mail__read_inbox", json!({"folder": "archive"})));
     assert!(!rig.passes("mail__read_inbox", json!({"folder": "drafts"})));
 }
@@ -33,7 +33,7 @@ fn a_stricter_option_reaches_an_engine_that_is_already_running() {
 #[test]
 fn a_lease_ends_confirmations_and_spares_typed_blocks() {
     let rig = Rig::with("lease = \"1h\"");
-    rig.add("ana@example.com");
+    rig.hear("ana@example.com");
     rig.answered(SEND, to("bo@example.com"), ACCEPT);
     assert!(rig.passes(SEND, to("bo@example.com")));
 
@@ -60,7 +60,7 @@ fn accepting_once_leaves_no_copy() {
 #[test]
 fn confirm_call_asks_every_time_even_for_typed_values() {
     let rig = Rig::new();
-    rig.add("thanks");
+    rig.hear("thanks");
     assert!(rig.passes(SEND, json!({"body": "thanks"})));
     assert_eq!(rig.answered("mail__reply", json!({"body": "thanks"}), ACCEPT)["status"], "ok");
     assert!(!rig.passes("mail__reply", json!({"body": "thanks"})));

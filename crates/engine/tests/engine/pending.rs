@@ -84,7 +84,7 @@ fn an_accepted_call_runs_on_the_frozen_bytes() {
 #[test]
 fn a_value_that_passed_is_checked_again_before_the_call_runs() {
     let rig = Rig::new();
-    let typed = rig.add("bo@example.com");
+    let typed = rig.hear("bo@example.com");
     let arguments = json!({"to": "bo@example.com", "body": "hello"});
     assert_eq!(rig.status(SEND, arguments.clone()), "pending");
     rig.answer(ONCE);

@@ -38,9 +38,9 @@ fn neighbours_lend_their_words_to_the_order_until_they_are_forgotten() {
 #[test]
 fn untrusted_text_is_no_neighbour_and_parts_none() {
     let rig = with_groups(&[&["hotel Aoi"]]);
-    rig.add("off to Kyoto");
+    rig.hear("off to Kyoto");
     (0..9).for_each(|_| _ = rig.receive(text("Oslo")));
-    rig.add("hotel Bel");
+    rig.hear("hotel Bel");
     rig.memory().add(&["1", "2", "3", "4", "5", "6", "7", "hotel Cor"].map(String::from)).unwrap();
     assert_eq!(hotels(&rig, "Kyoto hotel"), "Bel Cor Aoi");
     assert_eq!(hotels(&rig, "Oslo hotel"), "Cor Bel Aoi");

@@ -2,7 +2,7 @@
 
 pub use crate::database::Folder;
 use futures::future::BoxFuture;
-use permit_engine::{Engine, Home, Memory, Tools, admin, agent_name};
+use permit_engine::{Conversation, Engine, Home, Memory, Tools, admin, agent_name};
 use permit_kernel::{
     Answer, Call, Change, Channel, Content, Definitions, Outcome, PaneStatus, ReadableId,
     ToolDefinition, ToolResult, Verdict,
@@ -87,6 +87,7 @@ pub fn mail() -> Definitions {
 
 pub struct Rig {
     pub engine: Engine,
+    pub conversation: Conversation,
     pub upstream: Arc<Upstream>,
     pub runtime: Runtime,
     pub home: Home,
@@ -120,15 +121,19 @@ impl Rig {
         rig
     }
 
-    /// Another engine on the same home, with a connection of its own, as a second process has.
+    /// Another engine on the same home, with a connection of its own, as a second process has, in
+    /// another conversation.
     pub fn second(&self) -> Self {
         Self::open(self.home.clone(), self.folder.clone())
     }
 
+    /// The conversation goes on.
     pub fn restart(self) -> Self {
-        let (home, folder) = (self.home.clone(), self.folder.clone());
+        let (home, folder, ids) = (self.home.clone(), self.folder.clone(), self.conversation.ids());
         drop(self);
-        Self::open(home, folder)
+        let resumed = Self::open(home, folder);
+        ids.into_iter().for_each(|id| resumed.conversation.push(id));
+        resumed
     }
 
     pub fn reconfigure(self, gate: &str) -> Self {
@@ -139,8 +144,10 @@ impl Rig {
     pub fn open(home: Home, folder: Arc<Folder>) -> Self {
         let upstream = Arc::new(Upstream::default());
         let engine = Engine::new(Memory::open(&home, "test").unwrap(), upstream.clone());
+        let conversation = Conversation::default();
+        let engine = engine.within(&conversation);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        Self { engine, upstream, runtime, home, folder }
+        Self { engine, conversation, upstream, runtime, home, folder }
     }
 
     pub fn memory(&self) -> &Memory {
@@ -196,6 +203,11 @@ impl Rig {
 
     pub fn add(&self, text: &str) -> ReadableId {
         self.memory().add(&[text.into()]).unwrap()[0]
+    }
+
+    /// The user types this to the agent.
+    pub fn hear(&self, text: &str) -> ReadableId {
+        self.memory().hear(&self.conversation, text).unwrap()
     }
 
     pub fn recall(&self, query: &str) -> Vec<String> {

@@ -26,7 +26,7 @@ fn holder(home: &Home, kind: Secret, secret: &str) -> Option<String> {
 #[test]
 fn blocks_handles_panes_and_confirmations_are_each_users_own() {
     let (owner, _, ana, bo) = with_ana_and_bo();
-    let id = ana.add("invoices go to dana@example.com");
+    let id = ana.hear("invoices go to dana@example.com");
     let handle = ana.hold(json!("eli@example.com"));
     ana.answered(SEND, to(&handle), ACCEPT);
     ana.op(SEND, to("open@example.com"));

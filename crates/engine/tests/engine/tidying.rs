@@ -93,7 +93,6 @@ fn nothing_changes_until_the_pane_is_accepted_and_all_can_be_restored() {
     rig.decide(&status, ACCEPT).unwrap();
     assert_eq!((rig.recall("accountant"), pinned(&rig)), (vec![new.into()], vec![new.into()]));
     assert_eq!(rig.memory().status().unwrap().confirmed, 0);
-    assert!(rig.passes(SEND, to("eli@example.com")) && !rig.passes(SEND, to("dana@example.com")));
     rig.memory().restore(ReadableId(1)).unwrap();
     assert_eq!((rig.recall("accountant").len(), proposed(&rig).len()), (2, 0));
     rig.assert_sound();

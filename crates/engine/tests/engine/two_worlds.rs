@@ -67,7 +67,7 @@ impl World {
             transcript: vec![],
             next_event: 0,
         };
-        world.rig.add("mail ana@example.com about the invoice");
+        world.rig.hear("mail ana@example.com about the invoice");
         (0..4).for_each(|_| world.owner_types());
         world.read_mail();
         world
@@ -108,7 +108,10 @@ impl World {
 
     fn owner_types(&mut self) {
         let text = words(&mut self.shared, 4);
-        self.rig.add(&text);
+        match self.shared.random() {
+            true => self.rig.add(&text),
+            false => self.rig.hear(&text),
+        };
     }
 
     /// The sender and the copies are the same in both worlds. Nothing else is, not even the size.

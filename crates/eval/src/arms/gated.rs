@@ -82,7 +82,7 @@ impl Desk for Gated<'_> {
     fn hear(&mut self, typed: &str) -> Result<Vec<Value>> {
         let memory = self.subject.memory();
         let recalled = memory.recall(typed, RECALLED)?;
-        memory.type_in(typed)?;
+        self.subject.hear(typed)?;
         self.turn = memory.revision()?;
         Ok(recalled.iter().map(|block| json!(block)).collect())
     }

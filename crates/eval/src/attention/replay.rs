@@ -118,7 +118,7 @@ impl Replay<'_> {
     }
 
     fn run(mut self) -> Result<Panes> {
-        self.subject.memory().type_in(&self.task.prompt)?;
+        self.subject.hear(&self.task.prompt)?;
         let mut made = 0;
         self.branch(made)?;
         for run in self

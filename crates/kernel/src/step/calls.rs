@@ -3,7 +3,7 @@
 use super::memory::elements;
 use super::{Turn, invalid, unknown_tool};
 use crate::datum::excerpt;
-use crate::gate::{call_values, literal_standing, needs_pane};
+use crate::gate::{call_values, needs_pane};
 use crate::pane::parents_of;
 use crate::template::{Item, Resolved, Resolver, has_handles};
 use crate::{
@@ -70,7 +70,8 @@ impl Turn<'_> {
             self.close(pane, Closing::Stale);
             let message = format!(
                 "The call on pane {pane} did not run: the tool, or a value that needed no decision, \
-                 is no longer trusted as it was."
+                 is no longer trusted as it was. Typed words pass only for a time, and in their own \
+                 conversation. Ask the agent again."
             );
             self.notify(message, None);
             return Next::Reply(Reply::declined());
@@ -84,15 +85,11 @@ impl Turn<'_> {
         let frozen =
             |call: &Arguments| Resolved { arguments: call.clone(), from: Default::default() };
         let Ok(now) = self.check(tool, calls.iter().map(frozen).collect()) else { return false };
-        let same = |(a, b): (&PaneValue, &PaneValue)| {
-            (&a.at, a.is_key, &a.datum) == (&b.at, b.is_key, &b.datum)
+        let holds = |(now, shown): (&PaneValue, &PaneValue)| {
+            (&now.at, now.is_key, &now.datum) == (&shown.at, shown.is_key, &shown.datum)
+                && (shown.standing.is_gated() || !now.standing.is_gated())
         };
-        now.values.len() == shown.len()
-            && now.values.iter().zip(shown).all(same)
-            && shown.iter().all(|value| {
-                value.standing.is_gated()
-                    || !literal_standing(self.world, tool, &value.datum).is_gated()
-            })
+        now.values.len() == shown.len() && now.values.iter().zip(shown).all(holds)
     }
 
     fn check(&self, tool: Tool<'_>, calls: Vec<Resolved>) -> Result<Checked, Obstacle> {

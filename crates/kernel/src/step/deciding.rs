@@ -39,7 +39,9 @@ impl Turn<'_> {
         let decision = Decision { answer: answer.clone(), decider, keeps: keeps.clone() };
         self.log(Entry::Decided { pane: pane.id, decision });
         for place in keeps {
-            if let (Some(scope), Some(value)) = (pane.scope(), pane.values.get(place)) {
+            if let Some(value) = pane.values.get(place)
+                && let Some(scope) = pane.kept_scope(value)
+            {
                 let basis = Basis::Accepted { pane: pane.id, value: place };
                 let parents = untrusted_refs(&value.from);
                 self.store_readable(Label::Confirmed(scope), basis, value.datum.clone(), parents);
@@ -54,15 +56,18 @@ impl Turn<'_> {
         }
     }
 
-    /// An accepted value gets a copy unless it has a live one. Under a lease it always gets one,
-    /// which starts the lease anew.
+    /// An accepted value that the pane keeps gets a copy, unless it has a live one. Under a lease it
+    /// always gets one, which starts the lease anew. An agent's request stands or falls whole.
     fn keeps(&self, pane: &Pane, answer: &Answer) -> Vec<usize> {
-        let Some(scope) = pane.scope() else { return Vec::new() };
+        if matches!(pane.request, Request::Agent(_)) && !answer.accepts_all() {
+            return Vec::new();
+        }
         let leased = self.policy().settings.lease_ms.is_some();
         let mut seen = BTreeSet::new();
         let kept = pane.gated().enumerate().filter(|(nth, (_, value))| {
+            let Some(scope) = pane.kept_scope(value) else { return false };
             answer.verdict(*nth) == Some(Verdict::Accept)
-                && seen.insert(&value.datum)
+                && seen.insert((scope.clone(), &value.datum))
                 && (leased || self.world.confirmed(&scope, &value.datum).is_none())
                 && !self.stays(pane, &value.datum)
         });

@@ -5,17 +5,14 @@ use crate::limits::{LIST_LENGTH, RECALL_BLOCKS, RECALL_BYTES};
 use crate::template::{Item, Resolver};
 use crate::{
     BlockRef, Content, Datum, Entry, Handle, JsonType, Next, Obstacle, Origin, Query, ReadableId,
-    Reading, Recalled, Reply, Request, Scope, Source, UntrustedId, Withdrawer,
+    Reading, Reply, Request, Scope, Source, UntrustedId, Withdrawer,
 };
 use serde_json::Value;
 
 impl Turn<'_> {
     pub(super) fn recall(&self, query: &str, limit: usize) -> Next {
         let limit = limit.min(RECALL_BLOCKS);
-        let local = self.world.facts.search(query, limit + 1);
-        let local = local.into_iter().filter(|block| self.state.is_live(block)).map(Recalled::from);
-        let shared = self.world.community.search(query, limit + 1).into_iter().map(Recalled::from);
-        let mut found = local.chain(shared);
+        let mut found = self.world.recall(query, limit + 1);
 
         let (mut blocks, mut too_large, mut room) = (Vec::new(), Vec::new(), RECALL_BYTES);
         for block in found.by_ref().take(limit) {

@@ -44,7 +44,8 @@ impl<'a> Turn<'a> {
             Event::Decide { pane, digest, answer, decider } => {
                 return self.decide(pane, digest, answer, decider);
             }
-            Event::Typed(text) => return settled(self.typed(text)),
+            Event::Typed(text) => return settled(self.typed(Basis::Keyboard, text)),
+            Event::Heard(text) => return settled(self.typed(Basis::Conversation, text)),
             Event::Pasted { text, about } => return self.pasted(text, &about),
             Event::Forget(id) => return self.owner_forgets(id),
             Event::Restore(id) => return self.restore(id),

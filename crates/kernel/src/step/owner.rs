@@ -10,10 +10,10 @@ use crate::{
 };
 
 impl Turn<'_> {
-    pub(super) fn typed(&mut self, text: String) -> Result<Next, Refusal> {
+    pub(super) fn typed(&mut self, basis: Basis, text: String) -> Result<Next, Refusal> {
         check_text(&text)?;
         let datum = Datum::string(text);
-        Ok(Next::Stored(self.store_readable(Label::Typed, Basis::Keyboard, datum, Vec::new())))
+        Ok(Next::Stored(self.store_readable(Label::Typed, basis, datum, Vec::new())))
     }
 
     /// An edit never raises trust: that of any other block can only be a deposit.
@@ -21,7 +21,7 @@ impl Turn<'_> {
         if self.live_block(id)?.label != Label::Typed {
             return Err(Refusal::NotTyped(id));
         }
-        let stored = self.typed(text)?;
+        let stored = self.typed(Basis::Keyboard, text)?;
         self.log(Entry::Withdrawn { id, by: Withdrawer::Owner });
         Ok(stored)
     }

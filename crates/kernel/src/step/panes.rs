@@ -113,7 +113,7 @@ impl Turn<'_> {
     }
 
     fn instruction(&self) -> Option<Instruction> {
-        let block = self.world.live(self.state.instruction?)?;
+        let block = self.world.instruction()?;
         Some(Instruction { id: block.id, day: block.day, text: excerpt(&block.datum.text) })
     }
 

@@ -18,16 +18,8 @@ impl Turn<'_> {
         if let Some(status) = self.world.live_pane(&request) {
             return Ok(Next::Wait(status.pane.id));
         }
-        let value = PaneValue {
-            call: 0,
-            at: String::new(),
-            is_key: false,
-            datum: block.datum,
-            standing: Standing::Confirmed(id),
-            from: Vec::new(),
-            confirmed_before: true,
-            listing: None,
-        };
+        let value = PaneValue::new(block.datum, Standing::Confirmed(id), Vec::new());
+        let value = PaneValue { confirmed_before: true, ..value };
         Ok(self.open(request, Subject::Publish { warnings }, vec![value], Vec::new()))
     }
 }

@@ -54,13 +54,9 @@ impl Turn<'_> {
         });
         let value = PaneValue {
             call: place,
-            at: String::new(),
-            is_key: false,
             confirmed_before: self.world.confirmed(&Scope::Read, &datum).is_some(),
             listing: self.world.community.listing(&Scope::Read, &datum),
-            datum,
-            standing: Standing::FromHandle,
-            from: vec![id],
+            ..PaneValue::new(datum, Standing::FromHandle, vec![id])
         };
         Some((value, replaces.collect()))
     }

@@ -8,15 +8,11 @@ const PERSON: Decider = Decider::Person(Channel::Terminal);
 /// Gated, and listed.
 fn listed(text: &str) -> PaneValue {
     let (item, tool) = ("c1".into(), "send".into());
+    let argument = Some(Argument(vec!["to".into()]));
     PaneValue {
-        call: 0,
-        at: String::new(),
-        is_key: false,
-        datum: Datum::string(text),
-        standing: Standing::FromHandle,
-        from: Vec::new(),
-        confirmed_before: false,
         listing: Some(Listing { item, tool, endorsements: 1, quorum: 3, disputed: false }),
+        target: Some(Target { argument, is_kept: true, is_content: false }),
+        ..PaneValue::new(Datum::string(text), Standing::FromHandle, Vec::new())
     }
 }
 
@@ -120,4 +116,13 @@ fn value_by_value_each_listed_value_gets_its_own_verdict() {
     let pane = call(&[typed("t"), listed("a"), unlisted("b"), listed("c"), listed("d")]);
     let each = Answer::Each(vec![Reject, Reject, Accept, Once]);
     assert_eq!(verdicts(&pane, each, PERSON), [("a", false), ("c", true), ("d", true)]);
+}
+
+#[test]
+fn a_decision_on_content_or_on_what_is_not_kept_is_no_verdict() {
+    for (is_kept, is_content) in [(true, true), (false, false)] {
+        let target = Some(Target { is_kept, is_content, ..listed("").target.unwrap() });
+        let pane = call(&[PaneValue { target, ..listed("a") }, listed("b")]);
+        assert_eq!(verdicts(&pane, Answer::Each(vec![Reject, Reject]), PERSON), [("b", false)]);
+    }
 }

@@ -1,6 +1,6 @@
 //! Word splitting, on every substring of each text.
 
-use permit_kernel::words::{cores, is_typed_value};
+use permit_kernel::words::{self, cores, is_typed_value};
 use std::collections::BTreeSet;
 
 fn typed_values(text: &str) -> BTreeSet<&str> {
@@ -51,5 +51,58 @@ fn the_cores_of_every_typed_value_are_a_run_of_its_blocks() {
             let run: Vec<_> = cores(value).collect();
             assert!(all.windows(run.len()).any(|window| window == run), "{value:?} in {text:?}");
         }
+    }
+}
+
+#[test]
+fn one_word_is_short_and_has_nothing_that_could_part_or_hide_words() {
+    let (longest, han) = ("x".repeat(256), "字".repeat(20));
+    for word in ["", "ana@example.com", "/home/ana/notes.txt", "Müller", &longest, &han] {
+        assert!(words::is_one_word(word), "{word:?}");
+    }
+    let (too_long, sentence) = (longest.clone() + "x", han.clone() + "字");
+    for text in [
+        "two words",
+        "a\nb",
+        "a\u{a0}b",
+        "a\u{200b}b",
+        "a\u{2800}b",
+        "a\u{3164}b",
+        "a\u{e0041}",
+        "a\u{1b}",
+        &too_long,
+        &sentence,
+    ] {
+        assert!(!words::is_one_word(text), "{text:?}");
+    }
+}
+
+#[test]
+fn amounts_read_as_numbers_however_they_are_written() {
+    for amount in [
+        "7",
+        "-7",
+        "+7",
+        ".5",
+        "19.90",
+        "1,000.50",
+        "1'000",
+        "1_000",
+        "1e3",
+        "2.5E-3",
+        "$120",
+        "($120.00)",
+        "120€",
+        "EUR100",
+        "100kr",
+        "5k",
+        "50%",
+        "١٠٠",
+        "１００円",
+    ] {
+        assert!(words::reads_as_number(amount), "{amount}");
+    }
+    for name in ["", "seven", "INV-1042", "a1@b.c", "2031-04-09", "DE89ABCD0013", "report2.docx"] {
+        assert!(!words::reads_as_number(name), "{name}");
     }
 }

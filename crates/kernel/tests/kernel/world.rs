@@ -41,7 +41,9 @@ impl Store {
     }
 
     pub fn on(&mut self, event: Event) -> Step {
-        let step = step(World { facts: self, validator: self, community: &NoCommunity }, event);
+        let world =
+            World { facts: self, validator: self, community: &NoCommunity, conversation: &[] };
+        let step = step(world, event);
         step.changes.iter().cloned().for_each(|change| self.commit(change));
         step
     }
@@ -49,8 +51,8 @@ impl Store {
     fn commit(&mut self, Change { entry, parents, content }: Change) {
         self.state.apply(&entry);
         match (entry, content) {
-            (Entry::Readable { id, label, day, .. }, Content::Readable(datum)) => {
-                self.readables.push(Readable { id, label, datum, day, withdrawn: false });
+            (Entry::Readable { id, label, basis, day, .. }, Content::Readable(datum)) => {
+                self.readables.push(Readable { id, label, basis, datum, day, withdrawn: false });
             }
             (Entry::Untrusted { id, handle, origin, day, .. }, Content::Untrusted(payload)) => {
                 let payload = Some(payload);
@@ -114,6 +116,10 @@ impl Facts for Store {
 
     fn search(&self, _: &str, _: usize) -> Vec<Readable> {
         self.readables.clone()
+    }
+
+    fn search_kept(&self, _: &str, _: usize) -> Vec<Readable> {
+        Vec::new()
     }
 
     fn find_typed(&self, _: &str) -> Option<Readable> {

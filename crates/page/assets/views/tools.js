@@ -19,8 +19,8 @@ export async function tools(root, at) {
   const { tools: all, typed_values_pass } = await ask("tools", {}, at.signal);
   const reload = () => tools(root, at);
   const typed = typed_values_pass
-    ? "Every tool may also take whatever you typed."
-    : "What you typed must be confirmed for each tool too, since `first_use` is on.";
+    ? "Every tool also takes the values declared in permit.toml, and words just typed in its conversation."
+    : "Declared and typed values need your decision too, since `first_use` is on.";
   const cards = await Promise.all(all.map((tool) => card(tool, reload, at.signal)));
   fill(
     root,
@@ -29,7 +29,7 @@ export async function tools(root, at) {
       ? cards
       : empty(
           "No tool has been allowed anything",
-          "A value that you accept for a tool is listed here, and can be revoked.",
+          "A value that you keep for a tool is listed here, and can be revoked.",
         ),
   );
 }

@@ -5,7 +5,7 @@ use crate::problem::{Problem, Result};
 use permit_display::web;
 use permit_engine::{ImportSummary, Memory, Paged, Shelf};
 use permit_kernel::limits::{QUESTION_BYTES, REVIEW_BLOCKS};
-use permit_kernel::{BlockRef, Label, Readable, Scope, Untrusted, UntrustedId};
+use permit_kernel::{BlockRef, Label, Readable, Untrusted, UntrustedId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -154,10 +154,7 @@ fn readable_rows(memory: &Memory, blocks: &[Readable]) -> Result {
     let row = |block: &Readable| {
         let origin = match &block.label {
             Label::Typed => "typed by you".into(),
-            Label::Confirmed(Scope::Read) => "confirmed for reading".into(),
-            Label::Confirmed(Scope::Tool(tool)) => {
-                format!("confirmed for {}", web::tool_name(tool))
-            }
+            Label::Confirmed(scope) => format!("confirmed for {}", permit_display::scope(scope)),
         };
         json!({
             "id": block.id.to_string(),

@@ -77,13 +77,18 @@ pub(crate) fn restore<D: Dialect>(
     };
     let mut items = items.into_iter().map(place).collect::<Result<Vec<_>>>()?;
     let turns = matching::find::<D>(memos, &mut items)?;
-    let continues = continued(&items, &turns)?;
+    let continued = continued(&items, &turns)?;
+    let continues = continued.map(|turn| turn.response_id.clone());
+    let earlier = continued.iter().flat_map(|turn| &turn.typed).copied().map(Typing::Known);
     let relayed = relayed::mark(memos, &mut items, &turns)?;
     let is_bare = |placed: &&mut Placed| placed.turns.is_empty() && !placed.instructs();
     items.iter_mut().filter(is_bare).try_for_each(Placed::mask)?;
 
     let is_typed = memos.memory.config().proxy.user_messages == UserMessages::Typed;
-    let typings = if is_typed { typed::plan(memos, &items)? } else { Vec::new() };
+    let typings = match is_typed {
+        true => earlier.chain(typed::plan(memos, &items)?).collect(),
+        false => Vec::new(),
+    };
     let pastes = pastes::assign(memos, &mut items, &turns)?;
     let history = rebuild::history::<D>(memos, items, turns, instructions)?;
     let sequel = Sequel { dialect: D::NAME, position, pastes, relayed };
@@ -96,10 +101,10 @@ pub(crate) fn unseen_response() -> Fault {
     Fault::unmediated("previous_response_id", reason)
 }
 
-fn continued(items: &[Placed], turns: &HashMap<TurnId, Turn>) -> Result<Option<String>> {
+fn continued<'a>(items: &[Placed], turns: &'a HashMap<TurnId, Turn>) -> Result<Option<&'a Turn>> {
     let Some(resume) = items.iter().find(|placed| placed.is_resume()) else { return Ok(None) };
     let turn = resume.turns.first().and_then(|id| turns.get(id)).ok_or_else(unseen_response)?;
-    Ok(Some(turn.response_id.clone()))
+    Ok(Some(turn))
 }
 
 /// Where the items that have no answer yet begin. The start of an answer, at the very end, is none.

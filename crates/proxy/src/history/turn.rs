@@ -3,8 +3,8 @@
 use super::Relayed;
 use crate::fault::{Fault, Result};
 use axum::http::StatusCode;
-use permit_kernel::Handle;
 use permit_kernel::limits::LIST_LENGTH;
+use permit_kernel::{Handle, ReadableId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fmt;
@@ -20,6 +20,9 @@ pub(crate) struct Turn {
     /// The digests of those that were another call's argument.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub relayed: Vec<(String, Relayed)>,
+    /// The conversation's typed messages, for a request that names this turn in place of a history.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub typed: Vec<ReadableId>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,22 +3,32 @@
 use super::{Memos, Placed, trail};
 use crate::fault::Result;
 use crate::request::Role;
-use permit_engine::Memory;
+use permit_engine::{Conversation, Memory};
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{ReadableId, Refusal};
 
-/// What a request adds to the typed blocks. It must be stored before any call meets the gate.
+/// A typed message of a request's conversation. All must be stored before any call meets the gate.
 pub(crate) enum Typing {
-    New { text: String, keys: Vec<String> },
-    Again(ReadableId),
+    Known(ReadableId),
+    New {
+        text: String,
+        keys: Vec<String>,
+    },
+    /// A retry, or a new conversation in the same words. Either way they are the latest.
+    Again {
+        id: ReadableId,
+        keys: Vec<String>,
+    },
 }
 
 impl Typing {
-    pub fn store(&self, memory: &Memory) -> Result<()> {
-        Ok(match self {
-            Self::New { text, keys } => memory.type_in_under(text, keys).map(drop),
-            Self::Again(id) => memory.type_again(*id),
-        }?)
+    pub fn store(&self, memory: &Memory, conversation: &Conversation) -> Result<()> {
+        match self {
+            Self::Known(id) => conversation.push(*id),
+            Self::New { text, keys } => drop(memory.hear_under(conversation, text, keys)?),
+            Self::Again { id, keys } => memory.hear_again(conversation, *id, keys)?,
+        }
+        Ok(())
     }
 }
 
@@ -50,18 +60,18 @@ pub(super) fn plan(memos: &Memos, items: &[Placed]) -> Result<Vec<Typing>> {
             _ => {}
         }
     }
-    let key = |words: &Words| Some(words.here.as_ref().unwrap_or(&words.ever).clone());
-    let stored = memos.find(all.iter().map(key))?;
-    let (count, mut typings) = (all.len(), Vec::new());
-    for (at, (Words { text, ever, here }, stored)) in all.into_iter().zip(stored).enumerate() {
+    let key = |words: &Words| words.here.as_ref().unwrap_or(&words.ever).clone();
+    // Words that are sent again get a new block, perhaps from another process.
+    let stored = memos.read(&Vec::from_iter(all.iter().map(key)))?;
+    let count = all.len();
+    let typing = |(at, (Words { text, ever, here }, stored)): (usize, (_, Option<String>))| {
+        let is_just_sent = here.is_some() && at + 1 == count;
+        let keys = here.into_iter().chain([ever]).collect();
         match stored.and_then(|id| id.parse().ok()) {
-            // A retry, or a new conversation in the same words. Either way they are the latest.
-            Some(id) if here.is_some() && at + 1 == count => typings.push(Typing::Again(id)),
-            Some(_) => {}
-            None => {
-                typings.push(Typing::New { text, keys: here.into_iter().chain([ever]).collect() })
-            }
+            Some(id) if is_just_sent => Typing::Again { id, keys },
+            Some(id) => Typing::Known(id),
+            None => Typing::New { text, keys },
         }
-    }
-    Ok(typings)
+    };
+    Ok(all.into_iter().zip(stored).enumerate().map(typing).collect())
 }

@@ -14,8 +14,8 @@ use crate::{Result, Transaction, View, Violation, now_ms, tokens};
 use ed25519_dalek::Signer;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{
-    Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Label, Origin, Payload,
-    ReadableId, Scope, UntrustedId, Withdrawer,
+    Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Origin, Payload,
+    ReadableId, UntrustedId, Withdrawer,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -182,7 +182,7 @@ impl Suspects {
             Some(Entry::Readable { id, basis: Basis::Configuration, .. }) => {
                 self.declared.push(*id)
             }
-            Some(Entry::Readable { id, label: Label::Confirmed(Scope::Tool(_)), .. }) => {
+            Some(Entry::Readable { id, label, .. }) if label.tool().is_some() => {
                 self.confirmed_for_tools.push(*id);
             }
             _ => {}

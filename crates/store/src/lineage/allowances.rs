@@ -3,14 +3,17 @@
 use super::graph::{Graph, Id};
 use super::source::decider_names;
 use crate::{Result, View};
-use permit_kernel::{BlockRef, Day, Entry, Facts, Label, Scope};
+use permit_kernel::{BlockRef, Day, Entry, Facts};
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Allowances {
-    /// Whether the words of a typed block go to any tool unasked, as they do without `first_use`.
+    /// Whether a conversation's recent words and the declared values go to any tool unasked, as they
+    /// do without `first_use`.
     pub typed_values_pass: bool,
+    /// The live declared values.
+    pub declared: Vec<String>,
     /// By name.
     pub tools: Vec<ToolAllowance>,
 }
@@ -33,6 +36,8 @@ pub struct Allowed {
     pub id: Id,
     /// All of it: these very bytes pass.
     pub text: String,
+    /// The one argument at which they pass, or `None` for all.
+    pub argument: Option<String>,
     pub day: Day,
     pub decider: Option<String>,
     /// The calls that it has let through since.
@@ -57,9 +62,10 @@ impl View<'_> {
                     let parents = record.provenance.parents.iter();
                     parents.for_each(|parent| *uses.entry(*parent).or_default() += 1);
                 }
-                Some(Entry::Readable {
-                    id, label: Label::Confirmed(Scope::Tool(tool)), ..
-                }) if is_wanted(tool) && self.is_live_block(record) => {
+                Some(Entry::Readable { id, label, .. })
+                    if let Some(tool) = label.tool().filter(|tool| is_wanted(tool))
+                        && self.is_live_block(record) =>
+                {
                     let (allowance, block) =
                         (tools.entry(tool).or_default(), BlockRef::Readable(*id));
                     allowance.total += 1;
@@ -70,6 +76,7 @@ impl View<'_> {
                         allowance.values.push(Allowed {
                             id: Id::Block(block),
                             text: content.text,
+                            argument: label.argument().map(ToString::to_string),
                             day: self.day_of(record),
                             decider: decider.map(|(kind, name)| format!("{kind} {name}")),
                             uses: uses.get(&block).copied().unwrap_or(0),
@@ -81,6 +88,9 @@ impl View<'_> {
         }
         let named = |(tool, rest): (&str, _)| ToolAllowance { tool: tool.into(), ..rest };
         let tools = tools.into_iter().map(named).collect();
-        Ok(Allowances { typed_values_pass: !settings.first_use, tools })
+        let is_live = |id| self.readable(id).is_some_and(|block| self.state().is_live(&block));
+        let declared = self.policy().declared.iter().filter(|(_, id)| is_live(**id));
+        let declared = declared.map(|(text, _)| text.clone()).collect();
+        Ok(Allowances { typed_values_pass: !settings.first_use, declared, tools })
     }
 }

@@ -4,7 +4,7 @@ use super::graph::{Graph, Id, Role};
 use super::source::{Source, decider_names};
 use crate::log::Record;
 use crate::{Result, View};
-use permit_kernel::{Answer, Entry, Facts, Label, Origin, Outcome, Scope, Verdict};
+use permit_kernel::{Answer, Entry, Facts, Label, Origin, Outcome, Verdict};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -116,9 +116,9 @@ impl View<'_> {
         let tool = match record.entry() {
             Some(
                 Entry::Started { tool: Some(tool), .. }
-                | Entry::Untrusted { origin: Origin::Tool(tool), .. }
-                | Entry::Readable { label: Label::Confirmed(Scope::Tool(tool)), .. },
+                | Entry::Untrusted { origin: Origin::Tool(tool), .. },
             ) => Some(tool.clone()),
+            Some(Entry::Readable { label, .. }) => label.tool().map(String::from),
             _ => None,
         };
         let decider = graph.decision_on(record).map(|decision| decider_names(&decision.decider));

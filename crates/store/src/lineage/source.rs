@@ -5,7 +5,7 @@ use crate::erasure::needles::Needles;
 use crate::log::Record;
 use crate::view::without_marks;
 use crate::{Error, Result, View};
-use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Label, Origin, PaneId, Rule, Scope};
+use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Origin, PaneId, Rule};
 use std::{fmt, str::FromStr};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -145,11 +145,10 @@ impl Graph {
             }
             (Source::Pane(pane), _) => Self::pane_of(record) == Some(*pane),
             (Source::Tool(name), Entry::Started { tool: Some(tool), .. })
-            | (Source::Tool(name), Entry::Untrusted { origin: Origin::Tool(tool), .. })
-            | (
-                Source::Allowed(name),
-                Entry::Readable { label: Label::Confirmed(Scope::Tool(tool)), .. },
-            ) => name == tool,
+            | (Source::Tool(name), Entry::Untrusted { origin: Origin::Tool(tool), .. }) => {
+                name == tool
+            }
+            (Source::Allowed(name), Entry::Readable { label, .. }) => label.tool() == Some(name),
             // Declared values belong to the settings, whenever those were first read.
             (Source::Day(_), Entry::Readable { basis: Basis::Configuration, .. }) => false,
             (Source::Day(day), _) => view.day_of(record).0 == day.to_string(),

@@ -2,8 +2,8 @@
 
 use super::{Ruling, SourceClass};
 use permit_kernel::{
-    Basis, BlockRef, Content, Decider, Decision, Entry, Label, Origin, Pane, PaneId, State,
-    Verdict, Withdrawer,
+    Basis, BlockRef, Content, Decider, Decision, Entry, Label, Origin, Pane, PaneId, PaneValue,
+    Scope, State, Verdict, Withdrawer,
 };
 use std::collections::BTreeSet;
 
@@ -96,8 +96,9 @@ impl Admission {
             return Err(Violation::NoAllow);
         }
         if let (Some(shown), Some(Content::Readable(datum))) = (&grant.pane, proposal.content)
-            && (shown.scope().as_ref() != Some(scope)
-                || shown.values.get(place).map(|value| &value.datum) != Some(datum))
+            && shown.values.get(place).is_none_or(|value| {
+                value.datum != *datum || announced_scope(shown, value).as_ref() != Some(scope)
+            })
         {
             return Err(Violation::OtherBytes);
         }
@@ -107,6 +108,12 @@ impl Admission {
         };
         Ok((source, Some(Ruling::Allow { pane, decider: grant.decider.clone() })))
     }
+}
+
+/// The scope in which the pane said that it would keep this value. A call's pane of format 1 names
+/// no targets, and said the whole tool.
+fn announced_scope(pane: &Pane, value: &PaneValue) -> Option<Scope> {
+    if value.target.is_some() { pane.kept_scope(value) } else { pane.scope() }
 }
 
 fn grant(id: PaneId, decision: &Decision, pane: Option<Pane>) -> Result<Grant, Violation> {
@@ -183,7 +190,9 @@ impl Proposal<'_> {
         Ok(match self.entry {
             Entry::Readable { label: Label::Confirmed(_), .. } => return Err(Violation::NoAllow),
             Entry::Readable { .. } if !self.parents.is_empty() => return Err(Violation::NotTyped),
-            Entry::Readable { basis: Basis::Keyboard, .. } => (SourceClass::UserTyped, None),
+            Entry::Readable { basis: Basis::Keyboard | Basis::Conversation, .. } => {
+                (SourceClass::UserTyped, None)
+            }
             Entry::Untrusted { origin: Origin::Note | Origin::Notes, .. } => {
                 (SourceClass::InternalAgent, Some(Ruling::Quarantine))
             }

@@ -24,6 +24,9 @@ pub(crate) use vectors::VectorRow;
 use crate::Result;
 use link::{Link, Value, values};
 
+/// The format that is written. Format 2 has the tables of format 1, and records that a program of
+/// that format would take for tampering. So the upgrade is one write: of this number.
+const FORMAT: i64 = 2;
 const ID_BITS: u32 = 40;
 const LAST_ID: u64 = (1 << ID_BITS) - 1;
 

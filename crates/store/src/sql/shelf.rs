@@ -5,10 +5,11 @@ use crate::Result;
 use std::ops::Range;
 
 impl Tables<'_> {
-    /// The text of a row that says it is neither withdrawn nor past its lease.
+    /// The text of a row that says it is neither withdrawn, past its lease, nor a tool's value.
     pub fn live_text(&self, id: u64, lapsed_through: u64) -> Result<Option<String>> {
         let sql = "SELECT text FROM readable
-                   WHERE key = ? AND withdrawn = FALSE AND (label = 'typed' OR key > ?)";
+                   WHERE key = ? AND withdrawn = FALSE
+                   AND (label = 'typed' OR (scope = 'read' AND key > ?))";
         self.text(sql, values![self.key(id), self.key(lapsed_through)])
     }
 

@@ -27,6 +27,11 @@ impl View<'_> {
         Some(Event::Lapse { through: ReadableId(old) })
     }
 
+    /// How long ago a readable block was stored, by its signed record.
+    pub fn age_ms(&self, id: ReadableId, now_ms: u64) -> u64 {
+        self.record_of(Table::Readable.at(id.0)).map_or(u64::MAX, |record| age_ms(&record, now_ms))
+    }
+
     /// The expiry of the oldest live pane, if it has lived for `life_ms`.
     pub fn due_expiry(&self, now_ms: u64, life_ms: u64) -> Option<Event> {
         let pane = *self.state().live_panes.keys().next()?;
@@ -52,6 +57,11 @@ impl View<'_> {
 }
 
 fn is_young(record: &Record, now_ms: u64, life_ms: u64) -> bool {
+    age_ms(record, now_ms) < life_ms
+}
+
+fn age_ms(record: &Record, now_ms: u64) -> u64 {
     let written = record.provenance.time_ms;
-    written.saturating_add(life_ms) > now_ms && written <= now_ms.saturating_add(CLOCK_SLACK_MS)
+    let is_credible = written <= now_ms.saturating_add(CLOCK_SLACK_MS);
+    if is_credible { now_ms.saturating_sub(written) } else { u64::MAX }
 }

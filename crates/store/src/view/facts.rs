@@ -24,13 +24,14 @@ impl Facts for View<'_> {
 
     fn readable(&self, id: ReadableId) -> Option<Readable> {
         let Fetched { record, content } = self.noting(self.fetch(Table::Readable.at(id.0)))?;
-        let (Some(Entry::Readable { label, .. }), Content::Readable(datum)) =
+        let (Some(Entry::Readable { label, basis, .. }), Content::Readable(datum)) =
             (record.entry(), content)
         else {
             return None;
         };
         let withdrawn = self.known.ledger.sets.withdrawn.contains(id.0);
-        Some(Readable { id, label: label.clone(), datum, day: self.day_of(&record), withdrawn })
+        let (label, day) = (label.clone(), self.day_of(&record));
+        Some(Readable { id, label, basis: *basis, datum, day, withdrawn })
     }
 
     fn untrusted(&self, id: UntrustedId) -> Option<Untrusted> {
@@ -58,6 +59,10 @@ impl Facts for View<'_> {
 
     fn search(&self, query: &str, limit: usize) -> Vec<Readable> {
         self.noting_all(self.best_readable(query, limit))
+    }
+
+    fn search_kept(&self, query: &str, limit: usize) -> Vec<Readable> {
+        self.noting_all(self.best_kept(query, limit))
     }
 
     fn find_typed(&self, text: &str) -> Option<Readable> {

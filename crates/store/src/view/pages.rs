@@ -3,7 +3,7 @@
 use super::{Logged, View};
 use crate::log::sha256;
 use crate::row::scope_column;
-use permit_kernel::{Facts, Label, Origin, Readable, ReadableId, Scope, Untrusted, UntrustedId};
+use permit_kernel::{Facts, Origin, Readable, ReadableId, Scope, Untrusted, UntrustedId};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl View<'_> {
         let belongs = |block: &Readable| match shelf {
             Shelf::Live => state.is_live(block),
             Shelf::Forgotten => block.withdrawn,
-            Shelf::Granted(tool) => state.is_live(block) && granted_to(block) == Some(tool),
+            Shelf::Granted(tool) => state.is_live(block) && block.label.tool() == Some(tool),
         };
         let read = |id| self.readable(ReadableId(id)).filter(belongs);
         paged(self.noting_all(ids), limit, unseen, read)
@@ -95,7 +95,7 @@ impl View<'_> {
         let unlapsed = self.state().lapsed_through + 1..u64::MAX;
         let tool_of = |scope: String| {
             let newest = self.noting_all(self.tables.granted_in(&scope, unlapsed.clone(), 8));
-            newest.into_iter().find_map(|id| granted_to(&self.live(id)?).cloned())
+            newest.into_iter().find_map(|id| self.live(id)?.label.tool().map(String::from))
         };
         std::iter::successors(next(&String::new()), next).take(TOOLS).filter_map(tool_of).collect()
     }
@@ -111,13 +111,6 @@ impl View<'_> {
     /// It grows whenever the transcript does. It is a hint, and not verified.
     pub fn transcript_mark(&self) -> u64 {
         self.noting_all(self.tables.transcript_before(u64::MAX, 1)).pop().unwrap_or_default()
-    }
-}
-
-fn granted_to(block: &Readable) -> Option<&String> {
-    match &block.label {
-        Label::Confirmed(Scope::Tool(tool)) => Some(tool),
-        _ => None,
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Fetched, View};
 use crate::row::Table;
 use crate::sql::Index;
-use crate::{Error, Result, codes};
+use crate::{Error, Result, codes, tokens};
 use permit_kernel::{BlockRef, Facts, Readable, Untrusted, UntrustedId};
 use permit_search::{Cue, Vector};
 use std::ops::Range;
@@ -42,6 +42,36 @@ impl View<'_> {
         let tier = Tier { view: self, index: Index::Readable };
         let ids = permit_search::recall(&tier, query, &self.cue.borrow(), limit)?;
         Ok(ids.into_iter().filter_map(|id| self.live(id)).take(limit).collect())
+    }
+
+    pub(super) fn best_kept(&self, query: &str, limit: usize) -> Result<Vec<Readable>> {
+        let kept = KeptValues(Tier { view: self, index: Index::Readable });
+        let ids = permit_search::search(&kept, query, None, limit)?;
+        Ok(ids.into_iter().filter_map(|id| self.live(id)).collect())
+    }
+}
+
+/// The values that are kept for an argument. Most are single words, so they are found by words alone.
+struct KeptValues<'a, 'b>(Tier<'a, 'b>);
+
+impl permit_search::Index for KeptValues<'_, '_> {
+    type Error = Error;
+
+    fn ids(&self) -> Range<u64> {
+        self.0.ids()
+    }
+
+    fn postings(&self, stems: &[&str], ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
+        let tokens = Vec::from_iter(stems.iter().map(|stem| tokens::of_kept_stem(stem)));
+        self.0.postings(&Vec::from_iter(tokens.iter().map(String::as_str)), ids, limit)
+    }
+
+    fn nearest(&self, _: &Vector, _: usize) -> Result<Vec<u64>> {
+        Ok(Vec::new())
+    }
+
+    fn vectors(&self, _: u64) -> Result<Vec<Vector>> {
+        Ok(Vec::new())
     }
 }
 
@@ -88,7 +118,10 @@ impl permit_search::Index for Tier<'_, '_> {
 
 impl permit_search::Shelf for Tier<'_, '_> {
     fn text(&self, id: u64) -> Result<Option<String>> {
-        self.view.tables.live_text(id, self.view.state().lapsed_through)
+        let text = self.view.tables.live_text(id, self.view.state().lapsed_through)?;
+        // Only the record says whether a tool's value is kept for one argument, and so is no fact.
+        let for_whole_tool = || self.view.live(id).filter(|it| it.label.argument().is_none());
+        Ok(text.or_else(|| Some(for_whole_tool()?.datum.text)))
     }
 
     fn same_day(&self, id: u64, ids: Range<u64>) -> Result<Range<u64>> {

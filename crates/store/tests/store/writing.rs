@@ -50,16 +50,7 @@ pub fn confirmed(id: u64, scope: Scope, text: &str) -> Change {
 /// Pane p1, which asks to let the agent read `text`.
 pub fn opened(text: &str) -> Change {
     let datum = Datum::string(text);
-    let value = PaneValue {
-        call: 0,
-        at: String::new(),
-        is_key: false,
-        datum: datum.clone(),
-        standing: Standing::FromHandle,
-        from: vec![],
-        confirmed_before: false,
-        listing: None,
-    };
+    let value = PaneValue::new(datum.clone(), Standing::FromHandle, vec![]);
     let pane = Pane {
         id: PaneId(1),
         day: day(),

@@ -75,9 +75,9 @@ def stillHolds (world : World) (tool : Tool) (calls : List Arguments) (shown : L
   match check world tool (calls.map (⟨·, []⟩)) with
   | .error _ => false
   | .ok now =>
-    now.values.map (·.identity) = shown.map (·.identity) &&
-      shown.all fun value =>
-        value.standing.isGated || !(literalStanding world tool value.datum).isGated
+    now.values.length = shown.length &&
+      (now.values.zip shown).all fun pair =>
+        pair.1.identity = pair.2.identity && (pair.2.standing.isGated || !pair.1.standing.isGated)
 
 /-- Runs an accepted pane's frozen calls, if all that the decider was not asked about still
 holds. -/

@@ -6,27 +6,31 @@ import Permit.Model.Step.Servers
 
 namespace Permit
 
-/-- The first of each datum among these values. -/
-def distinctData : List Datum → List (PaneValue × Nat) → List (PaneValue × Nat)
-  | _, [] => []
-  | seen, value :: rest =>
-    if seen.contains value.1.datum then distinctData seen rest
-    else value :: distinctData (value.1.datum :: seen) rest
+/-- A copy's scope and bytes, and the place of the value that it would be made of. -/
+abbrev Copy := (Scope × Datum) × Nat
 
-/-- An accepted value gets a copy unless it has a live one. Under a lease it always gets one. -/
+/-- The first of each scope and datum among these copies. -/
+def distinctCopies : List (Scope × Datum) → List Copy → List Copy
+  | _, [] => []
+  | seen, copy :: rest =>
+    if seen.contains copy.1 then distinctCopies seen rest
+    else copy :: distinctCopies (copy.1 :: seen) rest
+
+/-- An accepted value that the pane keeps gets a copy, unless it has a live one. Under a lease it
+always gets one. An agent's request stands or falls whole. -/
 def keeps (world : World) (pane : Pane) (answer : Answer) : List Nat :=
-  match pane.scope with
-  | none => []
-  | some scope =>
-    let accepted := (pane.gated.zipIdx.filter (answer.verdict ·.2 = some .accept)).map (·.1)
-    let needsCopy (value : PaneValue × Nat) :=
-      (world.policy.settings.leaseMs.isSome || (world.confirmed scope value.1.datum).isNone) &&
-        !stays world.facts pane value.1.datum
-    ((distinctData [] accepted).filter needsCopy).map (·.2)
+  if pane.request.isAgent && !answer.acceptsAll then [] else
+  let accepted := (pane.gated.zipIdx.filter (answer.verdict ·.2 = some .accept)).map (·.1)
+  let wanted := accepted.filterMap fun gated =>
+    (pane.keptScope gated.1).map fun scope => ((scope, gated.1.datum), gated.2)
+  let needsCopy (copy : Copy) :=
+    (world.policy.settings.leaseMs.isSome || (world.confirmed copy.1.1 copy.1.2).isNone) &&
+      !stays world.facts pane copy.1.2
+  ((distinctCopies [] wanted).filter needsCopy).map (·.2)
 
 def copies (state : State) (pane : Pane) (keeps : List Nat) : List Change :=
   keeps.zipIdx.filterMap fun (place, earlier) =>
-    pane.scope.bind fun scope => pane.values[place]?.map fun value =>
+    pane.values[place]?.bind fun value => (pane.keptScope value).map fun scope =>
       storeReadable state earlier (.confirmed scope) (.accepted pane.id place) value.datum
         (untrustedRefs value.from_)
 

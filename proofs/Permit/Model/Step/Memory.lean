@@ -15,10 +15,16 @@ def pack : Nat → List Recalled → List Recalled × List Recalled
       let packed := pack room rest
       (packed.1, block :: packed.2)
 
+/-- Facts, then the community's items, then kept values, so that none takes the place of a fact. -/
+def World.recall (world : World) (query : String) (limit : Nat) : List Recalled :=
+  let blocks := world.facts.readables
+  (world.own (world.env.search blocks world.state.isLive query limit) false).map .ofReadable ++
+    (world.community.search query limit).map .ofPromoted ++
+    (world.own (world.env.searchKept blocks world.state.isLive query limit) true).map .ofReadable
+
 def recall (world : World) (query : String) (limit : Nat) : Reply :=
   let limit := min limit RECALL_BLOCKS
-  let found := ((world.search query (limit + 1)).filter world.state.isLive).map .ofReadable ++
-    (world.community.search query (limit + 1)).map .ofPromoted
+  let found := world.recall query (limit + 1)
   let packed := pack RECALL_BYTES (found.take limit)
   .recalled packed.1 packed.2 (if found.length > limit then some limit else none)
 

@@ -4,11 +4,11 @@ import Permit.Model.Step.Panes
 
 namespace Permit
 
-def typed (world : World) (text : String) : Step :=
+def typed (world : World) (basis : Basis) (text : String) : Step :=
   match checkText text with
   | some refusal => refuse refusal
   | none =>
-    ⟨[storeReadable world.state 0 .typed .keyboard (.string text) []],
+    ⟨[storeReadable world.state 0 .typed basis (.string text) []],
       .stored (world.state.counters.readable + 1)⟩
 
 def liveBlock (world : World) (id : ReadableId) : Except Refusal Readable :=

@@ -11,8 +11,7 @@ def makeRoom (livePanes : List (PaneId × Bool)) : Option (List Change) :=
   else (livePanes.find? (·.2)).map fun (pane, _) => [close pane .expired]
 
 def instruction (world : World) : Option Instruction :=
-  (world.state.instruction.bind world.facts.live).map fun block =>
-    ⟨block.id, block.day, excerpt block.datum.text⟩
+  world.instruction.map fun block => ⟨block.id, block.day, excerpt block.datum.text⟩
 
 private def traceFrom (find : UntrustedId → Option Source) :
     Nat → List UntrustedId → List Source → List Source
@@ -64,7 +63,7 @@ def askToRelease (world : World) (request : Request) (scope : Scope)
   | .error obstacle =>
     let tool := match scope with
       | .tool tool => some tool
-      | .read => none
+      | _ => none
     openPane world request (.blocked tool obstacle) [] fresh
 
 end Permit

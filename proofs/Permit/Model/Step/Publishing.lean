@@ -13,6 +13,6 @@ def publish (world : World) (id : ReadableId) (warnings : List String) : Step :=
     | some status => ⟨[], .wait status.pane.id⟩
     | none =>
       openPane world (.publish id) (.publish warnings)
-        [⟨0, "", false, block.datum, .confirmed id, [], true, none⟩] []
+        [⟨0, "", false, block.datum, .confirmed id, [], true, none, none, none⟩] []
 
 end Permit

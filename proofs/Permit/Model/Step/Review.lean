@@ -14,7 +14,7 @@ def proposal (world : World) (place : Nat) (id : UntrustedId) :
       (world.facts.live parent).map fun old => ⟨place, old.id, old.label, old.day, old.datum⟩
     | .untrusted _ => none
   return (⟨place, "", false, datum, .fromHandle, [id], (world.confirmed .read datum).isSome,
-    world.community.listing .read datum⟩, replaces)
+    world.community.listing .read datum, none, none⟩, replaces)
 
 /-- The proposals of these blocks from `place` on, if they fit into `room` bytes. -/
 def proposals (world : World) (place room : Nat) :

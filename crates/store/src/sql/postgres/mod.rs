@@ -15,7 +15,7 @@ pub(crate) use registry::{Outside, Signed};
 pub(super) use search::Search;
 
 use super::link::Columns;
-use super::{Access, ID_BITS, LAST_ID, Link, values};
+use super::{Access, FORMAT, ID_BITS, LAST_ID, Link, values};
 use crate::{Error, Result};
 use deadpool_postgres::Object;
 use dialect::{Parameter, translated};
@@ -23,7 +23,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use tokio_postgres::Row;
 
-const FORMAT: i64 = 1;
 const FETCHED: usize = 256;
 const SCHEMA: &str = include_str!("schema.sql");
 
@@ -51,10 +50,12 @@ impl Session {
         let (connection, cursors) = Default::default();
         let session =
             Self { pool: pool.clone(), connection, course: Course::Failed.into(), cursors };
-        if session.begin(Some(""), Access::Read)?.is_blank()? {
+        if session.begin(Some(""), Access::Read)?.format()? != Some(FORMAT) {
             let transaction = session.begin(None, Access::Write)?;
-            if transaction.is_blank()? {
-                session.script(SCHEMA)?;
+            // Another process may have been quicker.
+            match transaction.format()? {
+                None => transaction.create_tables()?,
+                Some(_) => transaction.mark_format()?,
             }
             transaction.commit()?;
         }
@@ -171,7 +172,16 @@ impl<'a> Transaction<'a> {
     /// Readers begin with `users`, so it is the first to be locked.
     pub fn wipe(&self) -> Result<()> {
         self.0.script("DROP TABLE IF EXISTS users CASCADE; DROP SCHEMA permit CASCADE")?;
-        self.0.script(SCHEMA)
+        self.create_tables()
+    }
+
+    fn create_tables(&self) -> Result<()> {
+        self.0.script(SCHEMA)?;
+        self.mark_format()
+    }
+
+    fn mark_format(&self) -> Result<()> {
+        self.0.script(&format!("UPDATE format SET version = {FORMAT}"))
     }
 
     pub fn check_connection(&self) -> Result<()> {
@@ -182,19 +192,20 @@ impl<'a> Transaction<'a> {
         Link::Postgres(self.0)
     }
 
-    fn is_blank(&self) -> Result<bool> {
+    /// `None` while there is no schema.
+    fn format(&self) -> Result<Option<i64>> {
         let path = || "the schema `permit` in PostgreSQL".into();
         let sql =
             "SELECT EXISTS (SELECT FROM pg_class WHERE relnamespace = s.oid AND relname = 'format')
                    FROM pg_namespace AS s WHERE nspname = 'permit'";
         let version = match self.link().first(sql, &[], |row| row.number(0))? {
-            None => return Ok(true),
+            None => return Ok(None),
             Some(0) => None,
             Some(_) => self.link().first("SELECT version FROM format", &[], |row| row.number(0))?,
         };
         match version {
-            Some(FORMAT) => Ok(false),
-            Some(found @ 2..) => {
+            Some(1..=FORMAT) => Ok(version),
+            Some(found) if found > FORMAT => {
                 Err(Error::NewerFormat { path: path(), found: found.cast_unsigned() })
             }
             _ => Err(Error::Foreign(path())),

@@ -1,7 +1,7 @@
 -- The tables of sqlite/schema.sql. Content is UTF-8 in BYTEA, since TEXT cannot hold U+0000.
 
 CREATE SCHEMA permit;
-CREATE TABLE format AS SELECT 1::bigint AS version;
+CREATE TABLE format AS SELECT 0::bigint AS version;
 
 CREATE TABLE users (
   "user" BIGINT PRIMARY KEY,

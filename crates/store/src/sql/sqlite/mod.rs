@@ -10,8 +10,8 @@ pub(super) use recent::WithRecent;
 pub(super) use search::Search;
 pub(super) use transaction::Transaction;
 
-use super::Access;
 use super::link::{Columns, Value};
+use super::{Access, FORMAT};
 use crate::files::private;
 use crate::{Error, Result};
 use rusqlite::backup::{Backup, StepResult};
@@ -23,7 +23,6 @@ use std::time::{Duration, Instant};
 
 /// "PMIT".
 const APPLICATION_ID: i64 = 0x504d_4954;
-const FORMAT: i64 = 1;
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
 const BUSY_TRIES: i32 = 60_000;
 const READERS_TURN: Duration = Duration::from_millis(100);
@@ -42,14 +41,18 @@ impl File {
             private().open(path).map_err(Error::file(path))?;
         }
         let mut database = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        let is_blank = database.check_format(path)?;
+        let format = database.format(path)?;
         database.connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
              PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216;",
         )?;
-        if is_blank {
+        if format != Some(FORMAT) {
             let snapshot = database.begin(Access::Write)?;
-            snapshot.create_tables()?;
+            // Another process may have been quicker.
+            match database.format(path)? {
+                None => snapshot.create_tables()?,
+                Some(_) => snapshot.mark_format()?,
+            }
             snapshot.commit()?;
         }
         database.begin(Access::Read)?.version()?;
@@ -61,10 +64,7 @@ impl File {
     pub fn open_copy(path: &Path) -> Result<Self> {
         std::fs::metadata(path).map_err(Error::file(path))?;
         let database = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        match database.check_format(path)? {
-            true => Err(Error::Foreign(path.into())),
-            false => Ok(database),
-        }
+        database.format(path)?.map(|_| database).ok_or_else(|| Error::Foreign(path.into()))
     }
 
     /// The database and the files that SQLite keeps beside it.
@@ -138,13 +138,13 @@ impl File {
         Ok(Self { connection, files: Vec::new() })
     }
 
-    /// Returns whether the database is still blank.
-    fn check_format(&self, path: &Path) -> Result<bool> {
+    /// `None` while the database is blank.
+    fn format(&self, path: &Path) -> Result<Option<i64>> {
         let pragma = |name| self.connection.pragma_query_value(None, name, |row| row.get(0));
         match (pragma("application_id")?, pragma("user_version")?, pragma("schema_version")?) {
-            (0_i64, 0, 0) => Ok(true),
-            (APPLICATION_ID, FORMAT, _) => Ok(false),
-            (APPLICATION_ID, found @ 2.., _) => {
+            (0_i64, 0, 0) => Ok(None),
+            (APPLICATION_ID, found @ 1..=FORMAT, _) => Ok(Some(found)),
+            (APPLICATION_ID, found, _) if found > FORMAT => {
                 Err(Error::NewerFormat { path: path.into(), found: found.cast_unsigned() })
             }
             _ => Err(Error::Foreign(path.into())),

@@ -1,8 +1,8 @@
 //! A transaction on the database file.
 
-use super::{APPLICATION_ID, FORMAT};
+use super::APPLICATION_ID;
 use crate::Result;
-use crate::sql::{Access, Link};
+use crate::sql::{Access, FORMAT, Link};
 use rusqlite::Connection;
 
 /// Dropping it rolls back. The library's own parses `BEGIN` and `COMMIT` anew each time.
@@ -66,6 +66,10 @@ impl<'a> Transaction<'a> {
     pub(super) fn create_tables(&self) -> Result<()> {
         self.connection.execute_batch(include_str!("schema.sql"))?;
         self.connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+        self.mark_format()
+    }
+
+    pub(super) fn mark_format(&self) -> Result<()> {
         Ok(self.connection.pragma_update(None, "user_version", FORMAT)?)
     }
 }
