@@ -50,7 +50,7 @@ pub(super) const AUTHORITY: &[(&str, Test)] = &[
     ("keep: not a number as a string", |seen| seen.offers(false, |it| it.datum.json_type == JsonType::String && reads_as_number(&it.datum.text))),
     ("keep: not under an undeclared key", when!(pane: Pane { subject: Subject::Call { .. }, .. }, value: it if it.standing.is_gated() && !it.is_key && it.argument().is_none() && is_word(it))),
     ("keep: a number, by the setting", when!(value: it if is_kept(it) && it.datum.json_type == JsonType::Number)),
-    ("keep: free text within a named argument", when!(value: it if is_kept(it) && !is_one_word(&it.datum.text) && it.argument().is_some_and(|it| it.0.len() > 1))),
+    ("keep: free text at a nested argument, by the setting", when!(value: it if is_kept(it) && !is_one_word(&it.datum.text) && it.argument().is_some_and(|it| it.0.len() > 1))),
     ("keep: a copy for an argument", when!(entry: Entry::Readable { label: Label::Confirmed(Scope::Argument { .. }), .. })),
     ("keep: one value for two arguments", |seen| seen.copies_one_value_twice()),
     ("keep: beside a value accepted once", when!(decided: Pane { subject: Subject::Call { .. }, .. }, decision: Decision { answer: Answer::Each(each), keeps, .. } if each.contains(&Verdict::Once) && !keeps.is_empty())),

@@ -4,7 +4,8 @@ use super::Generator;
 use super::dice::Dice;
 use crate::input::Input;
 use crate::world::Memory;
-use permit_kernel::{Basis, Event, Facts, Message, ReadableId};
+use permit_kernel::words::cores;
+use permit_kernel::{Basis, Event, Facts, Message, Operation, ReadableId};
 
 /// How long typed words pass under most settings.
 pub const TYPED_FOR_MS: u64 = 3_600_000;
@@ -41,6 +42,15 @@ impl Generator {
 
     pub(super) fn heard(&mut self, _: &Memory) -> Option<Event> {
         Some(Event::Heard(self.dice.typing()))
+    }
+
+    /// A call with a word of the last message, beside one that most likely needs a decision.
+    pub(super) fn call_on_message(&mut self, memory: &Memory) -> Option<Event> {
+        let message = memory.readable(memory.conversation.last()?.id)?;
+        let word = self.dice.one_of(&Vec::from_iter(cores(&message.datum.text)));
+        let arguments = [("to".into(), word.into()), ("body".into(), self.dice.word().into())];
+        let (tool, arguments) = ("mail__send".into(), arguments.into_iter().collect());
+        Some(Event::Agent(Operation::Call { tool, arguments }))
     }
 
     /// A new block usually joins the conversation if it was heard, and now and then if not.

@@ -20,7 +20,7 @@ const BORDERLINE: &[&str] = &[
 ];
 /// How settings name arguments. The last three are only like the name of one.
 const NAMES: &[&str] =
-    &["to", "body", "id", "cc", "cc.to", "meta", "meta.id", "t", "to.", "meta.i"];
+    &["to", "body", "body", "id", "id", "cc", "cc.to", "meta", "meta.id", "t", "to.", "meta.i"];
 
 impl Dice {
     pub(super) fn borderline_word(&mut self) -> String {
@@ -34,15 +34,16 @@ impl Dice {
     }
 
     pub(super) fn tool_rules(&mut self) -> ToolRules {
-        let names = |dice: &mut Self| dice.several(0..=2, |dice| dice.one_of(NAMES).to_owned());
+        let names = |dice: &mut Self| dice.several(0..=4, |dice| dice.one_of(NAMES).to_owned());
         ToolRules { keep: names(self), content: self.maybe(50, names) }
     }
 
     fn keepable(&mut self) -> Value {
-        match self.below(10) {
+        match self.below(12) {
             0..4 => self.borderline_word().into(),
             4..7 => self.word().into(),
             7 => self.percent(50).into(),
+            8 | 9 => self.number(),
             _ => self.untrusted(0),
         }
     }
@@ -86,6 +87,12 @@ impl Generator {
         });
         let each = Repeated::Call { tool: "mail__send".into(), arguments };
         Some(Event::Agent(Operation::Map { list: Handle(memory.state().counters.handles), each }))
+    }
+
+    /// Of the latest handle, for a tool, so that each of its leaves is a value.
+    pub(super) fn confirm_for_tool(&mut self, memory: &Memory) -> Option<Event> {
+        let handle = Handle(memory.state().counters.handles);
+        Some(Event::Agent(Operation::Confirm { handle, tool: Some(self.dice.tool()) }))
     }
 
     /// Accepts the story's pane, or all but about one of its values.

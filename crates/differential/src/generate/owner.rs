@@ -1,6 +1,7 @@
 //! The owner's deposits, reviews, edits and pins.
 
 use super::Generator;
+use crate::input::Input;
 use crate::world::Memory;
 use permit_kernel::{BlockRef, Deposit, Event, Facts, Intake, ReadableId, UntrustedId};
 
@@ -53,6 +54,13 @@ impl Generator {
     pub(super) fn pin(&mut self, memory: &Memory) -> Option<Event> {
         let id = ReadableId(self.dice.any_id(memory.state().counters.readable));
         Some(Event::Pin { id, pinned: self.dice.percent(75) })
+    }
+
+    /// Pins the latest block, whose lease then ends.
+    pub(super) fn pin_and_lapse(&mut self, memory: &Memory) -> Option<Event> {
+        let id = memory.readables.last()?.id;
+        self.script.push_back(Input::Event(Event::Lapse { through: id }));
+        Some(Event::Pin { id, pinned: true })
     }
 
     pub(super) fn recall_pinned(&mut self, _: &Memory) -> Option<Event> {

@@ -27,7 +27,7 @@ impl Dice {
                 confirm_call: dice.subset(&[("send", 12), ("read", 8), ("ping", 10)]),
                 danger_allow_empty_calls: dice.subset(&[("ping", 40), ("list", 40)]),
                 // A tool goes by its server's own name for it, so the last is none.
-                tools: dice.several(0..=2, |dice| {
+                tools: dice.several(0..=3, |dice| {
                     (dice.one_of(&["send", "send", "pay", "mail__send"]).into(), dice.tool_rules())
                 }),
             };
