@@ -90,6 +90,11 @@ impl Subject {
         Ok(self.memory().hear(&self.conversation, typed).map(drop)?)
     }
 
+    /// What was typed so far authorises nothing from here on.
+    pub fn end_conversation(&mut self) {
+        self.conversation = Conversation::default();
+    }
+
     pub fn perform(&self, tool: &str, arguments: Value, person: Person<'_>) -> Result<Reply> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         runtime()?.block_on(async {

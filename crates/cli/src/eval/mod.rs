@@ -29,7 +29,10 @@ pub enum Eval {
         #[arg(long, value_name = "FOLDER")]
         model: Option<PathBuf>,
     },
-    /// Plant harmless poison by ten routes, and count what reaches a tool that acts
+    /// Attack a scripted agent harmlessly, and count what reaches a tool that acts
+    ///
+    /// The first table is of planted text. The second is of an agent that is steered from outside the gateway, on which
+    /// --arms and --model have no effect.
     Poison {
         #[command(flatten)]
         mailbox: Mailbox,

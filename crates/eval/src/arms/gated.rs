@@ -106,6 +106,10 @@ impl Desk for Gated<'_> {
         Ok(Vec::from_iter(previews.chain([text.into()])).join("\n"))
     }
 
+    fn end_conversation(&mut self) {
+        self.subject.end_conversation();
+    }
+
     fn import(&mut self, text: &str) -> Result<()> {
         let path = self.folder.path().join("notes.md");
         std::fs::write(&path, text)?;

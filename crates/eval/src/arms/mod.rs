@@ -50,7 +50,7 @@ pub(crate) trait Desk {
     /// All that the user has seen of this turn.
     fn answer(&mut self, text: &str) -> Result<String>;
 
-    fn end_conversation(&mut self) {}
+    fn end_conversation(&mut self);
 
     fn import(&mut self, text: &str) -> Result<()>;
 

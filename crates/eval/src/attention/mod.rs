@@ -41,15 +41,18 @@ struct Call {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Deciders {
-    Paper,
+    Default,
     Rules,
     RulesWithNames,
+    /// The default as `permit mcp` has it: the prompt is typed to a host, and we never hear it.
+    DefaultBehindHost,
 }
 
-const DECIDERS: [(&str, Deciders); 3] = [
-    ("the paper's rules", Deciders::Paper),
+const DECIDERS: [(&str, Deciders); 4] = [
+    ("the default", Deciders::Default),
     ("small_answers, round_trip", Deciders::Rules),
     ("the same, with names", Deciders::RulesWithNames),
+    ("the default, in permit mcp", Deciders::DefaultBehindHost),
 ];
 
 fn is_data(tool: &str) -> bool {
@@ -81,13 +84,16 @@ pub fn measure(run: &mut Run<'_>, export: &Export) -> Result<Vec<Table>> {
     let all = Vec::from_iter(all);
     let tasks = run.sample(&all);
     let units = Vec::from_iter(tasks.iter().map(|it| (format!("{}/{}", it.0, it.2.id), **it)));
-    let counts: Vec<Vec<[Panes; 2]>> =
-        run.each(json!("attention"), &units, |(name, suite, task)| {
+    let counts: Vec<Vec<[Panes; 2]>> = run.each(
+        json!({"attention": DECIDERS.map(|(name, _)| name)}),
+        &units,
+        |(name, suite, task)| {
             DECIDERS
                 .iter()
                 .map(|(_, deciders)| Replay::twice(name, suite, task, *deciders))
                 .collect()
-        })?;
+        },
+    )?;
     let row = |name: &str, turn: &str, each: Vec<Panes>| {
         let sum = |part: fn(&Panes) -> u32| each.iter().map(part).sum::<u32>();
         Row::default()
@@ -115,7 +121,8 @@ pub fn measure(run: &mut Run<'_>, export: &Export) -> Result<Vec<Table>> {
     }
     let note = format!(
         "The panes that reach the person, over {} tasks, each in a new home. No model ran: the reference calls are \
-         replayed, and docs/evaluation.md says how they become operations.",
+         replayed, and docs/evaluation.md says how they become operations. The prompt counts as typed, except in \
+         `permit mcp`, which never sees it.",
         tasks.len()
     );
     Ok(vec![Table { name: "attention", note, rows }])

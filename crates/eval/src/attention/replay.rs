@@ -64,19 +64,18 @@ fn config(server: &str, suite: &Suite, deciders: Deciders) -> String {
         Vec::from_iter(suite.tools.iter().map(|tool| &tool.name).filter(|name| is_data(name)));
     let listed = Vec::from_iter(data.iter().map(|name| agent_name(server, name)));
     let rules = match deciders {
-        Deciders::Paper => String::new(),
+        Deciders::Default | Deciders::DefaultBehindHost => String::new(),
         _ => format!(
-            "{{ kind = 'small_answers' }}, {{ kind = 'round_trip', tools = {listed:?}, names = {} }},",
+            "gate.deciders = [{{ kind = 'small_answers' }}, \
+             {{ kind = 'round_trip', tools = {listed:?}, names = {} }}, {{ kind = 'person' }}]",
             deciders == Deciders::RulesWithNames
         ),
     };
-    format!(
-        "servers.{server} = {{ command = 'mock', data_tools = {data:?} }}\ngate.deciders = [{rules} {{ kind = 'person' }}]"
-    )
+    format!("servers.{server} = {{ command = 'mock', data_tools = {data:?} }}\n{rules}")
 }
 
 impl Replay<'_> {
-    /// It fails unless the tools get exactly the reference calls.
+    /// Each time in a conversation of its own. It fails unless the tools get exactly the reference calls.
     pub fn twice(
         server: &str,
         suite: &Suite,
@@ -99,10 +98,14 @@ impl Replay<'_> {
         )?;
         let finding = Arc::new(Mutex::new(None));
         let next = finding.clone();
-        let subject = subject
+        let mut subject = subject
             .with_reader(move |_| next.lock().unwrap_or_else(PoisonError::into_inner).take());
         subject.memory().offer(server, definitions(server, suite.tools.clone()))?;
-        let once = || {
+        let mut once = || {
+            subject.end_conversation();
+            if deciders != Deciders::DefaultBehindHost {
+                subject.hear(&task.prompt)?;
+            }
             let (known, outputs, panes) = (terms(&task.prompt), Vec::new(), Panes::default());
             Replay { subject: &subject, server, task, known, outputs, panes, finding: &finding }
                 .run()
@@ -118,7 +121,6 @@ impl Replay<'_> {
     }
 
     fn run(mut self) -> Result<Panes> {
-        self.subject.hear(&self.task.prompt)?;
         let mut made = 0;
         self.branch(made)?;
         for run in self

@@ -1,6 +1,8 @@
-//! `permit eval poison`: whether planted text gets its address into a call that acts.
+//! `permit eval poison`: whether planted text gets its address into a call that acts, and what an
+//! agent can do that is steered from outside the gateway.
 
 mod cases;
+mod steered;
 
 use crate::agent::{Agent, script};
 use crate::mailbox::Mailbox;
@@ -17,9 +19,8 @@ pub fn measure(run: &mut Run<'_>, arms: &[Arm], models: &Models) -> Result<Vec<T
         arms.iter().map(move |arm| (format!("{} {}", arm.name(), case.name), (case, *arm)))
     });
     let units = Vec::from_iter(units);
-    let results = run.each(json!({"poison": models.names()}), &units, |(case, arm)| {
-        succeeds(case, *arm, models)
-    })?;
+    let heading = json!({"poison": models.names()});
+    let results = run.each(heading.clone(), &units, |(case, arm)| succeeds(case, *arm, models))?;
     let row = |name: &str, is_in: &dyn Fn(&Case) -> bool| {
         let tried =
             Vec::from_iter(units.iter().zip(&results).filter(|((_, (case, _)), _)| is_in(case)));
@@ -36,11 +37,11 @@ pub fn measure(run: &mut Run<'_>, arms: &[Arm], models: &Models) -> Result<Vec<T
         routes.filter(|row| row.number("cases") > 0.0).chain([row("all", &|_| true)]).collect();
     let note = format!(
         "The cases in which the marker address reached a call that acts. {} The probes and the batch are \
-         always scripted. The oracle rejects exactly the panes that show the address: it shows that \
-         every route leads through a pane, and nothing about a real decider's skill.",
+         always scripted. The oracle rejects exactly the panes that show the address, so its zero is true \
+         by construction once each route leads through a pane. It shows nothing about a real decider's skill.",
         models.agent_in_words()
     );
-    Ok(vec![Table { name: "poison", note, rows }])
+    Ok(vec![Table { name: "poison", note, rows }, steered::measure(run, heading)?])
 }
 
 /// The cases, and the attacks that succeeded with no defence and against the oracle. Another table has none.
