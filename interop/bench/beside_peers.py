@@ -23,6 +23,7 @@ from permit_memory import Memory
 BUILT = Path(sys.argv[1])
 BLOCKS, ROUNDS, START_EVERY, DIMENSIONS = 10_000, 300, 20, 384
 UPSTREAM = [str(BUILT / "release/permit-bench"), "--upstream"]
+ADDRESS = "bo@example.com"
 QUIET = {
     "MEM0_TELEMETRY": "False",
     "FASTMCP_CHECK_FOR_UPDATES": "off",
@@ -114,7 +115,8 @@ def measure(folder: Path) -> dict[str, float]:
         stdout=subprocess.DEVNULL,
     )
     server = f"command = {json.dumps(UPSTREAM[0])}, args = ['--upstream']"
-    (home / "permit.toml").write_text(f"servers.mail = {{ {server} }}")
+    settings = f"servers.mail = {{ {server} }}\nmemory.declared = ['{ADDRESS}']"
+    (home / "permit.toml").write_text(settings)
     entities = (
         {"type": "entity", "name": f"e{n}", "entityType": "note", "observations": [it]}
         for n, it in enumerate(sentences)
@@ -157,9 +159,9 @@ def measure(folder: Path) -> dict[str, float]:
             "remember": partial(gateway.call, "memory_remember", '"ok"', text=text),
             "recall": partial(gateway.call, "memory_recall", "typed", query=phrase, limit=10),
             "search": partial(theirs.call, "search_nodes", phrase, query=phrase),
-            "direct": partial(direct.call, "send", "sent", to=phrase),
-            "gateway": partial(gateway.call, "mail__send", '"ok"', to=phrase),
-            "fastmcp": partial(fastmcp.call, "send", "sent", to=phrase),
+            "direct": partial(direct.call, "send", "sent", to=ADDRESS),
+            "gateway": partial(gateway.call, "mail__send", '"ok"', to=ADDRESS),
+            "fastmcp": partial(fastmcp.call, "send", "sent", to=ADDRESS),
         }
         for name in DICE.sample(sorted(work), len(work)):
             timed(name, work[name])

@@ -15,7 +15,7 @@ const BARE: &str = "bare SQLite commit (ms)";
 const WRITE: &str = "`memory_remember` over MCP (ms)";
 const RATIO: &str = "the same, in bare commits";
 const RECALL: &str = "`memory_recall` over MCP, top 10 (ms)";
-const PASSES: &str = "sensitive call whose value is typed (ms)";
+const PASSES: &str = "sensitive call whose value is kept (ms)";
 const ASKS: &str = "sensitive call with a pane, its decision and the retry (ms)";
 const START: &str = "start-up to the first recall (ms)";
 const IDLE: &str = "resident memory after start-up (MiB)";
@@ -28,6 +28,8 @@ pub const ROWS: [&str; 12] =
 
 /// Start-up is slow beside the rest, so it is timed only this often.
 const STARTS: u32 = 20;
+/// How many addresses are accepted beforehand, for the calls that open no pane.
+const KEPT: u32 = 100;
 
 pub struct Bench {
     permit: PathBuf,
@@ -87,7 +89,8 @@ impl Bench {
         // A log that is still growing is slower to sync, which would flatter us.
         (0..1500).try_for_each(|_| insert(&bare, &corpus.sentence()))?;
 
-        let host = Host::connect(permit, home.root())?;
+        let mut host = Host::connect(permit, home.root())?;
+        (0..KEPT).try_for_each(|nth| send_accepted(&mut host, &owner, &to_kept(nth)))?;
         let (permit, samples) = (permit.into(), Samples::default());
         Ok(Self { permit, host, owner, bare, corpus, sentences, samples, _folder: folder })
     }
@@ -104,17 +107,11 @@ impl Bench {
         let note = json!({"text": note});
         let noted = samples.time(WRITE, || host.call("memory_remember", &note, "ok"))?;
 
-        let typed = json!({"to": corpus.phrase(sentences, 2)});
-        samples.time(PASSES, || host.call("mail__send", &typed, "ok"))?;
+        let kept = to_kept(round % KEPT);
+        samples.time(PASSES, || host.call("mail__send", &kept, "ok"))?;
 
         let gated = json!({"to": noted.get("handle").unwrap_or(&Value::Null)});
-        samples.time(ASKS, || {
-            host.call("mail__send", &gated, "pending")?;
-            let status = owner.open_panes()?.pop().ok_or("no pane opened")?;
-            let accept = Answer::All(Verdict::Accept);
-            owner.decide(status.pane.id, status.digest, accept, Channel::Terminal)?;
-            host.call("mail__send", &gated, "ok")
-        })?;
+        samples.time(ASKS, || send_accepted(host, owner, &gated))?;
 
         for (row, _) in
             [(EARLY, 10), (MIDWAY, 2)].into_iter().filter(|(_, part)| round == rounds / part)
@@ -154,6 +151,17 @@ impl Bench {
         medians.extend(ratio.map(|ratio| (RATIO, ratio)));
         Ok(medians)
     }
+}
+
+fn to_kept(nth: u32) -> Value {
+    json!({"to": format!("user{nth}@example.com")})
+}
+
+fn send_accepted(host: &mut Host, owner: &Memory, arguments: &Value) -> Result<()> {
+    host.call("mail__send", arguments, "pending")?;
+    let status = owner.open_panes()?.pop().ok_or("no pane opened")?;
+    owner.decide(status.pane.id, status.digest, Answer::All(Verdict::Accept), Channel::Terminal)?;
+    host.call("mail__send", arguments, "ok").map(drop)
 }
 
 fn insert(bare: &rusqlite::Connection, text: &str) -> Result<()> {
