@@ -3,7 +3,7 @@
 use crate::dialect::{Dialect, Entry, Leave, Outgoing};
 use crate::fault::{Fault, Result};
 use crate::gate::{Passed, gate};
-use crate::history::{self, Fate, Round, Sequel, Turn, TurnId, Typing};
+use crate::history::{self, Fate, Heard, Round, Sequel, Turn, TurnId, Typings};
 use crate::json::{self, Json};
 use crate::live::Live;
 use crate::provider::{self, Provider};
@@ -26,7 +26,8 @@ pub(crate) struct Exchange<D> {
     pub options: Options,
     pub turn: TurnId,
     sequel: Sequel,
-    typings: Vec<Typing>,
+    typings: Typings,
+    heard: Heard,
     conversation: Conversation,
     /// The next request to the provider.
     body: Value,
@@ -65,6 +66,7 @@ impl<D: Dialect> Exchange<D> {
             turn,
             sequel,
             typings,
+            heard: Heard::new(),
             conversation,
             body,
             dialect,
@@ -78,11 +80,9 @@ impl<D: Dialect> Exchange<D> {
             return self.ask().await;
         }
         let (memory, conversation) = (self.proxy.memos.memory.clone(), self.conversation.clone());
-        let stored = spawn_blocking(move || {
-            typings.iter().try_for_each(|typing| typing.store(&memory, &conversation))
-        });
+        let stored = spawn_blocking(move || typings.store(&memory, &conversation));
         let first = self.ask().await;
-        stored.await.map_err(|_| permit_engine::Error::Interrupted)??;
+        self.heard = stored.await.map_err(|_| permit_engine::Error::Interrupted)??;
         first
     }
 
@@ -164,8 +164,9 @@ impl<D: Dialect> Exchange<D> {
         let is_echoed = !D::IS_RESUMABLE && rounds.len() == 1 && passed.is_empty();
         let (pastes, relayed) = Default::default();
         let typed = if D::IS_RESUMABLE { self.conversation.ids() } else { Vec::new() };
-        let turn = Turn { rounds, response_id: response.text("id").into(), pastes, relayed, typed };
-        let Self { proxy, sequel, body, turn: id, options, .. } = self;
+        let Self { proxy, sequel, body, turn: id, options, heard, .. } = self;
+        let response_id = response.text("id").into();
+        let turn = Turn { rounds, response_id, pastes, relayed, typed, heard };
         // With a shared store, the next request may go to a process that cannot wait for this one.
         let is_alone = proxy.engine.memory().config().store.url.is_none();
         if is_alone && is_echoed && sequel.is_bare() {

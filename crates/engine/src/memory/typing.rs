@@ -40,22 +40,22 @@ impl Memory {
     }
 
     /// The user has just sent the words of block `id` again. They are stored anew under `keys`,
-    /// unless they are still the latest message, or forgotten.
+    /// unless they are still the latest message, or forgotten. Returns the block that holds them now.
     pub fn hear_again(
         &self,
         conversation: &Conversation,
         id: ReadableId,
         keys: &[String],
-    ) -> Result<()> {
+    ) -> Result<ReadableId> {
         let outdated = self.read(|view| {
             let block = view.readable(id).filter(|block| view.state().is_live(block))?;
             (!is_latest(view, id, &block.datum.text)).then_some(block.datum.text)
         })?;
         match outdated {
-            Some(text) => self.hear_under(conversation, &text, keys).map(drop),
+            Some(text) => self.hear_under(conversation, &text, keys),
             None => {
                 conversation.push(id);
-                Ok(())
+                Ok(id)
             }
         }
     }

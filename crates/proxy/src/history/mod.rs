@@ -14,7 +14,7 @@ mod untrusted;
 pub(crate) use matching::Sequel;
 pub(crate) use memos::Memos;
 pub(crate) use turn::{Answer, CallId, Fate, Round, Turn, TurnId};
-pub(crate) use typed::Typing;
+pub(crate) use typed::{Heard, Typings};
 
 use crate::dialect::Dialect;
 use crate::fault::{Fault, Result};
@@ -35,7 +35,7 @@ pub(crate) struct Restored {
     /// The provider's id for the response that holds the rest.
     pub continues: Option<String>,
     pub sequel: Sequel,
-    pub typings: Vec<Typing>,
+    pub typings: Typings,
 }
 
 /// An item, and what is known of it.
@@ -79,15 +79,14 @@ pub(crate) fn restore<D: Dialect>(
     let turns = matching::find::<D>(memos, &mut items)?;
     let continued = continued(&items, &turns)?;
     let continues = continued.map(|turn| turn.response_id.clone());
-    let earlier = continued.iter().flat_map(|turn| &turn.typed).copied().map(Typing::Known);
     let relayed = relayed::mark(memos, &mut items, &turns)?;
     let is_bare = |placed: &&mut Placed| placed.turns.is_empty() && !placed.instructs();
     items.iter_mut().filter(is_bare).try_for_each(Placed::mask)?;
 
     let is_typed = memos.memory.config().proxy.user_messages == UserMessages::Typed;
     let typings = match is_typed {
-        true => earlier.chain(typed::plan(memos, &items)?).collect(),
-        false => Vec::new(),
+        true => typed::plan(memos, &items, &turns, continued)?,
+        false => Typings::default(),
     };
     let pastes = pastes::assign(memos, &mut items, &turns)?;
     let history = rebuild::history::<D>(memos, items, turns, instructions)?;

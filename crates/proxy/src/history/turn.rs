@@ -1,6 +1,6 @@
 //! What the model said and was told in answer to one request, and the ids that name it.
 
-use super::Relayed;
+use super::{Heard, Relayed};
 use crate::fault::{Fault, Result};
 use axum::http::StatusCode;
 use permit_kernel::limits::LIST_LENGTH;
@@ -23,6 +23,9 @@ pub(crate) struct Turn {
     /// The conversation's typed messages, for a request that names this turn in place of a history.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub typed: Vec<ReadableId>,
+    /// The typed messages that no earlier turn accounts for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub heard: Heard,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,14 +1,32 @@
 //! Stores user messages as the owner's own words, once each, however often a history is sent.
+//!
+//! The same words may be typed in many conversations, each time into a block of their own. The turn
+//! that answered a message recalls its block, so that no conversation renews the words of another.
 
-use super::{Memos, Placed, trail};
+use super::{Memos, Placed, Turn, TurnId, trail};
 use crate::fault::Result;
 use crate::request::Role;
 use permit_engine::{Conversation, Memory};
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{ReadableId, Refusal};
+use std::collections::{HashMap, HashSet};
 
-/// A typed message of a request's conversation. All must be stored before any call meets the gate.
-pub(crate) enum Typing {
+/// The digests of messages, each with its block.
+pub(crate) type Heard = Vec<(String, ReadableId)>;
+
+/// The typed messages of a request's conversation, oldest first. All must be stored before any call
+/// meets the gate.
+#[derive(Default)]
+pub(crate) struct Typings {
+    /// Those of the response that the request continues.
+    earlier: Vec<ReadableId>,
+    /// Those of its history, with their digests.
+    messages: Vec<(String, Typing)>,
+}
+
+enum Typing {
+    /// A turn of the history recalls its block.
+    Recalled(ReadableId),
     Known(ReadableId),
     New {
         text: String,
@@ -21,26 +39,88 @@ pub(crate) enum Typing {
     },
 }
 
-impl Typing {
-    pub fn store(&self, memory: &Memory, conversation: &Conversation) -> Result<()> {
-        match self {
-            Self::Known(id) => conversation.push(*id),
-            Self::New { text, keys } => drop(memory.hear_under(conversation, text, keys)?),
-            Self::Again { id, keys } => memory.hear_again(conversation, *id, keys)?,
+impl Typings {
+    pub fn is_empty(&self) -> bool {
+        self.earlier.is_empty() && self.messages.is_empty()
+    }
+
+    /// Returns the messages that no turn recalls so far.
+    pub fn store(self, memory: &Memory, conversation: &Conversation) -> Result<Heard> {
+        self.earlier.into_iter().for_each(|id| conversation.push(id));
+        let mut heard = Heard::new();
+        for (name, typing) in self.messages {
+            match typing {
+                Typing::Recalled(id) => conversation.push(id),
+                Typing::Known(id) => {
+                    conversation.push(id);
+                    heard.push((name, id));
+                }
+                Typing::New { text, keys } => {
+                    heard.push((name, memory.hear_under(conversation, &text, &keys)?));
+                }
+                Typing::Again { id, keys } => {
+                    heard.push((name, memory.hear_again(conversation, id, &keys)?));
+                }
+            }
         }
-        Ok(())
+        Ok(heard)
     }
 }
 
 struct Words {
+    /// Its item's place in the history.
+    at: usize,
     text: String,
-    /// Says that these words were stored at some time. It outlasts any trimming.
-    ever: String,
+    name: String,
     /// For words that have no answer yet: says that they were stored after the same answer.
     here: Option<String>,
+    recalled: Option<ReadableId>,
 }
 
-pub(super) fn plan(memos: &Memos, items: &[Placed]) -> Result<Vec<Typing>> {
+impl Words {
+    /// Names the first block that ever held them. It outlasts any trimming.
+    fn ever(&self) -> String {
+        format!("proxy/typed/{}", self.name)
+    }
+}
+
+pub(super) fn plan(
+    memos: &Memos,
+    items: &[Placed],
+    turns: &HashMap<TurnId, Turn>,
+    continued: Option<&Turn>,
+) -> Result<Typings> {
+    let mut all = words_of(items)?;
+    take_from_turns(&mut all, items, turns);
+    // Past the cache: words that are sent again get a new block, perhaps from another process.
+    let lacking = all.iter().filter(|words| words.recalled.is_none());
+    let keys = lacking.flat_map(|words| words.here.clone().into_iter().chain([words.ever()]));
+    let keys = Vec::from_iter(keys);
+    let found = keys.iter().zip(memos.read(&keys)?);
+    let stored: HashMap<_, ReadableId> =
+        found.filter_map(|(key, id)| Some((key, id?.parse().ok()?))).collect();
+
+    let last = all.last().map(|words| words.at);
+    let typing = |words: Words| {
+        let ever = words.ever();
+        let Words { at, text, name, here, recalled } = words;
+        let known = stored.get(here.as_ref().unwrap_or(&ever)).copied();
+        let is_just_sent = here.is_some() && Some(at) == last;
+        let is_first = !stored.contains_key(&ever);
+        let keys = here.into_iter().chain(is_first.then_some(ever)).collect();
+        let typing = match (recalled, known) {
+            (Some(id), _) => Typing::Recalled(id),
+            (None, Some(id)) if is_just_sent => Typing::Again { id, keys },
+            (None, Some(id)) => Typing::Known(id),
+            (None, None) => Typing::New { text, keys },
+        };
+        (name, typing)
+    };
+    let earlier = continued.map(|turn| turn.typed.clone()).unwrap_or_default();
+    Ok(Typings { earlier, messages: all.into_iter().map(typing).collect() })
+}
+
+fn words_of(items: &[Placed]) -> Result<Vec<Words>> {
     let (tail, mut answer, mut all) = (super::tail(items), [0; 32], Vec::new());
     for (at, placed) in items.iter().enumerate() {
         match placed.role() {
@@ -51,27 +131,30 @@ pub(super) fn plan(memos: &Memos, items: &[Placed]) -> Result<Vec<Typing>> {
                 if text.len() > BLOCK_BYTES {
                     return Err(permit_engine::Error::from(Refusal::TextTooLarge).into());
                 }
-                let own = trail::digest([text.as_bytes()]);
-                let ever = format!("proxy/typed/{}", trail::name(&own));
-                let here = (at >= tail).then(|| format!("{ever}/{}", trail::name(&answer)));
-                all.extend((!text.is_empty()).then_some(Words { text, ever, here }));
+                let name = trail::name(&trail::digest([text.as_bytes()]));
+                let mut words = Words { at, text, name, here: None, recalled: None };
+                words.here =
+                    (at >= tail).then(|| format!("{}/{}", words.ever(), trail::name(&answer)));
+                all.extend((!words.text.is_empty()).then_some(words));
             }
             _ if placed.is_resume() => answer = placed.digest,
             _ => {}
         }
     }
-    let key = |words: &Words| words.here.as_ref().unwrap_or(&words.ever).clone();
-    // Words that are sent again get a new block, perhaps from another process.
-    let stored = memos.read(&Vec::from_iter(all.iter().map(key)))?;
-    let count = all.len();
-    let typing = |(at, (Words { text, ever, here }, stored)): (usize, (_, Option<String>))| {
-        let is_just_sent = here.is_some() && at + 1 == count;
-        let keys = here.into_iter().chain([ever]).collect();
-        match stored.and_then(|id| id.parse().ok()) {
-            Some(id) if is_just_sent => Typing::Again { id, keys },
-            Some(id) => Typing::Known(id),
-            None => Typing::New { text, keys },
+    Ok(all)
+}
+
+/// Gives each message the block that the nearest later turn recalls for its words.
+fn take_from_turns(all: &mut [Words], items: &[Placed], turns: &HashMap<TurnId, Turn>) {
+    let mut recalled: HashMap<&str, Vec<ReadableId>> = HashMap::new();
+    let (mut seen, mut end) = (HashSet::new(), items.len());
+    for words in all.iter_mut().rev() {
+        let later = items.get(words.at..end).unwrap_or_default().iter().rev();
+        let newly_met = later.flat_map(|placed| &placed.turns).filter(|id| seen.insert(**id));
+        for (name, id) in newly_met.filter_map(|id| turns.get(id)).flat_map(|turn| &turn.heard) {
+            recalled.entry(name).or_default().push(*id);
         }
-    };
-    Ok(all.into_iter().zip(stored).enumerate().map(typing).collect())
+        words.recalled = recalled.get_mut(words.name.as_str()).and_then(Vec::pop);
+        end = words.at;
+    }
 }
