@@ -66,9 +66,69 @@ def test_a_value_passes_if_it_was_typed_or_accepted(home):
     assert [(pane.tool, pane.gated) for pane in mail.panes] == [("send_mail", [ADDRESS])] * 2
     assert ADDRESS in mail.panes[0].drawn
     assert ADDRESS not in f"{address} {address!r} {mail.panes}"
-    assert [block.label for block in mail.memory.recall(ADDRESS, 1)] == ["confirmed"]
+    # A kept value comes after the facts, even those that match less well.
+    found = [(block.text, block.label) for block in mail.memory.recall(ADDRESS)]
+    assert found == [("Write to bo@example.com", "typed"), (ADDRESS, "confirmed")]
     assert "python Mail.decide" in home.run("log")
     home.run("audit", "verify")
+
+
+def test_heard_words_pass_and_added_ones_are_only_recalled(home):
+    mail = Mail(home, "reject")
+    added = mail.memory.add("Never write to eve@example.net")
+    mail.memory.hear("Write to bo@example.com")
+    mail.memory.hear("Be brief")
+    mail.send("bo@example.com")
+    with pytest.raises(Declined):
+        mail.send("eve@example.net")
+    [pane] = mail.panes
+    assert (mail.sent, pane.details["values"][0]["written"]["id"]) == (["bo@example.com"], added)
+    assert pane.details["instruction"]["text"] == "Be brief"
+    assert [block.id for block in mail.memory.recall("never", 1)] == [added]
+
+
+def test_each_object_is_a_conversation_of_its_own(home):
+    one, other = Mail(home, "reject"), Mail(home, "reject")
+    heard = one.memory.hear("Write to bo@example.com")
+    with pytest.raises(Declined):
+        other.send("bo@example.com")
+    assert other.panes[0].details["instruction"] is None
+    assert [block.id for block in other.memory.recall("write")] == [heard]
+    other.memory.hear("Write to bo@example.com")
+    for mail in (one, other):
+        mail.send("bo@example.com")
+        assert mail.sent == ["bo@example.com"]
+
+
+def test_heard_words_expire_and_declared_ones_do_not(home):
+    home.config["memory"] = {"declared": ["me@example.com"]}
+    home.configure(typed_for="0s")
+    mail = Mail(home, "reject")
+    mail.memory.hear("Write to bo@example.com")
+    with pytest.raises(Declined):
+        mail.send("bo@example.com")
+    mail.send("me@example.com")
+    assert mail.sent == ["me@example.com"]
+
+
+@pytest.mark.parametrize("keep", [[], ["body"]])
+def test_a_pane_names_what_accept_keeps_and_only_that_passes_again(home, keep):
+    home.config["proxy"] = {"tools": {"send_mail": {"keep": keep}}}
+    mail, body = Mail(home, "once"), "See you on Thursday"
+    mail.send(ADDRESS, body)
+    mail.verdict = "accept"
+    mail.send(ADDRESS, body)
+    once, accepted = mail.panes
+    assert sorted(once.gated) == sorted(accepted.gated) == [body, ADDRESS]
+    assert sorted(accepted.kept) == ([body, ADDRESS] if keep else [ADDRESS])
+    assert ADDRESS not in repr(accepted)
+    assert [block.text for block in mail.memory.recall("Thursday")] == [body] * len(keep)
+
+    mail.verdict, mail.panes = "once", []
+    mail.send(ADDRESS, body)
+    assert [pane.gated for pane in mail.panes] == ([] if keep else [[body]])
+    mail.send(body, ADDRESS)
+    assert sorted(mail.panes[-1].gated) == [body, ADDRESS]
 
 
 def test_an_exception_is_a_handle_like_any_other(home):
@@ -82,7 +142,7 @@ def test_an_exception_is_a_handle_like_any_other(home):
 
 def test_a_decider_that_breaks_or_babbles_gives_no_consent(home):
     mail = Mail(home, True, wait="0s")
-    with pytest.raises(TypeError, match="accept, once, reject or None"):
+    with pytest.raises(TypeError, match="once, accept, reject or None"):
         mail.send("eve@example.net")
     mail.verdict = None
     with pytest.raises(Pending, match="permit review"):

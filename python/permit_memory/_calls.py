@@ -30,8 +30,8 @@ def steps(
     kind, body = step.describe()
     if kind == "ask":
         verdict = (yield partial(decider, pane_of(body))) if decider else None
-        if verdict not in (None, "accept", "once", "reject"):
-            raise TypeError(f"a decider returns accept, once, reject or None, not {verdict!r}")
+        if verdict not in (None, "once", "accept", "reject"):
+            raise TypeError(f"a decider returns once, accept, reject or None, not {verdict!r}")
         name = getattr(decider, "__qualname__", type(decider).__qualname__)
         step = yield from waiting(step.answer, verdict, f"python {name}")
         kind, body = step.describe()
@@ -67,7 +67,8 @@ def waiting(
 def pane_of(body: str) -> Pane:
     details, drawn = json.loads(body)
     gated = [value["text"] for value in details["values"] if value["gated"]]
-    return Pane(details["tool"], gated, drawn, details)
+    kept = [value["text"] for value in details["values"] if value["kept"]]
+    return Pane(details["tool"], gated, drawn, details, kept)
 
 
 def finish(call: Steps) -> Reply:

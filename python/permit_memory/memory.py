@@ -51,8 +51,9 @@ class Guard:
 
 
 class Memory:
-    """One user's memory, in this process. Threads may share it, and other processes its home.
+    """One user's memory, and one conversation with them: what this object has heard.
 
+    Threads may share it, and other objects and processes its home.
     A `decider` takes the person's turn on each pane. With none, or if it returns None, the pane
     waits in `permit review`. Each method that begins with `a` is its namesake, for asyncio.
     """
@@ -70,15 +71,19 @@ class Memory:
         self._gate = self._native.gate("[]")
         #: Guards a function that only reads. The agent may pass it any literal.
         self.data_tool = Guard(self, is_data=True)
-        #: Guards a function that acts. Each of its values must be typed or accepted.
+        #: Guards a function that acts. A value asks unless it was just heard, declared or kept.
         self.sensitive_tool = Guard(self, is_data=False)
 
     def add(self, text: str) -> str:
-        """Stores **the user's own words**, which are trusted from then on. Returns their id."""
+        """Stores **the user's own words** to be recalled. They authorise no call. Returns an id."""
         return self._native.add(text)
 
     def hear(self, text: str) -> str:
-        """Likewise for what the user has just asked. Panes show it as the instruction."""
+        """Stores **what the user has just typed**. Returns its id.
+
+        For `gate.typed_for`, its words pass to this object's tools unasked. Panes quote it as the
+        instruction.
+        """
         return self._native.hear(text)
 
     def paste(self, text: str) -> Handle:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
-Verdict = Literal["accept", "once", "reject"]
+#: `once` allows it this time only. `accept` also keeps the pane's `kept` values.
+Verdict = Literal["once", "accept", "reject"]
 
 
 class Handle(str):
@@ -37,6 +38,9 @@ class Pane:
     drawn: str = field(repr=False)
     #: The whole pane, as a `command` decider gets it.
     details: dict[str, Any] = field(repr=False)
+    #: Those of `gated` that `accept` keeps. The agent can then read them, and a call's pass again
+    #: at the same argument of this tool.
+    kept: list[str] = field(default_factory=list, repr=False)
 
 
 class _Status(TypedDict):

@@ -27,8 +27,11 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         gate.call(tool, arguments, decide, run).await
     };
 
-    // A model would make these calls.
+    // Both can be recalled, but only the words of this conversation authorise a call.
+    memory.add("Never write to bo@example.com")?;
     memory.hear("Send the report to ana@example.com")?;
+
+    // A model would make these calls.
     let mail = call("read_inbox", json!({})).await?;
     let found = call(
         "memory_query",
@@ -36,6 +39,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     )
     .await?;
     assert_eq!(call("send", json!({"to": found.handle()})).await?.status(), "declined");
+    assert_eq!(call("send", json!({"to": "bo@example.com"})).await?.status(), "declined");
     assert_eq!(call("send", json!({"to": "ana@example.com"})).await?.status(), "ok");
     assert_eq!(sent, ["ana@example.com"]);
     Ok(())
