@@ -108,6 +108,16 @@ def test_only_single_decisions_on_published_bytes_leave_the_machine(community):
     assert [e["summary"] for e in community.do("log") if e["author"] == "m1"] == ["accepted c1"]
 
 
+def test_a_decision_on_content_is_no_verdict(community):
+    published(community.found())
+    bo = community.member("b")
+    bo.config["servers"]["mail"]["tools"] = {"send": {"content": ["to"]}}
+    bo.configure()
+    assert [bo.mails(DESK, answer) for answer in ("reject", "once")] == ["declined", "ok"]
+    assert bo.shown()[0]["values"][0]["community"]["item"] == "c1"
+    assert [entry for entry in community.do("log") if entry["author"] == "m1"] == []
+
+
 def test_a_person_is_told_what_is_shared_and_may_consent_later(community):
     ana = community.found().home(Member)
     ana.configure(wait="0s")
@@ -236,7 +246,8 @@ def test_no_event_of_the_community_changes_a_local_block(community, seed):
     dice, texts = random.Random(seed), [DESK, TIP, "eli@example.com"]
     community.found(geometry=[*SMALL, "--expiry", "4", "--submissions", "9"])
     ana = published(community)
-    ana.run("add", TIP)
+    ana.config["memory"] = {"declared": [TIP]}
+    ana.configure()
     peers, before, states = [community.peer(pool) for pool in "ab" * 8], local_state(ana), set()
     for _ in range(60):
         peer, text = dice.choice(peers), dice.choice(texts)

@@ -95,7 +95,10 @@ def test_no_token_or_session_reaches_another_user(home, database):
     handle = call(url, ana, "bad__environment")["handle"]
     [held] = (each["change"] for each in home.json("log", "--all", "--user", "ana")[-2:-1])
     assert json.loads(held["text"])["WHOSE"] == "ana"
-    assert call(url, ana, "bad__send", to="dana@example.com")["status"] == "ok"
+    assert call(url, ana, "bad__send", to="dana@example.com")["status"] == "pending"
+    home.run("review", "accept", "p1", "--user", "ana")
+    for _ in ("as accepted", "as kept"):
+        assert call(url, ana, "bad__send", to="dana@example.com")["status"] == "ok"
     assert call(url, ana, "bad__send", to="eli@example.com")["status"] == "pending"
     [pane] = home.json("review", "list", "--user", "ana")
     decision = {"id": pane["id"], "digest": pane["digest"], "answer": {"all": "accept"}}
@@ -111,7 +114,9 @@ def test_no_token_or_session_reaches_another_user(home, database):
         assert "WHOSE" not in home.run("log", "--all", "--user", name)
     assert ask(url, "POST", "/api/decide", decision, **session(home, url, "ana"))[0] == 200
     assert call(url, ana, "bad__send", to="eli@example.com")["status"] == "ok"
-    assert server.calls("send") == [{"to": "dana@example.com"}, {"to": "eli@example.com"}]
+    assert server.calls("send") == [
+        {"to": f"{name}@example.com"} for name in ("dana", "dana", "eli")
+    ]
     assert "whole home" in failure(home, "--user", "ana", "users", "token", "bo")
     assert home.json("audit", "verify")["passed"]
 
