@@ -1,9 +1,11 @@
+import subprocess
+
 import pytest
 
-pytest.register_assert_rewrite("harness", "clients", "proxied", "commons")
+pytest.register_assert_rewrite("harness", "clients", "proxied", "commons", "desk")
 
 from commons import Community  # noqa: E402
-from harness import LEGACY, MODERN, Home  # noqa: E402
+from harness import INTEROP, LEGACY, MODERN, Home  # noqa: E402
 from model import Model  # noqa: E402
 from postgres import Cluster  # noqa: E402
 from proxied import Chat, Messages, Proxy, Responses  # noqa: E402
@@ -61,3 +63,13 @@ def community(tmp_path):
     community = Community(tmp_path)
     yield community
     community.stop()
+
+
+@pytest.fixture(scope="session")
+def failing_disk(tmp_path_factory):
+    library = tmp_path_factory.mktemp("disk") / "failing_disk.so"
+    source = INTEROP / "peers/failing_disk.c"
+    subprocess.run(
+        ["cc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library, source], check=True
+    )
+    return str(library)

@@ -36,6 +36,12 @@ def is_running(pid):
     return state.stdout.strip()[:1] not in ("", "Z")
 
 
+def verify(evidence):
+    """Has Go's packages check what `permit audit proof` printed."""
+    verifier = INTEROP.parent / "target/interop/verify"
+    return subprocess.run([verifier], input=json.dumps(evidence), capture_output=True, text=True)
+
+
 def toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(k)} = {toml(v)}" for k, v in value.items()) + "}"

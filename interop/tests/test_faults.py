@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import INTEROP, LEGACY, greeting
+from harness import LEGACY, greeting
 
 IS_FULL = os.environ.get("PERMIT_FAULTS") == "full"
 KILLS, STRIDE = (1000, 1) if IS_FULL else (20, 13)
@@ -120,16 +120,6 @@ def test_kills_at_random_points_under_load(home):
             is_over.set()
         bystander.result()
     load.check()
-
-
-@pytest.fixture(scope="module")
-def failing_disk(tmp_path_factory):
-    library = tmp_path_factory.mktemp("disk") / "failing_disk.so"
-    source = INTEROP / "peers/failing_disk.c"
-    subprocess.run(
-        ["cc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", library, source], check=True
-    )
-    return str(library)
 
 
 @pytest.mark.parametrize("mode", ["error", "full", "kill"])

@@ -2,15 +2,8 @@
 
 import base64
 import copy
-import json
-import subprocess
 
-from harness import INTEROP
-
-
-def verify(evidence):
-    verifier = INTEROP.parent / "target/interop/verify"
-    return subprocess.run([verifier], input=json.dumps(evidence), capture_output=True, text=True)
+from harness import verify
 
 
 def grow(home, count):
