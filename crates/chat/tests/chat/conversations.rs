@@ -80,3 +80,19 @@ async fn two_processes_do_not_write_over_each_other() {
     rig.say(&mut rig.resume("c1"), "Three").await;
     start_with(&rig.last_request(), &["user: One", "assistant", "user: Two", "assistant", "user"]);
 }
+
+#[tokio::test]
+async fn typed_words_pass_in_their_conversation_when_it_is_resumed_and_in_no_other() {
+    let mut rig = Rig::new();
+    let mail = || call("mail__send", serde_json::json!({"to": "ana@example.com"}));
+    rig.say(&mut rig.conversation(), "Ana is ana@example.com").await;
+    rig.script([mail()]);
+    rig.say(&mut rig.resume("c1"), "Write to her").await;
+    assert!(rig.sent().len() == 1 && !rig.saw("Asked"));
+
+    // The words are recalled into this one, which makes them no part of what was typed in it.
+    rig.script([mail()]);
+    rig.say(&mut rig.conversation(), "Write to Ana").await;
+    assert!(rig.last_request()[0].contains("ana@example.com"));
+    assert!(rig.sent().len() == 1 && rig.saw("Asked p1"));
+}

@@ -10,7 +10,7 @@ fn a_block_is_added_recalled_forgotten_and_restored() {
     let home = Home::new();
     assert_eq!(home.json(&["add", "Ana likes green tea"]), json!({"ids": ["r1"]}));
     let found = home.json(&["recall", "tea", "green"]);
-    assert_eq!(keys(&found[0]), "day id label scope text");
+    assert_eq!(keys(&found[0]), "argument day id label scope text");
     assert_eq!(
         [&found[0]["id"], &found[0]["label"], &found[0]["text"]],
         ["r1", "typed", "Ana likes green tea"]

@@ -91,7 +91,10 @@ fn a_mistyped_source_is_named() {
     has(&home.run(&["revoke", "yesterday"]).failure(2), "day:YYYY-MM-DD");
     has(&home.fails(&["revoke", "--undo", "0"]), "not a revocation");
     has(&home.fails(&["allowed", "send"]), "no tool send");
-    assert_eq!(home.json(&["allowed"]), json!({"typed_values_pass": true, "tools": []}));
+    assert_eq!(
+        home.json(&["allowed"]),
+        json!({"typed_values_pass": true, "declared": [], "tools": []})
+    );
 }
 
 fn texts(home: &Home) -> Vec<String> {

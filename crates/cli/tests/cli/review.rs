@@ -24,7 +24,7 @@ fn the_list_holds_the_open_panes_and_nothing_else() {
 }
 
 #[test]
-fn accept_prints_the_whole_pane_and_sticks_unless_once() {
+fn accept_prints_the_whole_pane_and_keeps_an_address_unless_once() {
     let agent = Agent::new();
     let value = format!("{}\u{1b}[8m\u{202e} eve@example.net", "word ".repeat(4000));
     agent.mail(&value);
@@ -32,15 +32,20 @@ fn accept_prints_the_whole_pane_and_sticks_unless_once() {
     assert_eq!(printed.matches("word").count(), 4000);
     has(&printed, "⟨U+202E⟩");
     has(&printed, "eve@example.net");
-    assert_eq!([agent.mail(&value), agent.mail(&value)], [Some(Status::Ok); 2]);
+    assert_eq!([agent.mail(&value), agent.mail(&value)], [Some(Status::Ok), None]);
+
+    agent.mail("ana@example.com");
+    has(&agent.home.ok(&["review", "accept", "p3"]), "Accept keeps it for mail__send as `to`");
+    assert_eq!([(); 2].map(|()| agent.mail("ana@example.com")), [Some(Status::Ok); 2]);
 
     agent.mail("bo@example.com");
-    assert_eq!(agent.home.json(&["review", "accept", "2", "--once"])["answer"], "once");
+    assert_eq!(agent.home.json(&["review", "accept", "4", "--once"])["answer"], "once");
     assert_eq!(
         [agent.mail("bo@example.com"), agent.mail("bo@example.com")],
         [Some(Status::Ok), None]
     );
-    assert_eq!(agent.sent().len(), 3);
+    assert_eq!(agent.sent().len(), 4);
+    has(&agent.home.ok(&["review", "reject", "p5"]), "bo@example.com");
 }
 
 #[test]

@@ -114,17 +114,17 @@ fn a_preview_under_a_pane_brings_the_pane_back() {
 }
 
 #[test]
-fn values_are_decided_one_by_one() {
+fn once_comes_first_and_one_rejected_value_keeps_none() {
     let agent = Agent::new();
     let letter = json!({"body": "the secret", "to": "ana@example.com"});
     agent.call("mail__send", letter.clone());
     let mut pty = review(&agent);
-    pty.expect(ASKED).press("v\n");
+    pty.expect("p1: [o]nce, [a]ccept, [r]eject").expect(ASKED).press("v\n");
     pty.expect("the secret").expect("value 1 of 2").press("r\n");
+    pty.expect("will not run, and nothing will be kept");
     pty.expect("ana@example.com").expect("value 2 of 2").press("a\n").expect("Declined p1");
     assert_eq!(agent.call("mail__send", letter), Some(Status::Declined));
-    assert_eq!(agent.mail("ana@example.com"), Some(Status::Ok));
-    assert_eq!(agent.sent(), [json!({"to": "ana@example.com"})]);
+    assert_eq!((agent.mail("ana@example.com"), agent.sent()), (None, vec![]));
 }
 
 #[test]
