@@ -36,10 +36,9 @@ pub fn kept(pane: &Pane) -> Option<String> {
 /// What becomes of one gated value of a call.
 pub(crate) fn fate(pane: &Pane, value: &PaneValue) -> Option<String> {
     matches!(pane.subject, Subject::Call { .. }).then(|| match pane.kept_scope(value) {
-        Some(scope) => format!(
-            "Accept keeps it for {}, where it then passes unasked. The agent can then read it.",
-            names::scope(&scope)
-        ),
+        Some(scope) => {
+            format!("Accept keeps it for {}, and lets the agent read it.", names::scope(&scope))
+        }
         None => "It is not kept.".into(),
     })
 }

@@ -127,7 +127,7 @@ impl<'a> Values<'a> {
             page.say(0, Tone::Alert, &format!("▶ DECIDE {name}"));
             page.zone(2, &value.datum.text);
             page.say(2, Tone::Normal, &reason);
-            page.say(2, Tone::Normal, &self.history(value));
+            self.history(value).iter().for_each(|sentence| page.say(2, Tone::Normal, sentence));
             if let Some(standing) = sharing::standing(self.pane, value) {
                 let is_disputed = value.listing.as_ref().is_some_and(|listing| listing.disputed);
                 page.say(2, if is_disputed { Tone::Alert } else { Tone::Normal }, &standing);
@@ -160,7 +160,7 @@ impl<'a> Values<'a> {
     }
 
     /// Whether a gated value was confirmed before, and whether it would be now.
-    pub fn history(&self, value: &PaneValue) -> String {
+    pub fn history(&self, value: &PaneValue) -> Vec<String> {
         let for_reading = self.pane.scope() == Some(Scope::Read);
         let before = match (value.confirmed_before, for_reading) {
             (true, true) => "Confirmed before for reading.",
@@ -168,7 +168,7 @@ impl<'a> Values<'a> {
             (false, true) => "Not confirmed for reading so far.",
             (false, false) => "Not confirmed for this use so far.",
         };
-        keeping::fate(self.pane, value).map_or(before.into(), |fate| format!("{before} {fate}"))
+        [before.into()].into_iter().chain(keeping::fate(self.pane, value)).collect()
     }
 
     fn reminder(&self) -> String {

@@ -90,7 +90,7 @@ fn value(words: &Values<'_>, (place, value): (usize, &PaneValue), pen: &mut Pen)
         "gated": gated,
         "kept": gated && words.pane.kept_scope(value).is_some(),
         "reason": crate::line(&words.reason(value)),
-        "history": gated.then(|| words.history(value)),
+        "history": gated.then(|| words.history(value).join(" ")),
         "community": sharing::standing(words.pane, value),
         "disputed": value.listing.as_ref().is_some_and(|listing| listing.disputed),
         "replaces": pen.parts(replaces),

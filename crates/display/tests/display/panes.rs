@@ -86,8 +86,8 @@ Run mail__send? (1 value to decide)
 ▶ DECIDE to (string)
   │ eve@example.net
   From the output of mail__read on 2026-12-18 (see u12).
-  Not confirmed for this use so far. Accept keeps it for mail__send as `to`,
-    where it then passes unasked. The agent can then read it.
+  Not confirmed for this use so far.
+  Accept keeps it for mail__send as `to`, and lets the agent read it.
 
 ✓ subject (string) passes: you typed it (r4)
   │ Invoice
@@ -135,7 +135,7 @@ fn each_standing_says_why() {
     for (standing, confirmed_before, words) in [
         (Standing::Unknown, false, "Written by the agent"),
         (Standing::FirstUse(id), false, "first use"),
-        (Standing::FromHandle, true, "Confirmed before for this use. It is not kept."),
+        (Standing::FromHandle, true, "Confirmed before for this use.\n  It is not kept."),
         (Standing::FromHandle, false, "Not described here: 1 more block"),
         (Standing::Confirmed(id), true, "passes: confirmed before for this use (r2)"),
         (Standing::Community, false, "passes: the community"),

@@ -19,7 +19,8 @@ fn hotels(rig: &Rig, query: &str) -> String {
 
 #[test]
 fn another_form_of_a_word_finds_it_and_does_not_pass_the_gate() {
-    let rig = with_groups(&[&["bought invoices"]]);
+    let rig = Rig::new();
+    rig.hear("bought invoices");
     assert_eq!([rig.recall("invoice"), rig.recall("buying")].concat(), ["bought invoices"; 2]);
     assert!(rig.passes(SEND, to("invoices")) && !rig.passes(SEND, to("invoice")));
 }
