@@ -14,7 +14,7 @@ private def unspacedScript (c : Char) : Nat :=
 private def sameWord (a b : Char) : Bool :=
   !isWhiteSpace a && !isWhiteSpace b && unspacedScript a = unspacedScript b && a != '。'
 
-private def opening : List Char := "\"'“”([{<「".toList
+private def opening : List Char := "\"'“”([{<¿「".toList
 
 private def closing : List Char := "\"'“”)]}>」.,;:!?。".toList
 
@@ -107,7 +107,7 @@ def env (hints : String) : Env where
   isTypedValue
   isOneWord
   readsAsNumber
-  isAlphanumeric c := c.isAlphanum || c = 'é' || unspacedScript c ≠ 0
+  isAlphanumeric c := isLetter c || isDigit c
   checkArguments := misfit fun _ => false
   checkTemplate := misfit (· matches .null)
   checkPath path := if charAt path 0 = '$' then none else some "no root"
