@@ -10,13 +10,15 @@ use permit_kernel::{
 };
 use serde_json::{Value, json};
 
-/// Strings on either side of each rule about one word, and about numbers.
+/// Strings on either side of each rule about one word, and about numbers. Those with an exponent
+/// have a sign, so that they are no JSON: the driver's reader knows no exponents.
 #[rustfmt::skip]
 const BORDERLINE: &[&str] = &[
-    "a\u{a0}b", "a\tb", "a\u{7f}", "a\u{200b}b", "a\u{ad}b", "a\u{2800}b", "1,000.50", "1'000", "-5",
-    "(5)", "5%", "€5", "EUR1042", "EURO1042", "5kr", "5days", "a5bc", "ab5cd", "INV-1042", "a_5",
-    "a/5", "a#5", "#5", "5@a", "1e5", "1.5E-3", "1e", "1e5e5", "1-2", "1/2", "٤٢", "0x1F", "-0X1f",
-    "0x", "0x1g", "0x1234567890abcdef1234567890abcdef", "0x1234567890abcdef1234567890abcdef0",
+    "a\u{a0}b", "a\tb", "a\u{7f}", "a\u{200b}b", "a\u{ad}b", "a\u{2800}b", "1,000.50", "1'000",
+    "-5", "(5)", "5%", "€5", "EUR1042", "EURO1042", "5kr", "5days", "a5bc", "ab5cd", "INV-1042",
+    "a_5", "a/5", "a#5", "#5", "5@a", "+1e5", "+1.5E-3", "+1e", "+1e5e5", "1-2", "1/2", "٤٢",
+    "0x1F", "-0X1f", "0x", "0x1g", "0x1234567890abcdef1234567890abcdef",
+    "0x1234567890abcdef1234567890abcdef0",
 ];
 /// How settings name arguments. The last three are only like the name of one.
 const NAMES: &[&str] =
