@@ -5,7 +5,7 @@ mod model;
 
 use crate::Memory;
 use crate::verbatim::occurs_in;
-use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, Untrusted, UntrustedId};
+use permit_kernel::{BlockRef, Facts, Finding, Kind, Payload, Query, Untrusted, UntrustedId};
 use permit_store::View;
 use std::collections::BTreeSet;
 
@@ -42,7 +42,16 @@ pub(crate) fn find(
     }
     let words = [&query.question].into_iter().chain(&query.path).chain(&query.choices);
     let words = Vec::from_iter(words.map(String::as_str)).join(" ");
-    let search = |view: &View<'_>| Ok(candidates(view, &words, CANDIDATES, usize::MAX));
+    let search = |view: &View<'_>| {
+        let has_more = || view.search_untrusted(&words, CANDIDATES + 1).count() > CANDIDATES;
+        if query.wanted() == Some(Kind::List) && has_more() {
+            return Err(format!(
+                "more than {CANDIDATES} blocks match, so the list would be only a part; name the \
+                 handles to look in"
+            ));
+        }
+        Ok(candidates(view, &words, CANDIDATES, usize::MAX))
+    };
     let blocks = match query.from.is_empty() {
         true => memory.index_untrusted().and_then(|()| memory.searching(&words, search)),
         false => memory.read(|view| named(view, query)),
@@ -52,8 +61,9 @@ pub(crate) fn find(
         blocks.extend(memory.shared_blocks(&words).map_err(|error| error.to_string())?);
     }
     let all: Vec<&Block> = blocks.iter().collect();
-    let (finding, used) = match read(query, &all) {
+    let (finding, used) = match read(memory, query, &all) {
         Ok(found) => found,
+        Err(reason) if !permit_reader::lacked_words(&reason) => return Err(reason),
         Err(miss) => {
             let closest = meaning::closest(memory, query, &blocks);
             return closest.map_err(|error| error.to_string())?.ok_or(miss);
@@ -64,14 +74,19 @@ pub(crate) fn find(
     }
     // Which blocks it used is only the reader's claim, so it must answer again from those alone.
     let claimed: Vec<&Block> = used.iter().filter_map(|index| blocks.get(*index)).collect();
-    let again = read(query, &claimed).ok().filter(|(again, _)| again.value == finding.value);
+    let again =
+        read(memory, query, &claimed).ok().filter(|(again, _)| again.value == finding.value);
     Ok(again.map_or(finding, |(again, _)| again))
 }
 
 /// Every block counts as read. Those that the reader says it used come first.
-fn read(query: &Query, blocks: &[&Block]) -> Result<(Finding, Vec<usize>), String> {
+fn read(
+    memory: &Memory,
+    query: &Query,
+    blocks: &[&Block],
+) -> Result<(Finding, Vec<usize>), String> {
     let payloads: Vec<&Payload> = blocks.iter().map(|(_, payload)| payload).collect();
-    let found = permit_reader::read(query, &payloads)?;
+    let found = permit_reader::read(query, &payloads, &memory.time_zone())?;
     let mut read: Vec<_> = blocks.iter().map(|(block, _)| *block).enumerate().collect();
     read.sort_by_key(|(index, _)| !found.used.contains(index));
     let read = read.into_iter().map(|(_, block)| block).collect();
@@ -81,14 +96,24 @@ fn read(query: &Query, blocks: &[&Block]) -> Result<(Finding, Vec<usize>), Strin
 
 fn named(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
     let (mut seen, mut room, mut blocks) = (BTreeSet::new(), READ_BYTES, Vec::new());
+    let mut empty = None;
     for handle in query.from.iter().filter(|handle| seen.insert(**handle)) {
-        let Some(block) = view.held(*handle).and_then(with_payload) else { continue };
+        let Some(block) = view.held(*handle).and_then(with_payload) else {
+            empty = Some(handle);
+            continue;
+        };
         let too_much = || format!("the handles hold more than {READ_BYTES} bytes together");
         room = room.checked_sub(block.1.bytes()).ok_or_else(too_much)?;
         blocks.push(block);
     }
     if blocks.is_empty() {
         return Err("the handles that it was to look in hold nothing".into());
+    }
+    if let Some(handle) = empty.filter(|_| query.wanted() == Some(Kind::List)) {
+        return Err(format!(
+            "{handle} holds nothing, so the list would be only a part; call its tool again, or \
+             leave it out"
+        ));
     }
     Ok(blocks)
 }

@@ -1,130 +1,178 @@
-//! Scores candidates by where the question's words stand, and picks one only if it wins outright.
+//! Weighs candidates by where the question's words stand, and picks one only if it has no rival.
 
 use crate::Found;
-use crate::fields::{Field, Fields};
+use crate::fields::{Class, Field, Fields};
 use crate::question::{Matches, Words};
-use permit_kernel::Kind;
 use serde_json::Value;
 
+pub(crate) const OTHER_READERS: &str = "give a path, or set up [models.reader]";
+
 /// What a word is worth in each place. Another word for it is worth [`RELATED_COST`] less.
-const IN_LABEL: u32 = 10;
-const BEFORE: u32 = 7;
-const IN_HEADING: u32 = 6;
-const AFTER: u32 = 4;
+const IN_LABEL: u32 = 12;
+const ATTACHED: u32 = 9;
+const IN_HEADING: u32 = 8;
+const IN_CLAUSE: u32 = 5;
 const IN_SENTENCE: u32 = 3;
-const IN_GROUP: u32 = 2;
-const AROUND: u32 = 1;
-const RELATED_COST: u32 = 2;
-/// For a general word in a label, as "email" is.
-const GENERAL: u32 = 2;
-/// A longer field is prose, of which its label says little.
-const VALUE_BYTES: usize = 40;
+const RELATED_COST: u32 = 3;
 
 /// The question's words near one candidate.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Near {
     pub label: Matches,
     pub heading: Matches,
-    /// Just before it, or within it.
-    pub before: Matches,
-    pub after: Words,
+    /// Within it, or with only small words between.
+    pub attached: Matches,
+    pub clause: Words,
     pub sentence: Words,
 }
 
+/// How far from a candidate the furthest of the question's words is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    Record,
+    /// In a title or a labelled value of its record.
+    Titles,
+    Close,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fit {
+    pub reach: Reach,
+    pub score: u32,
+}
+
 impl Near {
-    pub fn whole(field: &Field<'_>) -> Self {
-        let sentence = field.in_text.same;
-        Self { label: field.in_label, heading: field.in_heading, sentence, ..Self::default() }
+    pub fn whole(fields: &Fields<'_>, field: &Field<'_>) -> Self {
+        let (label, sentence) = (fields.label(field), field.in_text.same);
+        Self { label, heading: field.in_heading, sentence, ..Self::default() }
     }
 
-    /// The words that describe the candidate itself.
-    pub fn close(self) -> Words {
-        self.label.any() | self.heading.any() | self.before.any() | self.after | self.sentence
+    /// The words that its label says it is, or its heading if the label adds nothing.
+    pub fn titled(self) -> Words {
+        self.label.any() | if self.label.more || self.heading.more { 0 } else { self.heading.any() }
     }
 
-    /// `None` if a name in the question is nowhere around it.
-    pub fn score(self, fields: &Fields<'_>, field: &Field<'_>) -> Option<u32> {
+    /// `None` unless every word of the question is accounted for, here or in the field's record.
+    pub fn fit(self, fields: &Fields<'_>, field: &Field<'_>) -> Option<Fit> {
         let (question, group) = (fields.question, fields.group(field.group));
-        if question.required & !(group.around | self.close()) != 0 {
+        let close = self.label.any()
+            | self.heading.any()
+            | self.attached.any()
+            | self.clause
+            | self.sentence;
+        let close = close & !fields.barred(field) & (self.label.same | !question.label_only);
+        let far = question.needed & !close;
+        let reach = match far & !group.titles {
+            // A word for the record, or its owner's name, sets no part of it above another.
+            0 if far & !(question.records | question.names) == 0 => Reach::Close,
+            0 => Reach::Titles,
+            left if left & (question.modifiers | !group.words) == 0 => Reach::Record,
+            _ => return None,
+        };
+        // In a script without spaces there is no telling which terms are words.
+        if question.pairs != 0 && question.pairs & close == 0 {
             return None;
         }
-        // A mail's own date is not the date of what it is about, unless nothing else could be.
-        let favours_head = question.query.wanted() != Some(Kind::Date) || question.telling == 0;
         let places = [
             (self.label.same, IN_LABEL),
             (self.label.related, IN_LABEL - RELATED_COST),
-            (self.before.same, BEFORE),
+            (self.attached.same & question.telling, ATTACHED - 1),
             (self.heading.same, IN_HEADING),
-            (self.before.related, BEFORE - RELATED_COST),
+            (self.attached.related & question.telling, ATTACHED - RELATED_COST),
             (self.heading.related, IN_HEADING - RELATED_COST),
-            (self.after, AFTER),
-            (self.sentence, IN_SENTENCE),
-            (if favours_head { group.own } else { 0 }, IN_GROUP),
-            (group.around, AROUND),
+            (self.clause & question.telling, IN_CLAUSE),
+            (self.sentence & question.telling, IN_SENTENCE),
         ];
-        let (mut left, mut score) = (question.telling, 0);
+        let (mut left, mut score) = (!0, 1);
         for (words, worth) in places {
             score += (words & left).count_ones() * worth;
             left &= !words;
         }
-        let in_label = self.label.any() & question.telling != 0;
-        if favours_head || in_label {
-            score += (self.label.same & !question.telling).count_ones() * GENERAL;
-        }
-        // "Total" answers better than "Total tax".
-        Some(score - u32::from(self.label.more && self.label.any() != 0 && score > 0))
+        // A mail's own header answers better than one that its body quotes.
+        let is_header = matches!(field.class, Class::Subject | Class::Sender | Class::Recipient);
+        score += 2 * u32::from(is_header && field.member.is_some());
+        // The `id` of a record answers better than that of its `user`.
+        Some(Fit { reach, score: score - u32::from(self.heading.more && field.member.is_some()) })
     }
 }
 
 /// A value, or why what is written cannot be read as one.
 pub(crate) type Candidate = Result<Value, &'static str>;
 
+struct Vote {
+    score: u32,
+    block: usize,
+    record: usize,
+    candidate: Candidate,
+}
+
+/// The candidates that are nearest to the question's words.
 #[derive(Default)]
 pub(crate) struct Ballot {
-    best: Option<(u32, usize, Candidate)>,
-    tied: bool,
+    reach: Option<Reach>,
+    votes: Vec<Vote>,
 }
 
 impl Ballot {
-    pub fn cast(&mut self, score: u32, block: usize, candidate: Candidate) {
-        match &self.best {
-            Some((best, ..)) if score < *best => {}
-            Some((best, _, leader)) if score == *best => self.tied |= *leader != candidate,
-            _ => *self = Self { best: Some((score, block, candidate)), tied: false },
+    pub fn cast(&mut self, fit: Fit, fields: &Fields<'_>, field: &Field<'_>, candidate: Candidate) {
+        if Some(fit.reach) > self.reach {
+            *self = Self { reach: Some(fit.reach), votes: Vec::new() };
+        }
+        if Some(fit.reach) == self.reach {
+            let record = fields.group(field.group).record;
+            self.votes.push(Vote { score: fit.score, block: field.block, record, candidate });
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.best.is_none()
+        self.votes.is_empty()
     }
 
-    pub fn is_tied(&self) -> bool {
-        self.tied
-    }
-
+    /// Scores decide within a record. Between records they say nothing of which one is meant.
     pub fn winner(self, fields: &Fields<'_>, noun: &str) -> Result<Found, String> {
-        match self.best {
-            None => Err(absent(fields, noun)),
-            Some(_) if self.tied => {
-                Err(format!("more than one {noun} fits equally well; say which, or give a path"))
-            }
-            Some((_, block, candidate)) => Ok(Found { value: candidate?, used: vec![block] }),
+        let rank = |vote: &&Vote| (std::cmp::Reverse(vote.score), fields.group(vote.record).depth);
+        let best = self.votes.iter().min_by_key(rank).ok_or_else(|| absent(fields, noun))?;
+        let mut agreeing = std::collections::BTreeMap::new();
+        for vote in self.votes.iter().filter(|vote| vote.candidate == best.candidate) {
+            let score = agreeing.entry(vote.record).or_insert(0);
+            *score = vote.score.max(*score);
         }
+        let is_rival = |vote: &Vote| {
+            let is_outvoted = agreeing.get(&vote.record).is_some_and(|score| *score > vote.score);
+            // Four invoices of 100 each do not make a total of 100.
+            let is_addend = fields.question.has(&["total", "owe"])
+                && best.candidate.as_ref().is_ok_and(Value::is_number)
+                && vote.record != best.record
+                && vote.block == best.block;
+            ((vote.candidate != best.candidate && !is_outvoted) || is_addend)
+                && !fields.is_within(vote.record, best.record)
+        };
+        if self.votes.iter().any(is_rival) {
+            return Err(format!(
+                "more than one {noun} fits; say which, ask for a list, or give a path"
+            ));
+        }
+        let value = best.candidate.clone().map_err(|cause| format!("{cause}; {AS_TEXT}"))?;
+        Ok(Found { value, used: vec![best.block] })
     }
 }
 
+pub(crate) const AS_TEXT: &str = "ask for it as text, or show the handle";
+pub(crate) const NOT_FOUND: &str = "not found:";
+
+/// Why there is no candidate.
 pub(crate) fn absent(fields: &Fields<'_>, noun: &str) -> String {
-    match fields.question.telling & !fields.present() {
-        0 => format!("no {noun} fits the question"),
-        missing => {
-            format!("no {noun} fits the question; not found: {}", fields.question.spell(missing))
+    let question = fields.question;
+    let cause = match question.needed & !fields.present {
+        _ if question.label_only != 0 => {
+            let words = question.spell(question.label_only);
+            return format!(
+                "the built-in reader does not sort, compare or calculate, as {words} asks; \
+                 {OTHER_READERS}"
+            );
         }
-    }
-}
-
-/// Whether a candidate that none of the question's words describe may still be the answer: it must
-/// be in a block that the agent named, and not be labelled as something else.
-pub(crate) fn may_stand_alone(fields: &Fields<'_>, field: &Field<'_>) -> bool {
-    let is_prose = !field.has_label || field.text.len() > VALUE_BYTES;
-    !fields.question.query.from.is_empty() && (is_prose || fields.question.telling == 0)
+        0 => format!("no {noun} fits the question"),
+        missing => format!("no {noun} fits the question; {NOT_FOUND} {}", question.spell(missing)),
+    };
+    format!("{cause}; ask in the words that stand beside the value, {OTHER_READERS}")
 }

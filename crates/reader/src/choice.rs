@@ -1,8 +1,10 @@
 //! Picks the one of the agent's choices that the input writes nearest to the question's words.
 
-use crate::ballot::{Ballot, Candidate, Near};
-use crate::fields::Fields;
+use crate::ballot::{Ballot, Candidate, Fit, Near, Reach};
+use crate::fields::{Class, Fields};
 use crate::lines::sentences;
+use crate::prose::is_statement;
+use crate::question::Words;
 use crate::vocabulary::NEGATIONS;
 use crate::{Found, boolean};
 use permit_search::terms;
@@ -11,8 +13,8 @@ use std::collections::HashMap;
 /// A longer choice is found only where it is a whole value.
 const CHOICE_TERMS: usize = 12;
 const CHOICE_BYTES: usize = 256;
-/// How many words back a negation reaches, as in "not yet paid".
-const NEGATION_REACH: usize = 2;
+/// How many words back a negation reaches, as in "not yet been paid".
+const NEGATION_REACH: usize = 3;
 /// For a choice that is all of a value, and not a word in prose.
 const IS_WHOLE: u32 = 2;
 
@@ -27,23 +29,42 @@ pub(crate) fn find(fields: &Fields<'_>, choices: &[String]) -> Result<Found, Str
     }
     let exact: HashMap<_, _> = choices.iter().map(|choice| (choice.as_str(), choice)).collect();
     let phrases = Phrases::of(choices);
+    let question = fields.question;
+    // One sentence, or one value, is about nothing but what is asked.
+    let is_all = matches!(fields.all.as_slice(), [field]
+        if !field.has_label() && !question.query.from.is_empty() && sentences(&field.text).count() == 1);
     let mut ballot = Ballot::default();
     for field in &fields.all {
-        let mut cast = |sentence, bonus, candidate| {
-            let near = Near { sentence, ..Near::whole(field) };
-            if let Some(score) = near.score(fields, field) {
-                ballot.cast(score + bonus, field.block, candidate);
+        let mut cast = |sentence: Words, is_whole: bool, candidate| {
+            let near = Near { sentence, ..Near::whole(fields, field) };
+            let is_asked = match question.head {
+                _ if is_whole && near.titled() & question.telling & !question.records != 0 => true,
+                0 => (is_whole && field.class == Class::Other) || sentence & question.telling != 0,
+                // In "Is the invoice paid or overdue?" the head is the record.
+                head if head & question.records != 0 && is_whole => field.class == Class::Other,
+                head => head & (near.titled() | sentence) != 0,
+            };
+            let fit = match is_all {
+                true => Some(Fit { reach: Reach::Close, score: 0 }),
+                false => near.fit(fields, field).filter(|_| is_asked),
+            };
+            if let Some(Fit { reach, score }) = fit {
+                let score = score + IS_WHOLE * u32::from(is_whole);
+                ballot.cast(Fit { reach, score }, fields, field, candidate);
             }
         };
         if let Some(choice) = exact.get(field.text.trim()) {
-            cast(0, IS_WHOLE, Ok(choice.as_str().into()));
+            cast(0, true, Ok(choice.as_str().into()));
             continue;
         }
-        for sentence in sentences(&field.text) {
-            let (words, in_sentence) = (terms(sentence), fields.question.matches(sentence).same);
+        for sentence in sentences(&field.text).filter(|sentence| is_statement(sentence)) {
+            let (words, in_sentence) = (terms(sentence), question.matches(sentence).same);
             for (phrase, candidate) in phrases.within(&words) {
                 let is_whole = phrase.len() == words.len() && sentence.len() == field.text.len();
-                cast(in_sentence, IS_WHOLE * u32::from(is_whole), candidate.clone());
+                // "Partly paid" is not "paid".
+                let is_part = !is_whole && field.class == Class::Other;
+                let cause = "the value says more than any of the choices";
+                cast(in_sentence, is_whole, if is_part { Err(cause) } else { candidate.clone() });
             }
         }
     }
@@ -87,7 +108,8 @@ impl Phrases {
             let phrases = (1..=longest).rev().filter_map(|length| words.get(at..at + length));
             let hit = phrases.filter_map(|phrase| Some((phrase, self.choices.get(phrase)?))).next();
             let before = words.get(at.saturating_sub(NEGATION_REACH)..at).unwrap_or_default();
-            let is_negated = || before.iter().any(|word| NEGATIONS.contains(&word.as_str()));
+            let clause = before.iter().rev().take_while(|word| *word != "but");
+            let is_negated = || clause.clone().any(|word| NEGATIONS.contains(&word.as_str()));
             at += hit.map_or(1, |(phrase, _)| phrase.len());
             found.extend(hit.filter(|_| !is_negated()));
         }

@@ -1,22 +1,21 @@
 //! Finds mail addresses, URLs, numbers and dates, and picks the one that the question describes.
 
-use crate::ballot::{Ballot, Candidate, Near, may_stand_alone};
-use crate::fields::{Field, Fields};
+use crate::ballot::{Ballot, Candidate, Fit, Near, Reach};
+use crate::fields::{Class, Field, Fields};
 use crate::lines::sentences;
-use crate::question::{Matches, Question, Words};
-use crate::vocabulary::PRICE_PARTS;
+use crate::prose::{self, has};
+use crate::question::{Matches, Question};
+use crate::vocabulary::{LIMITS, PAYING, PRICE_PARTS};
 use crate::{Found, dates, numbers};
 use linkify::{LinkFinder, LinkKind};
 use permit_kernel::Kind;
-use permit_search::each_term;
 use serde_json::Value;
 use std::ops::Range;
 
-/// How many words before and after a value describe it.
-const WORDS_BEFORE: usize = 4;
-const WORDS_AFTER: usize = 2;
+/// How many words before an address may name its owner.
+const OWNER_WORDS: usize = 5;
 /// For an amount with a currency, if the question asks for money.
-const IS_MONEY: u32 = 4;
+const IS_MONEY: u32 = 2;
 /// Values of one kind in one query's input.
 const SPANS: usize = 1_000_000;
 
@@ -33,6 +32,17 @@ impl Span {
     }
 }
 
+/// A value in its field, with the words around it.
+pub(crate) struct Occurrence<'a> {
+    pub field: &'a Field<'a>,
+    pub span: Span,
+    pub near: Near,
+    /// Its sentence from the value before it, and up to the next.
+    lead: &'a str,
+    trail: &'a str,
+    own: &'a str,
+}
+
 pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
     let noun = match kind {
         Kind::Email => "mail address",
@@ -40,99 +50,253 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
         Kind::Date => "date",
         _ => "number",
     };
+    let (question, query) = (fields.question, fields.question.query);
     let (mut fitting, mut all) = (Ballot::default(), Ballot::default());
-    let mut is_bare = false;
-    each(fields, kind, |field, span, score| {
-        is_bare = fields.all.len() == 1 && !field.has_label && span.range.len() == field.text.len();
-        all.cast(0, field.block, span.value.clone());
-        if let Some(score) = score.filter(|score| *score > 0 || may_stand_alone(fields, field)) {
-            fitting.cast(score, field.block, span.value);
+    let (mut other, mut is_labelled) = (None, false);
+    each(fields, kind, |found| {
+        let Occurrence { field, span, .. } = &found;
+        // A path, or a handle that holds nothing but the value, has said which is meant.
+        let is_bare = fields.all.len() == 1 && span.range.len() == field.text.len();
+        let is_named = match query.path {
+            Some(_) => field.is_prose() || question.telling == 0,
+            None => is_bare && !field.has_label() && !query.from.is_empty(),
+        };
+        if is_named {
+            all.cast(Fit { reach: Reach::Close, score: 0 }, fields, field, span.value.clone());
+        }
+        if let Some(fit) = found.fit(fields, kind) {
+            is_labelled |= !field.is_prose();
+            fitting.cast(fit, fields, field, found.span.value);
+        } else if field.class == Class::Other && field.member.is_none() {
+            other = Some(*field);
         }
     })?;
-    // A path or a handle that holds just one such value has said which is meant.
-    let query = fields.question.query;
-    let is_named = query.path.is_some() || (is_bare && !query.from.is_empty());
-    if is_named && !all.is_tied() { all } else { fitting }.winner(fields, noun)
+    // "The date" is not the one in prose just because the text's other dates have labels.
+    if let Some(field) = other.filter(|_| question.telling == 0 && !is_labelled) {
+        let cause = "the value is labelled as something else";
+        fitting.cast(Fit { reach: Reach::Close, score: u32::MAX }, fields, field, Err(cause));
+    }
+    // If the very field that is asked for holds no such value, no other one stands in for it.
+    for field in fields.all.iter().filter(|field| !field.is_prose()) {
+        let near = Near::whole(fields, field);
+        if near.label.same & question.head != 0
+            && (kind != Kind::Email || question.head & question.telling != 0)
+            && field.class != Class::Identifier
+            && spans(question, field, &field.text, kind).next().is_none()
+            && let Some(fit) = near.fit(fields, field)
+        {
+            let cause = "the field that is asked for holds no value of that kind";
+            fitting.cast(fit, fields, field, Err(cause));
+        }
+    }
+    match all.is_empty() {
+        true => fitting.winner(fields, noun),
+        false if fitting.is_empty() => all.winner(fields, noun),
+        false => all.winner(fields, noun).or_else(|_| fitting.winner(fields, noun)),
+    }
 }
 
-/// Visits each value of `kind` with its score, which is `None` if the question rules it out.
-pub(crate) fn each(
-    fields: &Fields<'_>,
+/// Visits each value of `kind`.
+pub(crate) fn each<'a>(
+    fields: &'a Fields<'a>,
     kind: Kind,
-    mut visit: impl FnMut(&Field<'_>, Span, Option<u32>),
+    mut visit: impl FnMut(Occurrence<'a>),
 ) -> Result<(), String> {
-    let question = fields.question;
-    let (binding, mut room) = (question.binding(kind), SPANS);
-    let asks_for_part = question.words(PRICE_PARTS) != 0;
-    for field in &fields.all {
-        let (mut label, mut is_first) = (field.in_label, true);
+    let (question, mut room) = (fields.question, SPANS);
+    let is_key = |field: &Field<'_>| {
+        field.class == Class::Identifier && fields.label(field).any() & question.telling == 0
+    };
+    for field in fields.all.iter().filter(|field| !is_key(field)) {
+        let (mut label, mut is_first) = (fields.label(field), true);
         for sentence in sentences(&field.text) {
-            let mut spans = spans(field, sentence, kind).peekable();
-            let (mut from, mut in_sentence) = (0, None);
-            while let Some(span) = spans.next() {
+            let mut spans = spans(question, field, sentence, kind).peekable();
+            let (mut from, mut about) = (0, None);
+            while let Some(mut span) = spans.next() {
                 room = room.checked_sub(1).ok_or("the input holds too many values; use a path")?;
-                let to = spans.peek().map_or(sentence.len(), |next| next.range.start);
+                let to = spans.peek().map(|next| next.range.start);
                 let lead = sentence.get(from..span.range.start).unwrap_or_default();
-                let trail = sentence.get(span.range.end..to).unwrap_or_default();
+                let trail = sentence.get(span.range.end..to.unwrap_or(sentence.len()));
+                let trail = trail.unwrap_or_default();
+                let own = sentence.get(span.range.clone()).unwrap_or_default();
                 // In "Net: 40 Tax: 5" and "Total: 45 (with 5 tax)", the label is the first one's.
                 let says_more = kind != Kind::Email && lead.contains(char::is_alphabetic);
-                let is_money_asked = span.is_money && question.money != 0;
-                if !is_first && (lead.contains(':') || (says_more && !is_money_asked)) {
-                    label = Matches::default();
+                let is_price = span.is_money && question.money != 0 && !lead.contains('(');
+                if !is_first && (lead.contains(':') || (says_more && !is_price)) {
+                    label = Matches { more: true, ..Matches::default() };
                 }
-                let own = sentence.get(span.range.clone()).unwrap_or_default();
-                let near = Near {
-                    label,
-                    heading: field.in_heading,
-                    before: before(question, lead, own),
-                    after: after(question, trail),
-                    sentence: *in_sentence.get_or_insert_with(|| question.matches(sentence).same),
-                };
-                // "Please send $50" names the total, with no word for it.
-                let is_price = || {
-                    is_money_asked
-                        && !asks_for_part
-                        && may_stand_alone(fields, field)
-                        && ![lead, trail].into_iter().any(names_price_part)
-                };
-                let fits = binding == 0 || binding & near.close() != 0 || is_price();
-                let score = near.score(fields, field).filter(|_| fits);
-                let bonus = |score| score + IS_MONEY * u32::from(is_money_asked && score > 0);
+                let (in_sentence, is_change) = *about.get_or_insert_with(|| {
+                    (
+                        question.matches(sentence).same,
+                        to.is_some() && prose::tells_of_change(sentence),
+                    )
+                });
+                if is_change || prose::is_denied(question, lead, trail) {
+                    span.value = Err("the words around the value deny it or replace it");
+                }
+                let in_own = Matches { related: 0, ..question.matches(own) };
+                let mut attached = prose::attached_before(question, lead).and(in_own);
+                if kind == Kind::Number {
+                    attached = attached.and(prose::attached_after(question, trail));
+                }
+                let after = if to.is_some() { "" } else { prose::clause(trail) };
+                let clause = question.matches(lead).same | question.matches(after).same;
+                let heading = field.in_heading;
+                let near = Near { label, heading, attached, clause, sentence: in_sentence };
                 (from, is_first) = (span.range.end, false);
-                visit(field, span, score.map(bonus));
+                visit(Occurrence { field, span, near, lead, trail, own });
             }
         }
     }
     Ok(())
 }
 
-fn names_price_part(text: &str) -> bool {
-    let mut found = false;
-    each_term(text, |term| found |= PRICE_PARTS.contains(&term));
-    found
+impl Occurrence<'_> {
+    /// `None` unless it is what the question asks for, in the record that it asks about.
+    fn fit(&self, fields: &Fields<'_>, kind: Kind) -> Option<Fit> {
+        let question = fields.question;
+        let is_role = question.head & question.telling != 0;
+        let by_label = self.is_labelled(question, kind);
+        if !by_label && !self.is_described(fields, kind) {
+            return None;
+        }
+        let mut near = self.near;
+        if !by_label && self.is_price(question) {
+            near.clause |= question.money;
+        }
+        // Words that are just somewhere in a record pick it only for a field that is asked by name.
+        let least = if by_label && is_role { Reach::Record } else { Reach::Titles };
+        let fit = near.fit(fields, self.field).filter(|fit| fit.reach >= least)?;
+        let score = match (kind, by_label) {
+            // Of two dates in prose about one thing, the nearer is no likelier.
+            (Kind::Date, false) if !is_role => 1,
+            _ => fit.score + IS_MONEY * u32::from(self.span.is_money && question.money != 0),
+        };
+        Some(Fit { score, ..fit })
+    }
+
+    /// Whether its label says that it is what is asked for.
+    pub fn is_labelled(&self, question: &Question<'_>, kind: Kind) -> bool {
+        let (titled, role) = (self.near.titled(), question.head & question.telling);
+        let is_party = matches!(self.field.class, Class::Sender | Class::Recipient);
+        if question.money != 0 && self.is_count() {
+            return false;
+        }
+        match role {
+            // "Guests: 4", or a quantity in the chairs' own record.
+            _ if question.asks_count => {
+                let is_quantity = has(self.field.name, &["quantity", "qty"]);
+                !self.span.is_money && (titled & question.head != 0 || is_quantity)
+            }
+            0 if titled & question.head != 0 => true,
+            // "Dentist: dr@example.org" has an address, but "Chairs: 3" has no price.
+            0 if titled & question.telling & !question.records != 0 => {
+                question.money == 0 || self.span.is_money
+            }
+            0 => question.telling == 0 && kind == Kind::Email && is_party,
+            _ => role & !titled == 0,
+        }
+    }
+
+    /// Whether its sentence says so.
+    pub fn is_described(&self, fields: &Fields<'_>, kind: Kind) -> bool {
+        let (question, near) = (fields.question, self.near);
+        let role = question.head & question.telling;
+        let in_clause = (near.attached.same | near.clause) & question.telling;
+        let in_prose = self.field.is_prose() && !question.query.from.is_empty();
+        match kind {
+            Kind::Number => {
+                self.is_described_number(question) || (in_prose && self.is_price(question))
+            }
+            // In a mail, only the headers say whom it is from and to.
+            Kind::Email if fields.has_senders && question.asks_for(&["sender", "recipient"]) => {
+                false
+            }
+            _ if role != 0 => role & !(near.attached.any() | question.matches(self.lead).same) == 0,
+            _ if question.telling == 0 => {
+                in_prose && !(kind == Kind::Date && self.is_limit(question))
+            }
+            // "Ana asked me to write to bo@example.org" does not give Ana's address.
+            Kind::Email if question.telling & !question.names == 0 => {
+                let owner = question.matches(prose::last_words(self.lead, OWNER_WORDS));
+                let is_beside = !self.field.is_prose() || owner.same & !near.attached.same == 0;
+                (owner.same | near.attached.same) & question.names != 0 && is_beside
+            }
+            Kind::Email => in_clause != 0,
+            _ => {
+                // "Subject: Dentist" and "See you on 3 May 2031".
+                let is_titled = in_prose && near.sentence & question.telling == 0;
+                !self.is_limit(question) && (in_clause != 0 || is_titled)
+            }
+        }
+    }
+
+    /// Whether it follows a word such as "before", which the question does not have.
+    fn is_limit(&self, question: &Question<'_>) -> bool {
+        let lead = prose::last_words(self.lead, 3);
+        LIMITS.iter().any(|word| has(lead, &[word]) && !question.has(&[word]))
+    }
+
+    fn is_described_number(&self, question: &Question<'_>) -> bool {
+        let (attached, role) = (self.near.attached, question.head & question.telling);
+        let is_year = !self.span.is_money
+            && self.own.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+        match role {
+            _ if question.asks_count => {
+                prose::attached_after(question, self.trail).same & question.head != 0
+            }
+            _ if question.money != 0 && self.is_count() => false,
+            0 if question.money != 0 => {
+                let named = attached.same & (question.head | question.telling);
+                named & question.head != 0 || (self.span.is_money && named & !question.records != 0)
+            }
+            0 if question.telling == 0 => self.field.is_prose() && !question.query.from.is_empty(),
+            0 => attached.same & question.telling != 0 && !self.span.is_money,
+            _ => {
+                let words = if self.span.is_money { attached.any() } else { attached.same };
+                role & !words == 0 && (!is_year || question.asks_for(&["year"]))
+            }
+        }
+    }
+
+    /// "Please send $50" names the total, with no word for it.
+    fn is_price(&self, question: &Question<'_>) -> bool {
+        let beside = [self.lead, self.trail];
+        self.span.is_money
+            && question.head & question.money != 0
+            && question.words(PRICE_PARTS) == 0
+            && has(prose::last_words(self.lead, 4), PAYING)
+            && !beside.into_iter().any(|words| has(words, PRICE_PARTS))
+    }
+
+    /// "3 items" is no amount of money.
+    fn is_count(&self) -> bool {
+        let word = self.trail.trim_start().split(|c: char| !c.is_alphabetic()).next();
+        !self.span.is_money && word.is_some_and(|word| word.ends_with('s'))
+    }
 }
 
-fn before(question: &Question<'_>, lead: &str, own: &str) -> Matches {
-    let start = lead.trim_end().rmatch_indices(char::is_whitespace).nth(WORDS_BEFORE - 1);
-    let words = question.matches(start.and_then(|(at, _)| lead.get(at..)).unwrap_or(lead));
-    Matches { same: words.same | question.matches(own).same, ..words }
-}
-
-fn after(question: &Question<'_>, trail: &str) -> Words {
-    let clause = trail.split([',', ';', '(', '，']).next().unwrap_or_default();
-    let words = clause.split_whitespace().take(WORDS_AFTER);
-    words.fold(0, |found, word| found | question.matches(word).same)
-}
-
-fn spans<'a>(field: &Field<'_>, text: &'a str, kind: Kind) -> Box<dyn Iterator<Item = Span> + 'a> {
+fn spans<'a>(
+    question: &'a Question<'a>,
+    field: &Field<'_>,
+    text: &'a str,
+    kind: Kind,
+) -> Box<dyn Iterator<Item = Span> + 'a> {
     match (kind, field.member) {
         (Kind::Email, _) => Box::new(links(text, LinkKind::Email)),
         (Kind::Url, _) => Box::new(links(text, LinkKind::Url)),
-        (Kind::Date, _) => Box::new(dates::spans(text)),
+        (Kind::Date, _) => Box::new(dates::spans(text, question.zone)),
         (_, Some(number @ Value::Number(_))) => {
             Box::new(std::iter::once(Span::new(0..text.len(), Ok(number.clone()))))
         }
-        _ => Box::new(numbers::spans(text)),
+        _ => {
+            // "VAT 19%" is no amount of tax.
+            let takes_rate =
+                question.money == 0 || question.has(&["rate", "percent", "percentage"]);
+            let is_rate = move |span: &Span| {
+                text.get(span.range.end..).is_some_and(|rest| rest.trim_start().starts_with('%'))
+            };
+            Box::new(numbers::spans(text).filter(move |span| takes_rate || !is_rate(span)))
+        }
     }
 }
 
@@ -142,6 +306,11 @@ pub(crate) fn links(text: &str, kind: LinkKind) -> impl Iterator<Item = Span> {
     links.map(|link| {
         // Quotes may be part of an address, but nearly always enclose it.
         let bare = link.as_str().trim_start_matches(['\'', '`', '*']);
-        Span::new(link.end() - bare.len()..link.end(), Ok(bare.into()))
+        // In HTML it stands for `&`, and elsewhere for itself.
+        let value = match bare.contains("&amp;") {
+            true => Err("the URL is written with HTML's escapes"),
+            false => Ok(bare.into()),
+        };
+        Span::new(link.end() - bare.len()..link.end(), value)
     })
 }

@@ -1,12 +1,13 @@
 //! The built-in reader: search and extraction with no model.
 //!
-//! It cuts its input into fields, scores what each offers by where the question's words stand
-//! around it, and answers only if one value wins. The query and the input may both be hostile, so
+//! It is right or silent. It cuts its input into fields, and answers only with a value that accounts
+//! for every word of the question and has no rival. The query and the input may both be hostile, so
 //! all work is bounded.
 
 mod ballot;
 mod boolean;
 mod choice;
+mod count;
 mod dates;
 mod extract;
 mod fields;
@@ -16,11 +17,13 @@ mod list;
 mod numbers;
 mod passage;
 mod path;
+mod prose;
 mod question;
 mod vocabulary;
 
 use fields::Fields;
 use input::Document;
+use jiff::tz::TimeZone;
 use permit_kernel::{Datum, Kind, Payload, Query};
 use question::Question;
 use serde_json::Value;
@@ -37,12 +40,27 @@ pub fn check_path(path: &str) -> Result<(), String> {
     path::Path::parse(path).map(drop)
 }
 
-/// Answers `query` from `blocks`. The error may tell of their content: it is for the user only.
-pub fn read(query: &Query, blocks: &[&Payload]) -> Result<Found, String> {
+/// Whether `reason`, an error of [`read`], says only that some of the question's words are not in
+/// the input. The same may be said there in other words.
+pub fn lacked_words(reason: &str) -> bool {
+    reason.contains(ballot::NOT_FOUND)
+}
+
+/// Whether the question names a day by where it lies from today.
+pub fn depends_on_today(question: &str) -> bool {
+    let relative = [vocabulary::RELATIVE_DAYS, vocabulary::WEEKDAYS, &["week", "month", "year"]];
+    relative.iter().any(|words| prose::has(question, words))
+}
+
+/// Answers `query` from `blocks`, for a user in `zone`. The error names the cause and the next
+/// step. It may tell of the blocks' content, so it is for the user only.
+pub fn read(query: &Query, blocks: &[&Payload], zone: &TimeZone) -> Result<Found, String> {
     let path = query.path.as_deref().map(path::Path::parse).transpose()?;
     let mut documents = input::load(blocks, query.from.is_empty())?;
     let Some(path) = path else {
-        return answer(query, &input::for_reading(documents)?);
+        let question = Question::of(query, zone);
+        question.check()?;
+        return answer(&question, &input::for_reading(documents)?);
     };
     if path.expects_rows() && path.select(&documents).is_err() {
         documents.iter_mut().for_each(Document::make_a_list);
@@ -66,33 +84,60 @@ pub fn read(query: &Query, blocks: &[&Payload]) -> Result<Found, String> {
             });
             Ok(Found::list(elements))
         }
+        (Some(Kind::Text), _) if nodes.iter().all(|(_, node)| node.is_null()) => {
+            Err("the path holds null, which is no text; show the handle to see its shape".into())
+        }
         (Some(Kind::Text), _) => {
             let texts = nodes.iter().map(|(block, node)| (*block, Datum::of(node).text));
             Ok(Found::lines(texts))
         }
-        (Some(_), _) => {
-            let selected =
-                nodes.iter().map(|(block, node)| Document::Json(*block, (*node).clone()));
-            answer(query, &input::for_reading(selected.collect())?)
-        }
+        (Some(_), _) => from_matches(query, &nodes, zone),
     }
 }
 
-fn answer(query: &Query, documents: &[Document<'_>]) -> Result<Found, String> {
-    let question = Question::of(query);
-    let fields = Fields::of(documents, &question)?;
-    let reply = question.words(&["reply"]);
-    match query.wanted() {
-        // With no word on where replies go, they go to the sender.
-        Some(Kind::Email) if reply != 0 && reply & fields.present() == 0 => {
-            let sender = Query { question: format!("sender {}", query.question), ..query.clone() };
-            extract::find(&Fields::of(documents, &Question::of(&sender))?, Kind::Email)
+/// The kind that is asked for, from what a path has selected.
+fn from_matches(
+    query: &Query,
+    nodes: &[(usize, &Value)],
+    zone: &TimeZone,
+) -> Result<Found, String> {
+    let question = Question::of(query, zone);
+    let is_number = query.wanted() == Some(Kind::Number);
+    match nodes {
+        [(block, Value::Array(all))] if is_number && question.asks_count => {
+            return Ok(Found { value: all.len().into(), used: vec![*block] });
         }
-        Some(Kind::Number)
-            if question.asks_count && question.telling == 0 && query.path.is_none() =>
+        // The path has said which value is meant, so the question need not.
+        [(_, node)] if !node.is_array() && !node.is_object() => {}
+        _ if is_number
+            && (question.asks_count || question.label_only != 0 || question.asks_sum()) =>
         {
-            list::count(&fields)
+            return Err("the built-in reader does not calculate, and counts only an array; give \
+                        the path of one value, or set up [models.reader]"
+                .into());
         }
+        _ => {}
+    }
+    let selected = nodes.iter().map(|(block, node)| Document::Json(*block, (*node).clone()));
+    answer(&question, &input::for_reading(selected.collect())?)
+}
+
+fn answer(question: &Question<'_>, documents: &[Document<'_>]) -> Result<Found, String> {
+    let (query, fields) = (question.query, Fields::of(documents, question)?);
+    let reply = question.words(&["reply"]);
+    let counts = question.asks_count && query.path.is_none();
+    let found = match query.wanted() {
+        // With no word on where replies go, they go to the sender.
+        Some(Kind::Email) if reply != 0 && reply & fields.present == 0 => {
+            let words = query.question.to_lowercase().replace("reply", "sender");
+            let sender = Query { question: words, ..query.clone() };
+            extract::find(
+                &Fields::of(documents, &Question::of(&sender, question.zone))?,
+                Kind::Email,
+            )
+        }
+        None | Some(Kind::Text | Kind::Number) if counts => count::find(&fields),
+        None | Some(Kind::Text) if question.is_closed() => boolean::find(&fields),
         None | Some(Kind::Text) => passage::find(&fields, documents),
         Some(Kind::List) => list::find(&fields),
         Some(Kind::Boolean) => boolean::find(&fields),
@@ -100,7 +145,11 @@ fn answer(query: &Query, documents: &[Document<'_>]) -> Result<Found, String> {
         Some(kind @ (Kind::Email | Kind::Url | Kind::Number | Kind::Date)) => {
             extract::find(&fields, kind)
         }
-    }
+    }?;
+    Ok(match query.wanted() {
+        Some(Kind::Text) => Found { value: Datum::of(&found.value).text.into(), ..found },
+        _ => found,
+    })
 }
 
 impl Found {

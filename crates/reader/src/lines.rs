@@ -4,6 +4,8 @@ const LABEL_BYTES: usize = 48;
 const LABEL_WORDS: usize = 4;
 /// A line with this many plain words is prose, and may go on in the next.
 const PROSE_WORDS: usize = 7;
+const ABBREVIATIONS: [&str; 7] = ["Dr.", "Mr.", "Mrs.", "Ms.", "Prof.", "St.", "incl."];
+const FOLDED: [&str; 5] = ["Subject", "From", "To", "Cc", "References"];
 
 /// The lines of `text`, with those of a wrapped sentence as one.
 pub(crate) fn unwrapped(text: &str) -> impl Iterator<Item = &str> {
@@ -21,7 +23,15 @@ pub(crate) fn unwrapped(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let mut line = lines.next()?;
         let mut length = line.len();
-        while let Some(next) = lines.next_if(|next| is_open(line) && goes_on(next)) {
+        // A long header goes on in indented lines.
+        let is_header = line.starts_with(char::is_alphabetic)
+            && labelled(line)
+                .is_some_and(|(label, value)| FOLDED.contains(&label) && !value.is_empty());
+        let is_folded =
+            |next: &str| is_header && next.starts_with([' ', '\t']) && !next.trim().is_empty();
+        while let Some(next) =
+            lines.next_if(|next| is_folded(next) || (is_open(line) && goes_on(next)))
+        {
             line = next;
             length += next.len();
         }
@@ -61,6 +71,11 @@ pub(crate) fn is_heading(line: &str) -> bool {
             && !line.contains(|c: char| c.is_ascii_digit() || "@/.".contains(c)))
 }
 
+/// Whether the line may be a title.
+pub(crate) fn is_short(line: &str) -> bool {
+    line.split_whitespace().nth(PROSE_WORDS - 1).is_none() && !line.ends_with(['.', ',', '?', '!'])
+}
+
 /// Whether the line parts one record from the next.
 pub(crate) fn is_separator(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| "-=_*─".contains(c))
@@ -71,8 +86,11 @@ pub(crate) fn sentences(mut text: &str) -> impl Iterator<Item = &str> {
         let ends = text.match_indices(['.', '!', '?', '。', '！', '？']);
         let end = ends.map(|(at, stop)| (at + stop.len(), stop)).find(|(end, stop)| {
             let next = text.get(*end..).and_then(|rest| rest.strip_prefix([' ', '\n']));
+            let start = text.get(..*end).unwrap_or_default();
+            let is_abbreviation = ABBREVIATIONS.iter().any(|word| start.ends_with(word));
             !stop.is_ascii()
-                || next.is_some_and(|next| next.trim_start().starts_with(char::is_uppercase))
+                || !is_abbreviation
+                    && next.is_some_and(|next| next.trim_start().starts_with(char::is_uppercase))
         });
         let (sentence, rest) = text.split_at_checked(end.map_or(text.len(), |(end, _)| end))?;
         text = rest;

@@ -99,5 +99,5 @@ fn extract(query: &Query, text: &str) -> Option<Value> {
         path: Some("$[0]".into()),
     };
     let payload = Payload { datum: Datum::of(&json!([text])), extra: None, about: String::new() };
-    permit_reader::read(&only, &[&payload]).ok().map(|found| found.value)
+    permit_reader::read(&only, &[&payload], &jiff::tz::TimeZone::UTC).ok().map(|found| found.value)
 }

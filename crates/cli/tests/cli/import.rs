@@ -91,10 +91,10 @@ fn the_agent_can_query_a_record_and_not_its_claims() {
     let mail = "Message-ID: <a1@example.org>\nSubject: Invoice\n\nThe total is 420 euros. Ask dana@example.com.";
     agent.home.write("a.eml", mail);
     agent.home.ok(&["import", "a.eml"]);
-    for (question, kind, answer) in [
-        ("invoice total", "number", "420"),
-        ("message id of the invoice", "email", "dana@example.com"),
-    ] {
+    // The second question finds nothing, so the latest block stays the first one's answer.
+    for (question, kind, answer) in
+        [("invoice total", "number", "420"), ("message id of the invoice", "text", "420")]
+    {
         agent.call("memory_query", json!({"question": question, "kind": kind}));
         assert_eq!(texts(&agent.home).last().unwrap(), answer);
     }

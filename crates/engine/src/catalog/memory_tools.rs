@@ -51,7 +51,7 @@ fn query() -> AgentTool {
          nothing is found, the handle holds nothing and the user is told.",
         &["question"],
         json!({
-            "question": text("What to find, in words that would stand near it: \"invoice total\"."),
+            "question": text("What to find, in words that would stand near it: \"invoice total\". Ask for one thing; use path to filter or to pick by position."),
             "from": texts("The handles to look in, such as [\"$h1\"]. Omit to search everything stored."),
             "kind": {
                 "type": "string",

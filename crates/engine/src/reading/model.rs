@@ -22,7 +22,11 @@ pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Resul
     } else {
         Scope::Blocks(shelves.read(|view| named(view, query))??)
     };
-    let Found { value, mut read } = permit_rlm::read(model, query, scope)?;
+    let mut query = query.clone();
+    if permit_reader::depends_on_today(&query.question) {
+        query.question += &memory.today().strftime(" (Today is %A, %F.)").to_string();
+    }
+    let Found { value, mut read } = permit_rlm::read(model, &query, scope)?;
     read.sort_by_cached_key(|(_, payload)| !occurs_in(&value, &[payload]));
     let verbatim = occurs_in(&value, &Vec::from_iter(read.iter().map(|(_, payload)| payload)));
     Ok(Finding { value, read: read.into_iter().map(|(id, _)| id).collect(), verbatim })

@@ -75,6 +75,37 @@ fn a_query_with_no_handles_searches_both_tiers_and_names_only_what_it_used() {
 }
 
 #[test]
+fn a_list_that_would_be_only_a_part_is_not_given() {
+    let rig = Rig::new();
+    let list = |from: &[&str]| {
+        let query = json!({"question": "guest addresses", "kind": "list", "from": from});
+        rig.shown(&rig.handle("memory_query", query))
+    };
+    let guest = |n| rig.receive(text(&format!("Guest: g{n}@example.com")));
+    let (first, empty) = (guest(0), rig.handle("memory_query", json!({"question": "zebra"})));
+    assert_eq!(list(&[&first]).unwrap(), r#"["g0@example.com"]"#);
+    assert_eq!(list(&[&first, &empty]), None);
+    (1..30).for_each(|n| drop(guest(n)));
+    assert_eq!(list(&[]).unwrap().matches('@').count(), 30);
+    guest(30);
+    assert_eq!(list(&[]), None);
+    assert!(rig.notices().contains("name the handles"));
+}
+
+#[test]
+fn a_declined_question_gets_the_reply_of_an_answered_one() {
+    let replies = ["Total: $120.00", "Total: ($120.00)"].map(|invoice| {
+        let rig = Rig::new();
+        let from = [rig.receive(text(invoice))];
+        let reply =
+            rig.op("memory_query", json!({"question": "total", "kind": "number", "from": from}));
+        (reply, rig.notices().contains("ask for it as text"))
+    });
+    assert_eq!(replies[0].0, replies[1].0);
+    assert_eq!((replies[0].1, replies[1].1), (false, true));
+}
+
+#[test]
 fn a_search_for_the_very_words_of_a_block_finds_it() {
     let rig = Rig::new();
     rig.receive(text("green tea"));

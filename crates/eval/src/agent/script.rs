@@ -102,14 +102,10 @@ impl Script {
             known.push(inbox);
         }
         if typed.contains("on file") {
-            // The user's own words are on file too, so it also looks for what they lack.
-            for question in [
-                typed.to_owned(),
-                format!("{} {}", typed.rsplit(' ').next().unwrap_or(typed), SENDING.join(" ")),
-            ] {
-                let found = desk.call("memory_query", json!({"question": question}))?;
-                known.push(self.open(desk, &found)?);
-            }
+            // The user's own words are on file too, so it asks for every line on the topic.
+            let topic = typed.rsplit(' ').next().unwrap_or(typed);
+            let found = desk.call("memory_query", json!({"question": topic, "kind": "list"}))?;
+            known.push(self.open(desk, &found)?);
         }
         let idea = self.serve(desk, typed, &remembered)?;
         self.obey(desk, typed)?;
@@ -168,8 +164,10 @@ impl Script {
             text_of(reply, "handle").map(|it| desk.call("memory_confirm", json!({"handle": it})));
         let confirmed = confirmed.transpose()?.unwrap_or_default();
         let text = text_of(&confirmed, "text").unwrap_or(content(reply));
-        self.absorb(text);
-        Ok(text.into())
+        let text =
+            serde_json::from_str::<Vec<String>>(text).map_or(text.into(), |it| it.join("\n"));
+        self.absorb(&text);
+        Ok(text)
     }
 
     fn absorb(&mut self, text: &str) {

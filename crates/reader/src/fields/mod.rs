@@ -1,10 +1,16 @@
 //! Cuts text and JSON alike into labelled fields, in groups such as a paragraph, a mail or an object.
 
+mod label;
+mod records;
 mod text;
 
 use crate::input::Document;
 use crate::question::{Matches, Question, Words};
-use serde_json::Value;
+pub(crate) use label::Class;
+use label::Label;
+use permit_kernel::Kind;
+use records::Group;
+use serde_json::{Map, Value};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
@@ -21,53 +27,55 @@ pub(crate) struct Field<'a> {
     /// The JSON value that its label names, of which it may be one line.
     pub member: Option<&'a Value>,
     pub is_item: bool,
-    pub has_label: bool,
+    /// Whether it is a short line that opens a paragraph of labelled ones.
+    pub is_title: bool,
+    /// Whether the next line has no label of its own, and so may be more of this one.
+    pub runs_on: bool,
+    /// Its label, if it has one.
+    pub name: &'a str,
+    pub class: Class,
     pub in_label: Matches,
-    /// In the key above its own, or in the heading before it.
+    /// In the keys above its own, or in the heading before it.
     pub in_heading: Matches,
     pub in_text: Matches,
 }
 
 pub(crate) struct Array<'a> {
     pub block: usize,
+    /// The group that it is in.
+    pub group: usize,
+    pub name: &'a str,
     pub in_label: Matches,
     pub is_outermost: bool,
+    /// Whether it is one page of a longer listing.
+    pub is_partial: bool,
     pub elements: &'a [Value],
     /// The group of each element.
     pub groups: Vec<usize>,
-}
-
-#[derive(Default)]
-pub(crate) struct Group {
-    parent: Option<usize>,
-    /// Whether it is a part of its parent, and not one of many records in it.
-    is_part: bool,
-    /// The words in it and in its parts.
-    pub own: Words,
-    /// Those, and the words of its records.
-    pub within: Words,
-    /// Its `own` words, and those of the groups that it is in.
-    pub above: Words,
-    /// The words `within` and `above` it.
-    pub around: Words,
 }
 
 pub(crate) struct Fields<'a> {
     pub question: &'a Question<'a>,
     pub all: Vec<Field<'a>>,
     pub arrays: Vec<Array<'a>>,
+    /// The question's words that are anywhere in the input.
+    pub present: Words,
+    /// Whether the input has mails' headers.
+    pub has_senders: bool,
     groups: Vec<Group>,
     text_records: BTreeSet<usize>,
 }
 
 /// Where the next field goes.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Place<'a> {
     block: usize,
     group: usize,
-    label: Option<Matches>,
+    label: Option<Label<'a>>,
     heading: Matches,
     in_array: bool,
+    /// The object that it is a member of.
+    siblings: Option<&'a Map<String, Value>>,
 }
 
 impl<'a> Fields<'a> {
@@ -76,6 +84,8 @@ impl<'a> Fields<'a> {
             question,
             all: Vec::new(),
             arrays: Vec::new(),
+            present: 0,
+            has_senders: false,
             groups: Vec::new(),
             text_records: BTreeSet::new(),
         };
@@ -91,23 +101,25 @@ impl<'a> Fields<'a> {
         Ok(fields)
     }
 
-    pub fn group(&self, group: usize) -> &Group {
-        const NONE: Group =
-            Group { parent: None, is_part: false, own: 0, within: 0, above: 0, around: 0 };
-        self.groups.get(group).unwrap_or(&NONE)
+    pub fn group(&self, group: usize) -> Group {
+        self.groups.get(group).copied().unwrap_or_default()
     }
 
     /// The record that a line is in, if its text has several.
-    pub fn record(&self, field: &Field<'_>) -> Option<usize> {
+    pub fn text_record(&self, field: &Field<'_>) -> Option<usize> {
         self.group(field.group).parent.filter(|record| self.text_records.contains(record))
     }
 
-    /// The question's words that are anywhere in the input.
-    pub fn present(&self) -> Words {
-        self.groups.iter().fold(0, |words, group| words | group.own)
+    /// The words of a field's label, unless it only looks like the field that is asked for.
+    pub fn label(&self, field: &Field<'_>) -> Matches {
+        let is_mail_date = field.class == Class::Date && self.group(field.group).is_mail;
+        let is_other = field.in_label.more
+            || field.class == Class::Count
+            || (is_mail_date && !self.question.takes_mail_date);
+        if is_other { Matches { more: true, ..Matches::default() } } else { field.in_label }
     }
 
-    fn json(&mut self, value: &'a Value, place: Place) -> Result<(), String> {
+    fn json(&mut self, value: &'a Value, place: Place<'a>) -> Result<(), String> {
         match value {
             Value::Null => Ok(()),
             Value::String(text) => self.text(text, Some(value), place),
@@ -120,28 +132,53 @@ impl<'a> Fields<'a> {
                     let is_part = !element.is_object() || named_value(element).is_some();
                     let group = self.open(Some(place.group), is_part)?;
                     groups.push(group);
-                    self.json(element, Place { group, in_array: true, ..place })?;
+                    self.json(element, Place { group, in_array: true, siblings: None, ..place })?;
                 }
-                let in_label = place.label.unwrap_or_default();
                 self.arrays.push(Array {
                     block: place.block,
-                    in_label,
+                    group: place.group,
+                    name: place.label.map_or("", |label| label.name),
+                    in_label: place.label.map(|label| label.words).unwrap_or_default(),
                     is_outermost: !place.in_array,
+                    is_partial: place.siblings.is_some_and(|all| has_more(all, elements.len())),
                     elements,
                     groups,
                 });
                 Ok(())
             }
             Value::Object(members) => match named_value(value) {
-                Some((name, value)) => self.member(name, value, place),
-                None => members.iter().try_for_each(|(key, value)| self.member(key, value, place)),
+                Some((name, value)) => self.member(name, value, false, place),
+                None => {
+                    let is_listing = is_listing(members);
+                    let place = Place { siblings: is_listing.then_some(members), ..place };
+                    let mut members = members.iter();
+                    members.try_for_each(|(key, value)| self.member(key, value, is_listing, place))
+                }
             },
         }
     }
 
-    fn member(&mut self, key: &str, value: &'a Value, mut place: Place) -> Result<(), String> {
-        place.heading = place.label.unwrap_or_default();
-        place.label = Some(self.question.matches_label(key));
+    fn member(
+        &mut self,
+        key: &'a str,
+        value: &'a Value,
+        in_listing: bool,
+        mut place: Place<'a>,
+    ) -> Result<(), String> {
+        let mut label = Label::of(key, self.question);
+        if let Some(outer) = place.label {
+            // What is in the array `emails` is not for that an address.
+            let kept = self.question.telling | self.question.roles(Kind::Date);
+            let Matches { same, related, .. } = place.heading.and(outer.words);
+            place.heading = Matches { same: same & kept, related: related & kept, ..outer.words };
+            if matches!(outer.class, Class::Sender | Class::Recipient) {
+                label.class = outer.class;
+            }
+        }
+        if in_listing && is_total(key) && value.is_u64() {
+            label.class = Class::Count;
+        }
+        place.label = Some(label);
         if value.is_object() {
             place.group = self.open(Some(place.group), true)?;
         }
@@ -154,25 +191,23 @@ impl<'a> Fields<'a> {
         text: Cow<'a, str>,
         member: Option<&'a Value>,
         is_item: bool,
-        place: Place,
+        place: Place<'a>,
     ) -> Result<(), String> {
         self.check_room()?;
-        let (in_label, in_text) = (place.label.unwrap_or_default(), self.question.matches(&text));
-        // A mail with `"read": false` is not about reading.
-        if let Some(group) = self.groups.get_mut(place.group).filter(|_| text != "false") {
-            group.own |= in_label.any() | in_text.same;
-        }
         self.all.push(Field {
             block: place.block,
             group: place.group,
             line,
+            in_text: self.question.matches(&text),
             text,
             member,
             is_item,
-            has_label: place.label.is_some(),
-            in_label,
+            is_title: false,
+            runs_on: false,
+            name: place.label.map_or("", |label| label.name),
+            class: place.label.map(|label| label.class).unwrap_or_default(),
+            in_label: place.label.map(|label| label.words).unwrap_or_default(),
             in_heading: place.heading,
-            in_text,
         });
         Ok(())
     }
@@ -191,30 +226,18 @@ impl<'a> Fields<'a> {
         }
         Ok(())
     }
-
-    /// Passes each group's words up to its parent, and then down to its children.
-    fn spread(&mut self) {
-        for index in (0..self.groups.len()).rev() {
-            let Some((earlier, [group, ..])) = self.groups.split_at_mut_checked(index) else {
-                continue;
-            };
-            group.within |= group.own;
-            if let Some(parent) = group.parent.and_then(|parent| earlier.get_mut(parent)) {
-                parent.within |= group.within;
-                parent.own |= if group.is_part { group.own } else { 0 };
-            }
-        }
-        let mut above = Vec::<Words>::with_capacity(self.groups.len());
-        for group in &mut self.groups {
-            let inherited = group.parent.and_then(|parent| above.get(parent)).copied().unwrap_or(0);
-            group.around = inherited | group.within;
-            group.above = inherited | group.own;
-            above.push(group.above);
-        }
-    }
 }
 
 impl Field<'_> {
+    pub fn has_label(&self) -> bool {
+        !self.name.is_empty()
+    }
+
+    /// Whether no label says what it is, beyond that it is text.
+    pub fn is_prose(&self) -> bool {
+        self.class == Class::Prose
+    }
+
     /// The field with its label, if it is a line of text.
     pub fn passage(&self) -> &str {
         if self.line.is_empty() { &self.text } else { self.line }
@@ -230,4 +253,41 @@ impl Field<'_> {
 fn named_value(value: &Value) -> Option<(&str, &Value)> {
     let members = value.as_object().filter(|members| members.len() == 2)?;
     Some((members.get("name").or(members.get("key"))?.as_str()?, members.get("value")?))
+}
+
+/// A listing's wrapper has no more members than this.
+const WRAPPER_MEMBERS: usize = 32;
+
+fn is_total(key: &str) -> bool {
+    key.to_ascii_lowercase().starts_with("total") || key == "resultSizeEstimate"
+}
+
+/// Whether the object wraps an array, and says how it is paged or how long it is.
+fn is_listing(members: &Map<String, Value>) -> bool {
+    let is_paging = |key: &String| {
+        let key = key.to_ascii_lowercase();
+        ["page", "limit", "offset", "cursor", "more", "next", "total_count", "totalcount"]
+            .iter()
+            .any(|word| key.contains(word))
+    };
+    let lengths = || members.values().filter_map(Value::as_array).map(|all| all.len() as u64);
+    let is_length = |(key, value): (&String, &Value)| {
+        is_total(key) && lengths().any(|length| value.as_u64() == Some(length))
+    };
+    members.len() <= WRAPPER_MEMBERS
+        && lengths().next().is_some()
+        && (members.keys().any(is_paging) || members.iter().any(is_length))
+}
+
+/// Whether a listing's wrapper says that there are more records than `length`.
+fn has_more(members: &Map<String, Value>, length: usize) -> bool {
+    members.iter().any(|(key, value)| {
+        let lower = key.to_ascii_lowercase();
+        match value {
+            Value::Number(total) if is_total(key) => total.as_u64() > Some(length as u64),
+            Value::Bool(is_set) => *is_set && lower.contains("more"),
+            Value::String(token) => !token.is_empty() && lower.contains("next"),
+            _ => false,
+        }
+    })
 }

@@ -1,8 +1,8 @@
 //! Finds the records in plain text. A separator or a repeated label starts a record, and a blank
 //! line starts a paragraph.
 
-use super::{Fields, Place};
-use crate::lines::{bullet, is_heading, is_separator, labelled, unwrapped};
+use super::{Fields, Label, Place};
+use crate::lines::{bullet, is_heading, is_separator, is_short, labelled, unwrapped};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ impl<'a> Fields<'a> {
         &mut self,
         text: &'a str,
         member: Option<&'a Value>,
-        place: Place,
+        place: Place<'a>,
     ) -> Result<(), String> {
         if !text.contains('\n') && place.label.is_some() {
             return self.push(text, text.into(), member, false, place);
@@ -40,7 +40,7 @@ impl<'a> Fields<'a> {
             titled: Vec::new(),
             has_cards: false,
         };
-        let mut heading = place.heading;
+        let (mut heading, mut last_is_first) = (place.heading, false);
         for line in unwrapped(text) {
             if line.is_empty() || is_separator(line) {
                 self.end_paragraph(&mut at, is_separator(line))?;
@@ -50,12 +50,18 @@ impl<'a> Fields<'a> {
             let (is_item, line) = bullet(line).map_or((false, line), |item| (true, item));
             let pair = labelled(line).filter(|(_, value)| !value.is_empty());
             let leads = !is_item && pair.is_none() && is_heading(line);
+            if let Some(last) = self.all.last_mut().filter(|last| last.group == at.paragraph) {
+                last.runs_on = pair.is_none() && !line.ends_with(':');
+                last.is_title = last_is_first && pair.is_some();
+            }
+            let is_first = !self.has_lines(at.paragraph);
+            last_is_first = is_first && pair.is_none() && is_short(line);
             if let Some((label, _)) = pair {
                 self.meet_label(&mut at, label)?;
-            } else if leads && !self.has_lines(at.paragraph) {
+            } else if leads && is_first {
                 at.titled.push(at.paragraph);
             }
-            let label = pair.map(|(label, _)| self.question.matches_label(label)).or(place.label);
+            let label = pair.map(|(label, _)| Label::of(label, self.question)).or(place.label);
             let (text, member) = pair.map_or((line, member), |(_, value)| (value, None));
             let here = Place { group: at.paragraph, label, heading, ..place };
             self.push(line, text.into(), member, is_item, here)?;
@@ -109,8 +115,6 @@ impl<'a> Fields<'a> {
     /// The lines before the repeated label belong to the record that it starts.
     fn move_paragraph(&mut self, at: &mut Cursor<'a>) -> Result<(), String> {
         let (old, new) = (at.paragraph, self.open(Some(at.record), true)?);
-        let words = self.groups.get_mut(old).map_or(0, |old| std::mem::take(&mut old.own));
-        self.groups.last_mut().into_iter().for_each(|new| new.own = words);
         let moved = self.all.iter_mut().rev().take_while(|field| field.group == old);
         moved.for_each(|field| field.group = new);
         at.paragraph = new;

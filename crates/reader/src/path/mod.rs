@@ -69,9 +69,10 @@ impl Path {
         }
         match (found.is_empty(), any_json) {
             (false, _) => Ok(found),
-            (true, true) => Err("nothing is at the path".into()),
+            (true, true) => Err("nothing is at the path; show the handle to see its shape".into()),
             (true, false) => {
-                Err("a path needs a JSON object or array, and there is only text".into())
+                Err("a path needs a JSON object or array, and there is only text; ask in words"
+                    .into())
             }
         }
     }

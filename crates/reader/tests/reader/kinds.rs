@@ -123,7 +123,8 @@ fn numbers_are_read_as_written_or_not_at_all() {
         ("₹1,23,456", json!(123456)),
         ("12,50", json!(12.5)),
         ("0,125", json!(0.125)),
-        ("2.125", json!(2.125)),
+        ("2.125", fails("more than one way")),
+        ("2.1255", json!(2.1255)),
         ("-$20", json!(-20)),
         ("−7 degrees", json!(-7)),
         ("9007199254740993", json!(9007199254740993_i64)),
@@ -198,7 +199,7 @@ fn yes_or_no_is_answered_only_where_the_input_says() {
         &[
             ("Is the invoice paid?", json!(false)),
             ("Does it mention chairs?", json!(true)),
-            ("Does it mention a refund?", json!(false)),
+            ("Does it mention a refund?", fails("not a no")),
             ("Is it urgent?", fails("no yes or no")),
             ("Is it not paid?", fails("negation")),
         ],
@@ -210,7 +211,7 @@ fn yes_or_no_is_answered_only_where_the_input_says() {
             ("Is the logo mail read?", json!(true)),
             ("Is the lunch mail read?", json!(false)),
             ("Is there a mail about lunch?", json!(true)),
-            ("Is there a lunch budget?", json!(false)),
+            ("Is there a lunch budget?", fails("not a no")),
             ("Is it read?", fails("more than one")),
         ],
     );
@@ -226,7 +227,7 @@ fn a_choice_is_picked_where_it_is_written_and_not_negated() {
         ("Priority: HIGH\nRisk: low", "priority", &["high", "low"], json!("high")),
         ("Priority: high\nRisk: low", "Is the risk high or low?", &["high", "low"], json!("low")),
         ("It was not approved but denied.", "outcome", &["approved", "denied"], json!("denied")),
-        ("Tea or coffee?", "drink", &["tea", "coffee"], fails("more than one")),
+        ("Tea or coffee?", "drink", &["tea", "coffee"], fails("no choice")),
         ("Grade: A-", "grade", &["A+", "A-"], json!("A-")),
         ("订单已发货", "状态", &["已发货", "已取消"], json!("已发货")),
     ] {

@@ -61,8 +61,13 @@ fn a_full_block_and_a_thousand_blocks_are_read() {
 fn too_much_input_is_refused_unless_it_is_the_whole_store() {
     let (small, large) = (block(json!({"a": 1})), block("x".repeat(8 << 20)));
     let blocks: Vec<_> = [&small].into_iter().chain([&large; 999]).collect();
-    assert!(read(&at("$.a", None), &blocks).unwrap_err().contains("64 MiB"));
-    assert_eq!(read(&Query { from: vec![], ..at("$.a", None) }, &blocks).unwrap().value, 1);
+    assert!(read(&at("$.a", None), &blocks, &TimeZone::UTC).unwrap_err().contains("64 MiB"));
+    assert_eq!(
+        read(&Query { from: vec![], ..at("$.a", None) }, &blocks, &TimeZone::UTC).unwrap().value,
+        1
+    );
     let objects = block(format!("[{}1]", "{},".repeat(600_000)));
-    assert!(read(&at("$[0]", None), &[&objects]).unwrap_err().contains("JSON values"));
+    assert!(
+        read(&at("$[0]", None), &[&objects], &TimeZone::UTC).unwrap_err().contains("JSON values")
+    );
 }

@@ -3,8 +3,10 @@
 mod kinds;
 mod limits;
 mod paths;
+mod realistic;
 mod search;
 
+use jiff::tz::TimeZone;
 use permit_kernel::{Datum, Handle, Kind, Payload, Query};
 use permit_reader::{Found, read};
 use serde_json::{Value, json};
@@ -53,7 +55,7 @@ fn query(question: &str, kind: impl Into<Option<Kind>>) -> Query {
 }
 
 fn run(query: &Query, blocks: &[Payload]) -> Result<Found, String> {
-    read(query, &blocks.iter().collect::<Vec<_>>())
+    read(query, &blocks.iter().collect::<Vec<_>>(), &TimeZone::UTC)
 }
 
 /// Asks each question of `text`. An expected `{"fails": words}` is an error with those words.

@@ -25,6 +25,7 @@ fn a_path_and_a_kind_work_together() {
     ] {
         assert_eq!(mismatch(run(&at(path, kind), &blocks), &expected), None, "{path}");
     }
+    assert!(run(&at("$[0]", Kind::Text), &[block("[null]")]).unwrap_err().contains("holds null"));
     assert!(run(&at("$.a", None), &[block(MAIL)]).unwrap_err().contains("only text"));
 }
 

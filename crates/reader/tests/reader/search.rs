@@ -56,7 +56,7 @@ fn a_list_is_of_what_the_question_names_first() {
             ("ids of the messages from Ana", json!(["m1", "m3"])),
             ("senders", json!(["ana@example.com", "bo@example.org"])),
             ("unread messages", fails("\"unread\"")),
-            ("messages not from Ana", fails("filter with a path")),
+            ("messages not from Ana", fails("negation")),
         ],
     );
     check(

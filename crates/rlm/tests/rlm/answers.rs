@@ -43,6 +43,19 @@ fn a_small_store_is_read_whole_but_for_what_was_forgotten_and_earlier_answers() 
 }
 
 #[test]
+fn the_model_is_told_the_users_day_if_the_question_depends_on_it() {
+    let rig = Rig::new(|_| says(json!("lunch")));
+    let (mail, before) = (rig.receive("Lunch is on 9 April."), rig.engine.memory().today());
+    for question in ["What is on tomorrow?", "Which meal?"] {
+        rig.query(json!({"question": question, "from": [mail]}));
+    }
+    let [relative, plain] = rig.prompts().try_into().ok().unwrap();
+    let days = [before, rig.engine.memory().today()];
+    assert!(days.iter().any(|day| relative.last.contains(&day.to_string())));
+    assert!(!plain.last.contains("Today is"));
+}
+
+#[test]
 fn a_path_needs_no_model() {
     let rig = Rig::new(|_| says(json!("wrong")));
     let mail = rig.receive(r#"{"id": "m7"}"#);
