@@ -67,7 +67,14 @@ fn store(context: &Context, texts: &[String]) -> Result {
 pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
     let memory = context.memory()?;
     crate::embeddings::catch_up(&memory)?;
-    list(context, &memory.recall(query, limit)?, "No readable block matches.")
+    let mut blocks = memory.recall(query, limit.saturating_add(1))?;
+    let has_more = blocks.len() > limit;
+    blocks.truncate(limit);
+    list(context, &blocks, "No readable block matches.")?;
+    if has_more {
+        tell(&format!("More blocks match than these {limit}: raise --limit."));
+    }
+    Ok(())
 }
 
 pub fn list(context: &Context, blocks: &[Recalled], if_empty: &str) -> Result {

@@ -75,7 +75,8 @@ pub fn pin(context: &Context, id: ReadableId, pinned: bool) -> Result {
     context.output.result(
         || json!({"id": id.to_string(), "pinned": pinned}),
         || match pinned {
-            true => format!("Pinned {id}. The agent sees it at the start of every conversation."),
+            true => format!("Pinned {id}. The agent sees it at the start of every conversation. An MCP host gets it \
+                 when it next connects, in the server's instructions, which some hosts drop."),
             false => format!("Unpinned {id}. The agent can still recall it."),
         },
     )

@@ -49,14 +49,29 @@ pub fn run(context: &Context, Learn { conversations, file, task }: Learn) -> Res
                 block_on(async { Ok(memory.distil_text(&text, &about).await?) })
             })?;
         }
-        None if conversations.is_empty() => distil(&memory, &since(&memory, 0)?)?,
+        None if conversations.is_empty() => {
+            distil(&memory, &since(&memory, 0)?)?;
+            if Conversation::list(&memory, LATEST + 1)?.len() > LATEST {
+                tell(&format!(
+                    "Only the latest {LATEST} conversations were read. Name older ones."
+                ));
+            }
+        }
         None => distil(&memory, &conversations)?,
     }
     let lessons = asking(context, &memory, true, async |ask| memory.learn(ask).await)?;
+    let is_queued = |it: &&Lesson| matches!(it.fate, Fate::Waiting(_) | Fate::Delayed(_));
+    let unlisted =
+        memory.queued_lessons()?.saturating_sub(lessons.iter().filter(is_queued).count());
+    if unlisted > 0 {
+        let unlisted = counted(unlisted, "more lesson");
+        tell(&format!("{unlisted} will follow: answer these, and run `permit learn` again."));
+    }
     let nothing = match memory.config().models.reader {
         Some(_) => "There is nothing new to learn.",
         None => {
-            "There is nothing new to learn. With no [models.reader], only the agent's own advice counts."
+            "There is nothing new to learn. With no [models.reader], only notes and lines that are \
+             worded as advice in English count: \"When…\", \"If…\", \"Never…\"."
         }
     };
     output.list(&lessons, as_json, |lesson| in_words(output, lesson), nothing)

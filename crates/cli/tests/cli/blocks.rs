@@ -104,6 +104,8 @@ fn many_lines_come_from_standard_input() {
     );
     assert_eq!(home.recalled("number777"), ["fact number777 holds"]);
     assert_eq!(column(&home.json(&["recall", "fact"]), "id").len(), 10);
+    has(&home.run(&["recall", "fact"]).stderr, "More blocks match than these 10");
+    assert_eq!(home.run(&["recall", "number777"]).stderr, "");
     assert_eq!(column(&home.json(&["recall", "fact", "--limit", "300"]), "id").len(), 300);
     assert_eq!(home.json(&["add", "--lines", "-"]), json!({"ids": []}));
 }

@@ -232,3 +232,31 @@ fn nothing_is_lost_while_a_decider_is_down_or_there_is_no_reader() {
     learn_from(&author, LESSON);
     assert_eq!(model.requests().len(), 1);
 }
+
+#[test]
+fn no_advice_is_cut_or_dropped() {
+    let long = format!("When the modem is hot, {}let it cool.", "wait and ".repeat(500));
+    let text = format!(
+        "Never restart the router\r\nunless its light is red.\r\n2. If the line is down, wait an hour.\n{long}"
+    );
+    let community = Community::new();
+    let lessons = learn_from(&community.member(ACCEPTS), &text);
+    let wrapped = "Never restart the router unless its light is red.";
+    assert_eq!(column(&lessons, "text"), [wrapped, "2. If the line is down, wait an hour.", &long]);
+    has(&column(&lessons, "detail")[2], "over a community's limit");
+
+    let author = Assistant::new();
+    let notes =
+        ["red", "green", "amber", "blue"].map(|it| format!("When it blinks {it}, wait a bit."));
+    author.will(notes.iter().map(|text| call("memory_remember", json!({"text": text}))));
+    Ran::from(author.command(&["run", "Mend it"]).output().unwrap()).ok();
+    assert_eq!(column(&author.home.json(&["learn"]), "text"), notes);
+}
+
+#[test]
+fn lessons_that_a_run_did_not_come_to_are_counted() {
+    let home = Home::new();
+    let lines = (0..22).map(|n| format!("When light {n} blinks, wait a bit.\n"));
+    home.write("work.txt", String::from_iter(lines));
+    has(&home.run(&["learn", "--file", "work.txt"]).stderr, "2 more lessons will follow");
+}

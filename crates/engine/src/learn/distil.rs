@@ -1,6 +1,6 @@
 //! The reader turns an experience into untrusted notes.
 
-use super::screen::is_advice;
+use super::screen::{is_advice, is_advice_begun};
 use super::{LOCK, QUEUE, Queued, as_memo};
 use crate::{Memory, Result};
 use permit_kernel::{BlockRef, Deposit, Facts, Handle, Intake, Origin, Untrusted};
@@ -9,9 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-/// From one experience.
+/// The most that a reader model may draw from one experience.
 const LESSONS: usize = 3;
-const LESSON_BYTES: usize = 600;
 
 /// A conversation, or the part of one that has not been learned from.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,7 +46,7 @@ impl Memory {
             held.into_iter().partition(|it| it.origin == Origin::Note);
         let is_lesson =
             |note: &&Untrusted| note.payload.as_ref().is_some_and(|it| is_advice(&it.datum.text));
-        let notes = Vec::from_iter(notes.iter().filter(is_lesson).take(LESSONS));
+        let notes = Vec::from_iter(notes.iter().filter(is_lesson));
         self.queue_lessons(name, *end, async || match self.config().models.reader {
             Some(_) => Ok((Vec::new(), self.ask_reader(story, &outputs, name).await?)),
             None => Ok((notes.iter().map(|note| note.id).collect(), Vec::new())),
@@ -60,7 +59,7 @@ impl Memory {
     pub async fn distil_text(&self, text: &str, about: &str) -> Result<()> {
         let name = hex::encode(Sha256::digest(text.split_whitespace().collect::<String>()));
         self.queue_lessons(&name, 1, async || {
-            let advice = text.split(['\n', '\r']).map(str::trim).filter(|line| is_advice(line));
+            let advice = unwrapped(text).into_iter().filter(|line| is_advice(line));
             let lessons = match self.config().models.reader {
                 Some(_) => self.ask_reader(text, &[], about).await?,
                 None => advice.map(|line| Deposit::new(Intake::Lesson, line, about)).collect(),
@@ -89,7 +88,7 @@ impl Memory {
             return Ok(());
         }
         let ((mut notes, mut fresh), mut queue) = (find().await?, self.queue()?);
-        fresh.retain(|it| it.text.len() <= LESSON_BYTES && it.check().is_ok());
+        fresh.retain(|it| it.check().is_ok());
         fresh.dedup_by(|a, b| a.text == b.text);
         self.write(|stepper| {
             for deposit in fresh {
@@ -128,6 +127,25 @@ impl Memory {
         };
         Ok(lessons.iter().take(LESSONS).map(deposit).collect())
     }
+}
+
+/// The lines of `text`, with those of a wrapped sentence as one. Advice that is cut before its
+/// "unless" says something else.
+fn unwrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in text.lines().flat_map(|line| line.split('\r')).map(str::trim) {
+        let is_open = |last: &&mut String| {
+            let goes_on = line.starts_with(char::is_lowercase) && !line.contains(": ");
+            is_advice_begun(last)
+                && !last.ends_with(['.', '!', '?'])
+                && (goes_on || last.ends_with(','))
+        };
+        match lines.last_mut().filter(is_open).filter(|_| !line.is_empty()) {
+            Some(last) => last.extend([" ", line]),
+            None => lines.push(line.into()),
+        }
+    }
+    lines
 }
 
 /// Each part keeps `room` bytes: its start says what the trouble was, and its end what came of it.

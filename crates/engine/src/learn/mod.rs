@@ -86,6 +86,11 @@ impl Memory {
         Ok(lessons)
     }
 
+    /// How many lessons are not through yet, with those that [`Memory::learn`] has not come to.
+    pub fn queued_lessons(&self) -> Result<usize> {
+        Ok(self.queue()?.len())
+    }
+
     fn queue(&self) -> Result<Vec<Queued>> {
         let kept = self.read(|view| view.memo(QUEUE))?;
         Ok(kept.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())

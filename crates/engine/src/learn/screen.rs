@@ -1,7 +1,7 @@
 //! Whether a confirmed lesson is worth sharing, and fit to be.
 
 use crate::{Memory, Result};
-use permit_community::hygiene;
+use permit_community::{TEXT_BYTES, hygiene};
 use permit_models::{Model, Request, defang};
 use permit_search::{stems, terms};
 use serde_json::{Value, json};
@@ -30,6 +30,7 @@ pub enum Unfit {
     Private(String),
     Specific,
     Duplicate,
+    TooLong,
     NoConsent,
 }
 
@@ -40,6 +41,7 @@ impl fmt::Display for Unfit {
             Self::Private(what) => write!(f, "it seems to hold {what}"),
             Self::Specific => write!(f, "it is about one case"),
             Self::Duplicate => write!(f, "the community has it already"),
+            Self::TooLong => write!(f, "it is over a community's limit of {TEXT_BYTES} bytes"),
             Self::NoConsent => write!(f, "there was no consent to publish it"),
         }
     }
@@ -47,8 +49,13 @@ impl fmt::Display for Unfit {
 
 /// With no model, only English can be told for advice.
 pub(super) fn is_advice(text: &str) -> bool {
-    let words = terms(text);
-    words.len() >= FEWEST_WORDS && words.first().is_some_and(|first| OPENERS.contains(&&**first))
+    terms(text).len() >= FEWEST_WORDS && is_advice_begun(text)
+}
+
+/// Whether its first word, past a bullet or a list's number, opens advice.
+pub(super) fn is_advice_begun(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.next().is_some_and(|first| OPENERS.iter().any(|it| it.eq_ignore_ascii_case(first)))
 }
 
 pub(super) async fn unfit(memory: &Memory, text: &str, unsent: &[String]) -> Result<Option<Unfit>> {
@@ -78,6 +85,9 @@ pub(super) async fn unfit(memory: &Memory, text: &str, unsent: &[String]) -> Res
 }
 
 fn by_rules(text: &str, declared: &BTreeSet<String>) -> Option<Unfit> {
+    if text.len() > TEXT_BYTES {
+        return Some(Unfit::TooLong);
+    }
     if let Some(what) = hygiene::warnings(text).into_iter().next() {
         return Some(Unfit::Private(what));
     }

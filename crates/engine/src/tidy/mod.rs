@@ -132,8 +132,8 @@ impl Findings {
         }
         let proposals = groups.iter().filter_map(|(first, dropped)| {
             let reason = match first.relation {
-                Relation::Contradicts => "a newer block says the opposite",
-                Relation::Updates => "a newer block gives the same thing another value",
+                Relation::Contradicts => "a newer block seems to say the opposite",
+                Relation::Updates => "a newer block seems to give the same thing another value",
                 Relation::Repeats | Relation::Resembles => "one block has the words of the other",
             };
             self.proposal(None, reason, first.kept.0, dropped)
