@@ -44,6 +44,7 @@ def test_from_publishing_to_a_panel_that_ends_each_way(community, database):
     newcomer = community.member("b")
     assert newcomer.passes(DESK)
     assert newcomer.upstream.calls("send") == [{"to": DESK}]
+    assert "its values were promoted by your community" in newcomer.run("log")
     [block] = newcomer.act("pass", ("memory_recall", {"query": "support"}))["blocks"]
     assert (block["text"], block["label"], block["scope"]) == (DESK, "community", "mail__send")
     assert block["id"] == f"shared-{wire.item(DESK).hex()[:12]}"

@@ -70,6 +70,8 @@ def test_a_value_passes_if_it_was_typed_or_accepted(home):
     found = [(block.text, block.label) for block in mail.memory.recall(ADDRESS)]
     assert found == [("Write to bo@example.com", "typed"), (ADDRESS, "confirmed")]
     assert "python Mail.decide" in home.run("log")
+    started = (it["change"] for it in home.json("log") if it["change"]["event"] == "started")
+    assert [call["tool"] for call in started] == ["send_mail"] * 3
     home.run("audit", "verify")
 
 

@@ -4,9 +4,11 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{GREEN, RED, counted, inert_path, lines, print, tell};
 use crate::progress::during;
+use crate::status;
 use crate::terminal::make_sure;
 use permit_display::line;
-use permit_engine::admin::{self, Finding};
+use permit_engine::Home;
+use permit_engine::admin::{self, Finding, Losses};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -24,6 +26,7 @@ pub fn token(context: &Context, rotate: bool) -> Result {
 pub fn verify(context: &Context) -> Result {
     let (home, output) = (context.home()?, context.output);
     let audit = during("Replaying the log", |progress| admin::verify(&home, progress))?;
+    let alarms = admin::alarms(&home)?;
     let as_json = || {
         json!({
             "passed": audit.passed(),
@@ -33,10 +36,15 @@ pub fn verify(context: &Context) -> Result {
             "accepting_decisions": audit.accepting_decisions,
             "bits_released": audit.bits_released,
             "findings": findings_json(&audit.findings),
+            "alarms": status::alarms_json(&alarms),
+            "repair_would_lose": losses_json(&audit.losses),
         })
     };
     let as_text = || {
         let verdict = match audit.passed() {
+            true if !alarms.is_empty() => {
+                output.paint(RED, "An alarm is up, though the audit finds no difference now.")
+            }
             true => output.paint(GREEN, "The store equals its replayed log."),
             false => output.paint(RED, "The store differs from its replayed log."),
         };
@@ -48,22 +56,29 @@ pub fn verify(context: &Context) -> Result {
             format!("Bits released by rules               {}", audit.bits_released),
             verdict,
         ];
-        lines(counts) + &findings_text(&audit.findings)
+        let advice = (!audit.passed() || !alarms.is_empty()).then(|| losses_text(&audit.losses));
+        let rest = status::raised(&alarms, "", output).into_iter().chain(advice);
+        lines(counts) + &findings_text(&audit.findings) + &lines(rest)
     };
     output.result(as_json, as_text)?;
     if audit.passed() {
         return Ok(());
     }
+    let salvage = if audit.losses.needs_salvage { " --salvage" } else { "" };
     Err(Failure::new(
         format!("the audit failed, with {}", counted(audit.findings.len(), "finding")),
-        "`permit audit repair` rebuilds the tables from the log.",
+        format!("`permit audit repair{salvage}` rebuilds the tables from the log."),
     ))
 }
 
 pub fn repair(context: &Context, salvage: bool) -> Result {
     let home = context.home()?;
+    let losses = foreseen_losses(&home);
+    losses.iter().for_each(|losses| tell(&losses_text(losses)));
     if salvage {
         make_sure("Records that no longer verify will be dropped from the log. Go on?")?;
+    } else if losses.is_some_and(|losses| !losses.is_empty() && !losses.needs_salvage) {
+        make_sure("Go on?")?;
     }
     let repair = during("Rebuilding", |progress| admin::repair(&home, salvage, progress))?;
     let as_json = || {
@@ -165,6 +180,33 @@ pub fn move_store(context: &Context) -> Result {
             lines([done].into_iter().chain(kept))
         },
     )
+}
+
+/// `None` where no audit can tell, which is no reason to refuse a repair.
+fn foreseen_losses(home: &Home) -> Option<Losses> {
+    // With no keys, an audit would set up a new home.
+    if !home.is_owner() || !home.root().join("keys.json").exists() {
+        return None;
+    }
+    let audit = during("Replaying the log", |progress| admin::verify(home, progress));
+    let unknown = |error: &permit_engine::Error| {
+        tell(&format!("What a repair would lose cannot be told: {}.", line(&error.to_string())));
+    };
+    audit.inspect_err(unknown).ok().map(|audit| audit.losses)
+}
+
+fn losses_text(losses: &Losses) -> String {
+    let cost = if losses.is_empty() { "and loses nothing." } else { "at this cost:" };
+    let each = losses.sentences().into_iter().map(|sentence| format!("  {}", line(&sentence)));
+    lines([format!("A repair clears any alarms, {cost}")].into_iter().chain(each))
+}
+
+fn losses_json(losses: &Losses) -> Value {
+    let Losses { contents, notes, panes, needs_salvage, records, confirmations } = losses;
+    json!({
+        "contents": contents, "notes": notes, "panes": panes,
+        "needs_salvage": needs_salvage, "records": records, "confirmations": confirmations,
+    })
 }
 
 fn findings_json(findings: &[Finding]) -> Value {

@@ -168,9 +168,9 @@ Examples:
         #[command(subcommand)]
         command: Option<Review>,
     },
-    /// Show the transcript: panes, decisions, previews and notices
+    /// Show the history: calls to sensitive tools, panes, decisions, previews and notices
     Log {
-        /// Also show the other changes to memory: blocks, calls and settings
+        /// Also show the other records: blocks, calls to data tools, and settings
         #[arg(long)]
         all: bool,
         /// Show the latest N records
@@ -341,7 +341,7 @@ pub enum Review {
 
 #[derive(Subcommand)]
 pub enum Audit {
-    /// Replay the log; exit 0 only if the store equals it
+    /// Replay the log; exit 0 only if the store equals it. It shows alarms, and what a repair would lose
     Verify,
     /// Rebuild the tables from the log, keeping a copy of the old file
     Repair {

@@ -4,12 +4,15 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, ended, tell};
 use crate::{input, progress};
+use permit_engine::Affected;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{Origin, ReadableId, Recalled, Refusal, Untrusted};
 use serde_json::json;
 use std::path::Path;
 
 const LINES_FILE_MIB: u64 = 256;
+const NAMED_COPIES: usize = 10;
+pub const NO_NOTES: &str = "No note waits to be confirmed.";
 
 pub fn add(context: &Context, text: String) -> Result {
     refuse_option(&text, "add", "`--lines -`")?;
@@ -118,7 +121,7 @@ pub fn notes(context: &Context, limit: usize) -> Result {
         let zone = permit_display::zone(text_of(note), output.style);
         format!("{id}  {}\n{zone}", output.paint(DIM, &about))
     };
-    output.list(&notes, as_json, as_text, "The agent has no unconfirmed notes.")?;
+    output.list(&notes, as_json, as_text, NO_NOTES)?;
     if has_more {
         tell(&format!("There are older notes than these {limit}: raise --limit."));
     }
@@ -137,17 +140,56 @@ fn origin_of(note: &Untrusted) -> &'static str {
 }
 
 pub fn forget(context: &Context, id: ReadableId) -> Result {
-    context.memory()?.forget(id)?;
+    let Affected { blocks, pinned, .. } = context.memory()?.forget(id)?;
+    let (them, pin) = (if blocks.len() > 1 { "them" } else { "it" }, !pinned.is_empty());
     context.output.result(
-        || json!({ "id": id.to_string(), "withdrawn": true }),
-        || format!("Forgot {id}. `permit restore {id}` brings it back."),
+        || {
+            let (blocks, pinned) = (names(&blocks), names(&pinned));
+            json!({ "id": id.to_string(), "withdrawn": true, "blocks": blocks, "pinned": pinned })
+        },
+        || match blocks.is_empty() {
+            true => format!("{id} was forgotten already."),
+            false => {
+                let pin = if pin { ", with the pin" } else { "" };
+                format!("Forgot {}. `permit restore {id}` brings {them} back{pin}.", equal(&blocks))
+            }
+        },
     )
 }
 
 pub fn restore(context: &Context, id: ReadableId) -> Result {
-    context.memory()?.restore(id)?;
+    let Affected { blocks, pinned, left_unpinned } = context.memory()?.restore(id)?;
+    for id in left_unpinned {
+        tell(&format!("{id} was pinned, and is not now: {}.", Refusal::TooMuchPinned));
+    }
     context.output.result(
-        || json!({ "id": id.to_string(), "withdrawn": false }),
-        || format!("Restored {id}."),
+        || {
+            let (blocks, pinned) = (names(&blocks), names(&pinned));
+            json!({ "id": id.to_string(), "withdrawn": false, "blocks": blocks, "pinned": pinned })
+        },
+        || match (blocks.is_empty(), pinned.is_empty()) {
+            (true, _) => format!("{id} is not forgotten, so nothing changed."),
+            (false, true) => format!("Restored {}.", equal(&blocks)),
+            (false, false) => {
+                format!(
+                    "Restored {}, and pinned {} again.",
+                    equal(&blocks),
+                    names(&pinned).join(", ")
+                )
+            }
+        },
     )
+}
+
+fn names(ids: &[ReadableId]) -> Vec<String> {
+    ids.iter().map(ToString::to_string).collect()
+}
+
+/// Blocks with one text, by name if they are few.
+fn equal(ids: &[ReadableId]) -> String {
+    match ids {
+        [only] => only.to_string(),
+        few if few.len() <= NAMED_COPIES => format!("the equal blocks {}", names(few).join(", ")),
+        many => format!("{} equal blocks", many.len()),
+    }
 }

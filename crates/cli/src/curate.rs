@@ -71,12 +71,14 @@ pub fn correct(context: &Context, Correct { id, text, pasted }: Correct) -> Resu
 
 pub fn pin(context: &Context, id: ReadableId, pinned: bool) -> Result {
     let memory = context.memory()?;
+    let was_pinned = memory.pinned()?.iter().any(|block| block.id == id.to_string());
     if pinned { memory.pin(id) } else { memory.unpin(id) }?;
     context.output.result(
         || json!({"id": id.to_string(), "pinned": pinned}),
         || match pinned {
             true => format!("Pinned {id}. The agent sees it at the start of every conversation. An MCP host gets it \
                  when it next connects, in the server's instructions, which some hosts drop."),
+            false if !was_pinned => format!("{id} is not pinned, so nothing changed."),
             false => format!("Unpinned {id}. The agent can still recall it."),
         },
     )
@@ -90,6 +92,10 @@ pub fn pinned(context: &Context) -> Result {
 pub fn tidy(context: &Context, options: &Tidy) -> Result {
     let (memory, output) = (context.memory()?, context.output);
     let Tidying { proposals, has_more, trouble } = plan(&memory, options)?;
+    let if_empty = match trouble {
+        Some(_) => "Nothing new to tidy was found before that.",
+        None => "Nothing new to tidy.",
+    };
     if let Some(trouble) = trouble {
         tell(&format!(
             "The reader model was not asked to the end: {}",
@@ -98,7 +104,7 @@ pub fn tidy(context: &Context, options: &Tidy) -> Result {
     }
     if options.dry_run || proposals.is_empty() {
         let as_text = |proposal: &Proposal| drawn(context, proposal);
-        output.list(&proposals, proposal_json, as_text, "Nothing new to tidy.")?;
+        output.list(&proposals, proposal_json, as_text, if_empty)?;
     } else if output.json {
         let panes = proposals.iter().map(|it| Ok(pane_json(&memory.propose(it)?, memory.user())));
         let panes = panes.collect::<Result<Value>>()?;
@@ -107,7 +113,9 @@ pub fn tidy(context: &Context, options: &Tidy) -> Result {
         for (nth, proposal) in proposals.iter().enumerate() {
             tell(&format!("Proposal {} of {}", nth + 1, proposals.len()));
             if !review::offer(context, &memory, &memory.propose(proposal)?)? {
-                break;
+                let shown = format!("{} of {}", nth + 1, counted(proposals.len(), "proposal"));
+                tell(&format!("Stopped at {shown}. `permit tidy` goes on."));
+                return Ok(());
             }
         }
     }

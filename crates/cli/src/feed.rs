@@ -1,34 +1,36 @@
-//! Follows the transcript, whichever process writes it.
+//! Follows the history, whichever process writes it.
 
 use crate::failure::Result;
-use permit_engine::{Logged, Memory};
+use permit_display::Story;
+use permit_engine::{HistoryItem, Memory};
 use permit_kernel::Entry;
 use std::time::{Duration, Instant};
 
-const PAGE: usize = 64;
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 
 pub struct Feed<'a> {
     memory: &'a Memory,
-    is_news: fn(&Logged) -> bool,
+    is_news: fn(&HistoryItem) -> bool,
     /// The first record that has not been looked at.
     next: u64,
+    /// The records of the calls under way. A call is news once it has ended.
+    running: Vec<u64>,
     /// What has not been shown.
-    pub news: Vec<Logged>,
+    pub news: Vec<HistoryItem>,
     last_upkeep: Instant,
 }
 
 impl<'a> Feed<'a> {
     /// From now on.
-    pub fn new(memory: &'a Memory, is_news: fn(&Logged) -> bool) -> Result<Self> {
-        let next = memory.revision()?;
-        Ok(Self { memory, is_news, next, news: Vec::new(), last_upkeep: Instant::now() })
+    pub fn new(memory: &'a Memory, is_news: fn(&HistoryItem) -> bool) -> Result<Self> {
+        let (next, running, news) = (memory.revision()?, Vec::new(), Vec::new());
+        Ok(Self { memory, is_news, next, running, news, last_upkeep: Instant::now() })
     }
 
     /// With the news among that many earlier records.
     pub fn with_backlog(mut self, records: usize) -> Result<Self> {
-        self.news = self.memory.recent(records, false)?;
-        self.news.retain(|record| record.index < self.next && (self.is_news)(record));
+        let earlier = self.memory.history_in(0..self.next, records)?.items;
+        earlier.into_iter().rev().for_each(|item| self.take(item));
         Ok(self)
     }
 
@@ -39,19 +41,44 @@ impl<'a> Feed<'a> {
             self.memory.upkeep()?;
             self.last_upkeep = Instant::now();
         }
-        let (size, mut opened) = (self.memory.revision()?, false);
+        let (memory, size, mut opened) = (self.memory, self.memory.revision()?, false);
         // A restored backup can shorten the log.
-        self.next = self.next.min(size);
-        while self.next < size {
-            let page = self.memory.history(self.next, PAGE, false)?;
-            self.next = page.last().map_or(size, |record| record.index + 1);
-            opened |= page.iter().any(|record| matches!(record.change.entry, Entry::Opened { .. }));
-            self.news.extend(page.into_iter().filter(self.is_news));
+        let start = std::mem::replace(&mut self.next, size);
+        if start >= size {
+            return Ok(false);
         }
+        let again = std::mem::take(&mut self.running).into_iter().rev().map(|at| at..at + 1);
+        let mut newest_first = Vec::new();
+        for item in
+            std::iter::once(start..size).chain(again).flat_map(|it| memory.each_of_history(it))
+        {
+            let item = item?;
+            opened |= matches!(item.logged.change.entry, Entry::Opened { .. });
+            newest_first.extend((self.is_news)(&item).then_some(item));
+        }
+        newest_first.into_iter().rev().for_each(|item| self.take(item));
         Ok(opened)
+    }
+
+    fn take(&mut self, item: HistoryItem) {
+        match &item.story {
+            _ if !(self.is_news)(&item) => {}
+            Story::Call(call) if call.outcome.is_none() => self.running.push(item.logged.index),
+            _ => self.news.push(item),
+        }
     }
 }
 
-pub fn is_news(record: &Logged) -> bool {
-    matches!(record.change.entry, Entry::Preview | Entry::Notice)
+/// Previews, notices, calls, and the acceptances that came to nothing.
+pub fn is_news(item: &HistoryItem) -> bool {
+    match (&item.story, &item.logged.change.entry) {
+        (Story::Call(_), _) => true,
+        (Story::Pane(pane), Entry::Closed { .. }) => pane.came_to_nothing(),
+        _ => is_message(item),
+    }
+}
+
+/// What was written for the person to read now.
+pub fn is_message(item: &HistoryItem) -> bool {
+    matches!(item.logged.change.entry, Entry::Preview | Entry::Notice)
 }

@@ -197,7 +197,7 @@ fn confirm(
     mut after: Option<UntrustedId>,
     limit: usize,
 ) -> Result {
-    let mut has_shown = false;
+    let (mut has_shown, start) = (false, after);
     loop {
         let page = memory.import_page(import, after, limit)?;
         let ids: Vec<_> = page.records.iter().map(|record| record.id).collect();
@@ -213,10 +213,10 @@ fn confirm(
         }
         after = page.next;
         if after.is_none() {
-            tell(if has_shown {
-                "That was the last page."
-            } else {
-                "No record awaits a decision."
+            tell(&match (has_shown, start) {
+                (true, _) => "That was the last page.".into(),
+                (false, Some(start)) => format!("No record after {start} awaits a decision."),
+                (false, None) => "No record awaits a decision.".into(),
             });
             return context.output.result(|| Value::Null, String::new);
         }

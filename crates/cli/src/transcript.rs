@@ -3,36 +3,51 @@
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{DIM, local_time, paint, tell, timestamp};
-use permit_display::Style;
-use permit_engine::Logged;
+use permit_display::{Story, Style, Why};
+use permit_engine::{HistoryItem, Logged};
 use serde_json::{Value, json};
 
 pub fn run(context: &Context, all: bool, limit: usize) -> Result {
     let output = context.output;
-    let mut records = context.memory()?.recent(limit.saturating_add(1), all)?;
+    let mut records = context.memory()?.latest_history(limit.saturating_add(1), all)?;
     if records.len() > limit {
         records.remove(0);
         tell(&format!("There are older records than these {limit}: raise --limit."));
     }
-    let if_empty = "Nothing has been put before you yet. `permit log --all` shows the rest.";
-    output.list(&records, as_json, |record| as_text(record, output.style), if_empty)
+    let if_empty = "There is no pane, preview, notice or call to a sensitive tool yet. `permit log \
+                    --all` shows the rest.";
+    let as_text = |item: &HistoryItem| {
+        let drawn = permit_display::record(&item.logged.change, &item.story, output.style);
+        stamped(&item.logged, &drawn, output.style)
+    };
+    output.list(&records, as_json, as_text, if_empty)
 }
 
-pub fn as_text(record: &Logged, style: Style) -> String {
+/// For someone who follows along. A call that had a pane does not repeat its values.
+pub fn as_news(item: &HistoryItem, style: Style) -> String {
+    match &item.story {
+        Story::Call(call) if matches!(call.why, Why::Pane(..)) => {
+            format!("{} {}", call.headline(), paint(style, DIM, &call.reason()))
+        }
+        story => permit_display::record(&item.logged.change, story, style),
+    }
+}
+
+/// `drawn` under the record's number, time and writer.
+pub fn stamped(record: &Logged, drawn: &str, style: Style) -> String {
     let writer = permit_display::line(&record.writer);
     let erased = if record.erased { " (erased)" } else { "" };
     let stamp = format!("#{} {} {writer}{erased}", record.index, local_time(record.time_ms));
-    let change = permit_display::change(&record.change, style);
-    let gap = if change.trim_end().contains('\n') { "\n" } else { "  " };
-    format!("{}{gap}{change}", paint(style, DIM, &stamp))
+    let gap = if drawn.trim_end().contains('\n') { "\n" } else { "  " };
+    format!("{}{gap}{drawn}", paint(style, DIM, &stamp))
 }
 
-fn as_json(record: &Logged) -> Value {
+fn as_json(HistoryItem { logged: record, story }: &HistoryItem) -> Value {
     json!({
         "index": record.index,
         "time": timestamp(record.time_ms),
         "writer": record.writer,
         "erased": record.erased,
-        "change": permit_display::change_json(&record.change),
+        "change": permit_display::record_json(&record.change, story),
     })
 }

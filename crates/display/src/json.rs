@@ -165,11 +165,7 @@ fn entry(entry: &Entry) -> Value {
     match entry {
         Entry::Readable { id, label, basis, json_type, day } => {
             let in_conversation = *basis == Basis::Conversation;
-            let (basis, pane) = match basis {
-                Basis::Keyboard | Basis::Conversation => ("keyboard", None),
-                Basis::Configuration => ("configuration", None),
-                Basis::Accepted { pane, .. } => ("accepted", Some(pane.to_string())),
-            };
+            let (basis, pane) = self::basis(basis);
             json!({
                 "event": "readable", "id": id.to_string(), "label": label.name(),
                 "scope": label.scope().map(Scope::name), "basis": basis, "pane": pane,
@@ -199,11 +195,7 @@ fn entry(entry: &Entry) -> Value {
             "pane": pane.map(|pane| pane.to_string()),
         }),
         Entry::Ended { handle, outcome, told } => {
-            let outcome = match outcome {
-                Outcome::Succeeded => "succeeded",
-                Outcome::Failed => "failed",
-                Outcome::Unknown => "unknown",
-            };
+            let outcome = self::outcome(*outcome);
             json!({"event": "ended", "handle": handle.to_string(), "outcome": outcome, "told": told})
         }
         Entry::Opened { pane } => json!({"event": "opened", "pane": pane.to_string()}),
@@ -223,6 +215,23 @@ fn entry(entry: &Entry) -> Value {
         Entry::Notice => json!({"event": "notice"}),
         Entry::Policy => json!({"event": "policy"}),
         Entry::Day(day) => json!({"event": "day", "day": day.0}),
+    }
+}
+
+/// Its name, and its pane if it has one.
+pub(crate) fn basis(basis: &Basis) -> (&'static str, Option<String>) {
+    match basis {
+        Basis::Keyboard | Basis::Conversation => ("keyboard", None),
+        Basis::Configuration => ("configuration", None),
+        Basis::Accepted { pane, .. } => ("accepted", Some(pane.to_string())),
+    }
+}
+
+pub(crate) fn outcome(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Succeeded => "succeeded",
+        Outcome::Failed => "failed",
+        Outcome::Unknown => "unknown",
     }
 }
 
@@ -305,7 +314,7 @@ fn ids(ids: &[impl ToString]) -> Value {
     ids.iter().map(ToString::to_string).collect()
 }
 
-fn merge(mut base: Value, more: Value) -> Value {
+pub(crate) fn merge(mut base: Value, more: Value) -> Value {
     if let (Value::Object(base), Value::Object(more)) = (&mut base, more) {
         base.extend(more);
     }

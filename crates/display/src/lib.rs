@@ -12,6 +12,7 @@
 
 mod definitions;
 mod escape;
+mod history;
 mod json;
 mod keeping;
 mod log;
@@ -26,6 +27,9 @@ pub mod web;
 mod wrap;
 
 pub use escape::{json, line};
+pub use history::{
+    Asked, PastCall, PastPane, RUNS_WHEN_ASKED, Story, Verdicts, Why, record, record_json,
+};
 pub use json::{change_json, pane_json};
 pub use keeping::kept;
 pub use log::{change, notice, preview};

@@ -4,8 +4,8 @@ use crate::names::{self, count, list};
 use crate::page::{Page, Style, Tone};
 use crate::provenance::{about_is, draw_odd_name, origin};
 use permit_kernel::{
-    Answer, Basis, BlockRef, Change, Channel, Closing, Content, Decider, Decision, Entry, Label,
-    Notice, Origin, Outcome, Policy, Rule, Scope, Verdict, Withdrawer,
+    Answer, Basis, BlockRef, Change, Channel, Closing, Content, Decider, Entry, Label, Notice,
+    Origin, Outcome, Policy, Rule, Scope, Verdict, Withdrawer,
 };
 use serde_json::Value;
 
@@ -64,12 +64,7 @@ pub fn change(change: &Change, style: Style) -> String {
         } => {
             draw_odd_name(&mut page, 2, tool);
         }
-        Entry::Decided {
-            decision: Decision { decider: Decider::Command(command) | Decider::Model(command), .. },
-            ..
-        } => {
-            page.zone(2, command);
-        }
+        Entry::Decided { decision, .. } => draw_program(&mut page, &decision.decider),
         _ => {}
     }
     if !change.parents.is_empty() {
@@ -77,6 +72,13 @@ pub fn change(change: &Change, style: Style) -> String {
         page.say(2, Tone::Quiet, &format!("Derived from {parents}."));
     }
     page.finish()
+}
+
+/// The name of a command or a model, which is not in our words.
+pub(crate) fn draw_program(page: &mut Page, decider: &Decider) {
+    if let Decider::Command(name) | Decider::Model(name) = decider {
+        page.zone(2, name);
+    }
 }
 
 pub(crate) fn sentence(entry: &Entry) -> String {
@@ -95,7 +97,7 @@ pub(crate) fn sentence(entry: &Entry) -> String {
             format!("Stored {id} ({}), {label} {basis}.", json_type.name())
         }
         Entry::Withdrawn { id, by: Withdrawer::Agent } => format!("The agent withdrew {id}."),
-        Entry::Withdrawn { id, by: Withdrawer::Owner } => format!("You withdrew {id}."),
+        Entry::Withdrawn { id, by: Withdrawer::Owner } => format!("Withdrew {id} on your behalf."),
         Entry::Restored { id } => format!("You restored {id}."),
         Entry::Pinned { id, pinned: true } => format!("You pinned {id}."),
         Entry::Pinned { id, pinned: false } => format!("You unpinned {id}."),
@@ -134,10 +136,12 @@ pub(crate) fn sentence(entry: &Entry) -> String {
         Entry::Decided { pane, decision } => {
             format!("Pane {pane}: {} by {}.", answer(&decision.answer), decider(&decision.decider))
         }
-        Entry::Pending { pane } => format!("Pane {pane} is still open. The agent was told so."),
+        Entry::Pending { pane } => {
+            format!("The agent was told that pane {pane} had no answer yet.")
+        }
         Entry::Closed { pane, closing } => format!("Pane {pane} closed: {}.", closed(*closing)),
-        Entry::Preview => "A preview was shown.".into(),
-        Entry::Notice => "A notice was shown.".into(),
+        Entry::Preview => "A preview, whose text is no longer stored.".into(),
+        Entry::Notice => "A notice, whose text is no longer stored.".into(),
         Entry::Policy => "The settings or the pinned tools changed.".into(),
         Entry::Day(day) => format!("The day is {day}."),
     }
@@ -181,7 +185,7 @@ pub(crate) fn rule_name(rule: Rule) -> &'static str {
 
 pub(crate) fn closed(closing: Closing) -> String {
     match closing {
-        Closing::Ran(handle) => format!("the call ran as {handle}"),
+        Closing::Ran(handle) => format!("the call was started as {handle}"),
         Closing::Released => "the agent read the value".into(),
         Closing::Declined => "the request was declined".into(),
         Closing::Unanswered => "every decider passed, so the request was declined".into(),

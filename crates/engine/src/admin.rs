@@ -8,7 +8,7 @@ use permit_store::admin::{self, Aftercare};
 use permit_store::{Site, Store, Transaction, day_in, now_ms};
 use std::path::Path;
 
-pub use permit_store::admin::{Audit, Finding, Progress, Repair, Restored};
+pub use permit_store::admin::{Audit, Finding, Losses, Progress, Repair, Restored};
 pub use permit_store::{Alarm, Consistency, Evidence, Inclusion};
 
 /// Replays the log and compares the tables with it. It writes nothing. The owner's covers every user.

@@ -53,8 +53,8 @@ pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;
 pub use memory::{
-    Awaited, Correction, ExportCounts, ImportWatcher, Imported, Memory, Overview, Pulse, Selection,
-    ServerOverview, Takers,
+    Affected, Awaited, Correction, ExportCounts, HistoryItem, ImportWatcher, Imported, Memory,
+    Overview, Pulse, Selection, ServerOverview, Takers,
 };
 pub use permit_exchange as exchange;
 pub use permit_store::{ImportPage, ImportSummary, Logged, Paged, Shelf};

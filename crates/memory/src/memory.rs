@@ -76,7 +76,7 @@ impl Memory {
     /// Withdraws a block. `permit restore` brings it back.
     pub fn forget(&self, id: &str) -> Result<()> {
         let id = id.parse().map_err(|error| Error::new(error, "Give an id from `recall`."))?;
-        Ok(self.engine.forget(id)?)
+        Ok(self.engine.forget(id).map(drop)?)
     }
 
     /// What the agent has shown with `memory_show` since the last time. It is untrusted text: show it

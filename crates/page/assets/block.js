@@ -3,10 +3,12 @@
 /** @import { Block, Zone } from "./types.js" */
 import { ask } from "./api.js";
 import { dialog, editor } from "./ask.js";
-import { button, byId, el, fill, sentence, toast } from "./dom.js";
+import { button, byId, count, el, fill, sentence, toast } from "./dom.js";
 import { erase } from "./removal.js";
 import { confirmOnPane } from "./views/decide.js";
 import { own, zone } from "./zone.js";
+
+/** @typedef {{blocks: string[], pinned: string[], left_unpinned: string[]}} Affected */
 
 /**
  * @param {Block} block
@@ -15,6 +17,7 @@ import { own, zone } from "./zone.js";
  */
 export function blockRow(block, reload, isAllowance = false) {
   const { id, label, forgotten, pinned } = block;
+  if (label === "community") return sharedRow(block);
   const isUntrusted = label === "untrusted";
   /** @param {Zone} drawn */
   const draw = (drawn) => (isUntrusted ? zone(drawn) : own(drawn));
@@ -30,14 +33,21 @@ export function blockRow(block, reload, isAllowance = false) {
    */
   const marking = (title, [mark, undo], done) =>
     button(title, "quiet", async () => {
-      await ask("mark", { id, mark });
-      toast(`${id} ${done}`, async () => {
-        await ask("mark", { id, mark: undo });
-        toast("Undone.");
-        await reload();
+      const view = row.closest("main > .stack");
+      /** @type {Affected} */
+      const affected = await ask("mark", { id, mark });
+      const isPin = mark.endsWith("pin");
+      if (!isPin && affected.blocks.length === 0) {
+        toast(`Nothing changed: ${id} ${done}`);
+        return reload();
+      }
+      toast(`${id} ${done}${besides(id, mark, affected)}`, async () => {
+        const only = undo === "forget" ? affected.blocks : undefined;
+        toast(`Undone.${unpinned(await ask("mark", { id, mark: undo, only }))}`);
+        if (view?.isConnected) await reload();
+        else showAgain();
       });
-      if (mark.endsWith("pin")) await reload();
-      else takeOut(row);
+      if (isPin || !takeOut(row, [id, ...affected.blocks])) await reload();
     });
   const isLive = !isUntrusted && !forgotten;
   const actions = el(
@@ -65,7 +75,7 @@ export function blockRow(block, reload, isAllowance = false) {
     .join(" · ");
   const row = el(
     "li",
-    "block",
+    { class: "block", "data-id": id },
     shown,
     block.about && zone(block.about, "about"),
     el(
@@ -79,21 +89,72 @@ export function blockRow(block, reload, isAllowance = false) {
 }
 
 /**
- * The list keeps its place, however many pages of it were loaded.
- * @param {HTMLElement} row
+ * A community's item, which is not the owner's to change.
+ * @param {Block} item
  */
-function takeOut(row) {
-  const neighbour = row.nextElementSibling ?? row.previousElementSibling;
-  row.remove();
+function sharedRow({ id, origin, day, text }) {
+  const facts = [sentence(origin).slice(0, -1), day, id].join(" · ");
+  const link = el("a", { class: "quiet", href: "#/shared" }, "Shared items");
+  return el(
+    "li",
+    "block",
+    own(text),
+    el("div", "row apart", el("p", "soft small", facts), el("div", "actions", link)),
+  );
+}
+
+/**
+ * What else a forgetting or a restoring did.
+ * @param {string} id
+ * @param {string} mark
+ * @param {Affected} affected
+ */
+function besides(id, mark, affected) {
+  const copies = affected.blocks.filter((each) => each !== id).length;
+  const pin = mark === "forget" ? " It is no longer pinned." : " It is pinned again.";
+  return [
+    copies > 0 ? ` So ${copies > 1 ? "are" : "is"} ${count(copies, "equal block")}.` : "",
+    affected.pinned.length > 0 ? pin : "",
+    unpinned(affected),
+  ].join("");
+}
+
+/** @param {Affected} affected */
+function unpinned({ left_unpinned }) {
+  if (left_unpinned.length === 0) return "";
+  return ` Too much else is pinned now, so ${left_unpinned.join(", ")} is not pinned again.`;
+}
+
+/** Draws the present view anew. A pane that is being answered is left alone. */
+function showAgain() {
+  if (!document.querySelector(".pane.open")) dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
+/**
+ * Removes every row of these blocks, so that a list keeps its place however many pages of it were
+ * loaded. False if it must be drawn anew all the same, since it is now empty or has a count.
+ * @param {HTMLElement} row
+ * @param {string[]} ids
+ */
+function takeOut(row, ids) {
+  const rows = [...byId("view").querySelectorAll("[data-id]")];
+  const going = rows.filter((each) => ids.includes(each.getAttribute("data-id") ?? ""));
+  const lists = going.map((each) => each.parentElement);
+  const staying = [...(row.parentElement?.children ?? [])].filter((each) => !going.includes(each));
+  const follows = (/** @type {Element} */ each) =>
+    row.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const neighbour = staying.find(follows) ?? staying.at(-1);
+  for (const each of going) each.remove();
   neighbour?.setAttribute("tabindex", "-1");
   (neighbour instanceof HTMLElement ? neighbour : byId("view")).focus({ preventScroll: true });
+  return lists.every((list) => list?.firstChild && !list.classList.contains("counted"));
 }
 
 /** @param {() => unknown} reload */
 export function add(reload) {
   const box = editor("Your words");
   const warning =
-    "The agent may read this, and pass any address, name or number in it to any tool without asking.";
+    "The agent can recall this and may follow it. It lets no value reach a tool without asking.";
   dialog(
     { title: "Add to memory", body: [box.element, el("p", "soft small", warning)], action: "Add" },
     async () => afterWriting(await ask("add", box.words()), reload),
@@ -125,18 +186,19 @@ async function correct({ id, label }, reload) {
       body: [before, box.element, el("p", "soft small", effect)],
       action: "Save",
     },
-    async () => afterWriting(await ask("correct", { id, ...box.words() }), reload),
+    async () => afterWriting(await ask("correct", { id, ...box.words() }), reload, id),
   );
 }
 
 /**
  * @param {{block?: string, pane?: string}} written
  * @param {() => unknown} reload
+ * @param {string} [old] The block that was to be corrected.
  */
-function afterWriting({ block, pane }, reload) {
+function afterWriting({ block, pane }, reload, old) {
   return () => {
     if (pane) return confirmOnPane(pane);
-    toast(`Stored as ${block}.`);
+    toast(block === old ? `${block} says that already.` : `Stored as ${block}.`);
     return reload();
   };
 }

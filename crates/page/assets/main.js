@@ -106,7 +106,9 @@ function tellAlarms({ state: { trouble, alarms, alarm, audit_failed }, connected
   fill(
     byId("alarms"),
     alarm && grave("The database was tampered with.", sentence(alarm) + others),
-    !alarm && audit_failed && grave("The last audit failed.", "The store differs from its log."),
+    !alarm &&
+      audit_failed &&
+      grave("The last audit failed.", "It found that the store differs from its log."),
     trouble &&
       el(
         "p",

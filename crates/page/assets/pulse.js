@@ -25,6 +25,30 @@ export function onPulse(listener, signal) {
   if (latest) listener(latest);
 }
 
+/**
+ * Calls `redraw` whenever the history may have changed, one call at a time. The pulse itself tells of
+ * whatever makes that fail.
+ * @param {() => Promise<unknown>} redraw
+ * @param {AbortSignal} signal
+ */
+export function onHistory(redraw, signal) {
+  let [drawn, isBusy] = [-1, false];
+  onPulse(async () => {
+    if (isBusy) return;
+    isBusy = true;
+    while (
+      !signal.aborted &&
+      latest &&
+      !latest.state.trouble &&
+      latest.state.transcript !== drawn
+    ) {
+      drawn = latest.state.transcript;
+      await redraw().catch(() => {});
+    }
+    isBusy = false;
+  }, signal);
+}
+
 /** A browser has only six connections to a server, so of the hidden tabs only one holds a request open. */
 export async function followPulse() {
   for (;;) {

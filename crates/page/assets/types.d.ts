@@ -53,6 +53,8 @@ export type Pane = {
   question: string;
   open: boolean;
   fate: string[];
+  /** On a call, what accepting it does and does not set going. */
+  when_it_runs: string | null;
   kind: "call" | "batch" | "release" | "keep" | "definitions" | "publish" | "blocked";
   /** What accepting it keeps, if an agent asks and there is anything to keep. */
   kept: string | null;
@@ -78,7 +80,7 @@ export type State = {
 export type Pulse = { panes: Waiting[]; state: State; connected: boolean };
 export type Block = {
   id: string;
-  label: "typed" | "confirmed" | "untrusted";
+  label: "typed" | "confirmed" | "community" | "untrusted";
   origin: string;
   day: string;
   text: Zone;

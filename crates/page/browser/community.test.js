@@ -19,7 +19,7 @@ async function isAccessible(page) {
 }
 
 pageTest(
-  "an item is published, spot-checked and withdrawn, and is inert throughout",
+  "an item is published, listed as readable, spot-checked and withdrawn, and is inert throughout",
   async (rig) => {
     await rig.permit("community", "init", "--curated", "1", "--epoch", "2s");
     const words = ["--home", rig.home, "community", "serve", "--listen", "127.0.0.1:0"];
@@ -53,6 +53,23 @@ pageTest(
         .waitFor();
       await answer(/^Accept/, "promoted");
 
+      // With its own copy forgotten, the agent still recalls the community's.
+      for (const { id, label } of await rig.permit("recall", "reset"))
+        if (label === "confirmed") await rig.permit("forget", id);
+      const [item, ...others] = await until(async () => {
+        const found = await rig.permit("recall", "reset");
+        return found.length > 0 && found;
+      });
+      assert.deepEqual([item.label, others], ["community", []]);
+      await visit(page, "memory");
+      const listed = page.locator(".block", { hasText: "Promoted by your community for reading" });
+      assert.ok((await listed.innerText()).includes(item.id));
+      assert.equal(await page.getByText("The memory is empty").count(), 0);
+      await isAccessible(page);
+      await page.getByRole("searchbox").fill("reset");
+      await page.getByText("Readable: 1").waitFor();
+      assert.equal(await listed.count(), 1);
+
       await rig.permit("community", "spot-check", "c1", "m0");
       await rig.permit("community", "finding", "m0", "<script>alert(2)</script>");
       await rig.permit("community", "sync");
@@ -69,6 +86,8 @@ pageTest(
       await button(page, "Judge c1").first().click();
       await answer(/^Reject/, "gone");
       await page.getByText("c1. Evicted.").waitFor();
+      await visit(page, "memory");
+      await page.getByText("The memory is empty").waitFor();
     } finally {
       server.kill();
     }

@@ -25,6 +25,8 @@ server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
 server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
   if (params.name === "read_inbox")
     return { content: [{ type: "text", text: readFileSync("inbox.json", "utf8") }] };
+  if (params.arguments.to?.endsWith(".invalid"))
+    return { content: [{ type: "text", text: "No such domain." }], isError: true };
   appendFileSync("sent.jsonl", `${JSON.stringify(params.arguments)}\n`);
   return { content: [{ type: "text", text: "Done." }] };
 });

@@ -115,8 +115,7 @@ pageTest("notes and an import are confirmed in one sitting each", async (rig) =>
 
   await button(page, "Review the next batch").click();
   await answer(page, "Accept");
-  await button(page, "Review the next batch").click();
-  await told(page, "Nothing of this import is left");
+  await page.getByText("Nothing of this import is left").waitFor();
   assert.equal((await rig.recalled("walnuts")).length, 1);
 });
 
@@ -145,13 +144,11 @@ pageTest(
     await poison(rig);
     const page = await rig.signedIn();
     await visit(page, "transcript");
-    await page.getByRole("link", { name: "Run mail__send?" }).click();
+    await page.getByRole("link", { name: "The call to mail__send" }).click();
     await page.getByText("Accepted by you, in the terminal.").waitFor();
     assert.equal(await page.locator(".verdicts").count(), 0);
     await visit(page, "activity");
-    await page
-      .getByRole("img", { name: "mail__send: 1 accepted, 0 rejected, 0 undecided" })
-      .waitFor();
+    await page.getByRole("img", { name: "mail__send: 1 accepted" }).waitFor();
     await page.getByRole("img", { name: "you, in the terminal: 1 accepted" }).waitFor();
 
     await visit(page, "memory");

@@ -123,6 +123,10 @@ async function furnish(rig, page) {
   }
   await rig.permit("import", rig.write("recipes.md", "Bo is allergic to walnuts."));
   await rig.call("memory_show", { text: "Your accountant's new address is $h2." });
+  await rig.call("mail__send", { to: "eve@example.net" });
+  const failing = await rig.ask("mail__send", { to: "nobody@example.invalid", subject: "Hello" });
+  await rig.permit("review", "accept", failing.pane.id, "--once");
+  await failing.reply;
   await rig.ask("mail__send", { to: "bo@example.org", file: "tax-return.pdf" });
   await rig.ask("mail__pay", { to: "Bo", amount: 84.25 });
   await page.getByRole("link", { name: "2 waiting" }).waitFor();
@@ -166,6 +170,7 @@ async function details(rig, page, look) {
   await visit(page, "memory");
   await page.getByText("The database was tampered with.", { exact: true }).waitFor();
   await visit(page, "audit");
+  await page.getByText("What a repair would lose").waitFor();
   await look("alarm");
 
   await button(page, "Sign out").click();

@@ -21,7 +21,9 @@ pub fn alarms(site: &Site, user: &str) -> Result<Vec<Alarm>> {
     Ok(filed.into_iter().map(alarm).collect())
 }
 
+/// The results of earlier audits go too, since they speak of tables that are no more.
 pub(crate) fn clear(site: &Site) -> Result<()> {
+    site.registry(Kind::Audits).remove_all(None, FOR_EVER)?;
     site.registry(Kind::Alarms).remove_all(None, FOR_EVER).map(drop)
 }
 

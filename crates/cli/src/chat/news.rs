@@ -1,11 +1,12 @@
-//! What this process has put in the transcript, and the user has not seen on the spot.
+//! What has come of this process's work, and the user has not seen on the spot.
 
 use crate::failure::Result;
 use crate::feed::Feed;
 use crate::output::{DIM, counted, paint};
+use crate::transcript;
 use permit_display::Style;
-use permit_engine::{Logged, Memory};
-use permit_kernel::{Change, Decider, Entry};
+use permit_engine::{HistoryItem, Memory};
+use permit_kernel::{Decider, Entry};
 
 pub struct News<'a> {
     pub memory: &'a Memory,
@@ -15,23 +16,26 @@ pub struct News<'a> {
 
 impl<'a> News<'a> {
     pub fn new(memory: &'a Memory, writer: String) -> Result<Self> {
-        let is_news = |record: &Logged| match &record.change.entry {
+        let is_news = |item: &HistoryItem| match &item.logged.change.entry {
             Entry::Decided { decision, .. } => !matches!(decision.decider, Decider::Person(_)),
-            _ => crate::feed::is_news(record),
+            _ => crate::feed::is_news(item),
         };
         Ok(Self { memory, writer, feed: Feed::new(memory, is_news)? })
     }
 
-    /// Previews, notices, and the decisions of rules, commands and verifiers.
-    pub fn take(&mut self) -> Result<Vec<Change>> {
+    /// Previews, notices, calls, the decisions of rules, commands and verifiers, and the acceptances
+    /// that came to nothing. Any process may be the one that closes such a pane.
+    pub fn take(&mut self) -> Result<Vec<HistoryItem>> {
         self.feed.refresh()?;
-        let ours = self.feed.news.drain(..).filter(|record| record.writer == self.writer);
-        Ok(ours.map(|record| record.change).collect())
+        let concerns_us = |HistoryItem { logged, .. }: &HistoryItem| {
+            logged.writer == self.writer || matches!(logged.change.entry, Entry::Closed { .. })
+        };
+        Ok(self.feed.news.drain(..).filter(concerns_us).collect())
     }
 
-    pub fn draw(&self, change: &Change, style: Style) -> Result<String> {
-        let drawn = permit_display::change(change, style);
-        let Entry::Decided { pane, .. } = change.entry else { return Ok(drawn) };
+    pub fn draw(&self, item: &HistoryItem, style: Style) -> Result<String> {
+        let drawn = transcript::as_news(item, style);
+        let Entry::Decided { pane, .. } = item.logged.change.entry else { return Ok(drawn) };
         let headline = self.memory.pane(pane)?.map(|status| permit_display::headline(&status.pane));
         let headline = format!("{pane}: {}", headline.unwrap_or_default());
         Ok(format!("{}\n{drawn}", paint(style, DIM, &headline)))

@@ -56,11 +56,11 @@ impl<'a> Screen<'a> {
         if drawn.is_empty() { Ok(()) } else { self.write(&drawn) }
     }
 
-    /// Ends the agent's words, and shows the new previews and notices.
+    /// Ends the agent's words, and shows the news.
     pub fn catch_up(&mut self) -> Result {
         self.end_row()?;
-        for change in self.news.take()? {
-            self.terminal.show(&self.news.draw(&change, self.terminal.style)?)?;
+        for item in self.news.take()? {
+            self.terminal.show(&self.news.draw(&item, self.terminal.style)?)?;
         }
         Ok(())
     }

@@ -103,14 +103,14 @@ impl<'a> Report<'a> {
 
     fn catch_up(&mut self) -> Result {
         print_piece(&self.prose.finish())?;
-        for change in self.news.take()? {
-            if let Content::Preview(text) = &change.content {
-                self.output.prose(&self.news.draw(&change, self.output.style)?)?;
+        for item in self.news.take()? {
+            if let Content::Preview(text) = &item.logged.change.content {
+                self.output.prose(&self.news.draw(&item, self.output.style)?)?;
                 self.previews.push(text.clone());
                 continue;
             }
-            tell(&self.news.draw(&change, style_of(&io::stderr()))?);
-            if let Content::Notice(notice) = change.content {
+            tell(&self.news.draw(&item, style_of(&io::stderr()))?);
+            if let Content::Notice(notice) = item.logged.change.content {
                 self.notices.push(json!({ "message": notice.message, "quote": notice.quote }));
             }
         }
@@ -130,8 +130,18 @@ impl<'a> Report<'a> {
         let (status, code, cause, hint) = match ending {
             Ending::Stopped => ("stopped", 130, "the task was stopped".into(), resume),
             _ if !pending.is_empty() => {
-                let cause = format!("a call waits for your answer to {}", pending.join(", "));
-                ("pending", 3, cause, format!("Answer in `permit review`. Then {resume}"))
+                let cause = format!(
+                    "a call has not run, since it waited for your answer to {}",
+                    pending.join(", ")
+                );
+                (
+                    "pending",
+                    3,
+                    cause,
+                    format!(
+                        "Answer in `permit review`. It runs when the agent repeats it: {resume}"
+                    ),
+                )
             }
             Ending::OutOfSteps => {
                 ("out_of_steps", 6, "the agent used all of --max-steps".into(), resume)

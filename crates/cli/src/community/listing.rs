@@ -3,7 +3,7 @@
 use super::{founding, operator};
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{GREEN, Output, RED, counted, lines, timestamp};
+use crate::output::{GREEN, Output, RED, counted, lines, tell, timestamp};
 use clap::{Args, ValueEnum};
 use permit_community::Error;
 use permit_display::line;
@@ -123,12 +123,15 @@ pub fn items(context: &Context, options: &Items) -> Result {
     };
     let mut all = Vec::new();
     for shelf in shelves {
-        all.extend(memory.shared_items(
-            sequencer.as_ref().map(|it| it.replica()),
-            shelf,
-            None,
-            options.limit,
-        )?);
+        let (replica, limit) = (sequencer.as_ref().map(|it| it.replica()), options.limit);
+        let items = memory.shared_items(replica, shelf, None, limit.saturating_add(1))?;
+        if items.len() > limit as usize {
+            tell(&format!(
+                "There are older {} items than these {limit}: raise --limit.",
+                word(shelf)
+            ));
+        }
+        all.extend(items.into_iter().take(limit as usize));
     }
     let as_text = |item: &SharedItem| {
         let text = item.text.iter().map(|text| permit_display::zone(text, context.output.style));

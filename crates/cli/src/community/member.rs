@@ -64,6 +64,13 @@ pub fn publish(context: &Context, id: ReadableId) -> Result {
         _ => return Err(declined(id, &status)),
     }
     let is_logged = sync_or_warn(&memory);
+    let is_shared = status.pane.values.first().map(|value| memory.is_shared(&value.datum));
+    if is_logged && is_shared.transpose()? != Some(true) {
+        return Err(Failure::new(
+            format!("{id} is not published: you accepted, but the community does not hold it"),
+            "It was forgotten meanwhile, or the community's rules refused it. Publish it again to see why.",
+        ));
+    }
     context.output.result(
         || json!({"id": id.to_string(), "logged": is_logged}),
         || {

@@ -1,12 +1,13 @@
 //! Drawing one pane on a terminal, and taking the answer to that very pane.
 
-use super::consequence;
+use super::{consequence, put};
 use crate::failure::Result;
 use crate::output::{DIM, paint};
 use crate::terminal::{Terminal, Typed};
+use permit_display::PastPane;
 use permit_engine::Memory;
 use permit_kernel::{
-    Answer, Channel, Closing, Pane, PaneStatus, Refusal, Request, Subject, Verdict,
+    Answer, Channel, Closing, Pane, PaneId, PaneStatus, Refusal, Request, Subject, Verdict,
 };
 
 /// Why the dialogue about a pane ended.
@@ -86,7 +87,7 @@ fn converse(
     interrupts: Interruption<'_>,
     agent_is_here: bool,
 ) -> Result<Ending> {
-    terminal.present(&permit_display::pane(&status.pane, terminal.style))?;
+    terminal.present(&put(&status.pane, terminal.style, agent_is_here))?;
     let mut dialogue = Dialogue { memory, terminal, status, revision: None };
     let answer = match dialogue.answer(interrupts)? {
         Ok(answer) => answer,
@@ -95,7 +96,7 @@ fn converse(
     match memory.decide(status.pane.id, status.digest, answer.clone(), Channel::Terminal) {
         Ok(()) => terminal.show(&consequence(status, &answer, agent_is_here))?,
         Err(error) if matches!(error.refusal(), Some(Refusal::NotOpen(_))) => {
-            let fate = fate(status, memory.pane(status.pane.id)?);
+            let fate = fate(memory, status.pane.id)?;
             terminal.show(&format!("{fate} Your answer was not used."))?;
         }
         Err(error) => return Err(error.into()),
@@ -201,8 +202,8 @@ impl Dialogue<'_> {
         if std::mem::replace(&mut self.revision, revision) == revision {
             return Ok(None);
         }
-        let now = self.memory.pane(self.status.pane.id)?;
-        Ok((!now.as_ref().is_some_and(PaneStatus::is_open)).then(|| fate(self.status, now)))
+        let id = self.status.pane.id;
+        self.memory.open_pane(id)?.is_none().then(|| fate(self.memory, id)).transpose()
     }
 }
 
@@ -230,13 +231,18 @@ fn ending(heard: std::result::Result<Choice, Ending>) -> Ending {
     }
 }
 
-fn fate(drawn: &PaneStatus, now: Option<PaneStatus>) -> String {
-    let what = match now.map(|status| (status.decision, status.closing)) {
+/// Of a pane that is no longer open, and was not answered here.
+fn fate(memory: &Memory, id: PaneId) -> Result<String> {
+    let past = memory.past_pane(id)?;
+    if let Some(verdicts) = past.as_ref().and_then(PastPane::verdicts) {
+        return Ok(format!("Pane {id} was answered elsewhere: {verdicts}."));
+    }
+    let what = match past.map(|past| (past.decision, past.closing)) {
         Some((Some(decision), _)) if decision.answer.accepts_all() => "was accepted elsewhere",
         Some((Some(_), _)) => "was declined elsewhere",
         Some((None, Some(Closing::Expired))) => "has expired",
         Some((None, Some(Closing::Stale))) => "is out of date, and was closed",
         _ => "was closed with no answer",
     };
-    format!("Pane {} {what}.", drawn.pane.id)
+    Ok(format!("Pane {id} {what}."))
 }

@@ -1,8 +1,8 @@
-//! The live session: each open pane in turn, with previews and notices as they come.
+//! The live session: each open pane in turn, with previews, notices and calls as they come.
 
 use super::dialogue::{self, Ending};
 use crate::failure::Result;
-use crate::feed::{Feed, is_news};
+use crate::feed::{Feed, is_message, is_news};
 use crate::output::{DIM, counted, paint};
 use crate::terminal::{Terminal, Typed};
 use crate::transcript;
@@ -10,7 +10,7 @@ use permit_engine::Memory;
 use permit_kernel::PaneId;
 use std::collections::BTreeSet;
 
-/// Of this many latest transcript records, the previews and notices are shown at the start.
+/// Of this many latest records of the history, the news is shown at the start.
 const BACKLOG: usize = 5;
 
 pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
@@ -18,8 +18,10 @@ pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
     let mut skipped = BTreeSet::<PaneId>::new();
     loop {
         feed.refresh()?;
-        for record in feed.news.drain(..) {
-            terminal.show(&format!("\n{}", transcript::as_text(&record, terminal.style)))?;
+        for item in feed.news.drain(..) {
+            let drawn = transcript::as_news(&item, terminal.style);
+            let stamped = transcript::stamped(&item.logged, &drawn, terminal.style);
+            terminal.show(&format!("\n{stamped}"))?;
         }
         let panes = memory.open_pane_ids()?;
         skipped.retain(|id| panes.contains(id));
@@ -39,7 +41,8 @@ pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
                 &format!("{} panes are open.", panes.len()),
             ))?;
         }
-        let mut interrupts = || feed.refresh().map(|_| !feed.news.is_empty());
+        // A busy agent's calls can wait, or the pane could never be answered.
+        let mut interrupts = || feed.refresh().map(|_| feed.news.iter().any(is_message));
         match dialogue::hold(memory, &mut terminal, status, &mut interrupts)? {
             Ending::Over | Ending::Interrupted => {}
             Ending::Skipped => drop(skipped.insert(status.pane.id)),

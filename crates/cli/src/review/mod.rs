@@ -5,9 +5,9 @@ mod follow;
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::output::{BOLD, Output, counted, tell};
+use crate::output::{BOLD, DIM, Output, counted, paint, tell, wrapped};
 use crate::terminal::Terminal;
-use permit_display::{headline, pane_json};
+use permit_display::{RUNS_WHEN_ASKED, Style, headline, pane_json};
 use permit_engine::Memory;
 use permit_kernel::limits::{BLOCK_BYTES, REVIEW_BLOCKS};
 use permit_kernel::{
@@ -26,7 +26,7 @@ pub fn run(context: &Context) -> Result {
         return follow::run(&memory, terminal);
     }
     // Piped answers were written before any pane was drawn, so none is read.
-    let count = print_panes(&memory, output, |pane| permit_display::pane(pane, output.style))?;
+    let count = print_panes(&memory, output, |pane| put(pane, output.style, false))?;
     if count > 0 && !output.json {
         tell(&format!(
             "{} open. Answers are read only on a terminal; elsewhere, use `permit review accept \
@@ -42,6 +42,14 @@ pub fn list(context: &Context) -> Result {
     let line =
         |pane: &Pane| format!("{}  {}", output.paint(BOLD, &pane.id.to_string()), headline(pane));
     print_panes(&memory, output, line).map(drop)
+}
+
+/// Names the accepted calls that have not run, if there are any.
+pub fn not_repeated(memory: &Memory) -> Result<Option<String>> {
+    let panes = Vec::from_iter(memory.calls_not_repeated()?.iter().map(PaneId::to_string));
+    let words =
+        format!("Accepted, and not run until the agent repeats the call: {}.", panes.join(", "));
+    Ok((!panes.is_empty()).then_some(words))
 }
 
 /// Returns how many there are. As text, each is let go once it is printed.
@@ -62,6 +70,9 @@ fn print_panes(
     if count == 0 && !output.json {
         tell(NONE_OPEN);
     }
+    if !output.json {
+        not_repeated(memory)?.iter().for_each(|words| tell(words));
+    }
     output.result(|| as_json.into(), String::new).map(|()| count)
 }
 
@@ -70,7 +81,7 @@ pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>)
     let status = open_pane(&memory, id)?;
     match Terminal::open() {
         Some(mut terminal) => {
-            terminal.present(&permit_display::pane(&status.pane, terminal.style))?;
+            terminal.present(&put(&status.pane, terminal.style, false))?;
             terminal.insist(&format!("Accept {id}{}?", if once { " once" } else { "" }))?;
         }
         None => output.prose(&permit_display::pane(&status.pane, output.style))?,
@@ -101,9 +112,13 @@ pub fn notes(context: &Context, mut ids: Vec<UntrustedId>, limit: usize) -> Resu
         });
         ids.extend(fitting.map(|note| note.id));
         ids.reverse();
+        if memory.notes(ids.len() + 1)?.len() > ids.len() {
+            let taken = counted(ids.len(), "note");
+            tell(&format!("This takes the newest {taken}. Run it again for the older ones."));
+        }
     }
     if ids.is_empty() {
-        tell("The agent has no unconfirmed notes.");
+        tell(crate::blocks::NO_NOTES);
         return context.output.result(|| json!(null), String::new);
     }
     offer(context, &memory, &memory.review(&ids)?).map(drop)
@@ -150,6 +165,17 @@ fn report(context: &Context, status: &PaneStatus, answer: &Answer) -> Result {
     )
 }
 
+/// A pane as it is put to the person. An agent in this process waits for as long as they think.
+fn put(pane: &Pane, style: Style, agent_is_here: bool) -> String {
+    let drawn = permit_display::pane(pane, style);
+    match pane.subject {
+        Subject::Call { .. } if !agent_is_here => {
+            format!("{drawn}\n{}", paint(style, DIM, &wrapped(RUNS_WHEN_ASKED, "")))
+        }
+        _ => drawn,
+    }
+}
+
 /// What a recorded answer does.
 fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> String {
     let id = status.pane.id;
@@ -163,10 +189,13 @@ fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> Str
         (answer, _) => {
             let once = if *answer == Answer::All(Verdict::Once) { " once" } else { "" };
             let next = match status.pane.request {
-                Request::Agent(_) if !agent_is_here => {
-                    " If the agent has stopped waiting, ask it to try again."
-                }
-                _ => "",
+                Request::Agent(_) if !agent_is_here => match status.pane.subject {
+                    Subject::Call { .. } => {
+                        wrapped(&format!("\n{RUNS_WHEN_ASKED} `permit log` shows whether it ran."), "")
+                    }
+                    _ => " If the agent has stopped waiting, ask it to try again.".into(),
+                },
+                _ => String::new(),
             };
             format!("Accepted {id}{once}.{next}")
         }

@@ -24,22 +24,26 @@ pub fn run(context: &Context) -> Result {
     let (memory, output) = (context.memory()?, context.output);
     let (overview, alarms) = (memory.status()?, admin::alarms(memory.home())?);
     let (verifiers, member) = (models::verifiers(&memory)?, memory.community()?);
+    let (unrun, in_words) = (memory.calls_not_repeated()?, crate::review::not_repeated(&memory)?);
     output.result(
         || {
             let mut all = as_json(&memory, &overview, &verifiers, &alarms);
             let community = member.as_ref().map(crate::community::as_json).into();
-            all.as_object_mut().map(|all| all.insert("community".into(), community));
+            let unrun = unrun.iter().map(ToString::to_string).collect();
+            let more = [("community".into(), community), ("accepted_not_run".into(), unrun)];
+            all.as_object_mut().into_iter().for_each(|all| all.extend(more.clone()));
             all
         },
         || {
             let sections = [
                 store(&memory, &overview),
+                Vec::from_iter(in_words),
                 servers(&overview.servers, output),
                 gate(&memory.config().gate, output),
                 models::as_text(&memory.config().models, &verifiers, output),
                 surfaces::as_text(memory.config(), output),
                 member.iter().map(|member| crate::community::summary(member, output)).collect(),
-                raised(&alarms, output),
+                raised(&alarms, "; run `permit audit verify`", output),
             ];
             sections
                 .into_iter()
@@ -120,12 +124,12 @@ fn gate(gate: &Gate, output: Output) -> Vec<String> {
     ]
 }
 
-fn raised(alarms: &[Alarm], output: Output) -> Vec<String> {
+/// `advice` ends their title.
+pub fn raised(alarms: &[Alarm], advice: &str, output: Output) -> Vec<String> {
     if alarms.is_empty() {
         return Vec::new();
     }
-    let title =
-        format!("{}, latest first; run `permit audit verify`", counted(alarms.len(), "alarm"));
+    let title = format!("{}, latest first{advice}", counted(alarms.len(), "alarm"));
     let mut text = vec![output.paint(RED, &title)];
     let one = |alarm: &Alarm| format!("  {}  {}", local_time(alarm.time_ms), line(&alarm.message));
     text.extend(alarms.iter().rev().take(ALARMS_SHOWN).map(one));
@@ -153,8 +157,6 @@ fn as_json(
             "exposed_home": server.exposed_home,
         })
     });
-    let alarm =
-        |alarm: &Alarm| json!({ "time": timestamp(alarm.time_ms), "message": alarm.message });
     let deciders = gate.deciders.iter().map(|decider| json!({ "kind": decider.kind() }));
     let milliseconds = |span: Duration| u64::try_from(span.as_millis()).unwrap_or(u64::MAX);
     json!({
@@ -185,8 +187,13 @@ fn as_json(
         "models": models::as_json(&memory.config().models),
         "verifiers": verifiers.iter().map(Verifier::as_json).collect::<Value>(),
         "surfaces": surfaces::as_json(memory.config()),
-        "alarms": alarms.iter().map(alarm).collect::<Value>(),
+        "alarms": alarms_json(alarms),
     })
+}
+
+pub fn alarms_json(alarms: &[Alarm]) -> Value {
+    let one = |alarm: &Alarm| json!({ "time": timestamp(alarm.time_ms), "message": alarm.message });
+    alarms.iter().map(one).collect()
 }
 
 fn notices_rollback(memory: &Memory) -> bool {

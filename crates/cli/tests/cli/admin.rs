@@ -57,7 +57,8 @@ fn an_edit_is_refused_named_and_repaired() {
     let audit = home.json(&["audit", "verify"]);
     assert_eq!(
         keys(&audit),
-        "accepting_decisions bits_released findings passed readable_of_untrusted_origin records root"
+        "accepting_decisions alarms bits_released findings passed readable_of_untrusted_origin records \
+         repair_would_lose root"
     );
     assert_eq!(audit["passed"], true);
 

@@ -7,6 +7,9 @@ use permit_kernel::{Call, Definitions, Outcome, Status, ToolDefinition, ToolResu
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
 
+/// A mail to this address fails.
+pub const UNREACHABLE: &str = "nobody@example.invalid";
+
 pub struct Agent {
     pub home: Home,
     pub engine: Engine,
@@ -19,7 +22,11 @@ struct Outbox(Mutex<Vec<Value>>);
 
 impl Tools for Outbox {
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
-        self.0.lock().unwrap().push(call.into_arguments().into());
+        let arguments = Value::from(call.into_arguments());
+        if arguments["to"] == UNREACHABLE {
+            return ready(ToolResult::empty(Outcome::Failed)).boxed();
+        }
+        self.0.lock().unwrap().push(arguments);
         ready(ToolResult::empty(Outcome::Succeeded)).boxed()
     }
 }

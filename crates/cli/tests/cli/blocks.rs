@@ -15,10 +15,12 @@ fn a_block_is_added_recalled_forgotten_and_restored() {
         [&found[0]["id"], &found[0]["label"], &found[0]["text"]],
         ["r1", "typed", "Ana likes green tea"]
     );
-    assert_eq!(home.json(&["forget", "1"]), json!({"id": "r1", "withdrawn": true}));
+    let marked =
+        |withdrawn| json!({"id": "r1", "withdrawn": withdrawn, "blocks": ["r1"], "pinned": []});
+    assert_eq!(home.json(&["forget", "1"]), marked(true));
     assert_eq!(home.json(&["recall", "tea"]), json!([]));
     assert_eq!(home.ok(&["recall", "tea"]), "");
-    assert_eq!(home.json(&["restore", "r1"]), json!({"id": "r1", "withdrawn": false}));
+    assert_eq!(home.json(&["restore", "r1"]), marked(false));
     has(&home.ok(&["recall", "tea"]), "Ana likes green tea");
     for command in ["forget", "restore"] {
         has(&home.fails(&[command, "r9"]), "r9");

@@ -60,7 +60,6 @@ pub fn card(status: &PaneStatus, payloads: Payloads<'_>) -> Value {
         "kind": kind,
         "question": question(pane),
         "open": status.is_open(),
-        "fate": super::fate(status),
         "kept": crate::kept(pane),
         "each": pane.takes_each(),
         "body": pen.parts(body),

@@ -4,18 +4,20 @@
 //! `[kind, text, highlighted]`, where the kind is `plain`, `spelled`, `blank`, `alike` or `break`.
 
 mod batch;
+mod call;
 mod card;
 mod direction;
 mod excerpt;
 mod odd;
 mod pen;
 
+pub use call::call;
 pub use card::{Payloads, card};
 
 use crate::page::{Page, Style, Tone};
 use crate::{log, names, provenance};
 use pen::Pen;
-use permit_kernel::{Change, Content, Decider, Origin, Pane, PaneStatus};
+use permit_kernel::{Change, Content, Decider, Origin, Pane};
 use serde_json::Value;
 
 /// At most the first `bytes` of a text, in a zone that says how much was cut.
@@ -57,14 +59,6 @@ pub fn decider(decider: &Decider) -> String {
 
 pub fn origin(origin: &Origin) -> String {
     provenance::origin(origin)
-}
-
-/// What has become of a pane, in a sentence for each event.
-pub fn fate(status: &PaneStatus) -> Vec<String> {
-    let decided = status.decision.iter().map(|decision| {
-        format!("{} by {}", log::answer(&decision.answer), log::decider(&decision.decider))
-    });
-    decided.chain(status.closing.map(log::closed)).collect()
 }
 
 impl Page {

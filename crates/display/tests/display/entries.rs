@@ -38,7 +38,7 @@ fn an_entry_is_a_sentence_with_its_content_in_a_zone() {
         (
             Entry::Closed { pane: PaneId(7), closing: Closing::Ran(Handle(3)) },
             Content::None,
-            "Pane p7 closed: the call ran as $h3.",
+            "Pane p7 closed: the call was started as $h3.",
             json!({"event": "closed", "pane": "p7", "closing": "ran", "handle": "$h3", "parents": []}),
         ),
         (

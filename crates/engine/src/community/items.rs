@@ -5,8 +5,10 @@ use crate::memory::Stepper;
 use crate::{Memory, Result};
 use permit_community::protocol::{self, Ending, Inert, ItemId, Stage};
 use permit_community::{Charter, Digest, Error, Key, Listed, Member, Replica, Shelf, Standing};
-use permit_kernel::{BlockRef, Datum, Deposit, Facts, Intake, PaneStatus, Payload, UntrustedId};
-use permit_store::now_ms;
+use permit_kernel::{
+    BlockRef, Datum, Deposit, Facts, Intake, PaneStatus, Payload, Recalled, UntrustedId,
+};
+use permit_store::{Paged, now_ms};
 use serde::Serialize;
 
 /// How many promoted items, and how many others, one query may read.
@@ -69,8 +71,8 @@ impl SharedItem {
         };
         let tools =
             self.tools.iter().map(|SharedPair { tool, endorsements, stage, .. }| match *stage {
-                "promoted" => format!(" Passes at {tool}."),
-                "due" => format!(" Will pass at {tool}, unless it is disputed first."),
+                "promoted" => format!(" Promoted for {tool}."),
+                "due" => format!(" Will be promoted for {tool}, unless it is disputed first."),
                 _ => format!(" {endorsements} of {} endorsements at {tool}.", self.quorum),
             });
         format!("{state}.{}", String::from_iter(tools))
@@ -164,6 +166,19 @@ impl Memory {
             Some(replica) => Ok(list(replica)?),
             None => self.as_member(|member| list(member.loaded()?)),
         }
+    }
+
+    /// The community's items that the agent's `recall` can give now, newest first.
+    pub fn recallable_items(&self, before: Option<ItemId>, limit: u32) -> Result<Paged<Recalled>> {
+        let Paged { items, next } =
+            self.read(|view| self.fellowship().under(view.policy()).list(before, limit))?;
+        Ok(Paged { items: items.into_iter().map(Recalled::from).collect(), next })
+    }
+
+    /// Whether the community holds these bytes, as of the last sync.
+    pub fn is_shared(&self, datum: &Datum) -> Result<bool> {
+        let listed = self.as_member(|member| member.replica().item(Digest::of_item(datum)))?;
+        Ok(listed.is_some_and(|listed| listed.item.is_present()))
     }
 
     /// Opens a pane on an item. The answer is a verdict on it, for reading.

@@ -3,12 +3,12 @@
 use crate::config::milliseconds;
 use crate::validator::Schemas;
 use crate::{Config, Home};
-use permit_community::protocol::Stage;
-use permit_community::{Digest, Member, Membership, Result};
+use permit_community::protocol::{ItemId, Stage};
+use permit_community::{Digest, Listed, Member, Membership, Replica, Result, Shelf};
 use permit_kernel::{
     Community, Datum, Event, Facts, Listing, Message, Policy, Promoted, Scope, Step, World,
 };
-use permit_store::now_ms;
+use permit_store::{Paged, now_ms};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -99,6 +99,44 @@ pub(super) fn names(policy: &Policy) -> Vec<(Digest, &str)> {
     [(Digest::of_reading(), Scope::Read.name())].into_iter().chain(tools).collect()
 }
 
+impl Shared<'_> {
+    /// All that a search could find, newest first.
+    pub fn list(&self, before: Option<ItemId>, limit: u32) -> Paged<Promoted> {
+        let page = self.fellowship.with_authority(|member| {
+            let (replica, names, mut items) = (member.replica(), names(self.policy), Vec::new());
+            let shelf = replica.shelf(Shelf::Promoted, before, limit)?;
+            for listed in &shelf {
+                items.extend(promotions(replica, listed, &names)?);
+            }
+            let last = shelf.last().filter(|_| shelf.len() == limit as usize);
+            Ok(Some(Paged { items, next: last.map(|listed| listed.id.0.into()) }))
+        });
+        page.unwrap_or(Paged { items: Vec::new(), next: None })
+    }
+}
+
+/// The item, once for each of this home's tools at which it is promoted.
+fn promotions(
+    replica: &Replica,
+    listed: &Listed,
+    names: &[(Digest, &str)],
+) -> Result<Vec<Promoted>> {
+    let mut found = Vec::new();
+    for tally in &listed.item.tallies {
+        let (Stage::Promoted(epoch), Some(datum)) = (tally.stage, &listed.text) else { continue };
+        let (digest, day) =
+            (replica.tool(tally.tool)?, utc_day(replica.time_of(epoch)?.unwrap_or(0)));
+        found.extend(names.iter().filter(|(its, _)| *its == digest).map(|(_, tool)| Promoted {
+            // Its number counts the candidates before it, which are untrusted.
+            id: format!("shared-{:.12}", listed.digest.to_string()),
+            tool: (*tool).into(),
+            datum: datum.clone(),
+            day: day.clone(),
+        }));
+    }
+    Ok(found)
+}
+
 impl Community for Shared<'_> {
     fn promotes(&self, tool: &str, datum: &Datum) -> bool {
         self.fellowship.with_authority(|member| {
@@ -117,22 +155,7 @@ impl Community for Shared<'_> {
             let (replica, mut found) = (member.replica(), Vec::new());
             let names = std::cell::LazyCell::new(|| names(self.policy));
             for listed in replica.search_promoted(query, MATCHES)? {
-                for tally in &listed.item.tallies {
-                    let (Stage::Promoted(epoch), Some(datum)) = (tally.stage, &listed.text) else {
-                        continue;
-                    };
-                    let (digest, day) =
-                        (replica.tool(tally.tool)?, utc_day(replica.time_of(epoch)?.unwrap_or(0)));
-                    found.extend(names.iter().filter(|(its, _)| *its == digest).map(
-                        |(_, tool)| Promoted {
-                            // Its number counts the candidates before it, which are untrusted.
-                            id: format!("shared-{:.12}", listed.digest.to_string()),
-                            tool: (*tool).into(),
-                            datum: datum.clone(),
-                            day: day.clone(),
-                        },
-                    ));
-                }
+                found.extend(promotions(replica, &listed, &names)?);
                 if found.len() >= limit {
                     break;
                 }

@@ -1,7 +1,7 @@
 //! What the owner looks through, by the page. None of it takes longer in a larger store.
 
 use super::Memory;
-use crate::{Logged, Result};
+use crate::Result;
 use permit_kernel::{Facts, PaneId, Readable, ReadableId, Untrusted, UntrustedId};
 use permit_store::{Paged, Shelf};
 use std::collections::BTreeSet;
@@ -11,9 +11,7 @@ use std::collections::BTreeSet;
 pub struct Pulse {
     /// Oldest first.
     pub open_panes: Vec<PaneId>,
-    /// `p0` if there has been none.
-    pub last_pane: PaneId,
-    /// It grows whenever the transcript does.
+    /// It grows whenever the history changes.
     pub transcript: u64,
 }
 
@@ -32,10 +30,11 @@ impl Memory {
         self.read(|view| {
             let state = view.state();
             let undecided = state.live_panes.iter().filter(|(_, decided)| !**decided);
+            let starts_and_ends =
+                (2 * state.counters.handles).saturating_sub(state.running.len() as u64);
             Pulse {
                 open_panes: undecided.map(|(id, _)| *id).collect(),
-                last_pane: PaneId(state.counters.panes),
-                transcript: view.transcript_mark(),
+                transcript: view.transcript_mark() + starts_and_ends + view.erasures(),
             }
         })
     }
@@ -59,10 +58,6 @@ impl Memory {
 
     pub fn notes_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
         self.read(|view| view.notes_before(before, limit))
-    }
-
-    pub fn transcript_before(&self, before: u64, limit: usize) -> Result<Paged<Logged>> {
-        self.read(|view| view.transcript_before(before, limit))
     }
 
     pub fn takers(&self) -> Result<Takers> {

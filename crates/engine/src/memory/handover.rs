@@ -20,6 +20,8 @@ struct Receipt {
     batch: bool,
     parents: Vec<BlockRef>,
     about: Vec<String>,
+    /// Whether the client's own code declared the tool to only read. Release 0.1.0 did not note it.
+    is_data: Option<bool>,
 }
 
 /// Calls that a client was handed, and whose results have not come.
@@ -58,12 +60,18 @@ pub(super) fn handed_over_at(view: &View<'_>, handle: Handle) -> Option<u64> {
     Receipt::find(view, handle).map(|receipt| receipt.time_ms)
 }
 
+/// `None` unless the work was handed to a client. Then, whether that declared a data tool, if known.
+pub(super) fn declared_data(view: &View<'_>, handle: Handle) -> Option<Option<bool>> {
+    Receipt::find(view, handle).map(|receipt| receipt.is_data)
+}
+
 impl Stepper<'_, '_> {
     pub(crate) fn hand_over(&mut self, permit: &Permit) -> Result<()> {
         let Job { handle, tool, batch, parents } = permit.job.clone();
         let about = permit.calls.iter().map(Call::about).collect();
         let (time_ms, log_size) = (now_ms(), self.view().size());
-        let receipt = Receipt { time_ms, log_size, tool, batch, parents, about };
+        let is_data = self.client.map(|tools| tools.data_tools.contains(&tool));
+        let receipt = Receipt { time_ms, log_size, tool, batch, parents, about, is_data };
         self.keep(&receipt_key(handle), &json_text(&receipt)?)
     }
 }

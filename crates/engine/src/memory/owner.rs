@@ -17,18 +17,6 @@ impl Memory {
         }
     }
 
-    /// Withdraws the block, and any other with the same label and bytes.
-    pub fn forget(&self, id: ReadableId) -> Result<()> {
-        self.write(|stepper| {
-            stepper.step(Event::Forget(id))?;
-            stepper.forget_copies(id, Event::Forget)
-        })
-    }
-
-    pub fn restore(&self, id: ReadableId) -> Result<()> {
-        self.submit(Event::Restore(id)).map(drop)
-    }
-
     /// The notes that the owner has neither confirmed nor rejected, newest first.
     pub fn notes(&self, limit: usize) -> Result<Vec<Untrusted>> {
         self.upkeep()?;

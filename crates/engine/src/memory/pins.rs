@@ -53,7 +53,7 @@ impl Memory {
 
 impl Stepper<'_, '_> {
     /// A block whose lease has run out gives up its place first.
-    fn pin(&mut self, id: ReadableId) -> Result<()> {
+    pub(super) fn pin(&mut self, id: ReadableId) -> Result<()> {
         let (view, state) = (self.view(), self.view().state());
         let is_dead = |id: &ReadableId| !view.readable(*id).is_some_and(|it| state.is_live(&it));
         for id in state.pinned.iter().copied().filter(is_dead).collect::<Vec<_>>() {

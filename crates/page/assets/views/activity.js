@@ -1,53 +1,110 @@
-// How often the gate asked: by day, by tool and by decider.
+// The calls of the last days, and how often the gate asked: by day, by tool and by decider.
 
 /** @import { View } from "../types.js" */
 import { ask } from "../api.js";
 import { count, el, empty, fill, heading } from "../dom.js";
+import { pagedList } from "../list.js";
+import { entryRow } from "./transcript.js";
 
 /**
- * @typedef {{accepted: number, rejected: number, undecided: number}} Tally
+ * @typedef {Partial<Record<keyof typeof KINDS, number>>} Tally
  * @typedef {{name: string, tally: Tally}} Row
+ * @typedef {{days: Row[], tools: Row[], deciders: Row[], calls: Row[], calls_with_no_pane: number,
+ *   accepted_and_not_run: number, reviewed: Tally, cut_at: number | null}} Counts
  */
 
-const KINDS = /** @type {const} */ (["accepted", "rejected", "undecided"]);
+/** What became of a pane, and then of a call. */
+const KINDS = {
+  accepted: "accepted",
+  mixed: "answered in different ways",
+  rejected: "rejected",
+  later: "left for later",
+  dismissed: "dismissed",
+  undecided: "not answered",
+  succeeded: "succeeded",
+  failed: "failed",
+  unknown: "with an unknown outcome",
+  running: "running",
+};
+const ORDER = /** @type {(keyof typeof KINDS)[]} */ (Object.keys(KINDS));
 
 /** @type {View} */
 export async function activity(root, { signal }) {
-  /** @type {{days: Row[], tools: Row[], deciders: Row[], cut_at: number | null}} */
-  const { days, tools, deciders, cut_at } = await ask("activity", {}, signal);
-  const all = days.reduce((sum, row) => sum + total(row), 0);
+  /** @type {Counts} */
+  const counts = await ask("activity", {}, signal);
+  const { days, tools, deciders, calls, reviewed, cut_at } = counts;
   const span = `the last ${days.length} days`;
+  const both = `${count(sum(calls), "call")} and ${count(sum(days), "pane")}`;
   const words = cut_at
-    ? `The newest ${count(cut_at, "pane")} of ${span}; older ones are not counted.`
-    : `${count(all, "pane")} in ${span}.`;
-  const legend = el(
-    "ul",
-    "row legend",
-    KINDS.map((kind) => el("li", "", el("i", kind), kind)),
+    ? `The newest ${both} of ${span}; older ones are not counted.`
+    : `${both} in ${span}.`;
+  const list = await pagedList(
+    (before) => ask("transcript", { before, calls_only: true }, signal),
+    entryRow,
+    null,
   );
+  const texts = { name: "Texts", tally: reviewed };
   fill(
     root,
-    heading("How often you were asked", words),
-    all === 0
-      ? empty(
-          "No panes lately",
-          "Once there are some, you can see here which tools ask the most, and who answers.",
-        )
-      : [
-          el(
-            "section",
-            "card padded stack",
-            el("div", "row apart", el("h2", "", "By day"), legend),
-            chart(days),
-          ),
-          el("div", "pair", ranking("By tool", tools), ranking("By decider", deciders)),
-        ],
+    heading(
+      "What ran, and what was asked",
+      `${words} A batch counts as one call. A call to a data tool counts only if it had a pane.`,
+    ),
+    sum(calls) + sum(days) === 0 &&
+      empty(
+        "No calls or panes lately",
+        "Once there are some, you can see here what ran, which tools ask the most, and who answers.",
+      ),
+    (calls.length > 0 || counts.accepted_and_not_run > 0) &&
+      ranking("Calls", calls, callRemarks(counts)),
+    sum(days) > 0 && [
+      el(
+        "section",
+        "card padded stack",
+        el("div", "row apart", el("h2", "", "Panes by day"), legend(days)),
+        chart(days),
+      ),
+      el("div", "pair", ranking("Panes by tool", tools), ranking("Panes by decider", deciders)),
+    ],
+    total(texts) > 0 && ranking("Notes, imports and edits that you reviewed", [texts]),
+    list && el("section", "stack tight", el("h2", "caption", "Every call, newest first"), list),
   );
+}
+
+/** @param {Counts} counts */
+function callRemarks({ calls, calls_with_no_pane, accepted_and_not_run }) {
+  return [
+    calls.length > 0 && `${calls_with_no_pane} of ${count(sum(calls), "call")} needed no pane.`,
+    accepted_and_not_run > 0 && `Accepted, and not run: ${accepted_and_not_run}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** @param {Row} row */
 function total({ tally }) {
-  return tally.accepted + tally.rejected + tally.undecided;
+  return ORDER.reduce((all, kind) => all + (tally[kind] ?? 0), 0);
+}
+
+/** @param {Row[]} rows */
+function sum(rows) {
+  return rows.reduce((all, row) => all + total(row), 0);
+}
+
+/** @param {Row} row */
+function inWords({ tally }) {
+  const present = ORDER.filter((kind) => tally[kind]);
+  return present.map((kind) => `${tally[kind]?.toLocaleString("en")} ${KINDS[kind]}`).join(", ");
+}
+
+/** @param {Row[]} rows */
+function legend(rows) {
+  const present = ORDER.filter((kind) => rows.some(({ tally }) => tally[kind]));
+  return el(
+    "ul",
+    "row legend",
+    present.map((kind) => el("li", "", el("i", kind), KINDS[kind])),
+  );
 }
 
 /**
@@ -55,8 +112,8 @@ function total({ tally }) {
  * @param {Row[]} rows
  */
 function meter(row, rows) {
-  const label = `${row.name}: ${KINDS.map((kind) => `${row.tally[kind]} ${kind}`).join(", ")}`;
-  const pieces = KINDS.filter((kind) => row.tally[kind] > 0).map((kind) => {
+  const label = `${row.name}: ${inWords(row) || "none"}`;
+  const pieces = ORDER.filter((kind) => row.tally[kind]).map((kind) => {
     const piece = el("i", kind);
     piece.style.setProperty("--count", String(row.tally[kind]));
     return piece;
@@ -83,7 +140,7 @@ function chart(days) {
  * @param {string} title
  * @param {Row[]} rows
  */
-function ranking(title, rows) {
+function ranking(title, rows, remark = "") {
   const items = rows
     .toSorted((a, b) => total(b) - total(a))
     .map((row) =>
@@ -92,7 +149,14 @@ function ranking(title, rows) {
         "",
         el("div", "row apart", row.name, el("b", "", total(row).toLocaleString("en"))),
         meter(row, rows),
+        el("p", "soft small", inWords(row)),
       ),
     );
-  return el("section", "card padded stack", el("h2", "", title), el("ol", "tallies", items));
+  return el(
+    "section",
+    "card padded stack ranking",
+    el("h2", "", title),
+    items.length > 0 && el("ol", "tallies", items),
+    remark && el("p", "soft small", remark),
+  );
 }

@@ -8,7 +8,7 @@ import { own, zone } from "../zone.js";
 
 const SHELVES = {
   disputed: "Disputed",
-  promoted: "Promoted: these pass with no pane",
+  promoted: "Promoted",
   candidate: "Candidates",
   gone: "Evicted, expired or removed",
 };
@@ -143,7 +143,7 @@ function standing({ authority, alarm, trouble, waiting }) {
   const unsent =
     waiting > 0 && el("p", "soft", `Not logged yet: ${count(waiting, "record")} of yours.`);
   const words = authority
-    ? "The log passes your checks, so what it has promoted needs no pane."
+    ? "The log passes your checks, so a value needs no pane at a tool for which it is promoted."
     : "For now you confirm every value yourself.";
   const cause = alarm
     ? el("p", { class: "problem", role: "alert" }, prose(`ALARM: ${alarm}. Tell the operator.`))

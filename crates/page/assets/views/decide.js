@@ -1,12 +1,12 @@
 // Decide: one pane at a time. Others queue below it, so that a new one moves nothing.
 
-/** @import { Answer, Pane, Pulse, View } from "../types.js" */
+/** @import { Answer, Pane, Pulse, Verdict, View } from "../types.js" */
 import { ask } from "../api.js";
 import { count, el, fill, problem, toast } from "../dom.js";
 import { Judging } from "../judging.js";
 import { offerNotifications } from "../notify.js";
 import { drawPane } from "../pane.js";
-import { onPulse } from "../pulse.js";
+import { onHistory, onPulse } from "../pulse.js";
 import { entryRow, latestEntries } from "./transcript.js";
 
 const LATELY = 4;
@@ -49,6 +49,7 @@ export async function decide(root, { argument, signal }) {
       const pane = await ask("pane", { id }, mine);
       if (!pane.open) return end(id);
       const drawn = drawPane(pane, true);
+      if (pane.when_it_runs) drawn.body.append(el("p", "soft small", pane.when_it_runs));
       void new Judging(pane, drawn, (answer) => send(pane, answer), mine);
       const hadFocus =
         stage.contains(document.activeElement) || document.activeElement?.contains(stage);
@@ -64,14 +65,18 @@ export async function decide(root, { argument, signal }) {
    * @param {Pane} pane
    * @param {Answer} answer
    */
-  const send = async ({ id, digest, kind }, answer) => {
+  const send = async ({ id, digest, kind, when_it_runs }, answer) => {
     await ask("decide", { id, digest, answer });
-    toast(`${id}: ${outcome(answer, kind === "keep")}.`);
+    const said = outcome(answer, kind === "keep");
+    const next = when_it_runs && said.startsWith("accepted") ? ` ${when_it_runs}` : "";
+    toast(`${id}: ${said}.${next}`);
     end(id);
   };
 
   /** @param {string} id */
   const end = (id) => {
+    // The pulse can tell of an answer before the reply to it comes.
+    if (over.has(id)) return;
     over.add(id);
     if (signal.aborted) return;
     if (errand?.pane === id) {
@@ -104,14 +109,8 @@ export async function decide(root, { argument, signal }) {
     );
   };
 
-  let transcript = -1;
-  /** @param {number} mark */
-  const tellLately = async (mark) => {
-    if (mark === transcript) return;
-    transcript = mark;
-    // The pulse tells of whatever keeps this from loading.
-    const entries = await latestEntries(LATELY, signal).catch(() => undefined);
-    if (!entries || mark !== transcript) return;
+  const tellLately = async () => {
+    const entries = await latestEntries(LATELY, signal);
     fill(
       lately,
       entries.length > 0 && [
@@ -129,8 +128,8 @@ export async function decide(root, { argument, signal }) {
     }
     pulse = news;
     arrange();
-    void tellLately(news.state.transcript);
   }, signal);
+  onHistory(tellLately, signal);
 }
 
 function calm() {
@@ -156,6 +155,9 @@ function outcome(answer, isReview) {
       once: isReview ? "left for later" : "accepted once",
       reject: "rejected",
     }[answer.all];
-  if (isReview) return "your answers are saved";
+  /** @param {Verdict} verdict */
+  const given = (verdict) => answer.each.filter((each) => each === verdict).length;
+  if (isReview)
+    return `${given("accept")} accepted, ${given("reject")} rejected, ${given("once")} left for later`;
   return answer.each.includes("reject") ? "declined" : "accepted";
 }

@@ -12,7 +12,7 @@ const PAUSE_MS = 200;
 export const readable = shelf({
   name: "readable",
   title: "What your agent can recall",
-  words: "Only what you typed or confirmed.",
+  words: "Only what you typed or confirmed, and what a community of yours has promoted.",
   ifEmpty: [
     "The memory is empty",
     "Add something that your agent should know, such as who your accountant is.",
@@ -24,7 +24,7 @@ export const untrusted = shelf({
   name: "untrusted",
   title: "What your agent cannot read",
   words:
-    "Tool output, pastes, imports and the agent's own notes. The agent holds only handles to them.",
+    "Tool output, pastes, imports and the agent's own notes. The agent holds only handles to them. What you confirmed of them has a copy under Readable.",
   ifEmpty: [
     "Nothing untrusted is stored",
     "What tools return is kept here, out of the agent's sight.",
@@ -36,7 +36,7 @@ export const forgotten = shelf({
   name: "forgotten",
   title: "What was forgotten",
   words:
-    "The agent cannot recall these, and they let no value through. They stay on disk until you erase them.",
+    "The agent cannot recall these blocks, and they let no value through, though another block may hold the same text. They stay on disk until you erase them.",
   ifEmpty: ["Nothing is forgotten", "What you or the agent forget can be restored from here."],
 });
 
@@ -62,15 +62,17 @@ function shelf({ name, title, words, ifEmpty }) {
       /** @type {Block[]} */
       const pinned =
         name === "readable" ? (await ask("shelf", { shelf: "pinned" }, signal)).items : [];
-      const list = await pagedList(
-        (before) => ask("shelf", { shelf: name, before }, signal),
-        row,
-        empty(...ifEmpty),
-      );
-      if (pinned.length === 0) return [list];
+      /** @param {string} shelf */
+      const listOf = (shelf) =>
+        pagedList((before) => ask("shelf", { shelf, before }, signal), row, null);
+      const list = await listOf(name);
+      const promoted = name === "readable" && (await listOf("promoted"));
+      if (pinned.length === 0 && !promoted) return [list ?? empty(...ifEmpty)];
       return [
-        group("Pinned into every conversation", el("ul", "card list", pinned.map(row))),
-        group("Newest first", list),
+        pinned.length > 0 &&
+          group("Pinned into every conversation", el("ul", "card list", pinned.map(row))),
+        list && group(promoted ? "Your own, newest first" : "Newest first", list),
+        promoted && group("From your community", promoted),
       ];
     };
 
@@ -89,7 +91,7 @@ function shelf({ name, title, words, ifEmpty }) {
           blocks.length === found.limit
             ? `the best ${found.limit}`
             : blocks.length || "nothing found";
-        return group(`${tier}: ${amount}`, el("ul", "card list", blocks.map(row)));
+        return group(`${tier}: ${amount}`, el("ul", "card list counted", blocks.map(row)));
       });
     };
 

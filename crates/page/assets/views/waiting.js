@@ -8,9 +8,9 @@ import { pagedList } from "../list.js";
 import { zone } from "../zone.js";
 import { confirmOnPane } from "./decide.js";
 
-/** @typedef {{id: string, name: Zone, day: string, records: number}} Import */
+/** @typedef {{id: string, name: Zone, day: string, records: number, settled: boolean}} Import */
 
-/** For each import, where its last batch began: all before that is settled. @type {Map<string, number | null>} */
+/** For each import, where its last batch began. @type {Map<string, number | null>} */
 const resumeAt = new Map();
 
 /** @type {View} */
@@ -61,13 +61,17 @@ async function review(ids) {
 }
 
 /** @param {Import} imported */
-function importRow({ id, name, day, records }) {
+function importRow({ id, name, day, records, settled }) {
   const next = button("Review the next batch", "", async () => {
-    for (let after = resumeAt.get(id) ?? null; ;) {
+    let start = resumeAt.get(id) ?? null;
+    for (let after = start; ;) {
       const batch = await ask("import-batch", { id, after });
       resumeAt.set(id, after);
       if (batch.ids.length > 0) return review(batch.ids);
-      if (batch.next === null) return toast("Nothing of this import is left to confirm.");
+      if (batch.next === null && start === null)
+        return toast("Nothing of this import is left to confirm.");
+      // An earlier record waits again if its confirmation was forgotten, so the search wraps once.
+      if (batch.next === null) start = null;
       after = batch.next;
     }
   });
@@ -75,8 +79,9 @@ function importRow({ id, name, day, records }) {
     "div",
     "stack tight",
     zone(name),
-    el("p", "soft small", `${count(records, "record")} · ${day} · ${id}`),
+    el("p", "soft small", `${count(records, "record")} in all · ${day} · ${id}`),
   );
+  const done = el("span", "soft small", "Nothing of this import is left to confirm.");
   const lineage = el("a", { class: "quiet", href: `#/lineage/${id}` }, "Lineage");
-  return el("li", "row apart padded", about, el("div", "row", lineage, next));
+  return el("li", "row apart padded", about, el("div", "row", lineage, settled ? done : next));
 }

@@ -35,7 +35,7 @@ pub(super) async fn run(owner: Owner) -> Response {
     tokio::task::spawn_blocking(move || {
         let send = |value: Value| drop(lines.send(Ok::<_, Infallible>(format!("{value}\n"))));
         let mut told = None;
-        let outcome = verify(owner.memory.home(), &mut |done, all| {
+        let outcome = verify(&owner.memory, &mut |done, all| {
             let percent = (100 * done).checked_div(all);
             if std::mem::replace(&mut told, percent) != percent {
                 send(json!({"percent": percent}));
@@ -53,12 +53,18 @@ pub(super) fn has_failed(home: &Home) -> bool {
     last(home).is_some_and(|last| last.get("passed") == Some(&Value::Bool(false)))
 }
 
-fn verify(home: &Home, progress: Progress<'_>) -> Result<()> {
+fn verify(memory: &Memory, progress: Progress<'_>) -> Result<()> {
+    // The result speaks of the store as it was when the audit began.
+    let (home, time, size) = (memory.home(), now_ms(), memory.revision().ok());
+    let alarms = admin::alarms(home)?.len();
     let audit = admin::verify(home, progress)?;
     let findings = audit.findings.iter().take(LISTED);
     let findings = findings.map(|found| line(&format!("{}: {}", found.subject, found.problem)));
     let result = json!({
-        "time": now_ms(),
+        "time": time,
+        "size": size,
+        "alarms": alarms,
+        "losses": audit.losses.sentences().iter().map(|words| line(words)).collect::<Value>(),
         "passed": audit.passed(),
         "records": audit.records,
         "root": line(&audit.root),

@@ -2,10 +2,11 @@
 
 use super::{Nothing, parse};
 use crate::problem::{Problem, Result};
+use permit_community::protocol::ItemId;
 use permit_display::web;
 use permit_engine::{ImportSummary, Memory, Paged, Shelf};
 use permit_kernel::limits::{QUESTION_BYTES, REVIEW_BLOCKS};
-use permit_kernel::{BlockRef, Label, Readable, Untrusted, UntrustedId};
+use permit_kernel::{BlockRef, Label, Readable, Recalled, Scope, Untrusted, UntrustedId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -19,6 +20,8 @@ const WHOLE_BYTES: usize = 256 << 10;
 #[serde(rename_all = "snake_case")]
 enum Wanted {
     Readable,
+    /// What the community adds to `recall`.
+    Promoted,
     Forgotten,
     Untrusted,
     Pinned,
@@ -59,6 +62,13 @@ pub(super) fn shelf(memory: &Memory, Listing { shelf, before, limit }: Listing) 
             let ids = memory.pinned()?.into_iter().map(|block| block.id);
             return Ok(json!({"items": readable_rows(memory, &fetch(memory, ids)?)?}));
         }
+        Wanted::Promoted => {
+            let before = u32::try_from(before).ok().map(ItemId);
+            let Paged { items, next } = memory.recallable_items(before, PAGE as u32)?;
+            return Ok(
+                json!({"items": items.iter().map(shared_row).collect::<Value>(), "next": next}),
+            );
+        }
         Wanted::Notes => {
             let Paged { items, next } = memory.notes_before(before, REVIEW_BLOCKS)?;
             return Ok(json!({"items": untrusted_rows(&items), "next": next}));
@@ -76,9 +86,15 @@ pub(super) fn search(memory: &Memory, Search { query }: Search) -> Result {
     if query.len() > QUESTION_BYTES {
         return Err(Problem::bad_request(format!("the search is over {QUESTION_BYTES} bytes")));
     }
-    let found = fetch(memory, memory.recall(&query, PAGE)?.into_iter().map(|block| block.id))?;
+    let mut found = Vec::new();
+    for block in memory.recall(&query, PAGE)? {
+        match block.label {
+            "community" => found.push(shared_row(&block)),
+            _ => found.extend(readable_rows(memory, &fetch(memory, [block.id].into_iter())?)?),
+        }
+    }
     Ok(json!({
-        "readable": readable_rows(memory, &found)?,
+        "readable": found,
         "untrusted": untrusted_rows(&memory.search_untrusted(&query, PAGE)?),
         "limit": PAGE,
     }))
@@ -86,14 +102,16 @@ pub(super) fn search(memory: &Memory, Search { query }: Search) -> Result {
 
 pub(super) fn imports(memory: &Memory, _: Nothing) -> Result {
     let describe = |import: &ImportSummary| {
-        json!({
+        let first = memory.import_page(import.id, None, 1)?;
+        Ok(json!({
             "id": import.id.to_string(),
             "name": web::zone(&import.name, ROW_BYTES),
             "day": import.day.0,
             "records": import.records,
-        })
+            "settled": first.records.is_empty() && first.next.is_none(),
+        }))
     };
-    Ok(memory.imports()?.iter().map(describe).collect())
+    memory.imports()?.iter().map(describe).collect()
 }
 
 /// The next records of an import that wait for the owner, as many as one pane takes.
@@ -143,13 +161,12 @@ pub(super) fn block_ref(id: &str) -> Result<BlockRef> {
     }
 }
 
-/// What `recall` names may also be a community's item, which is no block of this store.
 fn fetch(memory: &Memory, ids: impl Iterator<Item = String>) -> Result<Vec<Readable>> {
     let blocks = ids.filter_map(|id| memory.readable_block(id.parse().ok()?).transpose());
     Ok(blocks.collect::<permit_engine::Result<_>>()?)
 }
 
-fn readable_rows(memory: &Memory, blocks: &[Readable]) -> Result {
+fn readable_rows(memory: &Memory, blocks: &[Readable]) -> Result<Vec<Value>> {
     let pinned: BTreeSet<_> = memory.pinned()?.into_iter().map(|block| block.id).collect();
     let row = |block: &Readable| {
         let origin = match &block.label {
@@ -167,6 +184,18 @@ fn readable_rows(memory: &Memory, blocks: &[Readable]) -> Result {
         })
     };
     Ok(blocks.iter().map(row).collect())
+}
+
+/// A community's item is no block of this store.
+fn shared_row(item: &Recalled) -> Value {
+    let tool = item.scope.as_deref().filter(|tool| *tool != Scope::Read.name());
+    json!({
+        "id": item.id,
+        "label": item.label,
+        "origin": format!("promoted by your community for {}", tool.map_or("reading", web::tool_name)),
+        "day": item.day.0,
+        "text": web::zone(&item.text, permit_community::TEXT_BYTES),
+    })
 }
 
 fn untrusted_rows(blocks: &[Untrusted]) -> Value {

@@ -3,7 +3,7 @@
 use super::blocks::block_ref;
 use super::parse;
 use crate::problem::Result;
-use permit_engine::{Correction, Memory};
+use permit_engine::{Affected, Correction, Memory};
 use permit_kernel::{PaneStatus, limits::REVIEW_BLOCKS};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -33,6 +33,8 @@ pub(super) struct Batch {
 pub(super) struct Marking {
     id: String,
     mark: Mark,
+    /// To undo a restoring: the blocks that it brought back.
+    only: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -73,15 +75,20 @@ pub(super) fn review(memory: &Memory, Batch { ids }: Batch) -> Result {
     Ok(to_confirm(&memory.review(&taken)?))
 }
 
-pub(super) fn mark(memory: &Memory, Marking { id, mark }: Marking) -> Result {
+/// Answers with the blocks whose rows are no longer true.
+pub(super) fn mark(memory: &Memory, Marking { id, mark, only }: Marking) -> Result {
     let id = parse(&id)?;
-    match mark {
-        Mark::Forget => memory.forget(id),
-        Mark::Restore => memory.restore(id),
-        Mark::Pin => memory.pin(id),
-        Mark::Unpin => memory.unpin(id),
+    let only = only.map(|ids| ids.iter().map(|id| parse(id)).collect::<Result<Vec<_>>>());
+    let Affected { blocks, pinned, left_unpinned } = match (mark, only.transpose()?) {
+        (Mark::Forget, Some(blocks)) => memory.forget_exactly(id, &blocks),
+        (Mark::Forget, None) => memory.forget(id),
+        (Mark::Restore, _) => memory.restore(id),
+        (Mark::Pin, _) => memory.pin(id).map(|()| Affected::default()),
+        (Mark::Unpin, _) => memory.unpin(id).map(|()| Affected::default()),
     }?;
-    Ok(json!({}))
+    let [blocks, pinned, left_unpinned] = [blocks, pinned, left_unpinned]
+        .map(|ids| ids.iter().map(ToString::to_string).collect::<Value>());
+    Ok(json!({"blocks": blocks, "pinned": pinned, "left_unpinned": left_unpinned}))
 }
 
 fn to_confirm(status: &PaneStatus) -> Value {

@@ -3,9 +3,9 @@
 use super::parse;
 use crate::problem::{Problem, Result};
 use axum::http::StatusCode;
-use permit_display::web;
+use permit_display::{RUNS_WHEN_ASKED, web};
 use permit_engine::Memory;
-use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Verdict};
+use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Subject, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,7 +25,15 @@ pub(super) struct Decided {
 pub(super) fn show(memory: &Memory, Named { id }: Named) -> Result {
     // A source that cannot be read leaves its value without an excerpt, and raises its own alarm.
     let payload = |id| memory.untrusted_block(id).ok()??.payload;
-    Ok(web::card(&find(memory, &id)?, &payload))
+    let status = find(memory, &id)?;
+    let fate = memory.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
+    let is_call = matches!(status.pane.subject, Subject::Call { .. });
+    let mut card = web::card(&status, &payload);
+    if let Value::Object(members) = &mut card {
+        members.insert("fate".into(), fate.into());
+        members.insert("when_it_runs".into(), is_call.then_some(RUNS_WHEN_ASKED).into());
+    }
+    Ok(card)
 }
 
 pub(super) fn decide(memory: &Memory, Decided { id, digest, answer }: Decided) -> Result {

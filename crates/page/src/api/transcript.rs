@@ -1,9 +1,9 @@
-//! The transcript, newest first. A pane is one row, with what became of it.
+//! The history, newest first. A call is one row, and so is a pane that started none.
 
 use crate::problem::Result;
-use permit_display::web;
-use permit_engine::{Logged, Memory};
-use permit_kernel::{Answer, Content, Entry, PaneStatus, Subject, Verdict};
+use permit_display::{Asked as For, PastPane, Story, Verdicts, web};
+use permit_engine::{HistoryItem, Memory};
+use permit_kernel::{Answer, Closing, Content, Entry, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,52 +15,64 @@ const GLIMPSE_BYTES: usize = 120;
 pub(super) struct Asked {
     before: Option<u64>,
     limit: Option<usize>,
+    #[serde(default)]
+    calls_only: bool,
 }
 
-pub(super) fn page(memory: &Memory, Asked { before, limit }: Asked) -> Result {
+pub(super) fn page(memory: &Memory, Asked { before, limit, calls_only }: Asked) -> Result {
     let limit = limit.unwrap_or(ENTRIES).clamp(1, ENTRIES);
-    let page = memory.transcript_before(before.unwrap_or(u64::MAX), limit)?;
-    let mut items = Vec::new();
-    for logged in &page.items {
-        if let Some((kind, what)) = row(memory, logged)? {
-            items.push(json!({"index": logged.index, "time": logged.time_ms, kind: what}));
-        }
-    }
-    Ok(json!({"items": items, "next": page.next}))
+    memory.upkeep()?;
+    let page = memory.history_in(0..before.unwrap_or(u64::MAX), limit)?;
+    let wanted = page.items.iter().filter(|it| !calls_only || matches!(it.story, Story::Call(_)));
+    let items = wanted.filter_map(|item| {
+        let (kind, what) = row(item)?;
+        Some(json!({"index": item.logged.index, "time": item.logged.time_ms, kind: what}))
+    });
+    Ok(json!({"items": items.collect::<Value>(), "next": page.next}))
 }
 
-fn row(memory: &Memory, Logged { change, .. }: &Logged) -> Result<Option<(&'static str, Value)>> {
-    Ok(Some(match (&change.entry, &change.content) {
-        (Entry::Decided { .. } | Entry::Pending { .. } | Entry::Closed { .. }, _) => {
-            return Ok(None);
-        }
-        (Entry::Opened { pane }, _) => match memory.pane(*pane)? {
-            Some(status) => ("pane", summary(&status)),
-            None => ("erased", pane.to_string().into()),
-        },
-        (_, Content::Preview(text)) => ("preview", web::zone(text, 64 << 10)),
-        _ => ("parts", web::entry(change)),
-    }))
-}
-
-fn summary(status: &PaneStatus) -> Value {
-    let is_review = matches!(status.pane.subject, Subject::Keep { .. });
-    let outcome = match status.decision.as_ref().map(|decision| &decision.answer) {
-        None if status.is_open() => "open",
-        None => "unanswered",
-        Some(Answer::Dismiss) => "dismissed",
-        Some(Answer::All(Verdict::Once)) if is_review => "later",
-        Some(Answer::All(Verdict::Once)) => "once",
-        Some(Answer::Each(each)) if is_review && each.contains(&Verdict::Once) => "mixed",
-        Some(answer) if answer.accepts_all() => "accepted",
-        Some(Answer::Each(each)) if each.iter().any(|one| *one != Verdict::Reject) => "mixed",
-        Some(_) => "rejected",
+/// How a pane was answered, in one word.
+pub(super) fn answer_of(pane: &PastPane) -> &'static str {
+    let Some(answer) = pane.decision.as_ref().map(|decision| &decision.answer) else {
+        return if pane.closing.is_none() { "open" } else { "unanswered" };
     };
-    let mut gated = status.pane.gated();
+    match (answer, pane.verdicts()) {
+        (Answer::Dismiss, _) => "dismissed",
+        (_, Some(Verdicts { rejected: 0, later: 0, .. })) => "accepted",
+        (_, Some(Verdicts { accepted: 0, rejected: 0, .. })) => "later",
+        (_, Some(Verdicts { accepted: 0, later: 0, .. })) => "rejected",
+        (_, Some(_)) => "mixed",
+        (Answer::All(Verdict::Once), _) => "once",
+        (answer, _) if answer.accepts_all() => "accepted",
+        _ => "rejected",
+    }
+}
+
+fn row(HistoryItem { logged, story }: &HistoryItem) -> Option<(&'static str, Value)> {
+    let content = &logged.change.content;
+    Some(match (&logged.change.entry, story, content) {
+        (_, Story::Call(call), _) => ("call", web::call(call, content)),
+        (_, Story::Pane(PastPane { closing: Some(Closing::Ran(_)), .. }), _) => return None,
+        (Entry::Opened { .. }, Story::Pane(pane), _) => ("pane", summary(pane, content)),
+        (Entry::Decided { .. } | Entry::Pending { .. } | Entry::Closed { .. }, ..) => return None,
+        (_, _, Content::Preview(text)) => ("preview", web::zone(text, 64 << 10)),
+        _ => ("parts", web::entry(&logged.change)),
+    })
+}
+
+fn summary(past: &PastPane, content: &Content) -> Value {
+    let shown = if let Content::Pane(pane) = content { Some(pane) } else { None };
+    let mut gated = shown.into_iter().flat_map(|pane| pane.gated());
+    let outcome = match (past.asked == For::Call && past.grants_a_request(), past.closing) {
+        (true, None) => "unrun",
+        (true, Some(_)) => "lapsed",
+        _ => answer_of(past),
+    };
     json!({
-        "id": status.pane.id.to_string(),
-        "question": web::question(&status.pane),
+        "id": past.id.to_string(),
+        "question": shown.map(|pane| web::question(pane)),
         "outcome": outcome,
+        "fate": past.fate(),
         "glimpse": gated.next().map(|(_, value)| web::zone(&value.datum.text, GLIMPSE_BYTES)),
         "more": gated.count(),
     })

@@ -2,7 +2,7 @@
 
 use super::replay::{Outside, Replay, Standard};
 use super::walk::walk;
-use super::{Finding, Progress, despite_damage, users};
+use super::{Finding, Losses, Progress, despite_damage, users};
 use crate::anchor::Anchor;
 use crate::keys::Keyring;
 use crate::sql::{Access, Database, Index, Snapshot};
@@ -22,6 +22,8 @@ pub struct Audit {
     pub accepting_decisions: u64,
     /// What the rules let through with no person asked.
     pub bits_released: u64,
+    /// What a repair would take away now.
+    pub losses: Losses,
 }
 
 impl Audit {
@@ -53,12 +55,19 @@ impl Audit {
         let replay = Replay::run(snapshot, standard, &mut |done, all| progress(done, 2 * all))?;
         let size = replay.ledger.tree.size();
         let doubt = replay.doubt.as_deref().map(Finding::in_doubt);
-        let mut findings: Vec<_> = doubt.into_iter().chain(replay.findings).collect();
+        let mut findings: Vec<_> = doubt.into_iter().chain(replay.findings.clone()).collect();
+        let anchored = match standard.outside {
+            Outside::Anchor(anchor) => anchor.map(|checkpoint| checkpoint.size),
+            Outside::Backup => None,
+        };
+        self.losses.add_log(&replay, anchored);
         if let Some(tables) = replay.tables {
             let walked = walk(tables, &replay.ledger, &mut |derived| {
                 progress(size + derived.record.index() + 1, 2 * size);
+                self.losses.add_record(&derived, &replay, standard.user);
                 Ok(())
             })?;
+            self.losses.add_unvouched(&replay, &walked)?;
             findings.extend(walked.findings);
             for index in [Index::Readable, Index::Untrusted] {
                 if despite_damage(were_changed(tables, index, standard.keys, standard.user))? {

@@ -176,18 +176,32 @@ impl Plan<'_> {
     }
 }
 
+impl Derived {
+    /// Whether it stored a confirmation that still lets a value pass.
+    pub fn is_live_for_a_tool(&self) -> bool {
+        let Some(Entry::Readable { label, .. }) = self.record.entry() else { return false };
+        self.indexed.is_some() && label.tool().is_some()
+    }
+}
+
 impl Suspects {
     fn note(&mut self, derived: &Derived) {
         match derived.record.entry().filter(|_| derived.indexed.is_some()) {
             Some(Entry::Readable { id, basis: Basis::Configuration, .. }) => {
                 self.declared.push(*id)
             }
-            Some(Entry::Readable { id, label, .. }) if label.tool().is_some() => {
+            Some(Entry::Readable { id, .. }) if derived.is_live_for_a_tool() => {
                 self.confirmed_for_tools.push(*id);
             }
             _ => {}
         }
     }
+}
+
+/// The text at this place, if a block can hold it.
+pub(super) fn salvageable(source: Tables<'_>, place: Place) -> Result<Option<String>> {
+    let found = despite_damage(source.row(place))?.and_then(|row| row.content);
+    Ok(found.map(|found| found.text).filter(|text| (1..=BLOCK_BYTES).contains(&text.len())))
 }
 
 /// Text with no valid record can only come back as untrusted. Says whether there was any.
@@ -197,12 +211,9 @@ fn salvage(
     place: Place,
     today: &Day,
 ) -> Result<bool> {
-    let found = despite_damage(source.row(place))?.and_then(|row| row.content);
-    let Some(found) = found.filter(|found| (1..=BLOCK_BYTES).contains(&found.text.len())) else {
-        return Ok(false);
-    };
+    let Some(text) = salvageable(source, place)? else { return Ok(false) };
     let about = format!("found as {place}");
-    let payload = Payload { datum: Datum::string(found.text), extra: None, about };
+    let payload = Payload { datum: Datum::string(text), extra: None, about };
     let entry = Entry::Untrusted {
         id: UntrustedId(transaction.view().state().counters.untrusted + 1),
         handle: None,

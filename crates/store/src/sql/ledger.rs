@@ -1,8 +1,9 @@
 //! The users, their signed heads and their logs.
 
-use super::{ID_BITS, LAST_ID, Link, Snapshot, Tables, values};
+use super::{ID_BITS, LAST_ID, Link, Snapshot, Tables, limit_of, values};
 use crate::Result;
 use crate::log::{Bitmap, Sets};
+use std::ops::Range;
 use tlog_tiles::{Hash, HashReader, split_stored_hash_index};
 
 pub(crate) struct UserRow {
@@ -80,6 +81,13 @@ impl Tables<'_> {
             let bytes = |column| row.get(column).bytes().to_vec();
             Ok(LogRow { leaf: bytes(0), signature: bytes(1), hashes: bytes(2) })
         })
+    }
+
+    /// The first leaves among these records, with their indexes.
+    pub fn leaves_in(&self, records: Range<u64>, limit: usize) -> Result<Vec<(u64, Vec<u8>)>> {
+        let sql = "SELECT key, leaf FROM log WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
+        let values = values![self.key(records.start), self.key(records.end), limit_of(limit)];
+        self.link.all(sql, values, |row| Ok((row.id(0)?, row.get(1).bytes().to_vec())))
     }
 
     /// One more than the index of the last row, whatever lies between.

@@ -48,6 +48,21 @@ impl Tables<'_> {
         Ok(scope?.flatten())
     }
 
+    /// The transcript, the calls and the changes of policy: every event but the memos.
+    pub fn events_in(&self, records: Range<u64>, limit: usize) -> Result<Vec<u64>> {
+        let sql = "SELECT key FROM events WHERE key >= ? AND key < ?
+                   AND (transcript OR token IS NULL) ORDER BY key DESC LIMIT ?";
+        self.ids(sql, values![self.key(records.start), self.key(records.end), limit_of(limit)])
+    }
+
+    /// The latest event that may be a policy. A call's text is a list, and a policy's an object.
+    pub fn possible_policy_before(&self, before: u64) -> Result<Option<u64>> {
+        let sql = "SELECT key FROM events WHERE key >= ? AND key < ?
+                   AND NOT transcript AND token IS NULL AND (text IS NULL OR substr(text, 1, 1) = ?)
+                   ORDER BY key DESC LIMIT 1";
+        Ok(self.ids(sql, values![self.key(0), self.key(before), "{"])?.pop())
+    }
+
     pub fn transcript_before(&self, before: u64, limit: usize) -> Result<Vec<u64>> {
         let sql = "SELECT key FROM events INDEXED BY events_in_transcript
                    WHERE user = ? AND key < ? AND transcript ORDER BY key DESC LIMIT ?";

@@ -128,7 +128,8 @@ impl View<'_> {
         verified.collect()
     }
 
-    pub(super) fn logged(&self, index: u64) -> Option<Logged> {
+    /// `None` if the record does not verify.
+    pub fn logged(&self, index: u64) -> Option<Logged> {
         let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
         let record =
             self.noting(self.record(index).and_then(|r| r.ok_or_else(missing).map(Some)))?;
@@ -140,7 +141,7 @@ impl View<'_> {
             }
             Body::Entry(entry) => (entry.clone(), fetched.map_or(Content::None, |row| row.content)),
             Body::Act(act) => as_notice(describe(act)),
-            Body::Memo => as_notice("A part of a conversation was kept.".into()),
+            Body::Memo => as_notice("A memo was kept, such as a turn of a conversation.".into()),
         };
         let mut change = Change { entry, parents: record.provenance.parents.clone(), content };
         self.date_change(&mut change, &record);

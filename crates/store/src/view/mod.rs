@@ -6,6 +6,7 @@ mod days;
 mod due;
 mod evidence;
 mod facts;
+mod history;
 mod holdings;
 mod imports;
 mod pages;

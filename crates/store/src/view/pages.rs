@@ -1,6 +1,6 @@
 //! Listings for the owner that take no longer in a larger store.
 
-use super::{Logged, View};
+use super::View;
 use crate::log::sha256;
 use crate::row::scope_column;
 use permit_kernel::{Facts, Origin, Readable, ReadableId, Scope, Untrusted, UntrustedId};
@@ -98,14 +98,6 @@ impl View<'_> {
             newest.into_iter().find_map(|id| self.live(id)?.label.tool().map(String::from))
         };
         std::iter::successors(next(&String::new()), next).take(TOOLS).filter_map(tool_of).collect()
-    }
-
-    pub fn transcript_before(&self, before: u64, limit: usize) -> Paged<Logged> {
-        let read = |index| {
-            let logged = self.history(index, 1, false).pop();
-            logged.filter(|logged| logged.index == index)
-        };
-        paged(self.noting_all(self.tables.transcript_before(before, limit + 1)), limit, None, read)
     }
 
     /// It grows whenever the transcript does. It is a hint, and not verified.

@@ -1,0 +1,309 @@
+//! What became of a call or a pane. The log spreads that over several records, and the engine gathers it.
+
+use crate::log::{self, decider};
+use crate::names::{self, count, list};
+use crate::page::{Page, Style, Tone};
+use crate::provenance::draw_odd_name;
+use permit_kernel::{
+    Answer, Arguments, Basis, Change, Closing, Content, Decision, Entry, Handle, Outcome, PaneId,
+    ReadableId, Verdict,
+};
+use serde_json::{Value, json};
+use std::borrow::Cow;
+
+/// Values up to this long, which say who and how much, come before the others.
+const SHORT_BYTES: usize = 80;
+
+/// Said of a call before it is accepted. Nothing can tell whether the agent will still be waiting then.
+pub const RUNS_WHEN_ASKED: &str = "An accepted call runs at once only if the agent is still waiting. \
+                                   If not, it runs only when the agent repeats it.";
+
+/// What the other records add to one record.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Story {
+    None,
+    /// For the record that started it.
+    Call(PastCall),
+    /// For the records that opened, decided and closed it.
+    Pane(PastPane),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct PastCall {
+    pub handle: Handle,
+    pub tool: String,
+    /// More than one in a batch, and 0 if its values are gone.
+    pub calls: usize,
+    pub why: Why,
+    /// `None` while it runs. A batch's is the worst of its calls'.
+    pub outcome: Option<Outcome>,
+}
+
+/// What let a call through the gate.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Why {
+    Pane(PaneId, Option<Decision>),
+    /// Each value was in one of these blocks, or promoted by the community.
+    Trusted {
+        blocks: Vec<(ReadableId, Basis)>,
+        community: bool,
+    },
+    NoValues,
+    DataTool,
+    /// It rested on no block, and the log no longer says, or never said, whether its tool only reads.
+    Unrecorded,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct PastPane {
+    pub id: PaneId,
+    pub asked: Asked,
+    pub decision: Option<Decision>,
+    pub closing: Option<Closing>,
+    /// How many calls it showed; 0 also once it is erased.
+    pub calls: usize,
+    /// Of the call that it started. `None` also while that runs.
+    pub outcome: Option<Outcome>,
+}
+
+/// What a pane asked for, as far as its fate depends on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asked {
+    Call,
+    /// The agent asked to read a value.
+    Reading,
+    /// The owner's review of this many texts.
+    Review(usize),
+    Other,
+}
+
+/// How the texts of a review were answered.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Verdicts {
+    pub accepted: usize,
+    pub rejected: usize,
+    pub later: usize,
+}
+
+impl Verdicts {
+    pub fn of(answer: &Answer, texts: usize) -> Self {
+        let given =
+            |verdict| (0..texts).filter(|nth| answer.verdict(*nth) == Some(verdict)).count();
+        let [accepted, rejected, later] =
+            [Verdict::Accept, Verdict::Reject, Verdict::Once].map(given);
+        Self { accepted, rejected, later }
+    }
+}
+
+impl std::fmt::Display for Verdicts {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { accepted, rejected, later } = self;
+        write!(f, "{accepted} accepted, {rejected} rejected, {later} left for later")
+    }
+}
+
+impl PastCall {
+    /// As the JSON names it.
+    pub fn outcome_name(&self) -> &'static str {
+        self.outcome.map_or("running", crate::json::outcome)
+    }
+
+    pub fn headline(&self) -> String {
+        let (tool, handle) = (names::tool(&self.tool), self.handle);
+        let ending = ending(self.calls, self.outcome);
+        match self.calls {
+            0 | 1 => format!("The call to {tool} ({handle}) {ending}."),
+            calls => format!("{calls} calls to {tool} ({handle}) {ending}."),
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        let reason = match &self.why {
+            Why::Pane(pane, Some(decision)) => {
+                let (answer, decider) = (log::answer(&decision.answer), decider(&decision.decider));
+                return format!("Pane {pane}: {answer} by {decider}.");
+            }
+            Why::Pane(pane, None) => return format!("It was accepted on pane {pane}."),
+            Why::Trusted { blocks, community } => {
+                let ground = |(id, basis): &(ReadableId, Basis)| match basis {
+                    Basis::Accepted { pane, .. } => format!("confirmed on {pane} ({id})"),
+                    Basis::Configuration => format!("declared in permit.toml ({id})"),
+                    Basis::Keyboard => format!("typed by you ({id})"),
+ Basis::Conversation => format!("typed by you in its conversation ({id})"),
+                };
+                let shared = community.then(|| "promoted by your community".to_owned());
+                let grounds = Vec::from_iter(shared.into_iter().chain(blocks.iter().map(ground)));
+                format!("its values were {}", list(grounds.into_iter()))
+            }
+            Why::NoValues => "it has no values, which permit.toml allowed for this tool".into(),
+            Why::DataTool => "it is a data tool, which takes the agent's own words".into(),
+            Why::Unrecorded => "it was a data tool, or none of its values was gated; the log does \
+                                not say which"
+                .into(),
+        };
+        format!("It needed no pane: {reason}.")
+    }
+
+    fn why_json(&self) -> Value {
+        let (kind, blocks, community) = match &self.why {
+            Why::Pane(..) => ("pane", &[][..], false),
+            Why::Trusted { blocks, community } => ("trusted", blocks.as_slice(), *community),
+            Why::NoValues => ("no_values", &[][..], false),
+            Why::DataTool => ("data_tool", &[][..], false),
+            Why::Unrecorded => ("unrecorded", &[][..], false),
+        };
+        let block = |(id, basis): &(ReadableId, Basis)| {
+            let (basis, pane) = crate::json::basis(basis);
+            json!({"id": id.to_string(), "basis": basis, "pane": pane})
+        };
+        json!({
+            "kind": kind,
+            "blocks": blocks.iter().map(block).collect::<Value>(),
+            "community": community,
+            "text": self.reason(),
+        })
+    }
+}
+
+impl PastPane {
+    /// Whether the agent's request was granted, whether or not it came back for it.
+    pub fn grants_a_request(&self) -> bool {
+        matches!(self.asked, Asked::Call | Asked::Reading)
+            && self.decision.as_ref().is_some_and(|decision| decision.answer.accepts_all())
+    }
+
+    /// Whether it was accepted, and then closed with nothing done.
+    pub fn came_to_nothing(&self) -> bool {
+        self.grants_a_request() && matches!(self.closing, Some(Closing::Expired | Closing::Stale))
+    }
+
+    /// `None` unless it is a review that was answered.
+    pub fn verdicts(&self) -> Option<Verdicts> {
+        let Asked::Review(texts) = self.asked else { return None };
+        Some(Verdicts::of(&self.decision.as_ref()?.answer, texts))
+    }
+
+    /// The answer and who gave it, as a clause.
+    pub fn answered(&self) -> Option<String> {
+        let Decision { answer, decider: who, .. } = self.decision.as_ref()?;
+        let who = decider(who);
+        Some(match (self.verdicts(), answer) {
+            (Some(verdicts), Answer::Each(_)) => format!("answered by {who}: {verdicts}"),
+            (Some(_), Answer::All(Verdict::Once)) => format!("left for later by {who}"),
+            _ => format!("{} by {who}", log::answer(answer)),
+        })
+    }
+
+    /// What followed, or has yet to follow, as a clause. `None` if there is no more to say.
+    pub fn sequel(&self) -> Option<String> {
+        let is_call = self.asked == Asked::Call;
+        let nothing = if is_call { "the call did not run" } else { "the agent did not read it" };
+        Some(match (self.closing, self.grants_a_request()) {
+            (Some(Closing::Ran(handle)), _) => {
+                let noun = if self.calls > 1 { "calls" } else { "call" };
+                format!("the {noun} ({handle}) {}", ending(self.calls, self.outcome))
+            }
+            (None, true) if is_call => {
+                "the call has not run yet; if the agent has stopped waiting, \
+                                        it runs only when the agent repeats it"
+                    .into()
+            }
+            (None, true) => "the agent has not asked for the value again yet".into(),
+            (Some(Closing::Expired), true) => {
+                format!("it expired before the agent repeated the request, so {nothing}")
+            }
+            (Some(Closing::Declined), _) if is_call => nothing.into(),
+            (Some(closing), _) if is_call => format!("{}, so {nothing}", log::closed(closing)),
+            (None, false) if is_call && self.decision.is_some() => "the call will not run".into(),
+            (None | Some(Closing::Settled), _) => return None,
+            (Some(closing), _) => log::closed(closing),
+        })
+    }
+
+    /// All that has become of it, a clause for each step.
+    pub fn fate(&self) -> Vec<String> {
+        self.answered().into_iter().chain(self.sequel()).collect()
+    }
+}
+
+/// Like [`crate::change`], with what came of it.
+pub fn record(change: &Change, story: &Story, style: Style) -> String {
+    let mut page = Page::new(style);
+    match (story, &change.entry) {
+        (Story::Call(call), _) => draw_call(&mut page, call, &change.content),
+        (Story::Pane(past), Entry::Decided { decision, .. }) => {
+            // A pane that is closed has a record of its own for that.
+            let unfinished = past.sequel().filter(|_| past.closing.is_none());
+            let clauses = Vec::from_iter(past.answered().into_iter().chain(unfinished));
+            page.say(0, Tone::Normal, &format!("Pane {}: {}.", past.id, clauses.join("; ")));
+            log::draw_program(&mut page, &decision.decider);
+        }
+        (Story::Pane(past), Entry::Closed { closing, .. }) => {
+            let sequel = past.sequel().unwrap_or_else(|| log::closed(*closing));
+            page.say(0, Tone::Normal, &format!("Pane {} closed: {sequel}.", past.id));
+        }
+        _ => return log::change(change, style),
+    }
+    page.finish()
+}
+
+/// Like [`crate::change_json`], with what came of it.
+pub fn record_json(change: &Change, story: &Story) -> Value {
+    let more = match story {
+        Story::Call(call) => json!({"why": call.why_json(), "outcome": call.outcome_name()}),
+        Story::Pane(past) if !matches!(change.entry, Entry::Opened { .. }) => {
+            json!({"ran": matches!(past.closing, Some(Closing::Ran(_))), "fate": past.fate()})
+        }
+        _ => json!({}),
+    };
+    crate::json::merge(crate::change_json(change), more)
+}
+
+fn draw_call(page: &mut Page, call: &PastCall, content: &Content) {
+    page.say(0, Tone::Normal, &call.headline());
+    draw_odd_name(page, 2, &call.tool);
+    match content {
+        Content::Calls(calls) => match calls.as_slice() {
+            [only] if only.keys().all(|name| names::plain(name).is_some()) => {
+                arguments(only)
+                    .iter()
+                    .for_each(|(name, text)| page.quote(2, &format!("{name}:"), text));
+            }
+            all => {
+                all.iter().for_each(|call| page.zone(2, &Value::Object(call.clone()).to_string()))
+            }
+        },
+        _ => page.say(2, Tone::Quiet, VALUES_GONE),
+    }
+    page.say(2, Tone::Quiet, &call.reason());
+}
+
+pub(crate) const VALUES_GONE: &str = "Its values are no longer stored.";
+
+/// Each by its name, as text, the short ones first.
+pub(crate) fn arguments(call: &Arguments) -> Vec<(&str, Cow<'_, str>)> {
+    let mut all = Vec::from_iter(call.iter().map(|(name, value)| {
+        (name.as_str(), value.as_str().map_or_else(|| value.to_string().into(), Cow::from))
+    }));
+    all.sort_by_key(|(_, text)| text.len() > SHORT_BYTES);
+    all
+}
+
+/// "and 3 more calls", or nothing.
+pub(crate) fn more(left_out: usize, noun: &str) -> Option<String> {
+    (left_out > 0).then(|| format!("and {}", count(left_out, &format!("more {noun}"))))
+}
+
+/// `calls` is 0 if nobody knows whether it was a batch.
+fn ending(calls: usize, outcome: Option<Outcome>) -> &'static str {
+    match (outcome, calls) {
+        (None, 0 | 1) => "has started, and has not ended",
+        (None, _) => "have started, and not all have ended",
+        (Some(Outcome::Succeeded), _) => "ran and succeeded",
+        (Some(Outcome::Failed), 0) => "was tried, and failed wholly or in part",
+        (Some(Outcome::Failed), 1) => "was tried, and failed",
+        (Some(Outcome::Failed), _) => "were tried, and at least one failed",
+        (Some(Outcome::Unknown), 0 | 1) => "may or may not have run: its outcome is unknown",
+        (Some(Outcome::Unknown), _) => "were tried, and the outcome of at least one is unknown",
+    }
+}
