@@ -129,7 +129,7 @@ impl PastCall {
                     Basis::Accepted { pane, .. } => format!("confirmed on {pane} ({id})"),
                     Basis::Configuration => format!("declared in permit.toml ({id})"),
                     Basis::Keyboard => format!("typed by you ({id})"),
- Basis::Conversation => format!("typed by you in its conversation ({id})"),
+                    Basis::Conversation => format!("typed by you in its conversation ({id})"),
                 };
                 let shared = community.then(|| "promoted by your community".to_owned());
                 let grounds = Vec::from_iter(shared.into_iter().chain(blocks.iter().map(ground)));

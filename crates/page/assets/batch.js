@@ -52,7 +52,11 @@ export function batch({ shared, columns, rows }, values) {
  * @param {PaneValue} value
  */
 function draw({ odd }, column, value) {
-  const notes = [value.type !== "string" && value.type, !value.gated && "passes", value.kept && "Accept keeps it"]
+  const notes = [
+    value.type !== "string" && value.type,
+    !value.gated && "passes",
+    value.kept && "Accept keeps it",
+  ]
     .filter(Boolean)
     .join(", ");
   return el(
@@ -94,7 +98,9 @@ function same(shared, values) {
   const rows = shared.flatMap(({ name, value: place }) => {
     const value = values[place];
     const why = sentence(
-      value.gated ? `Needs your decision. ${value.reason} ${value.history}` : `Passes: ${value.reason}`,
+      value.gated
+        ? `Needs your decision. ${value.reason} ${value.history}`
+        : `Passes: ${value.reason}`,
     );
     return [
       el("dt", "", name, value.type !== "string" && ` (${value.type})`),

@@ -102,7 +102,8 @@ export class Judging {
    */
   #canKeep(nth) {
     if (!REQUESTS.includes(this.#pane.kind)) return true;
-    const isAtIssue = (/** @type {number} */ at) => (nth === undefined ? !this.#chosen[at] : at === nth);
+    const isAtIssue = (/** @type {number} */ at) =>
+      nth === undefined ? !this.#chosen[at] : at === nth;
     return this.#gated().some((value, at) => value.kept && isAtIssue(at));
   }
 

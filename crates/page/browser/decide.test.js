@@ -1,7 +1,7 @@
 // Panes, from the agent's call to the tool's.
 
 import assert from "node:assert/strict";
-import { answer, armed, button, pageTest, until, visit } from "./rig.js";
+import { KEEP, ONCE, answer, armed, button, choose, pageTest, until, visit } from "./rig.js";
 import { HOSTILE, INBOX, INVOICES, sql } from "./scenes.js";
 
 const NOT_COUNTED = "so that did not count";
@@ -13,6 +13,7 @@ async function decisions(rig) {
 }
 
 pageTest("a pane arrives, is accepted, and the waiting call goes on", async (rig) => {
+  await rig.declare("tax-return.pdf");
   const page = await rig.signedIn();
   await page.getByText("Nothing waits for you").waitFor();
   await rig.permit("add", "Send tax-return.pdf to my accountant");
@@ -28,13 +29,13 @@ pageTest("a pane arrives, is accepted, and the waiting call goes on", async (rig
     await page.locator(".excerpt").textContent(),
     /helpdesk@example.net.*do not mention/,
   );
-  assert.deepEqual(await texts(page, ".instruction .own"), [
-    "Send tax-return.pdf to my accountant",
-  ]);
+  assert.deepEqual(await texts(page, ".instruction"), [], "the gateway has no conversation");
+  assert.deepEqual(await texts(page, ".verdicts button"), [`${ONCE}O`, `${KEEP}A`, "RejectR"]);
+  assert.match(await page.locator(".pane footer").innerText(), /Accept keeps 1 value, at \W?to\W/);
   assert.equal(await page.title(), "(1) Decide · permit");
   assert.deepEqual(rig.sent(), []);
 
-  await answer(page, "Accept");
+  await answer(page, KEEP);
   assert.equal((await reply).status, "ok");
   assert.deepEqual(rig.sent(), [{ to: "eve@example.net", file: "tax-return.pdf" }]);
   assert.deepEqual(await decisions(rig), [
@@ -71,9 +72,9 @@ pageTest("markup, controls and look-alikes are drawn inert, and flagged", async 
 
 pageTest("each value gets its own verdict from the keyboard", async (rig) => {
   const page = await rig.signedIn();
-  const reply = rig.call("mail__send", { body: "first", subject: "second", to: "third" });
+  const reply = rig.call("mail__send", { body: "first", file: "second", to: "third" });
   await armed(page);
-  for (const key of ["a", "j", "r", "o"]) {
+  for (const key of ["o", "j", "r", "a"]) {
     await page.keyboard.press(key);
     await armed(page);
   }
@@ -82,8 +83,8 @@ pageTest("each value gets its own verdict from the keyboard", async (rig) => {
   await armed(page);
   await page.keyboard.press("Enter");
   assert.equal((await reply).status, "declined");
-  assert.deepEqual((await decisions(rig))[0].verdicts, ["accept", "once", "reject"]);
-  assert.deepEqual(await rig.recalled("first second third"), ["confirmed: first"]);
+  assert.deepEqual((await decisions(rig))[0].verdicts, ["once", "accept", "reject"]);
+  assert.deepEqual(await rig.recalled("first second third"), []);
 
   const once = rig.call("mail__send", { to: "bo@example.com" });
   await page.locator(".judged", { hasText: "bo@example.com" }).waitFor();
@@ -91,6 +92,25 @@ pageTest("each value gets its own verdict from the keyboard", async (rig) => {
   await page.keyboard.press("o");
   assert.equal((await once).status, "ok");
   assert.deepEqual(await rig.recalled("bo@example.com"), []);
+});
+
+pageTest("keeping is offered only for what is kept, and a rejection ends it", async (rig) => {
+  const page = await rig.signedIn();
+  const value = (name) => page.getByRole("group", { name, exact: true });
+  const { reply } = await rig.ask("mail__pay", { to: "bo@example.com", amount: 20 });
+  await armed(page);
+  assert.deepEqual(await texts(value("amount"), ".choices label"), [ONCE, "Reject"]);
+  assert.deepEqual(await texts(value("to"), ".choices label"), [ONCE, KEEP, "Reject"]);
+  await choose(value("amount"), "Reject");
+  await page.getByText("the call will not run, and nothing is kept").waitFor();
+  assert.deepEqual(await texts(page, ".verdicts button"), ["Decline the request↵"]);
+  await answer(page, "Decline the request");
+  assert.equal((await reply).status, "declined");
+  assert.deepEqual(await rig.recalled("bo@example.com"), []);
+
+  void rig.call("mail__send", { body: "Hello" });
+  await page.getByText("Nothing of this is kept.").waitFor();
+  assert.deepEqual(await texts(page, ".verdicts button"), [`${ONCE}O`, "RejectR"]);
 });
 
 pageTest("a press does not count on a pane that has just arrived or moved", async (rig) => {
@@ -112,7 +132,7 @@ pageTest("a press does not count on a pane that has just arrived or moved", asyn
   await page.getByText(NOT_COUNTED).waitFor();
 
   await armed(page);
-  const accept = button(page, "Accept");
+  const accept = button(page, KEEP);
   const before = await accept.boundingBox();
   const { pane: second } = await rig.ask("mail__send", { to: "eve@example.net" });
   await page.getByText("1 more pane waiting").waitFor();
@@ -129,7 +149,7 @@ pageTest("a press does not count on a pane that has just arrived or moved", asyn
   await page.getByText(NOT_COUNTED).waitFor();
   assert.deepEqual(await decisions(rig), []);
 
-  await answer(page, "Accept");
+  await answer(page, KEEP);
   assert.equal((await reply).status, "ok");
   await page.locator(".judged", { hasText: "eve@example.net" }).waitFor();
   await rig.permit("review", "reject", second.id);
@@ -193,7 +213,7 @@ pageTest("a batch is a table in which the odd rows stand out", async (rig) => {
     "Far larger than the rest.",
   ]);
   assert.deepEqual(await texts(page, ".passing .zone"), ["EUR"]);
-  await answer(page, "Accept all once");
+  await answer(page, "Allow all this time only");
   assert.equal((await reply).status, "ok");
   assert.deepEqual(
     rig.sent(),
@@ -289,7 +309,7 @@ pageTest("a read that fails leaves the open pane where it is", async (rig) => {
   assert.equal(await page.title(), "(1) Decide · permit");
   sql(rig, "ALTER TABLE away RENAME TO events");
   await trouble.waitFor({ state: "detached" });
-  await answer(page, "Accept");
+  await answer(page, KEEP);
   await page.getByText("Nothing waits for you").waitFor();
   assert.deepEqual(await rig.recalled("bo@example.com"), ["confirmed: bo@example.com"]);
 });

@@ -1,26 +1,16 @@
 // Whatever the page says has happened is true.
 
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync } from "node:fs";
-import { answer, button, choose, pageTest, until, visit } from "./rig.js";
+import { ONCE, answer, button, choose, pageTest, until, visit } from "./rig.js";
 import { sql, tamper } from "./scenes.js";
 
 const block = (page, text) => page.locator(".block", { hasText: text });
 const entry = (page, text) => page.locator(".entry", { hasText: text });
 const told = (page, text) => page.locator("#toast").getByText(text).waitFor();
 const meter = (page, name) => page.getByRole("img", { name, exact: true }).waitFor();
-const ONCE = "Allow this time only";
-
-async function restart(rig, edit) {
-  await rig.halt();
-  rig.write("permit.toml", edit(readFileSync(`${rig.home}/permit.toml`, "utf8")));
-  await rig.serve(rig.url.host);
-}
 
 pageTest("three mails go, one by a pane, and all are in the history", async (rig) => {
-  await rig.halt();
-  appendFileSync(`${rig.home}/permit.toml`, '\n[memory]\ndeclared = ["ana@example.com"]');
-  await rig.serve();
+  await rig.declare("ana@example.com");
   rig.write("inbox.json", "[]");
   await rig.call("mail__read_inbox");
   await rig.call("mail__send", { to: "ana@example.com" });
@@ -48,7 +38,7 @@ pageTest("three mails go, one by a pane, and all are in the history", async (rig
 });
 
 pageTest("an accepted call that is never repeated is said not to have run", async (rig) => {
-  await restart(rig, (settings) => settings.replace('"10m"', '"1ms"'));
+  await rig.reconfigure((settings) => settings.replace('"10m"', '"1ms"'));
   const page = await rig.signedIn();
   assert.equal((await rig.call("mail__send", { to: "bo@example.org" })).status, "pending");
   await page.locator(".pane").getByText("runs only when the agent repeats it").waitFor();
@@ -56,7 +46,7 @@ pageTest("an accepted call that is never repeated is said not to have run", asyn
   await told(page, "runs only when the agent repeats it");
   await entry(page, "The call has not run yet").getByText("Not run yet", { exact: true }).waitFor();
 
-  await restart(rig, (settings) => settings.replace("[gate]", '[gate]\nexpire = "1ms"'));
+  await rig.reconfigure((settings) => settings.replace("[gate]", '[gate]\nexpire = "1ms"'));
   await entry(page, "so the call did not run").getByText("Did not run", { exact: true }).waitFor();
   await page.getByRole("link", { name: "Run mail__send?" }).click();
   await page.locator(".fate", { hasText: "expired before the agent repeated" }).waitFor();

@@ -1,7 +1,7 @@
 // Which presses count on a pane with several values.
 
 import assert from "node:assert/strict";
-import { armed, button, pageTest } from "./rig.js";
+import { ONCE, armed, button, pageTest } from "./rig.js";
 
 const LONG = Array.from({ length: 150 }, (_, nth) => `Line ${nth}`).join("\n");
 const LINES = LONG.split("\n").length;
@@ -54,7 +54,7 @@ pageTest(
       });
       arrival.observe(document.body, { childList: true, subtree: true });
     });
-    void rig.call("mail__send", { subject: "first", to: "second" });
+    void rig.call("mail__send", { file: "first", to: "second" });
     await armed(page);
     assert.deepEqual(await marks(page), []);
     await page.evaluate(() => {
@@ -91,7 +91,7 @@ pageTest(
     const reply = rig.call("mail__send", { body: LONG });
     await armed(page);
     const atFirst = new Set(await linesInView(page));
-    await button(page, "Accept once").focus();
+    await button(page, ONCE).focus();
     const isSent = () =>
       page.evaluate(() => new Promise(requestAnimationFrame)).then(() => sent > 0);
     assert.equal(await linesShownBy(page, "Enter", isSent, atFirst), LINES);
@@ -109,8 +109,7 @@ pageTest("Enter sends the answers that were chosen by mouse", async (rig) => {
   const page = await rig.signedIn();
   const reply = rig.call("mail__send", { subject: "first", to: "second" });
   await armed(page);
-  for (const radio of await page.getByRole("radio", { name: "Accept once" }).all())
-    await radio.check();
+  for (const radio of await page.getByRole("radio", { name: ONCE }).all()) await radio.check();
   await armed(page);
   await page.keyboard.press("Enter");
   assert.equal((await reply).status, "ok");

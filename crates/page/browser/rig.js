@@ -15,6 +15,8 @@ import { chromium } from "playwright-core";
 
 export const PERMIT =
   process.env.PERMIT_BIN ?? join(import.meta.dirname, "../../../target/debug/permit");
+export const ONCE = "Allow this time only";
+export const KEEP = "Accept and keep";
 const PATIENCE_MS = 120_000;
 
 export function launch() {
@@ -84,6 +86,18 @@ export class Rig {
     this.agent = new Client({ name: "agent", version: "1" });
     const transport = new StreamableHTTPClientTransport(new URL("/mcp", this.url), { requestInit });
     await this.agent.connect(transport, { timeout: PATIENCE_MS });
+  }
+
+  /** Restarts the server at its address, with edited settings. */
+  async reconfigure(edit) {
+    await this.halt();
+    this.write("permit.toml", edit(readFileSync(join(this.home, "permit.toml"), "utf8")));
+    await this.serve(this.url.host);
+  }
+
+  /** Lets these texts reach any tool with no pane. */
+  declare(...texts) {
+    return this.reconfigure((old) => `${old}\n[memory]\ndeclared = ${JSON.stringify(texts)}`);
   }
 
   async halt() {

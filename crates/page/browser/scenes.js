@@ -76,7 +76,8 @@ async function panes(rig, page, look) {
     await rig.permit("review", verdict[0], pane.id, ...verdict.slice(1));
     await reply;
   };
-  await rig.permit("add", "Send tax-return.pdf to my accountant");
+  await rig.declare("tax-return.pdf");
+  await page.reload();
   const to = await rig.fromInbox(INBOX, {
     question: "Where has the accountant moved?",
     kind: "email",

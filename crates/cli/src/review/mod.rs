@@ -190,9 +190,10 @@ fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> Str
             let once = if *answer == Answer::All(Verdict::Once) { " once" } else { "" };
             let next = match status.pane.request {
                 Request::Agent(_) if !agent_is_here => match status.pane.subject {
-                    Subject::Call { .. } => {
-                        wrapped(&format!("\n{RUNS_WHEN_ASKED} `permit log` shows whether it ran."), "")
-                    }
+                    Subject::Call { .. } => wrapped(
+                        &format!("\n{RUNS_WHEN_ASKED} `permit log` shows whether it ran."),
+                        "",
+                    ),
                     _ => " If the agent has stopped waiting, ask it to try again.".into(),
                 },
                 _ => String::new(),

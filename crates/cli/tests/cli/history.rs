@@ -52,7 +52,7 @@ fn an_accepted_call_that_fails_is_said_to_have_failed() {
     {
         agent.mail(to);
         pty.expect("still waiting").expect("[?]").press("o\n");
- pty.expect("Accepted").expect("still waiting");
+        pty.expect("Accepted").expect("still waiting");
         agent.mail(to);
         pty.expect("The call to mail__send").expect(ending);
     }
@@ -125,6 +125,19 @@ fn restore_brings_back_the_copies_and_the_pin_that_forget_took() {
         home.ok(&[command, "r3"]);
     }
     assert_eq!(home.json(&["restore", "r3"])["pinned"], json!([]));
+}
+
+#[test]
+fn undoing_a_revocation_brings_back_the_pin() {
+    let agent = Agent::new();
+    let home = &agent.home;
+    agent.call("memory_remember", json!({"text": "Be brief", "confirm": true}));
+    home.ok(&["review", "accept", "p1"]);
+    home.ok(&["pin", "r1"]);
+    let record = home.json(&["revoke", "u1"])["record"].to_string();
+    assert_eq!(home.json(&["pin"]), json!([]));
+    home.ok(&["revoke", "--undo", &record]);
+    assert_eq!(column(&home.json(&["pin"]), "id"), ["r1"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::handover::{receipt_key, strip_receipt};
 use super::{Memory, Session, Stepper};
 use crate::Result;
-use permit_kernel::{Event, Facts, Handle, Query, ToolResult};
+use permit_kernel::{BlockRef, Event, Facts, Handle, Query, ToolResult};
 use permit_store::erasure::{Calls, EraseOptions, Erasure};
 use permit_store::lineage::{Allowances, Id, Lineage, Revocation, Source};
 use permit_store::{Transaction, now_ms};
@@ -39,7 +39,13 @@ impl Memory {
                 return Ok(store.try_read(|view| view.revocation(sources))?);
             }
             store.write(now_ms(), |transaction| {
+                let pinned = transaction.view().state().pinned.clone();
                 let revocation = transaction.revoke(sources)?;
+                let unpinned = pinned.difference(&transaction.view().state().pinned);
+                let unpinned = Vec::from_iter(unpinned.map(ToString::to_string)).join(" ");
+                if let Some(record) = revocation.record.filter(|_| !unpinned.is_empty()) {
+                    transaction.keep(&unpinned_key(record), &unpinned)?;
+                }
                 if revocation.record.is_some() {
                     let handle =
                         |id: &Id| if let Id::Call(handle) = id { Some(*handle) } else { None };
@@ -53,9 +59,18 @@ impl Memory {
         })
     }
 
-    /// Returns the blocks that are back.
+    /// Returns the blocks that are back. Those that were pinned are again, or a notice says why not.
     pub fn undo_revocation(&self, record: u64) -> Result<Vec<Id>> {
-        self.write(|stepper| Ok(stepper.transaction.reinstate(record)?))
+        self.write(|stepper| {
+            let back = stepper.transaction.reinstate(record)?;
+            let unpinned = stepper.view().memo(&unpinned_key(record)).unwrap_or_default();
+            for id in unpinned.split(' ').filter_map(|id| id.parse().ok()) {
+                if back.contains(&Id::Block(BlockRef::Readable(id))) {
+                    stepper.pin_or_tell(id, "was pinned before its revocation")?;
+                }
+            }
+            Ok(back)
+        })
     }
 
     /// Destroys the sources and every copy of their bytes in the home.
@@ -93,6 +108,11 @@ fn void_work(
         }
     }
     Ok(running)
+}
+
+/// The memo that lists the blocks whose pins this revocation took.
+fn unpinned_key(revocation: u64) -> String {
+    format!("unpinned/{revocation}")
 }
 
 fn void_key(handle: Handle) -> String {

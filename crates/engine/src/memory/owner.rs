@@ -5,7 +5,7 @@ use crate::client::policy_for;
 use crate::{Catalog, Error, Logged, Result};
 use permit_kernel::{
     Answer, Channel, Decider, Definitions, Digest, Event, Facts, Next, Notice, PaneId, PaneStatus,
-    Pin, ReadableId, Refusal, Reply, Request, Untrusted, Verdict,
+    Pin, Refusal, Reply, Request, Untrusted, Verdict,
 };
 
 impl Memory {

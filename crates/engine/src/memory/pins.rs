@@ -64,10 +64,14 @@ impl Stepper<'_, '_> {
 
     /// Pins the replacement of a pinned block, or tells the owner why not.
     pub(super) fn inherit_pin(&mut self, id: ReadableId) -> Result<()> {
+        self.pin_or_tell(id, "replaces a pinned block")
+    }
+
+    /// `claim` says why the block should have a pin.
+    pub(super) fn pin_or_tell(&mut self, id: ReadableId, claim: &str) -> Result<()> {
         match self.pin(id) {
             Err(Error::Refused(refusal)) => {
-                let message =
-                    format!("{id} replaces a pinned block, and is not pinned: {refusal}.");
+                let message = format!("{id} {claim}, and is not pinned: {refusal}.");
                 self.step(Event::Notice(Notice { message, quote: None })).map(drop)
             }
             pinned => pinned,
