@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "clients", "proxied", "commons", "desk")
+pytest.register_assert_rewrite("harness", "clients", "mail", "proxied", "commons", "desk")
 
 from commons import Community  # noqa: E402
 from harness import INTEROP, LEGACY, MODERN, Home  # noqa: E402
