@@ -131,3 +131,12 @@ def test_a_password_in_args_is_in_neither_the_log_nor_a_backup(home):
     kept = [host.close(), home.run("log", "--all", "--json")]
     kept += [(home.folder / "backup.db").read_text("latin-1")]
     assert not re.search("hunter2|swordfish|PLANTED-7f3a", "".join(kept))
+
+
+def test_a_deciders_url_is_not_logged(home):
+    hook = "https://hooks.example.com/hunter2"
+    home.configure(deciders=[{"kind": "command", "command": "false", "args": [hook]}])
+    home.hostile()
+    assert Host(home).call("bad__send", to="bo@example.com")["status"] == "declined"
+    assert "A decider failed" in home.notices()
+    assert "hunter2" not in home.run("log", "--all", "--json")
