@@ -13,9 +13,9 @@ use rmcp::{Peer, RoleServer};
 use serde_json::json;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A host labels its buttons Accept and Decline, which could be taken for the decision.
-const MESSAGE: &str = "A request waits for your decision on permit's review page, or in `permit \
-                       review`. Your answer here only opens the page, or does not.";
+/// A host labels its buttons Accept and Decline, which could be taken for the decision. It is short,
+/// since Claude Code cuts it at the terminal's width.
+const MESSAGE: &str = "Decide on permit's review page. Your answer here decides nothing.";
 
 /// It holds nothing of the pane but its id, and signs nobody in.
 pub(super) struct Link {
