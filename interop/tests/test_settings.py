@@ -96,7 +96,8 @@ def test_no_doc_or_example_has_the_proxy_take_messages_as_typed():
     files = [root / "README.md", *root.glob("docs/*.md"), *root.glob("crates/cli/src/**/*.rs")]
     files += [it for it in root.glob("examples/**/*") if it.suffix in (".md", ".toml", ".py")]
     assert any("user_messages" in file.read_text() for file in files)
-    setting = re.compile(r"user_messages\W{1,8}typed")
+    # Prose that explains the setting has it in backticks.
+    setting = re.compile(r"(?<!`)user_messages\W{1,8}typed")
     assert [file for file in files if setting.search(file.read_text())] == []
 
 
