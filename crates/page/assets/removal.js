@@ -66,7 +66,7 @@ function confirm(removal, first) {
       if (request === latest) fill(place, problem(error));
     });
     if (!report || request !== latest) return;
-    fill(place, drawReport(report, { verb, request, widen }));
+    fill(place, drawReport(report, { verb, request, widen }, false));
     submit.disabled = report.is_empty;
   };
   derived.addEventListener("change", () => widen({ ...request, derived: derived.checked }));
@@ -107,7 +107,7 @@ function conclude(removal, request, report) {
       "div",
       "stack",
       el("h2", { id: "report-title" }, "Not all of it is gone"),
-      el("div", "report stack tight", drawReport(report, { verb, request, widen })),
+      el("div", "report stack tight", drawReport(report, { verb, request, widen }, true)),
       el("div", "buttons", buttons),
     ),
   );

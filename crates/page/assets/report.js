@@ -14,23 +14,27 @@ import { zone } from "./zone.js";
  */
 
 /**
- * What stays comes first, since it is what the owner does not expect.
+ * What the owner must not miss comes first: beforehand what goes, and afterwards what stays.
  * @param {Report} report
  * @param {Offers} offers
+ * @param {boolean} isDone
  */
-export function drawReport({ headline, taken, left, beyond_reach, unfinished }, offers) {
+export function drawReport({ headline, taken, left, beyond_reach, unfinished }, offers, isDone) {
   const reach = beyond_reach.map((words) => el("li", "", prose(words)));
-  return [
-    el("p", "", el("strong", "", headline)),
-    unfinished !== null && el("p", "problem", unfinished),
+  const going = taken.map((section) => drawSection(section, offers));
+  const staying =
     left.length > 0 &&
-      el(
-        "section",
-        { class: "stays stack tight", "aria-label": "What stays" },
-        el("h3", "", "What stays"),
-        left.map((section) => drawSection(section, offers)),
-      ),
-    ...taken.map((section) => drawSection(section, offers)),
+    el(
+      "section",
+      { class: "stays stack tight", "aria-label": "What stays" },
+      el("h3", "", "What stays"),
+      left.map((section) => drawSection(section, offers)),
+    );
+  const warning = staying && !isDone && going.length > 0 && " Not all of it would be gone.";
+  return [
+    el("p", "", el("strong", "", headline), warning),
+    unfinished !== null && el("p", "problem", unfinished),
+    ...(isDone ? [staying, ...going] : [...going, staying]),
     reach.length > 0 &&
       el(
         "details",

@@ -43,9 +43,9 @@ pub fn draw_section(
 }
 
 fn draw_item(Item { id, note, text }: &Item, style: Style) -> String {
-    let head = format!("  {}  {}", line(id), line(note.as_deref().unwrap_or_default()));
+    let note = note.as_ref().map_or(String::new(), |note| format!("  {}", line(note)));
     let text = text.as_ref().map(|text| zone(text, style));
-    lines([head.trim_end().to_owned()].into_iter().chain(text))
+    lines([format!("  {}{note}", line(id))].into_iter().chain(text))
 }
 
 fn advice(offer: Offer, command: &str, ids: &[String]) -> String {

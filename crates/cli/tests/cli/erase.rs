@@ -182,7 +182,7 @@ fn words_are_found_in_either_unicode_form() {
 fn a_near_miss_is_shown_and_the_command_that_is_offered_takes_it() {
     let home = Home::new();
     home.ok(&["add", "PASSWORD_hunter2"]);
-    has(&home.ok(&["erase", "text:hunter2", "--dry-run"]), "PASSWORD_hunter2");
+    has(&home.ok(&["erase", "text:hunter2", "--dry-run"]), "  r1\n│ PASSWORD_hunter2");
     let said = home.ok(&["erase", "text:hunter2"]);
     assert!(!said.contains("No record is left") && !said.contains("hunter2"), "{said}");
     has(&said, "Near misses, inside a longer word or punctuated otherwise: r1");
