@@ -65,6 +65,10 @@ def test_the_communitys_copy_is_named_with_the_ways_to_take_it_back(community):
         community.member(pool).mails(DESK, "accept")
     ana.sees_promoted(DESK)
 
+    revocation = ana.json("revoke", "r1")
+    assert revocation["in_force"]["promoted"] == [{"item": "c1", "tools": ["mail__send"]}]
+    assert ana.passes(DESK)
+    assert "c1  promoted for mail__send" in ana.run("forget", "r1")
     assert ana.json("erase", "r1", "--dry-run")["published"] == [{"item": "c1", "promoted": True}]
     said = ana.run("erase", "r1")
     assert "c1  promoted, so your agent still recalls it" in said

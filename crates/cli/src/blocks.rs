@@ -2,9 +2,11 @@
 
 use crate::context::Context;
 use crate::failure::{Failure, Result};
+use crate::lineage::draw_report;
 use crate::output::{BOLD, DIM, ended, tell};
 use crate::{input, progress};
 use permit_engine::Affected;
+use permit_engine::lineage::Report;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{Origin, ReadableId, Recalled, Refusal, Untrusted};
 use serde_json::json;
@@ -140,21 +142,25 @@ fn origin_of(note: &Untrusted) -> &'static str {
 }
 
 pub fn forget(context: &Context, id: ReadableId) -> Result {
-    let Affected { blocks, pinned, .. } = context.memory()?.forget(id)?;
+    let memory = context.memory()?;
+    let Affected { blocks, pinned, .. } = memory.forget(id)?;
+    let in_force = memory.in_force_without(id)?;
     let (them, pin) = (if blocks.len() > 1 { "them" } else { "it" }, !pinned.is_empty());
-    context.output.result(
-        || {
-            let (blocks, pinned) = (names(&blocks), names(&pinned));
-            json!({ "id": id.to_string(), "withdrawn": true, "blocks": blocks, "pinned": pinned })
-        },
-        || match blocks.is_empty() {
+    let as_json = || {
+        let (id, blocks, pinned) = (id.to_string(), names(&blocks), names(&pinned));
+        json!({"id": id, "withdrawn": true, "blocks": blocks, "pinned": pinned, "in_force": in_force})
+    };
+    let as_text = || {
+        let pin = if pin { ", with the pin" } else { "" };
+        let headline = match blocks.is_empty() {
             true => format!("{id} was forgotten already."),
             false => {
-                let pin = if pin { ", with the pin" } else { "" };
                 format!("Forgot {}. `permit restore {id}` brings {them} back{pin}.", equal(&blocks))
             }
-        },
-    )
+        };
+        draw_report(&Report::of_forgetting(headline, &in_force), "revoke", context.output.style)
+    };
+    context.output.result(as_json, as_text)
 }
 
 pub fn restore(context: &Context, id: ReadableId) -> Result {

@@ -4,11 +4,11 @@
 import { ask } from "./api.js";
 import { dialog, editor } from "./ask.js";
 import { button, byId, count, el, fill, sentence, toast } from "./dom.js";
-import { erase } from "./removal.js";
+import { erase, tellWhatOutlasts } from "./removal.js";
 import { confirmOnPane } from "./views/decide.js";
 import { own, zone } from "./zone.js";
 
-/** @typedef {{blocks: string[], pinned: string[], left_unpinned: string[]}} Affected */
+/** @typedef {{blocks: string[], pinned: string[], left_unpinned: string[], report: import("./report.js").Report | null}} Affected */
 
 /**
  * @param {Block} block
@@ -41,12 +41,14 @@ export function blockRow(block, reload, isAllowance = false) {
         toast(`Nothing changed: ${id} ${done}`);
         return reload();
       }
-      toast(`${id} ${done}${besides(id, mark, affected)}`, async () => {
+      const takeBack = async () => {
         const only = undo === "forget" ? affected.blocks : undefined;
         toast(`Undone.${unpinned(await ask("mark", { id, mark: undo, only }))}`);
         if (view?.isConnected) await reload();
         else showAgain();
-      });
+      };
+      if (affected.report?.left.length) tellWhatOutlasts(id, affected.report, takeBack, reload);
+      else toast(`${id} ${done}${besides(id, mark, affected)}`, takeBack);
       if (isPin || !takeOut(row, [id, ...affected.blocks])) await reload();
     });
   const isLive = !isUntrusted && !forgotten;

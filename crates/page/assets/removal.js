@@ -91,6 +91,34 @@ function conclude(removal, request, report) {
     toast(is_empty ? headline : `${verb}d.`, record === null ? undefined : undo);
     return reload();
   }
+  tellWhatStays(removal, request, report, record === null ? null : undo);
+  return reload();
+}
+
+/**
+ * For a block that was forgotten, or revoked by its own button.
+ * @param {string} id
+ * @param {Report} report
+ * @param {() => Promise<unknown>} undo
+ * @param {() => unknown} reload
+ */
+export function tellWhatOutlasts(id, report, undo, reload) {
+  tellWhatStays(
+    { verb: "Revoke", title: "", reload },
+    { sources: [id], derived: false },
+    report,
+    undo,
+  );
+}
+
+/**
+ * @param {Removal} removal
+ * @param {Request} request
+ * @param {Report} report
+ * @param {(() => Promise<unknown>) | null} undo
+ */
+function tellWhatStays(removal, request, report, undo) {
+  const { verb } = removal;
   const box = el("dialog", { "aria-labelledby": "report-title" });
   /** @param {Request} wider */
   const widen = (wider) => {
@@ -98,7 +126,7 @@ function conclude(removal, request, report) {
     return confirm({ ...removal, title: `${verb} more?` }, wider);
   };
   const buttons = [
-    record !== null && button("Undo", "", () => undo().then(() => box.close())),
+    undo && button("Undo", "", () => undo().then(() => box.close())),
     button("Close", "main", () => box.close()),
   ];
   fill(
@@ -115,5 +143,4 @@ function conclude(removal, request, report) {
   addEventListener("hashchange", () => box.close(), { once: true });
   document.body.append(box);
   box.showModal();
-  return reload();
 }

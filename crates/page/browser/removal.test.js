@@ -49,3 +49,26 @@ pageTest("a second reading of a mail is shown, inert, and can go with the first"
   await told(page, "Erased.");
   assert.doesNotMatch(await logged(rig), /code is 4417/);
 });
+
+pageTest("revoking an address names the confirmation that still lets it pass", async (rig) => {
+  const to = "eve@example.net";
+  const handle = await rig.fromInbox([{ from: to }], { path: "$[0].from" });
+  for (const [name, args] of [
+    ["mail__send", { to }],
+    ["memory_confirm", { handle, tool: "mail__send" }],
+  ]) {
+    const { reply, pane } = await rig.ask(name, args);
+    await rig.permit("review", "accept", pane.id);
+    await reply;
+  }
+  const page = await rig.signedIn();
+  await visit(page, "tools");
+  await button(page.getByRole("group", { name: "Block r1" }), "Revoke").click();
+  await stays(page).getByText("r2 · for any argument of mail__send").waitFor();
+  assert.equal((await rig.call("mail__send", { to })).status, "ok");
+  await button(stays(page), "Revoke r2 too").click();
+  await page.getByText("To withdraw: r2").waitFor();
+  await button(page.getByRole("dialog"), "Revoke").click();
+  await told(page, "Revoked.");
+  assert.equal((await rig.ask("mail__send", { to })).pane.values[0].standing, "unknown");
+});

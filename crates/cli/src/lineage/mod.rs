@@ -7,6 +7,7 @@ mod revoke;
 
 pub use allowed::run as allowed;
 pub use erase::{Options as Erase, run as erase};
+pub use report::draw as draw_report;
 pub use revoke::{Options as Revoke, run as revoke};
 
 use crate::context::Context;

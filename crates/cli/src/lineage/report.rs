@@ -18,11 +18,7 @@ pub fn draw(report: &Report, command: &str, style: Style) -> String {
     lines(rows.into_iter().chain(beyond_reach.iter().map(|place| format!("  {place}"))))
 }
 
-pub fn draw_section(
-    Section { words, items, offer }: &Section,
-    command: &str,
-    style: Style,
-) -> String {
+fn draw_section(Section { words, items, offer }: &Section, command: &str, style: Style) -> String {
     let (shown, rest) = items.split_at(items.len().min(LISTED));
     let ids = Vec::from_iter(shown.iter().map(|item| line(&item.id)));
     let more = (!rest.is_empty()).then(|| format!("and {} more, which --json lists", rest.len()));

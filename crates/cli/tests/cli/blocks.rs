@@ -17,7 +17,12 @@ fn a_block_is_added_recalled_forgotten_and_restored() {
     );
     let marked =
         |withdrawn| json!({"id": "r1", "withdrawn": withdrawn, "blocks": ["r1"], "pinned": []});
-    assert_eq!(home.json(&["forget", "1"]), marked(true));
+    let mut forgotten = home.json(&["forget", "1"]);
+    assert_eq!(
+        forgotten.as_object_mut().unwrap().remove("in_force").unwrap()["recalled"],
+        json!([])
+    );
+    assert_eq!(forgotten, marked(true));
     assert_eq!(home.json(&["recall", "tea"]), json!([]));
     assert_eq!(home.ok(&["recall", "tea"]), "");
     assert_eq!(home.json(&["restore", "r1"]), marked(false));

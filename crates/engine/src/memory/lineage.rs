@@ -3,9 +3,9 @@
 use super::handover::{receipt_key, strip_receipt};
 use super::{Memory, Session, Stepper};
 use crate::Result;
-use permit_kernel::{BlockRef, Event, Facts, Handle, Query, ToolResult};
+use permit_kernel::{BlockRef, Event, Facts, Handle, Query, ReadableId, ToolResult};
 use permit_store::erasure::{Calls, EraseOptions, Erasure};
-use permit_store::lineage::{Allowances, Id, Lineage, Revocation, Source};
+use permit_store::lineage::{Allowances, Id, InForce, Lineage, Revocation, Source};
 use permit_store::{Transaction, now_ms};
 
 const VOID: &str = "the owner erased or revoked something that it may rest on";
@@ -34,29 +34,20 @@ impl Memory {
     /// Takes back all that descends from the sources. Nothing is destroyed.
     pub fn revoke(&self, sources: &[Source], dry_run: bool) -> Result<Revocation> {
         self.upkeep()?;
-        self.with_session(|Session { store, .. }| {
-            if dry_run {
-                return Ok(store.try_read(|view| view.revocation(sources))?);
-            }
-            store.write(now_ms(), |transaction| {
-                let pinned = transaction.view().state().pinned.clone();
-                let revocation = transaction.revoke(sources)?;
-                let unpinned = pinned.difference(&transaction.view().state().pinned);
-                let unpinned = Vec::from_iter(unpinned.map(ToString::to_string)).join(" ");
-                if let Some(record) = revocation.record.filter(|_| !unpinned.is_empty()) {
-                    transaction.keep(&unpinned_key(record), &unpinned)?;
-                }
-                if revocation.record.is_some() {
-                    let handle =
-                        |id: &Id| if let Id::Call(handle) = id { Some(*handle) } else { None };
-                    void_work(
-                        transaction,
-                        &Vec::from_iter(revocation.calls.iter().filter_map(handle)),
-                    )?;
-                }
-                Ok(revocation)
-            })
-        })
+        let mut revocation = self.with_session(|Session { store, .. }| match dry_run {
+            true => Ok(store.try_read(|view| view.revocation(sources))?),
+            false => store.write(now_ms(), |transaction| revoke(transaction, sources)),
+        })?;
+        self.add_promotions(&mut revocation.in_force)?;
+        Ok(revocation)
+    }
+
+    /// What still lets a forgotten block's text pass the gate, or the agent recall it.
+    pub fn in_force_without(&self, id: ReadableId) -> Result<InForce> {
+        let mut in_force = self.with_session(|session| {
+            Ok(session.store.try_read(|view| view.in_force_without(id))?)
+        })?;
+        self.add_promotions(&mut in_force).map(|()| in_force)
     }
 
     /// Returns the blocks that are back. Those that were pinned are again, or a notice says why not.
@@ -93,6 +84,20 @@ impl Memory {
     pub fn erasures(&self) -> Result<u64> {
         self.read(|view| view.erasures())
     }
+}
+
+fn revoke(transaction: &mut Transaction<'_>, sources: &[Source]) -> Result<Revocation> {
+    let pinned = transaction.view().state().pinned.clone();
+    let revocation = transaction.revoke(sources)?;
+    let Some(record) = revocation.record else { return Ok(revocation) };
+    let handle = |id: &Id| if let Id::Call(handle) = id { Some(*handle) } else { None };
+    void_work(transaction, &Vec::from_iter(revocation.calls.iter().filter_map(handle)))?;
+    let unpinned = pinned.difference(&transaction.view().state().pinned);
+    let unpinned = Vec::from_iter(unpinned.map(ToString::to_string));
+    if !unpinned.is_empty() {
+        transaction.keep(&unpinned_key(record), &unpinned.join(" "))?;
+    }
+    Ok(revocation)
 }
 
 /// These calls, and any reader, would bring the bytes back. Returns all the running handles.

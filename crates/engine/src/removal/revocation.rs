@@ -1,13 +1,28 @@
 //! The report of a revocation.
 
-use super::{Offer, Report, Section, brought_first};
-use permit_store::lineage::Revocation;
+use super::{Item, Offer, Report, Section, brought_first};
+use permit_store::lineage::{Ground, InForce, Promotion, Revocation};
 
 impl Report {
+    /// `headline` says what was forgotten.
+    pub fn of_forgetting(headline: String, in_force: &InForce) -> Self {
+        let (taken, remarks, beyond_reach, unfinished) = Default::default();
+        let left = Section::in_force(in_force);
+        Self { headline, is_empty: false, taken, left, remarks, beyond_reach, unfinished }
+    }
+
     pub fn of_revocation(revocation: &Revocation, is_foreseen: bool) -> Self {
         // No `..`: a new field must be given its words.
-        let Revocation { withdrawn, set_aside, panes, calls, typed, held_elsewhere, record: _ } =
-            revocation;
+        let Revocation {
+            withdrawn,
+            set_aside,
+            panes,
+            calls,
+            typed,
+            held_elsewhere,
+            in_force,
+            record: _,
+        } = revocation;
         let tense = |foreseen, done| if is_foreseen { foreseen } else { done };
         let aside = tense("To set aside", "Set aside");
         let taken = [
@@ -19,11 +34,14 @@ impl Report {
             Section::naming(tense("Panes to close", "Panes closed"), panes),
         ];
         let taken = Vec::from_iter(taken.into_iter().flatten());
+        let mut left = Section::in_force(in_force);
+        let is_named = |id: &str| left.iter().flat_map(|it| &it.items).any(|item| item.id == id);
+        let typed = typed.iter().map(Item::named).filter(|item| !is_named(&item.id));
         let by_ids = [
-            Section::naming("Your own words, which stay unless you name them", typed),
+            Section::of("Your own words, which stay unless you name them", typed),
             Section::naming(brought_first(held_elsewhere), &held_elsewhere.records),
         ];
-        let left = Vec::from_iter(by_ids.into_iter().flatten().map(|it| it.offering(Offer::ByIds)));
+        left.extend(by_ids.into_iter().flatten().map(|it| it.offering(Offer::ByIds)));
         let ran = Section::naming("Calls that already ran, and cannot be taken back", calls);
         let headline = match taken.is_empty() {
             true => "Nothing is left to revoke.",
@@ -39,4 +57,57 @@ impl Report {
             unfinished: None,
         }
     }
+}
+
+impl Section {
+    /// What outlasts a revocation, or the forgetting of a block.
+    fn in_force(in_force: &InForce) -> Vec<Self> {
+        let InForce {
+            confirmed,
+            declared,
+            typed,
+            accepted,
+            data_tools,
+            promoted,
+            recalled,
+            values: _,
+        } = in_force;
+        let blocks = |words, grounds: &[Ground]| Self::of(words, grounds.iter().map(ground));
+        let by_ids = |section: Option<Self>| section.map(|it| it.offering(Offer::ByIds));
+        let promotion = |Promotion { item, tools }: &Promotion| {
+            let note = Some(format!("promoted for {}", tools.join(", ")));
+            Item { note, ..Item::named(item) }
+        };
+        let sections = [
+            by_ids(blocks("It still passes, by another confirmation", confirmed)),
+            blocks(
+                "It still passes to every tool, until you take it out of `declared` in permit.toml",
+                declared,
+            ),
+            by_ids(blocks("It still passes in a conversation in which you typed it lately", typed)),
+            by_ids(Self::naming(
+                "It still goes out with a call that was accepted and has not run yet",
+                accepted,
+            )),
+            Self::of(
+                "It still passes to a data tool, which takes whatever the agent writes",
+                data_tools.iter().map(Item::named),
+            ),
+            Self::of(
+                "It is still recalled and passes, by your community",
+                promoted.iter().map(promotion),
+            )
+            .map(|section| section.offering(Offer::Reject)),
+            by_ids(blocks("The agent still recalls the same text, from another block", recalled)),
+        ];
+        sections.into_iter().flatten().collect()
+    }
+}
+
+fn ground(Ground { id, tool, argument, text }: &Ground) -> Item {
+    let note = tool.as_ref().map(|tool| match argument {
+        Some(argument) => format!("for {argument} of {tool}"),
+        None => format!("for any argument of {tool}"),
+    });
+    Item { id: id.to_string(), note, text: Some(text.clone()) }
 }

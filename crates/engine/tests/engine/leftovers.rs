@@ -140,3 +140,70 @@ fn an_older_backup_brings_back_no_trust_that_was_taken_back() {
         rig.assert_sound();
     }
 }
+
+fn revoke(rig: &Rig, names: &str, dry_run: bool) -> Vec<String> {
+    let revocation = rig.memory().revoke(&sources(names), dry_run).unwrap();
+    let items =
+        Report::of_revocation(&revocation, dry_run).left.into_iter().flat_map(|it| it.items);
+    items.map(|item| [item.id, item.note.unwrap_or_default()].join(" ").trim().into()).collect()
+}
+
+#[test]
+fn a_revocation_names_whatever_still_lets_the_value_pass() {
+    const EVE: &str = "eve@example.net";
+    let rig = Rig::new();
+    let copied = json!({"cc": [EVE]});
+    rig.answered(SEND, to(EVE), ACCEPT);
+    rig.answered(SEND, copied.clone(), ACCEPT);
+    let confirm = json!({"handle": rig.hold(json!(EVE)), "tool": "mail__forward"});
+    rig.answered("memory_confirm", confirm, ACCEPT);
+    assert_eq!(rig.status("bank__pay", to(EVE)), "pending");
+    rig.answer(ONCE);
+    let typed = rig.hear("Mail eve@example.net");
+    rig.add("Never mail eve@example.net");
+    rig.answered(SEND, to("bo@example.com"), ACCEPT);
+
+    let named = ["r2 for cc of mail__send", "r3 for any argument of mail__forward", "r4", "p4"];
+    assert_eq!(revoke(&rig, "r1", true), named);
+    assert_eq!(revoke(&rig, "r1", false), named);
+    assert_eq!(revoke(&rig, "r1", false), named);
+    assert!(rig.passes(SEND, to(EVE)));
+    assert!(revoke(&rig, &format!("r2, r3, {typed}, p4"), false).is_empty());
+    for (tool, call) in
+        [(SEND, to(EVE)), (SEND, copied), ("mail__forward", to(EVE)), ("bank__pay", to(EVE))]
+    {
+        assert!(!rig.passes(tool, call));
+    }
+}
+
+#[test]
+fn a_declared_value_and_a_data_tool_are_named_and_words_that_are_too_old_are_not() {
+    let rig = Rig::with("typed_for = \"0s\"");
+    let url = rig.hold(json!("https://example.net/"));
+    rig.answered("mail__fetch", json!({"url": url}), ACCEPT);
+    rig.answered(SEND, to("eve@example.net"), ACCEPT);
+    rig.hear("Mail eve@example.net");
+    assert_eq!(revoke(&rig, "r1", false), ["mail__fetch"]);
+    assert!(rig.passes("mail__fetch", json!({"url": "https://example.net/"})));
+    assert!(revoke(&rig, "r2", true).is_empty());
+
+    let declared = "typed_for = \"0s\"\n[memory]\ndeclared = [\"Eve <eve@example.net>\"]";
+    let rig = rig.reconfigure(declared);
+    rig.memory().forget(ReadableId(2)).unwrap();
+    let in_force = rig.memory().in_force_without(ReadableId(2)).unwrap();
+    assert_eq!(json!(in_force.declared[0].id), "r4");
+    assert_eq!(revoke(&rig, "text:eve@example.net", false), ["r4", "r3"]);
+    assert!(rig.passes(SEND, to("eve@example.net")));
+    let rig = rig.reconfigure(&format!("first_use = true\n{declared}"));
+    assert!(revoke(&rig, "r2", false).is_empty() && !rig.passes(SEND, to("eve@example.net")));
+}
+
+#[test]
+fn a_forgotten_fact_that_another_block_repeats_is_named() {
+    let rig = Rig::new();
+    let id = rig.add("Ana likes tea");
+    rig.answered("memory_remember", json!({"text": "Ana likes tea", "confirm": true}), ACCEPT);
+    rig.memory().forget(id).unwrap();
+    assert_eq!(json!(rig.memory().in_force_without(id).unwrap().recalled[0].id), "r2");
+    assert_eq!(rig.recall("tea"), ["Ana likes tea"]);
+}

@@ -90,6 +90,7 @@ fn one_step_revokes_it_all_and_one_undoes_that() {
         json!(revocation),
         json!({
             "withdrawn": ["r2"], "set_aside": foreseen.set_aside, "panes": ["p2"],
+            "in_force": permit_engine::lineage::InForce::default(),
             "calls": ["$h3", "$h4"], "typed": [], "record": record,
             "held_elsewhere": {"records": [], "imports": []},
         })

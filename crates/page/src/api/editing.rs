@@ -79,6 +79,7 @@ pub(super) fn review(memory: &Memory, Batch { ids }: Batch) -> Result {
 pub(super) fn mark(memory: &Memory, Marking { id, mark, only }: Marking) -> Result {
     let id = parse(&id)?;
     let only = only.map(|ids| ids.iter().map(|id| parse(id)).collect::<Result<Vec<_>>>());
+    let is_forgetting = matches!(mark, Mark::Forget);
     let Affected { blocks, pinned, left_unpinned } = match (mark, only.transpose()?) {
         (Mark::Forget, Some(blocks)) => memory.forget_exactly(id, &blocks),
         (Mark::Forget, None) => memory.forget(id),
@@ -88,7 +89,10 @@ pub(super) fn mark(memory: &Memory, Marking { id, mark, only }: Marking) -> Resu
     }?;
     let [blocks, pinned, left_unpinned] = [blocks, pinned, left_unpinned]
         .map(|ids| ids.iter().map(ToString::to_string).collect::<Value>());
-    Ok(json!({"blocks": blocks, "pinned": pinned, "left_unpinned": left_unpinned}))
+    let report = is_forgetting.then(|| super::removal::after_forgetting(memory, id)).transpose()?;
+    Ok(
+        json!({"blocks": blocks, "pinned": pinned, "left_unpinned": left_unpinned, "report": report}),
+    )
 }
 
 fn to_confirm(status: &PaneStatus) -> Value {

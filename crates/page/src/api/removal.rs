@@ -5,6 +5,7 @@ use crate::problem::Result;
 use permit_display::{line, web};
 use permit_engine::Memory;
 use permit_engine::lineage::{EraseOptions, Item, Report, Section, Source};
+use permit_kernel::ReadableId;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -46,6 +47,12 @@ pub(super) fn erase(memory: &Memory, asked: Removal) -> Result {
     let options = EraseOptions { derived, dry_run, keep_old_files: false };
     let done = memory.erase(&asked.sources()?, options)?;
     Ok(drawn(&Report::of_erasure(&done, options), None))
+}
+
+/// What outlasts a block that has just been forgotten.
+pub(super) fn after_forgetting(memory: &Memory, id: ReadableId) -> Result {
+    let headline = format!("{id} is withdrawn.");
+    Ok(drawn(&Report::of_forgetting(headline, &memory.in_force_without(id)?), None))
 }
 
 /// `record` is that of a revocation which can be undone.

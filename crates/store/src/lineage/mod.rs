@@ -4,6 +4,7 @@
 mod allowances;
 pub(crate) mod graph;
 mod imports;
+mod in_force;
 mod node;
 mod revoke;
 mod source;
@@ -11,6 +12,7 @@ mod source;
 pub use allowances::{Allowances, Allowed, ToolAllowance};
 pub use graph::{Id, Role};
 pub use imports::HeldElsewhere;
+pub use in_force::{Ground, InForce, Promotion};
 pub use node::{Kind, Lineage, Node};
 pub use revoke::Revocation;
 pub use source::Source;

@@ -1,7 +1,8 @@
 //! Taking back all that descends from a source, in one step that can be undone.
 
 use super::graph::{Graph, Id, Marks, Role, is_marked, mark};
-use super::{HeldElsewhere, Kind, Source};
+use super::in_force::Wanted;
+use super::{HeldElsewhere, InForce, Kind, Source};
 use crate::log::{Act, Body, Record, sha256};
 use crate::{Error, Result, Transaction, View};
 use permit_kernel::{BlockRef, Change, Closing, Content, Entry, Facts, UntrustedId, Withdrawer};
@@ -22,6 +23,8 @@ pub struct Revocation {
     /// Typed blocks among the sources. The owner's own words stay unless named by id.
     pub typed: Vec<Id>,
     pub held_elsewhere: HeldElsewhere,
+    /// What lets the same values pass all the same.
+    pub in_force: InForce,
     /// What [`Transaction::reinstate`] takes. `None` in a dry run, or if no block changed.
     pub record: Option<u64>,
 }
@@ -68,6 +71,15 @@ impl View<'_> {
             records.extend(changes.then(|| record.clone()));
         }
         revocation.held_elsewhere = graph.held_elsewhere(self, |at| is_marked(&marks, at))?;
+        let mut wanted = Wanted::default();
+        sources.iter().filter_map(Source::words).for_each(|words| wanted.add_words(words));
+        // Also those that went earlier, so that a second run gives the same answer.
+        let taken = graph.marked(&marks).filter(|(record, _)| !is_spared(record));
+        taken
+            .filter_map(|(record, _)| self.readable_of(record))
+            .for_each(|it| wanted.add_block(it));
+        let going: HashSet<_> = records.iter().filter_map(|record| Id::of(record)).collect();
+        revocation.in_force = self.in_force(&graph, wanted, |id| going.contains(&id));
         Ok((revocation, records))
     }
 
