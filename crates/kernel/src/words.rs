@@ -167,14 +167,6 @@ mod tests {
     }
 
     #[test]
-    fn a_hexadecimal_amount_is_a_number_and_an_address_is_not() {
-        for amount in ["0x1F", "-0X1f", "0x2386f26fc10000"] {
-            assert!(reads_as_number(amount), "{amount}");
-        }
-        assert!(!reads_as_number(&format!("0x{}", "1f".repeat(20))));
-    }
-
-    #[test]
     fn parts_of_words_and_other_bytes_are_not() {
         for (typed, value) in [
             ("Mail bob@example.com.au, please", "bob@example.com"),

@@ -122,7 +122,7 @@ impl Seen<'_> {
     }
 }
 
-fn tests() -> impl Iterator<Item = &'static (&'static str, Test)> {
+fn all_outcomes() -> impl Iterator<Item = &'static (&'static str, Test)> {
     OUTCOMES.iter().chain(AUTHORITY)
 }
 
@@ -133,7 +133,7 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn new() -> Self {
-        Self { steps: 0, counts: vec![0; tests().count()] }
+        Self { steps: 0, counts: vec![0; all_outcomes().count()] }
     }
 
     pub fn count(&mut self, memory: &Memory, event: &Event, step: &Step) {
@@ -143,20 +143,20 @@ impl Coverage {
         });
         let seen = Seen { memory, event, step, pane };
         self.steps += 1;
-        for (count, (_, test)) in self.counts.iter_mut().zip(tests()) {
+        for (count, (_, test)) in self.counts.iter_mut().zip(all_outcomes()) {
             *count += u64::from(test(&seen));
         }
     }
 
     pub fn missed(&self) -> Vec<String> {
-        let missed = self.counts.iter().zip(tests()).filter(|(count, _)| **count == 0);
+        let missed = self.counts.iter().zip(all_outcomes()).filter(|(count, _)| **count == 0);
         missed.map(|(_, (name, _))| (*name).to_owned()).collect()
     }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rows = self.counts.iter().zip(tests());
+        let mut rows = self.counts.iter().zip(all_outcomes());
         rows.try_for_each(|(count, (name, _))| writeln!(f, "{count:>10}  {name}"))
     }
 }
@@ -173,7 +173,7 @@ mod tests {
         Run::default()
             .feed(typed, |memory, event, step| coverage.count(memory, event, step))
             .unwrap();
-        assert_eq!(coverage.missed().len(), tests().count() - 1);
+        assert_eq!(coverage.missed().len(), all_outcomes().count() - 1);
         assert!(!coverage.missed().contains(&"owner: typed".to_owned()));
     }
 }

@@ -106,3 +106,11 @@ fn amounts_read_as_numbers_however_they_are_written() {
         assert!(!words::reads_as_number(name), "{name}");
     }
 }
+
+#[test]
+fn a_hexadecimal_amount_is_a_number_and_an_address_is_not() {
+    for amount in ["0x1F", "-0X1f", "0x2386f26fc10000"] {
+        assert!(reads_as_number(amount), "{amount}");
+    }
+    assert!(!reads_as_number(&format!("0x{}", "1f".repeat(20))));
+}
