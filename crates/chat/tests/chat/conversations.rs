@@ -84,7 +84,7 @@ async fn two_processes_do_not_write_over_each_other() {
 #[tokio::test]
 async fn typed_words_pass_in_their_conversation_when_it_is_resumed_and_in_no_other() {
     let mut rig = Rig::new();
-    let mail = || call("mail__send", serde_json::json!({"to": "ana@example.com"}));
+    let mail = || crate::rig::call("mail__send", serde_json::json!({"to": "ana@example.com"}));
     rig.say(&mut rig.conversation(), "Ana is ana@example.com").await;
     rig.script([mail()]);
     rig.say(&mut rig.resume("c1"), "Write to her").await;
