@@ -1,6 +1,6 @@
 //! Word splitting, on every substring of each text.
 
-use permit_kernel::words::{self, cores, is_typed_value};
+use permit_kernel::words::{self, cores, is_typed_value, reads_as_number};
 use std::collections::BTreeSet;
 
 fn typed_values(text: &str) -> BTreeSet<&str> {
