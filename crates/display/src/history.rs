@@ -10,6 +10,7 @@ use permit_kernel::{
 };
 use serde_json::{Value, json};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Values up to this long, which say who and how much, come before the others.
 const SHORT_BYTES: usize = 80;
@@ -125,15 +126,24 @@ impl PastCall {
             }
             Why::Pane(pane, None) => return format!("It was accepted on pane {pane}."),
             Why::Trusted { blocks, community } => {
-                let ground = |(id, basis): &(ReadableId, Basis)| match basis {
-                    Basis::Accepted { pane, .. } => format!("confirmed on {pane} ({id})"),
-                    Basis::Configuration => format!("declared in permit.toml ({id})"),
-                    Basis::Keyboard => format!("typed by you ({id})"),
-                    Basis::Conversation => format!("typed by you in its conversation ({id})"),
-                };
+                let mut grounds = BTreeMap::<String, Vec<String>>::new();
+                for (id, basis) in blocks {
+                    let ground = match basis {
+                        Basis::Accepted { pane, .. } => format!("confirmed on {pane}"),
+                        Basis::Configuration => "declared in permit.toml".into(),
+                        Basis::Keyboard => "typed by you".into(),
+                        Basis::Conversation => "typed by you in its conversation".into(),
+                    };
+                    grounds.entry(ground).or_default().push(id.to_string());
+                }
+                let own = grounds
+                    .into_iter()
+                    .map(|(how, ids)| format!("{how} ({})", list(ids.into_iter())));
                 let shared = community.then(|| "promoted by your community".to_owned());
-                let grounds = Vec::from_iter(shared.into_iter().chain(blocks.iter().map(ground)));
-                format!("its values were {}", list(grounds.into_iter()))
+                format!(
+                    "its values were {}",
+                    list(Vec::from_iter(shared.into_iter().chain(own)).into_iter())
+                )
             }
             Why::NoValues => "it has no values, which permit.toml allowed for this tool".into(),
             Why::DataTool => "it is a data tool, which takes the agent's own words".into(),

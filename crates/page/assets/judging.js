@@ -107,6 +107,14 @@ export class Judging {
     return this.#gated().some((value, at) => value.kept && isAtIssue(at));
   }
 
+  /** Ends the label of the button that keeps, so that "all" is not taken to mean that all is kept. */
+  #howManyKept() {
+    if (!REQUESTS.includes(this.#pane.kind) || this.#pane.batch) return "";
+    const rest = this.#gated().filter((_, nth) => !this.#chosen[nth]);
+    const kept = rest.filter((value) => value.kept).length;
+    return kept < rest.length ? ` ${kept}` : "";
+  }
+
   #gated() {
     return this.#pane.values.filter((value) => value.gated);
   }
@@ -227,7 +235,10 @@ export class Judging {
     const isSeveral = this.#values.length > 0;
     const which = isBegun ? " the rest" : isSeveral || this.#pane.batch ? " all" : "";
     return this.#verdicts().map(([verdict, label]) => ({
-      label: label === "Later" ? `Leave${which} for later` : label.replace(/^\w+/, `$&${which}`),
+      label:
+        label === "Later"
+          ? `Leave${which} for later`
+          : label.replace(/^\w+/, `$&${which}`) + (verdict === "accept" ? this.#howManyKept() : ""),
       key: (isSeveral ? "Shift+" : "") + verdict.charAt(0).toUpperCase(),
       style: verdict,
       accepts: this.#accepts(verdict),

@@ -101,6 +101,7 @@ pageTest("keeping is offered only for what is kept, and a rejection ends it", as
   await armed(page);
   assert.deepEqual(await texts(value("amount"), ".choices label"), [ONCE, "Reject"]);
   assert.deepEqual(await texts(value("to"), ".choices label"), [ONCE, KEEP, "Reject"]);
+  await button(page, "Accept all and keep 1").waitFor();
   await choose(value("amount"), "Reject");
   await page.getByText("the call will not run, and nothing is kept").waitFor();
   assert.deepEqual(await texts(page, ".verdicts button"), ["Decline the request↵"]);
@@ -108,7 +109,7 @@ pageTest("keeping is offered only for what is kept, and a rejection ends it", as
   assert.equal((await reply).status, "declined");
   assert.deepEqual(await rig.recalled("bo@example.com"), []);
 
-  void rig.call("mail__send", { body: "Hello" });
+  void rig.call("mail__send", { body: "Hello there" });
   await page.getByText("Nothing of this is kept.").waitFor();
   assert.deepEqual(await texts(page, ".verdicts button"), [`${ONCE}O`, "RejectR"]);
 });

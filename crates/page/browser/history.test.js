@@ -86,7 +86,7 @@ pageTest(
     }
     await page.getByText("Nothing of this import is left to confirm.").waitFor();
     await button(page, "Review the notes").click();
-    await answer(page, "Later");
+    await answer(page, "Leave for later");
     await told(page, "left for later.");
 
     for (const isErased of [false, true]) {

@@ -155,7 +155,7 @@ function repair(losses) {
   return el(
     "div",
     "stack tight",
-    el("h3", "", "What a repair would lose"),
+    el("h2", "", "What a repair would lose"),
     el("p", "", prose(`${REPAIR}${losses.length > 0 ? ", at this cost:" : ". It loses nothing."}`)),
     losses.length > 0 &&
       el(
