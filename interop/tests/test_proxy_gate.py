@@ -38,6 +38,8 @@ def test_parallel_panes_are_open_together_and_only_accepted_calls_pass(
     talk.run(calls)
     talk.step()
     assert statuses(model.seen[-1]) == ["ok", "declined", "ok"]
+    assert [call["outcome"] for call in proxy.home.events("started")] == ["returned"] * 2
+    assert "succeeded" not in proxy.home.run("log")
 
 
 def test_a_waiting_stream_has_its_text_and_nothing_of_the_call(proxy, model, dialect):

@@ -37,7 +37,15 @@ pub struct PastCall {
     pub calls: usize,
     pub why: Why,
     /// `None` while it runs. A batch's is the worst of its calls'.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<Ending>,
+}
+
+/// What is known of how a call ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Logged(Outcome),
+    /// A client of the proxy sent a result and marked no error. Most have no way to mark one.
+    Returned,
 }
 
 /// What let a call through the gate.
@@ -64,7 +72,7 @@ pub struct PastPane {
     /// How many calls it showed; 0 also once it is erased.
     pub calls: usize,
     /// Of the call that it started. `None` also while that runs.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<Ending>,
 }
 
 /// What a pane asked for, as far as its fate depends on it.
@@ -106,7 +114,11 @@ impl std::fmt::Display for Verdicts {
 impl PastCall {
     /// As the JSON names it.
     pub fn outcome_name(&self) -> &'static str {
-        self.outcome.map_or("running", crate::json::outcome)
+        match self.outcome {
+            None => "running",
+            Some(Ending::Returned) => "returned",
+            Some(Ending::Logged(outcome)) => crate::json::outcome(outcome),
+        }
     }
 
     pub fn headline(&self) -> String {
@@ -305,7 +317,14 @@ pub(crate) fn more(left_out: usize, noun: &str) -> Option<String> {
 }
 
 /// `calls` is 0 if nobody knows whether it was a batch.
-fn ending(calls: usize, outcome: Option<Outcome>) -> &'static str {
+fn ending(calls: usize, ending: Option<Ending>) -> &'static str {
+    let outcome = match ending {
+        Some(Ending::Returned) => {
+            return "went to the client, which sent a result and reported no error";
+        }
+        Some(Ending::Logged(outcome)) => Some(outcome),
+        None => None,
+    };
     match (outcome, calls) {
         (None, 0 | 1) => "has started, and has not ended",
         (None, _) => "have started, and not all have ended",

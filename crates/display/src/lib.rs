@@ -28,7 +28,7 @@ mod wrap;
 
 pub use escape::{json, line};
 pub use history::{
-    Asked, PastCall, PastPane, RUNS_WHEN_ASKED, Story, Verdicts, Why, record, record_json,
+    Asked, Ending, PastCall, PastPane, RUNS_WHEN_ASKED, Story, Verdicts, Why, record, record_json,
 };
 pub use json::{change_json, pane_json};
 pub use keeping::kept;

@@ -7,10 +7,10 @@ use super::Memory;
 use super::handover::declared_data;
 use crate::Result;
 use crate::client::CLIENT;
-use permit_display::{Asked, PastCall, PastPane, Story, Why};
+use permit_display::{Asked, Ending, PastCall, PastPane, Story, Why};
 use permit_kernel::{
-    Arguments, BlockRef, Change, Closing, Content, Datum, Entry, Facts, Handle, Label, PaneId,
-    Policy, Subject, words,
+    Arguments, BlockRef, Change, Closing, Content, Datum, Entry, Facts, Handle, Label, Outcome,
+    PaneId, Policy, Subject, words,
 };
 use permit_store::{Logged, Paged, View};
 use serde_json::Value;
@@ -20,6 +20,8 @@ use std::ops::Range;
 const LOOKED_AT: usize = 2000;
 /// Records that are read at a time. Each can hold megabytes.
 const PAGE: usize = 64;
+/// `permit serve`, in which only the proxy hands calls to a client.
+const PROXY_WRITER: &str = "serve";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HistoryItem {
@@ -127,7 +129,7 @@ impl<'a, 'b> Historian<'a, 'b> {
                     None => self.why_unasked(&logged, *handle, tool),
                 };
                 let calls = calls_in(&logged.change).map_or(0, <[_]>::len);
-                let outcome = self.view.outcome(*handle, logged.index);
+                let outcome = ending(self.view, *handle, logged.index, &logged.writer);
                 Story::Call(PastCall { handle: *handle, tool: tool.clone(), calls, why, outcome })
             }
             Entry::Opened { pane } | Entry::Decided { pane, .. } | Entry::Closed { pane, .. } => {
@@ -200,13 +202,13 @@ fn past_pane(view: &View<'_>, id: PaneId) -> Option<PastPane> {
     let mut records = view.pane_records(id).into_iter();
     let opened = records.next().filter(|it| matches!(it.change.entry, Entry::Opened { .. }))?;
     let (mut decision, mut closing, mut outcome) = (None, None, None);
-    for Logged { index, change, .. } in records {
+    for Logged { index, writer, change, .. } in records {
         match change.entry {
             Entry::Decided { decision: made, .. } => decision = Some(made),
             Entry::Closed { closing: how, .. } => {
                 closing = Some(how);
                 if let Closing::Ran(handle) = how {
-                    outcome = view.outcome(handle, index);
+                    outcome = ending(view, handle, index, &writer);
                 }
             }
             _ => {}
@@ -220,6 +222,16 @@ fn past_pane(view: &View<'_>, id: PaneId) -> Option<PastPane> {
         _ => 0,
     };
     Some(PastPane { id, asked: asked(&opened.change, closing), calls, decision, closing, outcome })
+}
+
+/// `index` and `writer` are those of a record of the step that started the call. The log has a
+/// success for any result that a client of the proxy did not mark as an error, which proves none.
+fn ending(view: &View<'_>, handle: Handle, index: u64, writer: &str) -> Option<Ending> {
+    let is_proxied = || writer == PROXY_WRITER && declared_data(view, handle).is_some();
+    view.outcome(handle, index).map(|outcome| match outcome {
+        Outcome::Succeeded if is_proxied() => Ending::Returned,
+        outcome => Ending::Logged(outcome),
+    })
 }
 
 /// Of an erased pane, its closing and its parents still tell a little.

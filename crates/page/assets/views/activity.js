@@ -22,6 +22,7 @@ const KINDS = {
   dismissed: "dismissed",
   undecided: "not answered",
   succeeded: "succeeded",
+  returned: "with a result from the client",
   failed: "failed",
   unknown: "with an unknown outcome",
   running: "running",

@@ -31,6 +31,7 @@ const OUTCOMES = {
   unanswered: "Not answered",
   running: "Running",
   succeeded: "Succeeded",
+  returned: "Result returned",
   failed: "Failed",
   unknown: "Outcome unknown",
 };
