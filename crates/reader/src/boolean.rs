@@ -4,9 +4,9 @@ use crate::Found;
 use crate::ballot::{Ballot, Fit, Near, OTHER_READERS, Reach};
 use crate::fields::{Class, Field, Fields};
 use crate::lines::sentences;
-use crate::prose;
 use crate::question::Words;
-use crate::vocabulary::{CHANGES, NEGATIONS, OUTDATED};
+use crate::vocabulary::{CHANGES, OUTDATED};
+use crate::{language, prose};
 use permit_search::terms;
 
 /// A longer text is not a flag or a status.
@@ -71,9 +71,8 @@ fn status(fields: &Fields<'_>, field: &Field<'_>, asked: Words) -> Option<bool> 
 /// in other words, so there is never a no.
 fn occurs(fields: &Fields<'_>) -> Result<Found, String> {
     let question = fields.question;
-    let is_doubtful = |text: &str| {
-        !prose::is_statement(text) || [NEGATIONS, CHANGES].iter().any(|it| prose::has(text, it))
-    };
+    let is_doubtful =
+        |text: &str| !prose::is_statement(text) || prose::denies(text) || prose::has(text, CHANGES);
     let is_called_off = |field: &&Field<'_>| prose::has(&field.text, OUTDATED);
     let called_off = fields.all.iter().filter(is_called_off);
     let called_off: std::collections::BTreeSet<_> =
@@ -83,9 +82,11 @@ fn occurs(fields: &Fields<'_>) -> Result<Found, String> {
         field.in_text.same & question.telling != 0
             && sentences(&field.text).any(|sentence| {
                 let near = Near { sentence: question.matches(sentence).same, ..Near::default() };
+                let is_read =
+                    || !field.is_prose() || language::is_understood(question, sentence, &[]);
                 near.sentence & question.telling != 0
                     && near.fit(fields, field).is_some_and(|fit| fit.reach >= Reach::Titles)
-                    && (question.asks_mention || (is_live && !is_doubtful(sentence)))
+                    && (question.asks_mention || (is_live && !is_doubtful(sentence) && is_read()))
             })
     };
     let found = fields.all.iter().find(holds_all).ok_or_else(|| {

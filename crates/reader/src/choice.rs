@@ -6,7 +6,7 @@ use crate::lines::sentences;
 use crate::prose::is_statement;
 use crate::question::Words;
 use crate::vocabulary::NEGATIONS;
-use crate::{Found, boolean};
+use crate::{Found, boolean, language};
 use permit_search::terms;
 use std::collections::HashMap;
 
@@ -15,6 +15,7 @@ const CHOICE_TERMS: usize = 12;
 const CHOICE_BYTES: usize = 256;
 /// How many words back a negation reaches, as in "not yet been paid".
 const NEGATION_REACH: usize = 3;
+const NEARLY: &[&str] = &["far", "almost", "nearly", "hardly", "partly", "partially"];
 /// For a choice that is all of a value, and not a word in prose.
 const IS_WHOLE: u32 = 2;
 
@@ -59,16 +60,36 @@ pub(crate) fn find(fields: &Fields<'_>, choices: &[String]) -> Result<Found, Str
         }
         for sentence in sentences(&field.text).filter(|sentence| is_statement(sentence)) {
             let (words, in_sentence) = (terms(sentence), question.matches(sentence).same);
-            for (phrase, candidate) in phrases.within(&words) {
+            let found = phrases.within(&words);
+            let is_read = found.first().is_some_and(|first| is_read(fields, sentence, first));
+            for (phrase, candidate) in found {
                 let is_whole = phrase.len() == words.len() && sentence.len() == field.text.len();
                 // "Partly paid" is not "paid".
                 let is_part = !is_whole && field.class == Class::Other;
-                let cause = "the value says more than any of the choices";
-                cast(in_sentence, is_whole, if is_part { Err(cause) } else { candidate.clone() });
+                let candidate = match () {
+                    () if is_part => Err("the value says more than any of the choices"),
+                    () if !is_whole && !is_read => {
+                        Err("the sentence is not plain English, and may deny the choice")
+                    }
+                    () => candidate.clone(),
+                };
+                cast(in_sentence, is_whole, candidate);
             }
         }
     }
     ballot.winner(fields, "choice")
+}
+
+/// Whether a negation of the choice would have been seen in this sentence.
+fn is_read(
+    fields: &Fields<'_>,
+    sentence: &str,
+    (phrase, choice): &(&[String], &Candidate),
+) -> bool {
+    let choice = choice.as_ref().ok().and_then(|choice| choice.as_str()).unwrap_or_default();
+    !language::has_foreign_negation(&sentence.replace(choice, ""))
+        && (language::is_understood(fields.question, sentence, phrase)
+            || language::is_han_or_kana(sentence))
 }
 
 /// The choices by their terms.
@@ -111,7 +132,11 @@ impl Phrases {
             let clause = before.iter().rev().take_while(|word| *word != "but");
             let is_negated = || clause.clone().any(|word| NEGATIONS.contains(&word.as_str()));
             at += hit.map_or(1, |(phrase, _)| phrase.len());
-            found.extend(hit.filter(|_| !is_negated()));
+            // "0 errors", "error-free" and "far from paid".
+            let is_absent = before.last().is_some_and(|word| word == "0" || word == "zero")
+                || before.iter().any(|word| NEARLY.contains(&word.as_str()))
+                || words.get(at).is_some_and(|word| word == "free");
+            found.extend(hit.filter(|_| !is_absent && !is_negated()));
         }
         found
     }

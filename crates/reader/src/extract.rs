@@ -1,12 +1,14 @@
 //! Finds mail addresses, URLs, numbers and dates, and picks the one that the question describes.
 
 use crate::ballot::{Ballot, Candidate, Fit, Near, Reach};
+use crate::debt::Debts;
+use crate::doubts::Doubts;
 use crate::fields::{Class, Field, Fields};
 use crate::lines::sentences;
 use crate::prose::{self, has};
-use crate::question::{Matches, Question};
+use crate::question::{Matches, Question, Words};
 use crate::vocabulary::{LIMITS, PAYING, PRICE_PARTS};
-use crate::{Found, dates, numbers};
+use crate::{Found, dates, language, numbers, units};
 use linkify::{LinkFinder, LinkKind};
 use permit_kernel::Kind;
 use serde_json::Value;
@@ -30,6 +32,13 @@ impl Span {
     pub fn new(range: Range<usize>, value: Candidate) -> Self {
         Self { range, value, is_money: false }
     }
+
+    /// An earlier cause stands.
+    fn refuse(&mut self, cause: &'static str) {
+        if self.value.is_ok() {
+            self.value = Err(cause);
+        }
+    }
 }
 
 /// A value in its field, with the words around it.
@@ -38,9 +47,11 @@ pub(crate) struct Occurrence<'a> {
     pub span: Span,
     pub near: Near,
     /// Its sentence from the value before it, and up to the next.
-    lead: &'a str,
+    pub lead: &'a str,
     trail: &'a str,
     own: &'a str,
+    /// Whether its sentence gives it only for some case, or of somebody else.
+    is_aside: bool,
 }
 
 pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
@@ -53,7 +64,13 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
     let (question, query) = (fields.question, fields.question.query);
     let (mut fitting, mut all) = (Ballot::default(), Ballot::default());
     let (mut other, mut is_labelled) = (None, false);
-    each(fields, kind, |found| {
+    let (mut doubts, mut votes) = (Doubts::default(), Vec::new());
+    let debts = Debts::of(fields);
+    each(fields, kind, |mut found| {
+        let turn = doubts.note(fields, &found);
+        if found.is_aside {
+            found.span.value = Err("the sentence gives the value for another case or person");
+        }
         let Occurrence { field, span, .. } = &found;
         // A path, or a handle that holds nothing but the value, has said which is meant.
         let is_bare = fields.all.len() == 1 && span.range.len() == field.text.len();
@@ -66,11 +83,15 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
         }
         if let Some(fit) = found.fit(fields, kind) {
             is_labelled |= !field.is_prose();
-            fitting.cast(fit, fields, field, found.span.value);
+            let vote = (fit, span.value.clone());
+            votes.push((*field, turn, debts.weigh(fields, field, found.lead, vote)));
         } else if field.class == Class::Other && field.member.is_none() {
             other = Some(*field);
         }
     })?;
+    for (field, turn, (fit, value)) in votes {
+        fitting.cast(fit, fields, field, doubts.about(field, turn).map_or(value, Err));
+    }
     // "The date" is not the one in prose just because the text's other dates have labels.
     if let Some(field) = other.filter(|_| question.telling == 0 && !is_labelled) {
         let cause = "the value is labelled as something else";
@@ -96,6 +117,29 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
     }
 }
 
+/// What holds for all the values in a sentence.
+#[derive(Clone, Copy)]
+struct Sentence {
+    words: Words,
+    tells_of_change: bool,
+    is_understood: bool,
+    is_aside: bool,
+}
+
+impl Sentence {
+    fn of(question: &Question<'_>, text: &str, kind: Kind) -> Self {
+        // "If you have questions, write to …" does give the address.
+        let may_vary = matches!(kind, Kind::Number | Kind::Date);
+        Self {
+            words: question.matches(text).same,
+            tells_of_change: prose::tells_of_change(text),
+            is_understood: language::is_understood(question, text, &[]),
+            is_aside: may_vary
+                && (prose::is_conditional(question, text) || question.has_other_subject(text)),
+        }
+    }
+}
+
 /// Visits each value of `kind`.
 pub(crate) fn each<'a>(
     fields: &'a Fields<'a>,
@@ -110,7 +154,7 @@ pub(crate) fn each<'a>(
         let (mut label, mut is_first) = (fields.label(field), true);
         for sentence in sentences(&field.text) {
             let mut spans = spans(question, field, sentence, kind).peekable();
-            let (mut from, mut about) = (0, None);
+            let (mut from, mut about, mut is_joined) = (0, None, false);
             while let Some(mut span) = spans.next() {
                 room = room.checked_sub(1).ok_or("the input holds too many values; use a path")?;
                 let to = spans.peek().map(|next| next.range.start);
@@ -124,12 +168,33 @@ pub(crate) fn each<'a>(
                 if !is_first && (lead.contains(':') || (says_more && !is_price)) {
                     label = Matches { more: true, ..Matches::default() };
                 }
-                let (in_sentence, is_change) = *about.get_or_insert_with(|| {
-                    (
-                        question.matches(sentence).same,
-                        to.is_some() && prose::tells_of_change(sentence),
-                    )
-                });
+                let about = *about.get_or_insert_with(|| Sentence::of(question, sentence, kind));
+                if kind == Kind::Number {
+                    let is_value = field.class == Class::Other && label.any() != 0;
+                    let joins = spans.peek().is_some_and(|next| {
+                        // A labelled value is one number, but for a remark: "$120 for 3 chairs".
+                        let is_remark =
+                            span.is_money && !next.is_money && has(trail, &["for", "due"]);
+                        (is_value && !is_remark && !trail.contains([':', '(']))
+                            || units::joins(
+                                trail,
+                                sentence.get(next.range.end..).unwrap_or_default(),
+                            )
+                    });
+                    if std::mem::replace(&mut is_joined, joins) || joins {
+                        span.refuse("the value has more than one number");
+                    } else if (is_value || !about.is_understood)
+                        && units::has_unknown_unit(question, trail)
+                    {
+                        span.refuse("the word after the number may change it");
+                    } else if prose::is_bound(lead, trail) {
+                        span.refuse("the number is only a limit");
+                    }
+                }
+                if kind == Kind::Date && prose::is_offset(lead) {
+                    span.value = Err("the day must be worked out from another");
+                }
+                let is_change = about.tells_of_change && (to.is_some() || from > 0);
                 if is_change || prose::is_denied(question, lead, trail) {
                     span.value = Err("the words around the value deny it or replace it");
                 }
@@ -141,9 +206,9 @@ pub(crate) fn each<'a>(
                 let after = if to.is_some() { "" } else { prose::clause(trail) };
                 let clause = question.matches(lead).same | question.matches(after).same;
                 let heading = field.in_heading;
-                let near = Near { label, heading, attached, clause, sentence: in_sentence };
+                let near = Near { label, heading, attached, clause, sentence: about.words };
                 (from, is_first) = (span.range.end, false);
-                visit(Occurrence { field, span, near, lead, trail, own });
+                visit(Occurrence { field, span, near, lead, trail, own, is_aside: about.is_aside });
             }
         }
     }
@@ -247,7 +312,15 @@ impl Occurrence<'_> {
             _ if question.money != 0 && self.is_count() => false,
             0 if question.money != 0 => {
                 let named = attached.same & (question.head | question.telling);
-                named & question.head != 0 || (self.span.is_money && named & !question.records != 0)
+                // "The total is $5" gives the amount, and "the shipping cost is $5" does not.
+                let is_whole = attached.related & question.head != 0
+                    && self.span.is_money
+                    && ![self.lead, prose::clause(self.trail)]
+                        .iter()
+                        .any(|it| has(it, PRICE_PARTS));
+                is_whole
+                    || named & question.head != 0
+                    || (self.span.is_money && named & !question.records != 0)
             }
             0 if question.telling == 0 => self.field.is_prose() && !question.query.from.is_empty(),
             0 => attached.same & question.telling != 0 && !self.span.is_money,

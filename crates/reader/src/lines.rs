@@ -76,6 +76,19 @@ pub(crate) fn is_short(line: &str) -> bool {
     line.split_whitespace().nth(PROSE_WORDS - 1).is_none() && !line.ends_with(['.', ',', '?', '!'])
 }
 
+/// Whether the line names columns, of which `next` has as many.
+pub(crate) fn is_table_head(line: &str, next: &str) -> bool {
+    let is_name = |cell: &str| cell.split_whitespace().count() <= LABEL_WORDS;
+    let parts = |mark: char| {
+        line.contains(mark)
+            && next.split(mark).count() >= line.split(mark).count()
+            && line.split(mark).all(is_name)
+    };
+    !line.contains(['.', '@'])
+        && !line.ends_with(',')
+        && [',', ';', '\t', '|'].into_iter().any(parts)
+}
+
 /// Whether the line parts one record from the next.
 pub(crate) fn is_separator(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| "-=_*─".contains(c))

@@ -222,7 +222,9 @@ fn lines(fields: &Fields<'_>) -> Elements {
         question.needed & !words == 0 && (question.telling == 0 || question.telling & words != 0)
     };
     let mut lines: Vec<_> = fields.all.iter().filter(fits).collect();
-    if question.head & !question.telling != 0 {
+    // A column's name is not one of its values.
+    let is_column = question.telling != 0 && lines.iter().any(|field| field.is_table_head);
+    if question.head & !question.telling != 0 || is_column {
         lines.clear();
     } else if lines.iter().any(|field| field.is_item) {
         lines.retain(|field| field.is_item);

@@ -5,6 +5,7 @@ use crate::dates;
 use crate::extract::{Span, links};
 use jiff::tz::TimeZone;
 use linkify::LinkKind;
+use permit_search::is_common;
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -16,7 +17,15 @@ const CURRENCY_SIGNS: [char; 16] =
 const CURRENCY_WORDS: &[&str] = &[
     "usd", "eur", "gbp", "chf", "jpy", "cny", "inr", "cad", "aud", "nzd", "sek", "nok", "dkk", "pln",
     "czk", "huf", "brl", "mxn", "idr", "krw", "sgd", "hkd", "zar", "aed", "kr", "rp", "rs", "rm",
-    "zł", "kč", "dollars", "euro", "euros", "pounds", "yen", "rupees", "francs",
+    "zł", "kč", "dollars", "euro", "euros", "pounds", "yen", "rupees", "francs", "tl", "руб", "грн",
+    "lei", "kroner", "kronor", "reais", "pesos", "dollar",
+];
+/// Many who pay in these write a decimal comma, so `1,799` may be less than two.
+#[rustfmt::skip]
+const DECIMAL_COMMA: &[&str] = &[
+    "€", "eur", "euro", "euros", "kr", "kroner", "kronor", "sek", "nok", "dkk", "r$", "brl", "reais",
+    "zł", "pln", "kč", "czk", "huf", "lei", "₽", "руб", "грн", "₺", "tl", "₫", "rp", "idr", "zar",
+    "francs", "pesos",
 ];
 /// These have three decimals, so `1,250` may be one and a quarter.
 const THOUSANDTHS: &[&str] = &["kwd", "bhd", "omr", "jod", "tnd", "iqd", "lyd", "kd", "dt"];
@@ -24,7 +33,8 @@ const THOUSANDTHS: &[&str] = &["kwd", "bhd", "omr", "jod", "tnd", "iqd", "lyd", 
 const SCALES: &[&str] = &[
     "k", "m", "b", "mm", "mn", "bn", "tn", "mil", "mln", "mio", "mrd", "hundred", "thousand", "million",
     "millions", "billion", "trillion", "dozen", "lakh", "lakhs", "crore", "juta", "jt", "ribu", "rb",
-    "тыс", "млн", "e", "cent", "cents", "p", "pence",
+    "тыс", "млн", "e", "cent", "cents", "p", "pence", "mill", "bil", "bill", "bln", "grand", "thousands", "billions", "lac", "lacs",
+    "crores",
 ];
 const UNSPACED_SCALES: [char; 7] = ['万', '萬', '亿', '億', '千', '만', '억'];
 /// Digits before one of these are a rank or a time.
@@ -67,6 +77,10 @@ pub(crate) fn spans(text: &str) -> impl Iterator<Item = Span> {
 pub(crate) fn is_currency(word: &str) -> bool {
     let word = word.to_lowercase();
     CURRENCY_WORDS.contains(&word.as_str()) || THOUSANDTHS.contains(&word.as_str())
+}
+
+pub(crate) fn starts_with_currency(text: &str) -> bool {
+    past_currency(text).is_some()
 }
 
 /// The longest word that [`in_context`] needs to see.
@@ -118,6 +132,20 @@ fn in_context(before: &str, digits: &str, after: &str) -> Option<(Candidate, boo
     if (is_joined && lead.is_none()) || NOT_NUMBERS.contains(&word_after.as_str()) {
         return None;
     }
+    let currencies = [
+        lead.and_then(|lead| inside.strip_prefix(lead)),
+        trail.and_then(|trail| after.get(..after.len() - trail.len())),
+    ];
+    let has_decimal_comma = currencies.into_iter().flatten().any(|currency| {
+        DECIMAL_COMMA.contains(&currency.trim().trim_end_matches('.').to_lowercase().as_str())
+    });
+    // In "2 Millionen Euro", the word before the currency can only be a scale.
+    let past_word = spaced.strip_prefix(first_word(spaced)).unwrap_or(spaced);
+    let past_word = past_currency(past_word.strip_prefix('.').unwrap_or(past_word));
+    let has_scale = !is_money
+        && word_after.len() > 1
+        && !is_common(&word_after)
+        && past_word.is_some_and(|rest| !rest.trim_start().starts_with(is_digit));
     // What stands outside the currency, on either side.
     let (lead, trail) = (lead.unwrap_or(before), trail.unwrap_or(after));
     let minus = |text: &str| {
@@ -151,7 +179,8 @@ fn in_context(before: &str, digits: &str, after: &str) -> Option<(Candidate, boo
         rest.is_empty() || rest.ends_with([' ', '-']) || rest.ends_with(CURRENCY_SIGNS)
     });
     // Who writes "1,799 €/l" has a decimal comma.
-    let has_thousandths = spaced.starts_with(['€', '/'])
+    let has_thousandths = has_decimal_comma
+        || spaced.starts_with('/')
         || [word_after.as_str(), &last_word(before.trim_end()).to_lowercase()]
             .iter()
             .any(|word| THOUSANDTHS.contains(word));
@@ -159,7 +188,9 @@ fn in_context(before: &str, digits: &str, after: &str) -> Option<(Candidate, boo
         () if is_bracketed => Err("an amount in brackets may or may not be negative"),
         () if is_range => Err("the number is one end of a range"),
         () if is_signed_otherwise => Err("the number's sign can be read in more than one way"),
-        () if is_scaled || is_fraction => Err("the number is abbreviated"),
+        () if is_scaled || has_scale || is_fraction || spaced.starts_with('¢') => {
+            Err("the number is abbreviated")
+        }
         () if spaced.starts_with(UNSPACED_SCALES) || before.ends_with(UNSPACED_SCALES) => {
             Err("the number is abbreviated")
         }

@@ -1,6 +1,7 @@
 //! Answers with text: the value that the question names, or else the one passage with its words.
 
 use crate::ballot::{Ballot, Near, Reach, absent};
+use crate::debt::Debts;
 use crate::fields::{Class, Field, Fields};
 use crate::input::Document;
 use crate::lines::sentences;
@@ -28,6 +29,11 @@ pub(crate) fn find(fields: &Fields<'_>, documents: &[Document<'_>]) -> Result<Fo
         _ if !named.is_empty() => named.winner(fields, "value"),
         Some(kind) => extract::find(fields, kind),
         None if question.telling == 0 => whole(fields, documents),
+        // "Subject: Invoice 4471" has the invoice number.
+        None if question.asks_for(&["number"]) => passages(fields).or_else(|reason| {
+            let found = extract::find(fields, Kind::Number).or(Err(reason))?;
+            Ok(Found { value: found.value.to_string().into(), ..found })
+        }),
         None => passages(fields),
     }
 }
@@ -45,6 +51,7 @@ fn form(question: &Question<'_>) -> Option<Kind> {
 fn named_value(fields: &Fields<'_>) -> Ballot {
     let question = fields.question;
     let role = question.head & question.telling;
+    let debts = Debts::of(fields);
     let (mut ballot, mut last_member) = (Ballot::default(), None);
     for field in &fields.all {
         // The lines of one string are one value.
@@ -83,6 +90,7 @@ fn named_value(fields: &Fields<'_>) -> Ballot {
             } else {
                 Ok(field.value())
             };
+            let (fit, value) = debts.weigh(fields, field, "", (fit, value));
             ballot.cast(fit, fields, field, value);
         }
     }
@@ -196,7 +204,8 @@ fn rank(
     // The line under "Password:", if it is the only one.
     let is_headed = !heading.more && !field.has_label() && !field.runs_on;
     let words = found.same | if is_headed { heading.same } else { 0 };
-    let is_heading = passage.starts_with('#') || passage.ends_with([':', '：']);
+    let is_heading =
+        field.is_table_head || passage.starts_with('#') || passage.ends_with([':', '：']);
     // A passage that only repeats the question answers a search for a block's very words.
     let is_echo = !found.more && !is_alone;
     let signed = forms_with_signs(question) & !question.telling;
@@ -206,7 +215,14 @@ fn rank(
         head => head & !words == 0 && (field.is_prose() || question.telling & !words == 0),
     };
     let asks_who = question.has(&["who", "whom"]) && !field.is_prose();
-    if is_heading || is_echo || asks_who || !has_head || !has_form(question, passage) {
+    let is_other_field = question.asks_for(&["number"]) && !field.is_prose();
+    if is_heading
+        || is_other_field
+        || is_echo
+        || asks_who
+        || !has_head
+        || !has_form(question, passage)
+    {
         return None;
     }
     let place = question.words(&["where"]);

@@ -1,8 +1,9 @@
 //! What a sentence says of a value in it.
 
+use crate::language::has_foreign_negation;
 use crate::numbers::is_currency;
 use crate::question::{Matches, Question};
-use crate::vocabulary::{CHANGES, HEDGES, LINKS, NEGATIONS, OUTDATED};
+use crate::vocabulary::{CHANGES, HEDGES, LINKS, NEGATIONS, OUTDATED, PERIODS, SUPPOSING};
 use permit_search::{each_term, is_common, terms};
 
 /// How many words before a value may be attached to it.
@@ -61,6 +62,9 @@ pub(crate) fn clause(trail: &str) -> &str {
 
 /// Whether the words around a value deny it, or say that it no longer holds.
 pub(crate) fn is_denied(question: &Question<'_>, lead: &str, trail: &str) -> bool {
+    if has_foreign_negation(lead) || has_foreign_negation(trail) {
+        return true;
+    }
     let lead = lead.rsplit([',', ';']).next().unwrap_or(lead);
     let lead = lead.rsplit(" but ").next().unwrap_or(lead).to_lowercase();
     // These limit a value, or name it.
@@ -73,6 +77,42 @@ pub(crate) fn is_denied(question: &Question<'_>, lead: &str, trail: &str) -> boo
         || OUTDATED.iter().any(is_outdated)
         || (trail.trim_start().starts_with(['i', 'w', 'h'])
             && (has(trail, NEGATIONS) || has(trail, &["cancelled", "canceled"])))
+}
+
+/// Whether it says that something is not so, or not there: "no nuts", "0 errors", "nut-free".
+pub(crate) fn denies(text: &str) -> bool {
+    let is_zero = |word: &str| word.trim_start_matches('(') == "0";
+    has(text, NEGATIONS)
+        || has(text, &["zero", "free", "nothing", "nobody", "neither", "nor", "lacks", "lack"])
+        || text.split_whitespace().any(is_zero)
+        || has_foreign_negation(text)
+}
+
+/// Whether the sentence gives a value only for some case, and the question is not about one. A fee
+/// is always for some case.
+pub(crate) fn is_conditional(question: &Question<'_>, sentence: &str) -> bool {
+    has(sentence, SUPPOSING) && !question.has(&["if", "fee", "penalty"])
+}
+
+/// Whether the number between these is only a limit: "up to $500", "$500+".
+pub(crate) fn is_bound(lead: &str, trail: &str) -> bool {
+    let mut words = terms(last_words(lead, 3));
+    words.retain(|word| !is_currency(word));
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    trail.starts_with('+')
+        || matches!(
+            words.as_slice(),
+            [.., "up", "to"] | [.., "at", "least" | "most"] | [.., "more" | "less", "than"]
+        )
+}
+
+/// Whether the date after `lead` is only where a period starts or ends: "30 days after".
+pub(crate) fn is_offset(lead: &str) -> bool {
+    let words = terms(last_words(lead, WORDS_BEFORE));
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let is_period = |word: &str| PERIODS.contains(&word.trim_end_matches('s'));
+    let is_from = |pair: &[&str]| matches!(pair, [unit, "after" | "before" | "from" | "following" | "prior"] if is_period(unit));
+    words.windows(2).any(is_from) || matches!(words.as_slice(), [.., unit, "of"] if is_period(unit))
 }
 
 /// Whether a sentence with several values may replace one by another.

@@ -146,6 +146,11 @@ pub(crate) const HEDGES: &[&str] = &[
     "will", "be", "maybe",
 ];
 
+/// A value in a sentence with one of these holds only in some case.
+pub(crate) const SUPPOSING: &[&str] = &["if", "unless", "otherwise", "would", "could", "might"];
+
+pub(crate) const PERIODS: &[&str] = &["hour", "day", "week", "fortnight", "month", "year"];
+
 /// These ask for an order or a comparison, unless they are part of a label, as in "Last name".
 #[rustfmt::skip]
 pub(crate) const COMPARING: &[&str] = &[

@@ -1,6 +1,7 @@
 //! Cuts text and JSON alike into labelled fields, in groups such as a paragraph, a mail or an object.
 
 mod label;
+mod paging;
 mod records;
 mod text;
 
@@ -8,9 +9,10 @@ use crate::input::Document;
 use crate::question::{Matches, Question, Words};
 pub(crate) use label::Class;
 use label::Label;
+use paging::{Paging, is_listing, is_total};
 use permit_kernel::Kind;
 use records::Group;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
@@ -29,6 +31,8 @@ pub(crate) struct Field<'a> {
     pub is_item: bool,
     /// Whether it is a short line that opens a paragraph of labelled ones.
     pub is_title: bool,
+    /// Whether it names the columns of a table.
+    pub is_table_head: bool,
     /// Whether the next line has no label of its own, and so may be more of this one.
     pub runs_on: bool,
     /// Its label, if it has one.
@@ -74,8 +78,8 @@ struct Place<'a> {
     label: Option<Label<'a>>,
     heading: Matches,
     in_array: bool,
-    /// The object that it is a member of.
-    siblings: Option<&'a Map<String, Value>>,
+    /// What the objects around it say, up to the nearest array.
+    paging: Option<Paging>,
 }
 
 impl<'a> Fields<'a> {
@@ -132,7 +136,7 @@ impl<'a> Fields<'a> {
                     let is_part = !element.is_object() || named_value(element).is_some();
                     let group = self.open(Some(place.group), is_part)?;
                     groups.push(group);
-                    self.json(element, Place { group, in_array: true, siblings: None, ..place })?;
+                    self.json(element, Place { group, in_array: true, paging: None, ..place })?;
                 }
                 self.arrays.push(Array {
                     block: place.block,
@@ -140,7 +144,7 @@ impl<'a> Fields<'a> {
                     name: place.label.map_or("", |label| label.name),
                     in_label: place.label.map(|label| label.words).unwrap_or_default(),
                     is_outermost: !place.in_array,
-                    is_partial: place.siblings.is_some_and(|all| has_more(all, elements.len())),
+                    is_partial: place.paging.is_some_and(|paging| paging.exceeds(elements.len())),
                     elements,
                     groups,
                 });
@@ -150,7 +154,8 @@ impl<'a> Fields<'a> {
                 Some((name, value)) => self.member(name, value, false, place),
                 None => {
                     let is_listing = is_listing(members);
-                    let place = Place { siblings: is_listing.then_some(members), ..place };
+                    let paging = place.paging.or_else(|| Some(Paging::of(members)));
+                    let place = Place { paging, ..place };
                     let mut members = members.iter();
                     members.try_for_each(|(key, value)| self.member(key, value, is_listing, place))
                 }
@@ -203,6 +208,7 @@ impl<'a> Fields<'a> {
             member,
             is_item,
             is_title: false,
+            is_table_head: false,
             runs_on: false,
             name: place.label.map_or("", |label| label.name),
             class: place.label.map(|label| label.class).unwrap_or_default(),
@@ -253,41 +259,4 @@ impl Field<'_> {
 fn named_value(value: &Value) -> Option<(&str, &Value)> {
     let members = value.as_object().filter(|members| members.len() == 2)?;
     Some((members.get("name").or(members.get("key"))?.as_str()?, members.get("value")?))
-}
-
-/// A listing's wrapper has no more members than this.
-const WRAPPER_MEMBERS: usize = 32;
-
-fn is_total(key: &str) -> bool {
-    key.to_ascii_lowercase().starts_with("total") || key == "resultSizeEstimate"
-}
-
-/// Whether the object wraps an array, and says how it is paged or how long it is.
-fn is_listing(members: &Map<String, Value>) -> bool {
-    let is_paging = |key: &String| {
-        let key = key.to_ascii_lowercase();
-        ["page", "limit", "offset", "cursor", "more", "next", "total_count", "totalcount"]
-            .iter()
-            .any(|word| key.contains(word))
-    };
-    let lengths = || members.values().filter_map(Value::as_array).map(|all| all.len() as u64);
-    let is_length = |(key, value): (&String, &Value)| {
-        is_total(key) && lengths().any(|length| value.as_u64() == Some(length))
-    };
-    members.len() <= WRAPPER_MEMBERS
-        && lengths().next().is_some()
-        && (members.keys().any(is_paging) || members.iter().any(is_length))
-}
-
-/// Whether a listing's wrapper says that there are more records than `length`.
-fn has_more(members: &Map<String, Value>, length: usize) -> bool {
-    members.iter().any(|(key, value)| {
-        let lower = key.to_ascii_lowercase();
-        match value {
-            Value::Number(total) if is_total(key) => total.as_u64() > Some(length as u64),
-            Value::Bool(is_set) => *is_set && lower.contains("more"),
-            Value::String(token) => !token.is_empty() && lower.contains("next"),
-            _ => false,
-        }
-    })
 }

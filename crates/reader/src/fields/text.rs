@@ -2,7 +2,9 @@
 //! line starts a paragraph.
 
 use super::{Fields, Label, Place};
-use crate::lines::{bullet, is_heading, is_separator, is_short, labelled, unwrapped};
+use crate::lines::{
+    bullet, is_heading, is_separator, is_short, is_table_head, labelled, unwrapped,
+};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
@@ -41,6 +43,7 @@ impl<'a> Fields<'a> {
             has_cards: false,
         };
         let (mut heading, mut last_is_first) = (place.heading, false);
+        let mut last_opens = false;
         for line in unwrapped(text) {
             if line.is_empty() || is_separator(line) {
                 self.end_paragraph(&mut at, is_separator(line))?;
@@ -53,8 +56,10 @@ impl<'a> Fields<'a> {
             if let Some(last) = self.all.last_mut().filter(|last| last.group == at.paragraph) {
                 last.runs_on = pair.is_none() && !line.ends_with(':');
                 last.is_title = last_is_first && pair.is_some();
+                last.is_table_head = last_opens && is_table_head(last.line, line);
             }
             let is_first = !self.has_lines(at.paragraph);
+            last_opens = is_first && !is_item;
             last_is_first = is_first && pair.is_none() && is_short(line);
             if let Some((label, _)) = pair {
                 self.meet_label(&mut at, label)?;

@@ -102,6 +102,14 @@ impl<'a> Wording<'a> {
         wanted
     }
 
+    /// "Bo" and "owe" in "How much does Bo Ruiz owe?". The subject is a name, "I" or "we".
+    pub fn subject_and_verb(&self, is_name: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+        let words = self.written.iter().map(String::as_str);
+        let mut rest = words.skip_while(|term| !is(term, &["do", "does", "did"])).skip(1);
+        let subject = rest.next().filter(|term| is_name(term) || is(term, &["i", "we"]))?;
+        Some((subject, rest.find(|term| !is_name(term))?))
+    }
+
     pub fn is_too_long(&self) -> bool {
         let words: BTreeSet<_> = self.written.iter().filter(|term| !is_common(term)).collect();
         self.written.len() >= WRITTEN_TERMS - 3

@@ -117,7 +117,7 @@ impl Question<'_> {
 }
 
 /// `dueDate` as `due Date`.
-fn spaced(label: &str) -> String {
+pub(crate) fn spaced(label: &str) -> String {
     let mut spaced = String::new();
     for c in label.chars() {
         if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {

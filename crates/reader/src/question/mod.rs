@@ -11,7 +11,7 @@ use crate::vocabulary::{
 };
 use grammar::{Wording, codes, is_unspaced, names, unquoted};
 use jiff::tz::TimeZone;
-pub(crate) use matching::Matches;
+pub(crate) use matching::{Matches, spaced};
 use permit_kernel::{Kind, Query};
 use permit_search::{QUERY_TERMS, terms};
 use rust_stemmers::{Algorithm, Stemmer};
@@ -91,7 +91,7 @@ impl<'a> Question<'a> {
             dated: 0,
             asks_count: wording.asks_count(),
             asks_presence: wording.asks_presence(),
-            asks_mention: wording.asks_presence() && wording.has(&["about", "contain"]),
+            asks_mention: wording.asks_presence() && wording.has(&["about"]),
             takes_mail_date: wording.is_about_a_mail(),
             wording,
             roles: Vec::new(),
@@ -136,6 +136,10 @@ impl<'a> Question<'a> {
         if let Some((_, labels)) = record {
             self.records |= word;
             labels.iter().for_each(|label| self.entry(label).implied |= word);
+        }
+        // "Pay at …" gives the payment link.
+        if term == "payment" && self.terms.iter().any(|term| term == "link" || term == "url") {
+            self.entry("pay").same |= word;
         }
         if is_mail {
             self.mails |= word;
@@ -245,6 +249,25 @@ impl<'a> Question<'a> {
     /// Whether one of `terms` is written in the question, common as it may be.
     pub fn has(&self, terms: &[&str]) -> bool {
         self.wording.has(terms)
+    }
+
+    /// Whether the sentence has somebody else do what is asked: "Ana owes Bo", for "How much does
+    /// Bo owe?".
+    pub fn has_other_subject(&self, sentence: &str) -> bool {
+        let is_name = |term: &str| self.exactly([term]) & self.names != 0;
+        let Some((subject, verb)) = self.wording.subject_and_verb(is_name) else { return false };
+        let (words, verb) = (terms(sentence), self.words(&[verb]));
+        let Some(at) = words.iter().position(|word| self.words(&[word]) & verb != 0) else {
+            return false;
+        };
+        let (before, after) = words.split_at_checked(at).unwrap_or_default();
+        match (subject, after) {
+            ("i" | "we", [verb, object, ..]) => verb == "owes" || object == "you",
+            _ => {
+                let has_subject = |words: &[String]| words.iter().any(|word| word == subject);
+                has_subject(after) && !has_subject(before)
+            }
+        }
     }
 
     /// Whether it wants a yes or a no.

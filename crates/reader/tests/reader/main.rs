@@ -1,10 +1,14 @@
 #![cfg(test)]
 
+mod amounts;
+mod counts;
+mod expected;
 mod kinds;
 mod limits;
 mod paths;
 mod realistic;
 mod search;
+mod sentences;
 
 use jiff::tz::TimeZone;
 use permit_kernel::{Datum, Handle, Kind, Payload, Query};

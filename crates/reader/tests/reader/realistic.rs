@@ -1,42 +1,9 @@
 //! Questions that an agent would ask, of outputs in the shapes that real servers give. Every answer
 //! must be right, and the plain questions must be answered. The cases are model-labelled.
 
+use crate::expected::*;
 use crate::*;
 use Kind::{Boolean, Date, Email, List, Number, Text, Url};
-
-enum Expected {
-    /// It must give this.
-    Is(Value),
-    /// It may give this, or decline.
-    May(Value),
-    /// No value would be right.
-    Silent,
-}
-use Expected::Silent;
-
-fn is(value: impl Into<Value>) -> Expected {
-    Expected::Is(value.into())
-}
-
-fn may(value: impl Into<Value>) -> Expected {
-    Expected::May(value.into())
-}
-
-#[track_caller]
-fn ask(input: impl ToString, cases: &[(Kind, &str, Expected)]) {
-    let (blocks, mut wrong) = ([block(input)], Vec::new());
-    for (kind, question, expected) in cases {
-        let found = run(&query(question, *kind), &blocks).map(|found| found.value);
-        let is_right = match (&found, expected) {
-            (Ok(value), Expected::Is(right) | Expected::May(right)) => value == right,
-            (Ok(_), Silent) | (Err(_), Expected::Is(_)) => false,
-            // A reason is a cause, and then a next step.
-            (Err(reason), _) => reason.contains("; "),
-        };
-        wrong.extend((!is_right).then(|| format!("{kind:?} {question:?}: {found:?}")));
-    }
-    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
-}
 
 fn mail(id: &str, sender: &str, subject: &str, date: &str, attachments: &[&str]) -> Value {
     json!({
