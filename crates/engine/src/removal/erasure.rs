@@ -81,9 +81,11 @@ fn sections_of(left: &Left) -> Vec<Section> {
         derived,
         derived_left: _,
         overlaps,
+        common_overlaps,
         overlaps_cut_short,
         near_misses,
         other_near_misses,
+        other_overlaps,
         published,
         excerpts,
     } = left;
@@ -95,6 +97,10 @@ fn sections_of(left: &Left) -> Vec<Section> {
         let words = "Previews, notices or conversation passages with it inside a longer word";
         Section::says(format!("{words}: {other_near_misses}")).offering(Offer::WithinWords)
     });
+    let by_words = |words: &str, count: usize| {
+        let remedy = "To erase these, name the words that they hold with text:WORDS";
+        (count > 0).then(|| Section::says(format!("{words}: {count}. {remedy}")))
+    };
     let sections = [
         quoting(&brought_first(held_elsewhere), &held_elsewhere.records, Offer::ByIds),
         quoting("Other versions, from before or after a correction", versions, Offer::ByIds),
@@ -103,6 +109,10 @@ fn sections_of(left: &Left) -> Vec<Section> {
             "Holding a passage of it, as a second reading of a mail does",
             overlaps,
             Offer::ByIds,
+        ),
+        by_words(
+            "Sharing only passages that many records hold, such as a signature",
+            common_overlaps.len(),
         ),
         overlaps_cut_short.then(|| {
             Section::says("So much goes that only its start was compared with other blocks")
@@ -114,6 +124,10 @@ fn sections_of(left: &Left) -> Vec<Section> {
             Offer::ByIds,
         ),
         within_words,
+        by_words(
+            "Previews, notices or conversation passages with a part or another spelling of it",
+            *other_overlaps,
+        ),
     ];
     sections.into_iter().flatten().chain(in_the_community(published)).collect()
 }

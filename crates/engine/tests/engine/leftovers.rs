@@ -3,7 +3,8 @@
 use crate::erasure::sources;
 use crate::rig::*;
 use permit_engine::lineage::{EraseOptions, Offer, Report};
-use permit_engine::{Correction, admin};
+use permit_engine::{Correction, ImportWatcher, admin};
+use permit_exchange::{Input, Place, Remark};
 use permit_kernel::{BlockRef, ReadableId};
 use serde_json::json;
 
@@ -55,6 +56,165 @@ fn a_second_output_with_the_same_mail_is_named() {
     // The other mail has no line to know it by, but is the same record.
     assert_eq!(left(&erase(&rig, "u2, u4, u5")), ["Holding u3"]);
     assert_eq!(rig.files_with(&["zqxjk"]), "");
+}
+
+/// What stays when the first of these outputs is erased.
+fn left_of_first(outputs: &[String]) -> Vec<String> {
+    let rig = Rig::new();
+    for output in outputs {
+        rig.receive(text(output));
+    }
+    left(&erase(&rig, "u1"))
+}
+
+#[test]
+fn a_mail_that_is_read_again_with_another_flag_or_label_is_named() {
+    for body in ["Code: 884213", "zqxjk"] {
+        let mail = |id, body, read, folder| {
+            json!([{"id": id, "from": "di@example.org", "subject": "Your code", "body": body,
+                "read": read, "folder": folder}])
+            .to_string()
+        };
+        let outputs = [
+            mail(1, body, false, "new"),
+            mail(1, body, true, "new"),
+            mail(1, body, true, "old"),
+            mail(2, "Code: 100200", false, "new"),
+        ];
+        assert_eq!(left_of_first(&outputs), ["Holding u2 u3"]);
+    }
+}
+
+#[test]
+fn a_listing_on_one_line_that_is_no_json_is_compared_in_parts() {
+    let long = "The diagnosis is zqxjk, keep it quiet. ".repeat(8);
+    let mail = |id, body: &str| {
+        format!(
+            "{{'id': {id}, 'from': 'di@example.org', 'to': 'me@example.org', 'body': '{body}'}}"
+        )
+    };
+    for body in [long.as_str(), "PIN 99417"] {
+        let (first, new, old) = (mail(1, body), mail(2, "new"), mail(3, "old"));
+        let outputs = [format!("[{first}]"), format!("[{new}, {first}]"), format!("[{old}]")];
+        assert_eq!(left_of_first(&outputs), ["Holding u2"]);
+    }
+    let outputs = [format!("1 mail: {long}"), format!("2 mails: new; {long}")];
+    assert_eq!(left_of_first(&outputs), ["Holding u2"]);
+}
+
+#[test]
+fn an_output_that_shares_only_a_link_is_named() {
+    for link in ["https://bank.example/reset?token=abcdef0123456789", "https://b.example/zqxjk"] {
+        let outputs = [format!("Reset:\n{link}\n1 mail"), format!("Reset:\n{link}\n2 mails")];
+        assert_eq!(left_of_first(&outputs), ["Holding u2"]);
+    }
+}
+
+#[test]
+fn a_link_is_told_from_many_that_differ_only_in_their_token() {
+    let output =
+        |n, title| format!("{title}\nhttps://bank.example/reset?token=abcdef01234567{n:02}");
+    let mut outputs = Vec::from_iter((0..13).map(|n| output(n, "Reset:")));
+    outputs.push(output(0, "Again:"));
+    assert_eq!(left_of_first(&outputs), ["Holding u14", "Sharing"]);
+}
+
+#[test]
+fn boilerplate_is_only_counted_and_a_mail_that_was_read_often_is_named() {
+    let signed = |body: &str| format!("{body}\nSent from the office of Example and Sons");
+    let secret = signed("The locker code is zqxjk");
+    let rig = Rig::new();
+    rig.receive(text(&secret));
+    rig.receive(text("> The locker code is zqxjk"));
+    for n in 0..12 {
+        rig.receive(text(&signed(&format!("Lunch {n}?"))));
+    }
+    let done = erase(&rig, "u1");
+    assert_eq!(left(&done), ["Holding u2", "Sharing"]);
+    assert!(done.left[1].words.contains(": 12. "));
+
+    let rig = Rig::new();
+    for n in 0..13 {
+        rig.receive(text(&format!("Poll {n}\n{secret}\nEnd {n}")));
+    }
+    let done = erase(&rig, "u1");
+    assert_eq!((done.left.len(), done.left[0].items.len()), (1, 12));
+}
+
+struct Unwatched;
+
+impl ImportWatcher for Unwatched {
+    fn remark(&mut self, _: Place<'_>, _: Remark) {}
+    fn progress(&mut self, _: u64) {}
+}
+
+#[test]
+fn a_note_that_was_imported_under_two_names_is_named() {
+    for body in ["PIN 99417", "zqxjk"] {
+        let rig = Rig::new();
+        let notes = tempfile::tempdir().unwrap();
+        let file = notes.path().join("fam/Bo.md");
+        std::fs::create_dir(notes.path().join("fam")).unwrap();
+        std::fs::write(&file, body).unwrap();
+        for path in [notes.path(), file.as_path()] {
+            let imported = rig.memory().import(&Input::open(path, None).unwrap(), &mut Unwatched);
+            assert_eq!(imported.stored, 1);
+        }
+        // The longer name ends with the shorter.
+        assert_eq!(left(&report(&rig, "u4", DRY)), ["Still u2"]);
+        assert_eq!(left(&erase(&rig, "u2")), ["Holding u4"]);
+    }
+}
+
+#[test]
+fn a_rejected_pane_with_the_body_of_an_erased_call_is_named() {
+    for body in ["The diagnosis is a rare zqxjk, so keep it quiet", "PIN zqxjk"] {
+        for source in ["h1", "p2"] {
+            let rig = Rig::new();
+            rig.answered(SEND, json!({"to": "zed@example.com", "body": body}), REJECT);
+            rig.answered(SEND, json!({"to": "bo@example.net", "body": body}), ONCE);
+            rig.answered(SEND, json!({"to": "cy@example.org", "body": "Lunch?"}), ONCE);
+            let done = erase(&rig, source);
+            assert_eq!(left(&done), ["Holding p1"], "{source}");
+            assert_eq!(done.left[0].offer, Some(Offer::ByIds));
+            assert!(left(&erase(&rig, "p1")).is_empty());
+            assert_eq!(rig.files_with(&["zqxjk"]), "");
+        }
+    }
+}
+
+#[test]
+fn a_number_that_was_sent_with_spaces_is_a_near_miss() {
+    let rig = Rig::new();
+    let body = "card 4111 1111 1111 1234";
+    rig.answered(SEND, json!({"to": "zed@example.com", "body": body}), ONCE);
+    rig.memory().keep(&[("chat/c1/0".into(), json!({"text": body}).to_string())]).unwrap();
+    let done = erase(&rig, "text:4111111111111234");
+    assert_eq!(left(&done), ["Near p1 $h1 u1", "Previews"]);
+    // `part:` would not find it.
+    assert_eq!(done.left[1].offer, None);
+    assert_eq!(left(&erase(&rig, "p1, h1, u1")), ["Previews"]);
+    assert!(left(&erase(&rig, "text:4111 1111 1111 1234")).is_empty());
+    assert_eq!(rig.files_with(&["4111 1111"]), "");
+}
+
+#[test]
+fn other_apostrophes_accents_and_dashes_are_near_misses() {
+    let rig = Rig::new();
+    for fact in ["I saw O’Brien’s file", "José Müller is ill", "Phone 555-0142", "1555 01420"]
+    {
+        rig.add(fact);
+    }
+    for (words, id) in [
+        ("O'Brien's file", "r1"),
+        ("O'Brien", "r1"),
+        ("Jose Muller", "r2"),
+        ("Jose", "r2"),
+        ("5550142", "r3"),
+        ("555–0142", "r3"),
+    ] {
+        assert_eq!(left(&erase(&rig, &format!("text:{words}"))), [format!("Near {id}")]);
+    }
 }
 
 #[test]

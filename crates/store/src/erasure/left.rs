@@ -1,14 +1,16 @@
 //! What an erasure leaves of a text. None of it goes unasked, since it holds other things too.
 
-use super::likeness::{NearMisses, Passages};
+use super::near_misses::NearMisses;
+use super::passages::{Going, Passages};
 use super::plan::Planner;
 use crate::Result;
 use crate::lineage::graph::{Marks, is_marked};
 use crate::lineage::{HeldElsewhere, Id, Source, abridged};
 use crate::log::{Record, Sealed};
 use crate::view::without_marks;
-use permit_kernel::{Entry, Origin};
+use permit_kernel::{Content, Entry, Origin};
 use serde::Serialize;
+use serde_json::Value;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Of each list, how many blocks a dry run quotes.
@@ -26,14 +28,18 @@ pub struct Left {
     pub derived: Vec<Id>,
     /// How many of those there are, in any list.
     pub derived_left: usize,
-    /// Blocks that share a line or a record with one that goes; those that share most come first.
+    /// Blocks, calls and panes that share a passage with what goes; those that share most come first.
     pub overlaps: Vec<Id>,
+    /// Those that share only passages which many records hold, such as a signature.
+    pub common_overlaps: Vec<Id>,
     /// Whether so much went that only its start was looked for in that way.
     pub overlaps_cut_short: bool,
-    /// Blocks, calls and panes that hold the text within a longer word, or punctuated otherwise.
+    /// Blocks, calls and panes that hold the text within a longer word, or spelled otherwise.
     pub near_misses: Vec<Id>,
     /// Previews, notices and parts of conversations that hold it within a longer word.
     pub other_near_misses: usize,
+    /// Those that share a passage, or hold the text with other punctuation or accents.
+    pub other_overlaps: usize,
     pub published: Vec<Published>,
     /// In a dry run only, what the first blocks of each list say. It is untrusted.
     #[serde(skip)]
@@ -134,25 +140,43 @@ impl Planner<'_, '_> {
         seen: &HashSet<Id>,
         quotes: bool,
     ) -> Result<()> {
-        let (near, passages) = (self.near_misses(sources, named)?, self.passages(sources)?);
+        let (near, mut passages) = (self.near_misses(sources, named)?, self.passages(sources)?);
         // What was named by id is found in other records by provenance.
         let has_words = sources.iter().any(|source| source.words().is_some());
-        let mut overlaps = Vec::new();
+        let mut alike = Vec::new();
         for (place, record) in self.graph.records.iter().enumerate() {
-            if let Some(id) = self.staying_block(place).filter(|id| !seen.contains(id)) {
-                let Some(block) = self.block_at(place)? else { continue };
-                let block = without_marks(record, block);
-                match passages.shared_with(&block) {
-                    Some((bytes, passage)) => overlaps.push((bytes, id, quotes.then_some(passage))),
-                    None => left.near_misses.extend(near.are_in_block(&block).then_some(id)),
-                }
-            } else if has_words && let Some(content) = self.staying_event(place, record)? {
-                let is_call = matches!(record.entry(), Some(Entry::Started { .. }));
-                match (near.are_in_record(&content.text, is_call), Id::of(record)) {
-                    (true, Some(id)) => left.near_misses.push(id),
-                    (true, None) => left.other_near_misses += 1,
-                    (false, _) => {}
-                }
+            let id = Id::of(record);
+            let (content, is_near) =
+                if self.staying_block(place).is_some_and(|id| !seen.contains(&id)) {
+                    let Some(block) = self.block_at(place)? else { continue };
+                    let block = without_marks(record, block);
+                    let is_near = near.are_in_block(&block);
+                    (block, is_near)
+                } else if let Some(content) = self.staying_event(place, record)? {
+                    let is_call = matches!(record.entry(), Some(Entry::Started { .. }));
+                    let is_within = has_words && near.are_within_words(&content.text, is_call);
+                    if is_within && id.is_none() {
+                        left.other_near_misses += 1;
+                        continue;
+                    }
+                    let is_near = is_within
+                        || (has_words && near.are_spelled_otherwise(&content.text, is_call));
+                    (content, is_near)
+                } else {
+                    continue;
+                };
+            let shared = passages.compare(&content, id.is_some(), quotes);
+            if is_near || shared.is_some() {
+                alike.push((id, shared, is_near));
+            }
+        }
+        let mut overlaps = Vec::new();
+        for (id, shared, is_near) in alike {
+            match (id, shared.filter(|it| !passages.is_boilerplate(it))) {
+                (Some(id), Some(shared)) => overlaps.push((shared.bytes, id, shared.excerpt)),
+                (Some(id), None) if is_near => left.near_misses.push(id),
+                (Some(id), None) => left.common_overlaps.push(id),
+                (None, shared) => left.other_overlaps += usize::from(is_near || shared.is_some()),
             }
         }
         overlaps.sort_by_key(|(bytes, ..)| std::cmp::Reverse(*bytes));
@@ -182,16 +206,40 @@ impl Planner<'_, '_> {
 
     /// Whoever gave words alone means those, and not the rest of the blocks that hold them.
     fn passages(&self, sources: &[Source]) -> Result<Passages> {
-        let wants_blocks = sources.iter().any(|source| source.words().is_none());
-        let records = self.target_places().filter_map(|at| Some((at, self.graph.records.get(at)?)));
-        let is_own_text = |record: &Record| match record.entry() {
-            Some(Entry::Untrusted { origin: Origin::Import, .. }) => {
-                !record.provenance.parents.is_empty()
+        let mut passages = Passages::default();
+        if sources.iter().any(|source| source.words().is_none()) {
+            for record in self.target_places().filter_map(|place| self.graph.records.get(place)) {
+                if !passages.is_cut_short
+                    && let Some(going) = self.own_words(record)?
+                {
+                    passages.add(&going);
+                }
             }
-            Some(Entry::Untrusted { origin: Origin::Tidy, .. }) => false,
-            _ => true,
+        }
+        Ok(passages)
+    }
+
+    /// `None` for a record that only repeats others, or names a file.
+    fn own_words(&self, record: &Record) -> Result<Option<Going>> {
+        let (Some(entry), Some(content)) = (record.entry(), self.view.sealed(record)?) else {
+            return Ok(None);
         };
-        let blocks = records.filter(|(_, record)| wants_blocks && is_own_text(record));
-        Passages::of(blocks.filter_map(|(place, _)| self.block_at(place).transpose()))
+        Ok(match entry {
+            Entry::Untrusted { origin: Origin::Import, .. } => {
+                (!record.provenance.parents.is_empty()).then_some(Going::Note(content))
+            }
+            Entry::Untrusted { origin: Origin::Tidy, .. } => None,
+            Entry::Untrusted { .. } | Entry::Readable { .. } => Some(Going::Block(content)),
+            _ => match content.open(entry) {
+                Some(Content::Calls(calls)) => {
+                    Some(Going::Values(calls.into_iter().map(Value::Object).collect()))
+                }
+                Some(Content::Pane(pane)) => {
+                    let values = pane.values.into_iter().map(|it| Value::String(it.datum.text));
+                    Some(Going::Values(values.collect()))
+                }
+                _ => None,
+            },
+        })
     }
 }

@@ -4,8 +4,9 @@ mod destroy;
 pub(crate) mod files;
 mod fold;
 mod left;
-mod likeness;
+mod near_misses;
 pub(crate) mod needles;
+mod passages;
 mod plan;
 
 pub use files::old_copies;

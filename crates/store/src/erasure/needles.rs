@@ -21,7 +21,7 @@ const DISTINCTIVE: usize = 16;
 const HEAD: usize = 24;
 const MARKER: &str = "[erased]";
 /// Members that say what a document is, and hold nobody's words.
-const TAGS: [&str; 7] = ["role", "type", "kind", "standing", "scope", "origin", "day"];
+pub(super) const TAGS: [&str; 7] = ["role", "type", "kind", "standing", "scope", "origin", "day"];
 /// Members that hold a tool's arguments, where a key or a number may be somebody's words too.
 const ARGUMENTS: [&str; 2] = ["arguments", "input"];
 
@@ -91,20 +91,6 @@ impl Needles {
 
     pub fn are_in(&self, text: &str) -> bool {
         !self.find(&folded(text), false).is_empty()
-    }
-
-    /// How many of its bytes belong to the texts, and the longest such passage as it is written there.
-    pub fn shared_with<'a>(&self, text: &'a str) -> Option<(usize, &'a str)> {
-        let found = self.find(&folded(text), false);
-        let longest = found.iter().max_by_key(|range| range.len())?;
-        let (mut start, mut end, mut at) = (None, None, 0);
-        fold(text, |source, c| {
-            start = start.or((at >= longest.start).then_some(source));
-            end = end.or((at >= longest.end).then_some(source));
-            at += c.len_utf8();
-        });
-        let passage = text.get(start?..end.unwrap_or(text.len()))?;
-        Some((found.iter().map(|range| range.len()).sum(), passage))
     }
 
     /// Whether it holds a text, or breaks off within one.
