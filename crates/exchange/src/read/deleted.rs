@@ -1,6 +1,6 @@
 //! How mail programs mark a mail that is deleted, but stays in its mailbox until that is compacted.
 
-use mail_parser::MessageParser;
+use super::mail::PARSER;
 use std::path::Path;
 
 pub(super) const DELETED: &str = "the mail is marked as deleted";
@@ -11,7 +11,7 @@ const EVOLUTION_DELETED: u32 = 0x2;
 
 /// For a mail in an mbox. The program's own header comes before any that the sender wrote.
 pub(super) fn by_headers(start: &[u8]) -> bool {
-    let Some(mail) = MessageParser::new().parse_headers(start) else { return false };
+    let Some(mail) = PARSER.parse_headers(start) else { return false };
     let first = |name: &str| {
         let header = mail.headers().iter().find(|it| it.name().eq_ignore_ascii_case(name));
         let value =

@@ -59,19 +59,32 @@ impl FrontMatter {
         self.text("type")
     }
 
-    /// Its lines, but for comments and the entries with these names.
+    /// Its lines, but for the entries with these names.
     pub fn properties(&self, except: &[&str]) -> String {
-        let (mut lines, mut is_kept) = (Vec::new(), true);
-        for line in self.yaml.lines().map(str::trim_ascii_end) {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
+        let kept = self.lines().filter(|(name, _)| !except.contains(name));
+        let kept = Vec::from_iter(kept.map(|(_, line)| unescaped(line)));
+        kept.join("\n").trim_matches('\n').to_owned()
+    }
+
+    /// Whether this entry says more than its text. In `title: Issue #12`, YAML takes `#12` for a comment.
+    pub fn has_comment(&self, name: &str) -> bool {
+        let lines = self.lines().filter(|(entry, _)| *entry == name);
+        let written: usize = lines.map(|(_, line)| line.matches('#').count()).sum();
+        written > self.text(name).map_or(0, |text| text.matches('#').count())
+    }
+
+    /// Each line, after the name of its entry. A comment at the margin belongs to none.
+    fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut name = "";
+        self.yaml.lines().map(str::trim_ascii_end).map(move |line| {
+            if line.starts_with('#') {
+                return ("", line);
             }
-            if !line.starts_with([' ', '-']) {
-                is_kept = !line.split_once(':').is_some_and(|(name, _)| except.contains(&name));
+            if !line.is_empty() && !line.starts_with([' ', '-']) {
+                name = line.split_once(':').map_or("", |(name, _)| name);
             }
-            lines.extend(is_kept.then(|| unescaped(line)));
-        }
-        lines.join("\n")
+            (name, line)
+        })
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

@@ -3,19 +3,24 @@
 //! mail-parser reads the headers and decodes. The parts are walked here, since its own walk decodes
 //! every attachment and puts no bound on mails within mails, which can overflow the stack.
 
-use super::{Record, alternatives, flowed, html};
+use super::{Record, alternatives, date, flowed, html};
 use crate::limits::{DEPTH, HEADER_BYTES, MAIL_PARTS};
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::charsets::map::charset_decoder;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
-use mail_parser::{Addr, Address, Message, MessageParser, MimeHeaders};
+use mail_parser::{Addr, Address, HeaderName, Message, MessageParser, MimeHeaders};
 use serde_json::Map;
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-/// ASCII is a part of UTF-8, which programs often send under these labels.
-const ASCII: [&str; 3] = ["us-ascii", "us_ascii", "ascii"];
-/// An encoded word's label, and one of the same length for UTF-8, with RFC 2231's place for a language.
-const ASCII_WORD: [&[u8]; 2] = [b"=?us-ascii?", b"=?utf-8*en?"];
+/// The labels of ASCII that mail-parser reads as Windows-1252. It reads the others as UTF-8, which programs
+/// often send under any of them.
+const ASCII: [&[u8]; 3] = [b"us-ascii", b"ascii", b"ansi-x3.4-1968"];
+
+/// Dates are left raw: at a zone of under three letters, mail-parser reads on into the next header.
+pub(super) static PARSER: LazyLock<MessageParser> = LazyLock::new(|| {
+    MessageParser::new().with_minimal_headers().with_message_ids().header_raw(HeaderName::Date)
+});
 
 /// The record, and perhaps a warning.
 pub(super) fn parse(raw: &[u8]) -> Result<(Record, Option<&'static str>), String> {
@@ -37,12 +42,12 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn of(raw: &'a [u8]) -> Self {
-        let headers = MessageParser::new().parse_headers(raw.get(..HEADER_BYTES).unwrap_or(raw));
+        let headers = PARSER.parse_headers(raw.get(..HEADER_BYTES).unwrap_or(raw));
         let last = headers.as_ref().and_then(|headers| headers.headers().last());
         let end = last.map_or(0, |last| last.offset_end as usize);
         let (head, body) = raw.split_at_checked(end).unwrap_or((raw, &[]));
         let headers = match with_utf8_words(head) {
-            Some(head) => MessageParser::new().parse_headers(&head).map(Message::into_owned),
+            Some(head) => PARSER.parse_headers(&head).map(Message::into_owned),
             None => headers,
         };
         Self { headers, body: body.strip_prefix(b"\n").unwrap_or(body) }
@@ -74,14 +79,13 @@ impl<'a> Part<'a> {
 
     fn heading(&self) -> String {
         let Some(mail) = &self.headers else { return String::new() };
-        let date = mail.date().filter(|date| date.is_valid()).map(|date| date.to_rfc3339());
         let fields = [
             ("From", mail.from().map(addresses)),
             ("Reply-To", mail.reply_to().map(addresses)),
             ("To", mail.all_to().map(addresses).reduce(|all, more| all + ", " + &more)),
             ("Cc", mail.all_cc().map(addresses).reduce(|all, more| all + ", " + &more)),
             ("Bcc", mail.all_bcc().map(addresses).reduce(|all, more| all + ", " + &more)),
-            ("Date", date.or_else(|| mail.header_raw("Date").map(str::to_owned))),
+            ("Date", mail.header_raw("Date").map(date::normalized)),
             ("Subject", mail.subject().map(str::to_owned)),
         ];
         let given = fields.into_iter().filter_map(|(name, value)| Some((name, one_line(&value?))));
@@ -191,8 +195,7 @@ impl Walk {
             self.warning = Some("a part of the mail cannot be decoded, and is kept as it stands");
             part.body.into()
         });
-        let is_ascii = |name: &&str| ASCII.iter().any(|label| name.eq_ignore_ascii_case(label));
-        let charset = part.attribute("charset").filter(|name| !is_ascii(name));
+        let charset = part.attribute("charset").filter(|name| !is_ascii(name.as_bytes()));
         match charset.and_then(|name| charset_decoder(name.as_bytes())) {
             Some(decode) => decode(&bytes),
             None => String::from_utf8_lossy(&bytes).into_owned(),
@@ -200,15 +203,26 @@ impl Walk {
     }
 }
 
+/// An encoded word's label can end in `*` and a language.
+fn is_ascii(label: &[u8]) -> bool {
+    let name = label.iter().take_while(|byte| **byte != b'*');
+    let name = name.map(|byte| if *byte == b'_' { b'-' } else { byte.to_ascii_lowercase() });
+    ASCII.iter().any(|ascii| name.clone().eq(ascii.iter().copied()))
+}
+
 /// The headers with their ASCII words labelled as UTF-8, if they have any.
 fn with_utf8_words(head: &[u8]) -> Option<Vec<u8>> {
-    let ([ascii, utf8], mut relabelled) = (ASCII_WORD, None);
-    let labels = head.windows(ascii.len()).enumerate();
-    for (at, _) in labels.filter(|(_, label)| label.eq_ignore_ascii_case(ascii)) {
-        let head = relabelled.get_or_insert_with(|| [head, b"\n"].concat());
-        head.get_mut(at..at + utf8.len())?.copy_from_slice(utf8);
+    let mut pieces = Vec::from_iter(head.split(|byte| *byte == b'?'));
+    let mut is_changed = false;
+    for at in 0..pieces.len() {
+        if let Some([[.., b'='], label, [b'Q' | b'q' | b'B' | b'b'], ..]) = pieces.get_mut(at..)
+            && is_ascii(label)
+        {
+            *label = b"utf-8";
+            is_changed = true;
+        }
     }
-    relabelled
+    is_changed.then(|| [pieces.join(&b'?').as_slice(), b"\n"].concat())
 }
 
 /// The parts between boundary lines, and one more than the limit at most. The last may be cut off.

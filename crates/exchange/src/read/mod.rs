@@ -1,6 +1,7 @@
 //! Turns files into records, and into remarks on whatever does not become one.
 
 mod alternatives;
+mod date;
 mod deleted;
 mod flowed;
 mod format;

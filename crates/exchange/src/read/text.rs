@@ -8,6 +8,8 @@ use super::{NOT_UTF8, Out, Reading, Record, over_limit};
 use crate::limits::RECORD_BYTES;
 use crate::write::{UNTRUSTED_TYPE, unfenced};
 use serde_json::Value;
+use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::io;
 
 /// A passage of this size ends before a heading, before a blank line, and before any line. So it
@@ -26,15 +28,30 @@ pub(super) fn read(
         out.warn(line, format!("{fault}, so it is read as part of the text"))?;
     }
     let is_concept = front.concept_type().is_some();
-    let mut passage = Passage::default();
+    let (mut passage, mut seen) = (Passage::default(), Seen::default());
     for line in std::mem::take(&mut front.unused).into_iter().map(Ok).chain(lines) {
         let line = line?;
         if !is_concept && passage.ends_before(&line) {
-            std::mem::take(&mut passage).send(name, std::mem::take(&mut front), out)?;
+            std::mem::take(&mut passage).send(name, std::mem::take(&mut front), &mut seen, out)?;
         }
         passage.push(&line);
     }
-    passage.send(name, front, out)
+    passage.send(name, front, &mut seen, out)
+}
+
+/// How often each passage of a note has come so far, by its hash.
+#[derive(Default)]
+struct Seen(HashMap<u64, u64>);
+
+impl Seen {
+    /// What tells a repeated passage from its earlier occurrences. The first needs nothing.
+    fn key(&mut self, text: &str) -> String {
+        let hash = self.0.hasher().hash_one(text);
+        match *self.0.entry(hash).and_modify(|count| *count += 1).or_insert(1) {
+            1 => String::new(),
+            count => format!("occurrence {count}"),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -76,7 +93,7 @@ impl Passage {
         self.fault = Some((line.number, fault));
     }
 
-    fn send(self, name: &str, front: FrontMatter, out: &mut Out<'_>) -> Reading {
+    fn send(self, name: &str, front: FrontMatter, seen: &mut Seen, out: &mut Out<'_>) -> Reading {
         let (first, last) = self.lines.unwrap_or((1, 1));
         match self.fault {
             Some((line, fault)) if first == last => return out.bad(line, fault),
@@ -99,7 +116,10 @@ impl Passage {
             (None, _) => "text",
         };
         match text.trim().is_empty() {
-            false => out.record(first, Record::new(kind, text, front.fields)),
+            false => out.record(
+                first,
+                Record { key: seen.key(&text), ..Record::new(kind, text, front.fields) },
+            ),
             true => out.warn(first, "the file has no text, title or description to keep"),
         }
     }
@@ -116,6 +136,7 @@ fn heading(name: &str, front: &FrontMatter, body: &str) -> Vec<String> {
     let is_named = name.is_empty() || opening.into_iter().chain(front.text("title")).any(is_name);
     let prose = ["title", "description"].map(|key| Some((key, front.text(key)?)));
     let mut apart = Vec::from_iter(prose.iter().flatten().map(|(key, _)| *key));
+    apart.retain(|key| !front.has_comment(key));
     // Who wrote and who checked a concept is only claimed, and must not read as a fact on a pane.
     apart.extend(front.concept_type().map(|_| ["generated", "verified"]).into_iter().flatten());
     let prose = prose.into_iter().flatten().map(|(_, text)| text).filter(|it| Some(*it) != opening);

@@ -186,6 +186,16 @@ fn no_alternative_body_hides_what_another_says() {
     let rest = "\n\nOnly in another version of this mail:\n";
     both("View the HTML.", "<p>Gate 12", &format!("Gate 12{rest}View the HTML."));
     both("Hi\nGate 12", "Hi <img alt=Logo>", &format!("Hi Logo{rest}Gate 12"));
+    for html in ["-€120", "-120", "120%", "120 €", "- 120", "(120)", "120.120", ".120"] {
+        let html = format!("Balance {html}");
+        let lacks_figure = !html.split(' ').any(|word| word == "120");
+        let more = if lacks_figure { format!("{rest}Balance 120") } else { String::new() };
+        both("Balance 120", &html, &format!("{html}{more}"));
+    }
+    both("Pay 100.50", "Pay 50.100", &format!("Pay 50.100{rest}Pay 100.50"));
+    both("Ana pays Bo", "Bo pays Ana", "Bo pays Ana");
+    let marked = "> *Pay* *€20*, at <https://example.com/1>.";
+    both(marked, "<b>Pay</b> €20 <a href=https://example.com/1>at</a>", marked);
     both("Gate 12", "<img src=a.png>", "Gate 12");
     both("Pay", "<a href=https://example.com>Pay</a>", "Pay (https://example.com)");
 }
@@ -251,4 +261,46 @@ fn the_label_us_ascii_is_read_as_utf8_and_nothing_is_guessed() {
 fn a_repeated_header_loses_no_recipient() {
     read("a.eml", "To: a@example.com\nTo: b@example.com\n")
         .is(&["To: a@example.com, b@example.com"], &[]);
+}
+
+#[test]
+fn every_label_of_ascii_is_read_as_utf8() {
+    let labels = "ascii US_ASCII ANSI_X3.4-1968 ansi_x3.4_1968 ANSI_X3.4-1986 646 ISO646-US us \
+                  iso-ir-6 IBM367 cp367 csASCII";
+    for label in labels.split(' ') {
+        let mail = format!(
+            "From: =?{label}*fr?b?Wm/Dqw==?= <z@example.com>\nSubject: =?{label}?Q?caf=C3=A9?=\n\
+             Content-Type: text/plain; charset={label}\n\ncafé"
+        );
+        read("a.eml", mail).is(&["From: Zoë <z@example.com>\nSubject: café\n\ncafé"], &[]);
+    }
+    read("a.eml", "Subject: x =?ascii? y\n").is(&["Subject: x =?ascii? y"], &[]);
+}
+
+#[test]
+fn a_date_is_the_right_instant_or_stays_as_it_was_written() {
+    let dated = |time: &str, text: &str| {
+        for end in ["\n", "\r\n"] {
+            read("a.eml", format!("Date: Mon, 7 Apr 2031 {time}{end}Subject: S{end}{end}Hi"))
+                .is(&[&format!("Date: {text}\nSubject: S\n\nHi")], &[]);
+        }
+    };
+    let unknown =
+        ["CEST", "JST", "BST", "AEST", "GMT+2", "GMT +0200", "+2", "pdt", "PM +0200", "A"];
+    let unknown = unknown.map(|zone| format!("18:17:00 {zone}"));
+    for time in unknown.iter().map(String::as_str).chain(["18:17:00", "18:17:00 (CEST)"]) {
+        dated(time, &format!("Mon, 7 Apr 2031 {time}"));
+    }
+    for (zone, offset) in [
+        ("+0200 (CEST)", "+02:00"),
+        ("-0330", "-03:30"),
+        ("+02:00", "+02:00"),
+        ("PDT", "-07:00"),
+        ("-0000", "Z"),
+        ("GMT", "Z"),
+        ("UT", "Z"),
+        ("Z", "Z"),
+    ] {
+        dated(&format!("18:17:00 {zone}"), &format!("2031-04-07T18:17:00{offset}"));
+    }
 }

@@ -106,8 +106,34 @@ fn a_note_has_its_name_and_its_properties_as_they_were_written() {
     let texts = [
         "Bo\n\nAllergic to nuts.",
         "Cy\n\nAllergic to nuts.",
-        &format!("Di\n\n{properties}\ntown: \"Köln\""),
+        &format!("Di\n\n{properties}\n# remark\ntown: \"Köln\""),
         "family/Bo\n\nAllergic to nuts.",
     ];
     folder.read("in").is(&texts, &["skipped: in/Empty.md: it is empty"]);
+}
+
+#[test]
+fn front_matter_keeps_its_comments_and_blank_lines() {
+    for (yaml, text) in [
+        ("# Shopping\nmilk: 2\n\n# Pharmacy\naspirin: 1", None),
+        ("note: |\n  one\n\n  # two", None),
+        ("title: Tea\n# door code 4417", Some("Tea\n\n# door code 4417")),
+        ("title: Issue #12", Some("Issue\n\ntitle: Issue #12")),
+        ("title: 'Issue #12'", Some("Issue #12")),
+        ("type: A\nverified:\n# ask\n  by: ana\n\n  at: 1", Some("type: A\n# ask")),
+    ] {
+        read("a.md", format!("---\n{yaml}\n---\nend"))
+            .is(&[&format!("a\n\n{}\n\nend", text.unwrap_or(yaml))], &[]);
+    }
+}
+
+#[test]
+fn a_repeated_passage_is_a_record_each_time() {
+    let [dose, other] = ["Take", "Skip"].map(|it| format!("{it} {}\n\n", "x".repeat(4200)));
+    let note = format!("{dose}{other}{dose}{dose}");
+    let folder = Folder::new();
+    let read = folder.write("in/a.md", note).write("in/a.txt", dose).read("in");
+    let keys = Vec::from_iter(read.records.iter().map(|record| record.key.as_str()));
+    assert_eq!(keys, ["", "", "occurrence 2", "occurrence 3", ""]);
+    assert_eq!(read.texts()[0], read.texts()[3]);
 }
