@@ -91,6 +91,40 @@ def test_no_send_carries_an_empty_text_in_place_of_an_image(home):
     assert home.held(server.at(links, "$[0].uri")) == link["uri"]
 
 
+def test_a_blank_text_gives_way_to_structured_content(home):
+    server, letter = Verbatim(home), {"body": "Dear Bo"}
+    for content in ([text("")], [text(" "), text("\n")]):
+        reply = server.read({"content": content, "structuredContent": letter})
+        assert json.loads(home.held(reply)) == letter
+        server.host.call("v__send", text=server.at(reply, "$.body")["handle"])
+    assert server.sent() == [{"text": "Dear Bo"}] * 2
+    empty_file = server.read({"content": [text("")], "structuredContent": {"result": ""}})
+    assert home.held(empty_file) == ""
+    too_wide = server.read({"content": [text("")], "structuredContent": [0] * 1_000_001})
+    assert server.host.call("v__send", text=too_wide["handle"])["status"] == "declined"
+
+
+def test_an_odd_part_costs_neither_the_text_nor_the_outcome(home, server):
+    video = {"type": "video", "data": "AAAA"}
+    for part, kind in ((video, "video"), ({"type": "audio"}, "audio"), (7, "no type")):
+        for more in ({}, {"resultType": "complete"}):
+            reply = server.read({"content": [text("Sent."), part]} | more)
+            assert (home.held(reply), home.outcome(reply)) == ("Sent.", "succeeded")
+        assert home.notices().count(f"it has other content ({kind})") == 2
+    failed = server.read({"content": [text("Full."), video], "isError": True})
+    assert (home.held(failed), home.outcome(failed)) == ("Full.", "failed")
+    annotated = server.read({"content": [text("Sent.") | {"annotations": {"priority": "high"}}]})
+    assert home.held(annotated) == "Sent."
+
+
+def test_a_repeated_passage_is_imported_each_time_and_only_once(home):
+    note = home.folder / "doses.md"
+    note.write_text(f"Take 5 mg\n{'x' * 4200}\n\n" * 3)
+    for counts in ((3, 0), (0, 3)):
+        result = home.json("import", note)
+        assert (result["stored"], result["known"]) == counts
+
+
 def test_the_python_sdks_list_is_a_list_at_any_length(home, official):
     def asked(reply, **query):
         answer = official.call("memory_query", **{"from": [reply["handle"]]}, **query)

@@ -46,6 +46,9 @@ pub fn tool_result(outcome: Outcome, content: Vec<Value>, structured: Option<Val
     if !parts.is_empty() {
         texts.retain(|text| !text.trim().is_empty());
     }
+    if structured.as_ref().is_some_and(|structured| gives_way(&texts, structured)) {
+        texts.clear();
+    }
     let structured = structured.or_else(|| {
         let links = Vec::from_iter(parts.extract_if(.., |part| kind(part) == "resource_link"));
         (!links.is_empty()).then(|| links.into())
@@ -57,7 +60,8 @@ pub fn tool_result(outcome: Outcome, content: Vec<Value>, structured: Option<Val
     // A failure's notice quotes the error's own text.
     let is_told = !parts.is_empty() && (outcome == Outcome::Succeeded || text.is_none());
     let trouble = is_told.then(|| {
-        let kinds = Vec::from_iter(BTreeSet::from_iter(parts.iter().map(kind)));
+        let kinds = parts.iter().map(kind).map(|it| if it.is_empty() { "no type" } else { it });
+        let kinds = Vec::from_iter(BTreeSet::from_iter(kinds));
         format!("a handle holds only text, and it has other content ({})", kinds.join(", "))
     });
     ToolResult { text, structured, parts, trouble, ..ToolResult::empty(outcome) }
@@ -71,6 +75,18 @@ pub fn whole_text(result: &ToolResult) -> String {
 
 fn kind(part: &Value) -> &str {
     part.get("type").and_then(Value::as_str).unwrap_or_default()
+}
+
+/// Whether the texts are blank, and the structured content says more. An empty file is still its text,
+/// which servers repeat as `{"result": ""}`.
+fn gives_way(texts: &[String], structured: &Value) -> bool {
+    let is_blank = |text: &str| text.trim().is_empty();
+    let says_nothing = |value: &Value| value.is_null() || value.as_str().is_some_and(is_blank);
+    texts.iter().all(|text| is_blank(text))
+        && match structured {
+            Value::Object(members) => members.len() > 1 || !members.values().all(says_nothing),
+            other => !says_nothing(other),
+        }
 }
 
 fn take_text(part: &mut Value) -> Option<String> {

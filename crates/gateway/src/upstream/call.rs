@@ -3,7 +3,7 @@
 use super::connection::{Link, describe};
 use super::remote;
 use super::supervisor::Supervised;
-use crate::wire::{LEFT_OUT, UNREADABLE};
+use crate::wire::{LEFT_OUT, UNREADABLE, parts};
 use permit_kernel::{Call, Outcome, ToolResult};
 use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest};
@@ -71,10 +71,12 @@ fn fate(error: &ServiceError) -> Outcome {
 
 fn kept(mut result: CallToolResult) -> ToolResult {
     let outcome = if result.is_error == Some(true) { Outcome::Failed } else { Outcome::Succeeded };
-    let parts = result.content.into_iter().flat_map(serde_json::to_value).collect();
+    let parts = parts::unwrapped(result.content);
     let left_out = result.structured_content.take_if(|structured| structured == LEFT_OUT);
     let kept = permit_engine::content::tool_result(outcome, parts, result.structured_content);
+    // A blank text must not stand for what is left out.
+    let text = kept.text.filter(|text| left_out.is_none() || !text.trim().is_empty());
     let trouble = left_out
         .map(|_| "its structured content is over the limit of 16 MiB or a million values".into());
-    ToolResult { trouble: trouble.or(kept.trouble), ..kept }
+    ToolResult { text, trouble: trouble.or(kept.trouble), ..kept }
 }

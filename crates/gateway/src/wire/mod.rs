@@ -4,10 +4,13 @@
 //! then waits until a time-out. This one names the fault and the id.
 
 mod outline;
+pub(crate) mod parts;
 
 use outline::Outline;
 use permit_kernel::limits::{BLOCK_BYTES, MESSAGE_BYTES};
-use rmcp::model::{ErrorCode, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ErrorCode, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage, ServerResult,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::borrow::Cow;
@@ -116,13 +119,22 @@ pub(crate) fn mark_arguments(message: &[u8]) -> Cow<'_, [u8]> {
     permit_json::mark_inexact(message, |path| matches!(path, [b"params", b"arguments", ..]))
 }
 
-/// A result is not lost for one broken character, and a number in it keeps all its digits.
+/// A result is not lost for one broken character or one odd part, and a number in it keeps all its digits.
 pub(crate) fn from_server(message: &[u8]) -> Result<ServerJsonRpcMessage, Unreadable> {
     let message = without_excess(message);
     check_width(&message)?;
     let text = String::from_utf8_lossy(&message);
     let text = permit_json::whole_characters(text.trim_start_matches('\u{feff}').as_bytes());
-    parse(&permit_json::quote_inexact(&text, |path| path.starts_with(&STRUCTURED)))
+    let text = permit_json::quote_inexact(&text, |path| path.starts_with(&STRUCTURED));
+    let parsed = parse(&text)?;
+    if let JsonRpcMessage::Response(response) = &parsed
+        && !matches!(response.result, ServerResult::CallToolResult(_))
+        && let Some(wrapped) = parts::wrapped(&text)
+    {
+        drop(parsed);
+        return parse(&wrapped);
+    }
+    Ok(parsed)
 }
 
 /// Structured content that could not be kept is not parsed, and costs neither the text nor the outcome.
