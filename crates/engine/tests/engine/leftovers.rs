@@ -58,6 +58,15 @@ fn a_second_output_with_the_same_mail_is_named() {
     assert_eq!(rig.files_with(&["zqxjk"]), "");
 }
 
+#[test]
+fn a_shared_passage_is_quoted_with_the_rest_of_its_line() {
+    let body = "<img src=x> The locker code is 4417 <br>";
+    let rig = Rig::new();
+    rig.receive(text(&json!([{"body": body}]).to_string()));
+    rig.receive(text(&json!([{"body": body}, {"body": "Lunch?"}]).to_string()));
+    assert_eq!(report(&rig, "u1", DRY).left[0].items[0].text.as_deref(), Some(body));
+}
+
 /// What stays when the first of these outputs is erased.
 fn left_of_first(outputs: &[String]) -> Vec<String> {
     let rig = Rig::new();

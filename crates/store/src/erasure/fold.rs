@@ -11,15 +11,15 @@ pub(super) fn folded(text: &str) -> Vec<u8> {
     folded.into_bytes()
 }
 
-/// The part of `text` that folds to these bytes.
-pub(super) fn as_written(text: &str, bytes: Range<usize>) -> Option<&str> {
+/// Where `text` has what folds to these bytes.
+pub(super) fn as_written(text: &str, bytes: Range<usize>) -> Option<Range<usize>> {
     let (mut start, mut end, mut at) = (None, None, 0);
     fold(text, |source, c| {
         start = start.or((at >= bytes.start).then_some(source));
         end = end.or((at >= bytes.end).then_some(source));
         at += c.len_utf8();
     });
-    text.get(start?..end.unwrap_or(text.len()))
+    Some(start?..end.unwrap_or(text.len()))
 }
 
 /// Visits the characters that are compared, each with its offset in `text`. They are composed, since

@@ -188,7 +188,7 @@ impl Passages {
             shared.bytes += runs.iter().map(|run| run.len()).sum::<usize>();
             if quotes && shared.excerpt.is_none() {
                 let longest = runs.into_iter().max_by_key(|run| run.len());
-                shared.excerpt = longest.and_then(|run| as_written(text, run)).map(abridged);
+                shared.excerpt = longest.and_then(|run| excerpt(text, as_written(text, run)?));
             }
         }
         let mut note = |index: usize, text: &str| {
@@ -258,6 +258,14 @@ impl Passages {
             theirs.is_some_and(|it| it.intersection(members).count() * 3 > it.len() * 2)
         })
     }
+}
+
+/// The passage with the rest of its line or JSON string, on each side where that is short.
+fn excerpt(text: &str, passage: Range<usize>) -> Option<String> {
+    let before = text.get(..passage.start)?.rsplit(['"', '\n']).next()?.rsplit("\\n").next()?;
+    let after = text.get(passage.end..)?.split(['"', '\\', '\r', '\n']).next()?;
+    let [before, after] = [before, after].map(|it| if it.len() <= WINDOW { it.len() } else { 0 });
+    text.get(passage.start - before..passage.end + after).map(abridged)
 }
 
 /// Without flags and empty members, which say nothing and change between two readings.
