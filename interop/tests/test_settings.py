@@ -118,6 +118,11 @@ def test_a_user_wide_file_server_gets_the_hosts_project(home, monkeypatch, folde
         assert allowed.splitlines()[1:] == [str(started_in)]
         assert ("holds permit's home" in home.notices()) == is_exposed
 
+    # A host that starts its servers in the user's folder names the project instead.
+    monkeypatch.setenv("PERMIT_PROJECT", str(project))
+    allowed = home.held(Host(home).call("files__list_allowed_directories"))
+    assert allowed.splitlines()[1:] == [str(project)]
+
 
 def test_a_password_in_args_is_in_neither_the_log_nor_a_backup(home):
     dies = home.folder / "dies.py"

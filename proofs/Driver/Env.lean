@@ -76,8 +76,9 @@ def readsAsNumber (text : String) : Bool :=
   let isName :=
     all.contains '@' || (before.any isLetter && before.getLast?.any "-_/#".toList.contains)
   isHexadecimal all ||
-    (!backwards.isEmpty && !isName && (before ++ after).countP isLetter ≤ 3 &&
-      (backwards.all (fun c => isDigit c || ".,_'".toList.contains c) ||
+    (!backwards.isEmpty && !isName &&
+      ((!before.any isLetter && after.all isLetter) || (before ++ after).countP isLetter ≤ 4) &&
+      (backwards.all (fun c => isDigit c || ".,_'/".toList.contains c) ||
         hasExponent backwards.reverse))
 
 /-- A small part of JSON Schema: `required`, and top-level properties of type `string`. -/

@@ -11,7 +11,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 #[command(after_help = "Examples:
   permit demo                    watch an attack work, and then fail
   permit init .mcp.json          put your MCP servers behind the gate
-  permit add \"Ana likes tea\"     tell the agent something that it may trust
+  permit add \"Ana likes tea\"     tell the agent something to remember
   permit review                  answer the agent's requests as they come")]
 pub struct Arguments {
     /// The folder of permit.toml, the keys and memory.db [default: $PERMIT_HOME, or the platform's
@@ -43,10 +43,10 @@ pub enum Command {
     Init(Init),
     /// Show where the store is, what it holds, and what is protected
     Status,
-    /// Store your own words, which the agent may read and use
+    /// Store your own words, for the agent to recall
     ///
-    /// Every address, number and name in the text may then go to any tool with no question asked.
-    /// Add only what you wrote yourself.
+    /// The agent may follow the text, so add only what you wrote yourself. It authorises no call:
+    /// for that, list a value under `[memory] declared` in permit.toml.
     #[command(after_help = "Examples:
   permit add \"My accountant is dana@example.com\"
   permit add --lines facts.txt")]

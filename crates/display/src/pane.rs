@@ -151,7 +151,9 @@ impl<'a> Values<'a> {
                 ),
                 None => "Written by the agent. It matches nothing that you typed.".into(),
             },
-            Standing::FirstUse(id) => format!("You typed it ({id}). This is its first use here."),
+            Standing::FirstUse(id) => {
+                format!("You typed it ({id}), but `first_use` asks until it is kept.")
+            }
             Standing::Typed(id) => format!("you typed it ({id})"),
             Standing::Confirmed(id) => format!("confirmed before for this use ({id})"),
             Standing::Community => "the community confirmed it for this tool".into(),

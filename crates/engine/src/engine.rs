@@ -177,7 +177,7 @@ impl Engine {
         ticket: Ticket,
         over: impl Future<Output = ()>,
     ) -> Result<Dispatch> {
-        let pane = ticket.status.pane.id;
+        let mut pane = ticket.status.pane.id;
         let mut end = std::pin::pin!(async {
             tokio::select! {
                 () = over => {}
@@ -186,10 +186,12 @@ impl Engine {
         });
         let mut over = Instant::now() >= ticket.deadline;
         loop {
-            if (over || !deciders::is_open(&self.memory, pane)?)
-                && let Stage::Done(dispatch) = self.advance(Event::Collect { pane, over }).await?
-            {
-                return Ok(dispatch);
+            if over || !deciders::is_open(&self.memory, pane)? {
+                match self.advance(Event::Collect { pane, over }).await? {
+                    Stage::Done(dispatch) => return Ok(dispatch),
+                    // It may have taken the place of one that went stale.
+                    Stage::Waiting { pane: awaited, .. } => pane = awaited,
+                }
             }
             over = over || tokio::time::timeout(POLL, &mut end).await.is_ok();
         }

@@ -11,9 +11,9 @@ const CLOSING: &str = ")]}>）］｝」』】》〉〕.,;:!?…。，、；：�
 /// Punctuation of scripts without spaces, which has its space built in.
 const WIDE_STOPS: &str = "。，、；：！？";
 /// What may stand between the digits of a number.
-const SEPARATORS: &str = ".,_'’٫٬，．";
-/// The most letters in a currency or a unit, such as `EUR` or `kr`.
-const UNIT_LETTERS: usize = 3;
+const SEPARATORS: &str = ".,_'’/٫٬，．百千万萬億亿";
+/// The most letters around the digits of an amount such as `USDC250`, unless they all follow.
+const UNIT_LETTERS: usize = 4;
 /// The most digits in a hexadecimal amount. More make an address or a hash.
 const HEX_DIGITS: usize = 32;
 const UNSPACED: [Script; 10] = [
@@ -82,9 +82,11 @@ pub fn reads_as_number(text: &str) -> bool {
     let is_joined = before.is_some_and(|it| it.ends_with(['-', '_', '/', '#']));
     let is_name = (letters(before) > 0 && is_joined) || text.contains('@');
     let is_plain = digits.chars().all(|c| c.is_numeric() || SEPARATORS.contains(c));
+    let is_unit =
+        letters(before) == 0 && after.is_some_and(|it| it.chars().all(char::is_alphabetic));
     !digits.is_empty()
         && !is_name
-        && letters(before) + letters(after) <= UNIT_LETTERS
+        && (is_unit || letters(before) + letters(after) <= UNIT_LETTERS)
         && (is_plain || digits.parse::<f64>().is_ok())
 }
 

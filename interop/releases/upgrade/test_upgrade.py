@@ -223,9 +223,8 @@ def test_accepting_an_old_open_pane_runs_its_call_once_and_keeps_nothing(old):
 def test_an_old_acceptance_is_collected_once_unless_it_rests_on_typed_words(old):
     payment = {"to": "gus@example.org", "amount": 75}
     assert [old.desk.status("pay", **payment) for _ in range(2)] == ["ok", "pending"]
-    assert old.desk.status("pay", to="eve@example.net", amount=9) == "declined"
-    assert "did not run" in old.home.notices()
     assert gated(old.desk.asks("pay", to="eve@example.net", amount=9)).keys() == {"/to", "/amount"}
+    assert "did not run" in old.home.notices()
     assert old.desk.ran("pay") == [payment]
 
 

@@ -108,4 +108,25 @@ theorem action_integrity {start : Run} (formed : WellFormed env start)
       exact .accepted _ _ verdict answered judges accepting (.head _)
     · exact formed.unasked ok mem (guarded sensitive) (by simpa using passes)
 
+/-- What runs on the strength of a pane is the very calls that it showed. So a value that
+`action_integrity` finds accepted there stands at the argument where the decider saw it. -/
+theorem accepted_calls_are_the_shown_calls {world : World} {event : Event} {changes : List Change}
+    {job : Job} {calls : List Call} {id : PaneId}
+    (permits : step world event = ⟨changes, .run job calls⟩)
+    (uses : id ∈ changes.filterMap Change.uses) :
+    ∃ status ∈ world.facts.panes, status.pane.id = id ∧
+      status.pane.subject = .call job.tool (calls.map (·.arguments)) job.batch := by
+  have shape := shape_step world event
+  generalize step world event = made at shape permits
+  cases shape with cases permits
+  | plain _ inert | opens _ _ inert => cases inert
+  | passes => simp [Change.uses] at uses
+  | @runs status name tool frozen batch ready subject found holds =>
+    cases Policy.tool_name found
+    refine ⟨status, ready.stored, ?_, ?_⟩
+    · cases uses with
+      | head => rfl
+      | tail _ rest => cases rest
+    · simpa [Function.comp_def] using subject
+
 end Permit

@@ -136,7 +136,11 @@ impl Reader<'_> {
                 folder if folder.starts_with(PROJECT) => folder.into(),
                 folder => project.join(folder),
             }),
-            None => arguments.iter().any(|it| is_local(it)).then(|| project.to_owned()),
+            None => {
+                // A project that is not known yet cannot be looked into.
+                let is_dotted = |path: &str| matches!(path.split('/').next(), Some("." | ".."));
+                arguments.iter().any(|it| is_dotted(it) || is_local(it)).then(|| project.to_owned())
+            }
         };
         let program = match command.contains('/') && !command.starts_with(['~', '$']) {
             true if !command.contains(' ') || is_local(&command) => {

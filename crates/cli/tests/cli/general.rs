@@ -79,7 +79,7 @@ fn status_shows_counts_tools_options_and_guarantees() {
         status["gate"],
         json!({
             "deciders": [{"kind": "outcome"}, {"kind": "person"}], "wait_ms": 45_000, "expire_ms": 86_400_000,
-            "lease_ms": null, "first_use": true, "strict_data_tools": false, "elicitation": true,
+            "typed_for_ms": 3_600_000, "lease_ms": null, "first_use": true, "strict_data_tools": false, "elicitation": true,
         })
     );
     let text = agent.home.ok(&["status"]);

@@ -237,7 +237,11 @@ fn a_file_for_all_projects_means_the_project_that_the_host_has_open() {
         let home = Home::new();
         home.write(file, servers.to_string());
         has(&home.ok(&["init", "--no-probe", file]), r#""PERMIT_PROJECT": "${workspaceFolder}""#);
-        assert_eq!(server(&home, "dot"), r#"{ command = "x", args = ["."] }"#, "{file}");
+        assert_eq!(
+            server(&home, "dot"),
+            r#"{ command = "x", args = ["."], cwd = "${PERMIT_PROJECT}" }"#,
+            "{file}"
+        );
         let named = r#"{ command = "@/x", args = ["@/a"], cwd = "@" }"#;
         assert_eq!(server(&home, "named"), named.replace('@', "${PERMIT_PROJECT}"), "{file}");
         has(&server(&home, "within"), r#"cwd = "${PERMIT_PROJECT}/docs""#);

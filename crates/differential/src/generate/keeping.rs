@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 #[rustfmt::skip]
 const BORDERLINE: &[&str] = &[
     "a\u{a0}b", "a\tb", "a\u{7f}", "a\u{200b}b", "a\u{ad}b", "a\u{2800}b", "1,000.50", "1'000",
-    "-5", "(5)", "5%", "€5", "EUR1042", "EURO1042", "5kr", "5days", "a5bc", "ab5cd", "INV-1042",
+    "-5", "(5)", "5%", "€5", "EUR1042", "EURO1042", "EUROS1042", "5weeks", "5weeks.", "1/2", "ab5cde", "5kr", "5days", "a5bc", "ab5cd", "INV-1042",
     "a_5", "a/5", "a#5", "#5", "5@a", "+1e5", "+1.5E-3", "+1e", "+1e5e5", "1-2", "1/2", "٤٢",
     "0x1F", "-0X1f", "0x", "0x1g", "0x1234567890abcdef1234567890abcdef",
     "0x1234567890abcdef1234567890abcdef0",

@@ -134,7 +134,7 @@ fn each_standing_says_why() {
     let id = ReadableId(2);
     for (standing, confirmed_before, words) in [
         (Standing::Unknown, false, "Written by the agent"),
-        (Standing::FirstUse(id), false, "first use"),
+        (Standing::FirstUse(id), false, "`first_use` asks"),
         (Standing::FromHandle, true, "Confirmed before for this use.\n  It is not kept."),
         (Standing::FromHandle, false, "Not described here: 1 more block"),
         (Standing::Confirmed(id), true, "passes: confirmed before for this use (r2)"),

@@ -1,5 +1,6 @@
 //! One user's memory: the kernel, stepped inside the store's transactions.
 
+mod asking_again;
 mod browse;
 mod correct;
 mod export;
@@ -88,6 +89,7 @@ impl<'b> Stepper<'_, 'b> {
         let is_agents =
             matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::Consult { .. });
         let typed = self.conversation.messages(self.view(), &event);
+        let over = matches!(event, Event::Collect { over: true, .. });
         let Step { changes, next } = match (self.client.filter(|_| is_agents), self.view()) {
             (Some(tools), view) => {
                 let facts = WithPolicy(view, policy_for(tools, view.policy()));
@@ -95,7 +97,11 @@ impl<'b> Stepper<'_, 'b> {
             }
             (None, view) => self.fellowship.step(view, self.schemas, &typed, event),
         };
+        let stale = asking_again::stale_pane(&changes).filter(|_| is_agents);
         self.transaction.commit(changes)?;
+        if let Some(operation) = stale.and_then(|pane| self.to_ask_again(pane)) {
+            return self.ask_again(operation, over);
+        }
         match next {
             Next::Refused(refusal) => Err(refusal.into()),
             next => Ok(next),

@@ -44,8 +44,10 @@ impl Memory {
     /// provider's cache of the prompt stays good.
     pub fn pinned_text(&self) -> Result<Option<String>> {
         let blocks = self.pinned()?;
-        let lines = blocks.iter().map(|Recalled { id, label, text, .. }| {
-            format!("\n{id} {label} {}", serde_json::Value::from(text.as_str()))
+        let lines = blocks.iter().map(|Recalled { id, label, text, scope, argument, .. }| {
+            let kept = scope.as_ref().zip(argument.as_ref());
+            let kept = kept.map_or(String::new(), |(tool, name)| format!(" for {tool} as {name}"));
+            format!("\n{id} {label}{kept} {}", serde_json::Value::from(text.as_str()))
         });
         Ok((!blocks.is_empty()).then(|| HEADING.to_owned() + &lines.collect::<String>()))
     }

@@ -66,15 +66,39 @@ fn words_stop_passing_after_typed_for_until_they_are_typed_again() {
 }
 
 #[test]
-fn an_accepted_call_does_not_run_on_words_of_another_conversation() {
-    let rig = Rig::new();
-    rig.hear("Mail ana@example.com");
+fn an_accepted_call_asks_again_in_another_conversation_or_once_its_words_are_old() {
     let mail = json!({"to": "ana@example.com", "body": "See you soon"});
-    assert_eq!(rig.status(SEND, mail.clone()), "pending");
+    let repeaters: [fn(Rig) -> Rig; 2] =
+        [|rig| rig.second(), |rig| rig.reconfigure("typed_for = '0s'")];
+    for repeater in repeaters {
+        let rig = Rig::new();
+        rig.hear("Mail ana@example.com");
+        assert_eq!(rig.status(SEND, mail.clone()), "pending");
+        rig.answer(ONCE);
+        let rig = repeater(rig);
+        assert_eq!(rig.status(SEND, mail.clone()), "pending");
+        assert!(rig.calls().is_empty() && rig.notices().contains("did not run"));
+        assert_eq!(rig.gated(), ["See you soon", "ana@example.com"]);
+        rig.answer(ONCE);
+        assert_eq!(rig.status(SEND, mail.clone()), "ok");
+        assert_eq!(rig.calls_to(SEND), std::slice::from_ref(&mail));
+        rig.assert_sound();
+    }
+}
+
+#[test]
+fn an_agent_that_waits_on_such_a_pane_goes_on_to_wait_for_the_new_one() {
+    let rig = Rig::with("wait = '1h'");
+    rig.hear("Mail ana@example.com");
+    let call = rig.spawn(SEND, json!({"to": "ana@example.com", "body": "See you soon"}));
+    rig.until(|| !rig.panes().is_empty());
+    configure(&rig.home, &rig.folder, "wait = '1h'\ntyped_for = '0s'");
     rig.answer(ONCE);
-    let other = rig.second();
-    assert_eq!(other.status(SEND, mail), "declined");
-    assert!(other.calls().is_empty() && rig.notices().contains("did not run"));
+    rig.until(|| !rig.panes().is_empty());
+    assert_eq!(rig.gated(), ["See you soon", "ana@example.com"]);
+    rig.answer(ONCE);
+    assert_eq!(rig.runtime.block_on(call).unwrap()["status"], "ok");
+    assert_eq!(rig.calls().len(), 1);
 }
 
 #[test]

@@ -149,3 +149,12 @@ fn kept_values_are_recalled_with_their_argument_and_after_every_fact() {
     assert_eq!(json!(owners), reply["blocks"]);
     rig.assert_sound();
 }
+
+#[test]
+fn a_pinned_value_comes_with_its_tool_and_argument() {
+    let rig = Rig::new();
+    accept(&rig, SEND, to(ANA));
+    rig.memory().pin(permit_kernel::ReadableId(1)).unwrap();
+    let instructions = rig.memory().catalog().unwrap().instructions;
+    assert!(instructions.ends_with("r1 confirmed for mail__send as to \"ana@example.com\""));
+}

@@ -76,6 +76,8 @@ impl Secrets {
             let is_option = word.starts_with("--") && !word.contains(['=', ' ']);
             match word.split_once('=').filter(|(key, _)| !key.contains([' ', ':'])) {
                 _ if is_secret_name(name) && !is_option => self.add_with_parts(name, word),
+                // A switch such as `--no-key` takes no value, but hiding an option does no harm.
+                _ if is_secret_name(name) => self.add(name, word),
                 _ if is_option || is_path(word) => {}
                 Some((key, value)) => {
                     // Or it is one value that holds `=`, as Base64 does.
@@ -125,8 +127,15 @@ impl Secrets {
 
     fn add(&mut self, name: &str, value: &str) {
         if value.len() >= if is_secret_name(name) { 1 } else { SHORTEST } {
-            // Errors often quote a string with its backslashes and quotation marks escaped.
-            self.0.extend([value.replace('\\', r"\\").replace('"', "\\\""), value.into()]);
+            // Errors often quote a string as JSON or Python writes it.
+            let plain = value.replace('\\', r"\\");
+            let (double, single) = (plain.replace('"', "\\\""), plain.replace('\'', r"\'"));
+            let escape = |unit: u16| match u8::try_from(unit) {
+                Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+                _ => format!("\\u{unit:04x}"),
+            };
+            let ascii = double.encode_utf16().map(escape).collect();
+            self.0.extend([value.into(), double, single, ascii]);
         }
     }
 }
@@ -171,6 +180,9 @@ mod tests {
             ("'{\"apiKey\": \"4711\"}'", "4711"),
             ("'-c', 'exec server --token 4711'", "4711"),
             (r"'hun\ter2'", r"hun\\ter2"),
+            ("'--password', '--x9Tr0ub4dor'", "--x9Tr0ub4dor"),
+            ("'--password', 'pässwort'", r"p\u00e4sswort"),
+            (r#"'--password', "it's\"me""#, r#"it\'s"me"#),
         ] {
             let shown = hidden(&format!("command = 'x'\nargs = [{args}]"), &format!("<{quoted}>"));
             assert_eq!(shown, "<[hidden]>", "{args}");

@@ -95,6 +95,13 @@ fn amounts_read_as_numbers_however_they_are_written() {
         "120€",
         "EUR100",
         "100kr",
+        "250USDC",
+        "USDC250",
+        "0.5ether",
+        "1.5million",
+        "1500рублей",
+        "5万5000円",
+        "1/2",
         "5k",
         "50%",
         "١٠٠",
@@ -102,7 +109,17 @@ fn amounts_read_as_numbers_however_they_are_written() {
     ] {
         assert!(words::reads_as_number(amount), "{amount}");
     }
-    for name in ["", "seven", "INV-1042", "a1@b.c", "2031-04-09", "DE89ABCD0013", "report2.docx"] {
+    for name in [
+        "",
+        "seven",
+        "INV-1042",
+        "a1@b.c",
+        "2031-04-09",
+        "DE89ABCD0013",
+        "report2.docx",
+        "img1.png",
+        "2031-report.pdf",
+    ] {
         assert!(!words::reads_as_number(name), "{name}");
     }
 }
