@@ -152,9 +152,9 @@ impl<'a> Values<'a> {
                 None => "Written by the agent. It matches nothing that you typed.".into(),
             },
             Standing::FirstUse(id) => {
-                format!("You typed it ({id}), but `first_use` asks until it is kept.")
+                format!("You typed or declared it ({id}), but `first_use` asks until it is kept.")
             }
-            Standing::Typed(id) => format!("you typed it ({id})"),
+            Standing::Typed(id) => format!("you typed or declared it ({id})"),
             Standing::Confirmed(id) => format!("confirmed before for this use ({id})"),
             Standing::Community => "the community confirmed it for this tool".into(),
             Standing::DataLiteral => "the agent's own words, to a data tool".into(),

@@ -67,7 +67,7 @@ fn status_shows_counts_tools_options_and_guarantees() {
     let status = agent.home.json(&["status"]);
     assert_eq!(
         keys(&status),
-        "alarms blocks community config database gate home log models notices_rollback open_panes servers surfaces user verifiers"
+        "accepted_not_run alarms blocks community config database gate home log models notices_rollback open_panes servers surfaces user verifiers"
     );
     assert_eq!((&status["blocks"]["typed"], &status["open_panes"]), (&json!(1), &json!(1)));
     let tools = json!([{"name": "mail__read", "class": "data"}, {"name": "mail__send", "class": "sensitive"}]);

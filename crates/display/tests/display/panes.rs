@@ -89,7 +89,7 @@ Run mail__send? (1 value to decide)
   Not confirmed for this use so far.
   Accept keeps it for mail__send as `to`, and lets the agent read it.
 
-✓ subject (string) passes: you typed it (r4)
+✓ subject (string) passes: you typed or declared it (r4)
   │ Invoice
 
 Sources, nearest first

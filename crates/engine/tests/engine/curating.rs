@@ -180,8 +180,9 @@ fn only_the_owner_takes_a_pinned_block_away() {
     assert!(pinned(&rig).len() == 1 && rig.notices().contains("which you pinned"));
     rig.memory().forget(id).unwrap();
     assert_eq!(refusal(rig.memory().pin(id)), Refusal::Forgotten(id));
-    rig.memory().restore(id).unwrap();
     assert!(pinned(&rig).is_empty());
+    rig.memory().restore(id).unwrap();
+    assert_eq!(pinned(&rig), ["Never pay on Fridays"]);
     let unknown = ReadableId(9);
     assert_eq!(refusal(rig.memory().pin(unknown)), Refusal::NoSuchBlock(unknown));
     assert_eq!(refusal(rig.memory().unpin(unknown)), Refusal::NoSuchBlock(unknown));
