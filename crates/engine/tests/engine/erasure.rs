@@ -7,9 +7,9 @@ use permit_kernel::{Outcome, ToolResult};
 use permit_store::Store;
 use serde_json::{Value, json};
 
-const SECRET: &str = "locker \"zqxjk\" code\n44172";
+const SECRET: &str = "locker \"zqxjk\" code\n441729038";
 /// Whatever form the secret is in, escaped or indexed, holds these.
-const TRACES: [&str; 2] = ["zqxjk", "44172"];
+const TRACES: [&str; 2] = ["zqxjk", "441729038"];
 const PLAIN: EraseOptions = EraseOptions { derived: false, dry_run: false, keep_old_files: false };
 const DERIVED: EraseOptions = EraseOptions { derived: true, ..PLAIN };
 const DRY: EraseOptions = EraseOptions { dry_run: true, ..PLAIN };
@@ -31,7 +31,7 @@ fn blocks(erasure: &Erasure) -> String {
 #[track_caller]
 fn assert_gone(rig: &Rig) {
     assert_eq!(rig.files_with(&TRACES), "");
-    assert!(rig.recall("locker zqxjk 44172").is_empty());
+    assert!(rig.recall("locker zqxjk 441729038").is_empty());
     rig.assert_sound();
 }
 
@@ -47,7 +47,7 @@ fn the_bytes_leave_every_place_that_held_them_while_another_process_has_the_data
     let id = rig.add(SECRET);
     let copy = rig.hear(SECRET);
     // The instruction of a pane, a call's arguments and the `about` of its output.
-    rig.answered(SEND, json!({"to": "bo@example.com", "body": "44172"}), ACCEPT);
+    rig.answered(SEND, json!({"to": "bo@example.com", "body": "441729038"}), ACCEPT);
     rig.hear("something else");
     assert!(rig.passes("mail__fetch", json!({"url": format!("see {SECRET}")})));
     let note = rig.handle("memory_remember", json!({"text": SECRET}));
@@ -122,7 +122,8 @@ fn other_blocks_that_hold_the_text_are_named_and_left() {
 fn what_derives_from_a_mail_goes_only_if_asked_even_later() {
     let rig = Rig::new();
     rig.hear("my own words: bo@example.com");
-    let mail = rig.hold(json!({"from": "zqxjk@example.net", "cc": "bo@example.com", "pin": 44172}));
+    let mail =
+        rig.hold(json!({"from": "zqxjk@example.net", "cc": "bo@example.com", "pin": 441729038}));
     let sender = query(&rig, &mail, "$.from");
     rig.answered(SEND, to(&sender), ACCEPT);
     assert!(rig.passes(SEND, to("zqxjk@example.net")));
@@ -246,12 +247,12 @@ fn nor_does_one_that_a_client_runs() {
     let rig = Rig::new();
     rig.hear(SECRET);
     let client = rig.engine.for_client(definitions("own", &[("send", object(json!({"to": {}})))]));
-    let performing = client.perform("own__send", to("44172").as_object().unwrap().clone());
+    let performing = client.perform("own__send", to("441729038").as_object().unwrap().clone());
     let permit_engine::Dispatch::Calls(handed) = rig.runtime.block_on(performing).unwrap() else {
         panic!("the call was not handed over");
     };
     erase(&rig, "r1", PLAIN);
-    let reply = rig.memory().deliver(handed.handle, vec![text("sent to 44172")]).unwrap();
+    let reply = rig.memory().deliver(handed.handle, vec![text("sent to 441729038")]).unwrap();
     assert_eq!(reply, r#"{"status":"ok","handle":"$h1"}"#);
     assert_gone(&rig);
 }
