@@ -166,6 +166,11 @@ def test_the_admin_api_from_creation_to_erasure(home, database):
     assert do("GET", "")[0] == 401
 
 
+def as_written(log):
+    """Without what has become of each pane since, which a move changes."""
+    return [it | {"change": it["change"] | {"fate": None}} for it in log]
+
+
 def test_a_home_moves_to_postgresql_with_its_logs(home, cluster, twin):
     home.hostile()
     home.configure(wait="0s")
@@ -189,7 +194,7 @@ def test_a_home_moves_to_postgresql_with_its_logs(home, cluster, twin):
 
     other = twin(home)
     for name, log in logs.items():
-        assert other.json("log", "--all", "--user", name)[: len(log)] == log
+        assert as_written(other.json("log", "--all", "--user", name)[: len(log)]) == as_written(log)
         proof = other.json("audit", "proof", "--user", name, "--since", str(sizes[name]))
         assert proof["consistency"]["root"] == before[name]["checkpoint"].split("\n")[2]
     _, url = other.serve()
