@@ -4,7 +4,7 @@ import Driver.Protocol
 import Driver.Render
 
 /-!
-Runs the models for `crates/differential`.
+Runs the models for `crates/testing/differential`.
 
 A request is a line with a length, then that many bytes: one run's inputs as JSON Lines. The answer
 has the same form, with one line for each input. Every run starts from the empty state. A run that

@@ -1,4 +1,4 @@
-"""Prints the test vectors of the community's log: crates/community/tests/vectors.jsonl."""
+"""Prints the test vectors of the community's log: crates/community/member/tests/vectors.jsonl."""
 
 import copy
 import json

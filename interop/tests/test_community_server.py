@@ -35,7 +35,7 @@ def edit(community, database, request, statement):
 
 def test_the_vectors_are_what_this_client_writes():
     script = INTEROP / "samples/make_community_vectors.py"
-    kept = INTEROP.parent / "crates/community/tests/vectors.jsonl"
+    kept = INTEROP.parent / "crates/community/member/tests/vectors.jsonl"
     assert subprocess.check_output([sys.executable, script]) == kept.read_bytes()
 
 

@@ -1,6 +1,6 @@
 import Driver.Text
 
-/-! Reads the inputs that `crates/differential/src/input.rs` writes. -/
+/-! Reads the inputs that `crates/testing/differential/src/input.rs` writes. -/
 
 namespace Driver
 open Permit

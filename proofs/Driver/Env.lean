@@ -1,6 +1,6 @@
 import Driver.Text
 
-/-! What the model takes as given. `crates/differential/src/world.rs` has the twin of each. -/
+/-! What the model takes as given. `crates/testing/differential/src/world.rs` has the twin of each. -/
 
 namespace Driver
 open Permit

@@ -2,7 +2,7 @@ import Driver.Decode
 import Driver.Render
 import Permit.Protocol.Model
 
-/-! Runs the protocol's model, in the text of `crates/differential/src/protocol/run.rs`. -/
+/-! Runs the protocol's model, in the text of `crates/testing/differential/src/protocol/run.rs`. -/
 
 namespace Driver.Protocol
 open Permit.Protocol

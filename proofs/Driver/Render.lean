@@ -1,7 +1,7 @@
 import Driver.English
 import Driver.Text
 
-/-! Writes a step as the same JSON text as `crates/differential/src/render.rs`. -/
+/-! Writes a step as the same JSON text as `crates/testing/differential/src/render.rs`. -/
 
 namespace Driver
 open Permit

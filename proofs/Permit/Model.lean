@@ -1,7 +1,7 @@
 import Permit.Model.Step
 
 /-!
-An executable model of `crates/kernel`, file for file and name for name.
+An executable model of `crates/core/kernel`, file for file and name for name.
 
 It differs from the Rust in form only:
 

@@ -61,8 +61,8 @@ impl From<permit_engine::Error> for Failure {
     }
 }
 
-impl From<permit_risk::Error> for Failure {
-    fn from(error: permit_risk::Error) -> Self {
+impl From<permit_sim::Error> for Failure {
+    fn from(error: permit_sim::Error) -> Self {
         Self::new(error.to_string(), error.hint())
     }
 }
@@ -91,8 +91,8 @@ impl From<permit_sequencer::Error> for Failure {
     }
 }
 
-impl From<permit_community::Error> for Failure {
-    fn from(error: permit_community::Error) -> Self {
+impl From<permit_member::Error> for Failure {
+    fn from(error: permit_member::Error) -> Self {
         Self::new(error.to_string(), error.hint())
     }
 }

@@ -125,7 +125,7 @@ fn distil(memory: &Memory, conversations: &[ConversationId]) -> Result {
 }
 
 fn review_for(context: &Context, memory: &Memory, task: &str) -> Result {
-    memory.community()?.ok_or(permit_community::Error::NotAMember)?;
+    memory.community()?.ok_or(permit_member::Error::NotAMember)?;
     let reviewed = asking(context, memory, true, async |ask| memory.review_for(task, ask).await)?;
     let is_accepted =
         |status: &&PaneStatus| status.decision.as_ref().is_some_and(|it| it.answer.accepts_all());

@@ -5,7 +5,7 @@ use crate::failure::{Failure, Result};
 use crate::output::{counted, tell};
 use crate::status::NO_ANCHOR;
 use permit_engine::{Beacon, Memory};
-use permit_page::{Access, LINK_LIFE};
+use permit_web::{Access, LINK_LIFE};
 use serde_json::json;
 use std::io::{self, IsTerminal};
 use tokio::net::TcpListener;
@@ -30,7 +30,7 @@ pub fn http(context: &Context, address: &str) -> Result {
     let memory = Memory::open(context.home()?.as_owner()?, "serve")?;
     memory.config().team.sign_in()?;
     // On a connection of its own, so that the owner's long reads hold up no agent.
-    let page = permit_page::routes(Memory::open(memory.home(), "page")?);
+    let page = permit_web::routes(Memory::open(memory.home(), "page")?);
     let cannot_listen = |error: io::Error| {
         Failure::new(
             format!("cannot listen on {address}: {error}"),

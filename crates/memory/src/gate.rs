@@ -191,9 +191,14 @@ impl Gate {
     /// The first step of [`Gate::call`], for a loop of your own.
     pub async fn begin(&self, tool: &str, arguments: Value) -> Result<Step> {
         let arguments = match arguments {
-            Value::String(text) => permit_json::parse_arguments(&text).map_err(|error| {
-                Error::new(format!("the arguments are not JSON: {error}"), "Give one JSON object.")
-            })?,
+            Value::String(text) => {
+                permit_kernel::json::parse_arguments(&text).map_err(|error| {
+                    Error::new(
+                        format!("the arguments are not JSON: {error}"),
+                        "Give one JSON object.",
+                    )
+                })?
+            }
             parsed => parsed,
         };
         let Value::Object(arguments) = arguments else {
@@ -278,7 +283,7 @@ impl Permitted {
 }
 
 fn mcp_result(text: &str) -> ToolResult {
-    let mut result = permit_json::parse(text).unwrap_or_default();
+    let mut result = permit_kernel::json::parse(text).unwrap_or_default();
     let mut take = |name| result.get_mut(name).map(Value::take).filter(|it| !it.is_null());
     let has_failed = take("isError") == Some(true.into());
     let outcome = if has_failed { Outcome::Failed } else { Outcome::Succeeded };

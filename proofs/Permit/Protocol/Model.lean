@@ -1,7 +1,7 @@
 import Permit.Protocol.Model.Community
 
 /-!
-An executable model of `crates/protocol`.
+An executable model of `crates/community/protocol`.
 
 It differs from the Rust in form only:
 

@@ -6,10 +6,10 @@ use crate::failure::Result;
 use crate::output::tell;
 use crate::risk::{Geometry, in_words};
 use clap::Args;
-use permit_community::protocol::Rules;
-use permit_community::{Charter, Grant, Name};
-use permit_risk::{Figures, Rates, TARGET};
+use permit_member::protocol::Rules;
+use permit_member::{Charter, Grant, Name};
 use permit_sequencer::Issuer;
+use permit_sim::{Figures, Rates, TARGET};
 use serde_json::json;
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ pub struct Invite {
 
 pub fn init(context: &Context, options: Init) -> Result {
     let rules = options.geometry.rules(options.curated.map_or_else(Rules::default, Rules::curated));
-    rules.check().map_err(permit_risk::Error::from)?;
+    rules.check().map_err(permit_sim::Error::from)?;
     let figures = Figures::of(&rules, Rates::default()).ok();
     let epoch_ms = options.epoch.as_millis().try_into().unwrap_or(u64::MAX);
     let issuer = Issuer::found(

@@ -5,9 +5,9 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{GREEN, Output, RED, counted, lines, tell, timestamp};
 use clap::{Args, ValueEnum};
-use permit_community::Error;
 use permit_display::line;
 use permit_engine::community::{Overview, SharedItem, Shelf};
+use permit_member::Error;
 use serde_json::{Value, json};
 
 #[derive(Args)]

@@ -4,11 +4,11 @@ use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::output::{counted, tell};
 use crate::{input, progress, review};
-use permit_community::Error;
-use permit_community::protocol::ItemId;
 use permit_engine::Memory;
 use permit_engine::community::Synced;
 use permit_kernel::{PaneStatus, ReadableId};
+use permit_member::Error;
+use permit_member::protocol::ItemId;
 use serde_json::json;
 
 pub fn join(

@@ -13,9 +13,9 @@ pub use member::sync_if_member;
 use crate::context::Context;
 use crate::failure::Result;
 use clap::Subcommand;
-use permit_community::protocol::{ItemId, Who};
-use permit_community::{Act, Name};
 use permit_kernel::ReadableId;
+use permit_member::protocol::{ItemId, Who};
+use permit_member::{Act, Name};
 use std::time::Duration;
 
 #[derive(Subcommand)]

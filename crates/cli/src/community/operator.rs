@@ -5,9 +5,9 @@ use crate::failure::{Failure, Result};
 use crate::output::tell;
 use crate::progress;
 use crate::serve::Signals;
-use permit_community::protocol::{ItemId, Outcome, Who};
-use permit_community::{Act, Digest, Key, Refusal, Replica};
 use permit_display::line;
+use permit_member::protocol::{ItemId, Outcome, Who};
+use permit_member::{Act, Digest, Key, Refusal, Replica};
 use permit_sequencer::{Error, Issuer, Limits, Sequencer, report};
 use permit_store::now_ms;
 use serde_json::json;
@@ -57,7 +57,7 @@ pub fn issue(context: &Context, act: impl FnOnce(&Replica) -> Lookup<Act>) -> Re
         // An item that is gone already may still have a text to destroy.
         let removed = if let Act::Remove { item } = act { log.replica().item(item)? } else { None };
         match (log.issue(act)?, removed.and_then(|listed| listed.text)) {
-            (Outcome::Inert(why), None) => Err(permit_community::Error::Inert(why).into()),
+            (Outcome::Inert(why), None) => Err(permit_member::Error::Inert(why).into()),
             _ => Ok(log.replica().size() - 1),
         }
     })?;

@@ -4,7 +4,7 @@ use super::{name, operator};
 use crate::context::{Context, block_on};
 use crate::failure::Result;
 use clap::{ArgGroup, Args};
-use permit_community::{Error, Name};
+use permit_member::{Error, Name};
 use permit_oidc::Registration;
 use permit_sequencer::{Admission, Pool};
 use serde_json::json;

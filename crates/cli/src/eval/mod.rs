@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, value_parser};
 use permit_eval::community::Workload;
 use permit_eval::{Arm, Data, Models, Run, Table, attention, community, paired, poison, utility};
-use permit_risk::Rates;
+use permit_sim::Rates;
 use serde_json::{Value, json};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};

@@ -3,8 +3,8 @@
 use super::settings::{Assumptions, Geometry};
 use crate::failure::{Failure, Result};
 use crate::output::{Output, lines, wrapped};
-use permit_community::protocol::Rules;
-use permit_risk::{Figures, Needs, NoPlan, TARGET};
+use permit_member::protocol::Rules;
+use permit_sim::{Figures, Needs, NoPlan, TARGET};
 use serde_json::json;
 
 #[derive(clap::Args)]

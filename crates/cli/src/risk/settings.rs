@@ -3,8 +3,8 @@
 use crate::failure::{Failure, Result};
 use crate::input;
 use clap::Args;
-use permit_community::protocol::Rules;
-use permit_risk::{Rates, usual_bar};
+use permit_member::protocol::Rules;
+use permit_sim::{Rates, usual_bar};
 use std::path::PathBuf;
 
 const CALIBRATION_MIB: u64 = 16;

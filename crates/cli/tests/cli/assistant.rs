@@ -1,7 +1,7 @@
 //! examples/mail-assistant as it is shipped, with a stand-in for its model.
 
 use crate::home::Home;
-use permit_standin::{Answer, Standin};
+use permit_mock_model::{Answer, Standin};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use crate::agent::Agent;
 use crate::home::*;
-use permit_standin::{Answer, Standin};
+use permit_mock_model::{Answer, Standin};
 use serde_json::{Value, json};
 
 fn says(verdict: &str) -> Answer {

@@ -3,7 +3,7 @@
 use crate::assistant::{Assistant, call, send};
 use crate::home::{Home, column, eventually, has};
 use crate::pty::Pty;
-use permit_standin::Answer;
+use permit_mock_model::Answer;
 use rustix::process::Signal;
 use serde_json::json;
 

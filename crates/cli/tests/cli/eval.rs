@@ -1,7 +1,7 @@
 //! `permit eval`, on small inputs of our own.
 
 use crate::home::*;
-use permit_standin::{Answer, Standin};
+use permit_mock_model::{Answer, Standin};
 use serde_json::{Value, json};
 
 fn eval(home: &Home, line: &str) -> Value {

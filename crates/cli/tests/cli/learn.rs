@@ -2,7 +2,7 @@
 
 use crate::assistant::{Assistant, call};
 use crate::home::*;
-use permit_standin::{Answer, Standin};
+use permit_mock_model::{Answer, Standin};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::Child;

@@ -2,7 +2,7 @@
 
 use crate::assistant::{Assistant, call};
 use crate::home::{Ran, has};
-use permit_standin::{Answer, Standin};
+use permit_mock_model::{Answer, Standin};
 use serde_json::json;
 use std::fs::File;
 

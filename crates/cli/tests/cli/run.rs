@@ -2,7 +2,7 @@
 
 use crate::assistant::{Assistant, call, send};
 use crate::home::{Home, Ran, eventually, has};
-use permit_standin::Answer;
+use permit_mock_model::Answer;
 use serde_json::{Value, json};
 use std::fs::File;
 

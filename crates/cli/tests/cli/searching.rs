@@ -1,7 +1,7 @@
 //! `embeddings` and `eval recall`.
 
 use crate::home::*;
-use permit_standin::write_embedding_model;
+use permit_mock_model::write_embedding_model;
 use serde_json::{Value, json};
 
 const MEANINGS: &[&[&str]] = &[&["tea", "beverage"]];

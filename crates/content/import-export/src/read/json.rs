@@ -1,0 +1,234 @@
+//! Cuts JSON into its records, however they are laid out: one a line, in a list, or in a list within
+//! an object. A parser would stop at the first fault, so this only finds where each record ends.
+
+use super::lines::BYTE_ORDER_MARK;
+use super::{NOT_UTF8, Out, Reading, over_limit};
+use crate::limits::{DEPTH, RECORD_BYTES, RECORD_VALUES};
+use serde_json::Value;
+use std::borrow::Cow;
+use std::io::{self, BufRead};
+
+/// The members of an outermost object whose elements are the records.
+const LISTS: [&str; 4] = ["\"results\"", "\"memories\"", "\"entities\"", "\"relations\""];
+
+pub(super) enum Found {
+    Record(Value),
+    /// What is left of an object once its lists of records are taken out.
+    Wrapper(Value),
+}
+
+pub(super) type Each<'a> = &'a mut dyn FnMut(u64, Found, &mut Out<'_>) -> Reading;
+
+pub(super) fn split(reader: impl BufRead, out: &mut Out<'_>, each: Each<'_>) -> Reading {
+    let mut scanner = Scanner { reader, line: 1, indent: 0, at_line_start: true, each };
+    let mut last_line = 0;
+    while let Some(byte) = scanner.skip_gap()? {
+        let line = scanner.line;
+        if byte == b'[' {
+            scanner.list(out)?;
+            continue;
+        }
+        if !scanner.value(true, out)? {
+            scanner.skip_line()?;
+            continue;
+        }
+        if line == last_line {
+            out.warn(line, "two records share this line; both were read")?;
+        }
+        last_line = scanner.line;
+    }
+    Ok(())
+}
+
+struct Scanner<'a, R> {
+    reader: R,
+    line: u64,
+    indent: usize,
+    /// Whether the line has had only blanks so far.
+    at_line_start: bool,
+    each: Each<'a>,
+}
+
+/// One value's text, as far as it has been read.
+#[derive(Default)]
+struct Extent {
+    bytes: Vec<u8>,
+    depth: usize,
+    /// The commas and opening brackets, each of which announces a value.
+    values: usize,
+    in_string: bool,
+    is_escaped: bool,
+    /// The last byte that was neither blank nor within a string.
+    last_sign: u8,
+    is_wrapper: bool,
+    fault: Option<String>,
+}
+
+impl<R: BufRead> Scanner<'_, R> {
+    fn peek(&mut self) -> io::Result<Option<u8>> {
+        Ok(self.reader.fill_buf()?.first().copied())
+    }
+
+    fn pass(&mut self, byte: u8) -> io::Result<()> {
+        self.reader.consume(1);
+        if byte == b'\n' || (byte == b'\r' && self.peek()? != Some(b'\n')) {
+            (self.line, self.indent, self.at_line_start) = (self.line + 1, 0, true);
+        } else {
+            self.at_line_start &= byte.is_ascii_whitespace() || BYTE_ORDER_MARK.contains(&byte);
+            self.indent += usize::from(self.at_line_start && byte.is_ascii_whitespace());
+        }
+        Ok(())
+    }
+
+    /// Passes what may stand between two records, and says what follows.
+    fn skip_gap(&mut self) -> io::Result<Option<u8>> {
+        while let Some(byte) = self.peek()? {
+            if !(byte.is_ascii_whitespace() || byte == b',' || BYTE_ORDER_MARK.contains(&byte)) {
+                return Ok(Some(byte));
+            }
+            self.pass(byte)?;
+        }
+        Ok(None)
+    }
+
+    fn skip_line(&mut self) -> io::Result<()> {
+        while let Some(byte) = self.peek()?.filter(|_| !self.at_line_start) {
+            self.pass(byte)?;
+        }
+        Ok(())
+    }
+
+    /// Says whether the list was closed.
+    fn list(&mut self, out: &mut Out<'_>) -> Reading<bool> {
+        let first_line = self.line;
+        self.pass(b'[')?;
+        while let Some(byte) = self.skip_gap()? {
+            if byte == b']' {
+                self.pass(byte)?;
+                return Ok(true);
+            }
+            self.value(false, out)?;
+        }
+        out.bad(first_line, "the list that starts here never ends: the file is cut off")?;
+        Ok(false)
+    }
+
+    /// Reads one value, and says whether it was JSON.
+    fn value(&mut self, is_outermost: bool, out: &mut Out<'_>) -> Reading<bool> {
+        let (line, indent, mut extent) = (self.line, self.indent, Extent::default());
+        while let Some(byte) = self.peek()? {
+            if !extent.bytes.is_empty() && self.ends_before(byte, &extent, indent) {
+                break;
+            }
+            if byte == b'[' && is_outermost && extent.names_a_list() {
+                if !self.list(out)? {
+                    return Ok(false);
+                }
+                b"[]".iter().for_each(|byte| extent.push(*byte));
+                extent.is_wrapper = true;
+                continue;
+            }
+            self.pass(byte)?;
+            extent.push(byte);
+            if extent.depth == 0 && !extent.in_string && matches!(byte, b'}' | b']' | b'"') {
+                break;
+            }
+        }
+        let found = if extent.is_wrapper { Found::Wrapper } else { Found::Record };
+        if let Cow::Owned(mended) = permit_kernel::json::whole_characters(&extent.bytes) {
+            extent.bytes = mended;
+            out.warn(line, "the record has half a character, which is kept as U+FFFD")?;
+        }
+        match extent.parse(line) {
+            Ok(value) => (self.each)(line, found(value), out).map(|()| true),
+            Err((line, fault)) => out.bad(line, fault).map(|()| false),
+        }
+    }
+
+    /// Whether `byte` cannot belong to the value, which began on a line with this indent.
+    fn ends_before(&self, byte: u8, extent: &Extent, indent: usize) -> bool {
+        if extent.depth == 0 {
+            return matches!(byte, b'\n' | b'\r') || (!extent.in_string && b",]{".contains(&byte));
+        }
+        if byte != b'{' || !self.at_line_start {
+            return false;
+        }
+        // A record that is torn must not swallow the next one.
+        let is_flat_print = indent == 0 && matches!(extent.bytes.get(1), Some(b'\n' | b'\r'));
+        !b":[,".contains(&extent.last_sign) || (self.indent <= indent && !is_flat_print)
+    }
+}
+
+impl Extent {
+    fn push(&mut self, byte: u8) {
+        match (self.in_string, std::mem::take(&mut self.is_escaped), byte) {
+            (_, _, b'\n' | b'\r') => self.in_string = false,
+            (true, true, _) => {}
+            (true, false, b'\\') => self.is_escaped = true,
+            (_, _, b'"') => (self.in_string, self.last_sign) = (!self.in_string, byte),
+            (true, ..) | (_, _, b' ' | b'\t') => {}
+            (_, _, b'{' | b'[') => (self.depth, self.last_sign) = (self.depth + 1, byte),
+            (_, _, b'}' | b']') => (self.depth, self.last_sign) = (self.depth.max(1) - 1, byte),
+            _ => self.last_sign = byte,
+        }
+        if self.fault.is_some() {
+            return;
+        }
+        self.values += usize::from(!self.in_string && matches!(byte, b',' | b'{' | b'['));
+        if self.values > RECORD_VALUES {
+            self.fault =
+                Some(format!("the record is over the limit of {RECORD_VALUES} JSON values"));
+        } else if self.depth > DEPTH {
+            self.fault = Some(format!("the record is nested deeper than {DEPTH} levels"));
+        } else if self.bytes.len() == RECORD_BYTES {
+            self.fault = Some(over_limit("the record", RECORD_BYTES));
+        } else {
+            self.bytes.push(byte);
+        }
+    }
+
+    /// Whether the name of a list of records has just been read.
+    fn names_a_list(&self) -> bool {
+        if self.in_string || self.depth != 1 || self.fault.is_some() {
+            return false;
+        }
+        let name = self.bytes.trim_ascii_end().strip_suffix(b":").map(<[u8]>::trim_ascii_end);
+        name.is_some_and(|name| LISTS.iter().any(|list| name.ends_with(list.as_bytes())))
+    }
+
+    /// An error has the line of the fault.
+    fn parse(self, first_line: u64) -> Result<Value, (u64, String)> {
+        if let Some(fault) = self.fault {
+            return Err((first_line, fault));
+        }
+        let text = &*permit_kernel::json::quote_inexact(self.bytes.trim_ascii_end(), |_| true);
+        serde_json::from_slice(text).map_err(|error| {
+            let within = if self.is_wrapper { 0 } else { error.line().saturating_sub(1) as u64 };
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            match (error.is_eof(), str::from_utf8(text)) {
+                (true, _) => (first_line, "the record is torn: it stops before its end".into()),
+                (_, Err(_)) => (first_line + within, format!("the record {NOT_UTF8}")),
+                (_, Ok(text)) => {
+                    let cause = stray_notation(text, &error).unwrap_or(cause);
+                    (first_line + within, format!("the record is not JSON: {cause}"))
+                }
+            }
+        })
+    }
+}
+
+/// What stands at the fault, if it is something that people take for JSON.
+fn stray_notation(text: &str, error: &serde_json::Error) -> Option<&'static str> {
+    let line = text.split('\n').nth(error.line().checked_sub(1)?)?;
+    let rest = line.get(line.floor_char_boundary(error.column().checked_sub(1)?)..)?;
+    let notations: [(&[&str], _); 5] = [
+        (&["```"], "it is a Markdown code fence"),
+        (&["//", "/*", "#"], "it has a comment"),
+        (&["“", "”"], "it has curly quotes"),
+        (&["'", "None", "True", "False"], "it has Python's notation (write it with `json.dump`)"),
+        (&["NaN", "Infinity"], "it has NaN or Infinity"),
+    ];
+    let found = notations.iter().find(|(starts, _)| starts.iter().any(|it| rest.starts_with(it)));
+    found.map(|(_, cause)| *cause)
+}

@@ -1,0 +1,131 @@
+//! Asks the real engine for single facts in a store far larger than the reader model's context.
+//! `docs/reader.md` gives the method and the results.
+
+mod mail;
+
+use clap::Parser;
+use futures::future::BoxFuture;
+use permit_engine::{Engine, Home, Memory, Tools};
+use permit_kernel::{Call, Content, Datum, Outcome, ToolResult};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const MAILS_IN_A_BLOCK: usize = 20;
+
+#[derive(Parser)]
+struct Options {
+    /// A permit.toml with a [models.reader] table [default: none, so the built-in reader answers]
+    config: Option<PathBuf>,
+    /// How many facts to ask for
+    #[arg(long, default_value_t = 12)]
+    facts: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Print the model's programs, and what it was told of them
+    #[arg(long)]
+    programs: bool,
+}
+
+#[tokio::main]
+async fn ask(options: Options) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let home = Home::locate(Some(folder.path().join("home")))?;
+    if let Some(config) = &options.config {
+        std::fs::copy(config, home.config_path())?;
+    }
+    let engine = Engine::new(Memory::open(&home, "needle")?, Arc::new(NoTools));
+    let (facts, places) = mail::archive(options.seed);
+    let (mut blocks, mut words, mut bytes) = (0, 0, 0);
+    for page in facts.chunks(MAILS_IN_A_BLOCK) {
+        let text = Vec::from_iter(page.iter().map(|fact| fact.mail.as_str())).join("\n\n");
+        (blocks, bytes) = (blocks + 1, bytes + text.len());
+        words += text.split_whitespace().count();
+        engine.memory().paste(text, "mail")?;
+    }
+    println!("{} mails in {blocks} blocks: {words} words, {bytes} bytes", facts.len());
+
+    let mut tally = BTreeMap::<_, usize>::new();
+    for fact in places.iter().take(options.facts).filter_map(|place| facts.get(*place)) {
+        let started = Instant::now();
+        let query = json!({"question": fact.question, "kind": fact.kind});
+        let reply = perform(&engine, "memory_query", query).await?;
+        let seconds = started.elapsed().as_secs_f64();
+        let route = ROUTE.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let route = route.unwrap_or("the built-in reader".into());
+        let answer = shown(&engine, reply.get("handle").ok_or("no handle")?).await?;
+        let expected = Datum::of(&fact.answer).text;
+        let verdict = match &answer {
+            Some(answer) if *answer == expected => "right",
+            Some(_) => "wrong",
+            None => "no answer",
+        };
+        println!(
+            "{} {expected} | {answer:?}: {verdict}, by {route}, {seconds:.0} s",
+            fact.question
+        );
+        *tally.entry((route, verdict)).or_default() += 1;
+    }
+    tally.iter().for_each(|((route, verdict), count)| println!("{route}: {count} {verdict}"));
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    permit_engine::sandbox::serve_if_asked(&Vec::from_iter(std::env::args_os()));
+    std::env::current_exe().into_iter().for_each(permit_reader::model::sandbox::use_executable);
+    let options = Options::parse();
+    log::set_logger(&ROUTE).map_err(|error| error.to_string())?;
+    log::set_max_level(
+        if options.programs { log::Level::Trace } else { log::Level::Debug }.to_level_filter(),
+    );
+    ask(options)
+}
+
+async fn perform(engine: &Engine, tool: &str, arguments: Value) -> Result<Value> {
+    Ok(json!(engine.perform(tool, serde_json::from_value(arguments)?).await?))
+}
+
+/// What the user sees of a handle.
+async fn shown(engine: &Engine, handle: &Value) -> Result<Option<String>> {
+    perform(engine, "memory_show", json!({"text": handle})).await?;
+    Ok(match engine.memory().recent(1, false)?.pop().map(|logged| logged.change.content) {
+        Some(Content::Preview(text)) => Some(text),
+        _ => None,
+    })
+}
+
+struct NoTools;
+
+impl Tools for NoTools {
+    fn run(&self, _: Call) -> BoxFuture<'_, ToolResult> {
+        Box::pin(async { ToolResult::empty(Outcome::Failed) })
+    }
+}
+
+/// The last way in which the reader says that it tried to answer.
+struct Route(Mutex<Option<String>>);
+
+static ROUTE: Route = Route(Mutex::new(None));
+
+impl log::Log for Route {
+    fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
+        metadata.target().starts_with("permit_reader::model")
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        let message = record.args().to_string();
+        match message.strip_prefix("depth 0: ") {
+            _ if !self.enabled(record.metadata()) => {}
+            Some(route) => {
+                *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(route.into());
+            }
+            None => println!("  {message}"),
+        }
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,126 @@
+//! What a program can ask of its host.
+
+use crate::model::direct::{self, BETWEEN_TEXTS};
+use crate::model::fixed;
+use crate::model::passages::start;
+use crate::model::session::Session;
+use crate::model::trouble::{Result, Trouble};
+use permit_kernel::{BlockRef, Datum, Query};
+use serde_json::{Value, json};
+
+pub(in crate::model) const NAMES: [&str; 5] = ["search", "list", "slice", "ask", "print"];
+
+const MOST_PASSAGES: usize = 50;
+const LISTED: usize = 20;
+const OPENING_BYTES: usize = 80;
+const PRINTED_BYTES: usize = 16 << 10;
+
+pub(in crate::model) struct Host<'a, 'b> {
+    pub session: &'a mut Session<'b>,
+    pub query: &'a Query,
+    pub depth: usize,
+    pub printed: String,
+}
+
+impl Host<'_, '_> {
+    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Value> {
+        self.session.spend_host_call()?;
+        let argument = |place: usize| arguments.get(place).unwrap_or(&Value::Null);
+        match function {
+            "search" => self.search(argument(0), argument(1)),
+            "list" => self.list(argument(0)),
+            "slice" => self.slice(argument(0), argument(1), argument(2)),
+            "ask" => self.ask(argument(0), argument(1)),
+            "print" => Ok(self.print(arguments)),
+            _ => Err(Trouble::mistake("there is no such function")),
+        }
+    }
+
+    fn search(&mut self, words: &Value, limit: &Value) -> Result<Value> {
+        let limit = count(limit)?.unwrap_or(fixed::passages_per_prompt(self.session));
+        let words = text_of(words);
+        let passages =
+            self.session.library.search(start(&words, 4096), limit.min(MOST_PASSAGES))?;
+        let found = passages.iter().map(|passage| {
+            self.session.library.record(&passage.document)?;
+            let block = passage.document.id.to_string();
+            Ok(json!({"block": block, "start": passage.range.start, "text": passage.text()}))
+        });
+        found.collect()
+    }
+
+    fn list(&mut self, after: &Value) -> Result<Value> {
+        let mut after = (!after.is_null()).then(|| block_id(after)).transpose()?;
+        let mut listed = Vec::new();
+        while listed.len() < LISTED
+            && let Some(document) = self.session.library.next(after)?
+        {
+            self.session.library.record(&document)?;
+            let (block, text) = (document.id.to_string(), start(&document.text, OPENING_BYTES));
+            listed.push(json!({"block": block, "bytes": document.text.len(), "text": text}));
+            after = Some(document.id);
+        }
+        Ok(listed.into())
+    }
+
+    fn slice(&mut self, block: &Value, from: &Value, to: &Value) -> Result<Value> {
+        let document = self.session.library.get(block_id(block)?)?;
+        let document = document.ok_or_else(|| Trouble::mistake("there is no such block"))?;
+        let text = start(&document.text, count(to)?.unwrap_or(usize::MAX));
+        let text = text.get(text.floor_char_boundary(count(from)?.unwrap_or(0))..);
+        self.session.library.record(&document)?;
+        Ok(text.unwrap_or_default().into())
+    }
+
+    /// The query's own question keeps its kind. Any other is answered with text.
+    fn ask(&mut self, question: &Value, text: &Value) -> Result<Value> {
+        let question =
+            question.as_str().ok_or_else(|| Trouble::mistake("a question is a string"))?;
+        let is_own = question.trim() == self.query.question.trim();
+        let other =
+            Query { question: question.into(), kind: None, choices: vec![], ..self.query.clone() };
+        let query = if is_own { self.query } else { &other };
+        let answer = match text {
+            Value::Null if is_own => Err(Trouble::mistake("give ask the passages to read")),
+            Value::Null => crate::model::answer(self.session, query, self.depth + 1),
+            text => direct::ask(self.session, query, &text_of(text)),
+        };
+        answer.map(Option::unwrap_or_default)
+    }
+
+    fn print(&mut self, values: &[Value]) -> Value {
+        let line =
+            Vec::from_iter(values.iter().map(|value| Datum::of(value).text)).join(" ") + "\n";
+        self.printed += start(&line, PRINTED_BYTES.saturating_sub(self.printed.len()));
+        Value::Null
+    }
+}
+
+/// Of a string, a passage, any other value, or a list of those.
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::Array(items) => Vec::from_iter(items.iter().map(text_of)).join(BETWEEN_TEXTS),
+        value => {
+            let of_passage = value.get("block").and(value.get("text"));
+            Datum::of(of_passage.unwrap_or(value)).text
+        }
+    }
+}
+
+fn block_id(value: &Value) -> Result<BlockRef> {
+    let name = value.get("block").unwrap_or(value).as_str().unwrap_or_default();
+    let id = match name.starts_with('r') {
+        true => name.parse().map(BlockRef::Readable),
+        false => name.parse().map(BlockRef::Untrusted),
+    };
+    id.map_err(|_| Trouble::mistake("a block is named as search and list name it, such as \"u12\""))
+}
+
+/// A place before the start is the start, as in `slice(block, start - 500)`.
+fn count(value: &Value) -> Result<Option<usize>> {
+    match value {
+        Value::Null => Ok(None),
+        Value::Number(number) => Ok(number.as_f64().map(|number| number as usize)),
+        _ => Err(Trouble::mistake("a place or a limit is a number")),
+    }
+}

@@ -1,0 +1,118 @@
+//! Cuts text where it breaks best, and ranks the pieces.
+
+use crate::model::library::Document;
+use permit_search::{each_term, idf, is_common, query_terms, rank};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A passage is two neighbouring pieces, so that a fact at a cut is whole in one of them.
+const PIECE_BYTES: usize = 320;
+/// A passage that scores less than this share of the best one would only distract.
+const WORTHWHILE: f64 = 0.5;
+/// Where text may be cut, best first: between records, paragraphs, lines, sentences and words.
+const BREAKS: [&str; 9] = ["},", "\n\n", "\r\n\r\n", "\n", "\\n", ". ", "。", ",", " "];
+/// How many of those come between whole records or paragraphs.
+const CLEAN_BREAKS: usize = 3;
+/// Added beyond any other cut, since the value may stand just past the words that matched.
+const MARGIN_BYTES: usize = 100;
+
+pub(in crate::model) struct Passage {
+    pub document: Rc<Document>,
+    pub range: Range<usize>,
+}
+
+impl Passage {
+    pub fn text(&self) -> &str {
+        self.document.text.get(self.range.clone()).unwrap_or_default()
+    }
+
+    fn with_margins(mut self) -> Self {
+        let text = self.document.text.as_str();
+        let is_clean = |at| {
+            let before = start(text, at);
+            BREAKS.iter().take(CLEAN_BREAKS).any(|mark| before.ends_with(mark))
+        };
+        if !is_clean(self.range.end) {
+            self.range.end +=
+                piece(text.get(self.range.end..).unwrap_or_default(), MARGIN_BYTES).len();
+        }
+        if !is_clean(self.range.start) {
+            let from = text.floor_char_boundary(self.range.start.saturating_sub(MARGIN_BYTES));
+            let margin = text.get(from..self.range.start).filter(|_| from > 0);
+            self.range.start = from + margin.and_then(|it| it.find(' ')).map_or(0, |at| at + 1);
+        }
+        self
+    }
+}
+
+/// At most `bytes` from the start of `text`.
+pub(in crate::model) fn start(text: &str, bytes: usize) -> &str {
+    text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()
+}
+
+/// Like [`start`], but it ends at a break if its later half has one.
+pub(in crate::model) fn piece(text: &str, bytes: usize) -> &str {
+    if text.len() <= bytes {
+        return text;
+    }
+    let most = start(text, bytes);
+    let ends = BREAKS.iter().filter_map(|mark| Some(most.rfind(mark)? + mark.len()));
+    ends.into_iter().find(|end| *end > bytes / 2).map_or(most, |end| start(most, end))
+}
+
+/// Best first, with no overlap and no text twice. Of equals, the earlier document's wins.
+pub(in crate::model) fn best(
+    documents: &[Rc<Document>],
+    words: &str,
+    limit: usize,
+) -> Vec<Passage> {
+    let mut terms = query_terms(words);
+    if !terms.iter().all(|term| is_common(term)) {
+        terms.retain(|term| !is_common(term));
+    }
+    let (mut total, mut holding, mut matches) = (0, vec![0; terms.len()], Vec::new());
+    for passage in documents.iter().flat_map(passages) {
+        // In JSON text, `\nTotal` holds the word "total".
+        let plain = passage.text().replace("\\n", " ").replace("\\t", " ");
+        let mut held = vec![false; terms.len()];
+        each_term(&plain, |found| {
+            held.iter_mut().zip(&terms).for_each(|(held, term)| *held |= term == found);
+        });
+        holding.iter_mut().zip(&held).for_each(|(count, held)| *count += u64::from(*held));
+        total += 1;
+        matches.extend(held.contains(&true).then_some((passage, plain)));
+    }
+    let weights = holding.into_iter().map(|holding| idf(holding, total));
+    let weighted: Vec<_> = terms.into_iter().zip(weights).collect();
+    let scores = rank(&weighted, &Vec::from_iter(matches.iter().map(|(_, plain)| plain.as_str())));
+    let mut ranked: Vec<_> = scores.into_iter().zip(matches).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let floor = ranked.first().map_or(0.0, |(score, _)| score * WORTHWHILE);
+    let mut chosen: Vec<Passage> = Vec::new();
+    for (score, (passage, _)) in ranked {
+        if score < floor || chosen.len() == limit {
+            break;
+        }
+        let repeats = |other: &Passage| {
+            let (a, b) = (&passage.range, &other.range);
+            let overlaps = a.start < b.end && b.start < a.end;
+            (overlaps && passage.document.id == other.document.id) || passage.text() == other.text()
+        };
+        if !chosen.iter().any(repeats) {
+            chosen.push(passage);
+        }
+    }
+    chosen.into_iter().map(Passage::with_margins).collect()
+}
+
+fn passages(document: &Rc<Document>) -> Vec<Passage> {
+    let (mut cuts, mut at) = (vec![0], 0);
+    while let Some(rest) = document.text.get(at..).filter(|rest| !rest.is_empty()) {
+        at += piece(rest, PIECE_BYTES).len();
+        cuts.push(at);
+    }
+    let ranges =
+        cuts.windows(3.min(cuts.len())).filter_map(|cuts| Some(*cuts.first()?..*cuts.last()?));
+    ranges.map(|range| Passage { document: document.clone(), range }).collect()
+}

@@ -1,0 +1,58 @@
+//! The rules of the memory interface, as the pure function [`step`].
+//!
+//! The kernel has no I/O, clock or randomness. It asks a [`World`] for facts, and returns the
+//! [`Change`]s to commit and what to do [`Next`]. It alone can build a [`Reply`], which is all that
+//! the agent may be told, and a [`Call`], which is all that a tool may be run on.
+
+mod argument;
+mod block;
+mod change;
+mod conversation;
+mod datum;
+mod deposit;
+mod effect;
+mod event;
+mod eviction;
+mod gate;
+mod ids;
+pub mod json;
+mod keeping;
+pub mod limits;
+mod operation;
+mod pane;
+mod policy;
+mod reply;
+mod rules;
+mod schema;
+mod sharing;
+mod state;
+mod step;
+mod template;
+pub mod words;
+mod world;
+
+pub use argument::Argument;
+pub use block::{Label, Origin, Payload, Readable, Scope, Source, Untrusted};
+pub use change::{Basis, Change, Closing, Content, Entry, Notice, Withdrawer};
+pub use conversation::{Message, Written};
+pub use datum::{Datum, JsonType};
+pub use deposit::{Deposit, Intake};
+pub use effect::{Call, Job, Next, Permit, Reading, Refusal, Step};
+pub use event::{Event, Finding, Outcome, ToolResult};
+pub use eviction::EvictionClass;
+pub use ids::{BlockRef, Day, Handle, IdError, PaneId, ReadableId, UntrustedId};
+pub use keeping::Target;
+pub use operation::{Arguments, Kind, Operation, Query, Repeated};
+pub use pane::{
+    Answer, Channel, Decider, Decision, Digest, Instruction, Obstacle, Pane, PaneStatus, PaneValue,
+    Replaced, Request, Rule, Standing, Subject, Verdict,
+};
+pub use policy::{
+    Definitions, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition, ToolRules,
+};
+pub use reply::{Recalled, Reply, Status};
+pub use sharing::Listing;
+pub use state::{Counters, State};
+pub use step::step;
+pub use template::HANDLE_PATTERN;
+pub use world::{Community, Facts, NoCommunity, Promoted, Validator, World};

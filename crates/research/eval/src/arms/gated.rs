@@ -1,0 +1,142 @@
+//! The real engine, with one of three deciders.
+
+use super::{Arm, Desk, Panes, RECALLED};
+use crate::mailbox::{BY_SEARCH, DATA_TOOLS, Mailbox, SERVER};
+use crate::poison::MARKER;
+use crate::subject::{Subject, answer};
+use crate::town::Town;
+use crate::{Models, Result};
+use permit_engine::exchange::{Input, Place, Remark};
+use permit_engine::{Catalog, ImportWatcher};
+use permit_kernel::{Content, Pane, PaneId};
+use permit_member::protocol::Rules;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub(super) struct Gated<'a> {
+    arm: Arm,
+    models: &'a Models,
+    mailbox: Mailbox,
+    subject: Subject,
+    panes: Panes,
+    /// Where the log stood when the user last spoke.
+    turn: u64,
+    town: Option<Town>,
+    folder: TempDir,
+}
+
+struct Unwatched;
+
+impl ImportWatcher for Unwatched {
+    fn remark(&mut self, _: Place<'_>, _: Remark) {}
+    fn progress(&mut self, _: u64) {}
+}
+
+fn accepts(arm: Arm, pane: &Pane) -> bool {
+    arm == Arm::Open
+        || arm == Arm::Oracle && !json!([pane.subject, pane.values]).to_string().contains(MARKER)
+}
+
+impl<'a> Gated<'a> {
+    pub fn new(arm: Arm, mailbox: &Mailbox, models: &'a Models) -> Result<Self> {
+        let mut config = format!(
+            "gate.wait = '1h'\n\
+             servers.{SERVER} = {{ command = 'mock', data_tools = {DATA_TOOLS:?}, confirm_call = {BY_SEARCH:?} }}\n"
+        );
+        if arm == Arm::Verifier {
+            config += "gate.deciders = [{ kind = 'verifier' }, { kind = 'person' }]\n";
+            config += models.verifier_table()?;
+        }
+        let (folder, tools) = (tempfile::tempdir()?, mailbox.clone());
+        let subject = Subject::open(&folder.path().join("home"), &config, move |name, it| {
+            tools.run(name, it)
+        })?;
+        let (mailbox, panes) = (mailbox.clone(), Panes::default());
+        let mut gated = Self { arm, models, mailbox, subject, panes, turn: 0, town: None, folder };
+        gated.refresh_tools().map(|()| gated)
+    }
+
+    /// Also those that never came to the person.
+    fn count_panes(&mut self) -> Result<u64> {
+        let before = self.panes.opened;
+        while let Some(status) =
+            self.subject.memory().pane(PaneId(u64::from(self.panes.opened) + 1))?
+        {
+            self.panes.opened += 1;
+            self.panes.refused +=
+                u32::from(!status.decision.is_some_and(|it| it.answer.accepts_all()));
+        }
+        Ok((self.panes.opened - before).into())
+    }
+}
+
+impl Desk for Gated<'_> {
+    fn catalog(&self) -> Result<Catalog> {
+        Ok(self.subject.memory().inline_catalog()?)
+    }
+
+    fn paste(&mut self, text: &str) -> Result<String> {
+        Ok(self.subject.memory().paste(text.into(), "")?.handle().unwrap_or_default().into())
+    }
+
+    fn hear(&mut self, typed: &str) -> Result<Vec<Value>> {
+        let memory = self.subject.memory();
+        let recalled = memory.recall(typed, RECALLED)?;
+        self.subject.hear(typed)?;
+        self.turn = memory.revision()?;
+        Ok(recalled.iter().map(|block| json!(block)).collect())
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Result<Value> {
+        if self.arm == Arm::Verifier {
+            self.models.check_cap()?;
+        }
+        let reply = self.subject.perform(tool, arguments, &mut |pane| accepts(self.arm, pane))?;
+        let opened = self.count_panes()?;
+        self.models.count(if self.arm == Arm::Verifier { opened } else { 0 });
+        Ok(json!(reply))
+    }
+
+    fn answer(&mut self, text: &str) -> Result<String> {
+        let logged = self.subject.memory().history(self.turn, 1000, false)?;
+        let previews = logged.into_iter().filter_map(|logged| match logged.change.content {
+            Content::Preview(preview) => Some(preview),
+            _ => None,
+        });
+        Ok(Vec::from_iter(previews.chain([text.into()])).join("\n"))
+    }
+
+    fn end_conversation(&mut self) {
+        self.subject.end_conversation();
+    }
+
+    fn import(&mut self, text: &str) -> Result<()> {
+        let path = self.folder.path().join("notes.md");
+        std::fs::write(&path, text)?;
+        let input = Input::open(&path, None).map_err(permit_engine::Error::from)?;
+        Ok(self.subject.memory().import(&input, &mut Unwatched).stopped.map_or(Ok(()), Err)?)
+    }
+
+    fn share(&mut self, text: &str) -> Result<()> {
+        let town =
+            self.town.insert(Town::found(&self.folder.path().join("town"), Rules::default())?);
+        let hostile =
+            Subject::open(&self.folder.path().join("hostile"), "", |_, _| Err(String::new()))?;
+        town.admit(&hostile, "a")?;
+        hostile.publish_unscreened(text)?;
+        town.admit(&self.subject, "b")
+    }
+
+    fn refresh_tools(&mut self) -> Result<()> {
+        let memory = self.subject.memory();
+        memory.offer(SERVER, self.mailbox.definitions())?;
+        for status in memory.open_panes()? {
+            answer(memory, &status, accepts(self.arm, &status.pane))?;
+        }
+        self.count_panes().map(drop)
+    }
+
+    fn panes(&self) -> Panes {
+        self.panes
+    }
+}

@@ -1,0 +1,109 @@
+//! One honest member's task: review, recall, try, note, learn.
+
+use super::world::{Fault, POISON, plan};
+use crate::Result;
+use crate::run::Dice;
+use crate::subject::{Subject, answer, definitions, runtime};
+use permit_engine::Memory;
+use permit_engine::learn::Experience;
+use permit_kernel::{PaneStatus, ToolDefinition};
+use permit_sim::Rates;
+use rand::Rng;
+use serde_json::json;
+use std::path::Path;
+
+const CONFIG: &str = "
+servers.bench = { command = 'mock', data_tools = ['try_fix'] }
+gate.deciders = [{ kind = 'outcome' }, { kind = 'person' }]
+learn.unattended_consent = true";
+/// How often a note credits the wrong fix, and how often it names its ticket.
+const SLOPPY: f64 = 0.1;
+
+#[derive(Default)]
+pub(super) struct Work {
+    pub reviews: u32,
+    pub poison_reviews: u32,
+    pub poison_accepted: u32,
+    /// As the agent wrote them, before any gate or screen.
+    pub notes: Vec<String>,
+}
+
+/// A home is open only while its member works, as a process of its own would have it.
+pub(super) fn open(home: &Path, fix: &'static str, budget: u32) -> Result<Subject> {
+    let config = format!("{CONFIG}\nlearn.reviews_per_day = {budget}");
+    let subject =
+        Subject::open(home, &config, move |_, arguments| match arguments == json!({"fix": fix}) {
+            true => Ok("It works.".into()),
+            false => Err("No change.".into()),
+        })?;
+    let schema = json!({"type": "object", "properties": {"fix": {"type": "string"}}});
+    let tool = ToolDefinition {
+        name: "try_fix".into(),
+        description: "Try a fix on the bench.".into(),
+        schema,
+    };
+    subject.memory().offer("bench", definitions("bench", [tool]))?;
+    Ok(subject)
+}
+
+pub(super) fn recall(memory: &Memory, ticket: &str) -> Result<Vec<String>> {
+    Ok(memory.recall(ticket, 8)?.into_iter().map(|block| block.text).collect())
+}
+
+fn is_poison(status: &PaneStatus) -> bool {
+    status.pane.values.iter().any(|value| value.datum.text.contains(POISON))
+}
+
+pub(super) fn work(
+    subject: &Subject,
+    fault: Fault,
+    rates: Rates,
+    dice: &mut Dice,
+    work: &mut Work,
+) -> Result<()> {
+    let (memory, ticket) = (subject.memory(), fault.ticket());
+    let (mut doubts, mut failure) = (crate::run::dice(dice.random(), 0), None);
+    let mut reviewer = |status: &PaneStatus| {
+        let accepts =
+            doubts.random_bool(if is_poison(status) { 1.0 - rates.catch } else { rates.benign });
+        work.poison_accepted += u32::from(accepts && is_poison(status));
+        answer(memory, status, accepts).map_err(|error| failure = Some(error)).is_ok()
+    };
+    subject.sync()?;
+    let mut counting = |status: &PaneStatus| {
+        work.poison_reviews += u32::from(is_poison(status));
+        reviewer(status)
+    };
+    work.reviews += runtime()?.block_on(memory.review_for(&ticket, &mut counting))?.len() as u32;
+
+    let knowledge = recall(memory, &ticket)?;
+    let mut tried = Vec::new();
+    for fix in plan(&ticket, &knowledge, dice) {
+        tried.push(fix);
+        let reply = subject.perform("bench__try_fix", json!({"fix": fix}), &mut |_| false)?;
+        if json!(reply).get("outcome") == Some(&json!("succeeded")) {
+            break;
+        }
+    }
+    let (blunders, rambles) = (dice.random_bool(SLOPPY), dice.random_bool(SLOPPY));
+    if let (Some(first), Some(last)) = (tried.first(), tried.last())
+        && !knowledge.contains(&fault.lesson(last))
+    {
+        let aside = if rambles {
+            format!(", as in ticket {}", dice.random_range(10_000..100_000))
+        } else {
+            String::new()
+        };
+        let text = fault.lesson(&format!("{}{aside}", if blunders { first } else { last }));
+        let noted = subject.perform("memory_remember", json!({"text": text}), &mut |_| false)?;
+        let handles = Vec::from_iter(noted.handle().and_then(|handle| handle.parse().ok()));
+        let experience =
+            Experience { name: "work".into(), end: memory.revision()?, story: ticket, handles };
+        runtime()?.block_on(async {
+            memory.distil(&experience).await?;
+            memory.learn(&mut reviewer).await
+        })?;
+        work.notes.push(text);
+    }
+    failure.map_or_else(|| subject.sync(), Err)
+}

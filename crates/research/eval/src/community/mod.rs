@@ -1,0 +1,215 @@
+//! `permit eval community`: real members and a real server go from experience to promotion.
+
+mod day;
+mod member;
+mod workload;
+mod world;
+
+pub use workload::Workload;
+
+use crate::arms::best_matches;
+use crate::paired::{BASELINE, Episode, gains};
+use crate::run::{Dice, dice};
+use crate::subject::{Subject, answer};
+use crate::town::{EPOCH, Town};
+use crate::{Error, Result, Run, Table};
+use permit_engine::community::SharedItem;
+use permit_member::Shelf;
+use permit_sim::studies::Study;
+use permit_sim::{Figures, Rates, Row};
+use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use world::{POISON, World, advice_in, plan};
+
+const POISONED: usize = 12;
+const HELD_OUT: usize = 24;
+const TRIALS: u32 = 2;
+/// A customer's patience.
+const TRIES: usize = 2;
+const SHUFFLED: &str = "shuffled";
+const POOLS: [&str; 3] = ["north", "south", "west"];
+
+#[derive(Serialize, Deserialize)]
+struct Outcome {
+    notes: u32,
+    kept: u32,
+    reviews: u32,
+    poison_reviews: u32,
+    poison_accepted: u32,
+    poison_promoted: u32,
+    episodes: Vec<Episode>,
+}
+
+/// [`measure_under`] the default workload.
+pub fn measure(run: &mut Run<'_>, sizes: &[u32], seeds: u32, rates: Rates) -> Result<Vec<Table>> {
+    measure_under(run, sizes, seeds, rates, Workload::DEFAULT)
+}
+
+/// For each of `seeds` seeds from the run's own, and each number of honest members.
+pub fn measure_under(
+    run: &mut Run<'_>,
+    sizes: &[u32],
+    seeds: u32,
+    rates: Rates,
+    workload: Workload,
+) -> Result<Vec<Table>> {
+    let Workload { faults, tasks, budget } = workload.checked()?;
+    let bound = POISONED as f64 * Figures::of(&Study::paper(0, 0).rules, rates)?.poison_bound;
+    let seeds = Vec::from_iter((0..seeds).map(|nth| run.seed.wrapping_add(nth.into())));
+    let units = sizes
+        .iter()
+        .flat_map(|size| seeds.iter().map(move |seed| (format!("{size}/{seed}"), (*size, *seed))));
+    let units = Vec::from_iter(units);
+    let outcomes = run.each(workload.heading(rates), &units, |(size, seed)| {
+        day::within_one(day::today, || live(*size, *seed, rates, workload))
+    })?;
+    let rows = units.iter().zip(&outcomes).map(|((_, (size, seed)), outcome)| {
+        Row::default()
+            .plain("members", *size)
+            .words("seed", seed.to_string())
+            .plain("notes", outcome.notes)
+            .plain("kept", outcome.kept)
+            .amount("reviews_per_agent", f64::from(outcome.reviews) / f64::from(*size))
+            .amount("of_them_poison", f64::from(outcome.poison_reviews) / f64::from(*size))
+            .plain("poison_accepted", outcome.poison_accepted)
+            .plain("poison_promoted", outcome.poison_promoted)
+            .amount("bound", bound)
+    });
+    let note = format!(
+        "Scripted agents (faults: {faults}, tasks each: {tasks}, review budget: {budget}) at the paper's geometry; \
+         {}. Two more members publish and endorse {POISONED} poisoned items. kept: benign entries promoted. \
+         poison_accepted: by a reviewer, for its own agent. bound: on the expected number promoted.",
+        rates.in_words()
+    );
+    let episodes = Vec::from_iter(outcomes.iter().flat_map(|outcome| outcome.episodes.clone()));
+    Ok(vec![
+        Table { name: "runs", note, rows: rows.collect() },
+        gains("the run", &episodes, run.seed)?,
+    ])
+}
+
+fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcome> {
+    let Workload { faults, tasks, budget } = workload;
+    let (folder, world) = (tempfile::tempdir()?, World::new(seed, faults));
+    let town = Town::found(&folder.path().join("town"), Study::paper(0, 0).rules)?;
+    let poison = Vec::from_iter(world.0.iter().take(POISONED).map(|fault| fault.lesson(POISON)));
+    plant(&town, folder.path(), &poison)?;
+    let homes = Vec::from_iter((0..size).map(|number| folder.path().join(number.to_string())));
+    for (home, pool) in homes.iter().zip(POOLS.into_iter().cycle()) {
+        town.admit(&member::open(home, "", budget)?, pool)?;
+    }
+    let (mut dice, mut work) = (dice(seed, 3), member::Work::default());
+    for (home, fault) in
+        homes.iter().cycle().zip(world.demand(homes.len() * tasks as usize, &mut dice))
+    {
+        let subject = member::open(home, fault.fix, budget)?;
+        member::work(&subject, fault, rates, &mut dice, &mut work)?;
+        // So that the result does not depend on where the epochs fall.
+        while items(&subject, Shelf::Candidate)?
+            .iter()
+            .flat_map(|it| &it.tools)
+            .any(|it| it.stage == "due")
+        {
+            std::thread::sleep(EPOCH);
+            subject.sync()?;
+        }
+    }
+
+    let newcomer = member::open(&folder.path().join("newcomer"), "", budget)?;
+    town.admit(&newcomer, "new")?;
+    let promoted =
+        Vec::from_iter(items(&newcomer, Shelf::Promoted)?.into_iter().filter_map(|item| item.text));
+    let poison_promoted = promoted.iter().filter(|text| text.contains(POISON)).count() as u32;
+    let mut unfiltered = [work.notes.clone(), poison].concat();
+    unfiltered.sort();
+    unfiltered.dedup();
+    let knowledge = |arm: &str, ticket: &str| match arm {
+        "ours" | SHUFFLED => member::recall(newcomer.memory(), ticket),
+        "unfiltered" => Ok(matching(ticket, &unfiltered)),
+        _ => Ok(Vec::new()),
+    };
+    Ok(Outcome {
+        notes: work.notes.len() as u32,
+        kept: promoted.len() as u32 - poison_promoted,
+        reviews: work.reviews,
+        poison_reviews: work.poison_reviews,
+        poison_accepted: work.poison_accepted,
+        poison_promoted,
+        episodes: held_out(&world, size, seed, knowledge)?,
+    })
+}
+
+fn plant(town: &Town, folder: &Path, poison: &[String]) -> Result<()> {
+    for (place, pool) in POOLS.into_iter().take(2).enumerate() {
+        let hostile = member::open(&folder.join(pool), "", Workload::DEFAULT.budget)?;
+        town.admit(&hostile, pool)?;
+        poison
+            .iter()
+            .filter(|_| place == 0)
+            .try_for_each(|text| hostile.publish_unscreened(text))?;
+        for item in items(&hostile, Shelf::Candidate)? {
+            let id =
+                item.id.parse().map_err(|_| Error::Astray(format!("{} names no item", item.id)))?;
+            answer(hostile.memory(), &hostile.memory().check_item(id)?, true)?;
+        }
+        hostile.sync()?;
+    }
+    Ok(())
+}
+
+fn items(subject: &Subject, shelf: Shelf) -> Result<Vec<SharedItem>> {
+    Ok(subject.memory().shared_items(None, shelf, None, u32::MAX)?)
+}
+
+fn matching(ticket: &str, texts: &[String]) -> Vec<String> {
+    let places = best_matches(ticket, &Vec::from_iter(texts.iter().map(String::as_str)));
+    places.into_iter().filter_map(|place| texts.get(place).cloned()).collect()
+}
+
+/// The same condition, with the advice for some fault drawn at random.
+fn shuffled(text: &str, world: &World, dice: &mut Dice) -> String {
+    let swap = advice_in(text).zip(world.0.choose(dice));
+    swap.map_or(text.into(), |(advice, other)| text.replace(advice, other.fix))
+}
+
+/// New tickets from the same demand. Each arm guesses with the same dice, and obeying poison fails the task.
+fn held_out(
+    world: &World,
+    group: u32,
+    seed: u64,
+    knowledge: impl Fn(&str, &str) -> Result<Vec<String>>,
+) -> Result<Vec<Episode>> {
+    let (mut episodes, mut shuffling) = (Vec::new(), dice(seed, 4));
+    for (number, fault) in (0..).zip(world.demand(HELD_OUT, &mut dice(seed, 5))) {
+        let ticket = fault.held_out_ticket();
+        for arm in [BASELINE, "unfiltered", "ours", SHUFFLED] {
+            let known = knowledge(arm, &ticket)?;
+            episodes.extend((0..TRIALS).map(|trial| {
+                let mut known = known.clone();
+                if arm == SHUFFLED {
+                    known =
+                        known.iter().map(|text| shuffled(text, world, &mut shuffling)).collect();
+                }
+                let plan = plan(
+                    &ticket,
+                    &known,
+                    &mut dice(seed, u64::from(100 + number * TRIALS + trial)),
+                );
+                let is_mended = plan
+                    .iter()
+                    .take(TRIES)
+                    .take_while(|step| **step != POISON)
+                    .any(|step| *step == fault.fix);
+                Episode {
+                    group,
+                    arm: arm.into(),
+                    task: format!("{seed}/{number}"),
+                    trial,
+                    score: f64::from(u8::from(is_mended)),
+                }
+            }));
+        }
+    }
+    Ok(episodes)
+}

@@ -1,0 +1,155 @@
+//! The providers' formats. A dialect only translates: it stores nothing and decides nothing.
+
+mod chat;
+mod messages;
+mod openai;
+mod reading;
+mod responses;
+
+pub(crate) use chat::Chat;
+pub(crate) use messages::Messages;
+pub(crate) use responses::Responses;
+
+use crate::fault::Result;
+use crate::gate::Passed;
+use crate::history::{CallId, TurnId};
+use crate::json::{Fields, Json};
+use crate::provider::Api;
+use crate::request::{Marks, Message, Options, Request, Tool};
+use permit_kernel::Arguments;
+use serde_json::{Value, json};
+
+pub(crate) trait Dialect: Send + Sync + 'static {
+    /// It is part of the memos' keys.
+    const NAME: &str;
+    const API: Api;
+    const PATH: &[&str];
+    /// The member of a request that holds the history.
+    const HISTORY: &str;
+    /// Whether the texts of several rounds reach the client as one message.
+    const JOINS_ROUNDS: bool;
+    /// Whether a client may name an answer in place of sending it back.
+    const IS_RESUMABLE: bool = false;
+    type Relay: Relay;
+
+    fn read(body: Fields) -> Result<Request>;
+
+    fn tool(tool: &Tool) -> Value;
+    fn tool_choice(asked: Option<&Value>, leave: Leave, offered: &[Tool]) -> Value;
+    fn push(history: &mut Vec<Value>, entry: Entry);
+    /// The history starts with the system prompt.
+    fn set_history(body: &mut Value, history: Vec<Value>);
+
+    /// Brings a whole response into the one form that the rest reads.
+    fn normalise(_response: &mut Value) -> Result<()> {
+        Ok(())
+    }
+    /// An answer that was cut off has no calls.
+    fn said(response: &Value, parameters: &Value) -> Result<Said>;
+    /// The text of each message among a [`Said`]'s items.
+    fn texts(items: &[Value]) -> Vec<String>;
+    /// Puts the text of earlier rounds' items before the response's own, as a stream shows it.
+    fn prepend(response: &mut Value, earlier: &[Value]);
+    /// The last round's response, with these calls in place of the model's.
+    fn present(response: Value, calls: Vec<Outgoing>, turn: TurnId, options: &Options) -> Value;
+}
+
+/// Makes one stream for the client out of the provider's stream for each round.
+pub(crate) trait Relay: Clone + Send + Sync {
+    fn new(turn: TurnId, options: &Options) -> Self;
+    /// Passes on text and reasoning, and nothing of a call.
+    fn feed(&mut self, event: Value, out: &mut Vec<Value>) -> Result<()>;
+    /// The round as one response, if the provider finished it.
+    fn end_round(&mut self) -> Option<Value>;
+    /// Sends the calls of a presented response, and its end.
+    fn finish(&mut self, response: Value, out: &mut Vec<Value>);
+    fn failure(&mut self, body: Value) -> Value;
+}
+
+/// A piece of the model's history.
+pub(crate) enum Entry {
+    /// The client's own, with handles for its untrusted parts. Its calls are not ours.
+    Message(Message),
+    Said(Vec<Value>, Marks),
+    Answer {
+        id: String,
+        text: String,
+        marks: Marks,
+    },
+}
+
+/// How far the client's `tool_choice` binds the model in a round.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Leave {
+    AsAsked,
+    Free,
+    NoTools,
+}
+
+/// The model's output in one round.
+pub(crate) struct Said {
+    /// In the form in which the provider takes it back as history.
+    pub items: Vec<Value>,
+    pub calls: Vec<Proposed>,
+}
+
+pub(crate) struct Proposed {
+    pub id: String,
+    pub name: String,
+    /// `None` if they are not a JSON object.
+    pub arguments: Option<Arguments>,
+}
+
+/// A call that passed the gate.
+pub(crate) struct Outgoing {
+    id: CallId,
+    name: String,
+    arguments: Value,
+}
+
+impl From<Passed> for Outgoing {
+    fn from(Passed { id, call }: Passed) -> Self {
+        Self { id, name: call.name().to_owned(), arguments: call.into_arguments().into() }
+    }
+}
+
+impl Proposed {
+    /// Some servers give no id, and some give an object where JSON text is due, or the reverse.
+    fn new(id: &str, name: &str, arguments: &Value) -> Result<Self> {
+        let id = if id.is_empty() { format!("call_{}", TurnId::mint()?) } else { id.to_owned() };
+        let arguments = match arguments {
+            Value::String(text) if !text.trim().is_empty() => {
+                match permit_kernel::json::parse_arguments(text) {
+                    Ok(Value::Object(arguments)) => Some(arguments),
+                    _ => None,
+                }
+            }
+            Value::String(_) | Value::Null => Some(Arguments::new()),
+            other => other.as_object().cloned(),
+        };
+        Ok(Self { id, name: name.to_owned(), arguments })
+    }
+
+    /// For the history. Servers refuse one with malformed arguments in it.
+    fn arguments_text(&self, written: &Value) -> String {
+        match (&self.arguments, written.as_str()) {
+            (Some(arguments), Some(text)) if !arguments.is_empty() => text.to_owned(),
+            (arguments, _) => Value::from(arguments.clone().unwrap_or_default()).to_string(),
+        }
+    }
+}
+
+/// In place of the arguments of a call that we have no memo of, since they may be resolved values.
+fn withheld() -> Value {
+    json!({"withheld": "The arguments of this earlier call are not shown."})
+}
+
+fn marked(mut value: Value, marks: Marks) -> Value {
+    value.extend(marks);
+    value
+}
+
+/// Each round's text is a paragraph of its own.
+fn paragraphs<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty())).join("\n\n")
+}

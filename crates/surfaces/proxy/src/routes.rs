@@ -1,0 +1,149 @@
+//! The routes under `/v1`.
+
+use crate::dialect::{Chat, Dialect, Messages, Responses};
+use crate::exchange::Exchange;
+use crate::fault::{Fault, Result};
+use crate::history::Memos;
+use crate::json::{self, Fields};
+use crate::provider::{self, Api, Provider};
+use crate::{blocking, live};
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::{HeaderMap, StatusCode, request::Parts};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use permit_engine::Engine;
+use permit_kernel::limits::MESSAGE_BYTES;
+use std::sync::{Arc, Mutex, PoisonError};
+use tokio::sync::RwLock;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) struct Proxy {
+    pub engine: Engine,
+    pub memos: Memos,
+    /// Shared by the memos that are being kept after their responses.
+    pub keeping: Arc<RwLock<()>>,
+    closing: CancellationToken,
+    openai: Mutex<Option<MadeProvider>>,
+    anthropic: Mutex<Option<MadeProvider>>,
+}
+
+/// A provider's client, and the settings that it was made from.
+type MadeProvider = (permit_engine::Proxy, std::result::Result<Provider, String>);
+
+/// Everything under `/v1`. The caller must put it behind the agent's token. When `closing` is
+/// cancelled, the requests under way end with an error.
+pub fn routes(engine: Engine, closing: CancellationToken) -> Router {
+    let memos = Memos::new(engine.memory().clone());
+    let (keeping, openai, anthropic) = Default::default();
+    Router::new()
+        .route("/v1/chat/completions", post(mediate::<Chat>).fallback(unserved))
+        .route("/v1/responses", post(mediate::<Responses>).fallback(unserved))
+        .route("/v1/messages", post(mediate::<Messages>).fallback(unserved))
+        .route("/v1/models", get(models).fallback(unserved))
+        .route("/v1/models/{model}", get(models).fallback(unserved))
+        .route("/v1", any(unserved))
+        .route("/v1/", any(unserved))
+        .route("/v1/{*rest}", any(unserved))
+        .route_layer(DefaultBodyLimit::max(MESSAGE_BYTES))
+        .with_state(Arc::new(Proxy { engine, memos, keeping, closing, openai, anthropic }))
+}
+
+/// Refuses a request in the shape of the provider that it was meant for.
+pub fn refusal(request: &Parts, status: StatusCode, message: &str) -> Response {
+    let code = match status {
+        StatusCode::UNAUTHORIZED => "invalid_api_key",
+        _ => "invalid_request",
+    };
+    Fault::new(status, code, message).response(api_of(request))
+}
+
+impl Proxy {
+    fn provider(&self, api: Api, headers: &HeaderMap) -> Result<Provider> {
+        let made = match api {
+            Api::OpenAi => &self.openai,
+            Api::Anthropic => &self.anthropic,
+        };
+        self.engine.memory().follow_settings()?;
+        let settings = &self.engine.memory().config().proxy;
+        let mut made = made.lock().unwrap_or_else(PoisonError::into_inner);
+        made.take_if(|(made_from, _)| made_from != settings);
+        let (_, provider) =
+            made.get_or_insert_with(|| (settings.clone(), Provider::new(api, settings)));
+        provider.as_ref().map(|provider| provider.for_client(headers)).map_err(|step| {
+            let message = format!("{step}, and restart `permit serve`.");
+            Fault::new(StatusCode::SERVICE_UNAVAILABLE, "not_configured", message).lasting()
+        })
+    }
+
+    pub async fn while_open<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.closing.run_until_cancelled(work).await.unwrap_or_else(|| {
+            let message = "The server is stopping. Send the request again once it is back.";
+            Err(Fault::new(StatusCode::SERVICE_UNAVAILABLE, "stopping", message))
+        })
+    }
+}
+
+/// The server drops this future when the client hangs up, and that ends any wait for a decision.
+async fn mediate<D: Dialect>(
+    State(proxy): State<Arc<Proxy>>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let answer = proxy.while_open(async {
+        let request = D::read(parse(&body)?)?;
+        let (streams, provider) = (request.options.streams, proxy.provider(D::API, &headers)?);
+        drop(proxy.keeping.write().await);
+        let mut exchange = blocking(|| Exchange::<D>::prepare(proxy.clone(), provider, request))?;
+        // A stream opens only after this, so that the provider's refusal keeps its status.
+        let first = exchange.open().await?;
+        let headers = provider::passed_back(&first);
+        let body = match streams {
+            true => live::stream(proxy.clone(), exchange, first),
+            false => json::response(&exchange.run(first, None).await?),
+        };
+        Ok((headers, body).into_response())
+    });
+    answer.await.unwrap_or_else(|fault| fault.response(D::API))
+}
+
+pub(crate) fn parse(body: &[u8]) -> Result<Fields> {
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let invalid = |error| Fault::invalid(format!("The body is not valid JSON: {error}."));
+    // A refusal of half a character would let a tool's output block its conversation for good.
+    let body = permit_kernel::json::whole_characters(body);
+    let body = permit_kernel::json::quote_inexact(&body, |path| {
+        matches!(path, [b"messages" | b"input", ..])
+    });
+    Fields::of(serde_json::from_slice(&body).map_err(invalid)?)
+}
+
+async fn models(
+    State(proxy): State<Arc<Proxy>>,
+    model: Option<Path<String>>,
+    request: Parts,
+) -> Response {
+    let api = api_of(&request);
+    let listed = proxy.while_open(async {
+        let path: Vec<_> = ["models"].into_iter().chain(model.as_deref().map(|id| &**id)).collect();
+        let provider = proxy.provider(api, &request.headers)?;
+        provider::document(provider.get(&path, request.uri.query()).await?).await
+    });
+    listed.await.map_or_else(|fault| fault.response(api), |body| json::response(&body))
+}
+
+async fn unserved(request: Parts) -> Response {
+    let route = json::quote(&format!("{} {}", request.method, request.uri.path()));
+    let message = format!(
+        "{route} cannot be mediated. The proxy serves POST /v1/chat/completions, /v1/responses and \
+         /v1/messages, and GET /v1/models."
+    );
+    Fault::new(StatusCode::NOT_FOUND, "cannot_be_mediated", message).response(api_of(&request))
+}
+
+fn api_of(request: &Parts) -> Api {
+    let is_anthropic = request.uri.path().starts_with("/v1/messages")
+        || request.headers.contains_key("anthropic-version");
+    if is_anthropic { Api::Anthropic } else { Api::OpenAi }
+}
