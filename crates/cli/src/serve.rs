@@ -4,7 +4,7 @@ use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::output::{counted, tell};
 use crate::status::NO_ANCHOR;
-use permit_engine::{Beacon, Memory};
+use permit_engine::{AddressFile, Memory};
 use permit_web::{Access, LINK_LIFE};
 use serde_json::json;
 use std::io::{self, IsTerminal};
@@ -42,7 +42,7 @@ pub fn http(context: &Context, address: &str) -> Result {
         let (mut first, mut both) = (Signals::new()?, Signals::new()?);
         let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
         let bound = listener.local_addr().map_err(cannot_listen)?;
-        let beacon = Beacon::light(memory.home(), bound)?;
+        let beacon = AddressFile::light(memory.home(), bound)?;
         tell(&format!("Listening on http://{bound}/mcp"));
         let proxy = &memory.config().proxy;
         if proxy.openai_url.is_some() {

@@ -49,7 +49,7 @@ pub fn run(context: &Context, options: &Chat) -> Result {
     };
     let conversation = Conversation::open(&memory, id)?.bookmarked();
     let screen = screen::Screen::new(terminal, news::News::new(&memory, writer)?);
-    let start_ms = permit_store::now_ms();
+    let start_ms = permit_base::now_ms();
     with_servers(&memory, async |engine, interrupts| {
         session::run(&agent, engine, conversation, screen, interrupts).await
     })?;

@@ -30,7 +30,7 @@ pub fn run(context: &Context, text: String, options: &Task) -> Result {
     let mut conversation = Conversation::open(&memory, options.resume)?;
     let parts = std::iter::once(Part::Typed(text)).chain(standard_input()?).collect();
     let (start, news) = (memory.revision()?, News::new(&memory, writer)?);
-    let start_ms = permit_store::now_ms();
+    let start_ms = permit_base::now_ms();
     super::with_servers(&memory, async |engine, interrupts| {
         let stop = interrupts.next();
         let mut report = Report::new(context.output, news, stop.clone());

@@ -6,7 +6,7 @@ use crate::failure::Result;
 use crate::output::{GREEN, Output, RED, counted, lines, tell, timestamp};
 use clap::{Args, ValueEnum};
 use permit_display::line;
-use permit_engine::community::{Overview, SharedItem, Shelf};
+use permit_engine::community::{ItemState, Overview, SharedItem};
 use permit_member::Error;
 use serde_json::{Value, json};
 
@@ -115,11 +115,11 @@ pub fn items(context: &Context, options: &Items) -> Result {
     let is_operator = memory.community()?.is_none() && operator::issuer(context).is_ok();
     let sequencer = is_operator.then(|| operator::sequencer(context)).transpose()?;
     let shelves = match options.state {
-        None => vec![Shelf::Promoted, Shelf::Candidate, Shelf::Disputed],
-        Some(State::Promoted) => vec![Shelf::Promoted],
-        Some(State::Candidate) => vec![Shelf::Candidate],
-        Some(State::Disputed) => vec![Shelf::Disputed],
-        Some(State::Gone) => vec![Shelf::Gone],
+        None => vec![ItemState::Promoted, ItemState::Candidate, ItemState::Disputed],
+        Some(State::Promoted) => vec![ItemState::Promoted],
+        Some(State::Candidate) => vec![ItemState::Candidate],
+        Some(State::Disputed) => vec![ItemState::Disputed],
+        Some(State::Gone) => vec![ItemState::Gone],
     };
     let mut all = Vec::new();
     for shelf in shelves {
@@ -140,6 +140,6 @@ pub fn items(context: &Context, options: &Items) -> Result {
     context.output.list(&all, |item| json!(item), as_text, "No such item is shared.")
 }
 
-fn word(shelf: Shelf) -> String {
+fn word(shelf: ItemState) -> String {
     format!("{shelf:?}").to_lowercase()
 }

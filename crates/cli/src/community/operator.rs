@@ -5,11 +5,11 @@ use crate::failure::{Failure, Result};
 use crate::output::tell;
 use crate::progress;
 use crate::serve::Signals;
+use permit_base::now_ms;
 use permit_display::line;
 use permit_member::protocol::{ItemId, Outcome, Who};
 use permit_member::{Act, Digest, Key, Refusal, Replica};
 use permit_sequencer::{Error, Issuer, Limits, Sequencer, report};
-use permit_store::now_ms;
 use serde_json::json;
 use tokio::net::TcpListener;
 

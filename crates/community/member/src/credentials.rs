@@ -46,7 +46,7 @@ fields!(Invitation: terms, signature);
 impl Invitation {
     pub fn issue(issuer: &Secret, grant: Grant, expires_ms: u64) -> Result<Self> {
         let terms =
-            Terms { community: issuer.key(), nonce: permit_store::random()?, expires_ms, grant };
+            Terms { community: issuer.key(), nonce: permit_base::random()?, expires_ms, grant };
         Ok(Self { signature: issuer.sign(&[GRANT, &encode(&terms)].concat()), terms })
     }
 

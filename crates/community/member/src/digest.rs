@@ -54,7 +54,7 @@ impl Key {
 
 impl Secret {
     pub fn generate() -> Result<Self> {
-        Ok(Self::from_bytes(permit_store::random()?))
+        Ok(Self::from_bytes(permit_base::random()?))
     }
 
     pub fn from_bytes(bytes: [u8; 32]) -> Self {

@@ -174,3 +174,9 @@ impl Error {
         }
     }
 }
+
+impl From<permit_base::Error> for Error {
+    fn from(error: permit_base::Error) -> Self {
+        Self::Store(error.into())
+    }
+}

@@ -22,7 +22,7 @@ pub use entry::{Chain, Entry, TEXT_BYTES, Verified};
 pub use error::{Error, Refusal, Result};
 pub use member::{Member, Membership, Standing, Synced};
 pub use permit_protocol as protocol;
-pub use replica::{Identity, Listed, Replica, Shelf};
+pub use replica::{Identity, ItemState, Listed, Replica};
 
 /// The most entries in one write, and in one page of the log.
 pub const WRITE_ENTRIES: usize = 256;

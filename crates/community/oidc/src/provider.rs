@@ -63,7 +63,7 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn begin(redirect: &str) -> Result<Self> {
-        Self::resume(redirect, hex::encode(permit_store::random::<32>().map_err(Error::unusable)?))
+        Self::resume(redirect, hex::encode(permit_base::random::<32>().map_err(Error::unusable)?))
     }
 
     pub fn resume(redirect: &str, verifier: String) -> Result<Self> {

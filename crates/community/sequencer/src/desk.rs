@@ -1,7 +1,7 @@
 //! The thread that owns the sequencer. Writes that wait together share one commit.
 
 use crate::{Appending, Error, Result, Sequencer};
-use permit_store::now_ms;
+use permit_base::now_ms;
 use std::io::Write;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};

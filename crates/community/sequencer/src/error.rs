@@ -69,3 +69,9 @@ impl From<postgres::Error> for Error {
         Self::Database(format!("{error}{}", cause.unwrap_or_default()))
     }
 }
+
+impl From<permit_base::Error> for Error {
+    fn from(error: permit_base::Error) -> Self {
+        permit_store::Error::from(error).into()
+    }
+}

@@ -2,8 +2,9 @@
 
 use crate::log::{Log, Postgres, Sqlite};
 use crate::{Admission, Error, Result, Sequencer};
+use permit_base::{create_private_folder, now_ms, write_private};
 use permit_member::{Act, Charter, Grant, Invitation, Key, Refusal, Secret};
-use permit_store::{Error as StoreError, create_private_folder, now_ms, write_private};
+use permit_store::Error as StoreError;
 use serde::{Deserialize, Serialize};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};

@@ -3,9 +3,10 @@
 use crate::memory::step;
 use crate::validator::Schemas;
 use crate::{Config, Home, Result};
+use permit_base::now_ms;
 use permit_kernel::{Event, Facts};
-use permit_store::admin::{self, Aftercare};
-use permit_store::{Site, Store, Transaction, day_in, now_ms};
+use permit_store::admin::{self, RebuildHooks};
+use permit_store::{Site, Store, Transaction, day_in};
 use std::path::Path;
 
 pub use permit_store::admin::{Audit, Finding, Losses, Progress, Repair, Restored};
@@ -22,7 +23,7 @@ pub fn verify(home: &Home, progress: Progress<'_>) -> Result<Audit> {
 
 /// Derives the tables anew from the log. A damaged or rolled-back log is refused unless `salvage`.
 pub fn repair(home: &Home, salvage: bool, progress: Progress<'_>) -> Result<Repair> {
-    with_aftercare(home, |site, aftercare| admin::repair(site, salvage, aftercare, progress))
+    with_rebuild_hooks(home, |site, aftercare| admin::repair(site, salvage, aftercare, progress))
 }
 
 /// Returns the new verifier key.
@@ -42,12 +43,13 @@ pub fn restore_backup(
     keys: Option<&Path>,
     progress: Progress<'_>,
 ) -> Result<Restored> {
-    with_aftercare(home, |site, after| admin::restore_backup(site, from, keys, after, progress))
+    with_rebuild_hooks(home, |site, after| admin::restore_backup(site, from, keys, after, progress))
 }
 
 /// Moves the store from the home's file to the database that `[store]` names.
 pub fn move_to_postgres(home: &Home, progress: Progress<'_>) -> Result<Restored> {
-    let moved = with_aftercare(home, |site, after| admin::move_to_postgres(site, after, progress))?;
+    let moved =
+        with_rebuild_hooks(home, |site, after| admin::move_to_postgres(site, after, progress))?;
     home.register_stored_token().map(|()| moved)
 }
 
@@ -64,9 +66,9 @@ pub fn alarms(home: &Home) -> Result<Vec<Alarm>> {
 }
 
 /// A rebuilt store gets today's settings at once, since its own may be older and looser.
-fn with_aftercare<T>(
+fn with_rebuild_hooks<T>(
     home: &Home,
-    rebuild: impl FnOnce(&Site, &Aftercare<'_>) -> permit_store::Result<T>,
+    rebuild: impl FnOnce(&Site, &RebuildHooks<'_>) -> permit_store::Result<T>,
 ) -> Result<T> {
     let config = Config::load(home)?;
     let configure = |transaction: &mut Transaction<'_>, lost_pins: bool| {
@@ -85,5 +87,5 @@ fn with_aftercare<T>(
         })
     };
     let today = day_in(&home.time_zone(&config), now_ms());
-    Ok(rebuild(home.as_owner()?.site()?, &Aftercare { today, configure: &configure })?)
+    Ok(rebuild(home.as_owner()?.site()?, &RebuildHooks { today, configure: &configure })?)
 }

@@ -1,7 +1,8 @@
 //! Tells the other processes of a home where its review page is served, and whether it is watched.
 
 use crate::{Home, Result};
-use permit_store::{Error, create_private_folder};
+use permit_base::create_private_folder;
+use permit_store::Error;
 use std::fs::{self, File, TryLockError};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
@@ -12,13 +13,13 @@ const WATCH: Duration = Duration::from_secs(15);
 
 /// A locked file, named for the address. The system drops the lock when the process dies, so nobody
 /// is sent to a port that another program may have taken since.
-pub struct Beacon {
+pub struct AddressFile {
     path: PathBuf,
     url: String,
     _lock: File,
 }
 
-impl Beacon {
+impl AddressFile {
     pub fn light(home: &Home, mut address: SocketAddr) -> Result<Self> {
         match address {
             _ if !address.ip().is_unspecified() => {}
@@ -38,7 +39,7 @@ impl Beacon {
     }
 }
 
-impl Drop for Beacon {
+impl Drop for AddressFile {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }

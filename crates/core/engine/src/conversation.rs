@@ -1,7 +1,8 @@
 //! What the user typed in one conversation. Only there do those words pass the gate.
 
+use permit_base::now_ms;
 use permit_kernel::{Event, Message, ReadableId};
-use permit_store::{View, now_ms};
+use permit_store::View;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

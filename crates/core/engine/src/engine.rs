@@ -129,7 +129,7 @@ impl Engine {
     }
 
     /// Never returns. It lets panes expire and reports interrupted calls while no agent is active.
-    pub async fn keep_house(&self) {
+    pub async fn run_maintenance(&self) {
         loop {
             blocking(|| self.memory.upkeep()).unwrap_or_else(|error| crate::report(&error));
             sleep(UPKEEP).await;

@@ -53,6 +53,12 @@ pub enum Error {
     Interrupted,
 }
 
+impl From<permit_base::Error> for Error {
+    fn from(error: permit_base::Error) -> Self {
+        Self::Store(error.into())
+    }
+}
+
 impl Error {
     /// The owner's next step.
     pub fn hint(&self) -> String {
@@ -110,7 +116,7 @@ impl Error {
             Self::Config { .. } => {
                 "permit.toml has a mistake, so nothing ran. Ask the user to run `permit status`."
             }
-            Self::Store(Store::DiskFull) => {
+            Self::Store(Store::System(permit_base::Error::DiskFull)) => {
                 "The disk is full, so nothing was stored and nothing ran. Ask the user to free some \
                  space."
             }

@@ -2,7 +2,8 @@
 
 use crate::engine::blocking;
 use crate::{Config, Error, Result};
-use permit_store::{DATABASE, Lock, OWNER, Site, create_private_folder, is_user_name};
+use permit_base::create_private_folder;
+use permit_store::{DATABASE, Lock, OWNER, Site, is_user_name};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};

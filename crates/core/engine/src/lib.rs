@@ -41,7 +41,7 @@ pub mod sandbox {
     pub use permit_reader::model::sandbox::{serve_if_asked, use_executable};
 }
 
-pub use beacon::Beacon;
+pub use beacon::AddressFile;
 pub use catalog::{AgentTool, Catalog, agent_name};
 pub use client::{Begun, Client, ClientTools, Dispatch, Handover, is_memory_tool};
 pub use config::{
@@ -53,11 +53,11 @@ pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
 pub use home::Home;
 pub use memory::{
-    Affected, Awaited, Correction, ExportCounts, HistoryItem, ImportWatcher, Imported, Memory,
-    Overview, Pulse, Selection, ServerOverview, Takers,
+    Affected, AutoApprovals, Awaited, Correction, ExportCounts, HistoryItem, ImportWatcher,
+    Imported, Memory, Overview, Pulse, Selection, ServerOverview,
 };
 pub use permit_import_export as exchange;
-pub use permit_store::{ImportPage, ImportSummary, Logged, Paged, Shelf};
+pub use permit_store::{BlockGroup, ImportPage, ImportSummary, Logged, Paged};
 pub use report::report;
 pub use running::Tools;
 pub use team::{Account, LINK_LIFE, Login, Secret, Team};

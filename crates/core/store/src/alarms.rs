@@ -28,14 +28,14 @@ pub(crate) fn clear(site: &Site) -> Result<()> {
 }
 
 /// Raises each alarm once, however often its cause is met.
-pub(crate) struct Siren {
+pub(crate) struct AlarmSink {
     site: Site,
     user: String,
     raised: BTreeSet<String>,
     pub untold: Vec<String>,
 }
 
-impl Siren {
+impl AlarmSink {
     pub fn new(site: &Site, user: &str) -> Self {
         Self { site: site.clone(), user: user.into(), raised: BTreeSet::new(), untold: Vec::new() }
     }

@@ -3,9 +3,10 @@
 //! On PostgreSQL it is an entry of the registry. In a folder it is a file with two slots that are
 //! written in place and in turn. A torn write spoils one at most, and costs far less than a rename.
 
-use crate::files::{private, sync_folder_of};
 use crate::log::{Checkpoint, sha256};
-use crate::{Error, Filed, Kind, Result, Site, create_private_folder};
+use crate::{Error, Filed, Kind, Result, Site};
+use permit_base::create_private_folder;
+use permit_base::files::{private, sync_folder_of};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -75,7 +76,7 @@ impl Anchor {
     pub fn sync_with_name(&self) -> Result<()> {
         let Self::File(slots) = self else { return Ok(()) };
         self.sync()?;
-        slots.path.ancestors().take(2).try_for_each(sync_folder_of)
+        Ok(slots.path.ancestors().take(2).try_for_each(sync_folder_of)?)
     }
 
     pub fn remove(self) -> Result<()> {

@@ -13,8 +13,8 @@ pub enum Error {
     Tampered(String),
     #[error("the write is refused: {0}")]
     Unattested(#[from] Violation),
-    #[error("the disk is full, so nothing was written")]
-    DiskFull,
+    #[error(transparent)]
+    System(#[from] permit_base::Error),
     #[error("another process has kept the database locked for a minute")]
     Busy,
     #[error("the database is damaged: {0}")]
@@ -31,8 +31,6 @@ pub enum Error {
     ErasedUser(String),
     #[error("{DATABASE} was replaced or removed while this process had it open", DATABASE = crate::DATABASE)]
     Replaced,
-    #[error("{}: {source}", path.display())]
-    File { path: PathBuf, source: std::io::Error },
     #[error("the keys in {} cannot be used: {problem}", path.display())]
     Keys { path: PathBuf, problem: String },
     #[error("{} has format {found}, which is newer than this program", path.display())]
@@ -65,8 +63,6 @@ pub enum Error {
     UserName(String),
     #[error("this cannot be stored: {0}")]
     Unstorable(#[from] serde_json::Error),
-    #[error("the system gives no random bytes: {0}")]
-    Randomness(getrandom::Error),
 }
 
 impl Error {
@@ -77,7 +73,7 @@ impl Error {
                  `permit backup restore FILE`."
             }
             Self::Unattested(_) => "Nothing changed. This is a fault in the program: report it.",
-            Self::DiskFull => "Free some space and try again. Earlier writes are safe.",
+            Self::System(error) => error.hint(),
             Self::Busy => "Wait for the other `permit` command to end, and try again.",
             Self::Damaged(_) => "Run `permit audit repair`, or `permit backup restore FILE`.",
             Self::Database(_) => {
@@ -91,7 +87,6 @@ impl Error {
             Self::CannotMove(_) => "Nothing changed. docs/teams.md has the steps of a move.",
             Self::ErasedUser(_) => "The name is never used again, so choose another.",
             Self::Replaced => "Run `permit audit verify`, then start this process again.",
-            Self::File { .. } => "Check the path, its permissions and the disk's free space.",
             Self::Keys { .. } => {
                 "Put back your copy of the file. With none, `permit audit repair --salvage` makes new \
                  keys and keeps what the outside checkpoint vouches for."
@@ -122,15 +117,11 @@ impl Error {
             }
             Self::UserName(_) => "Use 1 to 64 of a-z, 0-9, `-` and `_`.",
             Self::Unstorable(_) => "Nothing changed. Send something simpler.",
-            Self::Randomness(_) => "Check that the sandbox allows the getrandom system call.",
         }
     }
 
     pub fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| match source.kind() {
-            std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded => Self::DiskFull,
-            _ => Self::File { path: path.to_owned(), source },
-        }
+        move |source| permit_base::Error::file(path)(source).into()
     }
 
     pub(crate) fn row_in_the_way() -> Self {
@@ -145,7 +136,7 @@ impl Error {
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(ErrorCode::DiskFull) => Self::DiskFull,
+            Some(ErrorCode::DiskFull) => permit_base::Error::DiskFull.into(),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
             Some(ErrorCode::ConstraintViolation) => Self::row_in_the_way(),
             // Our statements are fixed, so a missing table or a wrong type is the file's fault.

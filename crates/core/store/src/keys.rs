@@ -1,7 +1,8 @@
 //! The home's signing keys, kept outside the database.
 
-use crate::{Error, Result, random, write_private};
+use crate::{Error, Result};
 use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
+use permit_base::{random, write_private};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -89,7 +90,7 @@ impl Keyring {
         let signing = self.signers().map(pair).collect();
         let retired = self.retired.iter().map(|key| PublicKey(key.to_bytes())).collect();
         self.bytes = serde_json::to_vec_pretty(&KeyFile { format: FORMAT, signing, retired })?;
-        write_private(&self.path, &self.bytes)
+        Ok(write_private(&self.path, &self.bytes)?)
     }
 
     pub fn current(&self) -> PublicKey {

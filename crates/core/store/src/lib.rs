@@ -10,7 +10,6 @@ mod codes;
 mod commit;
 pub mod erasure;
 mod error;
-mod files;
 mod indexing;
 mod keys;
 pub mod lineage;
@@ -30,7 +29,6 @@ pub use alarms::{Alarm, alarms};
 pub use anchor::is_user_name;
 pub use commit::Transaction;
 pub use error::{Error, Result};
-pub use files::{DATABASE, create_private_folder, write_private};
 pub use log::{Frontier, Violation, rewritten, verified_note};
 pub use quota::Eviction;
 pub use registry::{FOR_EVER, Filed, Kind, Registry};
@@ -38,8 +36,8 @@ pub use site::{Lock, Site};
 pub use store::Store;
 pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
+pub use view::{BlockGroup, ImportedFile, Paged, day_in};
 pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
-pub use view::{ImportedFile, Paged, Shelf, day_in};
 
 /// How every part of permit connects to PostgreSQL.
 pub mod postgres {
@@ -49,15 +47,5 @@ pub mod postgres {
 /// The first user of a home, who also runs it.
 pub const OWNER: &str = "owner";
 
-/// Milliseconds since 1970, by the system's clock.
-pub fn now_ms() -> u64 {
-    let elapsed = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    u64::try_from(elapsed.as_millis()).unwrap_or(u64::MAX)
-}
-
-/// Bytes from the system's source of randomness.
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(Error::Randomness)?;
-    Ok(bytes)
-}
+/// The database's name within a home.
+pub const DATABASE: &str = "memory.db";

@@ -4,13 +4,14 @@
 //! In a folder they are files, as safe as the keys beside them. On PostgreSQL they are signed rows.
 
 use crate::anchor::is_user_name;
-use crate::files::sync_folder_of;
 use crate::keys::{Keyring, verifies};
 use crate::log::sha256_of_parts;
 use crate::site::Servers;
 use crate::sql::postgres::Signed;
-use crate::{Error, Result, Site, create_private_folder, write_private};
+use crate::{Error, Result, Site};
 use ed25519_dalek::Signer;
+use permit_base::files::sync_folder_of;
+use permit_base::{create_private_folder, write_private};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::io::ErrorKind;
@@ -85,7 +86,7 @@ pub struct Filed {
 impl Filed {
     /// The one entry of its kind that a user has.
     pub fn about(user: &str, value: String) -> Self {
-        Self { name: user.into(), user: user.into(), number: crate::now_ms(), value }
+        Self { name: user.into(), user: user.into(), number: permit_base::now_ms(), value }
     }
 }
 
@@ -128,7 +129,7 @@ impl Registry<'_> {
             create_private_folder(&self.folder())?;
             self.folder().ancestors().take(2).try_for_each(sync_folder_of)?;
         }
-        write_private(&path, &serde_json::to_vec(filed)?)
+        Ok(write_private(&path, &serde_json::to_vec(filed)?)?)
     }
 
     /// Leaves an entry whose number is no less. Only on PostgreSQL is that one step.

@@ -1,9 +1,10 @@
 //! Where a home's data lives: in its folder, or on PostgreSQL with only the keys in the folder.
 
-use crate::files::private;
 use crate::keys::{self, Keyring};
 use crate::sql::postgres::{Held, Locks, Outside, Pool};
-use crate::{Error, Result, create_private_folder};
+use crate::{Error, Result};
+use permit_base::create_private_folder;
+use permit_base::files::private;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};

@@ -1,6 +1,6 @@
 //! One user's handle on a home's database.
 
-use crate::alarms::Siren;
+use crate::alarms::AlarmSink;
 use crate::anchor::Anchor;
 use crate::commit::Author;
 use crate::erasure::files::scrub_if_owed;
@@ -9,8 +9,9 @@ use crate::log::{Act, Ledger};
 use crate::sql::{Access, Database};
 use crate::trust::{Entered, Trust};
 use crate::view::{Known, Trouble};
-use crate::{Error, Result, Site, Transaction, View, admin, now_ms};
+use crate::{Error, Result, Site, Transaction, View, admin};
 use jiff::tz::TimeZone;
+use permit_base::now_ms;
 use std::time::Duration;
 
 /// A PostgreSQL server nearly always has a short transaction open, which a scrub must wait out.
@@ -21,7 +22,7 @@ pub struct Store {
     database: Database,
     pub(crate) trust: Trust,
     writer: String,
-    pub(crate) siren: Siren,
+    pub(crate) siren: AlarmSink,
     zone: TimeZone,
 }
 
@@ -43,7 +44,7 @@ impl Store {
             Keyring::generate(&keys_path)?.save()?;
         }
         drop(snapshot);
-        let (keys, siren) = (Keyring::load(&keys_path)?, Siren::new(site, user));
+        let (keys, siren) = (Keyring::load(&keys_path)?, AlarmSink::new(site, user));
         let trust =
             Trust { site: site.clone(), user: user.into(), keys, anchor, seen: None, known: None };
         let mut store = Self { database, trust, writer: writer.into(), siren, zone: TimeZone::UTC };

@@ -66,7 +66,7 @@ impl Running {
         chores.spawn(async move { member.follow_community().await });
         chores.spawn(follow_catalog(memory, revision, changes));
         let housekeeper = engine.clone();
-        chores.spawn(async move { housekeeper.keep_house().await });
+        chores.spawn(async move { housekeeper.run_maintenance().await });
 
         let (closing, requests) = (CancellationToken::new(), TaskTracker::new());
         let shared = Shared { engine, catalog, closing, requests };

@@ -58,7 +58,7 @@ mod tests {
             let (issued, entries) =
                 (home.issue(secret).unwrap(), home.site().unwrap().registry(kind));
             let entry = entries.all(None).unwrap().remove(0);
-            entries.put(&Filed { number: permit_store::now_ms(), ..entry }).unwrap();
+            entries.put(&Filed { number: permit_base::now_ms(), ..entry }).unwrap();
             assert_eq!(home.holder(secret, &issued).unwrap(), None);
             home.issue(secret).unwrap();
             assert_eq!(entries.all(None).unwrap().len(), 1);

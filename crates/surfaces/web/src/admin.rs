@@ -3,7 +3,7 @@
 use crate::api::blocking;
 use crate::owner::read;
 use crate::problem::{Problem, Result, respond};
-use crate::sign_in::Door;
+use crate::sign_in::AppState;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
@@ -20,7 +20,7 @@ use tokio::sync::mpsc::{Sender, channel};
 
 const REQUEST_BYTES: usize = 4096;
 
-pub(crate) fn routes() -> Router<Door> {
+pub(crate) fn routes() -> Router<AppState> {
     Router::new()
         .route("/health", get(health))
         .route("/admin/users", get(list).post(create))
@@ -43,10 +43,13 @@ struct Admin(Team);
 /// The user whom an admin's request names. It is never the owner, who makes the admins.
 struct User(Team, String);
 
-impl FromRequestParts<Door> for Admin {
+impl FromRequestParts<AppState> for Admin {
     type Rejection = Problem;
 
-    async fn from_request_parts(request: &mut Parts, Door { team, .. }: &Door) -> Result<Self> {
+    async fn from_request_parts(
+        request: &mut Parts,
+        AppState { team, .. }: &AppState,
+    ) -> Result<Self> {
         let offered =
             request.headers.get(AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
         let token = offered.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
@@ -59,10 +62,10 @@ impl FromRequestParts<Door> for Admin {
     }
 }
 
-impl FromRequestParts<Door> for User {
+impl FromRequestParts<AppState> for User {
     type Rejection = Problem;
 
-    async fn from_request_parts(request: &mut Parts, door: &Door) -> Result<Self> {
+    async fn from_request_parts(request: &mut Parts, door: &AppState) -> Result<Self> {
         let Admin(team) = Admin::from_request_parts(request, door).await?;
         let name = Path::from_request_parts(request, door)
             .await
@@ -100,7 +103,7 @@ async fn described(body: Body) -> Result<(String, Login)> {
 }
 
 /// For a load balancer, so it needs no token.
-async fn health(State(Door { team, .. }): State<Door>) -> Result<Response> {
+async fn health(State(AppState { team, .. }): State<AppState>) -> Result<Response> {
     let revision = move || team.memory(team.home().user())?.revision();
     blocking(move || revision().map_err(Problem::for_anyone)).await?;
     Ok(respond(&json!({"status": "ok"})))

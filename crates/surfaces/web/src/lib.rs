@@ -20,6 +20,6 @@ use axum::middleware::map_response;
 use permit_engine::Memory;
 
 pub fn routes(memory: Memory) -> Router {
-    let guarded = api::routes().merge(admin::routes()).with_state(sign_in::Door::of(memory));
+    let guarded = api::routes().merge(admin::routes()).with_state(sign_in::AppState::of(memory));
     assets::routes().merge(guarded).layer(map_response(assets::lock_down))
 }

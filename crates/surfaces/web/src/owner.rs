@@ -1,7 +1,7 @@
 //! Who is asking. It is the only way for a handler to get at a memory.
 
 use crate::problem::{Problem, Result, respond};
-use crate::sign_in::Door;
+use crate::sign_in::AppState;
 use axum::body::{Body, to_bytes};
 use axum::extract::FromRequestParts;
 use axum::http::{StatusCode, request::Parts};
@@ -20,10 +20,13 @@ pub(crate) struct Owner {
     session: String,
 }
 
-impl FromRequestParts<Door> for Owner {
+impl FromRequestParts<AppState> for Owner {
     type Rejection = Problem;
 
-    async fn from_request_parts(request: &mut Parts, Door { team, .. }: &Door) -> Result<Self> {
+    async fn from_request_parts(
+        request: &mut Parts,
+        AppState { team, .. }: &AppState,
+    ) -> Result<Self> {
         let offered = request.headers.get(SESSION).and_then(|session| session.to_str().ok());
         let session = offered.ok_or_else(signed_out)?;
         let home = team.home().holder(Secret::Session, session).map_err(Problem::for_anyone)?;

@@ -18,12 +18,12 @@ use std::sync::Arc;
 const SIGN_IN_BYTES: usize = 8192;
 
 #[derive(Clone)]
-pub(crate) struct Door {
+pub(crate) struct AppState {
     pub team: Team,
     provider: Arc<Result<Option<Provider>>>,
 }
 
-impl Door {
+impl AppState {
     pub fn of(memory: Memory) -> Self {
         let provider = || Ok(memory.config().team.sign_in()?.map(Provider::new).transpose()?);
         Self { provider: Arc::new(provider()), team: Team::of(memory) }
@@ -39,7 +39,7 @@ impl Door {
 }
 
 /// Says whether there is a provider, or begins a sign-in there. The browser keeps all of its state.
-pub(crate) async fn provider(State(door): State<Door>, body: Body) -> Result<Response> {
+pub(crate) async fn provider(State(door): State<AppState>, body: Body) -> Result<Response> {
     #[derive(Deserialize)]
     struct Asked {
         #[serde(default)]
@@ -54,7 +54,7 @@ pub(crate) async fn provider(State(door): State<Door>, body: Body) -> Result<Res
     Ok(respond(&json!({"url": url, "state": attempt.state(), "verifier": attempt.verifier})))
 }
 
-pub(crate) async fn sign_in(State(door): State<Door>, body: Body) -> Result<Response> {
+pub(crate) async fn sign_in(State(door): State<AppState>, body: Body) -> Result<Response> {
     #[derive(Deserialize)]
     #[serde(untagged)]
     enum Offer {

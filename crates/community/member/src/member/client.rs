@@ -2,8 +2,8 @@
 
 use super::Membership;
 use crate::{Application, Entry, Error, PAGE_ENTRIES, Pass, Result, TEXT_BYTES, Welcome};
+use permit_base::now_ms;
 use permit_oidc::{Provider, Registration};
-use permit_store::now_ms;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{RequestBuilder, Url, redirect};
 use serde::Deserialize;

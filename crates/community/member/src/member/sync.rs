@@ -4,7 +4,7 @@ use super::client::Client;
 use super::{Member, lock, outbox};
 use crate::credentials::SKEW_MS;
 use crate::{Checkpoint, Entry, Error, Key, PAGE_ENTRIES, Refusal, Replica, Result, Verified};
-use permit_store::now_ms;
+use permit_base::now_ms;
 use rusqlite::params;
 use std::time::Duration;
 

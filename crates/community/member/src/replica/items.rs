@@ -1,6 +1,6 @@
 //! Lends the stored items to the protocol, and keeps the columns and indexes that follow from them.
 
-use super::Shelf;
+use super::ItemState;
 use crate::entry::read_text;
 use crate::{Error, Result};
 use permit_protocol::{Item, ItemId, Items, Rules};
@@ -29,13 +29,13 @@ impl Desk {
             if state == stored {
                 continue;
             }
-            let (shelf, is_invited) = (Shelf::of(&item), item.invited().next().is_some());
+            let (shelf, is_invited) = (ItemState::of(&item), item.invited().next().is_some());
             let weight = item.tallies.iter().map(|tally| tally.weight).max();
             let sql = "UPDATE items SET state = ?, shelf = ?, weight = ?, due = ?, invited = ? WHERE id = ?";
             let columns = params![state, shelf as u8, weight, item.due(rules), is_invited, id.0];
             db.prepare_cached(sql)?.execute(columns)?;
             let before = decode(&stored)?;
-            if Shelf::of(&before).index() != shelf.index() || before.ending != item.ending {
+            if ItemState::of(&before).index() != shelf.index() || before.ending != item.ending {
                 reindex(db, id, shelf)?;
             }
         }
@@ -63,7 +63,7 @@ impl Items for AtWork<'_> {
     }
 
     fn present(&mut self) -> Result<Vec<ItemId>> {
-        self.ids("SELECT id FROM items WHERE shelf < ?", [Shelf::Gone as u8])
+        self.ids("SELECT id FROM items WHERE shelf < ?", [ItemState::Gone as u8])
     }
 }
 
@@ -84,15 +84,19 @@ pub(super) fn decode(state: &[u8]) -> Result<Item> {
 
 /// For a text that is removed. An index keeps the words of a deleted row until it is merged.
 pub(super) fn purge(db: &Connection, id: ItemId) -> Result<()> {
-    for index in [Shelf::Promoted, Shelf::Candidate].into_iter().filter_map(Shelf::index) {
+    for index in
+        [ItemState::Promoted, ItemState::Candidate].into_iter().filter_map(ItemState::index)
+    {
         db.execute(&format!("DELETE FROM {index} WHERE rowid = ?"), [id.0])?;
         db.execute(&format!("INSERT INTO {index} ({index}) VALUES ('optimize')"), [])?;
     }
     Ok(())
 }
 
-fn reindex(db: &Connection, id: ItemId, shelf: Shelf) -> Result<()> {
-    for index in [Shelf::Promoted, Shelf::Candidate].into_iter().filter_map(Shelf::index) {
+fn reindex(db: &Connection, id: ItemId, shelf: ItemState) -> Result<()> {
+    for index in
+        [ItemState::Promoted, ItemState::Candidate].into_iter().filter_map(ItemState::index)
+    {
         db.prepare_cached(&format!("DELETE FROM {index} WHERE rowid = ?"))?.execute([id.0])?;
     }
     let mut query =

@@ -15,7 +15,7 @@ const COLUMNS: &str = "SELECT id, digest, state, tool, text FROM items LEFT JOIN
 /// In the order in which items are offered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Shelf {
+pub enum ItemState {
     Promoted,
     Candidate,
     Disputed,
@@ -33,7 +33,7 @@ pub struct Listed {
     pub text: Option<Datum>,
 }
 
-impl Shelf {
+impl ItemState {
     pub const ALL: [Self; 4] = [Self::Promoted, Self::Candidate, Self::Disputed, Self::Gone];
 
     pub fn of(item: &Item) -> Self {
@@ -86,7 +86,12 @@ impl Replica {
     }
 
     /// Newest first.
-    pub fn shelf(&self, shelf: Shelf, before: Option<ItemId>, limit: u32) -> Result<Vec<Listed>> {
+    pub fn shelf(
+        &self,
+        shelf: ItemState,
+        before: Option<ItemId>,
+        limit: u32,
+    ) -> Result<Vec<Listed>> {
         let before = before.map_or(u32::MAX, |id| id.0);
         self.listed(
             "WHERE shelf = ? AND id < ? ORDER BY id DESC LIMIT ?",
@@ -106,7 +111,7 @@ impl Replica {
         Ok(found)
     }
 
-    pub fn count(&self, shelf: Shelf) -> Result<u32> {
+    pub fn count(&self, shelf: ItemState) -> Result<u32> {
         let mut query = self.db.prepare_cached("SELECT count(*) FROM items WHERE shelf = ?")?;
         Ok(query.query_row([shelf as u8], |row| row.get(0))?)
     }

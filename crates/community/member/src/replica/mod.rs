@@ -4,7 +4,7 @@ mod follow;
 mod items;
 mod listing;
 
-pub use listing::{Listed, Shelf};
+pub use listing::{ItemState, Listed};
 
 use crate::{Chain, Charter, Digest, Error, Key, Name, Result};
 use items::Desk;

@@ -103,9 +103,9 @@ fn the_replica_and_its_indexes_agree_with_the_protocol() {
                 let found =
                     [&promoted, &others].map(|all| all.iter().any(|listed| listed.id == *id));
                 assert_eq!(found, [item.is_promoted(), item.is_present() && !item.is_promoted()]);
-                shelves.push(Shelf::of(item));
+                shelves.push(ItemState::of(item));
             }
         }
     }
-    assert!(Shelf::ALL.iter().all(|shelf| shelves.contains(shelf)));
+    assert!(ItemState::ALL.iter().all(|shelf| shelves.contains(shelf)));
 }

@@ -5,10 +5,10 @@ use super::{Answer, Server, Shared, receive};
 use crate::{Admission, Issuer};
 use axum::body::Body;
 use axum::extract::State;
+use permit_base::now_ms;
 use permit_member::{Application, Digest, Grant, Invitation, Key, Refusal, Welcome};
 use permit_member::{joining_nonce, ticket_of};
 use permit_oidc::Provider;
-use permit_store::now_ms;
 use serde_json::json;
 
 const APPLICATION_BYTES: usize = 16 << 10;

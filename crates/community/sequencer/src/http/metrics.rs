@@ -2,7 +2,7 @@
 
 use crate::Result;
 use permit_member::protocol::Status;
-use permit_member::{Replica, Shelf};
+use permit_member::{ItemState, Replica};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -34,7 +34,7 @@ pub(super) fn gauges(replica: &Replica) -> Result<String> {
         (label("status", format!("{status:?}")), count as u64)
     });
     let mut items = Vec::new();
-    for shelf in Shelf::ALL {
+    for shelf in ItemState::ALL {
         items.push((label("state", format!("{shelf:?}")), replica.count(shelf)?.into()));
     }
     Ok([

@@ -3,7 +3,7 @@
 use super::view::names;
 use crate::{Memory, Result};
 use permit_kernel::Facts;
-use permit_member::{Digest, Shelf};
+use permit_member::{Digest, ItemState};
 use permit_store::erasure::Published;
 use permit_store::lineage::{InForce, Promotion};
 
@@ -11,10 +11,10 @@ impl Memory {
     /// The items whose text passes the test, and those that wait to be sent. A member's file that
     /// cannot be read gives the agent nothing either, and must not stop an erasure.
     pub(crate) fn published(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Published> {
-        let found = self.fellowship().with(|member| {
+        let found = self.community_view().with(|member| {
             let items = member.replica().holding(is_wanted)?.into_iter().map(|listed| Published {
                 item: Some(listed.name()),
-                promoted: Shelf::of(&listed.item) == Shelf::Promoted,
+                promoted: ItemState::of(&listed.item) == ItemState::Promoted,
             });
             let waiting = member.waiting_texts()?.into_iter().filter(|it| is_wanted(&it.text));
             Ok(items.chain(waiting.map(|_| Published { item: None, promoted: false })).collect())
@@ -26,7 +26,7 @@ impl Memory {
     /// last sync is too old, since the next one puts them back in force.
     pub(crate) fn add_promotions(&self, in_force: &mut InForce) -> Result<()> {
         let policy = self.read(|view| view.policy().clone())?;
-        let found = self.fellowship().with(|member| {
+        let found = self.community_view().with(|member| {
             let (replica, names, mut found) = (member.replica(), names(&policy), Vec::new());
             for datum in &in_force.values {
                 let Some(listed) = replica.item(Digest::of_item(datum))? else { continue };

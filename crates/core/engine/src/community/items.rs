@@ -3,12 +3,13 @@
 use super::view::names;
 use crate::memory::Stepper;
 use crate::{Memory, Result};
+use permit_base::now_ms;
 use permit_kernel::{
     BlockRef, Datum, Deposit, Facts, Intake, PaneStatus, Payload, Recalled, UntrustedId,
 };
 use permit_member::protocol::{self, Ending, Inert, ItemId, Stage};
-use permit_member::{Charter, Digest, Error, Key, Listed, Member, Replica, Shelf, Standing};
-use permit_store::{Paged, now_ms};
+use permit_member::{Charter, Digest, Error, ItemState, Key, Listed, Member, Replica, Standing};
+use permit_store::Paged;
 use serde::Serialize;
 
 /// How many promoted items, and how many others, one query may read.
@@ -29,7 +30,7 @@ pub struct Overview {
     pub entries: u64,
     /// Its own records that the log does not hold yet.
     pub waiting: u32,
-    pub items: Vec<(Shelf, u32)>,
+    pub items: Vec<(ItemState, u32)>,
     pub spot_checks: Vec<SharedItem>,
 }
 
@@ -39,7 +40,7 @@ pub struct SharedItem {
     pub id: String,
     /// It is a member's, and untrusted. `None` once it is removed.
     pub text: Option<String>,
-    pub state: Shelf,
+    pub state: ItemState,
     pub ending: Option<Ending>,
     pub publisher: Option<String>,
     pub quorum: u32,
@@ -102,7 +103,7 @@ impl SharedItem {
         Ok(Self {
             id,
             text: text.map(|datum| datum.text),
-            state: Shelf::of(&item),
+            state: ItemState::of(&item),
             ending: item.ending.filter(|_| !item.is_present()),
             publisher: item.publisher.map(|who| who.to_string()),
             quorum: replica.state().map_or(0, |state| state.rules().quorum_for(item.class)),
@@ -116,7 +117,7 @@ impl Memory {
     /// `None` if this home is no member.
     pub fn community(&self) -> Result<Option<Overview>> {
         let policy = self.read(|view| view.policy().clone())?;
-        Ok(self.fellowship().with(|member| {
+        Ok(self.community_view().with(|member| {
             let (membership, standing, waiting) =
                 (member.membership().clone(), member.standing()?, member.waiting()?);
             let (key, replica) = (membership.key(), member.loaded()?);
@@ -136,12 +137,12 @@ impl Memory {
                 key,
                 identity,
                 charter: replica.charter()?,
-                has_authority: standing.has_authority(now_ms(), self.fellowship().max_age_ms()),
+                has_authority: standing.has_authority(now_ms(), self.community_view().max_age_ms()),
                 standing,
                 epoch: replica.epoch(),
                 entries: replica.size(),
                 waiting,
-                items: Shelf::ALL
+                items: ItemState::ALL
                     .into_iter()
                     .map(|it| Ok((it, replica.count(it)?)))
                     .collect::<Result<_, Error>>()?,
@@ -154,7 +155,7 @@ impl Memory {
     pub fn shared_items(
         &self,
         replica: Option<&Replica>,
-        shelf: Shelf,
+        shelf: ItemState,
         before: Option<ItemId>,
         limit: u32,
     ) -> Result<Vec<SharedItem>> {
@@ -171,7 +172,7 @@ impl Memory {
     /// The community's items that the agent's `recall` can give now, newest first.
     pub fn recallable_items(&self, before: Option<ItemId>, limit: u32) -> Result<Paged<Recalled>> {
         let Paged { items, next } =
-            self.read(|view| self.fellowship().under(view.policy()).list(before, limit))?;
+            self.read(|view| self.community_view().under(view.policy()).list(before, limit))?;
         Ok(Paged { items: items.into_iter().map(Recalled::from).collect(), next })
     }
 
@@ -195,7 +196,7 @@ impl Memory {
     /// The items that match, as untrusted blocks: the promoted, then candidates by weight, then the
     /// disputed. A fault of the community costs the reader only these.
     pub(crate) fn shared_blocks(&self, words: &str) -> Result<Vec<(BlockRef, Payload)>> {
-        let found = self.fellowship().with(|member| match member.standing()?.alarm {
+        let found = self.community_view().with(|member| match member.standing()?.alarm {
             Some(_) => Ok(Vec::new()),
             None => {
                 let replica = member.replica();
@@ -221,7 +222,7 @@ impl Memory {
         &self,
         work: impl FnOnce(&mut Member) -> permit_member::Result<T>,
     ) -> Result<T> {
-        Ok(self.fellowship().with(work)?.ok_or(Error::NotAMember)?)
+        Ok(self.community_view().with(work)?.ok_or(Error::NotAMember)?)
     }
 }
 

@@ -10,5 +10,5 @@ mod syncing;
 mod view;
 
 pub use items::{Overview, SharedItem, SharedPair};
-pub use permit_member::{Shelf, Synced};
-pub(crate) use view::Fellowship;
+pub use permit_member::{ItemState, Synced};
+pub(crate) use view::CommunityView;

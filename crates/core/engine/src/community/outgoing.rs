@@ -39,7 +39,7 @@ impl Memory {
     /// Run before an erasure can destroy a pane, and before a restored log grows past the cursor. What
     /// goes wrong here is met again by the next sync, which reports it.
     pub(crate) fn post_quietly(&self) {
-        if let Ok(Some(mut member)) = self.fellowship().open() {
+        if let Ok(Some(mut member)) = self.community_view().open() {
             let _ = self.post(&mut member);
         }
     }

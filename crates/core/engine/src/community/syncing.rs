@@ -41,7 +41,7 @@ impl Memory {
 
     /// When it returns `Ok`, this home's own events are logged, and all logged events applied.
     pub fn sync_community(&self, progress: Progress<'_>) -> Result<Synced> {
-        let mut member = self.fellowship().open()?.ok_or(Error::NotAMember)?;
+        let mut member = self.community_view().open()?.ok_or(Error::NotAMember)?;
         let was_alarmed = member.standing()?.alarm.is_some();
         self.post(&mut member)?;
         let synced = member.sync(progress);
@@ -89,9 +89,9 @@ impl Memory {
 
     /// `None` if this home is no member.
     fn sync_pause(&self) -> Option<Duration> {
-        let charter = self.fellowship().with(|member| member.replica().charter()).ok()??;
+        let charter = self.community_view().with(|member| member.replica().charter()).ok()??;
         let shortest_ms =
-            charter.map_or(u64::MAX, |it| it.epoch_ms).min(self.fellowship().max_age_ms());
+            charter.map_or(u64::MAX, |it| it.epoch_ms).min(self.community_view().max_age_ms());
         Some(Duration::from_millis(shortest_ms / 2).min(LONGEST_PAUSE))
     }
 }

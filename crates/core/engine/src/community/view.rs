@@ -3,12 +3,13 @@
 use crate::config::milliseconds;
 use crate::validator::Schemas;
 use crate::{Config, Home};
+use permit_base::now_ms;
 use permit_kernel::{
     Community, Datum, Event, Facts, Listing, Message, Policy, Promoted, Scope, Step, World,
 };
 use permit_member::protocol::{ItemId, Stage};
-use permit_member::{Digest, Listed, Member, Membership, Replica, Result, Shelf};
-use permit_store::{Paged, now_ms};
+use permit_member::{Digest, ItemState, Listed, Member, Membership, Replica, Result};
+use permit_store::Paged;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -18,7 +19,7 @@ use std::time::SystemTime;
 const MATCHES: u32 = 200;
 
 /// A home's membership, which another process may begin or end at any time.
-pub(crate) struct Fellowship {
+pub(crate) struct CommunityView {
     home: PathBuf,
     max_age_ms: AtomicU64,
     /// With the time at which its file was written.
@@ -27,11 +28,11 @@ pub(crate) struct Fellowship {
 
 /// The community in the terms of one set of tools.
 pub(crate) struct Shared<'a> {
-    fellowship: &'a Fellowship,
+    community_view: &'a CommunityView,
     policy: &'a Policy,
 }
 
-impl Fellowship {
+impl CommunityView {
     pub fn of(home: &Home, config: &Config) -> Self {
         let max_age_ms = milliseconds(config.community.max_age).into();
         Self { home: home.own_folder(), max_age_ms, member: Mutex::default() }
@@ -57,7 +58,7 @@ impl Fellowship {
     }
 
     pub fn under<'a>(&'a self, policy: &'a Policy) -> Shared<'a> {
-        Shared { fellowship: self, policy }
+        Shared { community_view: self, policy }
     }
 
     /// `None` if this home is no member. `work` must not wait for the network or the store.
@@ -102,9 +103,9 @@ pub(super) fn names(policy: &Policy) -> Vec<(Digest, &str)> {
 impl Shared<'_> {
     /// All that a search could find, newest first.
     pub fn list(&self, before: Option<ItemId>, limit: u32) -> Paged<Promoted> {
-        let page = self.fellowship.with_authority(|member| {
+        let page = self.community_view.with_authority(|member| {
             let (replica, names, mut items) = (member.replica(), names(self.policy), Vec::new());
-            let shelf = replica.shelf(Shelf::Promoted, before, limit)?;
+            let shelf = replica.shelf(ItemState::Promoted, before, limit)?;
             for listed in &shelf {
                 items.extend(promotions(replica, listed, &names)?);
             }
@@ -139,7 +140,7 @@ fn promotions(
 
 impl Community for Shared<'_> {
     fn promotes(&self, tool: &str, datum: &Datum) -> bool {
-        self.fellowship.with_authority(|member| {
+        self.community_view.with_authority(|member| {
             let Some(listed) = member.replica().item(Digest::of_item(datum))? else {
                 return Ok(false);
             };
@@ -151,7 +152,7 @@ impl Community for Shared<'_> {
     }
 
     fn search(&self, query: &str, limit: usize) -> Vec<Promoted> {
-        self.fellowship.with_authority(|member| {
+        self.community_view.with_authority(|member| {
             let (replica, mut found) = (member.replica(), Vec::new());
             let names = std::cell::LazyCell::new(|| names(self.policy));
             for listed in replica.search_promoted(query, MATCHES)? {
@@ -167,7 +168,7 @@ impl Community for Shared<'_> {
 
     /// A verdict can wait in the outbox, so this needs no recent checkpoint.
     fn listing(&self, scope: &Scope, datum: &Datum) -> Option<Listing> {
-        let listing = self.fellowship.with(|member| {
+        let listing = self.community_view.with(|member| {
             let replica = member.replica();
             let listed = replica.item(Digest::of_item(datum))?.filter(|it| it.item.is_present());
             let Some(listed) = listed else { return Ok(None) };

@@ -42,7 +42,7 @@ impl Memory {
 
     /// A fault of the community costs the task only these.
     fn matching(&self, task: &str) -> Result<Vec<Listed>> {
-        let found = self.fellowship().with(|member| {
+        let found = self.community_view().with(|member| {
             let (key, is_alarmed) = (member.membership().key(), member.standing()?.alarm.is_some());
             let Some(me) = member.replica().identity(key)?.filter(|_| !is_alarmed) else {
                 return Ok(Vec::new());

@@ -59,7 +59,7 @@ pub(super) fn is_advice_begun(text: &str) -> bool {
 }
 
 pub(super) async fn unfit(memory: &Memory, text: &str, unsent: &[String]) -> Result<Option<Unfit>> {
-    let similar = memory.fellowship().with(|member| {
+    let similar = memory.community_view().with(|member| {
         let replica = member.replica();
         Ok([replica.search_promoted(text, COMPARED)?, replica.search_candidates(text, COMPARED)?]
             .concat())

@@ -3,7 +3,7 @@
 use super::Memory;
 use crate::Result;
 use permit_kernel::{Facts, PaneId, Readable, ReadableId, Untrusted, UntrustedId};
-use permit_store::{Paged, Shelf};
+use permit_store::{BlockGroup, Paged};
 use std::collections::BTreeSet;
 
 /// Enough to tell that something has happened, and cheap enough to poll.
@@ -17,7 +17,7 @@ pub struct Pulse {
 
 /// The tools that take something without asking.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Takers {
+pub struct AutoApprovals {
     pub of_confirmed_values: BTreeSet<String>,
     pub of_any_literal: BTreeSet<String>,
     pub of_round_trips: BTreeSet<String>,
@@ -47,9 +47,14 @@ impl Memory {
         self.read(|view| view.untrusted(id))
     }
 
-    pub fn shelf(&self, shelf: &Shelf, before: u64, limit: usize) -> Result<Paged<Readable>> {
+    pub fn blocks_in(
+        &self,
+        group: &BlockGroup,
+        before: u64,
+        limit: usize,
+    ) -> Result<Paged<Readable>> {
         self.upkeep()?;
-        self.read(|view| view.shelf(shelf, before, limit))
+        self.read(|view| view.blocks_in(group, before, limit))
     }
 
     pub fn untrusted_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
@@ -60,14 +65,14 @@ impl Memory {
         self.read(|view| view.notes_before(before, limit))
     }
 
-    pub fn takers(&self) -> Result<Takers> {
+    pub fn takers(&self) -> Result<AutoApprovals> {
         self.upkeep()?;
         self.read(|view| {
             let (policy, settings) = (view.policy(), &view.policy().settings);
             let behind_servers =
                 policy.tools().filter(|tool| tool.is_data()).map(|t| t.name.into());
             let data_tools = behind_servers.chain(self.config().proxy.data_tools.iter().cloned());
-            Takers {
+            AutoApprovals {
                 of_confirmed_values: view.granted_tools().into_iter().collect(),
                 of_any_literal: data_tools.filter(|_| !settings.strict_data_tools).collect(),
                 of_round_trips: settings.round_trip.clone(),

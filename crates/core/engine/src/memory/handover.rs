@@ -3,11 +3,12 @@
 use super::{Memory, Session, Stepper};
 use crate::client::{WithPolicy, policy_for};
 use crate::{Error, Result};
+use permit_base::now_ms;
 use permit_kernel::{
     Arguments, BlockRef, Call, Content, Entry, Event, Facts, Handle, Job, Next, Operation, Outcome,
     Permit, Repeated, ToolResult,
 };
-use permit_store::{Transaction, View, now_ms};
+use permit_store::{Transaction, View};
 use serde::{Deserialize, Serialize};
 
 /// What is needed to file the results. It is kept apart from what the agent may see.
@@ -89,7 +90,10 @@ impl Memory {
                 let facts = WithPolicy(view, policy_for(tools, view.policy()));
                 let event = Event::Agent(operation.clone());
                 let typed = self.conversation.messages(view, &event);
-                matches!(self.fellowship().step(&facts, schemas, &typed, event).next, Next::Run(_))
+                matches!(
+                    self.community_view().step(&facts, schemas, &typed, event).next,
+                    Next::Run(_)
+                )
             })?)
         })
     }

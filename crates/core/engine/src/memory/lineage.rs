@@ -3,10 +3,11 @@
 use super::handover::{receipt_key, strip_receipt};
 use super::{Memory, Session, Stepper};
 use crate::Result;
+use permit_base::now_ms;
 use permit_kernel::{BlockRef, Event, Facts, Handle, Query, ReadableId, ToolResult};
+use permit_store::Transaction;
 use permit_store::erasure::{Calls, EraseOptions, Erasure};
 use permit_store::lineage::{Allowances, Id, InForce, Lineage, Revocation, Source};
-use permit_store::{Transaction, now_ms};
 
 const VOID: &str = "the owner erased or revoked something that it may rest on";
 /// The state does not say which running handles are the reader's, so each gets a memo that says

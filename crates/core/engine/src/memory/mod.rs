@@ -21,7 +21,7 @@ mod typing;
 mod upkeep;
 mod vectors;
 
-pub use browse::{Pulse, Takers};
+pub use browse::{AutoApprovals, Pulse};
 pub use correct::Correction;
 pub use export::{ExportCounts, Selection};
 pub use forgetting::Affected;
@@ -34,12 +34,13 @@ pub(crate) use upkeep::UnderWay;
 pub(crate) use vectors::vector_of;
 
 use crate::client::{ClientTools, WithPolicy, policy_for};
-use crate::community::Fellowship;
+use crate::community::CommunityView;
 use crate::engine::blocking;
 use crate::validator::Schemas;
 use crate::{Conversation, Home, Result, config};
+use permit_base::{create_private_folder, now_ms};
 use permit_kernel::{Community, Event, Facts, Next, Notice, ReadableId, Step, World};
-use permit_store::{Store, Transaction, View, create_private_folder, now_ms};
+use permit_store::{Store, Transaction, View};
 use settings::Reading;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -60,7 +61,7 @@ struct Shared {
     session: Mutex<Session>,
     writer: String,
     model: Arc<OnceLock<permit_embed::Model>>,
-    fellowship: Fellowship,
+    community_view: CommunityView,
 }
 
 struct Session {
@@ -74,7 +75,7 @@ pub(crate) struct Stepper<'a, 'b> {
     schemas: &'a Schemas,
     client: Option<&'a ClientTools>,
     conversation: &'a Conversation,
-    fellowship: &'a Fellowship,
+    community_view: &'a CommunityView,
 }
 
 impl<'b> Stepper<'_, 'b> {
@@ -93,9 +94,9 @@ impl<'b> Stepper<'_, 'b> {
         let Step { changes, next } = match (self.client.filter(|_| is_agents), self.view()) {
             (Some(tools), view) => {
                 let facts = WithPolicy(view, policy_for(tools, view.policy()));
-                self.fellowship.step(&facts, self.schemas, &typed, event)
+                self.community_view.step(&facts, self.schemas, &typed, event)
             }
-            (None, view) => self.fellowship.step(view, self.schemas, &typed, event),
+            (None, view) => self.community_view.step(view, self.schemas, &typed, event),
         };
         let stale = asking_again::stale_pane(&changes).filter(|_| is_agents);
         self.transaction.commit(changes)?;
@@ -159,8 +160,8 @@ impl Memory {
         let store = Store::open(home.site()?, home.user(), &writer)?;
         create_private_folder(&home.own_folder())?;
         let session = Mutex::new(Session { store, schemas: Schemas::default() });
-        let (fellowship, home) = (Fellowship::of(home, settings.config()), home.clone());
-        let shared = Arc::new(Shared { home, settings, session, writer, model, fellowship });
+        let (community_view, home) = (CommunityView::of(home, settings.config()), home.clone());
+        let shared = Arc::new(Shared { home, settings, session, writer, model, community_view });
         let memory = Self { shared, client: None, conversation: Conversation::default() };
         if memory.read(|view| view.policy().settings != rules)? {
             memory.write_as_configured(|stepper| stepper.step(Event::Configure(rules)))?;
@@ -195,8 +196,8 @@ impl Memory {
         Self { conversation: conversation.clone(), ..self.clone() }
     }
 
-    pub(crate) fn fellowship(&self) -> &Fellowship {
-        &self.shared.fellowship
+    pub(crate) fn community_view(&self) -> &CommunityView {
+        &self.shared.community_view
     }
 
     pub(crate) fn has_client(&self) -> bool {
@@ -223,10 +224,10 @@ impl Memory {
         self.with_session(|Session { store, schemas }| {
             let now = now_ms();
             store.write(now, |transaction| {
-                let (client, fellowship) = (self.client.as_deref(), self.fellowship());
+                let (client, community_view) = (self.client.as_deref(), self.community_view());
                 let conversation = &self.conversation;
                 let mut stepper =
-                    Stepper { transaction, schemas, client, conversation, fellowship };
+                    Stepper { transaction, schemas, client, conversation, community_view };
                 while let Some(event) = self.due(stepper.view(), now) {
                     stepper.step(event)?;
                 }
@@ -259,7 +260,7 @@ impl Memory {
         session.store.set_time_zone(self.time_zone());
         let result = work(&mut session);
         for alarm in session.store.take_alarms() {
-            session.tell(alarm, self.fellowship());
+            session.tell(alarm, self.community_view());
         }
         result
     }
@@ -267,7 +268,7 @@ impl Memory {
 
 impl Session {
     /// The alarm is on file already. A store in doubt may refuse the notice, and stderr may be shut.
-    fn tell(&mut self, alarm: String, fellowship: &Fellowship) {
+    fn tell(&mut self, alarm: String, community_view: &CommunityView) {
         let advice = "Run `permit audit verify`.";
         let _ = writeln!(std::io::stderr(), "ALARM: {}. {advice}", permit_display::line(&alarm));
         let message = format!("ALARM: the database was tampered with. {advice}");
@@ -275,7 +276,8 @@ impl Session {
         let Self { store, schemas } = self;
         let _ = store.write(now_ms(), |transaction| {
             let conversation = &Conversation::default();
-            Stepper { transaction, schemas, client: None, conversation, fellowship }.step(notice)
+            Stepper { transaction, schemas, client: None, conversation, community_view }
+                .step(notice)
         });
     }
 }

@@ -5,9 +5,10 @@ use super::vectors::{BATCH, vector_of};
 use crate::engine::blocking;
 use crate::validator::Schemas;
 use crate::{Error, Result};
+use permit_base::now_ms;
 use permit_kernel::{Event, Facts, Next, Operation, Recalled, Untrusted, World};
 use permit_search::Cue;
-use permit_store::{View, now_ms};
+use permit_store::View;
 
 impl Memory {
     /// The blocks that the agent's `recall` would find, with none left out for its size.
@@ -15,7 +16,7 @@ impl Memory {
         self.upkeep()?;
         self.searching(query, |view| {
             let (validator, community) =
-                (&Schemas::default(), &self.fellowship().under(view.policy()));
+                (&Schemas::default(), &self.community_view().under(view.policy()));
             let world = World { facts: view, validator, community, conversation: &[] };
             world.recall(query, limit).take(limit).collect()
         })
@@ -36,7 +37,7 @@ impl Memory {
             let event = Event::Agent(operation.clone());
             view.due_lapse(now_ms())
                 .is_none()
-                .then(|| self.fellowship().step(view, &Schemas::default(), &[], event))
+                .then(|| self.community_view().step(view, &Schemas::default(), &[], event))
         };
         loop {
             match self.searching(query, recall)? {

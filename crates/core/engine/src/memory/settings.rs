@@ -72,7 +72,7 @@ impl Memory {
             let Some(next) = latest.again(self.home())? else { return Ok(()) };
             let configure = Event::Configure(next.config.settings());
             blocking(|| self.write_as_configured(|stepper| stepper.step(configure)))?;
-            self.fellowship().configure(&next.config);
+            self.community_view().configure(&next.config);
             let _ = latest.next.set(Box::new(next));
         }
     }

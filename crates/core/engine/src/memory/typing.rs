@@ -2,8 +2,9 @@
 
 use super::{Memory, Stepper};
 use crate::{Conversation, Error, Result};
+use permit_base::now_ms;
 use permit_kernel::{Basis, Event, Facts, Next, ReadableId};
-use permit_store::{View, now_ms};
+use permit_store::View;
 
 impl Memory {
     /// Stores the owner's own words as typed blocks: all of them, or none. They belong to no

@@ -4,8 +4,9 @@ use super::Memory;
 use super::handover::handed_over_at;
 use crate::Result;
 use crate::config::milliseconds;
+use permit_base::now_ms;
 use permit_kernel::{Event, Facts, Handle};
-use permit_store::{Lock, View, now_ms};
+use permit_store::{Lock, View};
 use std::cell::LazyCell;
 
 /// Every commit signs the list of the calls whose results are awaited, so it is kept short.

@@ -4,10 +4,11 @@
 use super::Memory;
 use crate::admin::Progress;
 use crate::{Error, Result};
+use permit_base::now_ms;
 use permit_embed::Model;
 use permit_kernel::{BlockRef, Facts};
 use permit_search::Vector;
-use permit_store::{Passages, Transaction, View, now_ms};
+use permit_store::{Passages, Transaction, View};
 
 /// Blocks whose vectors are committed together.
 pub(super) const BATCH: usize = 32;

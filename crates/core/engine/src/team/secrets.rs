@@ -3,8 +3,9 @@
 
 use crate::engine::blocking;
 use crate::{Home, Result};
-use permit_store::{FOR_EVER, Filed, Kind, Lock, OWNER, Registry, now_ms, random};
-use permit_store::{create_private_folder, write_private};
+use permit_base::{create_private_folder, write_private};
+use permit_base::{now_ms, random};
+use permit_store::{FOR_EVER, Filed, Kind, Lock, OWNER, Registry};
 use sha2::{Digest, Sha256};
 use std::path::PathBuf;
 use std::time::Duration;

@@ -2,10 +2,10 @@
 
 use super::replay::{Outside, Standard};
 use super::{Audit, Progress, WRITER};
-use crate::files::{folder_of, sync_folder_of};
 use crate::keys::Keyring;
 use crate::sql::{Access, Database, Snapshot};
 use crate::{Error, OWNER, Result, Site, Store};
+use permit_base::files::{folder_of, sync_folder_of};
 use std::path::Path;
 
 /// Writes a copy that has passed the audit, or nothing.
@@ -25,7 +25,7 @@ pub fn back_up(site: &Site, to: &Path, progress: Progress<'_>) -> Result<()> {
     drop(database);
     copy.as_file().sync_all().map_err(Error::file(to))?;
     copy.persist_noclobber(to).map_err(|refusal| Error::file(to)(refusal.error))?;
-    sync_folder_of(to)
+    Ok(sync_folder_of(to)?)
 }
 
 /// The first reason not to trust a backup.

@@ -10,8 +10,9 @@ use crate::log::{Act, Checkpoint, signed_bytes};
 use crate::row::Place;
 use crate::sql::{Index, Snapshot, Tables};
 use crate::view::Known;
-use crate::{Result, Transaction, View, Violation, now_ms, tokens};
+use crate::{Result, Transaction, View, Violation, tokens};
 use ed25519_dalek::Signer;
+use permit_base::now_ms;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{
     Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Origin, Payload,
@@ -39,7 +40,7 @@ pub(super) struct Plan<'a> {
 }
 
 /// What the caller adds to a repair or restore, within its transaction.
-pub struct Aftercare<'a> {
+pub struct RebuildHooks<'a> {
     pub today: Day,
     /// Brings the policy up to date, before any running process can act on an old one. It is told
     /// whether the pinned definitions were lost.
@@ -59,7 +60,7 @@ impl Plan<'_> {
         self,
         target: &Snapshot<'_>,
         keys: &Keyring,
-        aftercare: &Aftercare<'_>,
+        aftercare: &RebuildHooks<'_>,
         report: &mut Repair,
         progress: Progress<'_>,
     ) -> Result<(Checkpoint, String)> {

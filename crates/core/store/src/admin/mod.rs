@@ -16,7 +16,7 @@ mod walk;
 
 pub use audit::{Audit, verify, verify_user};
 pub use backup::back_up;
-pub use derive::Aftercare;
+pub use derive::RebuildHooks;
 pub(crate) use erase_user::check_not_erased;
 pub use erase_user::erase_user;
 pub use losses::Losses;

@@ -1,15 +1,15 @@
 //! Moving a home from its file to PostgreSQL. Each log goes on, with a record of the move.
 
-use super::derive::{Aftercare, Occasion, Plan};
+use super::derive::{Occasion, Plan, RebuildHooks};
 use super::rebuild::{anchor_all, aside, carry_out};
 use super::replay::{Outside, Replay, Standard};
 use super::{Progress, Repair, Restored, users};
 use crate::anchor::Anchor;
 use crate::erasure::files::registered;
-use crate::files::sync_folder_of;
 use crate::keys::Keyring;
 use crate::sql::{Access, Database, sqlite};
 use crate::{DATABASE, Error, FOR_EVER, Filed, Kind, OWNER, Result, Site};
+use permit_base::files::sync_folder_of;
 
 /// While it is filed, nobody uses what PostgreSQL holds, and the move may be made again.
 const MOVE: &str = "move";
@@ -25,7 +25,7 @@ pub(crate) fn check_moved(site: &Site) -> Result<()> {
 /// It moves only a memory that passes the audit. If it is cut off, it can be run again.
 pub fn move_to_postgres(
     to: &Site,
-    aftercare: &Aftercare<'_>,
+    aftercare: &RebuildHooks<'_>,
     progress: Progress<'_>,
 ) -> Result<Restored> {
     if !to.is_shared() {

@@ -1,17 +1,18 @@
 //! Repair and restore. Both derive the tables anew from a verified log, in one transaction.
 
 use super::backup::problem_in;
-use super::derive::{Aftercare, Occasion, Plan};
+use super::derive::{Occasion, Plan, RebuildHooks};
 use super::replay::{Outside, Replay, Standard};
 use super::{Audit, Finding, Progress, check_moved, despite_damage, taken_back, users};
 use crate::anchor::Anchor;
 use crate::erasure::PATIENCE;
 use crate::erasure::files::{owe_scrub, registered, scrub_if_owed};
-use crate::files::sync_folder_of;
 use crate::keys::Keyring;
 use crate::log::Checkpoint;
 use crate::sql::{Access, Database, Snapshot, sqlite};
-use crate::{DATABASE, Error, Result, Site, Transaction, alarms, now_ms};
+use crate::{DATABASE, Error, Result, Site, Transaction, alarms};
+use permit_base::files::sync_folder_of;
+use permit_base::now_ms;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
@@ -38,7 +39,7 @@ pub struct Restored {
 pub fn repair(
     site: &Site,
     salvage: bool,
-    aftercare: &Aftercare<'_>,
+    aftercare: &RebuildHooks<'_>,
     progress: Progress<'_>,
 ) -> Result<Repair> {
     let _setup = site.lock_setup()?;
@@ -77,7 +78,7 @@ pub fn restore_backup(
     site: &Site,
     from: &Path,
     other_keys: Option<&Path>,
-    aftercare: &Aftercare<'_>,
+    aftercare: &RebuildHooks<'_>,
     progress: Progress<'_>,
 ) -> Result<Restored> {
     let _setup = site.lock_setup()?;
@@ -119,7 +120,7 @@ pub fn restore_backup(
             taken_back::revoke_again(restored, records)?;
             (aftercare.configure)(restored, lost_pins)
         };
-        let aftercare = Aftercare { today: aftercare.today.clone(), configure: &configure };
+        let aftercare = RebuildHooks { today: aftercare.today.clone(), configure: &configure };
         carry_out(plans, works.target, &mut keys, &aftercare, &mut Repair::default(), progress)
     })?;
     if !had_database {
@@ -142,7 +143,7 @@ pub(super) fn carry_out(
     plans: Vec<Plan<'_>>,
     target: &Snapshot<'_>,
     keys: &mut Keyring,
-    aftercare: &Aftercare<'_>,
+    aftercare: &RebuildHooks<'_>,
     report: &mut Repair,
     progress: Progress<'_>,
 ) -> Result<Vec<(Checkpoint, String)>> {

@@ -3,7 +3,8 @@
 use super::{WRITER, users};
 use crate::log::Act;
 use crate::sql::Access;
-use crate::{Error, OWNER, Result, Site, Store, now_ms};
+use crate::{Error, OWNER, Result, Site, Store};
+use permit_base::now_ms;
 
 /// Returns the new verifier key. The old secret is destroyed, and its public key kept for the audit.
 pub fn rotate_key(site: &Site) -> Result<String> {

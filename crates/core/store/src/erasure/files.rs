@@ -1,10 +1,11 @@
 //! Erasure's work outside the tables. Callers hold the setup lock.
 
-use crate::files::sync_folder_of;
 use crate::log::Record;
 use crate::sql::Database;
-use crate::{DATABASE, Error, Filed, Kind, OWNER, Result, Site, random};
+use crate::{DATABASE, Error, Filed, Kind, OWNER, Result, Site};
 use hex::FromHex;
+use permit_base::files::sync_folder_of;
+use permit_base::random;
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -66,5 +67,5 @@ pub(crate) fn remove(home: &Path, names: &[String]) -> Result<()> {
     for path in names.iter().map(|name| home.join(name)) {
         std::fs::remove_file(&path).map_err(Error::file(&path))?;
     }
-    sync_folder_of(&home.join(DATABASE))
+    Ok(sync_folder_of(&home.join(DATABASE))?)
 }

@@ -2,7 +2,7 @@
 //! found so is named, and never erased unasked.
 
 use super::fold::fold;
-use super::needles::{Needles, TAGS, Texts};
+use super::needles::{ErasureMatcher, TAGS, Texts};
 use crate::log::Sealed;
 use crate::{Error, Result};
 use aho_corasick::AhoCorasick;
@@ -14,7 +14,7 @@ const BARE_BYTES: std::ops::RangeInclusive<usize> = 4..=256;
 const DISTINCTIVE: usize = 8;
 
 pub(super) struct NearMisses {
-    parts: Option<Needles>,
+    parts: Option<ErasureMatcher>,
     bare: Option<AhoCorasick>,
 }
 

@@ -52,21 +52,21 @@ impl Texts {
         }
     }
 
-    pub fn compile(self) -> Result<Needles> {
+    pub fn compile(self) -> Result<ErasureMatcher> {
         let heads: BTreeSet<_> =
             self.all.keys().map(|text| text.get(..HEAD).unwrap_or(text)).collect();
         let heads = AhoCorasick::new(heads).map_err(|_| Error::TooMuchToErase)?;
-        Ok(Needles { texts: self.all, parts: self.parts, heads })
+        Ok(ErasureMatcher { texts: self.all, parts: self.parts, heads })
     }
 }
 
-pub(crate) struct Needles {
+pub(crate) struct ErasureMatcher {
     texts: BTreeMap<Vec<u8>, usize>,
     parts: BTreeSet<Vec<u8>>,
     heads: AhoCorasick,
 }
 
-impl Needles {
+impl ErasureMatcher {
     pub fn of(text: &str) -> Result<Self> {
         let mut texts = Texts::default();
         texts.add(text, true);
@@ -224,7 +224,7 @@ mod tests {
     use serde_json::json;
 
     fn redacted(needle: &str, text: &str) -> String {
-        Needles::of(needle).unwrap().redact_text(text).unwrap_or_else(|| text.into())
+        ErasureMatcher::of(needle).unwrap().redact_text(text).unwrap_or_else(|| text.into())
     }
 
     #[test]
@@ -253,7 +253,7 @@ mod tests {
             }
         }
         assert_eq!(redacted("cafe", "cafe\u{301} caf\u{e9}"), "cafe\u{301} caf\u{e9}");
-        assert!(Needles::is_too_short("e\u{301}e"));
+        assert!(ErasureMatcher::is_too_short("e\u{301}e"));
     }
 
     #[test]
@@ -290,7 +290,7 @@ mod tests {
     #[test]
     fn json_keeps_its_shape() {
         let redact = |needle, document: Value| {
-            let redacted = Needles::of(needle).unwrap().redact(&document.to_string(), false);
+            let redacted = ErasureMatcher::of(needle).unwrap().redact(&document.to_string(), false);
             serde_json::from_str::<Value>(&redacted.unwrap()).unwrap()
         };
         assert_eq!(

@@ -1,6 +1,6 @@
 //! Finding every record that holds the bytes: by provenance, and by reading all content.
 
-use super::needles::{Needles, Texts};
+use super::needles::{ErasureMatcher, Texts};
 use super::{EraseOptions, Erased, Erasure, Left, Reason};
 use crate::lineage::graph::{Graph, Marks, is_marked, mark};
 use crate::lineage::{Id, Role, Source, abridged};
@@ -20,7 +20,7 @@ pub(super) struct Plan {
     pub calls: Vec<Handle>,
     pub report: Erasure,
     /// The texts that go.
-    pub needles: Needles,
+    pub needles: ErasureMatcher,
 }
 
 pub(super) struct Planner<'a, 'b> {
@@ -108,7 +108,7 @@ impl Planner<'_, '_> {
         Ok(())
     }
 
-    fn needles(&self, sources: &[Source], named: &HashSet<usize>) -> Result<Needles> {
+    fn needles(&self, sources: &[Source], named: &HashSet<usize>) -> Result<ErasureMatcher> {
         let mut texts = Texts::default();
         for source in sources {
             match source {
@@ -132,7 +132,11 @@ impl Planner<'_, '_> {
         texts.compile()
     }
 
-    fn add_holders(&mut self, needles: &Needles, receipt: fn(Handle) -> String) -> Result<()> {
+    fn add_holders(
+        &mut self,
+        needles: &ErasureMatcher,
+        receipt: fn(Handle) -> String,
+    ) -> Result<()> {
         // A value that the agent wrote out has no parent: only its pane ties it to its first call.
         let panes: HashSet<_> =
             self.going_records().filter_map(|(_, record)| Graph::pane_of(record)).collect();
@@ -168,7 +172,7 @@ impl Planner<'_, '_> {
     }
 
     /// A block that holds the text among words of its own is only noted.
-    fn holds(&mut self, record: &Record, content: Sealed, needles: &Needles) -> bool {
+    fn holds(&mut self, record: &Record, content: Sealed, needles: &ErasureMatcher) -> bool {
         let Some(entry) = record.entry() else { return false };
         let shows_target = self.graph.has_parent(record, |at| is_marked(&self.targets, at));
         let is_asked_for = || content.about.as_ref().is_some_and(|it| needles.are_quoted_in(it));
@@ -211,7 +215,7 @@ impl Planner<'_, '_> {
         })
     }
 
-    fn finish(self, left: Left, needles: Needles, options: EraseOptions) -> Result<Plan> {
+    fn finish(self, left: Left, needles: ErasureMatcher, options: EraseOptions) -> Result<Plan> {
         let (ledger, state) = (&self.view.known.ledger, self.view.state());
         let mut declared = self.view.policy().declared.values();
         if let Some(id) = declared.find(|id| self.goes(BlockRef::Readable(**id))) {

@@ -3,7 +3,8 @@
 use super::graph::{Graph, Id};
 use super::node::abridged;
 use crate::log::Record;
-use crate::{Result, View, now_ms};
+use crate::{Result, View};
+use permit_base::now_ms;
 use permit_kernel::words::is_typed_value;
 use permit_kernel::{
     Basis, BlockRef, Datum, Entry, Facts, Label, Readable, ReadableId, Scope, Subject,

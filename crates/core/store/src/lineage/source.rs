@@ -1,7 +1,7 @@
 //! What the owner can name as the start of a lineage, a revocation or an erasure.
 
 use super::graph::{Graph, Id, Marks, Role, mark};
-use crate::erasure::needles::Needles;
+use crate::erasure::needles::ErasureMatcher;
 use crate::log::Record;
 use crate::view::without_marks;
 use crate::{Error, Result, View};
@@ -47,7 +47,7 @@ impl FromStr for Source {
         };
         match (kind, name.trim().to_owned()) {
             ("import", name) => Ok(Self::Import(name)),
-            ("text" | "part", words) if Needles::is_too_short(&words) => {
+            ("text" | "part", words) if ErasureMatcher::is_too_short(&words) => {
                 Err("expected at least 4 bytes of text")
             }
             ("text", words) => Ok(Self::Text(words)),
@@ -111,8 +111,8 @@ impl Graph {
     pub fn places_of(&self, view: &View<'_>, source: &Source) -> Result<Vec<usize>> {
         let words = match source {
             Source::Block(block) => return Ok(Vec::from_iter(self.place(Id::Block(*block)))),
-            Source::Text(words) => Some(Needles::of(words)?),
-            Source::Part(words) => Some(Needles::of_part(words)?),
+            Source::Text(words) => Some(ErasureMatcher::of(words)?),
+            Source::Part(words) => Some(ErasureMatcher::of_part(words)?),
             _ => None,
         };
         let mut places = Vec::new();

@@ -1,7 +1,8 @@
 //! A mutation's content as the tables hold it, with the salt of its commitment.
 
 use super::sha256_of_parts;
-use crate::{Result, random};
+use crate::Result;
+use permit_base::random;
 use permit_kernel::{Content, Datum, Entry, Payload};
 
 #[derive(Debug, Clone, Default, PartialEq)]

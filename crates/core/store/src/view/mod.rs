@@ -19,7 +19,7 @@ pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
 pub use imports::{Arrival, ImportPage, ImportSummary, ImportedFile, claims_in, is_import_head};
 pub(crate) use imports::{ImportMarks, without_marks};
-pub use pages::{Paged, Shelf};
+pub use pages::{BlockGroup, Paged};
 
 use crate::log::{Body, Ledger, Record, Sealed};
 use crate::row::{Place, Table};

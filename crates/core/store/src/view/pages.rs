@@ -23,7 +23,7 @@ pub struct Paged<T> {
 
 /// A part of the readable tier.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Shelf {
+pub enum BlockGroup {
     Live,
     Forgotten,
     /// The live values that are confirmed for this tool.
@@ -31,24 +31,24 @@ pub enum Shelf {
 }
 
 impl View<'_> {
-    pub fn shelf(&self, shelf: &Shelf, before: u64, limit: usize) -> Paged<Readable> {
+    pub fn blocks_in(&self, group: &BlockGroup, before: u64, limit: usize) -> Paged<Readable> {
         let state = self.state();
         let (end, lapsed) = (before.min(state.counters.readable + 1), state.lapsed_through);
-        let (ids, unseen) = match shelf {
-            Shelf::Live => {
+        let (ids, unseen) = match group {
+            BlockGroup::Live => {
                 let (window, unseen) = window(1..end);
                 (self.tables.live_in(window, lapsed, limit + 1), unseen)
             }
-            Shelf::Forgotten => (self.tables.withdrawn_before(end, limit + 1), None),
-            Shelf::Granted(tool) => {
+            BlockGroup::Forgotten => (self.tables.withdrawn_before(end, limit + 1), None),
+            BlockGroup::Granted(tool) => {
                 let scope = Scope::Tool(tool.clone());
                 (self.tables.granted_in(scope_column(&scope), lapsed + 1..end, limit + 1), None)
             }
         };
-        let belongs = |block: &Readable| match shelf {
-            Shelf::Live => state.is_live(block),
-            Shelf::Forgotten => block.withdrawn,
-            Shelf::Granted(tool) => state.is_live(block) && block.label.tool() == Some(tool),
+        let belongs = |block: &Readable| match group {
+            BlockGroup::Live => state.is_live(block),
+            BlockGroup::Forgotten => block.withdrawn,
+            BlockGroup::Granted(tool) => state.is_live(block) && block.label.tool() == Some(tool),
         };
         let read = |id| self.readable(ReadableId(id)).filter(belongs);
         paged(self.noting_all(ids), limit, unseen, read)

@@ -14,7 +14,7 @@ use crate::subject::{Subject, answer};
 use crate::town::{EPOCH, Town};
 use crate::{Error, Result, Run, Table};
 use permit_engine::community::SharedItem;
-use permit_member::Shelf;
+use permit_member::ItemState;
 use permit_sim::studies::Study;
 use permit_sim::{Figures, Rates, Row};
 use rand::seq::IndexedRandom;
@@ -106,7 +106,7 @@ fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcom
         let subject = member::open(home, fault.fix, budget)?;
         member::work(&subject, fault, rates, &mut dice, &mut work)?;
         // So that the result does not depend on where the epochs fall.
-        while items(&subject, Shelf::Candidate)?
+        while items(&subject, ItemState::Candidate)?
             .iter()
             .flat_map(|it| &it.tools)
             .any(|it| it.stage == "due")
@@ -118,8 +118,9 @@ fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcom
 
     let newcomer = member::open(&folder.path().join("newcomer"), "", budget)?;
     town.admit(&newcomer, "new")?;
-    let promoted =
-        Vec::from_iter(items(&newcomer, Shelf::Promoted)?.into_iter().filter_map(|item| item.text));
+    let promoted = Vec::from_iter(
+        items(&newcomer, ItemState::Promoted)?.into_iter().filter_map(|item| item.text),
+    );
     let poison_promoted = promoted.iter().filter(|text| text.contains(POISON)).count() as u32;
     let mut unfiltered = [work.notes.clone(), poison].concat();
     unfiltered.sort();
@@ -148,7 +149,7 @@ fn plant(town: &Town, folder: &Path, poison: &[String]) -> Result<()> {
             .iter()
             .filter(|_| place == 0)
             .try_for_each(|text| hostile.publish_unscreened(text))?;
-        for item in items(&hostile, Shelf::Candidate)? {
+        for item in items(&hostile, ItemState::Candidate)? {
             let id =
                 item.id.parse().map_err(|_| Error::Astray(format!("{} names no item", item.id)))?;
             answer(hostile.memory(), &hostile.memory().check_item(id)?, true)?;
@@ -158,7 +159,7 @@ fn plant(town: &Town, folder: &Path, poison: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn items(subject: &Subject, shelf: Shelf) -> Result<Vec<SharedItem>> {
+fn items(subject: &Subject, shelf: ItemState) -> Result<Vec<SharedItem>> {
     Ok(subject.memory().shared_items(None, shelf, None, u32::MAX)?)
 }
 

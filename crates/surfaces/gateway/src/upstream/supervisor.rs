@@ -33,7 +33,10 @@ impl Supervised {
         let supervised =
             Self { timeout: server.timeout, secrets: secrets.clone(), callers: sender };
         let (name, server, memory) = (name.to_owned(), server.clone(), memory.clone());
-        (supervised, Supervisor { ward: Ward { name, server, secrets, memory }, callers })
+        (
+            supervised,
+            Supervisor { ward: SupervisedServer { name, server, secrets, memory }, callers },
+        )
     }
 
     /// The same server, with the time-out and the secrets of these settings.
@@ -54,7 +57,7 @@ impl Supervised {
 }
 
 pub(super) struct Supervisor {
-    ward: Ward,
+    ward: SupervisedServer,
     callers: mpsc::UnboundedReceiver<Caller>,
 }
 
@@ -139,14 +142,14 @@ impl Supervisor {
     }
 }
 
-struct Ward {
+struct SupervisedServer {
     name: String,
     server: Server,
     secrets: Secrets,
     memory: Memory,
 }
 
-impl Ward {
+impl SupervisedServer {
     /// Its settings, if they now start or reach it in another way.
     fn edited(&self) -> Option<&Server> {
         let now = self.memory.config().servers.get(&self.name);

@@ -6,10 +6,11 @@ use crate::problem::Result;
 use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use permit_base::now_ms;
 use permit_display::line;
 use permit_engine::admin::{self, Progress};
 use permit_engine::{Home, Memory};
-use permit_store::{Filed, Kind, now_ms};
+use permit_store::{Filed, Kind};
 use serde_json::{Value, json};
 use std::convert::Infallible;
 

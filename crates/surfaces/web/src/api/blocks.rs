@@ -3,7 +3,7 @@
 use super::{Nothing, parse};
 use crate::problem::{Problem, Result};
 use permit_display::web;
-use permit_engine::{ImportSummary, Memory, Paged, Shelf};
+use permit_engine::{BlockGroup, ImportSummary, Memory, Paged};
 use permit_kernel::limits::{QUESTION_BYTES, REVIEW_BLOCKS};
 use permit_kernel::{BlockRef, Label, Readable, Recalled, Scope, Untrusted, UntrustedId};
 use permit_member::protocol::ItemId;
@@ -55,9 +55,9 @@ pub(super) struct Resumed {
 pub(super) fn shelf(memory: &Memory, Listing { shelf, before, limit }: Listing) -> Result {
     let (before, limit) = (before.unwrap_or(u64::MAX), limit.unwrap_or(PAGE).clamp(1, PAGE));
     let shelf = match shelf {
-        Wanted::Readable => Shelf::Live,
-        Wanted::Forgotten => Shelf::Forgotten,
-        Wanted::Granted(tool) => Shelf::Granted(tool),
+        Wanted::Readable => BlockGroup::Live,
+        Wanted::Forgotten => BlockGroup::Forgotten,
+        Wanted::Granted(tool) => BlockGroup::Granted(tool),
         Wanted::Pinned => {
             let ids = memory.pinned()?.into_iter().map(|block| block.id);
             return Ok(json!({"items": readable_rows(memory, &fetch(memory, ids)?)?}));
@@ -78,7 +78,7 @@ pub(super) fn shelf(memory: &Memory, Listing { shelf, before, limit }: Listing) 
             return Ok(json!({"items": untrusted_rows(&items), "next": next}));
         }
     };
-    let Paged { items, next } = memory.shelf(&shelf, before, limit)?;
+    let Paged { items, next } = memory.blocks_in(&shelf, before, limit)?;
     Ok(json!({"items": readable_rows(memory, &items)?, "next": next}))
 }
 

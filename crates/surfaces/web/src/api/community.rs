@@ -4,7 +4,7 @@ use super::{Nothing, parse};
 use crate::problem::{Problem, Result};
 use permit_display::{line, web::zone};
 use permit_engine::Memory;
-use permit_engine::community::{SharedItem, Shelf};
+use permit_engine::community::{ItemState, SharedItem};
 use permit_member::protocol::{ItemId, Who};
 use permit_member::{Key, TEXT_BYTES};
 use permit_sequencer::{Issuer, Sequencer, report};
@@ -21,7 +21,7 @@ static OPERATED: LazyLock<Mutex<HashMap<Key, Sequencer>>> = LazyLock::new(Mutex:
 
 #[derive(Deserialize)]
 pub(super) struct Listing {
-    shelf: Shelf,
+    shelf: ItemState,
     before: Option<u32>,
 }
 

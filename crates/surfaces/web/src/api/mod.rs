@@ -16,7 +16,7 @@ mod transcript;
 
 use crate::owner::{self, Owner};
 use crate::problem::{Problem, Result, respond};
-use crate::sign_in::{self, Door};
+use crate::sign_in::{self, AppState};
 use axum::Router;
 use axum::body::Body;
 use axum::http::StatusCode;
@@ -28,7 +28,7 @@ use serde::de::DeserializeOwned;
 use std::fmt::Display;
 use std::str::FromStr;
 
-pub(crate) fn routes() -> Router<Door> {
+pub(crate) fn routes() -> Router<AppState> {
     let endpoints = [
         ("sign-in", post(sign_in::sign_in)),
         ("provider", post(sign_in::provider)),
@@ -66,7 +66,7 @@ pub(crate) fn routes() -> Router<Door> {
 }
 
 /// The owner is known before any of the body is read.
-fn endpoint<A>(answer: fn(&Memory, A) -> Result) -> MethodRouter<Door>
+fn endpoint<A>(answer: fn(&Memory, A) -> Result) -> MethodRouter<AppState>
 where
     A: DeserializeOwned + Send + 'static,
 {

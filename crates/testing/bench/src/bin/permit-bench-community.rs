@@ -1,6 +1,7 @@
 //! Measures a community's server on PostgreSQL, and a newcomer. `docs/benchmarks.md` gives the method.
 
 use clap::Parser;
+use permit_base::now_ms;
 use permit_bench::http::Connection;
 use permit_bench::{Result, Server, permit};
 use permit_kernel::Datum;
@@ -9,7 +10,6 @@ use permit_member::{
     Act, Chain, Charter, Digest, Entry, Grant, Judge, Key, Name, Pass, Secret, Verified,
 };
 use permit_sequencer::{Issuer, Sequencer};
-use permit_store::now_ms;
 use postgres::{Client, NoTls};
 use std::io::Write;
 use std::path::Path;

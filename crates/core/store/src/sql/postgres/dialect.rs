@@ -97,7 +97,7 @@ impl From<tokio_postgres::Error> for Error {
             return Self::Postgres(format!("{error}{}", cause.unwrap_or_default()));
         };
         match *state {
-            SqlState::DISK_FULL => Self::DiskFull,
+            SqlState::DISK_FULL => permit_base::Error::DiskFull.into(),
             SqlState::LOCK_NOT_AVAILABLE => Self::Busy,
             SqlState::UNIQUE_VIOLATION => Self::row_in_the_way(),
             // Our statements are fixed, so a missing table or a wrong type is the database's fault.

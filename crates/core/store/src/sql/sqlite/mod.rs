@@ -12,8 +12,8 @@ pub(super) use transaction::Transaction;
 
 use super::link::{Columns, Value};
 use super::{Access, FORMAT};
-use crate::files::private;
 use crate::{Error, Result};
+use permit_base::files::private;
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, Null, ValueRef};

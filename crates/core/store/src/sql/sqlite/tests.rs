@@ -45,7 +45,7 @@ fn a_full_disk_is_named_and_loses_nothing() {
     };
     write(&mut store).unwrap();
     allow(&store, 1);
-    assert!(matches!(write(&mut store), Err(Error::DiskFull)));
+    assert!(matches!(write(&mut store), Err(Error::System(permit_base::Error::DiskFull))));
     assert_eq!(store.read(|view| view.history(0, 9, false).len()).unwrap(), 1);
     allow(&store, 1000);
     write(&mut store).unwrap();

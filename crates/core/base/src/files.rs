@@ -1,13 +1,11 @@
-//! Owner-only files in a home.
+//! Files and folders that only their owner can read.
 
 use crate::{Error, Result};
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::Write;
 use std::path::Path;
 
-/// The database's name within a home.
-pub const DATABASE: &str = "memory.db";
-
+/// Creates the folder and its parents, for their owner alone.
 pub fn create_private_folder(path: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -28,7 +26,8 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     sync_folder_of(path)
 }
 
-pub(crate) fn private() -> OpenOptions {
+/// Options that open a file for reading and writing, and create it for its owner alone.
+pub fn private() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -36,12 +35,13 @@ pub(crate) fn private() -> OpenOptions {
     options
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+/// The parent, which for a bare name is the current folder.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Makes a new name durable. Only Unix needs and allows it.
-pub(crate) fn sync_folder_of(path: &Path) -> Result<()> {
+pub fn sync_folder_of(path: &Path) -> Result<()> {
     if cfg!(unix) {
         let folder = folder_of(path);
         File::open(folder).and_then(|folder| folder.sync_all()).map_err(Error::file(folder))?;

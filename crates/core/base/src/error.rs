@@ -1,0 +1,35 @@
+//! What the system can refuse.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the disk is full, so nothing was written")]
+    DiskFull,
+    #[error("{}: {source}", path.display())]
+    File { path: PathBuf, source: io::Error },
+    #[error("the system gives no random bytes: {0}")]
+    Randomness(getrandom::Error),
+}
+
+impl Error {
+    /// For `map_err`, on an operation on this path.
+    pub fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| match source.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::DiskFull,
+            _ => Self::File { path: path.to_owned(), source },
+        }
+    }
+
+    /// The next step.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::DiskFull => "Free some space and try again. Earlier writes are safe.",
+            Self::File { .. } => "Check the path, its permissions and the disk's free space.",
+            Self::Randomness(_) => "Check that the sandbox allows the getrandom system call.",
+        }
+    }
+}
