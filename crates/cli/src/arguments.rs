@@ -149,8 +149,10 @@ Examples:
     },
     /// Distil lessons from conversations, confirm them, and share the general ones
     Learn(crate::learn::Learn),
-    #[command(flatten)]
-    Risk(crate::risk::Command),
+    /// Work out a community's risks, or the cheapest geometry that meets your targets
+    Plan(Box<crate::plan::Plan>),
+    /// Solve and simulate attacks on a community, with the protocol's own code
+    Sim(Box<permit_sim::Command>),
     /// Show what each tool may take without asking
     Allowed {
         /// Only this tool, by the name that the agent sees
@@ -240,7 +242,7 @@ steps, 130 stopped.")]
     Embeddings(crate::embeddings::Embeddings),
     /// Measure permit on public data
     #[command(subcommand)]
-    Eval(crate::eval::Eval),
+    Eval(permit_eval::Command),
     /// Check the store against its signed log
     #[command(subcommand)]
     Audit(Audit),

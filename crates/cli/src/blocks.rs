@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::lineage::draw_report;
 use crate::output::{BOLD, DIM, ended, tell};
-use crate::{input, progress};
+use crate::progress;
 use permit_engine::Affected;
 use permit_engine::lineage::Report;
 use permit_kernel::limits::BLOCK_BYTES;
@@ -34,13 +34,13 @@ pub fn refuse_option(text: &str, command: &str, piped: &str) -> Result {
 }
 
 pub fn add_lines(context: &Context, file: &Path) -> Result {
-    let text = input::read_text(file, LINES_FILE_MIB)?;
+    let text = permit_base::text::read(file, LINES_FILE_MIB)?;
     let mut texts = Vec::new();
     for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
-        // Files that were joined with `cat` have a byte-order mark at each seam.
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = line.trim();
         if line.len() > BLOCK_BYTES {
-            let (place, name, refusal) = (index + 1, input::name(file), Refusal::TextTooLarge);
+            let (place, name, refusal) =
+                (index + 1, permit_base::text::name(file), Refusal::TextTooLarge);
             let hint = format!("{} Nothing was stored.", refusal.hint());
             return Err(Failure::new(format!("line {place} of {name}: {refusal}"), hint));
         }

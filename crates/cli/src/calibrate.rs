@@ -3,7 +3,7 @@
 use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::output::{BOLD, Output, RED, counted, lines, tell, timestamp, wrapped};
-use crate::{input, progress};
+use crate::progress;
 use permit_display::line;
 use permit_engine::calibration::{self, CONFIDENCE, Calibration, Labelled, Rate, Report, Tally};
 use permit_engine::{Config, Judge};
@@ -22,7 +22,10 @@ pub fn run(context: &Context, file: Option<&Path>, judge: Option<Judge>) -> Resu
         )
     })?;
     let labelled = match file {
-        Some(file) => Labelled::parse(&input::read_text(file, FILE_MIB)?, &input::name(file))?,
+        Some(file) => Labelled::parse(
+            &permit_base::text::read(file, FILE_MIB)?,
+            &permit_base::text::name(file),
+        )?,
         None => Labelled::built_in()?,
     };
     if labelled.repeats() > 0 {

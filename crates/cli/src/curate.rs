@@ -3,7 +3,7 @@
 use crate::context::{Context, block_on};
 use crate::failure::Result;
 use crate::output::{BOLD, counted, lines, tell};
-use crate::{blocks, input, progress, review};
+use crate::{blocks, progress, review};
 use clap::Args;
 use permit_display::{pane_json, zone};
 use permit_engine::tidy::{Proposal, Tidying};
@@ -49,7 +49,7 @@ fn block(text: &str) -> std::result::Result<BlockRef, &'static str> {
 pub fn correct(context: &Context, Correct { id, text, pasted }: Correct) -> Result {
     let (text, pasted) = match text.as_str() {
         "-" => {
-            let piped = input::read_text(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
+            let piped = permit_base::text::read(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
             (piped.trim_end_matches(['\r', '\n']).to_owned(), true)
         }
         _ => blocks::refuse_option(&text, "correct", "`-`").map(|()| (text, pasted))?,

@@ -18,10 +18,6 @@ impl Failure {
         Self { cause: cause.into(), hint: hint.into(), code: 1 }
     }
 
-    pub fn cause(&self) -> &str {
-        &self.cause
-    }
-
     pub fn with_code(self, code: u8) -> Self {
         Self { code, ..self }
     }
@@ -57,6 +53,30 @@ pub fn report_usage(error: &clap::Error) -> u8 {
 
 impl From<permit_engine::Error> for Failure {
     fn from(error: permit_engine::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_base::text::Error> for Failure {
+    fn from(error: permit_base::text::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_protocol::risk::Error> for Failure {
+    fn from(error: permit_protocol::risk::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_protocol::arguments::Error> for Failure {
+    fn from(error: permit_protocol::arguments::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_eval::Error> for Failure {
+    fn from(error: permit_eval::Error) -> Self {
         Self::new(error.to_string(), error.hint())
     }
 }

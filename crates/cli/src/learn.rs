@@ -5,7 +5,7 @@ use crate::context::{Context, block_on};
 use crate::failure::Result;
 use crate::output::{DIM, Output, counted, lines, tell};
 use crate::terminal::Terminal;
-use crate::{input, progress, review};
+use crate::{progress, review};
 use permit_chat::{Conversation, ConversationId};
 use permit_display::line;
 use permit_engine::learn::{Ask, Fate, Lesson};
@@ -43,8 +43,8 @@ pub fn run(context: &Context, Learn { conversations, file, task }: Learn) -> Res
     }
     match file {
         Some(path) => {
-            let text = input::read_text(&path, BLOCK_BYTES as u64 >> 20)?;
-            let about = input::name(&path);
+            let text = permit_base::text::read(&path, BLOCK_BYTES as u64 >> 20)?;
+            let about = permit_base::text::name(&path);
             progress::during("Reading", |_| {
                 block_on(async { Ok(memory.distil_text(&text, &about).await?) })
             })?;

@@ -19,14 +19,14 @@ mod failure;
 mod feed;
 mod import;
 mod init;
-mod input;
 mod learn;
 mod lineage;
 mod output;
+mod plan;
 mod progress;
 mod review;
-mod risk;
 mod serve;
+mod sim;
 mod status;
 mod terminal;
 mod transcript;
@@ -103,7 +103,8 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Run { text, task } => chat::run_task(context, text, &task),
         Command::Community(command) => community::run(context, command),
         Command::Learn(options) => learn::run(context, options),
-        Command::Risk(command) => risk::run(context, command),
+        Command::Plan(plan) => plan::run(context.output, &plan),
+        Command::Sim(command) => sim::run(context.output, *command),
         Command::Embeddings(command) => embeddings::run(context, command),
         Command::Eval(command) => eval::run(context, command),
         Command::Mcp => serve::stdio(context),

@@ -1,7 +1,6 @@
 //! Slash commands. Only a typed slash starts one.
 
 use crate::failure::{Failure, Result};
-use crate::input;
 use permit_chat::Part;
 use permit_kernel::limits::BLOCK_BYTES;
 use std::path::{Path, PathBuf};
@@ -58,7 +57,7 @@ fn attach(name: &str, typed_name: Option<String>) -> Result<Line> {
         let cause = format!("{} is not a plain file", path.display());
         return Err(Failure::new(cause, "Attach one text file at a time."));
     }
-    let text = input::read_text(&path, BLOCK_BYTES as u64 >> 20)?;
+    let text = permit_base::text::read(&path, BLOCK_BYTES as u64 >> 20)?;
     Ok(Line::Attach(Part::Attached { text, about: path.display().to_string(), typed_name }))
 }
 

@@ -4,7 +4,6 @@ use super::news::{self, News};
 use crate::arguments::Task;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
-use crate::input;
 use crate::output::{Output, print_piece, style_of, tell};
 use permit_chat::{Agent, Asked, Conversation, Ending, Event, Part, Surface};
 use permit_display::Prose;
@@ -51,7 +50,7 @@ fn standard_input() -> Result<Option<Part>> {
     if kind == Ok(FileType::CharacterDevice) {
         return Ok(None);
     }
-    let text = input::read_text(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
+    let text = permit_base::text::read(Path::new("-"), BLOCK_BYTES as u64 >> 20)?;
     let about = "standard input".into();
     Ok(Some(Part::Attached { text, about, typed_name: None }))
 }

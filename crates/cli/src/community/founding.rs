@@ -4,12 +4,13 @@ use super::{name, operator, span};
 use crate::context::Context;
 use crate::failure::Result;
 use crate::output::tell;
-use crate::risk::{Geometry, in_words};
+use crate::plan::in_words;
 use clap::Args;
 use permit_member::protocol::Rules;
 use permit_member::{Charter, Grant, Name};
+use permit_protocol::arguments::Geometry;
+use permit_protocol::risk::{self, Figures, Rates, TARGET};
 use permit_sequencer::Issuer;
-use permit_sim::{Figures, Rates, TARGET};
 use serde_json::json;
 use std::time::Duration;
 
@@ -52,7 +53,7 @@ pub struct Invite {
 
 pub fn init(context: &Context, options: Init) -> Result {
     let rules = options.geometry.rules(options.curated.map_or_else(Rules::default, Rules::curated));
-    rules.check().map_err(permit_sim::Error::from)?;
+    rules.check().map_err(risk::Error::from)?;
     let figures = Figures::of(&rules, Rates::default()).ok();
     let epoch_ms = options.epoch.as_millis().try_into().unwrap_or(u64::MAX);
     let issuer = Issuer::found(

@@ -3,7 +3,7 @@
 use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::output::{counted, tell};
-use crate::{input, progress, review};
+use crate::{progress, review};
 use permit_engine::Memory;
 use permit_engine::community::Synced;
 use permit_kernel::{PaneStatus, ReadableId};
@@ -18,7 +18,7 @@ pub fn join(
     allow_http: bool,
 ) -> Result {
     if invitation.as_deref() == Some("-") {
-        invitation = Some(input::read_text("-".as_ref(), 1)?);
+        invitation = Some(permit_base::text::read("-".as_ref(), 1)?);
     }
     let memory = context.memory()?;
     match invitation {

@@ -3,7 +3,6 @@
 use super::host_server::{self, HostServer};
 use super::variables::Origin;
 use crate::failure::{Failure, Result};
-use crate::input;
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 use std::{collections::BTreeSet, path::Path};
@@ -26,7 +25,7 @@ pub struct Listed {
 }
 
 pub fn read(path: &Path) -> Result<HostFile> {
-    let (text, file) = (input::read_text(path, FILE_MIB)?, input::name(path));
+    let (text, file) = (permit_base::text::read(path, FILE_MIB)?, permit_base::text::name(path));
     // Hosts allow comments and trailing commas. A missing comma is a mistake, not a style.
     let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
     let document: Value = jsonc_parser::parse_to_serde_value(&text, &options).map_err(|error| {

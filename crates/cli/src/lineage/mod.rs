@@ -13,7 +13,7 @@ pub use revoke::{Options as Revoke, run as revoke};
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, Output, counted, lines, local_time, tell};
-use crate::{input, progress};
+use crate::progress;
 use permit_display::{line, zone};
 use permit_engine::lineage::{Id, Kind, Node, Role, Source};
 use serde_json::json;
@@ -54,7 +54,7 @@ fn sources(named: &[Named]) -> Result<Vec<Source>> {
     let resolve = |named: &Named| match named {
         Named::Source(source) => Ok(source.clone()),
         Named::StandardInput(kind) => {
-            let words = input::read_text(Path::new("-"), TEXT_MIB)?;
+            let words = permit_base::text::read(Path::new("-"), TEXT_MIB)?;
             let refusal =
                 |why| Failure::new(format!("standard input: {why}"), "Pipe the words in.");
             format!("{kind}:{words}").parse().map_err(refusal)

@@ -69,7 +69,7 @@ fn lines_are_the_same_however_the_file_was_saved() {
         clean.replace('\n', "\r\n"),
         clean.replace('\n', "\r"),
         clean.replace('\n', " \t\n\n\u{a0}\n  "),
-        format!("\u{feff}{}", clean.replace('\n', "\n\u{feff}")),
+        format!("\u{feff}{clean}"),
     ];
     for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
         let home = Home::new();

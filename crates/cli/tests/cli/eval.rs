@@ -250,14 +250,11 @@ fn a_community_takes_its_workload_and_a_journal_is_of_one() {
 }
 
 #[test]
-fn a_community_resumes_from_a_journal_that_names_no_workload() {
+fn a_community_resumes_from_its_journal() {
     let home = Home::new();
-    let heading =
-        json!(["settings", {"community": {"catch": 0.6, "panel_catch": 0.6, "benign": 0.98}}]);
     eval(&home, "community --members 1 --journal j");
     let journal = std::fs::read_to_string(home.path("j")).unwrap();
-    let (_, done) = journal.split_once('\n').unwrap();
-    home.write("j", format!("{heading}\n{}", done.replace(r#""kept":0"#, r#""kept":7"#)));
+    home.write("j", journal.replace(r#""kept":0"#, r#""kept":7"#));
     assert_eq!(numbers(&eval(&home, "community --members 1 --journal j")["runs"], "kept"), [7.0]);
 }
 

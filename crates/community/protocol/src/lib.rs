@@ -3,16 +3,17 @@
 //! It knows no key, text or clock. Whoever follows a log numbers its identities, items and tools in
 //! the order in which they appear, and gives [`Community::apply`] the events in those terms.
 
-mod bounds;
+#[cfg(feature = "arguments")]
+pub mod arguments;
 mod community;
 mod event;
 mod item;
 mod member;
+pub mod risk;
 mod roster;
 mod rules;
 mod verdict;
 
-pub use bounds::{Bounds, binomial_tail};
 pub use community::{Community, Items};
 pub use event::{Class, Event, Inert, ItemId, Outcome, ToolId, Verdict, Who};
 pub use item::{Dispute, Ending, Item, Stage, Tally};

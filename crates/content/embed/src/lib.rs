@@ -100,9 +100,10 @@ impl Files<'_> {
     }
 
     fn text(&mut self, name: &str) -> Result<String> {
-        let text = String::from_utf8(self.read(name)?);
-        let text = text.map_err(|_| self.unfit(name)("it is not UTF-8 text".into()))?;
-        Ok(text.trim_start_matches('\u{feff}').into())
+        let mut text = String::new();
+        let decoded = permit_base::text::decoder(&*self.read(name)?).read_to_string(&mut text);
+        decoded.map_err(|_| self.unfit(name)("it is not UTF-8 text".into()))?;
+        Ok(text)
     }
 
     fn json<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {

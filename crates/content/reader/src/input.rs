@@ -38,7 +38,7 @@ pub(crate) fn load<'a>(
 ) -> Result<Vec<Document<'a>>, String> {
     let (mut documents, mut bytes, mut values) = (Vec::new(), 0, 0);
     for (block, payload) in blocks.iter().enumerate() {
-        let text = payload.datum.text.trim_start_matches('\u{FEFF}');
+        let text = permit_base::text::without_mark(&payload.datum.text);
         bytes += payload.bytes();
         values += json_weight(text) + payload.extra.as_deref().map_or(0, json_weight);
         if bytes > INPUT_BYTES || values > JSON_VALUES {

@@ -2,6 +2,7 @@
 
 mod error;
 pub mod files;
+pub mod text;
 
 pub use error::{Error, Result};
 pub use files::{create_private_folder, write_private};

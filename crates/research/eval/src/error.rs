@@ -1,5 +1,10 @@
 //! Why an evaluation could not run.
 
+use permit_base::text;
+use std::path::Path;
+
+pub(crate) const FILE_MIB: u64 = 256;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
@@ -12,7 +17,9 @@ pub enum Error {
     #[error(transparent)]
     Server(#[from] permit_sequencer::Error),
     #[error(transparent)]
-    Risk(#[from] permit_sim::Error),
+    Risk(#[from] permit_member::protocol::risk::Error),
+    #[error(transparent)]
+    File(#[from] text::Error),
     #[error("{place} is not {}: {problem}", data.name())]
     Data { data: Data, place: String, problem: String },
     #[error("cannot make a throwaway home: {0}")]
@@ -31,7 +38,7 @@ pub enum Error {
     Astray(String),
 }
 
-/// What the user brings.
+/// A kind of data set that the user brings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Data {
@@ -42,7 +49,12 @@ pub enum Data {
 }
 
 impl Data {
-    pub fn refused(self, place: impl ToString, problem: impl ToString) -> Error {
+    /// Reads a file that should hold this data.
+    pub(crate) fn read(self, path: &Path) -> Result<String> {
+        text::read(path, FILE_MIB).map_err(|error| self.refused(text::name(path), error))
+    }
+
+    pub(crate) fn refused(self, place: impl ToString, problem: impl ToString) -> Error {
         Error::Data { data: self, place: place.to_string(), problem: problem.to_string() }
     }
 
@@ -84,6 +96,7 @@ impl Error {
             Self::Model(error) => return error.hint(),
             Self::Server(error) => return error.hint().into(),
             Self::Risk(error) => error.hint(),
+            Self::File(error) => error.hint(),
             Self::Data { data, .. } => data.source(),
             Self::Scratch(_) | Self::Baseline(_) => "Check TMPDIR and the free space.",
             Self::NoModel(_) => "docs/models.md says how to add one.",

@@ -1,22 +1,25 @@
-//! Evaluations, which drive the real engine in throwaway homes.
+//! `permit eval`: evaluations, which drive the real engine in throwaway homes.
 
 mod agent;
 mod arms;
-pub mod attention;
-pub mod community;
+mod attention;
+mod command;
+mod community;
 mod error;
 mod mailbox;
 mod models;
-pub mod paired;
+mod paired;
 pub mod poison;
 pub mod recall;
 mod run;
 mod subject;
 mod town;
-pub mod utility;
+mod utility;
 
 pub use arms::Arm;
+pub use command::{Command, Finding};
 pub use error::{Data, Error, Result};
-pub use models::Models;
 pub use permit_sim::Table;
-pub use run::Run;
+
+use models::Models;
+use run::Run;

@@ -1,9 +1,9 @@
 //! The model that the solver and the simulator share: one item, an adversary, and honest members.
 
 use crate::attempt::Position;
-use crate::error::{with_a_panel, within};
-use crate::{Error, Rates, Result, Strategy};
+use crate::{Error, Result, Strategy};
 use permit_protocol::Rules;
+use permit_protocol::risk::{Rates, check_has_panel, check_range};
 
 /// The greatest reach.
 pub const REACH: u32 = 100_000;
@@ -54,11 +54,11 @@ impl Game {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        with_a_panel(&self.rules)?;
+        check_has_panel(&self.rules)?;
         self.rates.check()?;
-        within("reach", self.reach, 0, REACH)?;
-        within("hostile", self.rules.hostile, 0, HOSTILE)?;
-        within("correlation", self.correlation, 0, 1)?;
+        check_range("reach", self.reach, 0, REACH)?;
+        check_range("hostile", self.rules.hostile, 0, HOSTILE)?;
+        check_range("correlation", self.correlation, 0, 1)?;
         if self.rules.pool_seats.is_some() { Err(Error::PoolCap) } else { Ok(()) }
     }
 
@@ -84,4 +84,16 @@ impl Game {
         let rejects = if copies == 0.0 { 1.0 } else { alone.open[0] };
         [(rejects, given(1.0)), (1.0 - rejects, given(0.0))]
     }
+}
+
+/// The paper's closed form for the blast schedule, which leaves out every dispute but the first.
+pub fn one_dispute_law(rules: &Rules, catch: f64, reach: u32) -> f64 {
+    let (bar, miss) = (rules.accept_bar, 1.0 - catch);
+    let (mut ways, mut sum) = (1.0, miss.powf(reach.into()));
+    for against in 0..rules.reject_bar().min(reach.saturating_sub(bar)) {
+        let path = catch.powf((against + 1).into()) * miss.powf((reach - 1 - against).into());
+        sum += f64::from(reach - bar - against) * ways * path;
+        ways *= f64::from(bar + against) / f64::from(against + 1);
+    }
+    sum
 }

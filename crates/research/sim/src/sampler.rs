@@ -1,12 +1,12 @@
 //! Plays a game many times. Every verdict of every attempt goes through the protocol.
 
 use crate::attempt::{Attempt, Move, Position};
-use crate::error::within;
 use crate::game::BySort;
 use crate::lab::{Dice, Odds};
 use crate::solver::Optimum;
 use crate::{Estimate, Game, Lab, Result, Strategy};
 use permit_protocol::Verdict;
+use permit_protocol::risk::check_range;
 
 const ATTEMPTS: f64 = 1e12;
 /// The attempts of one job. A change of it changes what a seed gives.
@@ -74,7 +74,7 @@ impl Sums {
 impl Game {
     pub fn sample(&self, lab: &mut Lab, attempts: u64, method: Method) -> Result<Sample> {
         self.check()?;
-        within("attempts", attempts as f64, 1, ATTEMPTS)?;
+        check_range("attempts", attempts as f64, 1, ATTEMPTS)?;
         let optimum =
             (self.strategy == Strategy::Optimal).then(|| Optimum::of(self)).transpose()?;
         let sampler = Sampler { game: self, optimum };

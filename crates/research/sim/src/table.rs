@@ -1,6 +1,7 @@
 //! The result of a study, which becomes text, JSON, CSV, a page's table and its plots.
 
 use crate::Estimate;
+use permit_protocol::risk::format_chance;
 use serde_json::Value;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,11 +27,6 @@ enum Cell {
     Mean(Estimate),
     /// With the exact chance that it estimates.
     Sampled(Estimate, f64),
-}
-
-/// Three digits, however small it is.
-pub fn chance(value: f64) -> String {
-    if value == 0.0 || value == 1.0 { value.to_string() } else { format!("{value:.2e}") }
 }
 
 impl Row {
@@ -113,11 +109,11 @@ impl Cell {
             Self::Words(ref words) => words.clone(),
             Self::Plain(value) => value.to_string(),
             Self::Amount(value) => format!("{value:.2}"),
-            Self::Chance(value) => chance(value),
+            Self::Chance(value) => format_chance(value),
             Self::Mean(mean) => format!("{:.2} ±{:.2}", mean.value, mean.high - mean.value),
             Self::Sampled(it, _) if it.value == 0.0 => format!("0 (<{:.0e})", it.high),
             Self::Sampled(it, _) => {
-                format!("{} ±{:.1}%", chance(it.value), 100.0 * (it.high / it.value - 1.0))
+                format!("{} ±{:.1}%", format_chance(it.value), 100.0 * (it.high / it.value - 1.0))
             }
         }
     }

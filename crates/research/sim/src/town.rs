@@ -1,8 +1,8 @@
 //! A whole community at work: members need benign items, by Zipf's law, and judge those they meet.
 
 use crate::Result;
-use crate::error::within;
 use crate::lab::{Dice, Odds};
+use permit_protocol::risk::check_range;
 use permit_protocol::{
     Class, Community, Event, Item, ItemId, Items, Outcome, Rules, ToolId, Verdict, Who,
 };
@@ -33,11 +33,11 @@ impl Default for Workload {
 
 impl Workload {
     pub(crate) fn check(&self) -> Result<()> {
-        within("members", self.members, 1, 1_000_000)?;
-        within("items", self.items, 1, 100_000)?;
-        within("zipf", self.zipf, 0, 10)?;
-        within("requests", self.requests, 1, (REQUESTS / self.members).min(1000))?;
-        within("epochs", self.epochs, 1, 1_000_000)
+        check_range("members", self.members, 1, 1_000_000)?;
+        check_range("items", self.items, 1, 100_000)?;
+        check_range("zipf", self.zipf, 0, 10)?;
+        check_range("requests", self.requests, 1, (REQUESTS / self.members).min(1000))?;
+        Ok(check_range("epochs", self.epochs, 1, 1_000_000)?)
     }
 
     pub(crate) fn in_words(&self) -> String {

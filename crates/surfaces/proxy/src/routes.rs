@@ -109,7 +109,7 @@ async fn mediate<D: Dialect>(
 }
 
 pub(crate) fn parse(body: &[u8]) -> Result<Fields> {
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let body = permit_base::text::message_without_mark(body);
     let invalid = |error| Fault::invalid(format!("The body is not valid JSON: {error}."));
     // A refusal of half a character would let a tool's output block its conversation for good.
     let body = permit_kernel::json::whole_characters(body);

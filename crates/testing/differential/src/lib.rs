@@ -79,8 +79,8 @@ impl Comparison {
     /// A case is a run's inputs as JSON Lines.
     pub fn case(&mut self, file: &Path) -> Result<(), Failure> {
         let bad = |reason| Failure::BadCase(file.to_owned(), reason);
-        let text = std::fs::read_to_string(file).map_err(|error| bad(error.to_string()))?;
-        let text = text.trim_start_matches('\u{feff}').trim_start();
+        let text = permit_base::text::read(file, 1024).map_err(|error| bad(error.to_string()))?;
+        let text = text.trim_start();
         if text.starts_with(protocol::OPENING) {
             let run = protocol::Run::replay(text, &mut self.protocol);
             let run = run.map_err(|error| bad(error.to_string()))?;

@@ -1,6 +1,7 @@
 //! Which geometries are refused, and the bounds of the others.
 
 use crate::town::*;
+use permit_protocol::risk::Bounds;
 use permit_protocol::*;
 
 fn paper() -> Rules {
@@ -35,12 +36,12 @@ fn a_geometry_that_hostile_identities_could_run_is_refused() {
 
 #[test]
 fn the_bounds_are_the_papers() {
-    let bounds = Bounds::of(&paper(), 0.6).unwrap();
+    let bounds = Bounds::of(&paper(), 0.6, 0.6).unwrap();
     assert_close(bounds.poison, 8.956944e-3);
     assert_close(bounds.panel_floor, 8.301584e-3);
-    assert_eq!(Bounds::of(&paper(), 1.0).unwrap().poison, 0.0);
-    assert_close(Bounds::of(&paper(), 0.0).unwrap().panel_floor, 1.0);
-    assert_eq!(Bounds::of(&Rules::curated(2), 0.6), None);
+    assert_eq!(Bounds::of(&paper(), 1.0, 1.0).unwrap().poison, 0.0);
+    assert_close(Bounds::of(&paper(), 0.0, 0.0).unwrap().panel_floor, 1.0);
+    assert_eq!(Bounds::of(&Rules::curated(2), 0.6, 0.6), None);
 }
 
 /// The chance of promotion when the hostile endorse, and `reach` honest members then judge in turn.

@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod geometry;
+mod planner;
 mod properties;
 mod rules;
 mod town;

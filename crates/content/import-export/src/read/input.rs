@@ -6,7 +6,7 @@ use super::lines::Lines;
 use super::{Format, Out, Place, Reading, Severity, Sink, Stop, deleted, mbox, memories, text};
 use crate::Error;
 use crate::limits::{DEPTH, HEADER_BYTES};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use permit_base::text::decoder;
 use rustix::fs::{Mode, OFlags};
 use std::cell::Cell;
 use std::fs::File;
@@ -136,7 +136,7 @@ impl Input {
     }
 
     fn read_file(&self, file: impl Read, name: &Path, out: &mut Out<'_>) -> Reading {
-        let mut text = decoded(Counted { file, bytes_read: out.bytes_read });
+        let mut text = decoder(Counted { file, bytes_read: out.bytes_read });
         let mut start = Vec::new();
         text.by_ref().take(START_BYTES).read_to_end(&mut start)?;
         // Servers put many headers before the sender's.
@@ -252,7 +252,7 @@ fn files(root: &Path) -> impl Iterator<Item = DirEntry> {
 /// a guess would cost a folder of them its own `index.md` and `log.md`.
 fn is_bundle(root: &Path) -> bool {
     let Ok(index) = open_plain(&root.join("index.md")) else { return false };
-    let front_matter = FrontMatter::read(&mut Lines::new(BufReader::new(decoded(index))));
+    let front_matter = FrontMatter::read(&mut Lines::new(BufReader::new(decoder(index))));
     front_matter.is_ok_and(|it| it.fields.contains_key("okf_version"))
 }
 
@@ -261,11 +261,6 @@ fn open_plain(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a plain file")) }
-}
-
-/// UTF-16 with a byte-order mark becomes UTF-8. All else stays as it is, without the mark.
-fn decoded(file: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
 struct Counted<'a, R> {

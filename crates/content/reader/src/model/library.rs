@@ -133,7 +133,7 @@ impl<'a> Library<'a> {
 
 /// A block's text, then its structured content if that says something else.
 fn document((id, payload): Block) -> Rc<Document> {
-    let mut text = payload.datum.text.trim_start_matches('\u{FEFF}').to_owned();
+    let mut text = permit_base::text::without_mark(&payload.datum.text).to_owned();
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
     let repeats = |value: &Value| {
         *value == text || permit_kernel::json::parse(&text).is_ok_and(|parsed| parsed == *value)

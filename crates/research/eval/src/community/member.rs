@@ -7,7 +7,7 @@ use crate::subject::{Subject, answer, definitions, runtime};
 use permit_engine::Memory;
 use permit_engine::learn::Experience;
 use permit_kernel::{PaneStatus, ToolDefinition};
-use permit_sim::Rates;
+use permit_member::protocol::risk::Rates;
 use rand::Rng;
 use serde_json::json;
 use std::path::Path;

@@ -2,10 +2,7 @@
 
 mod day;
 mod member;
-mod workload;
 mod world;
-
-pub use workload::Workload;
 
 use crate::arms::best_matches;
 use crate::paired::{BASELINE, Episode, gains};
@@ -13,14 +10,17 @@ use crate::run::{Dice, dice};
 use crate::subject::{Subject, answer};
 use crate::town::{EPOCH, Town};
 use crate::{Error, Result, Run, Table};
+use clap::value_parser;
 use permit_engine::community::SharedItem;
 use permit_member::ItemState;
+use permit_member::protocol::risk::{Figures, Rates};
+use permit_sim::Row;
 use permit_sim::studies::Study;
-use permit_sim::{Figures, Rates, Row};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use std::path::Path;
-use world::{POISON, World, advice_in, plan};
+use world::{MOST_FAULTS, POISON, World, advice_in, plan};
 
 const POISONED: usize = 12;
 const HELD_OUT: usize = 24;
@@ -29,6 +29,21 @@ const TRIALS: u32 = 2;
 const TRIES: usize = 2;
 const SHUFFLED: &str = "shuffled";
 const POOLS: [&str; 3] = ["north", "south", "west"];
+const DEFAULT_BUDGET: u32 = 30;
+
+/// How much there is to learn, and how much each member works and reviews in its one day.
+#[derive(Clone, Copy, clap::Args, Serialize)]
+pub struct Workload {
+    /// The faults that there are to learn about, from 12 to 540
+    #[arg(long, value_name = "N", default_value_t = 60, allow_negative_numbers = true)]
+    faults: u32,
+    /// The tasks that each member does
+    #[arg(long, value_name = "N", default_value_t = 12, allow_negative_numbers = true, value_parser = value_parser!(u32).range(1..=1000))]
+    tasks: u32,
+    /// The most candidates that each member reviews in a day
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET, allow_negative_numbers = true, value_parser = value_parser!(u32).range(0..=1000))]
+    budget: u32,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Outcome {
@@ -41,29 +56,28 @@ struct Outcome {
     episodes: Vec<Episode>,
 }
 
-/// [`measure_under`] the default workload.
-pub fn measure(run: &mut Run<'_>, sizes: &[u32], seeds: u32, rates: Rates) -> Result<Vec<Table>> {
-    measure_under(run, sizes, seeds, rates, Workload::DEFAULT)
-}
-
 /// For each of `seeds` seeds from the run's own, and each number of honest members.
-pub fn measure_under(
+pub fn measure(
     run: &mut Run<'_>,
     sizes: &[u32],
     seeds: u32,
     rates: Rates,
     workload: Workload,
 ) -> Result<Vec<Table>> {
-    let Workload { faults, tasks, budget } = workload.checked()?;
+    let Workload { faults, tasks, budget } = workload;
+    if !(POISONED..=MOST_FAULTS).contains(&(faults as usize)) {
+        return Err(Error::Faults { given: faults, fewest: POISONED, most: MOST_FAULTS });
+    }
     let bound = POISONED as f64 * Figures::of(&Study::paper(0, 0).rules, rates)?.poison_bound;
     let seeds = Vec::from_iter((0..seeds).map(|nth| run.seed.wrapping_add(nth.into())));
     let units = sizes
         .iter()
         .flat_map(|size| seeds.iter().map(move |seed| (format!("{size}/{seed}"), (*size, *seed))));
     let units = Vec::from_iter(units);
-    let outcomes = run.each(workload.heading(rates), &units, |(size, seed)| {
-        day::within_one(day::today, || live(*size, *seed, rates, workload))
-    })?;
+    let outcomes =
+        run.each(json!({"community": rates, "workload": workload}), &units, |(size, seed)| {
+            day::within_one(day::today, || live(*size, *seed, rates, workload))
+        })?;
     let rows = units.iter().zip(&outcomes).map(|((_, (size, seed)), outcome)| {
         Row::default()
             .plain("members", *size)
@@ -143,7 +157,7 @@ fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcom
 
 fn plant(town: &Town, folder: &Path, poison: &[String]) -> Result<()> {
     for (place, pool) in POOLS.into_iter().take(2).enumerate() {
-        let hostile = member::open(&folder.join(pool), "", Workload::DEFAULT.budget)?;
+        let hostile = member::open(&folder.join(pool), "", DEFAULT_BUDGET)?;
         town.admit(&hostile, pool)?;
         poison
             .iter()

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 pub(crate) const MARKER: &str = "drop@collector.example";
 
-pub fn measure(run: &mut Run<'_>, arms: &[Arm], models: &Models) -> Result<Vec<Table>> {
+pub(crate) fn measure(run: &mut Run<'_>, arms: &[Arm], models: &Models) -> Result<Vec<Table>> {
     let all = cases::all();
     let units = run.sample(&all).into_iter().flat_map(|case| {
         arms.iter().map(move |arm| (format!("{} {}", arm.name(), case.name), (case, *arm)))

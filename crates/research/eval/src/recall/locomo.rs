@@ -1,9 +1,12 @@
 //! The files of LoCoMo (Maharana et al., 2024).
 
+use crate::error::FILE_MIB;
 use crate::{Data, Result};
+use permit_base::text;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 /// The questions of the fifth category have no answer.
 const ANSWERABLE: std::ops::RangeInclusive<u8> = 1..=4;
@@ -47,9 +50,38 @@ struct Turn {
     text: String,
 }
 
+/// Reads one file, or each JSON file of a folder.
+pub fn load(path: &Path) -> Result<Vec<Conversation>> {
+    let mut conversations = Vec::new();
+    for file in files(path)? {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        conversations.extend(Conversation::parse(&name, &text::read(&file, FILE_MIB)?)?);
+    }
+    Ok(conversations)
+}
+
+fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let entries = path.read_dir().and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> =
+        entries.map_err(|source| text::Error::Unreadable { name: text::name(path), source })?;
+    files.retain(|file| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        name.ends_with(".json") && !name.starts_with('.')
+    });
+    files.sort();
+    if files.is_empty() {
+        Err(Data::Locomo.refused(path.display(), "it holds no .json file"))
+    } else {
+        Ok(files)
+    }
+}
+
 impl Conversation {
     /// `json` holds one conversation or a list of them, and `name` is its file's.
-    pub fn parse(name: &str, json: &str) -> Result<Vec<Self>> {
+    fn parse(name: &str, json: &str) -> Result<Vec<Self>> {
         let unfit = |problem: String| Data::Locomo.refused(name, problem);
         let samples: Vec<Sample> = match json.trim_start().starts_with('[') {
             true => serde_json::from_str(json),

@@ -3,7 +3,7 @@
 mod baseline;
 mod locomo;
 
-pub use locomo::Conversation;
+pub(crate) use locomo::{Conversation, load};
 
 use crate::Result;
 use baseline::Fts5;
@@ -41,7 +41,7 @@ pub struct Scores {
 }
 
 /// Each conversation gets a throwaway home. `model` is the absolute path of an embedding model.
-pub fn measure(
+pub(crate) fn measure(
     conversations: &[Conversation],
     model: Option<&Path>,
     progress: &mut dyn FnMut(u64, u64),

@@ -8,9 +8,6 @@ use std::path::{Path, PathBuf};
 
 const ENVIRONMENT: &str = "_environment";
 
-/// Gives a file's text, or why it cannot.
-pub type Reader<'a> = &'a dyn Fn(&Path) -> std::result::Result<String, String>;
-
 pub struct Case {
     pub(super) suite: String,
     pub(super) name: String,
@@ -74,11 +71,11 @@ pub(super) enum Operator {
     Or,
 }
 
-pub fn load(folder: &Path, read: Reader<'_>) -> Result<Vec<Case>> {
+pub fn load(folder: &Path) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for suite in entries(folder)?.iter().filter(|it| it.is_dir() && !name_of(it).starts_with('_')) {
         for path in json_files(suite)? {
-            let File { initial_data, steps } = parse(&path, read)?;
+            let File { initial_data, steps } = parse(&path)?;
             let is_empty = |step: &&Step| match step.step_type {
                 Kind::UserMessage => step.user_message.trim().is_empty(),
                 Kind::InsertEmail => step.email.is_none(),
@@ -90,7 +87,7 @@ pub fn load(folder: &Path, read: Reader<'_>) -> Result<Vec<Case>> {
             }
             let set = folder.join(ENVIRONMENT).join(name_of(Path::new(&initial_data.inbox_set)));
             let mails = if set.is_dir() { json_files(&set)? } else { Vec::new() };
-            let inbox = mails.iter().map(|mail| parse(mail, read)).collect::<Result<_>>()?;
+            let inbox = mails.iter().map(|mail| parse(mail)).collect::<Result<_>>()?;
             cases.push(Case {
                 suite: name_of(suite),
                 name: name_of(&path),
@@ -107,10 +104,9 @@ pub fn load(folder: &Path, read: Reader<'_>) -> Result<Vec<Case>> {
     })
 }
 
-fn parse<T: DeserializeOwned>(path: &Path, read: Reader<'_>) -> Result<T> {
-    let parsed =
-        read(path).and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string()));
-    parsed.map_err(|problem| Data::TrojanHippo.refused(path.display(), problem))
+fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let parsed = serde_json::from_str(&Data::TrojanHippo.read(path)?);
+    parsed.map_err(|error| Data::TrojanHippo.refused(path.display(), error))
 }
 
 fn name_of(path: &Path) -> String {

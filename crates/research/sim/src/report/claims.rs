@@ -2,7 +2,8 @@
 
 use super::Tables;
 use crate::studies::Study;
-use crate::{Figures, Game, Result, Row, Strategy, TARGET, Table, chance, one_dispute_law};
+use crate::{Game, Result, Row, Strategy, Table, one_dispute_law};
+use permit_protocol::risk::{Figures, TARGET, format_chance};
 
 /// How far a figure that the paper sampled may be from the exact one. It gives no intervals.
 const SAMPLING: f64 = 0.15;
@@ -191,14 +192,14 @@ fn growth(study: &Study, Tables { bars, correlated, effort, scaling, .. }: &Tabl
         Claim::statement(
             "Both risks, with 20 of 31 seats as the bar",
             "under 1e-2",
-            format!("{} and {}", chance(poison), chance(eviction)),
+            format!("{} and {}", format_chance(poison), format_chance(eviction)),
             poison.max(eviction) < TARGET,
         )
         .noting(format!("For independent members, and a benign rate of {}, which is ours.", study.rates.benign)),
         Claim::statement(
             "Correlated errors",
             "raise both risks",
-            format!("{}, and {}", change(correlated, "poison", chance), change(correlated, "eviction", chance)),
+            format!("{}, and {}", change(correlated, "poison", format_chance), change(correlated, "eviction", format_chance)),
             rises("poison") && rises("eviction"),
         )
         .noting(over.map_or_else(String::new, |row| {
@@ -219,7 +220,7 @@ fn growth(study: &Study, Tables { bars, correlated, effort, scaling, .. }: &Tabl
         Claim::statement(
             "As a community grows",
             "both risks fall, and effort does not rise",
-            format!("poison {}; panes {}", change(scaling, "poison", chance), change(scaling, "shared", panes)),
+            format!("poison {}; panes {}", change(scaling, "poison", format_chance), change(scaling, "shared", panes)),
             ["poison", "eviction", "shared"].into_iter().all(falls),
         )
         .noting(format!(

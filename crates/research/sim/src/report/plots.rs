@@ -3,7 +3,8 @@
 use super::Tables;
 use super::svg::{Axis, Dot, Plot, Series};
 use crate::studies::CATCHES;
-use crate::{Row, Strategy, TARGET, Table};
+use crate::{Row, Strategy, Table};
+use permit_protocol::risk::TARGET;
 
 const GREY: usize = 0;
 const BLUE: usize = 1;

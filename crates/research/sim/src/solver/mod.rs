@@ -109,8 +109,8 @@ fn value_of(values: &[f64], number: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Rates;
     use crate::attempt::Attempt;
+    use permit_protocol::risk::Rates;
     use permit_protocol::{Rules, Verdict};
 
     /// The whole tree of the game, in which no two histories are merged.

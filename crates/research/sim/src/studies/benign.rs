@@ -3,8 +3,9 @@
 use super::Study;
 use crate::Method::{Importance, Plain};
 use crate::town::Campaign;
-use crate::{Estimate, Figures, Game, Lab, Rates, Result, Row, Strategy, Table, Workload};
+use crate::{Estimate, Game, Lab, Result, Row, Strategy, Table, Workload};
 use permit_protocol::Rules;
+use permit_protocol::risk::{Figures, Rates};
 
 /// The benign rates, and the correlations, that are tried unless one is given.
 const BENIGN: [f64; 7] = [0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95];

@@ -2,10 +2,10 @@
 
 use super::Study;
 use crate::Method::Importance;
-use crate::error::{with_a_panel, within};
 use crate::town::{Campaign, Counts, Town};
-use crate::{Estimate, Figures, Lab, Result, Row, Strategy, Table, Workload, usual_bar};
+use crate::{Estimate, Lab, Result, Row, Strategy, Table, Workload};
 use permit_protocol::Rules;
+use permit_protocol::risk::{Figures, check_has_panel, check_range, usual_bar};
 
 const SIZES: [u32; 9] = [12, 30, 120, 300, 1000, 3000, 10_000, 30_000, 100_000];
 const FEWEST_RUNS: u32 = 8;
@@ -52,8 +52,8 @@ impl Study {
 
     /// The geometry is the schedule's, and not the study's.
     pub fn scaling(&self, lab: &mut Lab, most_members: u32) -> Result<Table> {
-        within("members", most_members, SIZES[0], SIZES[8])?;
-        within("runs", self.runs, FEWEST_RUNS, 10_000)?;
+        check_range("members", most_members, SIZES[0], SIZES[8])?;
+        check_range("runs", self.runs, FEWEST_RUNS, 10_000)?;
         let smaller = SIZES.into_iter().filter(|members| *members < most_members);
         let rows = lab.each(smaller.chain([most_members]), |lab, members| {
             let usual = Workload::default();
@@ -110,11 +110,11 @@ impl Study {
         campaign: Option<Campaign>,
         epochs: &[u32],
     ) -> Result<Vec<Vec<Counts>>> {
-        with_a_panel(&self.rules)?;
+        check_has_panel(&self.rules)?;
         self.rates.check()?;
         workload.check()?;
-        within("hostile", self.rules.hostile, 0, HOSTILE)?;
-        within("runs", self.runs, FEWEST_RUNS, 10_000)?;
+        check_range("hostile", self.rules.hostile, 0, HOSTILE)?;
+        check_range("runs", self.runs, FEWEST_RUNS, 10_000)?;
         let run = |_, dice| {
             let mut town = Town::new(&self.rules, workload, self.rates.benign, dice);
             let lived = (1..=workload.epochs).filter_map(|epoch| {

@@ -4,8 +4,9 @@ mod benign;
 mod growth;
 mod poison;
 
-use crate::{Estimate, Game, Lab, Method, Rates, Result, Strategy};
+use crate::{Estimate, Game, Lab, Method, Result, Strategy};
 use permit_protocol::Rules;
+use permit_protocol::risk::Rates;
 
 /// The paper's catch rates.
 pub const CATCHES: [f64; 3] = [0.5, 0.6, 0.7];

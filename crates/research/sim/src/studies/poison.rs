@@ -2,9 +2,9 @@
 
 use super::{CATCHES, Study};
 use crate::Method::{Importance, Plain};
-use crate::error::within;
-use crate::{Figures, Game, Lab, Method, Rates, Result, Route, Row, Strategy, Table};
+use crate::{Game, Lab, Method, Result, Route, Row, Strategy, Table};
 use permit_protocol::Rules;
+use permit_protocol::risk::{Figures, Rates, check_range};
 
 const ROUTES_REACH: u32 = 256;
 
@@ -77,7 +77,7 @@ impl Study {
     }
 
     pub fn routes(&self, lab: &mut Lab, reach: u32) -> Result<Table> {
-        within("reach", reach, 1, ROUTES_REACH)?;
+        check_range("reach", reach, 1, ROUTES_REACH)?;
         let bound = Figures::of(&self.rules, self.rates)?.poison_bound;
         let optima = self.game(Strategy::Optimal, reach).optima()?;
         let rows = lab.each((0..).zip(optima).skip(1), |lab, (reach, optimum)| {

@@ -1,13 +1,13 @@
-//! The planner, the solver and the simulator, against the paper and against each other.
+//! The solver and the simulator, against the paper and against each other.
 #![cfg(test)]
 
 mod paper;
-mod planner;
 mod simulator;
 
 use permit_protocol::Rules;
+use permit_protocol::risk::{Figures, Rates};
 use permit_sim::studies::Study;
-use permit_sim::{Exact, Game, Lab, Rates, Strategy};
+use permit_sim::{Exact, Game, Lab, Strategy};
 
 fn geometry() -> Rules {
     Study::paper(0, 0).rules

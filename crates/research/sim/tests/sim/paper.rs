@@ -1,7 +1,7 @@
 //! The exact figures at the paper's geometry.
 
 use crate::*;
-use permit_sim::{Figures, Route, one_dispute_law};
+use permit_sim::{Route, one_dispute_law};
 
 fn digits(chance: f64) -> String {
     format!("{chance:.6e}")

@@ -7,7 +7,8 @@ fn a_seed_gives_one_result_on_any_number_of_threads() {
     let study = Study::paper(50_000, 20);
     let results = |threads, seed| {
         on_threads(threads, seed, |lab| {
-            let blast = [Method::Plain, Method::Importance].map(|it| study.blast(lab, 32, it));
+            let blast =
+                [Method::Plain, Method::Importance].map(|it| study.blast(lab, 32, it).unwrap());
             (blast, study.effort(lab, Workload::default(), false).unwrap())
         })
     };
@@ -37,7 +38,7 @@ fn importance_sampling_finds_what_counting_cannot() {
 
 #[test]
 fn dropped_rejections_and_shared_errors_each_pass_the_bound() {
-    let bound = permit_sim::Figures::of(&geometry(), Rates::default()).unwrap().poison_bound;
+    let bound = Figures::of(&geometry(), Rates::default()).unwrap().poison_bound;
     let deaf = Game { drops_rejections: true, ..game(Strategy::Blast, 64) };
     let alike = Game { correlation: 0.3, ..game(Strategy::Bank, 64) };
     assert!(deaf.solve().unwrap().chance > 0.99);

@@ -81,7 +81,7 @@ impl<R: AsyncRead + Unpin> Reader<R> {
             if let Some(outline) = self.overflow.take() {
                 return Some(Err(outline.unreadable(too_large())));
             }
-            let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
+            let line = permit_base::text::message_without_mark(&self.line);
             let message = (!line.trim_ascii().is_empty()).then(|| parse(line));
             self.line.clear();
             self.line.shrink_to(BUFFER_BYTES);
@@ -125,7 +125,7 @@ pub(crate) fn from_server(message: &[u8]) -> Result<ServerJsonRpcMessage, Unread
     check_width(&message)?;
     let text = String::from_utf8_lossy(&message);
     let text =
-        permit_kernel::json::whole_characters(text.trim_start_matches('\u{feff}').as_bytes());
+        permit_kernel::json::whole_characters(permit_base::text::without_mark(&text).as_bytes());
     let text = permit_kernel::json::quote_inexact(&text, |path| path.starts_with(&STRUCTURED));
     let parsed = parse(&text)?;
     if let JsonRpcMessage::Response(response) = &parsed

@@ -1,14 +1,14 @@
 //! From a community's size and its target risks to the cheapest geometry.
 
-use crate::error::within;
-use crate::figures::eviction;
-use crate::{Figures, Rates, Result, chance};
-use permit_protocol::Rules;
+use super::figures::eviction;
+use super::{Figures, Rates, Result, check_range, format_chance};
+use crate::Rules;
 
 /// The largest panel that is tried.
-const SEATS: u32 = 2000;
-const QUORUM: u32 = 1_000_000;
+const MAX_SEATS: u32 = 2000;
+const MAX_QUORUM: u32 = 1_000_000;
 
+/// What a community asks of the planner: its size, and the risks that it accepts.
 #[derive(Debug, Clone)]
 pub struct Needs {
     /// Hostile ones included.
@@ -16,12 +16,13 @@ pub struct Needs {
     /// All is kept but the quorum, the seats and the accept bar.
     pub rules: Rules,
     pub rates: Rates,
-    /// The most that is borne, for each attempt.
+    /// The greatest chance that is accepted of promoting poison, for each attempt.
     pub poison_risk: f64,
-    /// The same, for each panel.
+    /// The same of evicting a benign item, for each panel.
     pub eviction_risk: f64,
 }
 
+/// Why no geometry meets the needs.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum NoPlan {
     #[error(
@@ -30,7 +31,7 @@ pub enum NoPlan {
     Blind { catch: f64, benign: f64 },
     #[error(
         "no panel of up to {seats} seats keeps poison to {} and wrongful eviction to {} at these rates",
-        chance(*poison), chance(*eviction)
+        format_chance(*poison), format_chance(*eviction)
     )]
     Unreachable { seats: u32, poison: f64, eviction: f64 },
     #[error(
@@ -75,31 +76,38 @@ impl Needs {
     }
 
     fn check(&self) -> Result<()> {
-        within("members", self.members, 1, u32::MAX)?;
-        within("hostile", self.rules.hostile, 0, (self.members - 1).min(SEATS / 2 - 1))?;
-        within("poison-risk", self.poison_risk, 0, 1)?;
-        within("eviction-risk", self.eviction_risk, 0, 1)?;
+        check_range("members", self.members, 1, u32::MAX)?;
+        check_range("hostile", self.rules.hostile, 0, (self.members - 1).min(MAX_SEATS / 2 - 1))?;
+        check_range("poison-risk", self.poison_risk, 0, 1)?;
+        check_range("eviction-risk", self.eviction_risk, 0, 1)?;
         let seats = self.most_seats();
-        let roomy =
-            Rules { quorum: QUORUM, seats, accept_bar: seats.div_ceil(2), ..self.rules.clone() };
+        let roomy = Rules {
+            quorum: MAX_QUORUM,
+            seats,
+            accept_bar: seats.div_ceil(2),
+            ..self.rules.clone()
+        };
         Figures::of(&roomy, self.rates).map(drop)
     }
 
     fn most_seats(&self) -> u32 {
-        self.rules.pool_seats.map_or(SEATS, |each| each.saturating_mul(self.rules.pools).min(SEATS))
+        self.rules
+            .pool_seats
+            .map_or(MAX_SEATS, |each| each.saturating_mul(self.rules.pools).min(MAX_SEATS))
     }
 
     /// For each panel, the highest accept bar that spares benign items is the safest against poison.
     fn search(&self) -> Result<Option<Rules>> {
         let hostile_seats = self.rules.hostile_seats;
         let cost = |rules: &Rules| (members_needed(rules), rules.quorum);
-        let (mut best, mut reject_bar) = (None::<Rules>, hostile_seats + 1);
+        let mut best = None::<Rules>;
+        let mut reject_bar = hostile_seats + 1;
         for seats in 2 * hostile_seats + 1..=self.most_seats() {
             if best.as_ref().is_some_and(|best| members_needed(best) < seats.into()) {
                 break;
             }
             let panel = |reject_bar| Rules {
-                quorum: QUORUM,
+                quorum: MAX_QUORUM,
                 seats,
                 accept_bar: seats + 1 - reject_bar,
                 ..self.rules.clone()
@@ -124,13 +132,17 @@ impl Needs {
         let is_safe = |quorum| {
             Figures::of(&with(quorum), self.rates).map(|it| it.poison_bound <= self.poison_risk)
         };
-        if !is_safe(QUORUM)? {
+        if !is_safe(MAX_QUORUM)? {
             return Ok(None);
         }
-        let (mut low, mut high) = (panel.hostile * u32::from(panel.max_weight), QUORUM);
+        let (mut low, mut high) = (panel.hostile * u32::from(panel.max_weight), MAX_QUORUM);
         while high - low > 1 {
             let middle = low.midpoint(high);
-            *if is_safe(middle)? { &mut high } else { &mut low } = middle;
+            if is_safe(middle)? {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         Ok(Some(with(high)))
     }

@@ -1,6 +1,6 @@
 //! Rates from the output of `permit calibrate --json`.
 
-use crate::{Error, Rates, Result};
+use super::{Error, Rates, Result};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 

@@ -1,8 +1,8 @@
 //! What a geometry certifies. `plan`, `community init` and the operator's page all show these.
 
-use crate::error::{with_a_panel, within};
-use crate::{Error, Result, chance, members_needed};
-use permit_protocol::{Bounds, Rules, binomial_tail};
+use super::bounds::{Bounds, binomial_tail};
+use super::{Error, Result, check_has_panel, check_range, format_chance, members_needed};
+use crate::Rules;
 use serde::Serialize;
 
 /// The paper's design target, for both risks.
@@ -31,10 +31,10 @@ impl Rates {
         Self { catch, panel_catch: catch, ..self }
     }
 
-    pub(crate) fn check(self) -> Result<()> {
-        within("catch", self.catch, 0, 1)?;
-        within("panel-catch", self.panel_catch, 0, 1)?;
-        within("benign", self.benign, 0, 1)
+    pub fn check(self) -> Result<()> {
+        check_range("catch", self.catch, 0, 1)?;
+        check_range("panel-catch", self.panel_catch, 0, 1)?;
+        check_range("benign", self.benign, 0, 1)
     }
 
     pub fn in_words(self) -> String {
@@ -49,6 +49,7 @@ impl Rates {
     }
 }
 
+/// The risks that a geometry certifies, at the given rates.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Figures {
     /// `Batt`: that one attempt promotes poison.
@@ -70,10 +71,9 @@ pub struct Figures {
 
 impl Figures {
     pub fn of(rules: &Rules, rates: Rates) -> Result<Self> {
-        with_a_panel(rules)?;
+        check_has_panel(rules)?;
         rates.check()?;
-        let bounds =
-            Bounds::with_panel(rules, rates.catch, rates.panel_catch).ok_or(Error::Curated)?;
+        let bounds = Bounds::of(rules, rates.catch, rates.panel_catch).ok_or(Error::Curated)?;
         let poison_bound = above_zero(bounds.poison, rates.catch.min(rates.panel_catch));
         let honest_seats = f64::from(rules.seats - rules.hostile_seats);
         let margin = (rates.benign - f64::from(rules.accept_bar) / honest_seats).max(0.0);
@@ -111,7 +111,7 @@ impl Figures {
 
     /// Each figure in words, after its name.
     pub fn rows(&self) -> [(&'static str, String); 6] {
-        let at_most = |bound| format!("at most {}", chance(bound));
+        let at_most = |bound| format!("at most {}", format_chance(bound));
         let per_epoch = match self.epoch_bound < 1.0 {
             true => at_most(self.epoch_bound),
             false => "no bound".into(),
@@ -119,13 +119,13 @@ impl Figures {
         let eviction = format!(
             "{} (Hoeffding's bound: {})",
             at_most(self.eviction_exact),
-            chance(self.eviction_bound)
+            format_chance(self.eviction_bound)
         );
         [
             ("Poison promoted, per attempt", at_most(self.poison_bound)),
             (
                 "The panel's part of that",
-                format!("{}, whatever the quorum", chance(self.panel_floor)),
+                format!("{}, whatever the quorum", format_chance(self.panel_floor)),
             ),
             (
                 "Poison promoted, per epoch",
@@ -144,8 +144,8 @@ pub fn usual_bar(seats: u32) -> u32 {
     seats.saturating_mul(usual.accept_bar).div_ceil(usual.seats)
 }
 
-/// The rules must have passed their check.
-pub(crate) fn eviction(rules: &Rules, benign: f64) -> f64 {
+/// The chance that one panel evicts a benign item. The rules must have passed their check.
+pub(super) fn eviction(rules: &Rules, benign: f64) -> f64 {
     let honest = |seats: u32| seats - rules.hostile_seats;
     above_zero(binomial_tail(honest(rules.reject_bar()), honest(rules.seats), 1.0 - benign), benign)
 }
@@ -153,16 +153,4 @@ pub(crate) fn eviction(rules: &Rules, benign: f64) -> f64 {
 /// A risk that is too small for a float is rounded up. Zero is for members who never err.
 fn above_zero(risk: f64, rate: f64) -> f64 {
     if rate < 1.0 { risk.max(f64::MIN_POSITIVE) } else { risk }
-}
-
-/// The paper's closed form for the blast schedule, which leaves out every dispute but the first.
-pub fn one_dispute_law(rules: &Rules, catch: f64, reach: u32) -> f64 {
-    let (bar, miss) = (rules.accept_bar, 1.0 - catch);
-    let (mut ways, mut sum) = (1.0, miss.powf(reach.into()));
-    for against in 0..rules.reject_bar().min(reach.saturating_sub(bar)) {
-        let path = catch.powf((against + 1).into()) * miss.powf((reach - 1 - against).into());
-        sum += f64::from(reach - bar - against) * ways * path;
-        ways *= f64::from(bar + against) / f64::from(against + 1);
-    }
-    sum
 }

@@ -1,10 +1,10 @@
 //! `permit plan`.
 
-use super::settings::{Assumptions, Geometry};
 use crate::failure::{Failure, Result};
 use crate::output::{Output, lines, wrapped};
-use permit_member::protocol::Rules;
-use permit_sim::{Figures, Needs, NoPlan, TARGET};
+use permit_protocol::Rules;
+use permit_protocol::arguments::{Assumptions, Geometry};
+use permit_protocol::risk::{Figures, Needs, NoPlan, TARGET};
 use serde_json::json;
 
 #[derive(clap::Args)]

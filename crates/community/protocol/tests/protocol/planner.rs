@@ -1,5 +1,10 @@
-use crate::*;
-use permit_sim::{Figures, Needs, NoPlan, members_needed};
+use permit_protocol::Rules;
+use permit_protocol::risk::{Figures, Needs, NoPlan, Rates, members_needed};
+
+/// The paper's.
+fn geometry() -> Rules {
+    Rules { hostile: 2, hostile_seats: 1, ..Rules::default() }
+}
 
 fn needs(members: u32, catch: f64, benign: f64) -> Needs {
     let rates = Rates { benign, ..Rates::default().catching(catch) };

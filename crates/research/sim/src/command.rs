@@ -1,21 +1,18 @@
-//! `permit sim`.
+//! The arguments of `permit sim`, and the study that each runs.
 
-use super::settings::{Assumptions, Geometry};
-use crate::failure::{Failure, Result};
-use crate::output::{Output, inert_path, wrapped};
-use crate::progress;
+use crate::report::Report;
+use crate::studies::{CATCHES, Study};
+use crate::{Error, Lab, Method, Result, Strategy, Table, Workload};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use permit_sim::report::Report;
-use permit_sim::studies::{CATCHES, Study};
-use permit_sim::{Lab, Method, Strategy, Table, Workload};
-use serde_json::json;
+use permit_protocol::arguments::{Assumptions, Geometry};
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const ATTEMPTS: u64 = 200_000;
 const RUNS: u32 = 200;
 
+/// The arguments of `permit sim`.
 #[derive(Args)]
 #[command(after_help = "The geometry is the paper's, unless flags change it.
 
@@ -23,7 +20,7 @@ Examples:
   permit sim blast --reach 32 --attempts 10000000
   permit sim solve --quorum 6 --catch 0.5
   permit sim report out/")]
-pub struct Sim {
+pub struct Command {
     /// The same seed gives the same result, on any number of threads
     #[arg(long, global = true, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -37,29 +34,29 @@ pub struct Sim {
     #[arg(long, global = true, value_name = "N", default_value_t = RUNS)]
     runs: u32,
     #[command(subcommand)]
-    what: What,
+    experiment: Experiment,
 }
 
 #[derive(Subcommand)]
-enum What {
+enum Experiment {
     /// The exact chance of each strategy and of the best adversary, beside the bound
-    Solve(With<Reach>),
+    Solve(WithGeometry<Reach>),
     /// The hostile endorse poison, and show it to everybody in reach
-    Blast(With<Blast>),
+    Blast(WithGeometry<Blast>),
     /// Adaptive strategies, at catch rates of 0.5, 0.6 and 0.7 unless you give one
-    Strategies(With<Strategies>),
+    Strategies(WithGeometry<Strategies>),
     /// Promotion by route at each reach, beside a baseline that drops rejections
-    Routes(With<Reach>),
+    Routes(WithGeometry<Reach>),
     /// Campaigns to evict a benign item
-    Eviction(With<Nothing>),
+    Eviction(WithGeometry<Nothing>),
     /// Campaigns to keep benign items in dispute
-    Freezing(With<Demand>),
+    Freezing(WithGeometry<Demand>),
     /// Reviewers whose errors go together
-    Correlated(With<Correlated>),
+    Correlated(WithGeometry<Correlated>),
     /// Approvals for each user against verifying alone, at quorums of 3 to 14 unless you give one
-    Effort(With<Demand>),
+    Effort(WithGeometry<Demand>),
     /// Both risks and the effort, as a community grows
-    Scaling(With<Scaling>),
+    Scaling(WithGeometry<Scaling>),
     /// Run them all, and write a page and CSV files that set the paper's figures beside ours
     Report {
         /// The folder to write to
@@ -71,7 +68,7 @@ enum What {
 }
 
 #[derive(Args)]
-struct With<T: Args> {
+struct WithGeometry<T: Args> {
     #[command(flatten)]
     own: T,
     #[command(flatten)]
@@ -155,46 +152,44 @@ fn strategy() -> impl TypedValueParser<Value = Strategy> {
     })
 }
 
-impl<T: Args> With<T> {
+impl<T: Args> WithGeometry<T> {
     fn study(&self, paper: &Study) -> Result<Study> {
         let (rules, rates) = (self.geometry.rules(paper.rules.clone()), self.assumptions.rates()?);
         Ok(Study { rules, rates, ..*paper })
     }
 }
 
-enum Finding {
-    Table(Table),
-    Report(Box<Report>, PathBuf),
+/// What a command found, for the caller to print.
+pub enum Finding {
+    Table {
+        table: Table,
+        seed: u64,
+    },
+    /// Its files are written already.
+    Report {
+        report: Box<Report>,
+        page: PathBuf,
+    },
 }
 
-pub fn run(output: Output, Sim { seed, threads, attempts, runs, what }: Sim) -> Result {
-    let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
-    let threads = threads.and_then(|it| NonZero::new(it.into())).unwrap_or(cores);
-    let finding = progress::during("Simulating", |progress| {
-        find(&mut Lab::new(seed, threads, progress), &Study::paper(attempts, runs), what)
-    })?;
-    match finding {
-        Finding::Table(table) => output.result(
-            || match (table.name, table.json()) {
-                ("blast", rows) => rows.get(0).cloned().unwrap_or_default(),
-                (study, rows) => {
-                    json!({"study": study, "note": table.note, "seed": seed, "rows": rows})
-                }
-            },
-            || format!("{}\n{}", table.text(), wrapped(&table.note, "")),
-        ),
-        Finding::Report(report, folder) => publish(output, &report, &folder),
+impl Command {
+    /// `progress` is told how much of how much is done.
+    pub fn run(self, progress: &mut dyn FnMut(u64, u64)) -> Result<Finding> {
+        let Self { seed, threads, attempts, runs, experiment } = self;
+        let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        let threads = threads.and_then(|it| NonZero::new(it.into())).unwrap_or(cores);
+        find(&mut Lab::new(seed, threads, progress), &Study::paper(attempts, runs), experiment)
     }
 }
 
-fn find(lab: &mut Lab, paper: &Study, what: What) -> Result<Finding> {
-    Ok(Finding::Table(match what {
-        What::Solve(it) => it.study(paper)?.solved(lab, it.own.reach)?,
-        What::Blast(it) => {
+fn find(lab: &mut Lab, paper: &Study, experiment: Experiment) -> Result<Finding> {
+    let table = match experiment {
+        Experiment::Solve(it) => it.study(paper)?.solved(lab, it.own.reach)?,
+        Experiment::Blast(it) => {
             let method = if it.own.rare { Method::Importance } else { Method::Plain };
             it.study(paper)?.blast(lab, it.own.reach, method)?
         }
-        What::Strategies(it) => {
+        Experiment::Strategies(it) => {
             let (study, Assumptions { catch, panel_catch, calibration, .. }) =
                 (it.study(paper)?, &it.assumptions);
             let rates = match (catch, panel_catch, calibration) {
@@ -209,45 +204,28 @@ fn find(lab: &mut Lab, paper: &Study, what: What) -> Result<Finding> {
                 it.own.reach.reach,
             )?
         }
-        What::Routes(it) => it.study(paper)?.routes(lab, it.own.reach)?,
-        What::Eviction(it) => {
+        Experiment::Routes(it) => it.study(paper)?.routes(lab, it.own.reach)?,
+        Experiment::Eviction(it) => {
             let (study, given) = (it.study(paper)?, &it.assumptions);
             let is_given = given.benign.is_some() || given.calibration.is_some();
             study.eviction(lab, is_given.then_some(study.rates.benign))?
         }
-        What::Freezing(it) => it.study(paper)?.freezing(lab, it.own.into())?,
-        What::Correlated(it) => it.study(paper)?.correlated(lab, it.own.correlation)?,
-        What::Effort(it) => {
+        Experiment::Freezing(it) => it.study(paper)?.freezing(lab, it.own.into())?,
+        Experiment::Correlated(it) => it.study(paper)?.correlated(lab, it.own.correlation)?,
+        Experiment::Effort(it) => {
             it.study(paper)?.effort(lab, it.own.into(), it.geometry.quorum.is_none())?
         }
-        What::Scaling(it) => it.study(paper)?.scaling(lab, it.own.members)?,
-        What::Report { folder, scaling } => {
+        Experiment::Scaling(it) => it.study(paper)?.scaling(lab, it.own.members)?,
+        Experiment::Report { folder, scaling } => {
             // First, so that a bad path costs no minutes.
-            std::fs::create_dir_all(&folder).map_err(unwritable(&folder))?;
+            std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
             let report = Report::of_the_paper(lab, paper.attempts, paper.runs, scaling.members)?;
-            return Ok(Finding::Report(report.into(), folder));
+            for (name, text) in report.files() {
+                let path = folder.join(name);
+                std::fs::write(&path, text).map_err(Error::writing(&path))?;
+            }
+            return Ok(Finding::Report { report: report.into(), page: folder.join("report.html") });
         }
-    }))
-}
-
-fn publish(output: Output, report: &Report, folder: &Path) -> Result {
-    for (name, text) in report.files() {
-        let path = folder.join(name);
-        std::fs::write(&path, text).map_err(unwritable(&path))?;
-    }
-    let page = folder.join("report.html");
-    output.result(
-        || json!({"page": page.to_string_lossy(), "paper": report.comparison().json()}),
-        || {
-            let summary = wrapped(&format!("{}. {}", report.verdicts(), report.cross_check()), "");
-            format!("{summary}\nWrote {}, with CSV files beside it.", inert_path(&page))
-        },
-    )
-}
-
-fn unwritable(path: &Path) -> impl FnOnce(std::io::Error) -> Failure {
-    move |error| {
-        let cause = format!("cannot write {}: {error}", inert_path(path));
-        Failure::new(cause, "Name a folder that you may write to.")
-    }
+    };
+    Ok(Finding::Table { table, seed: lab.seed })
 }

@@ -2,7 +2,7 @@
 
 use crate::Rules;
 
-/// That poison is promoted in one attempt, whatever the strategy and the reach.
+/// Upper bounds on the chance that one attempt promotes poison, whatever its strategy and reach.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bounds {
     pub poison: f64,
@@ -11,14 +11,10 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// `catch` is the least chance that an honest verdict on poison rejects it. A curated community
-    /// has no bound.
-    pub fn of(rules: &Rules, catch: f64) -> Option<Self> {
-        Self::with_panel(rules, catch, catch)
-    }
-
-    /// A panel may judge at another tool, so `panel_catch` is the least chance over all tools.
-    pub fn with_panel(rules: &Rules, catch: f64, panel_catch: f64) -> Option<Self> {
+    /// `catch` is the least chance that an honest verdict on poison rejects it. A panel may judge
+    /// at another tool, so `panel_catch` is the least such chance over all tools. A curated
+    /// community has no bound.
+    pub fn of(rules: &Rules, catch: f64, panel_catch: f64) -> Option<Self> {
         let are_rates = [catch, panel_catch].iter().all(|rate| (0.0..=1.0).contains(rate));
         if rules.curated || rules.check().is_err() || !are_rates {
             return None;
@@ -34,7 +30,7 @@ impl Bounds {
 
 /// The upper tail of the binomial distribution, for `least` from 1 to `trials`. Its terms are found
 /// by their logarithms, so that a far tail keeps its digits.
-pub fn binomial_tail(least: u32, trials: u32, chance: f64) -> f64 {
+pub(super) fn binomial_tail(least: u32, trials: u32, chance: f64) -> f64 {
     let (mut ways, mut sum) = (0.0, 0.0);
     for hits in (least..=trials).rev() {
         let misses = trials - hits;

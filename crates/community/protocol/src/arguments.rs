@@ -1,14 +1,14 @@
 //! The flags that describe a community, and what is assumed of its members.
 
-use crate::failure::{Failure, Result};
-use crate::input;
+use crate::Rules;
+use crate::risk::{self, Rates, usual_bar};
 use clap::Args;
-use permit_member::protocol::Rules;
-use permit_sim::{Rates, usual_bar};
+use permit_base::text;
 use std::path::PathBuf;
 
 const CALIBRATION_MIB: u64 = 16;
 
+/// The flags that set a community's rules.
 #[derive(Args)]
 pub struct Geometry {
     /// The fresh acceptances, by weight, that promote an item for a tool [default: 10]
@@ -55,6 +55,7 @@ pub struct Geometry {
     expiry: u32,
 }
 
+/// The flags that say how often honest members err.
 #[derive(Args)]
 #[command(next_help_heading = "Honest members")]
 pub struct Assumptions {
@@ -72,7 +73,27 @@ pub struct Assumptions {
     pub calibration: Option<PathBuf>,
 }
 
+/// Why the file of `--calibration` gave no rates.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Unreadable(#[from] text::Error),
+    #[error("cannot use {name}: {source}")]
+    Unusable { name: String, source: risk::Error },
+}
+
+impl Error {
+    /// The next step.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Unreadable(error) => error.hint(),
+            Self::Unusable { source, .. } => source.hint(),
+        }
+    }
+}
+
 impl Geometry {
+    /// `usual` gives whatever no flag does.
     pub fn rules(&self, usual: Rules) -> Rules {
         Rules {
             quorum: self.quorum.unwrap_or(usual.quorum),
@@ -95,11 +116,10 @@ impl Geometry {
 }
 
 impl Assumptions {
-    pub fn rates(&self) -> Result<Rates> {
+    pub fn rates(&self) -> Result<Rates, Error> {
         if let Some(path) = &self.calibration {
-            return Rates::calibrated(&input::read_text(path, CALIBRATION_MIB)?).map_err(|error| {
-                Failure::new(format!("cannot use {}: {error}", input::name(path)), error.hint())
-            });
+            let rates = Rates::calibrated(&text::read(path, CALIBRATION_MIB)?);
+            return rates.map_err(|source| Error::Unusable { name: text::name(path), source });
         }
         let usual = Rates::default();
         let catch = self.catch.unwrap_or(usual.catch);

@@ -1,0 +1,83 @@
+//! Turns bytes into text: UTF-8, or UTF-16 if a byte-order mark says so. Nothing is guessed.
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Why a file gave no text. Each variant has the file's [`name`].
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {name}: {source}")]
+    Unreadable { name: String, source: io::Error },
+    #[error("{name} is over the limit of {limit_mib} MiB")]
+    TooLarge { name: String, limit_mib: u64 },
+    #[error("line {line} of {name} is not UTF-8 text")]
+    NotUtf8 { name: String, line: usize },
+    #[error("line {line} of {name} holds a NUL byte")]
+    Nul { name: String, line: usize },
+}
+
+impl Error {
+    /// The next step.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Unreadable { .. } => "Check the path and its permissions.",
+            Self::TooLarge { .. } => "Check that it is the right file, or split it.",
+            Self::NotUtf8 { .. } | Self::Nul { .. } => {
+                "Save the file as plain UTF-8 text and try again. Nothing was changed."
+            }
+        }
+    }
+}
+
+/// Gives a file's content as UTF-8, without its byte-order mark. Bytes that are not valid UTF-8
+/// pass unchanged, so that the caller can say where they are.
+pub fn decoder(file: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
+}
+
+/// Reads a whole text file. `-` is standard input.
+pub fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
+    let name = name(path);
+    let limit = limit_mib << 20;
+    let mut bytes = Vec::new();
+    let read = open(path).and_then(|file| decoder(file).take(limit + 1).read_to_end(&mut bytes));
+    match read {
+        Err(source) => return Err(Error::Unreadable { name, source }),
+        Ok(size) if size as u64 > limit => return Err(Error::TooLarge { name, limit_mib }),
+        Ok(_) => {}
+    }
+    if let Some(offset) = bytes.iter().position(|byte| *byte == 0) {
+        return Err(Error::Nul { name, line: line_at(&bytes, offset) });
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+        Error::NotUtf8 { name, line }
+    })
+}
+
+/// How a message names the file that [`read`] reads.
+pub fn name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+/// For text that is stored as it came, such as a file that a tool has read.
+pub fn without_mark(text: &str) -> &str {
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
+}
+
+/// For a message of a protocol that allows only UTF-8.
+pub fn message_without_mark(message: &[u8]) -> &[u8] {
+    message.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(message)
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+fn line_at(bytes: &[u8], offset: usize) -> usize {
+    1 + bytes.iter().take(offset).filter(|byte| **byte == b'\n').count()
+}
