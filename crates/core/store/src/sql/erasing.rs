@@ -20,7 +20,7 @@ const BY_KEY: [&str; 9] = [
 impl Tables<'_> {
     /// Visits the leaves of the first `size` records, in order.
     pub fn each_leaf(&self, size: u64, mut visit: impl FnMut(&[u8])) -> Result<()> {
-        let sql = "SELECT leaf FROM log WHERE key >= ? AND key < ? ORDER BY key";
+        let sql = "SELECT leaf FROM log WHERE key >= $1 AND key < $2 ORDER BY key";
         self.link.each(sql, values![self.key(0), self.key(size)], &mut |row| {
             visit(row.get(0).bytes());
             Ok(true)
@@ -30,10 +30,10 @@ impl Tables<'_> {
     /// An event's token goes too, since it is an unsalted digest of what was asked.
     pub fn clear_content(&self, place: Place) -> Result<()> {
         let sql = match place.table {
-            Table::Readable => "UPDATE readable SET salt = NULL, text = NULL WHERE key = ?",
+            Table::Readable => "UPDATE readable SET salt = NULL, text = NULL WHERE key = $1",
             Table::Untrusted => return self.clear_untrusted(place.id.saturating_sub(1), place.id),
             Table::Events => {
-                "UPDATE events SET salt = NULL, text = NULL, about = NULL, token = NULL WHERE key = ?"
+                "UPDATE events SET salt = NULL, text = NULL, about = NULL, token = NULL WHERE key = $1"
             }
         };
         self.link.execute(sql, values![self.key(place.id)]).map(drop)
@@ -48,11 +48,13 @@ impl Tables<'_> {
     pub fn delete_all(&self) -> Result<()> {
         let (first, last) = (self.key(0), self.key(LAST_ID));
         for table in BY_USER {
-            self.link
-                .execute(&format!("DELETE FROM {table} WHERE user = ?"), values![self.user])?;
+            self.link.execute(
+                &format!(r#"DELETE FROM {table} WHERE "user" = $1"#),
+                values![self.user],
+            )?;
         }
         for table in BY_KEY {
-            let sql = format!("DELETE FROM {table} WHERE key BETWEEN ? AND ?");
+            let sql = format!("DELETE FROM {table} WHERE key BETWEEN $1 AND $2");
             self.link.execute(&sql, values![first, last])?;
         }
         for index in [Index::Readable, Index::Untrusted] {

@@ -24,8 +24,8 @@ impl Tables<'_> {
         limit: usize,
     ) -> Result<Vec<u64>> {
         let sql = format!(
-            "SELECT key FROM untrusted WHERE key > ? AND key <= ? AND salt IS NOT NULL AND {}
-             ORDER BY key LIMIT ?",
+            "SELECT key FROM untrusted WHERE key > $1 AND key <= $2 AND salt IS NOT NULL AND {}
+             ORDER BY key LIMIT $3",
             only.map_or("TRUE", rows_of)
         );
         self.ids(&sql, values![self.key(after), self.key(LAST_ID), limit_of(limit)])
@@ -40,7 +40,7 @@ impl Tables<'_> {
         let sql = format!(
             "SELECT {} FROM (SELECT origin, handle,
                octet_length(text) + octet_length(about) + coalesce(octet_length(extra), 0) AS bytes
-               FROM untrusted WHERE key BETWEEN ? AND ?) AS blocks",
+               FROM untrusted WHERE key BETWEEN $1 AND $2) AS blocks",
             sums.join(", ")
         );
         let sums = self.link.first(&sql, values![self.key(0), self.key(LAST_ID)], |row| {
@@ -53,7 +53,7 @@ impl Tables<'_> {
     /// The transcript's events among these records that hold much, oldest first.
     pub fn large_events(&self, records: Range<u64>) -> Result<Vec<u64>> {
         let sql = format!(
-            "SELECT key FROM events WHERE key >= ? AND key < ? AND transcript
+            "SELECT key FROM events WHERE key >= $1 AND key < $2 AND transcript
              AND octet_length(text) > {LARGE_COPY} ORDER BY key"
         );
         self.ids(&sql, values![self.key(records.start), self.key(records.end)])

@@ -104,12 +104,12 @@ impl Tables<'_> {
 
     /// The last untrusted block that its index has seen.
     pub fn untrusted_indexed(&self) -> Result<u64> {
-        let sql = "SELECT CAST(untrusted_indexed AS BIGINT) FROM users WHERE user = ?";
+        let sql = r#"SELECT CAST(untrusted_indexed AS BIGINT) FROM users WHERE "user" = $1"#;
         Ok(self.ids(sql, values![self.user])?.pop().unwrap_or(0))
     }
 
     pub fn set_untrusted_indexed(&self, id: u64) -> Result<()> {
-        let sql = "UPDATE users SET untrusted_indexed = ? WHERE user = ?";
+        let sql = r#"UPDATE users SET untrusted_indexed = $1 WHERE "user" = $2"#;
         self.link.execute(sql, values![id.cast_signed(), self.user]).map(drop)
     }
 }

@@ -21,12 +21,12 @@ pub(crate) struct LogRow {
 
 impl Snapshot<'_> {
     pub fn user_names(&self) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM users ORDER BY user";
+        let sql = r#"SELECT name FROM users ORDER BY "user""#;
         self.link().all(sql, &[], |row| Ok(row.get(0).text().unwrap_or_default()))
     }
 
     pub fn user(&self, name: &str) -> Result<Option<UserRow>> {
-        let sql = "SELECT user, checkpoint, head FROM users WHERE name = ?";
+        let sql = r#"SELECT "user", checkpoint, head FROM users WHERE name = $1"#;
         self.link().first(sql, values![name], |row| {
             let text = |column| row.get(column).text().unwrap_or_default();
             Ok(UserRow { number: row.number(0)?, checkpoint: text(1), head: text(2) })
@@ -35,8 +35,8 @@ impl Snapshot<'_> {
 
     /// Returns the user's number. The caller holds the setup lock.
     pub fn add_user(&self, name: &str) -> Result<i64> {
-        let sql = "INSERT INTO users (user, name, checkpoint, head)
-                   SELECT coalesce(max(user) + 1, 0), ?, '', '' FROM users RETURNING user";
+        let sql = r#"INSERT INTO users ("user", name, checkpoint, head)
+                     SELECT coalesce(max("user") + 1, 0), $1, '', '' FROM users RETURNING "user""#;
         Ok(self.link().first(sql, values![name], |row| row.number(0))?.unwrap_or_default())
     }
 
@@ -45,7 +45,7 @@ impl Snapshot<'_> {
         let mut orphans = 0;
         for table in ["log", "readable", "untrusted", "events"] {
             let sql = format!(
-                "SELECT count(*) FROM {table} WHERE key >> {ID_BITS} NOT IN (SELECT user FROM users)"
+                r#"SELECT count(*) FROM {table} WHERE key >> {ID_BITS} NOT IN (SELECT "user" FROM users)"#
             );
             orphans += self.link().first(&sql, &[], |row| row.id(0))?.unwrap_or(0);
         }
@@ -55,12 +55,12 @@ impl Snapshot<'_> {
 
 impl Tables<'_> {
     pub fn set_head(&self, checkpoint: &str, head: &str) -> Result<()> {
-        let sql = "UPDATE users SET checkpoint = ?, head = ? WHERE user = ?";
+        let sql = r#"UPDATE users SET checkpoint = $1, head = $2 WHERE "user" = $3"#;
         self.link.execute(sql, values![checkpoint, head, self.user]).map(drop)
     }
 
     pub fn sets(&self) -> Result<Option<Sets>> {
-        let sql = "SELECT withdrawn, gone, erased, revoked FROM sets WHERE user = ?";
+        let sql = r#"SELECT withdrawn, gone, erased, revoked FROM sets WHERE "user" = $1"#;
         self.link.first(sql, values![self.user], |row| {
             let set = |column| Bitmap(row.get(column).bytes().into());
             Ok(Sets { withdrawn: set(0), gone: set(1), erased: set(2), revoked: set(3) })
@@ -68,15 +68,15 @@ impl Tables<'_> {
     }
 
     pub fn set_sets(&self, sets: &Sets) -> Result<()> {
-        let sql = "INSERT INTO sets VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (user)
-                   DO UPDATE SET withdrawn = ?2, gone = ?3, erased = ?4, revoked = ?5";
+        let sql = r#"INSERT INTO sets VALUES ($1, $2, $3, $4, $5) ON CONFLICT ("user")
+                     DO UPDATE SET withdrawn = $2, gone = $3, erased = $4, revoked = $5"#;
         let Sets { withdrawn, gone, erased, revoked } = sets;
         let values = values![self.user, &*withdrawn.0, &*gone.0, &*erased.0, &*revoked.0];
         self.link.execute(sql, values).map(drop)
     }
 
     pub fn log_row(&self, index: u64) -> Result<Option<LogRow>> {
-        let sql = "SELECT leaf, signature, hashes FROM log WHERE key = ?";
+        let sql = "SELECT leaf, signature, hashes FROM log WHERE key = $1";
         self.link.first(sql, values![self.key(index)], |row| {
             let bytes = |column| row.get(column).bytes().to_vec();
             Ok(LogRow { leaf: bytes(0), signature: bytes(1), hashes: bytes(2) })
@@ -85,21 +85,21 @@ impl Tables<'_> {
 
     /// The first leaves among these records, with their indexes.
     pub fn leaves_in(&self, records: Range<u64>, limit: usize) -> Result<Vec<(u64, Vec<u8>)>> {
-        let sql = "SELECT key, leaf FROM log WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
+        let sql = "SELECT key, leaf FROM log WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3";
         let values = values![self.key(records.start), self.key(records.end), limit_of(limit)];
         self.link.all(sql, values, |row| Ok((row.id(0)?, row.get(1).bytes().to_vec())))
     }
 
     /// One more than the index of the last row, whatever lies between.
     pub fn log_extent(&self) -> Result<u64> {
-        let sql = "SELECT key FROM log WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1";
+        let sql = "SELECT key FROM log WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
         let last = self.ids(sql, values![self.key(0), self.key(LAST_ID)])?;
         Ok(last.first().map_or(0, |index| index + 1))
     }
 
     pub fn append_log_row(&self, index: u64, row: &LogRow) -> Result<()> {
         let values = values![self.key(index), &*row.hashes, &*row.signature, &*row.leaf];
-        self.link.execute("INSERT INTO log VALUES (?, ?, ?, ?)", values).map(drop)
+        self.link.execute("INSERT INTO log VALUES ($1, $2, $3, $4)", values).map(drop)
     }
 
     /// Stored hashes by their indexes. `None` if one is missing.
@@ -111,7 +111,7 @@ impl Tables<'_> {
         let pick = |hashes: &[u8], level| hashes.as_chunks().0.get(level).copied().map(Hash);
         let Link::Postgres(session) = self.link else {
             let hash = |(key, level): (i64, usize)| {
-                let sql = "SELECT hashes FROM log WHERE key = ?";
+                let sql = "SELECT hashes FROM log WHERE key = $1";
                 let found =
                     self.link.first(sql, values![key], |row| Ok(pick(row.get(0).bytes(), level)));
                 found.map(Option::flatten)

@@ -1,6 +1,6 @@
 //! Running a statement on either database.
 
-use super::{id_of, postgres};
+use super::{id_of, postgres, sqlite};
 use crate::{Error, Result};
 use rusqlite::params_from_iter;
 
@@ -93,11 +93,19 @@ pub(super) enum Link<'a> {
 }
 
 impl Link<'_> {
+    /// Picks the SQL for this database.
+    pub fn either(self, sqlite: &'static str, postgres: &'static str) -> &'static str {
+        match self {
+            Self::Sqlite(_) => sqlite,
+            Self::Postgres(_) => postgres,
+        }
+    }
+
     /// Returns how many rows it changed.
     pub fn execute(self, sql: &str, values: &[Value<'_>]) -> Result<u64> {
         match self {
             Self::Sqlite(connection) => {
-                Ok(connection.prepare_cached(sql)?.execute(params_from_iter(values))? as u64)
+                Ok(sqlite::prepare(connection, sql)?.execute(params_from_iter(values))? as u64)
             }
             Self::Postgres(session) => session.execute(sql, &postgres::parameters(values)),
         }
@@ -111,7 +119,7 @@ impl Link<'_> {
     ) -> Result<Option<T>> {
         match self {
             Self::Sqlite(connection) => {
-                let mut statement = connection.prepare_cached(sql)?;
+                let mut statement = sqlite::prepare(connection, sql)?;
                 let mut rows = statement.query(params_from_iter(values))?;
                 rows.next()?.map(|row| read(row)).transpose()
             }
@@ -146,7 +154,7 @@ impl Link<'_> {
     ) -> Result<()> {
         match self {
             Self::Sqlite(connection) => {
-                let mut statement = connection.prepare_cached(sql)?;
+                let mut statement = sqlite::prepare(connection, sql)?;
                 let mut rows = statement.query(params_from_iter(values))?;
                 while let Some(row) = rows.next()?
                     && visit(row)?

@@ -1,6 +1,11 @@
 //! All of the store's SQL. Nothing that it returns is verified.
 //!
-//! A statement is written once, in SQLite's dialect, unless the two databases need different ones.
+//! A statement goes to either database as it is written. Where they need different text,
+//! [`Link::either`] states both. Two rules keep a statement portable:
+//!
+//! - The column `"user"` is quoted, since PostgreSQL reserves the word.
+//! - The parameters `$1`, `$2`, … first appear in that order, since SQLite takes them for names and
+//!   numbers them as it meets them.
 
 mod database;
 mod erasing;

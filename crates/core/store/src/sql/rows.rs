@@ -1,6 +1,6 @@
 //! The three tables that hold content.
 
-use super::{LAST_ID, Tables, Value, limit_of, values};
+use super::{LAST_ID, Link, Tables, Value, limit_of, values};
 use crate::Result;
 use crate::log::Sealed;
 use crate::row::{Cell, Place, Row, Table};
@@ -8,9 +8,13 @@ use crate::row::{Cell, Place, Row, Table};
 /// `record`, `user`, `id`, and the four columns of content.
 const COMMON_COLUMNS: usize = 7;
 
-pub(super) const NOTES_BETWEEN: &str = "
-    SELECT key FROM untrusted INDEXED BY untrusted_notes WHERE user = ? AND key > ? AND key < ?
-    AND origin IN ('note', 'salvage') AND salt IS NOT NULL ORDER BY key DESC LIMIT ?";
+pub(super) fn notes_between_sql(link: Link<'_>) -> String {
+    let hint = link.either("INDEXED BY untrusted_notes", "");
+    format!(
+        r#"SELECT key FROM untrusted {hint} WHERE "user" = $1 AND key > $2 AND key < $3
+           AND origin IN ('note', 'salvage') AND salt IS NOT NULL ORDER BY key DESC LIMIT $4"#
+    )
+}
 
 impl Table {
     fn name(self) -> &'static str {
@@ -24,30 +28,34 @@ impl Table {
     fn select(self) -> &'static str {
         match self {
             Self::Readable => {
-                "SELECT record, user, id, salt, text, NULL, NULL, label, scope, type, day, withdrawn
-                 FROM readable WHERE key = ?"
+                r#"SELECT record, "user", id, salt, text, NULL, NULL, label, scope, type, day, withdrawn
+                   FROM readable WHERE key = $1"#
             }
             Self::Untrusted => {
-                "SELECT record, user, id, salt, text, about, extra, handle, origin, day
-                 FROM untrusted WHERE key = ?"
+                r#"SELECT record, "user", id, salt, text, about, extra, handle, origin, day
+                   FROM untrusted WHERE key = $1"#
             }
             Self::Events => {
-                "SELECT record, user, id, salt, text, about, NULL, pane, transcript
-                 FROM events WHERE key = ?"
+                r#"SELECT record, "user", id, salt, text, about, NULL, pane, transcript
+                   FROM events WHERE key = $1"#
             }
         }
     }
 
-    /// Its parameters are the key, the columns of `select` that it has, and an event's token.
     fn insert(self) -> &'static str {
         match self {
             Self::Readable => {
-                "INSERT INTO readable VALUES (?1, ?3, ?4, ?2, ?7, ?8, ?9, ?10, ?11, ?5, ?6)"
+                r#"INSERT INTO readable (key, record, "user", id, salt, text, label, scope, type, day, withdrawn)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"#
             }
             Self::Untrusted => {
-                "INSERT INTO untrusted VALUES (?1, ?3, ?4, ?2, ?9, ?10, ?11, ?5, ?6, ?7, ?8)"
+                r#"INSERT INTO untrusted (key, record, "user", id, salt, text, about, extra, handle, origin, day)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"#
             }
-            Self::Events => "INSERT INTO events VALUES (?1, ?3, ?4, ?2, ?8, ?9, ?10, ?5, ?6, ?7)",
+            Self::Events => {
+                r#"INSERT INTO events (key, record, "user", id, salt, text, about, pane, transcript, token)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)"#
+            }
         }
     }
 }
@@ -94,14 +102,14 @@ impl Tables<'_> {
     /// The index of the record that a row claims, without reading its content.
     pub fn claimed_record(&self, place: Place) -> Result<Option<u64>> {
         let sql =
-            format!("SELECT CAST(record AS BIGINT) FROM {} WHERE key = ?", place.table.name());
+            format!("SELECT CAST(record AS BIGINT) FROM {} WHERE key = $1", place.table.name());
         let claimed =
             self.link.first(&sql, values![self.key(place.id)], |row| Ok(row.get(0).number()))?;
         Ok(claimed.flatten().map(i64::cast_unsigned))
     }
 
     pub fn readable_text(&self, id: u64) -> Result<Option<String>> {
-        self.text("SELECT text FROM readable WHERE key = ?", values![self.key(id)])
+        self.text("SELECT text FROM readable WHERE key = $1", values![self.key(id)])
     }
 
     pub fn insert(&self, row: &Row, token: Option<&str>) -> Result<()> {
@@ -126,14 +134,14 @@ impl Tables<'_> {
     }
 
     pub fn set_withdrawn(&self, id: u64, withdrawn: bool) -> Result<()> {
-        let sql = "UPDATE readable SET withdrawn = ? WHERE key = ?";
+        let sql = "UPDATE readable SET withdrawn = $1 WHERE key = $2";
         self.link.execute(sql, values![i64::from(withdrawn), self.key(id)]).map(drop)
     }
 
     /// The first ids of a table, starting at `from`.
     pub fn ids_from(&self, table: Table, from: u64, limit: usize) -> Result<Vec<u64>> {
         let sql = format!(
-            "SELECT key FROM {} WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?",
+            "SELECT key FROM {} WHERE key BETWEEN $1 AND $2 ORDER BY key LIMIT $3",
             table.name()
         );
         match from {
@@ -145,42 +153,43 @@ impl Tables<'_> {
     }
 
     pub fn holder(&self, handle: u64) -> Result<Option<u64>> {
-        let sql = "SELECT key FROM untrusted WHERE user = ? AND handle = ? LIMIT 1";
+        let sql = r#"SELECT key FROM untrusted WHERE "user" = $1 AND handle = $2 LIMIT 1"#;
         Ok(self.ids(sql, values![self.user, handle.cast_signed()])?.pop())
     }
 
     /// The events that opened, decided and closed a pane.
     pub fn pane_events(&self, pane: u64) -> Result<Vec<u64>> {
-        let sql = "SELECT key FROM events WHERE user = ? AND pane = ? ORDER BY key LIMIT 3";
+        let sql = r#"SELECT key FROM events WHERE "user" = $1 AND pane = $2 ORDER BY key LIMIT 3"#;
         self.ids(sql, values![self.user, pane.cast_signed()])
     }
 
     pub fn latest_pane_for(&self, token: &str) -> Result<Option<u64>> {
-        let sql = "SELECT coalesce(CAST(pane AS BIGINT), 0) FROM events
-                   WHERE user = ? AND token = ? ORDER BY key DESC LIMIT 1";
+        let sql = r#"SELECT coalesce(CAST(pane AS BIGINT), 0) FROM events
+                     WHERE "user" = $1 AND token = $2 ORDER BY key DESC LIMIT 1"#;
         Ok(self.ids(sql, values![self.user, token])?.pop())
     }
 
     pub fn event_token(&self, index: u64) -> Result<Option<String>> {
-        let sql = "SELECT token FROM events WHERE key = ?";
+        let sql = "SELECT token FROM events WHERE key = $1";
         self.text(sql, values![self.key(index)])
     }
 
     pub fn latest_event_for(&self, token: &str) -> Result<Option<u64>> {
-        let sql = "SELECT key FROM events WHERE user = ? AND token = ? ORDER BY key DESC LIMIT 1";
+        let sql =
+            r#"SELECT key FROM events WHERE "user" = $1 AND token = $2 ORDER BY key DESC LIMIT 1"#;
         Ok(self.ids(sql, values![self.user, token])?.pop())
     }
 
     pub fn transcript_from(&self, from: u64, limit: usize) -> Result<Vec<u64>> {
-        let sql = "SELECT key FROM events WHERE key BETWEEN ? AND ? AND transcript
-                   ORDER BY key LIMIT ?";
+        let sql = "SELECT key FROM events WHERE key BETWEEN $1 AND $2 AND transcript
+                   ORDER BY key LIMIT $3";
         self.ids(sql, values![self.key(from), self.key(LAST_ID), limit_of(limit)])
     }
 
     /// The notes between two ids, newest first.
     pub fn notes_between(&self, after: u64, before: u64, limit: usize) -> Result<Vec<u64>> {
         self.ids(
-            NOTES_BETWEEN,
+            &notes_between_sql(self.link),
             values![self.user, self.key(after), self.key(before), limit_of(limit)],
         )
     }
@@ -190,9 +199,9 @@ impl Tables<'_> {
         let sql = "SELECT count(*) FILTER (WHERE live AND label = 'typed'),
                           count(*) FILTER (WHERE live AND label <> 'typed'),
                           count(*) FILTER (WHERE NOT live)
-                   FROM (SELECT label, NOT withdrawn AND (label = 'typed' OR key > ?3) AS live
-                         FROM readable WHERE key BETWEEN ?1 AND ?2 AND salt IS NOT NULL) AS blocks";
-        let keys = [0, LAST_ID, lapsed_through].map(|id| self.key(id).into());
+                   FROM (SELECT label, NOT withdrawn AND (label = 'typed' OR key > $1) AS live
+                         FROM readable WHERE key BETWEEN $2 AND $3 AND salt IS NOT NULL) AS blocks";
+        let keys = [lapsed_through, 0, LAST_ID].map(|id| self.key(id).into());
         let counts = self.link.first(sql, &keys, |row| Ok([row.id(0)?, row.id(1)?, row.id(2)?]))?;
         Ok(counts.unwrap_or_default())
     }
@@ -207,7 +216,7 @@ impl Tables<'_> {
     }
 
     fn count(&self, table: &str, filter: &str) -> Result<u64> {
-        let sql = format!("SELECT count(*) FROM {table} WHERE key BETWEEN ? AND ? AND {filter}");
+        let sql = format!("SELECT count(*) FROM {table} WHERE key BETWEEN $1 AND $2 AND {filter}");
         Ok(self.ids(&sql, values![self.key(0), self.key(LAST_ID)])?.pop().unwrap_or(0))
     }
 }

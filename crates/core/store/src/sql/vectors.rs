@@ -19,30 +19,29 @@ impl VectorRow {
 impl Tables<'_> {
     /// The fingerprint of the model that made the vectors.
     pub fn vector_model(&self) -> Result<Option<String>> {
-        self.text("SELECT model FROM vector_models WHERE user = ?", values![self.user])
+        self.text(r#"SELECT model FROM vector_models WHERE "user" = $1"#, values![self.user])
     }
 
     /// Drops all that another model made.
     pub fn set_vector_model(&self, model: &str) -> Result<()> {
         for table in ["readable_vectors", "readable_codes", "untrusted_vectors", "untrusted_codes"]
         {
-            let sql = format!("DELETE FROM {table} WHERE key BETWEEN ? AND ?");
+            let sql = format!("DELETE FROM {table} WHERE key BETWEEN $1 AND $2");
             self.link.execute(&sql, values![self.key(0), self.key(LAST_ID)])?;
         }
-        let sql =
-            "INSERT INTO vector_models VALUES (?1, ?2) ON CONFLICT (user) DO UPDATE SET model = ?2";
+        let sql = r#"INSERT INTO vector_models VALUES ($1, $2) ON CONFLICT ("user") DO UPDATE SET model = $2"#;
         self.link.execute(sql, values![self.user, model]).map(drop)
     }
 
     pub fn vectors(&self, index: Index, id: u64) -> Result<Option<VectorRow>> {
-        let sql = format!("SELECT vectors, signature FROM {}_vectors WHERE key = ?", index.tier());
+        let sql = format!("SELECT vectors, signature FROM {}_vectors WHERE key = $1", index.tier());
         self.link.first(&sql, values![self.key(id)], VectorRow::read)
     }
 
     pub fn set_vectors(&self, index: Index, id: u64, row: &VectorRow) -> Result<()> {
         let sql = format!(
-            "INSERT INTO {}_vectors VALUES (?1, ?2, ?3)
-             ON CONFLICT (key) DO UPDATE SET signature = ?2, vectors = ?3",
+            "INSERT INTO {}_vectors VALUES ($1, $2, $3)
+             ON CONFLICT (key) DO UPDATE SET signature = $2, vectors = $3",
             index.tier()
         );
         self.link.execute(&sql, values![self.key(id), &*row.signature, &*row.vectors]).map(drop)
@@ -50,7 +49,7 @@ impl Tables<'_> {
 
     /// Says whether there were any.
     pub fn drop_vectors(&self, index: Index, id: u64) -> Result<bool> {
-        let sql = format!("DELETE FROM {}_vectors WHERE key = ?", index.tier());
+        let sql = format!("DELETE FROM {}_vectors WHERE key = $1", index.tier());
         Ok(self.link.execute(&sql, values![self.key(id)])? > 0)
     }
 
@@ -63,7 +62,7 @@ impl Tables<'_> {
         let tier = index.tier();
         let sql = format!(
             "SELECT vectors, signature, key FROM {tier}_vectors
-             WHERE key >= ? AND key < ? ORDER BY key"
+             WHERE key >= $1 AND key < $2 ORDER BY key"
         );
         self.link.each(&sql, values![self.key(ids.start), self.key(ids.end)], &mut |row| {
             visit(row.id(2)?, VectorRow::read(row)?).map(|()| true)
@@ -72,8 +71,7 @@ impl Tables<'_> {
 
     /// The last readable block up to `last` that has been embedded.
     pub fn last_embedded(&self, last: u64) -> Result<u64> {
-        let sql =
-            "SELECT key FROM readable_vectors WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1";
+        let sql = "SELECT key FROM readable_vectors WHERE key BETWEEN $1 AND $2 ORDER BY key DESC LIMIT 1";
         Ok(self.ids(sql, values![self.key(0), self.key(last)])?.pop().unwrap_or(0))
     }
 
@@ -82,9 +80,9 @@ impl Tables<'_> {
     pub fn unembedded(&self, index: Index, ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
         let (tier, order) = (index.tier(), if index == Index::Readable { "ASC" } else { "DESC" });
         let sql = format!(
-            "SELECT key FROM {tier} AS block WHERE key >= ? AND key < ? AND salt IS NOT NULL
+            "SELECT key FROM {tier} AS block WHERE key >= $1 AND key < $2 AND salt IS NOT NULL
              AND NOT EXISTS (SELECT 1 FROM {tier}_vectors WHERE key = block.key)
-             ORDER BY key {order} LIMIT ?"
+             ORDER BY key {order} LIMIT $3"
         );
         self.ids(&sql, values![self.key(ids.start), self.key(ids.end), limit_of(limit)])
     }
@@ -93,7 +91,7 @@ impl Tables<'_> {
     pub fn has_stray_vectors(&self, index: Index) -> Result<bool> {
         let tier = index.tier();
         let sql = format!(
-            "SELECT key FROM {tier}_vectors AS kept WHERE key BETWEEN ? AND ? AND length(vectors) > 0
+            "SELECT key FROM {tier}_vectors AS kept WHERE key BETWEEN $1 AND $2 AND length(vectors) > 0
              AND NOT EXISTS (SELECT 1 FROM {tier} WHERE key = kept.key AND salt IS NOT NULL) LIMIT 1"
         );
         Ok(!self.ids(&sql, values![self.key(0), self.key(LAST_ID)])?.is_empty())
@@ -102,11 +100,11 @@ impl Tables<'_> {
     pub fn set_code_page(&self, index: Index, page: u64, codes: &[u8]) -> Result<()> {
         let (tier, key) = (index.tier(), self.key(page));
         if codes.is_empty() {
-            let sql = format!("DELETE FROM {tier}_codes WHERE key = ?");
+            let sql = format!("DELETE FROM {tier}_codes WHERE key = $1");
             return self.link.execute(&sql, values![key]).map(drop);
         }
         let sql = format!(
-            "INSERT INTO {tier}_codes VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET codes = ?2"
+            "INSERT INTO {tier}_codes VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET codes = $2"
         );
         self.link.execute(&sql, values![key, codes]).map(drop)
     }
@@ -119,7 +117,7 @@ impl Tables<'_> {
     ) -> Result<()> {
         let tier = index.tier();
         let sql = format!(
-            "SELECT key, codes FROM {tier}_codes WHERE key BETWEEN ? AND ? ORDER BY key DESC"
+            "SELECT key, codes FROM {tier}_codes WHERE key BETWEEN $1 AND $2 ORDER BY key DESC"
         );
         self.link.each(&sql, values![self.key(0), self.key(LAST_ID)], &mut |row| {
             Ok(visit(row.id(0)?, row.get(1).bytes()))

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(super) const TO_WRITE_ALL: &str = "SELECT pg_advisory_xact_lock(hashtext('permit all'), 0)";
 pub(super) const TO_WRITE_FOR: &str =
     "SELECT pg_advisory_xact_lock_shared(hashtext('permit all'), 0),
-    pg_advisory_xact_lock(hashtext('permit writes'), hashtext(?))";
+    pg_advisory_xact_lock(hashtext('permit writes'), hashtext($1))";
 
 const KEY: &str = "(hashtext('permit'), hashtext($1))";
 const CONNECTIONS: usize = 8;

@@ -1,13 +1,13 @@
 //! The tables on PostgreSQL, in the schema `permit`.
 
-mod dialect;
+mod convert;
 mod locks;
 mod pool;
 mod registry;
 mod search;
 mod upkeep;
 
-pub(super) use dialect::parameters;
+pub(super) use convert::parameters;
 pub(crate) use locks::{Held, Locks};
 pub(crate) use pool::Pool;
 pub use pool::{DURABLE, address};
@@ -17,8 +17,8 @@ pub(super) use search::Search;
 use super::link::Columns;
 use super::{Access, FORMAT, ID_BITS, LAST_ID, Link, values};
 use crate::{Error, Result};
+use convert::Parameter;
 use deadpool_postgres::Object;
-use dialect::{Parameter, translated};
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use tokio_postgres::Row;
@@ -85,13 +85,12 @@ impl Session {
     }
 
     pub(super) fn query(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<Vec<Row>> {
-        self.run(async |it| it.query(&it.prepare_cached(&translated(sql)).await?, parameters).await)
+        self.run(async |it| it.query(&it.prepare_cached(sql).await?, parameters).await)
     }
 
     pub(super) fn execute(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<u64> {
         self.stop_surveying();
-        let sql = translated(sql);
-        self.run(async |it| it.execute(&it.prepare_cached(&sql).await?, parameters).await)
+        self.run(async |it| it.execute(&it.prepare_cached(sql).await?, parameters).await)
     }
 
     pub(super) fn each(
@@ -101,7 +100,7 @@ impl Session {
         visit: &mut dyn FnMut(&Row) -> Result<bool>,
     ) -> Result<()> {
         let cursor = format!("rows{}", self.cursors.replace(self.cursors.get().wrapping_add(1)));
-        let declare = format!("DECLARE {cursor} NO SCROLL CURSOR FOR {}", translated(sql));
+        let declare = format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}");
         self.run(async |it| it.execute(&declare, parameters).await)?;
         let (fetch, mut goes_on) = (format!("FETCH {FETCHED} FROM {cursor}"), true);
         while goes_on {
@@ -116,7 +115,7 @@ impl Session {
 
     /// The `hashes` of these rows of the log.
     pub(super) fn hashes(&self, keys: &[i64]) -> Result<HashMap<i64, Vec<u8>>> {
-        let rows = self.query("SELECT key, hashes FROM log WHERE key = ANY(?)", &[&keys])?;
+        let rows = self.query("SELECT key, hashes FROM log WHERE key = ANY($1)", &[&keys])?;
         rows.iter().map(|row| Ok((row.number(0)?, Columns::get(row, 1).bytes().into()))).collect()
     }
 
@@ -159,12 +158,12 @@ impl<'a> Transaction<'a> {
 
     /// A row's `xmin` changes with every write to it.
     pub fn version(&self, user: &str, policy: Option<u64>) -> Result<i64> {
-        let sql = "SELECT hashtextextended(concat_ws(' ', checkpoint, xmin,
-              (SELECT xmin FROM sets WHERE sets.user = users.user),
-              (SELECT xmin FROM events WHERE key = users.user * ?2 + ?3),
-              (SELECT xmin || '/' || key FROM log WHERE key >= users.user * ?2
-               AND key < (users.user + 1) * ?2 ORDER BY key DESC LIMIT 1)), 0)
-            FROM users WHERE name = ?1";
+        let sql = r#"SELECT hashtextextended(concat_ws(' ', checkpoint, xmin,
+              (SELECT xmin FROM sets WHERE sets."user" = users."user"),
+              (SELECT xmin FROM events WHERE key = users."user" * $2 + $3),
+              (SELECT xmin || '/' || key FROM log WHERE key >= users."user" * $2
+               AND key < (users."user" + 1) * $2 ORDER BY key DESC LIMIT 1)), 0)
+            FROM users WHERE name = $1"#;
         let values = values![user, 1 << ID_BITS, policy.unwrap_or(LAST_ID).cast_signed()];
         Ok(self.link().first(sql, values, |row| row.number(0))?.unwrap_or_default())
     }

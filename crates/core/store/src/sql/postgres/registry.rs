@@ -1,6 +1,6 @@
 //! The registry's one table, in the schema `permit_anchor`.
 
-use super::dialect::Parameter;
+use super::convert::Parameter;
 use super::pool::Pool;
 use crate::{Filed, Result};
 use std::sync::OnceLock;

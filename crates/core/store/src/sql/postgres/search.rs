@@ -11,14 +11,14 @@ pub(in crate::sql) struct Search<'a>(pub &'a Session, pub &'static str);
 
 impl Postings for Search<'_> {
     fn has(&self, key: i64) -> Result<bool> {
-        let sql = format!("SELECT key FROM {} WHERE key = ? LIMIT 1", self.1);
+        let sql = format!("SELECT key FROM {} WHERE key = $1 LIMIT 1", self.1);
         Ok(!self.0.query(&sql, &[&key])?.is_empty())
     }
 
     fn add(&self, key: i64, tokens: &str) -> Result<()> {
         let sql = format!(
-            "INSERT INTO {} SELECT token, ?1, array_agg(place - 1 ORDER BY place)
-             FROM unnest(?2::bytea[]) WITH ORDINALITY AS new (token, place) GROUP BY token",
+            "INSERT INTO {} SELECT token, $1, array_agg(place - 1 ORDER BY place)
+             FROM unnest($2::bytea[]) WITH ORDINALITY AS new (token, place) GROUP BY token",
             self.1
         );
         let tokens = Vec::from_iter(tokens.split(' ').map(str::as_bytes));
@@ -30,7 +30,7 @@ impl Postings for Search<'_> {
     }
 
     fn remove_all(&self, keys: Range<i64>) -> Result<()> {
-        let sql = format!("DELETE FROM {} WHERE key >= ? AND key < ?", self.1);
+        let sql = format!("DELETE FROM {} WHERE key >= $1 AND key < $2", self.1);
         self.0.execute(&sql, &[&keys.start, &keys.end]).map(drop)
     }
 
@@ -45,24 +45,24 @@ impl Postings for Search<'_> {
         let name = self.1;
         // As a range of pairs, which only the primary key can serve.
         let holders_of = |token| {
-            format!("{name} AS held WHERE (token, key) >= ({token}, ?2) AND (token, key) < ({token}, ?3)
+            format!("{name} AS held WHERE (token, key) >= ({token}, $2) AND (token, key) < ({token}, $3)
                      AND token = {token}")
         };
         let (sampled, rarest, only) = (
             holders_of("wanted"),
             holders_of("(SELECT wanted FROM rarest)"),
-            holders_of("(?1::bytea[])[1]"),
+            holders_of("($1::bytea[])[1]"),
         );
         let sql = match tokens.len() {
             0 => return Ok(Vec::new()),
-            1 => format!("SELECT key FROM {only} ORDER BY key DESC LIMIT ?4"),
+            1 => format!("SELECT key FROM {only} ORDER BY key DESC LIMIT $4"),
             _ => format!(
-                "WITH rarest AS (SELECT wanted FROM unnest(?1::bytea[]) AS wanted
+                "WITH rarest AS (SELECT wanted FROM unnest($1::bytea[]) AS wanted
                    ORDER BY (SELECT count(*) FROM (SELECT FROM {sampled} LIMIT 1000) AS sample) LIMIT 1)
                  SELECT key FROM {rarest} AND (SELECT bool_and(
                    (SELECT TRUE FROM {name} WHERE token = wanted AND key = held.key) IS TRUE)
-                   FROM unnest(?1) AS wanted)
-                 ORDER BY key DESC LIMIT ?4"
+                   FROM unnest($1) AS wanted)
+                 ORDER BY key DESC LIMIT $4"
             ),
         };
         let rows = self.0.query(&sql, &[&tokens, &keys.start, &keys.end, &limit])?;
@@ -72,7 +72,7 @@ impl Postings for Search<'_> {
     fn each(&self, keys: Range<i64>, visit: &mut dyn FnMut(u64, u64, &[u8])) -> Result<()> {
         let sql = format!(
             "SELECT key, coalesce(place, -1)::bigint, token
-             FROM {} LEFT JOIN unnest(places) AS place ON TRUE WHERE key >= ? AND key < ?",
+             FROM {} LEFT JOIN unnest(places) AS place ON TRUE WHERE key >= $1 AND key < $2",
             self.1
         );
         Link::Postgres(self.0).each(&sql, values![keys.start, keys.end], &mut |row| {

@@ -19,7 +19,7 @@ const COPIED: [(&str, &str); 12] = [
     ("sets", "*"),
     ("log", "*"),
     ("readable", "*"),
-    ("untrusted", "key, user, id, record, handle, origin, day, salt, text, about, extra"),
+    ("untrusted", r#"key, "user", id, record, handle, origin, day, salt, text, about, extra"#),
     ("import_sizes", "*"),
     ("events", "*"),
     ("vector_models", "*"),

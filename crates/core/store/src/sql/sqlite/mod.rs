@@ -17,7 +17,7 @@ use permit_base::files::private;
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, Null, ValueRef};
-use rusqlite::{Connection, OpenFlags, ToSql};
+use rusqlite::{CachedStatement, Connection, OpenFlags, ToSql};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -132,6 +132,8 @@ impl File {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+        // Otherwise `"user"` would be read as a string in a table that has lost that column.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         // Otherwise a statement with a bound `LIMIT` is planned again at each use.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(128);
@@ -150,6 +152,19 @@ impl File {
             _ => Err(Error::Foreign(path.into())),
         }
     }
+}
+
+/// A cached statement whose parameters are bound by position.
+pub(super) fn prepare<'a>(connection: &'a Connection, sql: &str) -> Result<CachedStatement<'a>> {
+    let statement = connection.prepare_cached(sql)?;
+    debug_assert!(
+        (1..=statement.parameter_count()).all(|position| {
+            let number = statement.parameter_name(position).and_then(|it| it.strip_prefix('$'));
+            number.is_none_or(|number| number.parse() == Ok(position))
+        }),
+        "the parameters first appear out of order in: {sql}"
+    );
+    Ok(statement)
 }
 
 /// SQLite's own handler backs off until a busy writer can starve the others.

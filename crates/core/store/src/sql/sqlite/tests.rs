@@ -1,7 +1,7 @@
 //! What only SQLite's own counters and limits can show.
 
 use crate::sql::imports::IMPORT_UP_TO;
-use crate::sql::rows::NOTES_BETWEEN;
+use crate::sql::rows::notes_between_sql;
 use crate::sql::{Database, Link, Tables};
 use crate::{Error, OWNER, Store, admin};
 use rusqlite::{Connection, StatementStatus};
@@ -18,7 +18,7 @@ fn steps(records: u32) -> [i32; 2] {
     tables.count_imported(1..=u64::MAX, 1).unwrap();
     assert_eq!(tables.import_sizes().unwrap(), [(2, records.into())]);
     assert_eq!(tables.notes_between(0, u64::MAX, 10).unwrap(), [1]);
-    let steps = [IMPORT_UP_TO, NOTES_BETWEEN]
+    let steps = [IMPORT_UP_TO, &notes_between_sql(tables.link)]
         .map(|sql| connection.prepare_cached(sql).unwrap().get_status(StatementStatus::VmStep));
 
     tables.clear_untrusted(0, 5).unwrap();
@@ -50,4 +50,14 @@ fn a_full_disk_is_named_and_loses_nothing() {
     allow(&store, 1000);
     write(&mut store).unwrap();
     assert!(admin::verify(home.path(), &mut |_, _| {}).unwrap().passed());
+}
+
+#[test]
+fn a_table_that_has_lost_its_user_column_is_damaged_and_not_empty() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = super::File::open(&folder.path().join("memory.db")).unwrap();
+    let tables = Tables { link: Link::Sqlite(&file.connection), user: 0 };
+    assert_eq!(tables.vector_model().unwrap(), None);
+    file.connection.execute_batch("ALTER TABLE vector_models RENAME user TO other").unwrap();
+    assert!(matches!(tables.vector_model(), Err(Error::Damaged(_))));
 }

@@ -1,4 +1,4 @@
-//! Statements, values and errors, between our form and PostgreSQL's.
+//! Converts values and errors between our form and PostgreSQL's.
 
 use crate::Error;
 use crate::sql::link::{Columns, Value};
@@ -12,27 +12,6 @@ type Conversion<T> = Result<T, Box<dyn std::error::Error + Sync + Send>>;
 
 /// The columns of BYTEA that hold text.
 const TEXTS: [&str; 4] = ["text", "about", "extra", "scope"];
-
-/// Numbers the parameters, quotes the column `user`, and drops SQLite's choice of an index.
-pub(super) fn translated(sql: &str) -> String {
-    let (mut translated, mut parameters, mut skipped) = (String::new(), 0, 0);
-    for piece in sql.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && !"_?".contains(c)) {
-        let word =
-            piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && !"_?".contains(c));
-        match word {
-            "INDEXED" => skipped = 2,
-            _ if skipped > 0 => skipped -= 1,
-            "user" => translated += "\"user\"",
-            "?" => {
-                parameters += 1;
-                translated += &format!("${parameters}");
-            }
-            _ => translated += &word.replace('?', "$"),
-        }
-        translated += piece.strip_prefix(word).unwrap_or_default();
-    }
-    translated
-}
 
 pub(in crate::sql) fn parameters<'a>(values: &'a [Value<'_>]) -> Vec<Parameter<'a>> {
     values.iter().map(|value| value as Parameter<'a>).collect()
@@ -109,16 +88,5 @@ impl From<tokio_postgres::Error> for Error {
             | SqlState::INDEX_CORRUPTED => Self::Damaged(message.into()),
             _ => Self::Postgres(message.into()),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_whole_words_are_translated() {
-        assert_eq!(
-            super::translated("SELECT user, ?,?\nFROM users INDEXED BY by_user WHERE (user) = ?12"),
-            "SELECT \"user\", $1,$2\nFROM users    WHERE (\"user\") = $12"
-        );
     }
 }
