@@ -26,8 +26,8 @@ ALLOWED = {
     "Unlicense",
     "Zlib",
 }
-# It is named only to switch on a feature that ndarray leaves off.
-FOR_A_FEATURE = {"matrixmultiply"}
+# Each is named only to switch on a feature of it.
+FOR_A_FEATURE = {("permit-embed", "matrixmultiply"), ("permit-memory", "permit-store")}
 
 
 def is_allowed(expression: str) -> bool:
@@ -41,7 +41,9 @@ def is_allowed(expression: str) -> bool:
 def unused(package: dict[str, Any]) -> Iterator[str]:
     files = Path(package["manifest_path"]).parent.rglob("*.rs")
     code = "".join(file.read_text() for file in files)
-    for name in {it["name"] for it in package["dependencies"]} - FOR_A_FEATURE:
+    for name in {it["name"] for it in package["dependencies"]}:
+        if (package["name"], name) in FOR_A_FEATURE:
+            continue
         if not re.search(rf"\b{name.replace('-', '_')}(::| as |\")", code):
             yield name
 

@@ -1,11 +1,10 @@
 //! The server's word on its log, as a C2SP signed note.
 
 use crate::{Digest, Key, Secret};
-use signed_note::{Note, Signature};
+use permit_base::note;
 use tlog_tiles::Hash;
 
 const KEY_NAME: &str = "permit-community";
-const ED25519: u8 = 1;
 const SEAL: &[u8] = b"permit community head\0";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,18 +17,17 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn sign(&self, issuer: &Secret) -> Option<String> {
-        let (key, time) = (issuer.key(), format!("time {}\n", self.time_ms));
-        let text = tlog_tiles::Checkpoint::new(&origin(key), self.size, Hash(self.root.0), &time);
-        let text = text.ok()?.to_bytes();
-        let id = signed_note::key_id(KEY_NAME, &[&[ED25519], &key.0[..]].concat());
-        let signature = Signature::new(KEY_NAME.into(), id, issuer.sign(&text).into()).ok()?;
-        String::from_utf8(Note::new(&text, &[signature]).ok()?.to_bytes()).ok()
+        let origin = origin(issuer.key());
+        let time = format!("time {}\n", self.time_ms);
+        let text =
+            tlog_tiles::Checkpoint::new(&origin, self.size, Hash(self.root.0), &time).ok()?;
+        note::sign(&text.to_bytes(), KEY_NAME, &issuer.0)
     }
 
     /// `None` unless this community signed it.
     pub fn verify(note: &[u8], community: Key) -> Option<Self> {
-        let note = permit_store::verified_note(note, KEY_NAME, community.0)?;
-        let parsed = tlog_tiles::Checkpoint::from_bytes(&note).ok()?;
+        let text = note::verify(note, KEY_NAME, community.verifying_key())?;
+        let parsed = tlog_tiles::Checkpoint::from_bytes(&text).ok()?;
         let time_ms = parsed.extension().lines().next()?.strip_prefix("time ")?.parse().ok()?;
         let checkpoint = Self { size: parsed.size(), root: Digest(parsed.hash().0), time_ms };
         (parsed.origin() == origin(community)).then_some(checkpoint)

@@ -1,10 +1,10 @@
 //! The names that members share: keys, and the digests of items and tools.
 
 use crate::Result;
-use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
+use permit_base::crypto::{sha256_of_parts, verifies};
 use permit_kernel::{Datum, ToolDefinition};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -15,17 +15,12 @@ pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 pub struct Key(#[serde(with = "hex")] pub [u8; 32]);
 
 #[derive(Clone)]
-pub struct Secret(SigningKey);
+pub struct Secret(pub(crate) SigningKey);
 
 impl Digest {
     /// Each part is preceded by its length, so that no two lists have one digest.
     pub fn of(parts: &[&[u8]]) -> Self {
-        let mut hasher = Sha256::new();
-        for part in parts {
-            hasher.update((part.len() as u64).to_be_bytes());
-            hasher.update(part);
-        }
-        Self(hasher.finalize().into())
+        Self(sha256_of_parts(parts.iter().copied()))
     }
 
     pub fn of_item(datum: &Datum) -> Self {
@@ -46,9 +41,11 @@ impl Digest {
 
 impl Key {
     pub(crate) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
-        let parsed =
-            VerifyingKey::from_bytes(&self.0).ok().zip(Signature::from_slice(signature).ok());
-        parsed.is_some_and(|(key, signature)| key.verify_strict(message, &signature).is_ok())
+        self.verifying_key().is_some_and(|key| verifies(&key, message, signature))
+    }
+
+    pub(crate) fn verifying_key(&self) -> Option<VerifyingKey> {
+        VerifyingKey::from_bytes(&self.0).ok()
     }
 }
 

@@ -119,8 +119,10 @@ pub enum Error {
     Encoding(#[from] postcard::Error),
     #[error(transparent)]
     Provider(#[from] permit_oidc::Error),
+    #[error("this cannot be stored: {0}")]
+    Unstorable(#[from] serde_json::Error),
     #[error(transparent)]
-    Store(#[from] permit_store::Error),
+    System(#[from] permit_base::Error),
 }
 
 impl Error {
@@ -155,28 +157,16 @@ impl Error {
                 "Check the disk and the version of permit. `permit community leave` discards the membership."
             }
             Self::Provider(error) => error.hint(),
-            Self::Store(error) => error.hint(),
+            Self::Unstorable(_) => "Nothing changed. Send something simpler.",
+            Self::System(error) => error.hint(),
         }
     }
-}
 
-impl Error {
-    /// For a JSON file with a `format` that this program could not read.
-    pub fn unreadable(path: &std::path::Path, bytes: &[u8]) -> Self {
-        let file = serde_json::from_slice::<serde_json::Value>(bytes).unwrap_or_default();
-        Self::of_format(path, file.get("format").and_then(serde_json::Value::as_u64).unwrap_or(0))
-    }
-
+    /// For a file that could not be read, and that says it has this format.
     pub(crate) fn of_format(path: &std::path::Path, found: u64) -> Self {
         match found {
             0 | 1 => Self::Damaged(path.into()),
-            _ => permit_store::Error::NewerFormat { path: path.into(), found }.into(),
+            _ => permit_base::Error::NewerFormat { path: path.into(), found }.into(),
         }
-    }
-}
-
-impl From<permit_base::Error> for Error {
-    fn from(error: permit_base::Error) -> Self {
-        Self::Store(error.into())
     }
 }

@@ -11,6 +11,7 @@ mod digest;
 mod entry;
 mod error;
 pub mod hygiene;
+pub mod key_file;
 mod member;
 mod replica;
 

@@ -11,6 +11,7 @@ pub struct Identity {
 
 impl Identity {
     /// Anyone can type another's address into their profile, so an unverified one is dropped.
+    #[cfg(feature = "sign-in")]
     pub(crate) fn new(issuer: String, subject: String, mut claims: Map<String, Value>) -> Self {
         if claims.get("email_verified") != Some(&Value::Bool(true)) {
             claims.remove("email");

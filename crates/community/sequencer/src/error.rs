@@ -51,8 +51,8 @@ impl From<Refusal> for Error {
     }
 }
 
-impl From<permit_store::Error> for Error {
-    fn from(error: permit_store::Error) -> Self {
+impl From<permit_base::Error> for Error {
+    fn from(error: permit_base::Error) -> Self {
         Self::Community(error.into())
     }
 }
@@ -65,13 +65,6 @@ impl From<rusqlite::Error> for Error {
 
 impl From<postgres::Error> for Error {
     fn from(error: postgres::Error) -> Self {
-        let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-        Self::Database(format!("{error}{}", cause.unwrap_or_default()))
-    }
-}
-
-impl From<permit_base::Error> for Error {
-    fn from(error: permit_base::Error) -> Self {
-        permit_store::Error::from(error).into()
+        Self::Database(permit_base::postgres::describe(&error))
     }
 }

@@ -2,15 +2,11 @@
 
 use crate::log::{Log, Postgres, Sqlite};
 use crate::{Admission, Error, Result, Sequencer};
-use permit_base::{create_private_folder, now_ms, write_private};
-use permit_member::{Act, Charter, Grant, Invitation, Key, Refusal, Secret};
-use permit_store::Error as StoreError;
+use permit_base::{create_private_folder, now_ms};
+use permit_member::{Act, Charter, Grant, Invitation, Key, Refusal, Secret, key_file};
 use serde::{Deserialize, Serialize};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-
-const FORMAT: u32 = 1;
 
 /// Every server of a community has a copy of this file.
 #[derive(Clone, Serialize, Deserialize)]
@@ -37,17 +33,17 @@ impl Issuer {
             return Err(Error::Founded);
         }
         create_private_folder(&folder)?;
-        let secret =
-            Self::read(&draft)?.map_or_else(Secret::generate, |earlier| Ok(earlier.secret))?;
+        let secret = key_file::read::<Self>(&draft)?
+            .map_or_else(Secret::generate, |earlier| Ok(earlier.secret))?;
         let issuer = Self {
-            format: FORMAT,
+            format: key_file::FORMAT,
             secret,
             database,
             charter: charter.clone(),
             admission: None,
             folder,
         };
-        write_private(&draft, &serde_json::to_vec_pretty(&issuer).map_err(StoreError::from)?)?;
+        key_file::write(&draft, &issuer)?;
         issuer.log().create()?;
         let founded =
             Sequencer::new(&issuer)?.append(now_ms(), |log| match log.replica().charter()? {
@@ -57,15 +53,17 @@ impl Issuer {
         founded.map_err(|error| {
             if matches!(error, Error::Tampered(_)) { Error::Founded } else { error }
         })?;
-        write_private(&path, &serde_json::to_vec_pretty(&issuer).map_err(StoreError::from)?)?;
-        std::fs::remove_file(&draft).map_err(StoreError::file(&draft))?;
+        key_file::write(&path, &issuer)?;
+        std::fs::remove_file(&draft).map_err(permit_base::Error::file(&draft))?;
         Ok(issuer)
     }
 
     /// `PERMIT_COMMUNITY_DATABASE` takes the place of a PostgreSQL URL in the file.
     pub fn load(home: &Path) -> Result<Option<Self>> {
         let folder = home.join("community");
-        let Some(issuer) = Self::read(&folder.join("issuer.json"))? else { return Ok(None) };
+        let Some(issuer) = key_file::read::<Self>(&folder.join("issuer.json"))? else {
+            return Ok(None);
+        };
         let moved = std::env::var("PERMIT_COMMUNITY_DATABASE").ok().filter(|url| !url.is_empty());
         let database = issuer.database.map(|url| moved.unwrap_or(url));
         Ok(Some(Self { folder, database, ..issuer }))
@@ -74,8 +72,8 @@ impl Issuer {
     /// Servers take it up when they next start.
     pub fn set_admission(&self, admission: Option<Admission>) -> Result<()> {
         let path = self.folder.join("issuer.json");
-        let issuer = Self { admission, ..Self::read(&path)?.ok_or(Error::NotFounded)? };
-        Ok(write_private(&path, &serde_json::to_vec_pretty(&issuer).map_err(StoreError::from)?)?)
+        let issuer = Self { admission, ..key_file::read::<Self>(&path)?.ok_or(Error::NotFounded)? };
+        Ok(key_file::write(&path, &issuer)?)
     }
 
     pub fn key(&self) -> Key {
@@ -86,7 +84,7 @@ impl Issuer {
         if grant.weight > self.charter.rules.max_weight {
             return Err(Refusal::OutOfBounds.into());
         }
-        let expires_ms = now_ms().saturating_add(life.as_millis().try_into().unwrap_or(u64::MAX));
+        let expires_ms = now_ms().saturating_add(permit_base::milliseconds(life));
         Ok(Invitation::issue(&self.secret, grant, expires_ms)?)
     }
 
@@ -96,15 +94,5 @@ impl Issuer {
             Some(url) => Box::new(Postgres::at(url)),
             None => Box::new(Sqlite::at(self.folder.join("log.db"))),
         }
-    }
-
-    fn read(path: &Path) -> Result<Option<Self>> {
-        let bytes = match std::fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(StoreError::file(path))?,
-        };
-        // The parser's own message could quote the secret.
-        let parsed = serde_json::from_slice::<Self>(&bytes).ok().filter(|it| it.format == FORMAT);
-        Ok(Some(parsed.ok_or_else(|| permit_member::Error::unreadable(path, &bytes))?))
     }
 }

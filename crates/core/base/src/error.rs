@@ -11,6 +11,8 @@ pub enum Error {
     DiskFull,
     #[error("{}: {source}", path.display())]
     File { path: PathBuf, source: io::Error },
+    #[error("{} has format {found}, which is newer than this program", path.display())]
+    NewerFormat { path: PathBuf, found: u64 },
     #[error("the system gives no random bytes: {0}")]
     Randomness(getrandom::Error),
 }
@@ -29,6 +31,7 @@ impl Error {
         match self {
             Self::DiskFull => "Free some space and try again. Earlier writes are safe.",
             Self::File { .. } => "Check the path, its permissions and the disk's free space.",
+            Self::NewerFormat { .. } => "Upgrade permit. The file is untouched.",
             Self::Randomness(_) => "Check that the sandbox allows the getrandom system call.",
         }
     }

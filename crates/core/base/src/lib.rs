@@ -1,7 +1,12 @@
 //! What every part of permit needs from the system. It knows nothing of memories or communities.
 
+pub mod crypto;
 mod error;
 pub mod files;
+pub mod merkle;
+pub mod note;
+#[cfg(feature = "postgres")]
+pub mod postgres;
 pub mod text;
 
 pub use error::{Error, Result};

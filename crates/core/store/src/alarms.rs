@@ -1,7 +1,7 @@
 //! Alarms for the owner, kept outside the database that they are about.
 
-use crate::log::sha256_of_parts;
 use crate::{Error, FOR_EVER, Filed, Kind, OWNER, Result, Site};
+use permit_base::crypto::sha256_of_parts;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 

@@ -3,9 +3,10 @@
 //! On PostgreSQL it is an entry of the registry. In a folder it is a file with two slots that are
 //! written in place and in turn. A torn write spoils one at most, and costs far less than a rename.
 
-use crate::log::{Checkpoint, sha256};
+use crate::log::Checkpoint;
 use crate::{Error, Filed, Kind, Result, Site};
 use permit_base::create_private_folder;
+use permit_base::crypto::sha256;
 use permit_base::files::{private, sync_folder_of};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};

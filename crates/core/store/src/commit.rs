@@ -3,12 +3,13 @@
 use crate::keys::Keyring;
 use crate::log::{
     Act, Admission, Body, Checkpoint, LARGE_COPY, Provenance, Record, Ruling, Sealed, SourceClass,
-    sha256, signed_bytes,
+    signed_bytes,
 };
 use crate::row::Row;
 use crate::sql::{Index, LogRow};
 use crate::{Error, Result, View, Violation, tokens};
 use ed25519_dalek::Signer;
+use permit_base::crypto::sha256;
 use permit_kernel::{
     BlockRef, Change, Content, Entry, EvictionClass, Facts, Label, Notice, Readable, ReadableId,
     UntrustedId,

@@ -23,6 +23,10 @@ pub enum Error {
     Database(String),
     #[error("PostgreSQL cannot be used: {0}")]
     Postgres(String),
+    #[error(
+        "this program was built without PostgreSQL, which is the feature `postgres` of permit-memory"
+    )]
+    PostgresNotBuilt,
     #[error("this home's memory has not been moved to the PostgreSQL database that [store] names")]
     NotMoved,
     #[error("the memory cannot be moved: {0}")]
@@ -33,8 +37,6 @@ pub enum Error {
     Replaced,
     #[error("the keys in {} cannot be used: {problem}", path.display())]
     Keys { path: PathBuf, problem: String },
-    #[error("{} has format {found}, which is newer than this program", path.display())]
-    NewerFormat { path: PathBuf, found: u64 },
     #[error("the log holds a signed record that is newer than this program")]
     NewerRecord,
     #[error("{} is not a permit database", .0.display())]
@@ -83,6 +85,7 @@ impl Error {
                 "Check that it is running, and the URLs under [store] in permit.toml. Earlier writes \
                  are safe."
             }
+            Self::PostgresNotBuilt => "Turn that feature on in Cargo.toml, and build again.",
             Self::NotMoved => "Run `permit store move` where its memory.db is.",
             Self::CannotMove(_) => "Nothing changed. docs/teams.md has the steps of a move.",
             Self::ErasedUser(_) => "The name is never used again, so choose another.",
@@ -91,9 +94,7 @@ impl Error {
                 "Put back your copy of the file. With none, `permit audit repair --salvage` makes new \
                  keys and keeps what the outside checkpoint vouches for."
             }
-            Self::NewerFormat { .. } | Self::NewerRecord => {
-                "Upgrade permit. The file is untouched."
-            }
+            Self::NewerRecord => "Upgrade permit. The file is untouched.",
             Self::Foreign(_) => "Check the path. The file is untouched.",
             Self::Exists(_) => "Choose another name.",
             Self::NeedsSalvage(_) => {

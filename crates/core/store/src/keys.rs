@@ -1,7 +1,7 @@
 //! The home's signing keys, kept outside the database.
 
 use crate::{Error, Result};
-use ed25519_dalek::{Signature, SigningKey, VerifyingKey};
+use ed25519_dalek::{SigningKey, VerifyingKey};
 use permit_base::{random, write_private};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -16,10 +16,6 @@ impl PublicKey {
     pub fn of(key: &SigningKey) -> Self {
         Self(key.verifying_key().to_bytes())
     }
-}
-
-pub(crate) fn verifies(key: &VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
-    Signature::from_slice(signature).is_ok_and(|valid| key.verify_strict(message, &valid).is_ok())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +57,9 @@ impl Keyring {
         let file: KeyFile =
             serde_json::from_slice(&bytes).map_err(|_| damaged("the file is damaged"))?;
         if file.format > FORMAT {
-            return Err(Error::NewerFormat { path: path.into(), found: file.format });
+            return Err(
+                permit_base::Error::NewerFormat { path: path.into(), found: file.format }.into()
+            );
         }
         let pair = |pair: &KeyPair| {
             Some(SigningKey::from_bytes(&pair.secret))

@@ -29,7 +29,7 @@ pub use alarms::{Alarm, alarms};
 pub use anchor::is_user_name;
 pub use commit::Transaction;
 pub use error::{Error, Result};
-pub use log::{Frontier, Violation, rewritten, verified_note};
+pub use log::{Violation, rewritten};
 pub use quota::Eviction;
 pub use registry::{FOR_EVER, Filed, Kind, Registry};
 pub use site::{Lock, Site};
@@ -38,11 +38,6 @@ pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
 pub use view::{BlockGroup, ImportedFile, Paged, day_in};
 pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
-
-/// How every part of permit connects to PostgreSQL.
-pub mod postgres {
-    pub use crate::sql::postgres::{DURABLE, address};
-}
 
 /// The first user of a home, who also runs it.
 pub const OWNER: &str = "owner";

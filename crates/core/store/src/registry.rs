@@ -4,12 +4,11 @@
 //! In a folder they are files, as safe as the keys beside them. On PostgreSQL they are signed rows.
 
 use crate::anchor::is_user_name;
-use crate::keys::{Keyring, verifies};
-use crate::log::sha256_of_parts;
+use crate::keys::Keyring;
 use crate::site::Servers;
-use crate::sql::postgres::Signed;
 use crate::{Error, Result, Site};
 use ed25519_dalek::Signer;
+use permit_base::crypto::{sha256_of_parts, verifies};
 use permit_base::files::sync_folder_of;
 use permit_base::{create_private_folder, write_private};
 use serde::{Deserialize, Serialize};
@@ -88,6 +87,13 @@ impl Filed {
     pub fn about(user: &str, value: String) -> Self {
         Self { name: user.into(), user: user.into(), number: permit_base::now_ms(), value }
     }
+}
+
+/// An entry as PostgreSQL holds it. Nothing is believed until its signature is checked.
+pub(crate) struct Signed {
+    pub kind: String,
+    pub filed: Filed,
+    pub signature: Vec<u8>,
 }
 
 /// The entries of one kind. One that is damaged or forged is not there.

@@ -2,8 +2,8 @@
 //!
 //! Tokens for exact look-ups start with `_`, which no search term holds.
 
-use crate::log::{sha256, sha256_of_parts};
 use crate::row::{Row, Table};
+use permit_base::crypto::{sha256, sha256_of_parts};
 use permit_kernel::{Content, Datum, Label, Origin, Payload, Request, Scope, words};
 use serde_json::Value;
 use std::collections::BTreeSet;

@@ -2,10 +2,12 @@
 
 use crate::anchor::Anchor;
 use crate::keys::Keyring;
-use crate::log::{Checkpoint, Frontier, Head, Ledger, sha256};
+use crate::log::{Checkpoint, Head, Ledger};
 use crate::sql::{Access, Database, Snapshot};
 use crate::view::Known;
 use crate::{Error, Result, Site, View, admin};
+use permit_base::crypto::sha256;
+use permit_base::merkle::Frontier;
 
 pub(crate) struct Trust {
     pub site: Site,

@@ -3,11 +3,12 @@
 //! They are hints, outside the log. An audit has no model to make them anew, so each row is signed.
 //! Readable blocks are embedded in order, forgotten ones too, so that when that was done leaves no mark.
 
-use crate::keys::{Keyring, verifies};
+use crate::keys::Keyring;
 use crate::sql::{Index, Tables, VectorRow};
 use crate::view::Fetched;
 use crate::{Result, Transaction, View, codes};
 use ed25519_dalek::Signer;
+use permit_base::crypto::verifies;
 use permit_kernel::{BlockRef, Content, Entry, Facts, Payload, ReadableId, UntrustedId};
 use permit_search::Vector;
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use super::Membership;
 use crate::{Application, Entry, Error, PAGE_ENTRIES, Pass, Result, TEXT_BYTES, Welcome};
 use permit_base::now_ms;
-use permit_oidc::{Provider, Registration};
+use permit_oidc::Registration;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{RequestBuilder, Url, redirect};
 use serde::Deserialize;
@@ -80,11 +80,11 @@ impl Client {
         nonce: String,
         show: &dyn Fn(&str),
     ) -> Result<String> {
-        Ok(self.runtime.block_on(Provider::new(provider)?.sign_in_here(nonce, show))?)
+        Ok(self.runtime.block_on(permit_oidc::sign_in_here(provider, nonce, show))?)
     }
 
     pub fn join(&self, application: &Application) -> Result<()> {
-        let body = serde_json::to_vec(application).map_err(permit_store::Error::from)?;
+        let body = serde_json::to_vec(application)?;
         let request = self.http.post(self.url("members")).header(CONTENT_TYPE, "application/json");
         self.ask(request.body(body)).map(drop)
     }

@@ -7,16 +7,12 @@ mod sync;
 pub use sync::Synced;
 
 use crate::{Act, Application, Error, Invitation, Key, Refusal, Replica, Result, Secret};
-use crate::{Welcome, joining_nonce};
+use crate::{Welcome, joining_nonce, key_file};
 use client::Client;
-use permit_base::{create_private_folder, write_private};
-use permit_store::Error as StoreError;
+use permit_base::{Error as SystemError, create_private_folder};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-
-const FORMAT: u32 = 1;
 
 /// The member's key and the server that it follows.
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,25 +54,11 @@ impl Membership {
     }
 
     pub fn load(home: &Path) -> Result<Option<Self>> {
-        Self::read(&Self::path(home))
+        key_file::read(&Self::path(home))
     }
 
     pub fn key(&self) -> Key {
         self.secret.key()
-    }
-
-    fn read(path: &Path) -> Result<Option<Self>> {
-        let bytes = match fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(StoreError::file(path))?,
-        };
-        // The parser's own message could quote the secret.
-        let parsed = serde_json::from_slice::<Self>(&bytes).ok().filter(|it| it.format == FORMAT);
-        parsed.map(Some).ok_or_else(|| Error::unreadable(path, &bytes))
-    }
-
-    fn save(&self, path: &Path) -> Result<()> {
-        Ok(write_private(path, &serde_json::to_vec_pretty(self).map_err(StoreError::from)?)?)
     }
 }
 
@@ -124,18 +106,19 @@ impl Member {
         }
         // The key is kept first, so that a lost answer does not waste the invitation.
         let draft = folder_in(home).join("joining.json");
-        let earlier = Membership::read(&draft)?.filter(|earlier| earlier.community == community);
+        let earlier =
+            key_file::read::<Membership>(&draft)?.filter(|earlier| earlier.community == community);
         let secret = earlier.map_or_else(Secret::generate, |earlier| Ok(earlier.secret))?;
-        let membership = Membership { format: FORMAT, url, community, secret };
-        membership.save(&draft)?;
+        let membership = Membership { format: key_file::FORMAT, url, community, secret };
+        key_file::write(&draft, &membership)?;
         let application =
             Application::sign(&membership.secret, community, credential(membership.key())?);
         Client::new(&membership)?.join(&application)?;
 
         let member = Self::open(home, membership)?;
         member.replica.db.execute("UPDATE standing SET cursor = ?", [cursor.cast_signed()])?;
-        member.membership.save(&Membership::path(home))?;
-        fs::remove_file(&draft).map_err(StoreError::file(&draft))?;
+        key_file::write(&Membership::path(home), &member.membership)?;
+        fs::remove_file(&draft).map_err(SystemError::file(&draft))?;
         Ok(member)
     }
 
@@ -157,10 +140,10 @@ impl Member {
         });
         let folder = folder_in(home);
         let _alone = lock(&folder)?;
-        fs::remove_file(&path).map_err(StoreError::file(&path))?;
-        for entry in fs::read_dir(&folder).map_err(StoreError::file(&folder))?.flatten() {
+        fs::remove_file(&path).map_err(SystemError::file(&path))?;
+        for entry in fs::read_dir(&folder).map_err(SystemError::file(&folder))?.flatten() {
             if entry.file_name().to_string_lossy().contains(".db") {
-                fs::remove_file(entry.path()).map_err(StoreError::file(&entry.path()))?;
+                fs::remove_file(entry.path()).map_err(SystemError::file(&entry.path()))?;
             }
         }
         Ok(told)
@@ -204,5 +187,5 @@ fn lock(folder: &Path) -> Result<File> {
     create_private_folder(folder)?;
     let path = folder.join("lock");
     let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
-    Ok(locked.map_err(StoreError::file(&path))?)
+    Ok(locked.map_err(SystemError::file(&path))?)
 }

@@ -8,8 +8,8 @@ pub use listing::{ItemState, Listed};
 
 use crate::{Chain, Charter, Digest, Error, Key, Name, Result};
 use items::Desk;
+use permit_base::merkle::Frontier;
 use permit_protocol::{Community, Member, Who};
-use permit_store::Frontier;
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 use std::path::Path;

@@ -27,7 +27,7 @@ impl Head {
         let (path, found) = ("the community's log".into(), format.unsigned_abs().into());
         match format {
             1 => Ok(Self { size: size.cast_unsigned(), seal }),
-            _ => Err(permit_store::Error::NewerFormat { path, found }.into()),
+            _ => Err(permit_base::Error::NewerFormat { path, found }.into()),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{ADVANCE, Batch, DROP_TEXT, HEAD, Head, KEEP_TEXT, Log, READ, schema};
 use crate::{Error, Result};
+use permit_base::postgres::{DURABLE, parse_url};
 use permit_member::Entry;
-use permit_store::postgres::{DURABLE, address};
 use postgres::{Client, Config, NoTls, Row, Statement};
 
 /// A server that hangs with the lock loses it.
@@ -33,8 +33,8 @@ impl Postgres {
     }
 
     fn connect(&self) -> Result<Client> {
-        let (config, tls) =
-            address(&self.url).map_err(|error| Error::Database(error.to_string()))?;
+        let (config, tls) = parse_url(&self.url)
+            .map_err(|why| Error::Database(format!("PostgreSQL cannot be used: {why}")))?;
         let mut client = match tls {
             Some(tls) => Config::from(config).connect(tls)?,
             None => Config::from(config).connect(NoTls)?,

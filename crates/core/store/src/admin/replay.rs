@@ -3,10 +3,12 @@
 use super::signatures::{Signed, signers};
 use super::{Finding, Progress, despite_damage};
 use crate::keys::Keyring;
-use crate::log::{Checkpoint, Frontier, Head, Ledger, Record, sha256, signed_bytes};
+use crate::log::{Checkpoint, Head, Ledger, Record, signed_bytes};
 use crate::sql::{Snapshot, Tables};
 use crate::{Error, Result};
 use ed25519_dalek::{SigningKey, VerifyingKey};
+use permit_base::crypto::sha256;
+use permit_base::merkle::Frontier;
 use std::collections::BTreeSet;
 use tlog_tiles::Hash;
 

@@ -1,7 +1,7 @@
 //! Finds who signed each of many records, in batches and on every core.
 
-use crate::keys::verifies;
 use ed25519_dalek::{Signature, VerifyingKey, verify_batch};
+use permit_base::crypto::verifies;
 use std::thread::{Builder, available_parallelism, scope};
 
 /// Fewer than this are not worth a thread.

@@ -2,7 +2,8 @@
 
 use super::fold::{as_written, folded};
 use crate::lineage::abridged;
-use crate::log::{Sealed, sha256};
+use crate::log::Sealed;
+use permit_base::crypto::sha256;
 use serde_json::{Map, Value};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;

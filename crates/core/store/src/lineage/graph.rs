@@ -1,8 +1,9 @@
 //! The log's records that have content, and the edges between them. Parents always come first.
 
-use crate::log::{Frontier, Record, Sealed};
+use crate::log::{Record, Sealed};
 use crate::row::Row;
 use crate::{Error, Result, View};
+use permit_base::merkle::Frontier;
 use permit_kernel::{
     Basis, BlockRef, Decision, Entry, Handle, Label, Origin, Outcome, PaneId, Withdrawer,
 };

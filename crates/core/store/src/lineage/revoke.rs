@@ -3,8 +3,9 @@
 use super::graph::{Graph, Id, Marks, Role, is_marked, mark};
 use super::in_force::Wanted;
 use super::{HeldElsewhere, InForce, Kind, Source};
-use crate::log::{Act, Body, Record, sha256};
+use crate::log::{Act, Body, Record};
 use crate::{Error, Result, Transaction, View};
+use permit_base::crypto::sha256;
 use permit_kernel::{BlockRef, Change, Closing, Content, Entry, Facts, UntrustedId, Withdrawer};
 use serde::Serialize;
 use std::collections::HashSet;

@@ -1,13 +1,11 @@
 //! Checkpoints, as C2SP signed notes.
 
-use crate::keys::verifies;
-use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
+use ed25519_dalek::{SigningKey, VerifyingKey};
+use permit_base::note;
 use permit_kernel::Counters;
-use signed_note::{Note, Signature, Verifier, VerifierList};
 use tlog_tiles::{Hash, HashReader, check_tree, prove_tree};
 
 const KEY_NAME: &str = "permit";
-const ED25519: u8 = 1;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Checkpoint {
@@ -31,10 +29,7 @@ impl Checkpoint {
             hex::encode(self.head)
         );
         let text = tlog_tiles::Checkpoint::new(&origin, self.size, self.root, &extension).ok()?;
-        let text = text.to_bytes();
-        let id = NoteKey(KEY_NAME, key.verifying_key()).key_id();
-        let signature = Signature::new(KEY_NAME.into(), id, key.sign(&text).to_vec()).ok()?;
-        String::from_utf8(Note::new(&text, &[signature]).ok()?.to_bytes()).ok()
+        note::sign(&text.to_bytes(), KEY_NAME, key)
     }
 
     /// `None` unless one of `keys` signed it, for this user.
@@ -43,10 +38,8 @@ impl Checkpoint {
         user: &str,
         keys: impl Iterator<Item = VerifyingKey>,
     ) -> Option<Self> {
-        let note = Note::from_bytes(note.as_bytes()).ok()?;
-        let keys = keys.map(|key| Box::new(NoteKey(KEY_NAME, key)) as Box<dyn Verifier>);
-        note.verify(&VerifierList::new(keys.collect())).ok()?;
-        Self::parse_unverified(note.text()).filter(|checkpoint| checkpoint.user == user)
+        let text = note::verify(note.as_bytes(), KEY_NAME, keys)?;
+        Self::parse_unverified(&text).filter(|checkpoint| checkpoint.user == user)
     }
 
     /// For a note that was kept as safely as the keys.
@@ -101,28 +94,4 @@ impl Checkpoint {
 /// The key as tools that read signed notes take it.
 pub(crate) fn verifier_key(key: &VerifyingKey) -> String {
     signed_note::new_ed25519_verifier_key(KEY_NAME, key)
-}
-
-/// The text of a note, if the key of this name signed it.
-pub fn verified_note(note: &[u8], name: &'static str, key: [u8; 32]) -> Option<Vec<u8>> {
-    let (note, key) = (Note::from_bytes(note).ok()?, VerifyingKey::from_bytes(&key).ok()?);
-    note.verify(&VerifierList::new(vec![Box::new(NoteKey(name, key))])).ok()?;
-    Some(note.text().into())
-}
-
-/// The library's own verifier is not the strict one.
-struct NoteKey(&'static str, VerifyingKey);
-
-impl Verifier for NoteKey {
-    fn name(&self) -> &str {
-        self.0
-    }
-
-    fn key_id(&self) -> u32 {
-        signed_note::key_id(self.0, &[&[ED25519], &self.1.as_bytes()[..]].concat())
-    }
-
-    fn verify(&self, message: &[u8], signature: &[u8]) -> bool {
-        verifies(&self.1, message, signature)
-    }
 }

@@ -1,7 +1,9 @@
 //! All that follows from a log's records. A commit and an audit fold it with the same function.
 
-use super::{Act, Bitmap, Body, Copies, Frontier, Record, Usage, sha256_of_parts};
+use super::{Act, Bitmap, Body, Copies, Record, Usage};
 use crate::keys::PublicKey;
+use permit_base::crypto::sha256_of_parts;
+use permit_base::merkle::Frontier;
 use permit_kernel::{Entry, EvictionClass, State};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! A mutation's content as the tables hold it, with the salt of its commitment.
 
-use super::sha256_of_parts;
 use crate::Result;
+use permit_base::crypto::sha256_of_parts;
 use permit_base::random;
 use permit_kernel::{Content, Datum, Entry, Payload};
 

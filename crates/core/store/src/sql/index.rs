@@ -1,6 +1,6 @@
 //! The two full-text indexes.
 
-use super::{LAST_ID, Link, Tables, limit_of, postgres, sqlite, values};
+use super::{LAST_ID, Link, Tables, limit_of, sqlite, values};
 use crate::Result;
 use permit_kernel::BlockRef;
 use std::ops::Range;
@@ -57,7 +57,7 @@ impl Tables<'_> {
                 work(&sqlite::WithRecent(sqlite::Search(connection, index.name())))
             }
             Link::Sqlite(connection) => work(&sqlite::Search(connection, index.name())),
-            Link::Postgres(session) => work(&postgres::Search(session, index.name())),
+            Link::Postgres(session) => session.postings(index.name(), work),
         }
     }
 

@@ -86,6 +86,9 @@ pub(super) trait Columns {
     }
 }
 
+/// Is given each row, and says whether to go on.
+pub(super) type Visit<'a> = &'a mut dyn FnMut(&dyn Columns) -> Result<bool>;
+
 #[derive(Clone, Copy)]
 pub(super) enum Link<'a> {
     Sqlite(&'a rusqlite::Connection),
@@ -107,7 +110,7 @@ impl Link<'_> {
             Self::Sqlite(connection) => {
                 Ok(sqlite::prepare(connection, sql)?.execute(params_from_iter(values))? as u64)
             }
-            Self::Postgres(session) => session.execute(sql, &postgres::parameters(values)),
+            Self::Postgres(session) => session.execute(sql, values),
         }
     }
 
@@ -115,7 +118,7 @@ impl Link<'_> {
         self,
         sql: &str,
         values: &[Value<'_>],
-        read: impl FnOnce(&dyn Columns) -> Result<T>,
+        mut read: impl FnMut(&dyn Columns) -> Result<T>,
     ) -> Result<Option<T>> {
         match self {
             Self::Sqlite(connection) => {
@@ -123,10 +126,7 @@ impl Link<'_> {
                 let mut rows = statement.query(params_from_iter(values))?;
                 rows.next()?.map(|row| read(row)).transpose()
             }
-            Self::Postgres(session) => {
-                let rows = session.query(sql, &postgres::parameters(values))?;
-                rows.first().map(|row| read(row)).transpose()
-            }
+            Self::Postgres(session) => Ok(session.all(sql, values, read)?.into_iter().next()),
         }
     }
 
@@ -137,21 +137,15 @@ impl Link<'_> {
         mut read: impl FnMut(&dyn Columns) -> Result<T>,
     ) -> Result<Vec<T>> {
         if let Self::Postgres(session) = self {
-            let rows = session.query(sql, &postgres::parameters(values))?;
-            return rows.iter().map(|row| read(row)).collect();
+            return session.all(sql, values, read);
         }
         let mut all = Vec::new();
         self.each(sql, values, &mut |row| read(row).map(|one| all.push(one)).map(|()| true))?;
         Ok(all)
     }
 
-    /// In bounded memory, for as long as `visit` says to go on. It may run other statements.
-    pub fn each(
-        self,
-        sql: &str,
-        values: &[Value<'_>],
-        visit: &mut dyn FnMut(&dyn Columns) -> Result<bool>,
-    ) -> Result<()> {
+    /// Visits the rows in bounded memory. `visit` may run other statements.
+    pub fn each(self, sql: &str, values: &[Value<'_>], visit: Visit<'_>) -> Result<()> {
         match self {
             Self::Sqlite(connection) => {
                 let mut statement = sqlite::prepare(connection, sql)?;
@@ -161,9 +155,7 @@ impl Link<'_> {
                 {}
                 Ok(())
             }
-            Self::Postgres(session) => {
-                session.each(sql, &postgres::parameters(values), &mut |row| visit(row))
-            }
+            Self::Postgres(session) => session.each(sql, values, visit),
         }
     }
 }

@@ -15,6 +15,7 @@ mod index;
 mod ledger;
 mod link;
 mod pages;
+#[cfg_attr(not(feature = "postgres"), path = "no_postgres.rs")]
 pub(crate) mod postgres;
 mod rows;
 mod shelf;

@@ -4,6 +4,7 @@ use super::View;
 use crate::log::{Act, Body};
 use crate::row::{Row, Table};
 use crate::{Error, Result};
+use permit_base::crypto::sha256;
 use permit_kernel::{
     Answer, Change, Content, Decision, Entry, Facts, Notice, Operation, Origin, PaneId, Request,
     Scope, Untrusted, UntrustedId,
@@ -82,7 +83,7 @@ impl View<'_> {
             let waiting = blocks.filter(|note| {
                 matches!(note.origin, Origin::Note | Origin::Salvage)
                     && note.payload.as_ref().is_some_and(|payload| {
-                        seen.insert(crate::log::sha256(payload.datum.text.as_bytes()))
+                        seen.insert(sha256(payload.datum.text.as_bytes()))
                             && self.is_waiting(note)
                             && !self.was_rejected(&payload.datum.text)
                     })

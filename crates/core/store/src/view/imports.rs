@@ -1,8 +1,9 @@
 //! Imports. Each is a head block that names what was imported, and records that derive from it.
 
 use super::View;
-use crate::log::{Record, Sealed, sha256_of_parts};
+use crate::log::{Record, Sealed};
 use crate::row::Table;
+use permit_base::crypto::sha256_of_parts;
 use permit_kernel::{
     BlockRef, Content, Day, Deposit, Entry, Facts, Intake, Origin, Untrusted, UntrustedId,
 };

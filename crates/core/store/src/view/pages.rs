@@ -1,8 +1,8 @@
 //! Listings for the owner that take no longer in a larger store.
 
 use super::View;
-use crate::log::sha256;
 use crate::row::scope_column;
+use permit_base::crypto::sha256;
 use permit_kernel::{Facts, Origin, Readable, ReadableId, Scope, Untrusted, UntrustedId};
 use std::collections::BTreeSet;
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! Inclusion proofs. Their upper hashes are much the same, so those are read only once.
 
-use crate::log::Frontier;
 use crate::sql::Tables;
+use permit_base::merkle::Frontier;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use tlog_tiles::{

@@ -13,7 +13,7 @@ type Conversion<T> = Result<T, Box<dyn std::error::Error + Sync + Send>>;
 /// The columns of BYTEA that hold text.
 const TEXTS: [&str; 4] = ["text", "about", "extra", "scope"];
 
-pub(in crate::sql) fn parameters<'a>(values: &'a [Value<'_>]) -> Vec<Parameter<'a>> {
+pub(super) fn parameters<'a>(values: &'a [Value<'_>]) -> Vec<Parameter<'a>> {
     values.iter().map(|value| value as Parameter<'a>).collect()
 }
 
@@ -72,8 +72,7 @@ impl From<tokio_postgres::Error> for Error {
     fn from(error: tokio_postgres::Error) -> Self {
         // The detail that follows the server's message may quote a row.
         let Some((state, message)) = error.as_db_error().map(|it| (it.code(), it.message())) else {
-            let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-            return Self::Postgres(format!("{error}{}", cause.unwrap_or_default()));
+            return Self::Postgres(permit_base::postgres::describe(&error));
         };
         match *state {
             SqlState::DISK_FULL => permit_base::Error::DiskFull.into(),

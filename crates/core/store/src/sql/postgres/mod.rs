@@ -7,17 +7,15 @@ mod registry;
 mod search;
 mod upkeep;
 
-pub(super) use convert::parameters;
 pub(crate) use locks::{Held, Locks};
 pub(crate) use pool::Pool;
-pub use pool::{DURABLE, address};
-pub(crate) use registry::{Outside, Signed};
-pub(super) use search::Search;
+pub(crate) use registry::Outside;
 
-use super::link::Columns;
+use super::index::Postings;
+use super::link::{Columns, Value, Visit};
 use super::{Access, FORMAT, ID_BITS, LAST_ID, Link, values};
 use crate::{Error, Result};
-use convert::Parameter;
+use convert::{Parameter, parameters};
 use deadpool_postgres::Object;
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -84,24 +82,34 @@ impl Session {
         Ok(transaction)
     }
 
-    pub(super) fn query(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<Vec<Row>> {
+    fn query(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<Vec<Row>> {
         self.run(async |it| it.query(&it.prepare_cached(sql).await?, parameters).await)
     }
 
-    pub(super) fn execute(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<u64> {
+    pub(super) fn execute(&self, sql: &str, values: &[Value<'_>]) -> Result<u64> {
+        self.modify(sql, &parameters(values))
+    }
+
+    fn modify(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<u64> {
         self.stop_surveying();
         self.run(async |it| it.execute(&it.prepare_cached(sql).await?, parameters).await)
     }
 
-    pub(super) fn each(
+    /// Fetches all rows in one round trip.
+    pub(super) fn all<T>(
         &self,
         sql: &str,
-        parameters: &[Parameter<'_>],
-        visit: &mut dyn FnMut(&Row) -> Result<bool>,
-    ) -> Result<()> {
+        values: &[Value<'_>],
+        mut read: impl FnMut(&dyn Columns) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.query(sql, &parameters(values))?.iter().map(|row| read(row)).collect()
+    }
+
+    /// Fetches the rows through a cursor.
+    pub(super) fn each(&self, sql: &str, values: &[Value<'_>], visit: Visit<'_>) -> Result<()> {
         let cursor = format!("rows{}", self.cursors.replace(self.cursors.get().wrapping_add(1)));
         let declare = format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}");
-        self.run(async |it| it.execute(&declare, parameters).await)?;
+        self.run(async |it| it.execute(&declare, &parameters(values)).await)?;
         let (fetch, mut goes_on) = (format!("FETCH {FETCHED} FROM {cursor}"), true);
         while goes_on {
             let rows = self.run(async |it| it.query_typed(&fetch, &[]).await)?;
@@ -111,6 +119,14 @@ impl Session {
             goes_on &= rows.len() == FETCHED;
         }
         self.run(async |it| it.batch_execute(&format!("CLOSE {cursor}")).await)
+    }
+
+    pub(super) fn postings<T>(
+        &self,
+        table: &'static str,
+        work: impl FnOnce(&dyn Postings) -> T,
+    ) -> T {
+        work(&search::Search(self, table))
     }
 
     /// The `hashes` of these rows of the log.
@@ -205,7 +221,8 @@ impl<'a> Transaction<'a> {
         match version {
             Some(1..=FORMAT) => Ok(version),
             Some(found) if found > FORMAT => {
-                Err(Error::NewerFormat { path: path(), found: found.cast_unsigned() })
+                Err(permit_base::Error::NewerFormat { path: path(), found: found.cast_unsigned() }
+                    .into())
             }
             _ => Err(Error::Foreign(path())),
         }

@@ -2,42 +2,20 @@
 
 use crate::{Error, Result};
 use deadpool_postgres::{Hook, HookError, Manager, Object, PoolError};
-use rustls_platform_verifier::BuilderVerifierExt;
-use std::sync::{Arc, OnceLock};
+use permit_base::postgres::{DURABLE, TIMEOUT, parse_url};
+use std::sync::OnceLock;
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
-use tokio_postgres::config::{SslMode, TargetSessionAttrs};
-use tokio_postgres::{Config, NoTls};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::NoTls;
 
-const PATIENCE: Duration = Duration::from_secs(10);
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_mins(1);
 
-/// No setting of the server makes a commit less than durable.
-pub const DURABLE: &str = "SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') <> 'remote_apply'";
 /// A process that hangs with a lock loses it. Every statement has an index, whatever a young
 /// table's statistics say, and its plan is kept while the table grows.
 const SESSION: &str = "SET search_path = permit; SET lock_timeout = '60s';
     SET idle_in_transaction_session_timeout = '60s';
     SET default_transaction_isolation = 'read committed';
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;";
-
-/// Where a URL leads. With `sslmode=require` the certificate is verified; otherwise there is no TLS.
-pub fn address(url: &str) -> Result<(Config, Option<MakeRustlsConnect>)> {
-    let mut config: Config = url.parse()?;
-    config.target_session_attrs(TargetSessionAttrs::ReadWrite).application_name("permit");
-    config.connect_timeout(PATIENCE).tcp_user_timeout(PATIENCE).keepalives_idle(PATIENCE);
-    if config.get_ssl_mode() != SslMode::Require {
-        return Ok((config, None));
-    }
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let tls = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .and_then(BuilderVerifierExt::with_platform_verifier)
-        .map_err(unusable)?;
-    Ok((config, Some(MakeRustlsConnect::new(tls.with_no_client_auth()))))
-}
 
 /// It connects when a connection is first wanted.
 #[derive(Clone)]
@@ -51,7 +29,7 @@ impl Pool {
         static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
         let start = || Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = RUNTIME.get_or_init(start).as_ref().map_err(unusable)?;
-        let manager = match address(url)? {
+        let manager = match parse_url(url).map_err(Error::Postgres)? {
             (config, Some(tls)) => Manager::new(config, tls),
             (config, None) => Manager::new(config, NoTls),
         };
@@ -65,7 +43,7 @@ impl Pool {
             .max_size(size)
             .runtime(deadpool_postgres::Runtime::Tokio1)
             .wait_timeout(Some(WAIT_FOR_A_CONNECTION))
-            .create_timeout(Some(3 * PATIENCE))
+            .create_timeout(Some(3 * TIMEOUT))
             .post_create(set_up);
         Ok(Self { connections: connections.build().map_err(unusable)?, runtime })
     }

@@ -2,6 +2,7 @@
 
 use super::convert::Parameter;
 use super::pool::Pool;
+use crate::registry::Signed;
 use crate::{Filed, Result};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -17,13 +18,6 @@ const PUT: &str = r#"INSERT INTO permit_anchor.registry VALUES ($1, $2, $3, $4, 
     ON CONFLICT (kind, name) DO UPDATE SET "user" = $3, number = $4, value = $5, signature = $6"#;
 const SELECT: &str =
     r#"SELECT kind, name, "user", number, value, signature FROM permit_anchor.registry"#;
-
-/// An entry as the table has it. Nothing is believed until its signature is checked.
-pub(crate) struct Signed {
-    pub kind: String,
-    pub filed: Filed,
-    pub signature: Vec<u8>,
-}
 
 pub(crate) struct Outside {
     pool: Pool,

@@ -4,10 +4,10 @@ use super::Session;
 use crate::Result;
 use crate::sql::index::Postings;
 use crate::sql::link::Columns;
-use crate::sql::{Link, values};
+use crate::sql::values;
 use std::ops::Range;
 
-pub(in crate::sql) struct Search<'a>(pub &'a Session, pub &'static str);
+pub(super) struct Search<'a>(pub &'a Session, pub &'static str);
 
 impl Postings for Search<'_> {
     fn has(&self, key: i64) -> Result<bool> {
@@ -22,7 +22,7 @@ impl Postings for Search<'_> {
             self.1
         );
         let tokens = Vec::from_iter(tokens.split(' ').map(str::as_bytes));
-        self.0.execute(&sql, &[&key, &tokens]).map(drop)
+        self.0.modify(&sql, &[&key, &tokens]).map(drop)
     }
 
     fn remove(&self, key: i64, _tokens: &str) -> Result<()> {
@@ -31,7 +31,7 @@ impl Postings for Search<'_> {
 
     fn remove_all(&self, keys: Range<i64>) -> Result<()> {
         let sql = format!("DELETE FROM {} WHERE key >= $1 AND key < $2", self.1);
-        self.0.execute(&sql, &[&keys.start, &keys.end]).map(drop)
+        self.0.modify(&sql, &[&keys.start, &keys.end]).map(drop)
     }
 
     fn purge(&self) -> Result<()> {
@@ -75,7 +75,7 @@ impl Postings for Search<'_> {
              FROM {} LEFT JOIN unnest(places) AS place ON TRUE WHERE key >= $1 AND key < $2",
             self.1
         );
-        Link::Postgres(self.0).each(&sql, values![keys.start, keys.end], &mut |row| {
+        self.0.each(&sql, values![keys.start, keys.end], &mut |row| {
             visit(row.id(0)?, row.id(1)?, row.get(2).bytes());
             Ok(true)
         })

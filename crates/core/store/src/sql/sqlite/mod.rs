@@ -146,9 +146,11 @@ impl File {
         match (pragma("application_id")?, pragma("user_version")?, pragma("schema_version")?) {
             (0_i64, 0, 0) => Ok(None),
             (APPLICATION_ID, found @ 1..=FORMAT, _) => Ok(Some(found)),
-            (APPLICATION_ID, found, _) if found > FORMAT => {
-                Err(Error::NewerFormat { path: path.into(), found: found.cast_unsigned() })
+            (APPLICATION_ID, found, _) if found > FORMAT => Err(permit_base::Error::NewerFormat {
+                path: path.into(),
+                found: found.cast_unsigned(),
             }
+            .into()),
             _ => Err(Error::Foreign(path.into())),
         }
     }

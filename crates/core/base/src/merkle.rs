@@ -1,7 +1,8 @@
-//! The right edge of the Merkle tree: enough to append and to compute the root.
+//! The Merkle tree of an append-only log, as in RFC 6962.
 
 use tlog_tiles::{EMPTY_HASH, Hash, HashReader, node_hash, record_hash, sub_tree_index};
 
+/// The right edge of a tree: enough to append a leaf and to compute the root.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Frontier {
     size: u64,
@@ -10,8 +11,8 @@ pub struct Frontier {
 }
 
 impl Frontier {
-    /// The caller must check `root` before it believes the result.
-    pub(crate) fn read(size: u64, hashes: &impl HashReader) -> Option<Self> {
+    /// Reads it from stored hashes. The caller must check `root` before it believes the result.
+    pub fn read(size: u64, hashes: &impl HashReader) -> Option<Self> {
         let peaks = hashes.read_hashes(&sub_tree_index(0, size, Vec::new())).ok()?;
         Some(Self { size, peaks: peaks.into_iter().map(|peak| peak.0).collect() })
     }

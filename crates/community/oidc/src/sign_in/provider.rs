@@ -1,7 +1,7 @@
 //! The two halves of a sign-in, and the check of an ID token.
 
-use crate::http::send;
-use crate::{Error, Identity, Result, is_private};
+use super::http::send;
+use crate::{Error, Identity, Registration, Result, is_private};
 use openidconnect::core::{
     CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreIdTokenVerifier,
     CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm as Algorithm, CoreProviderMetadata,
@@ -40,19 +40,6 @@ type Client = CoreClient<
     EndpointMaybeSet,
     EndpointMaybeSet,
 >;
-
-/// How a provider knows us.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Registration {
-    pub issuer: String,
-    pub client_id: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub client_secret: Option<String>,
-    /// Asked for beside `openid` and `email`.
-    #[serde(default)]
-    pub scopes: Vec<String>,
-}
 
 /// One sign-in. All of it follows from the verifier, which only the one who began it holds.
 pub struct Attempt {

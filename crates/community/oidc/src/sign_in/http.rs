@@ -1,26 +1,12 @@
 //! Requests to the provider. They follow no redirect, and never cross a network in the clear.
 
-use crate::{Error, Result};
+use crate::registration::is_loopback;
+use crate::{Error, Result, is_private};
 use openidconnect::{HttpRequest, HttpResponse};
 use std::time::Duration;
-use url::{Host, Url};
 
 const ANSWER_BYTES: usize = 1 << 20;
 const PATIENCE: Duration = Duration::from_secs(15);
-
-/// Whether the network sees nothing of what is sent there.
-pub fn is_private(url: &Url) -> bool {
-    url.scheme() == "https" || url.scheme() == "http" && is_loopback(url)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
 
 pub(crate) async fn send(request: HttpRequest) -> Result<HttpResponse> {
     let request = reqwest::Request::try_from(request).map_err(Error::unusable)?;
