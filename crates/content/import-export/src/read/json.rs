@@ -1,7 +1,8 @@
-//! Cuts JSON into its records, however they are laid out: one a line, in a list, or in a list within
-//! an object. A parser would stop at the first fault, so this only finds where each record ends.
+//! Cuts JSON into its records: one a line, in a list, or in a list within an object.
+//!
+//! serde_json parses each record. It can neither go on after an error nor bound a value's size, so
+//! this counts brackets to find where a record ends.
 
-use super::lines::BYTE_ORDER_MARK;
 use super::{NOT_UTF8, Out, Reading, over_limit};
 use crate::limits::{DEPTH, RECORD_BYTES, RECORD_VALUES};
 use serde_json::Value;
@@ -11,16 +12,18 @@ use std::io::{self, BufRead};
 /// The members of an outermost object whose elements are the records.
 const LISTS: [&str; 4] = ["\"results\"", "\"memories\"", "\"entities\"", "\"relations\""];
 
+/// A JSON value of the file.
 pub(super) enum Found {
     Record(Value),
     /// What is left of an object once its lists of records are taken out.
     Wrapper(Value),
 }
 
+/// Takes each value, with the line on which it starts.
 pub(super) type Each<'a> = &'a mut dyn FnMut(u64, Found, &mut Out<'_>) -> Reading;
 
 pub(super) fn split(reader: impl BufRead, out: &mut Out<'_>, each: Each<'_>) -> Reading {
-    let mut scanner = Scanner { reader, line: 1, indent: 0, at_line_start: true, each };
+    let mut scanner = Scanner { reader, line: 1, at_line_start: true, each };
     let mut last_line = 0;
     while let Some(byte) = scanner.skip_gap()? {
         let line = scanner.line;
@@ -43,8 +46,6 @@ pub(super) fn split(reader: impl BufRead, out: &mut Out<'_>, each: Each<'_>) -> 
 struct Scanner<'a, R> {
     reader: R,
     line: u64,
-    indent: usize,
-    /// Whether the line has had only blanks so far.
     at_line_start: bool,
     each: Each<'a>,
 }
@@ -58,8 +59,6 @@ struct Extent {
     values: usize,
     in_string: bool,
     is_escaped: bool,
-    /// The last byte that was neither blank nor within a string.
-    last_sign: u8,
     is_wrapper: bool,
     fault: Option<String>,
 }
@@ -71,19 +70,15 @@ impl<R: BufRead> Scanner<'_, R> {
 
     fn pass(&mut self, byte: u8) -> io::Result<()> {
         self.reader.consume(1);
-        if byte == b'\n' || (byte == b'\r' && self.peek()? != Some(b'\n')) {
-            (self.line, self.indent, self.at_line_start) = (self.line + 1, 0, true);
-        } else {
-            self.at_line_start &= byte.is_ascii_whitespace() || BYTE_ORDER_MARK.contains(&byte);
-            self.indent += usize::from(self.at_line_start && byte.is_ascii_whitespace());
-        }
+        self.at_line_start = byte == b'\n' || (byte == b'\r' && self.peek()? != Some(b'\n'));
+        self.line += u64::from(self.at_line_start);
         Ok(())
     }
 
     /// Passes what may stand between two records, and says what follows.
     fn skip_gap(&mut self) -> io::Result<Option<u8>> {
         while let Some(byte) = self.peek()? {
-            if !(byte.is_ascii_whitespace() || byte == b',' || BYTE_ORDER_MARK.contains(&byte)) {
+            if !(byte.is_ascii_whitespace() || byte == b',') {
                 return Ok(Some(byte));
             }
             self.pass(byte)?;
@@ -115,9 +110,11 @@ impl<R: BufRead> Scanner<'_, R> {
 
     /// Reads one value, and says whether it was JSON.
     fn value(&mut self, is_outermost: bool, out: &mut Out<'_>) -> Reading<bool> {
-        let (line, indent, mut extent) = (self.line, self.indent, Extent::default());
+        let line = self.line;
+        let mut last_filled_line = line;
+        let mut extent = Extent::default();
         while let Some(byte) = self.peek()? {
-            if !extent.bytes.is_empty() && self.ends_before(byte, &extent, indent) {
+            if !extent.bytes.is_empty() && self.ends_before(byte, &extent) {
                 break;
             }
             if byte == b'[' && is_outermost && extent.names_a_list() {
@@ -127,6 +124,9 @@ impl<R: BufRead> Scanner<'_, R> {
                 b"[]".iter().for_each(|byte| extent.push(*byte));
                 extent.is_wrapper = true;
                 continue;
+            }
+            if !byte.is_ascii_whitespace() {
+                last_filled_line = self.line;
             }
             self.pass(byte)?;
             extent.push(byte);
@@ -139,23 +139,25 @@ impl<R: BufRead> Scanner<'_, R> {
             extent.bytes = mended;
             out.warn(line, "the record has half a character, which is kept as U+FFFD")?;
         }
+        // The lists of a wrapper are not lost with it.
+        let last_line = if extent.is_wrapper { line } else { last_filled_line };
         match extent.parse(line) {
             Ok(value) => (self.each)(line, found(value), out).map(|()| true),
-            Err((line, fault)) => out.bad(line, fault).map(|()| false),
+            Err((at, error)) if line < last_line => {
+                let message = format!("{error}, so lines {line} to {last_line} are left out");
+                out.bad(at, message).map(|()| false)
+            }
+            Err((at, error)) => out.bad(at, error).map(|()| false),
         }
     }
 
-    /// Whether `byte` cannot belong to the value, which began on a line with this indent.
-    fn ends_before(&self, byte: u8, extent: &Extent, indent: usize) -> bool {
+    /// Whether `byte` cannot belong to the value.
+    fn ends_before(&self, byte: u8, extent: &Extent) -> bool {
         if extent.depth == 0 {
             return matches!(byte, b'\n' | b'\r') || (!extent.in_string && b",]{".contains(&byte));
         }
-        if byte != b'{' || !self.at_line_start {
-            return false;
-        }
-        // A record that is torn must not swallow the next one.
-        let is_flat_print = indent == 0 && matches!(extent.bytes.get(1), Some(b'\n' | b'\r'));
-        !b":[,".contains(&extent.last_sign) || (self.indent <= indent && !is_flat_print)
+        // A torn line must not swallow the next one.
+        byte == b'{' && self.at_line_start && !extent.is_pretty_printed()
     }
 }
 
@@ -165,11 +167,11 @@ impl Extent {
             (_, _, b'\n' | b'\r') => self.in_string = false,
             (true, true, _) => {}
             (true, false, b'\\') => self.is_escaped = true,
-            (_, _, b'"') => (self.in_string, self.last_sign) = (!self.in_string, byte),
-            (true, ..) | (_, _, b' ' | b'\t') => {}
-            (_, _, b'{' | b'[') => (self.depth, self.last_sign) = (self.depth + 1, byte),
-            (_, _, b'}' | b']') => (self.depth, self.last_sign) = (self.depth.max(1) - 1, byte),
-            _ => self.last_sign = byte,
+            (_, _, b'"') => self.in_string = !self.in_string,
+            (true, ..) => {}
+            (_, _, b'{' | b'[') => self.depth += 1,
+            (_, _, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
+            _ => {}
         }
         if self.fault.is_some() {
             return;
@@ -185,6 +187,11 @@ impl Extent {
         } else {
             self.bytes.push(byte);
         }
+    }
+
+    /// Whether its bracket has a line to itself, and more has followed.
+    fn is_pretty_printed(&self) -> bool {
+        matches!(self.bytes.trim_ascii_end(), [_, b'\n' | b'\r', ..])
     }
 
     /// Whether the name of a list of records has just been read.
@@ -209,26 +216,8 @@ impl Extent {
             match (error.is_eof(), str::from_utf8(text)) {
                 (true, _) => (first_line, "the record is torn: it stops before its end".into()),
                 (_, Err(_)) => (first_line + within, format!("the record {NOT_UTF8}")),
-                (_, Ok(text)) => {
-                    let cause = stray_notation(text, &error).unwrap_or(cause);
-                    (first_line + within, format!("the record is not JSON: {cause}"))
-                }
+                (_, Ok(_)) => (first_line + within, format!("the record is not JSON: {cause}")),
             }
         })
     }
-}
-
-/// What stands at the fault, if it is something that people take for JSON.
-fn stray_notation(text: &str, error: &serde_json::Error) -> Option<&'static str> {
-    let line = text.split('\n').nth(error.line().checked_sub(1)?)?;
-    let rest = line.get(line.floor_char_boundary(error.column().checked_sub(1)?)..)?;
-    let notations: [(&[&str], _); 5] = [
-        (&["```"], "it is a Markdown code fence"),
-        (&["//", "/*", "#"], "it has a comment"),
-        (&["“", "”"], "it has curly quotes"),
-        (&["'", "None", "True", "False"], "it has Python's notation (write it with `json.dump`)"),
-        (&["NaN", "Infinity"], "it has NaN or Infinity"),
-    ];
-    let found = notations.iter().find(|(starts, _)| starts.iter().any(|it| rest.starts_with(it)));
-    found.map(|(_, cause)| *cause)
 }

@@ -3,8 +3,6 @@
 use crate::limits::RECORD_BYTES;
 use std::io::{self, BufRead};
 
-pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
 pub(super) struct Line {
     pub number: u64,
     /// Without the line's end.
@@ -58,13 +56,6 @@ impl<R: BufRead> Iterator for Lines<R> {
     type Item = io::Result<Line>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut line = self.read();
-        // Files that were joined with `cat` have one at each seam.
-        if let Ok(Some(Line { bytes, .. })) = &mut line
-            && bytes.starts_with(BYTE_ORDER_MARK)
-        {
-            bytes.drain(..BYTE_ORDER_MARK.len());
-        }
-        line.transpose()
+        self.read().transpose()
     }
 }

@@ -39,12 +39,12 @@ fn two_objects_on_a_line_are_both_read_and_named() {
 #[test]
 fn each_kind_of_bad_line_is_named() {
     let bad = [
-        ("```json", "the record is not JSON: it is a Markdown code fence"),
-        ("// by hand", "the record is not JSON: it has a comment"),
-        (r#"{"memory": "a", "score": NaN}"#, "the record is not JSON: it has NaN"),
+        ("```json", "the record is not JSON: expected value"),
+        ("// by hand", "the record is not JSON: expected value"),
+        (r#"{"memory": "a", "score": NaN}"#, "the record is not JSON: expected value"),
         ("} ] stray, words", "the record is not JSON"),
-        ("{'memory': 'printed by Python'}", "the record is not JSON: it has Python's notation"),
-        ("{“memory”: “typed in a word processor”}", "the record is not JSON: it has curly quotes"),
+        ("{'memory': 'printed by Python'}", "the record is not JSON: key must be a string"),
+        ("{“memory”: “typed in a word processor”}", "the record is not JSON: key must be a string"),
         (r#"{"name": "package"}"#, "this is no record of"),
         ("17", "this is no record of"),
         (r#"{"memory": null}"#, "its `memory` holds no text"),
@@ -113,6 +113,14 @@ fn a_fault_within_a_document_is_named_by_its_own_line() {
         &["one", "two"],
         &["bad: m.json, line 27: the record is torn", "bad: m.json, line 2: the list"],
     );
+}
+
+#[test]
+fn a_record_that_is_never_closed_names_the_lines_that_it_costs() {
+    let open = "{\n  \"memory\": \"two\"\n";
+    let read = read("m.json", format!("{:#}\n{open}{KNOWS}\n\n", json!({"memory": "one"})));
+    read.is(&["one"], &["bad: m.json, line 6: the record is not JSON"]);
+    assert!(read.remarks[0].ends_with("so lines 4 to 6 are left out"), "{read:?}");
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn files_that_were_joined_or_renamed_are_read() {
     for (name, text) in [SAMPLES[0], SAMPLES[1], SAMPLES[5]] {
         let clean = read(name, text);
         assert_eq!(read(&format!("{name}.txt"), text), clean);
-        let joined = read(name, format!("\u{feff}{text}\u{feff}{text}"));
+        let joined = read(name, format!("{text}{text}"));
         joined.is(&clean.texts().repeat(2), &[]);
     }
 }
