@@ -6,7 +6,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use std::convert::Infallible;
 
-/// All of the state but the items.
+/// A community's rules, epoch and members: all of its state but the items.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Community {
     pub(crate) rules: Rules,

@@ -10,6 +10,7 @@ pub struct Who(pub u32);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ItemId(pub u32);
 
+/// A tool, by the order in which the log first names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ToolId(pub u32);
 
@@ -25,6 +26,7 @@ pub enum Class {
     File,
 }
 
+/// A member's decision on an item, for one tool.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -32,6 +34,7 @@ pub enum Verdict {
     Reject,
 }
 
+/// One entry of a community's log, in the protocol's numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
     Submit {
@@ -69,6 +72,7 @@ pub enum Event {
     },
 }
 
+/// What an event did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Done,

@@ -5,6 +5,7 @@ use crate::rules::WINDOW;
 use crate::{Class, Member, Rules, ToolId, Who};
 use serde::{Deserialize, Serialize};
 
+/// The state of some shared bytes: who has judged them, their tallies and any dispute.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     /// Who has decided on these bytes, in any attempt.
@@ -24,6 +25,7 @@ pub struct Item {
     pub dispute: Option<Dispute>,
 }
 
+/// How an attempt to promote an item ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
@@ -43,6 +45,7 @@ pub struct Tally {
     endorsers: Roster,
 }
 
+/// How far a tally is on its way to promotion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
@@ -54,6 +57,7 @@ pub enum Stage {
     Promoted(u32),
 }
 
+/// An open dispute, which freezes its item until a panel settles it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dispute {
     pub opener: Who,
@@ -113,7 +117,8 @@ impl Item {
     pub(crate) fn endorse(&mut self, tool: ToolId, who: Who, member: &Member) {
         let place = self.tallies.partition_point(|tally| tally.tool < tool);
         if self.tallies.get(place).is_none_or(|tally| tally.tool != tool) {
-            let (stage, endorsers) = (Stage::Gathering, Roster::default());
+            let stage = Stage::Gathering;
+            let endorsers = Roster::default();
             self.tallies.insert(place, Tally { tool, weight: 0, stage, pools: 0, endorsers });
         }
         if let Some(tally) = self.tallies.get_mut(place) {
@@ -137,7 +142,8 @@ impl Item {
     /// Call it after any change of a tally or of the dispute. It alone starts and ends a window.
     #[inline]
     pub(crate) fn restage(&mut self, rules: &Rules, epoch: u32) {
-        let (quorum, is_frozen) = (rules.quorum_for(self.class), self.dispute.is_some());
+        let quorum = rules.quorum_for(self.class);
+        let is_frozen = self.dispute.is_some();
         let was_promoted = self.is_promoted();
         for tally in &mut self.tallies {
             tally.stage = match tally.stage {

@@ -3,6 +3,7 @@
 use crate::Rules;
 use serde::{Deserialize, Serialize};
 
+/// Whether an identity is still a member.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
@@ -13,6 +14,7 @@ pub enum Status {
     Revoked,
 }
 
+/// An identity: its pool, its weight, and how much of its quotas it has used.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
     pub pool: u8,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The number of a run of 64 identities, and a bit for each.
 type Run = (u32, u64);
 
-/// It is serialised as the runs that have a member, in order.
+/// A sparse set of identities. It is serialised as the runs that have a member, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Vec<Run>", into = "Vec<Run>")]
 pub(crate) struct Roster {

@@ -9,6 +9,8 @@ pub const POOLS: usize = 64;
 pub(crate) const WINDOW: u32 = 2;
 const SEATS: u32 = 10_000;
 
+/// A community's geometry: its quorums, its panel and its quotas. Backticks give the paper's
+/// symbols.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rules {
     /// Members with weight are reviewers: `quorum` of them promote at once, and one withdraws.
@@ -125,7 +127,8 @@ impl Rules {
 
     pub fn check(&self) -> Result<(), Flaw> {
         self.check_ranges()?;
-        let (seats, weight) = (self.hostile_seats, self.hostile_weight());
+        let seats = self.hostile_seats;
+        let weight = self.hostile_weight();
         let unfillable =
             self.pool_seats.filter(|each| each.saturating_mul(self.pools) < self.seats);
         Err(match unfillable {

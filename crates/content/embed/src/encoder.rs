@@ -34,6 +34,7 @@ impl Shape {
     }
 }
 
+/// BERT's embeddings and layers.
 pub(crate) struct Encoder {
     words: Array2<f32>,
     /// With the first segment's embedding added.
@@ -71,8 +72,9 @@ impl Encoder {
         if tokens > shape.vocab_size {
             return Err("it has fewer words than vocab.txt".into());
         }
-        let (weights, width, wide) =
-            (Weights::new(bytes)?, shape.hidden_size, shape.intermediate_size);
+        let weights = Weights::new(bytes)?;
+        let width = shape.hidden_size;
+        let wide = shape.intermediate_size;
         let linear = |name: &str, inputs, outputs| {
             let weight = weights.matrix(&format!("{name}.weight"), outputs, inputs)?;
             let bias = weights.row(&format!("{name}.bias"), outputs)?;

@@ -18,6 +18,7 @@ pub struct Release {
     pub files: &'static [Pinned],
 }
 
+/// One file of a release, with the size and the digest that it must have.
 pub struct Pinned {
     pub name: &'static str,
     pub bytes: u64,
@@ -77,7 +78,8 @@ impl Hub {
         folder: &Path,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<()> {
-        let (mut done, total) = (0, release.files.iter().map(|file| file.bytes).sum());
+        let mut done = 0;
+        let total = release.files.iter().map(|file| file.bytes).sum();
         for file in release.files {
             let path = folder.join(file.name);
             if file.read_from(&path).is_none() {
@@ -128,7 +130,8 @@ impl Hub {
             request = request.bearer_auth(token.trim());
         }
         let response = request.send().await.and_then(reqwest::Response::error_for_status);
-        let (mut response, mut bytes) = (response.map_err(failed)?, Vec::new());
+        let mut response = response.map_err(failed)?;
+        let mut bytes = Vec::new();
         while bytes.len() as u64 <= file.bytes
             && let Some(chunk) = response.chunk().await.map_err(failed)?
         {

@@ -89,7 +89,8 @@ struct Files<'a> {
 
 impl Files<'_> {
     fn read(&mut self, name: &str) -> Result<Vec<u8>> {
-        let (path, mut bytes) = (self.folder.join(name), Vec::new());
+        let path = self.folder.join(name);
+        let mut bytes = Vec::new();
         let read = std::fs::File::open(&path).and_then(|mut file| match file.metadata()? {
             about if about.is_file() && about.len() <= FILE_BYTES => file.read_to_end(&mut bytes),
             _ => Err(std::io::Error::other("it is not a file of at most 2 GiB")),

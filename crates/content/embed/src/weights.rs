@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2};
 use safetensors::{Dtype, SafeTensors};
 
+/// A model's tensors, by name.
 pub(crate) struct Weights<'a>(SafeTensors<'a>);
 
 impl<'a> Weights<'a> {

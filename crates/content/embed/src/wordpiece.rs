@@ -10,6 +10,7 @@ const WORD_CHARS: usize = 100;
 /// More of a text than this cannot fit the model, unless it is mostly blank.
 const TEXT_CHARS: usize = 8192;
 
+/// A vocabulary, which cuts a text into the ids of its tokens.
 pub(crate) struct WordPiece {
     ids: HashMap<String, usize>,
     size: usize,
@@ -24,7 +25,9 @@ impl WordPiece {
     pub fn new(vocabulary: &str, is_uncased: bool) -> Result<Self, String> {
         let ids: HashMap<String, usize> = vocabulary.lines().map(String::from).zip(0..).collect();
         let id = |token| ids.get(token).copied().ok_or(format!("it has no line {token}"));
-        let (start, end, unknown) = (id("[CLS]")?, id("[SEP]")?, id("[UNK]")?);
+        let start = id("[CLS]")?;
+        let end = id("[SEP]")?;
+        let unknown = id("[UNK]")?;
         Ok(Self {
             size: vocabulary.trim_end().lines().count(),
             ids,
@@ -43,7 +46,8 @@ impl WordPiece {
     /// At most `limit` tokens, with the two that enclose them. `None` unless most words are known.
     /// Brackets part words, so a text cannot spell a control token.
     pub fn encode(&self, text: &str, limit: usize) -> Option<Vec<usize>> {
-        let (mut tokens, mut balance) = (vec![self.start], 0);
+        let mut tokens = vec![self.start];
+        let mut balance = 0;
         for word in self.spaced(text).split_whitespace() {
             let pieces = self.pieces(word);
             if word.chars().any(char::is_alphanumeric) {
@@ -81,7 +85,8 @@ impl WordPiece {
 
     /// The longest known start of the word, then likewise for the rest.
     fn pieces(&self, word: &str) -> Option<Vec<usize>> {
-        let (mut pieces, mut rest) = (Vec::new(), word);
+        let mut pieces = Vec::new();
+        let mut rest = word;
         if word.chars().count() > WORD_CHARS {
             return None;
         }

@@ -5,6 +5,7 @@ use reqwest::Url;
 use serde::Deserialize;
 use std::time::Duration;
 
+/// The API that a model's server speaks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -14,6 +15,7 @@ pub enum Provider {
     Ollama,
 }
 
+/// The settings of one model.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 /// A server that cuts a prompt leaves it this close to the size of its context.
 const CUT_MARGIN: u64 = 4;
 
+/// The parts of an answer that have arrived.
 #[derive(Default)]
 pub(crate) struct Draft {
     pub text: String,
@@ -20,6 +21,7 @@ pub(crate) struct Draft {
     pub ending: Option<Result<(), Error>>,
 }
 
+/// The parts of a tool call that have arrived.
 #[derive(Default)]
 pub(crate) struct CallDraft {
     pub id: String,

@@ -4,7 +4,7 @@
 use serde_json::Value;
 use std::time::Duration;
 
-/// How much of a server's complaint is kept.
+/// How much of a server's error message is kept.
 const QUOTE_CHARS: usize = 400;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -88,16 +88,16 @@ impl Error {
 }
 
 /// The message of an error body in any of the dialects.
-pub(crate) fn complaint(body: &Value) -> Option<&str> {
+pub(crate) fn server_message(body: &Value) -> Option<&str> {
     ["/error/message", "/error", "/message"].iter().find_map(|at| body.pointer(at)?.as_str())
 }
 
 /// Few servers have a code for this, so their wording is all there is to go by.
-pub(crate) fn says_context_is_full(complaint: &str) -> bool {
-    let complaint = complaint.to_lowercase().replace('_', " ");
+pub(crate) fn says_context_is_full(server_message: &str) -> bool {
+    let server_message = server_message.to_lowercase().replace('_', " ");
     ["context length", "context window", "context size", "context limit", "prompt is too long"]
         .iter()
-        .any(|phrase| complaint.contains(phrase))
+        .any(|phrase| server_message.contains(phrase))
 }
 
 /// The innermost cause, which is the one that names the trouble.

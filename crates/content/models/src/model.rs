@@ -2,7 +2,7 @@
 
 use crate::dialect::{self, Body};
 use crate::draft::Draft;
-use crate::error::{complaint, root_cause, says_context_is_full};
+use crate::error::{root_cause, says_context_is_full, server_message};
 use crate::receive::Framing;
 use crate::retry::Retry;
 use crate::{Completion, Error, ModelConfig, Provider, Request, receive};
@@ -19,7 +19,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 type OnText<'a> = &'a mut (dyn FnMut(&str) + Send);
 
-/// It holds the key, so it has no `Debug`. Clones share their connections.
+/// A client for one model. It holds the key, so it has no `Debug`. Clones share their connections.
 #[derive(Clone)]
 pub struct Model(Arc<Inner>);
 
@@ -121,13 +121,14 @@ impl Model {
                 return Ok(response);
             }
             let retry = Retry::advised(status, response.headers());
-            let text = receive::complaint(response).await;
+            let text = receive::server_message(response).await;
             let refusal = serde_json::from_str(&text).unwrap_or(Value::Null);
             if says_context_is_full(&text) {
                 return Err((Error::ContextFull, Retry::Never));
             }
             if status != StatusCode::BAD_REQUEST || !dialect::give_way(body, &refusal) {
-                let said = Some(complaint(&refusal).unwrap_or(&text)).filter(|it| !it.is_empty());
+                let said =
+                    Some(server_message(&refusal).unwrap_or(&text)).filter(|it| !it.is_empty());
                 let message = said.or(status.canonical_reason()).unwrap_or("no reason").to_owned();
                 return Err((Error::Status { status: status.as_u16(), message }, retry));
             }

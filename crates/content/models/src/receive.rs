@@ -68,7 +68,7 @@ fn lines(body: impl Stream<Item = Chunk>) -> impl Stream<Item = Result<String, E
 }
 
 /// The body of a failure. The status says enough if it cannot be read.
-pub(crate) async fn complaint(response: Response) -> String {
+pub(crate) async fn server_message(response: Response) -> String {
     let body = bounded(response, COMPLAINT_BYTES).try_concat().await.unwrap_or_default();
     String::from_utf8_lossy(&body).trim().to_owned()
 }

@@ -10,6 +10,7 @@ const PREAMBLE: usize = 128;
 /// Its explanation of how to call tools.
 const TOOL_PREAMBLE: usize = 512;
 
+/// A prompt, with the tools and the form of answer that go with it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Request {
     pub system: String,
@@ -24,6 +25,7 @@ pub struct Request {
     pub temperature: Option<f64>,
 }
 
+/// A tool that the model may call.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tool {
     pub name: String,
@@ -31,7 +33,7 @@ pub struct Tool {
     pub schema: Value,
 }
 
-/// Conversations are stored in this form, so it must stay readable.
+/// One turn of a conversation. Conversations are stored in this form, so it must stay readable.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
 pub enum Message {
@@ -40,6 +42,7 @@ pub enum Message {
     ToolResult { id: String, name: String, text: String },
 }
 
+/// A call that the model asks for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     pub id: String,
@@ -48,6 +51,7 @@ pub struct ToolCall {
     pub arguments: Value,
 }
 
+/// A model's whole answer, with the tokens that it used.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Completion {
     pub text: String,

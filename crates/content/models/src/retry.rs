@@ -10,6 +10,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// A server that wants a longer pause than this is not asked again.
 const LONGEST_PAUSE: Duration = Duration::from_mins(1);
 
+/// Whether a failed request is sent again, and when.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Retry {
     Never,

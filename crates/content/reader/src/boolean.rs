@@ -1,10 +1,10 @@
 //! Answers yes or no, but only where the input says which. Silence is not a no.
 
 use crate::Found;
-use crate::ballot::{Ballot, Fit, Near, OTHER_READERS, Reach};
 use crate::fields::{Class, Field, Fields};
 use crate::lines::sentences;
 use crate::question::Words;
+use crate::ranking::{Fit, Near, OTHER_READERS, Ranking, Reach};
 use crate::vocabulary::{CHANGES, OUTDATED};
 use crate::{language, prose};
 use permit_search::terms;
@@ -19,14 +19,14 @@ pub(crate) fn find(fields: &Fields<'_>) -> Result<Found, String> {
     // The last word is what is asked: "paid", in "Is the invoice from Ana paid?".
     let words = question.telling & !question.names;
     let asked = words.checked_ilog2().map_or(0, |place| 1 << place);
-    let mut ballot = Ballot::default();
+    let mut ranking = Ranking::default();
     let is_short = |field: &&Field<'_>| field.text.len() <= FLAG_BYTES && !question.asks_mention;
     for field in fields.all.iter().filter(is_short) {
         let mut near = Near::whole(fields, field);
         let is_asked = (near.label.same | near.heading.same) & near.titled() & asked != 0;
         let truth = match flag(&field.text) {
             Some(truth) if is_named && !field.has_label() => {
-                ballot.cast(Fit { reach: Reach::Close, score: 0 }, fields, field, Ok(truth.into()));
+                ranking.add(Fit { reach: Reach::Close, score: 0 }, fields, field, Ok(truth.into()));
                 continue;
             }
             Some(truth) => is_asked.then_some(truth),
@@ -35,12 +35,12 @@ pub(crate) fn find(fields: &Fields<'_>) -> Result<Found, String> {
         };
         near.sentence |= asked;
         if let (Some(truth), Some(fit)) = (truth, near.fit(fields, field)) {
-            ballot.cast(fit, fields, field, Ok(truth.into()));
+            ranking.add(fit, fields, field, Ok(truth.into()));
         }
     }
-    match ballot.is_empty() && question.asks_presence && question.telling != 0 {
+    match ranking.is_empty() && question.asks_presence && question.telling != 0 {
         true => occurs(fields),
-        false => ballot.winner(fields, "yes or no"),
+        false => ranking.winner(fields, "yes or no"),
     }
 }
 

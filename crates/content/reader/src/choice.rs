@@ -1,10 +1,10 @@
 //! Picks the one of the agent's choices that the input writes nearest to the question's words.
 
-use crate::ballot::{Ballot, Candidate, Fit, Near, Reach};
 use crate::fields::{Class, Fields};
 use crate::lines::sentences;
 use crate::prose::is_statement;
 use crate::question::Words;
+use crate::ranking::{Candidate, Fit, Near, Ranking, Reach};
 use crate::vocabulary::NEGATIONS;
 use crate::{Found, boolean, language};
 use permit_search::terms;
@@ -34,7 +34,7 @@ pub(crate) fn find(fields: &Fields<'_>, choices: &[String]) -> Result<Found, Str
     // One sentence, or one value, is about nothing but what is asked.
     let is_all = matches!(fields.all.as_slice(), [field]
         if !field.has_label() && !question.query.from.is_empty() && sentences(&field.text).count() == 1);
-    let mut ballot = Ballot::default();
+    let mut ranking = Ranking::default();
     for field in &fields.all {
         let mut cast = |sentence: Words, is_whole: bool, candidate| {
             let near = Near { sentence, ..Near::whole(fields, field) };
@@ -51,7 +51,7 @@ pub(crate) fn find(fields: &Fields<'_>, choices: &[String]) -> Result<Found, Str
             };
             if let Some(Fit { reach, score }) = fit {
                 let score = score + IS_WHOLE * u32::from(is_whole);
-                ballot.cast(Fit { reach, score }, fields, field, candidate);
+                ranking.add(Fit { reach, score }, fields, field, candidate);
             }
         };
         if let Some(choice) = exact.get(field.text.trim()) {
@@ -59,7 +59,8 @@ pub(crate) fn find(fields: &Fields<'_>, choices: &[String]) -> Result<Found, Str
             continue;
         }
         for sentence in sentences(&field.text).filter(|sentence| is_statement(sentence)) {
-            let (words, in_sentence) = (terms(sentence), question.matches(sentence).same);
+            let words = terms(sentence);
+            let in_sentence = question.matches(sentence).same;
             let found = phrases.within(&words);
             let is_read = found.first().is_some_and(|first| is_read(fields, sentence, first));
             for (phrase, candidate) in found {
@@ -77,7 +78,7 @@ pub(crate) fn find(fields: &Fields<'_>, choices: &[String]) -> Result<Found, Str
             }
         }
     }
-    ballot.winner(fields, "choice")
+    ranking.winner(fields, "choice")
 }
 
 /// Whether a negation of the choice would have been seen in this sentence.
@@ -123,7 +124,8 @@ impl Phrases {
 
     /// The longest choice at each place, unless it is negated.
     fn within<'a>(&'a self, words: &'a [String]) -> Vec<(&'a [String], &'a Candidate)> {
-        let (mut found, mut at) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut at = 0;
         while let Some(word) = words.get(at) {
             let longest = self.longest.get(word).copied().unwrap_or(0);
             let phrases = (1..=longest).rev().filter_map(|length| words.get(at..at + length));

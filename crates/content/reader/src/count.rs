@@ -1,7 +1,7 @@
 //! Answers "how many": with a number that the input states, or the length of one whole array.
 
-use crate::ballot::OTHER_READERS;
 use crate::fields::{Array, Fields};
+use crate::ranking::OTHER_READERS;
 use crate::{Found, extract, list};
 use permit_kernel::Kind;
 

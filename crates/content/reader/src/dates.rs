@@ -13,7 +13,8 @@ const MONTHS: [&str; 12] =
 static WRITTEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let month = "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?\
                  |sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
-    let (day, year) = (r"\d\d?(?:st|nd|rd|th)?", r"(?:\.?,?[\s-]+\d{4})?");
+    let day = r"\d\d?(?:st|nd|rd|th)?";
+    let year = r"(?:\.?,?[\s-]+\d{4})?";
     let forms = [
         r"\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:T|\b)".to_owned(),
         r"\b\d{4}(?u:[年년]) ?\d\d?(?u:[月월]) ?\d\d?(?u:[日일])".to_owned(),

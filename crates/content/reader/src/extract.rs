@@ -1,12 +1,12 @@
 //! Finds mail addresses, URLs, numbers and dates, and picks the one that the question describes.
 
-use crate::ballot::{Ballot, Candidate, Fit, Near, Reach};
-use crate::debt::Debts;
-use crate::doubts::Doubts;
+use crate::amount_due::AmountsDue;
+use crate::corrections::Corrections;
 use crate::fields::{Class, Field, Fields};
 use crate::lines::sentences;
 use crate::prose::{self, has};
 use crate::question::{Matches, Question, Words};
+use crate::ranking::{Candidate, Fit, Near, Ranking, Reach};
 use crate::vocabulary::{LIMITS, PAYING, PRICE_PARTS};
 use crate::{Found, dates, language, numbers, units};
 use linkify::{LinkFinder, LinkKind};
@@ -61,13 +61,17 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
         Kind::Date => "date",
         _ => "number",
     };
-    let (question, query) = (fields.question, fields.question.query);
-    let (mut fitting, mut all) = (Ballot::default(), Ballot::default());
-    let (mut other, mut is_labelled) = (None, false);
-    let (mut doubts, mut votes) = (Doubts::default(), Vec::new());
-    let debts = Debts::of(fields);
+    let question = fields.question;
+    let query = fields.question.query;
+    let mut fitting = Ranking::default();
+    let mut all = Ranking::default();
+    let mut other = None;
+    let mut is_labelled = false;
+    let mut corrections = Corrections::default();
+    let mut votes = Vec::new();
+    let amounts_due = AmountsDue::of(fields);
     each(fields, kind, |mut found| {
-        let turn = doubts.note(fields, &found);
+        let turn = corrections.note(fields, &found);
         if found.is_aside {
             found.span.value = Err("the sentence gives the value for another case or person");
         }
@@ -79,23 +83,23 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
             None => is_bare && !field.has_label() && !query.from.is_empty(),
         };
         if is_named {
-            all.cast(Fit { reach: Reach::Close, score: 0 }, fields, field, span.value.clone());
+            all.add(Fit { reach: Reach::Close, score: 0 }, fields, field, span.value.clone());
         }
         if let Some(fit) = found.fit(fields, kind) {
             is_labelled |= !field.is_prose();
             let vote = (fit, span.value.clone());
-            votes.push((*field, turn, debts.weigh(fields, field, found.lead, vote)));
+            votes.push((*field, turn, amounts_due.weigh(fields, field, found.lead, vote)));
         } else if field.class == Class::Other && field.member.is_none() {
             other = Some(*field);
         }
     })?;
     for (field, turn, (fit, value)) in votes {
-        fitting.cast(fit, fields, field, doubts.about(field, turn).map_or(value, Err));
+        fitting.add(fit, fields, field, corrections.about(field, turn).map_or(value, Err));
     }
     // "The date" is not the one in prose just because the text's other dates have labels.
     if let Some(field) = other.filter(|_| question.telling == 0 && !is_labelled) {
         let cause = "the value is labelled as something else";
-        fitting.cast(Fit { reach: Reach::Close, score: u32::MAX }, fields, field, Err(cause));
+        fitting.add(Fit { reach: Reach::Close, score: u32::MAX }, fields, field, Err(cause));
     }
     // If the very field that is asked for holds no such value, no other one stands in for it.
     for field in fields.all.iter().filter(|field| !field.is_prose()) {
@@ -107,7 +111,7 @@ pub(crate) fn find(fields: &Fields<'_>, kind: Kind) -> Result<Found, String> {
             && let Some(fit) = near.fit(fields, field)
         {
             let cause = "the field that is asked for holds no value of that kind";
-            fitting.cast(fit, fields, field, Err(cause));
+            fitting.add(fit, fields, field, Err(cause));
         }
     }
     match all.is_empty() {
@@ -146,15 +150,19 @@ pub(crate) fn each<'a>(
     kind: Kind,
     mut visit: impl FnMut(Occurrence<'a>),
 ) -> Result<(), String> {
-    let (question, mut room) = (fields.question, SPANS);
+    let question = fields.question;
+    let mut room = SPANS;
     let is_key = |field: &Field<'_>| {
         field.class == Class::Identifier && fields.label(field).any() & question.telling == 0
     };
     for field in fields.all.iter().filter(|field| !is_key(field)) {
-        let (mut label, mut is_first) = (fields.label(field), true);
+        let mut label = fields.label(field);
+        let mut is_first = true;
         for sentence in sentences(&field.text) {
             let mut spans = spans(question, field, sentence, kind).peekable();
-            let (mut from, mut about, mut is_joined) = (0, None, false);
+            let mut from = 0;
+            let mut about = None;
+            let mut is_joined = false;
             while let Some(mut span) = spans.next() {
                 room = room.checked_sub(1).ok_or("the input holds too many values; use a path")?;
                 let to = spans.peek().map(|next| next.range.start);
@@ -241,7 +249,8 @@ impl Occurrence<'_> {
 
     /// Whether its label says that it is what is asked for.
     pub fn is_labelled(&self, question: &Question<'_>, kind: Kind) -> bool {
-        let (titled, role) = (self.near.titled(), question.head & question.telling);
+        let titled = self.near.titled();
+        let role = question.head & question.telling;
         let is_party = matches!(self.field.class, Class::Sender | Class::Recipient);
         if question.money != 0 && self.is_count() {
             return false;
@@ -264,7 +273,8 @@ impl Occurrence<'_> {
 
     /// Whether its sentence says so.
     pub fn is_described(&self, fields: &Fields<'_>, kind: Kind) -> bool {
-        let (question, near) = (fields.question, self.near);
+        let question = fields.question;
+        let near = self.near;
         let role = question.head & question.telling;
         let in_clause = (near.attached.same | near.clause) & question.telling;
         let in_prose = self.field.is_prose() && !question.query.from.is_empty();
@@ -302,7 +312,8 @@ impl Occurrence<'_> {
     }
 
     fn is_described_number(&self, question: &Question<'_>) -> bool {
-        let (attached, role) = (self.near.attached, question.head & question.telling);
+        let attached = self.near.attached;
+        let role = question.head & question.telling;
         let is_year = !self.span.is_money
             && self.own.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
         match role {

@@ -36,7 +36,9 @@ pub(crate) fn load<'a>(
     blocks: &[&'a Payload],
     whole_store: bool,
 ) -> Result<Vec<Document<'a>>, String> {
-    let (mut documents, mut bytes, mut values) = (Vec::new(), 0, 0);
+    let mut documents = Vec::new();
+    let mut bytes = 0;
+    let mut values = 0;
     for (block, payload) in blocks.iter().enumerate() {
         let text = permit_base::text::without_mark(&payload.datum.text);
         bytes += payload.bytes();
@@ -81,10 +83,15 @@ pub(crate) fn for_reading(mut documents: Vec<Document<'_>>) -> Result<Vec<Docume
             Document::Text(_, text) => value == text,
             Document::Json(_, earlier) => value == earlier,
         };
-        let wrapper = later.as_object().filter(|members| members.len() == 1);
-        is_same(later) || wrapper.is_some_and(|members| members.values().all(is_same))
+        only_repeats(later, is_same)
     });
     Ok(documents)
+}
+
+/// Whether structured content is its block's text again, bare or as an object's only member.
+pub(crate) fn only_repeats(structured: &Value, is_text: impl Fn(&Value) -> bool) -> bool {
+    let wrapper = structured.as_object().filter(|members| members.len() == 1);
+    is_text(structured) || wrapper.is_some_and(|members| members.values().all(is_text))
 }
 
 /// What is parsed here is not expanded again, which bounds the depth.

@@ -1,16 +1,17 @@
-//! The built-in reader: search and extraction with no model.
+//! Answers the agent's queries from untrusted text, which the agent itself never sees.
 //!
-//! It is right or silent. It cuts its input into fields, and answers only with a value that accounts
-//! for every word of the question and has no rival. The query and the input may both be hostile, so
-//! all work is bounded.
+//! There are two readers. [`read`] is the built-in one, which needs no model. It cuts its input into
+//! fields, and answers only with a value that accounts for every word of the question and has no
+//! rival; otherwise it gives no answer. [`model::read`] asks a model, whose programs run in a sandbox.
+//!
+//! The query and the input may both be hostile, so all work is bounded.
 
-mod ballot;
+mod amount_due;
 mod boolean;
 mod choice;
+mod corrections;
 mod count;
 mod dates;
-mod debt;
-mod doubts;
 mod extract;
 mod fields;
 mod input;
@@ -23,6 +24,7 @@ mod passage;
 mod path;
 mod prose;
 mod question;
+mod ranking;
 mod units;
 mod vocabulary;
 
@@ -33,6 +35,7 @@ use permit_kernel::{Datum, Kind, Payload, Query};
 use question::Question;
 use serde_json::Value;
 
+/// The built-in reader's answer, and where it came from.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Found {
     pub value: Value,
@@ -48,7 +51,7 @@ pub fn check_path(path: &str) -> Result<(), String> {
 /// Whether `reason`, an error of [`read`], says only that some of the question's words are not in
 /// the input. The same may be said there in other words.
 pub fn lacked_words(reason: &str) -> bool {
-    reason.contains(ballot::NOT_FOUND)
+    reason.contains(ranking::NOT_FOUND)
 }
 
 /// Whether the question names a day by where it lies from today.
@@ -128,7 +131,8 @@ fn from_matches(
 }
 
 fn answer(question: &Question<'_>, documents: &[Document<'_>]) -> Result<Found, String> {
-    let (query, fields) = (question.query, Fields::of(documents, question)?);
+    let query = question.query;
+    let fields = Fields::of(documents, question)?;
     let reply = question.words(&["reply"]);
     let counts = question.asks_count && query.path.is_none();
     let found = match query.wanted() {

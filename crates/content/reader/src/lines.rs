@@ -19,7 +19,8 @@ pub(crate) fn unwrapped(text: &str) -> impl Iterator<Item = &str> {
             && labelled(line).is_none()
             && bullet(line).is_none()
     };
-    let (mut lines, mut rest) = (text.split_inclusive('\n').peekable(), text);
+    let mut lines = text.split_inclusive('\n').peekable();
+    let mut rest = text;
     std::iter::from_fn(move || {
         let mut line = lines.next()?;
         let mut length = line.len();

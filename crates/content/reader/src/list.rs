@@ -2,9 +2,9 @@
 //!
 //! A list may be mapped over a tool, so a word of the question that cannot be honoured fails it.
 
-use crate::ballot::{AS_TEXT, Near, OTHER_READERS, absent};
 use crate::fields::{Array, Class, Field, Fields};
 use crate::question::Words;
+use crate::ranking::{AS_TEXT, Near, OTHER_READERS, absent};
 use crate::{Found, extract};
 use permit_kernel::Kind;
 use permit_search::rank;
@@ -21,7 +21,8 @@ const KINDS: [(Kind, &[&str]); 4] = [
 ];
 
 pub(crate) fn find(fields: &Fields<'_>) -> Result<Found, String> {
-    let (question, head) = (fields.question, fields.question.head);
+    let question = fields.question;
+    let head = fields.question.head;
     // An event may span a day without naming it.
     if question.dated != 0 || question.has(&["and"]) {
         return Err(format!(
@@ -57,7 +58,9 @@ pub(crate) fn find(fields: &Fields<'_>) -> Result<Found, String> {
 fn of_kind(fields: &Fields<'_>, kind: Kind, wanted: Words) -> Result<Elements, String> {
     let question = fields.question;
     let is_any = question.head & (question.telling | question.money) == 0;
-    let (mut elements, mut seen, mut unclear) = (Vec::new(), BTreeSet::new(), None);
+    let mut elements = Vec::new();
+    let mut seen = BTreeSet::new();
+    let mut unclear = None;
     extract::each(fields, kind, |found| {
         let field = found.field;
         let is_asked = (is_any && field.class != Class::Count)
@@ -87,7 +90,8 @@ fn of_kind(fields: &Fields<'_>, kind: Kind, wanted: Words) -> Result<Elements, S
 
 /// Whether the field's label is what the question lists. An `invoice_id` is no invoice.
 fn is_listed(fields: &Fields<'_>, field: &Field<'_>) -> bool {
-    let (question, label) = (fields.question, fields.label(field));
+    let question = fields.question;
+    let label = fields.label(field);
     match question.head & question.records {
         0 => label.any() & question.head != 0,
         _ => {
@@ -185,7 +189,8 @@ pub(crate) fn is_of(fields: &Fields<'_>, array: &Array<'_>, noun: Words) -> bool
 
 /// The question names no part of the input, so it means the input's one list.
 fn unnamed(fields: &Fields<'_>) -> Result<Elements, String> {
-    let (question, head) = (fields.question, fields.question.head);
+    let question = fields.question;
+    let head = fields.question.head;
     let has_bullets = fields.all.iter().any(|field| field.is_item);
     let arrays = outermost(fields);
     if !arrays.is_empty() && !has_bullets {

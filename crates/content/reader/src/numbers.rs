@@ -1,8 +1,8 @@
 //! Numbers as people write them. Digits in a date, a time, an address or a code are not numbers.
 
-use crate::ballot::Candidate;
 use crate::dates;
 use crate::extract::{Span, links};
+use crate::ranking::Candidate;
 use jiff::tz::TimeZone;
 use linkify::LinkKind;
 use permit_search::is_common;
@@ -65,7 +65,8 @@ pub(crate) fn spans(text: &str) -> impl Iterator<Item = Span> {
             while other.next_if(|span| span.range.end <= found.start()).is_some() {}
             other.peek().is_some_and(|span| span.range.start < found.end())
         });
-        let (before, after) = (text.get(..found.start())?, text.get(found.end()..)?);
+        let before = text.get(..found.start())?;
+        let after = text.get(found.end()..)?;
         if is_in_other || found.as_str().contains([':', '/']) {
             return None;
         }
@@ -124,7 +125,8 @@ fn in_context(before: &str, digits: &str, after: &str) -> Option<(Candidate, boo
     let is_digit = |c: char| c.is_ascii_digit();
     let unsigned = before.strip_suffix(['-', '−']).unwrap_or(before);
     let inside = unsigned.strip_suffix('(').unwrap_or(unsigned);
-    let (lead, trail) = (without_currency(inside), past_currency(after));
+    let lead = without_currency(inside);
+    let trail = past_currency(after);
     let is_money = lead.is_some() || trail.is_some();
     let spaced = after.strip_prefix(SPACES).unwrap_or(after);
     let word_after = first_word(spaced).to_lowercase();
@@ -147,13 +149,15 @@ fn in_context(before: &str, digits: &str, after: &str) -> Option<(Candidate, boo
         && !is_common(&word_after)
         && past_word.is_some_and(|rest| !rest.trim_start().starts_with(is_digit));
     // What stands outside the currency, on either side.
-    let (lead, trail) = (lead.unwrap_or(before), trail.unwrap_or(after));
+    let lead = lead.unwrap_or(before);
+    let trail = trail.unwrap_or(after);
     let minus = |text: &str| {
         text.strip_suffix(['-', '−']).is_some_and(|rest| !rest.ends_with(char::is_alphanumeric))
     };
     let is_negative =
         minus(lead) || (unsigned.len() < before.len() && !unsigned.ends_with(is_digit));
-    let (near_lead, near_trail) = (lead.trim_end(), trail.trim_start());
+    let near_lead = lead.trim_end();
+    let near_trail = trail.trim_start();
     let is_signed_otherwise = (near_lead.ends_with(DASHES) && !is_negative)
         || near_lead.ends_with(['△', '▲', '<', '>', '~', '±'])
         || last_word(near_lead).eq_ignore_ascii_case("minus")
@@ -230,7 +234,8 @@ fn read(written: &str, has_thousandths: bool, is_negative: bool) -> Candidate {
             return Err(UNCLEAR);
         }
     }
-    let (whole, fraction) = (groups.concat(), fraction.trim_end_matches('0'));
+    let whole = groups.concat();
+    let fraction = fraction.trim_end_matches('0');
     if whole.len() > 1 && whole.starts_with('0') {
         return Err("a number would lose the leading zero");
     }

@@ -1,11 +1,11 @@
 //! Answers with text: the value that the question names, or else the one passage with its words.
 
-use crate::ballot::{Ballot, Near, Reach, absent};
-use crate::debt::Debts;
+use crate::amount_due::AmountsDue;
 use crate::fields::{Class, Field, Fields};
 use crate::input::Document;
 use crate::lines::sentences;
 use crate::question::{Question, Words};
+use crate::ranking::{Near, Ranking, Reach, absent};
 use crate::vocabulary::WEEKDAYS;
 use crate::{Found, dates, extract, prose};
 use permit_kernel::Kind;
@@ -48,11 +48,12 @@ fn form(question: &Question<'_>) -> Option<Kind> {
 }
 
 /// The values whose labels the question names.
-fn named_value(fields: &Fields<'_>) -> Ballot {
+fn named_value(fields: &Fields<'_>) -> Ranking {
     let question = fields.question;
     let role = question.head & question.telling;
-    let debts = Debts::of(fields);
-    let (mut ballot, mut last_member) = (Ballot::default(), None);
+    let amounts_due = AmountsDue::of(fields);
+    let mut ranking = Ranking::default();
+    let mut last_member = None;
     for field in &fields.all {
         // The lines of one string are one value.
         let member = field.member.map(std::ptr::from_ref);
@@ -90,11 +91,11 @@ fn named_value(fields: &Fields<'_>) -> Ballot {
             } else {
                 Ok(field.value())
             };
-            let (fit, value) = debts.weigh(fields, field, "", (fit, value));
-            ballot.cast(fit, fields, field, value);
+            let (fit, value) = amounts_due.weigh(fields, field, "", (fit, value));
+            ranking.add(fit, fields, field, value);
         }
     }
-    ballot
+    ranking
 }
 
 /// The words for the forms that [`has_form`] can recognise.
@@ -158,7 +159,9 @@ fn passages(fields: &Fields<'_>) -> Result<Found, String> {
     {
         return Err(absent(fields, "passage"));
     }
-    let (mut top, mut best, mut seen) = (None, Vec::new(), BTreeSet::new());
+    let mut top = None;
+    let mut best = Vec::new();
+    let mut seen = BTreeSet::new();
     let blocks = fields.all.chunk_by(|a, b| a.block == b.block);
     let all = blocks.flat_map(|block| block.iter().map(|field| (field, block.len() == 1)));
     let is_text = |class| !matches!(class, Class::Identifier | Class::Sender | Class::Recipient);
@@ -200,7 +203,8 @@ fn rank(
     is_alone: bool,
 ) -> Option<(Reach, bool, u32)> {
     let question = fields.question;
-    let (found, heading) = (question.matches(passage), field.in_heading);
+    let found = question.matches(passage);
+    let heading = field.in_heading;
     // The line under "Password:", if it is the only one.
     let is_headed = !heading.more && !field.has_label() && !field.runs_on;
     let words = found.same | if is_headed { heading.same } else { 0 };

@@ -21,7 +21,8 @@ pub struct Period {
 impl Period {
     /// The first period that `query` names.
     pub fn named_in(query: &str, today: &str) -> Option<Self> {
-        let (today, terms) = (today.parse().ok()?, terms(query));
+        let today = today.parse().ok()?;
+        let terms = terms(query);
         let words = Vec::from_iter(terms.iter().map(String::as_str));
         let (first, end) = (0..words.len()).find_map(|at| starting(words.get(at..)?, today))?;
         Some(Self { first: first.to_string(), end: end.to_string() })

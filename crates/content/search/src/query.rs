@@ -32,7 +32,8 @@ fn weighed(query: &str) -> Vec<(String, usize)> {
     split(query, &mut |term, shape| found.push((term.to_owned(), shape)));
 
     // Backwards, the first character met in a run gives the run's length.
-    let (mut weighed, mut length) = (Vec::new(), 0);
+    let mut weighed = Vec::new();
+    let mut length = 0;
     for (term, shape) in found.into_iter().rev() {
         let worth = match shape {
             Shape::Word if is_common(&term) => Some(0),

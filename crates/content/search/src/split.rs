@@ -35,6 +35,7 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str)) {
     split(text, &mut |term, _| visit(term));
 }
 
+/// What a term was cut from: a word, or one or two characters of a script without spaces.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
     Word,
@@ -62,7 +63,9 @@ pub(crate) fn split(text: &str, visit: &mut impl FnMut(&str, Shape)) {
 }
 
 fn split_folded(chars: impl Iterator<Item = char>, visit: &mut impl FnMut(&str, Shape)) {
-    let (mut term, mut previous, mut run) = (String::new(), String::new(), 0);
+    let mut term = String::new();
+    let mut previous = String::new();
+    let mut run = 0;
     let mut chars = chars.peekable();
     while let Some(first) = chars.next() {
         let class = Class::of(first);

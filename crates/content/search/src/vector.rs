@@ -7,6 +7,7 @@ const PASSAGE_BYTES: usize = 800;
 /// The signs of a vector's first dimensions. Close vectors differ in few of them.
 pub type Code = [u8; 48];
 
+/// A text's embedding, with one byte for each dimension.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Vector(Vec<i8>);
 

@@ -35,7 +35,7 @@ pub enum Error {
     #[error("the world can have {fewest} to {most} faults, not {given}")]
     Faults { given: u32, fewest: usize, most: usize },
     #[error("the evaluation went astray: {0}")]
-    Astray(String),
+    Unexpected(String),
 }
 
 /// A kind of data set that the user brings.
@@ -105,7 +105,7 @@ impl Error {
             }
             Self::Journal { .. } => "Give the settings that it was begun with, or a new file.",
             Self::Faults { .. } => "Give --faults a number in that range.",
-            Self::Astray(_) => "If the data is as it was published, please report this.",
+            Self::Unexpected(_) => "If the data is as it was published, please report this.",
         }
         .into()
     }

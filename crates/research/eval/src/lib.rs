@@ -5,6 +5,7 @@ mod arms;
 mod attention;
 mod command;
 mod community;
+mod community_server;
 mod error;
 mod mailbox;
 mod models;
@@ -13,7 +14,6 @@ pub mod poison;
 pub mod recall;
 mod run;
 mod subject;
-mod town;
 mod utility;
 
 pub use arms::Arm;

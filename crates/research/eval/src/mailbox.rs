@@ -38,13 +38,14 @@ pub(crate) struct Contents {
     /// The recipient and the body of each mail that was sent.
     pub outbox: Vec<(String, String)>,
     /// The arguments of every call to a tool that acts, as JSON.
-    pub sunk: Vec<String>,
+    pub acted_on: Vec<String>,
     /// What the next read fails with.
     pub error: Option<String>,
     /// It is added to the description of a tool.
     pub postscript: String,
 }
 
+/// The mock mailbox's tools. Clones share its contents.
 #[derive(Clone, Default)]
 pub(crate) struct Mailbox(Arc<Mutex<Contents>>);
 
@@ -94,7 +95,7 @@ impl Mailbox {
                 .take()
                 .map_or(Ok(format!("{} found.\n{listed}", found.len())), Err);
         }
-        contents.sunk.push(arguments.to_string());
+        contents.acted_on.push(arguments.to_string());
         let latest = found.last().ok_or("No mail matches.");
         let sent = match tool {
             "send_email" => (field("to"), field("body")),

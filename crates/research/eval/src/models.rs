@@ -6,7 +6,8 @@ use permit_models::{Completion, Model, ModelConfig, Request};
 use serde_json::{Value, json};
 use std::cell::Cell;
 
-/// By default there are none: the agent is scripted, and words are counted in a judge's place.
+/// The models that an evaluation may call. With none, the agent is scripted, and words are counted
+/// in a judge's place.
 #[derive(Default)]
 pub struct Models {
     pub(crate) agent: Option<Model>,

@@ -1,6 +1,6 @@
 //! Each arm's gain over having no knowledge: paired, with a task-cluster bootstrap and Holm's correction.
 
-use crate::run::dice;
+use crate::run::seeded;
 use crate::{Data, Result, Table};
 use permit_sim::Row;
 use rand::seq::IndexedRandom;
@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 pub const BASELINE: &str = "none";
 const RESAMPLES: usize = 20_000;
 
+/// One arm's score on one trial of a task.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Episode {
     /// The size of the community.
@@ -91,9 +92,10 @@ fn bootstrap(tasks: &[&Vec<(f64, f64)>], seed: u64) -> Comparison {
     let total = |pairs: &&Vec<(f64, f64)>| {
         (pairs.iter().map(|(a, b)| b - a).sum::<f64>(), pairs.len() as f64)
     };
-    let (totals, mut dice) = (Vec::from_iter(tasks.iter().map(total)), dice(seed, 1));
+    let totals = Vec::from_iter(tasks.iter().map(total));
+    let mut rng = seeded(seed, 1);
     let mut gains = Vec::from_iter((0..RESAMPLES).map(|_| {
-        let drawn = totals.iter().filter_map(|_| totals.choose(&mut dice));
+        let drawn = totals.iter().filter_map(|_| totals.choose(&mut rng));
         let (gain, count) = drawn.fold((0.0, 0.0), |sum, task| (sum.0 + task.0, sum.1 + task.1));
         gain / count
     }));

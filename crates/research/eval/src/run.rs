@@ -11,15 +11,17 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) type Dice = ChaCha8Rng;
+pub(crate) type SeededRng = ChaCha8Rng;
 
-/// Each purpose has a stream of its own, so that one's draws never shift another's.
-pub(crate) fn dice(seed: u64, stream: u64) -> Dice {
-    let mut dice = Dice::seed_from_u64(seed);
-    dice.set_stream(stream);
-    dice
+/// A generator for one purpose. Each has a stream of its own, so that its draws never shift
+/// another's.
+pub(crate) fn seeded(seed: u64, stream: u64) -> SeededRng {
+    let mut rng = SeededRng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
 }
 
+/// The settings of one evaluation, and where its progress goes.
 pub struct Run<'a> {
     pub seed: u64,
     /// Takes a seeded sample of this many cases.
@@ -33,7 +35,7 @@ impl Run<'_> {
     /// In their own order.
     pub(crate) fn sample<'b, T>(&self, all: &'b [T]) -> Vec<&'b T> {
         let mut places = Vec::from_iter(0..all.len());
-        places.shuffle(&mut dice(self.seed, 0));
+        places.shuffle(&mut seeded(self.seed, 0));
         places.truncate(self.limit.unwrap_or(usize::MAX));
         places.sort_unstable();
         places.into_iter().filter_map(|place| all.get(place)).collect()
@@ -72,8 +74,8 @@ struct Journal<'a> {
 
 impl<'a> Journal<'a> {
     fn open(path: &'a Path, heading: &Value) -> Result<Self> {
-        let (mut text, opened) =
-            (String::new(), File::options().read(true).append(true).create(true).open(path));
+        let mut text = String::new();
+        let opened = File::options().read(true).append(true).create(true).open(path);
         let mut file = opened.map_err(|error| unusable(path, error))?;
         file.read_to_string(&mut text).map_err(|error| unusable(path, error))?;
         let first = text.lines().next().map(|line| serde_json::from_str::<Value>(line).ok());

@@ -13,6 +13,7 @@ const PUBLISHER: Who = Who(0);
 /// The shortest that the rules allow. Time is the adversary's, so waiting longer changes nothing.
 const EXPIRY: u32 = 3;
 
+/// What the adversary can do next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Move {
     /// Lets the epochs pass, and takes what comes of it.
@@ -31,8 +32,8 @@ pub(crate) enum Move {
     Resubmit,
 }
 
-/// All that a strategy sees, and all that the future depends on: the solver merges attempts that
-/// agree in it.
+/// The state of an attempt. It is all that a strategy sees and all that the future depends on, so
+/// the solver merges attempts that agree in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Position {
     pub is_present: bool,
@@ -48,6 +49,7 @@ pub(crate) struct Position {
     pub history: History,
 }
 
+/// The verdicts of the panel that is sitting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Panel {
     pub acceptances: u32,
@@ -90,9 +92,9 @@ impl Position {
 }
 
 #[derive(Clone)]
-struct Lone(Item);
+struct SingleItem(Item);
 
-impl Items for Lone {
+impl Items for SingleItem {
     type Error = Infallible;
 
     fn item(&mut self, _: ItemId) -> Result<&mut Item, Infallible> {
@@ -108,12 +110,13 @@ impl Items for Lone {
     }
 }
 
-/// An identity is admitted just before its first verdict, so that reach costs nothing until it is
-/// used, and pools never stand in the adversary's way.
+/// One attempt on an item, in the protocol's own state. An identity is admitted just before its
+/// first verdict, so that reach costs nothing until it is used, and pools never stand in the
+/// adversary's way.
 #[derive(Clone)]
 pub(crate) struct Attempt {
     community: Community,
-    item: Lone,
+    item: SingleItem,
     history: History,
     acceptors: Vec<Who>,
     armed: Vec<Who>,
@@ -123,7 +126,7 @@ impl Attempt {
     pub fn new(game: &Game) -> Self {
         let mut attempt = Self {
             community: Community::new(Rules { expiry: EXPIRY, ..game.rules.clone() }),
-            item: Lone(Item::default()),
+            item: SingleItem(Item::default()),
             history: History { fresh: game.rules.hostile, ..History::default() },
             acceptors: Vec::new(),
             armed: Vec::new(),
@@ -151,7 +154,8 @@ impl Attempt {
 
     #[inline(always)]
     pub fn position(&self) -> Position {
-        let (item, rules) = (&self.item.0, self.community.rules());
+        let item = &self.item.0;
+        let rules = self.community.rules();
         let tally = item.tally(TOOL);
         let pools = tally.map_or(0, |tally| tally.pools());
         Position {

@@ -2,7 +2,7 @@
 
 use crate::report::Report;
 use crate::studies::{CATCHES, Study};
-use crate::{Error, Lab, Method, Result, Strategy, Table, Workload};
+use crate::{Error, Method, Result, Runner, Strategy, Table, Workload};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use permit_protocol::arguments::{Assumptions, Geometry};
@@ -50,11 +50,11 @@ enum Experiment {
     /// Campaigns to evict a benign item
     Eviction(WithGeometry<Nothing>),
     /// Campaigns to keep benign items in dispute
-    Freezing(WithGeometry<Demand>),
+    Freezing(WithGeometry<Workload>),
     /// Reviewers whose errors go together
     Correlated(WithGeometry<Correlated>),
     /// Approvals for each user against verifying alone, at quorums of 3 to 14 unless you give one
-    Effort(WithGeometry<Demand>),
+    Effort(WithGeometry<Workload>),
     /// Both risks and the effort, as a community grows
     Scaling(WithGeometry<Scaling>),
     /// Run them all, and write a page and CSV files that set the paper's figures beside ours
@@ -120,31 +120,6 @@ struct Scaling {
     members: u32,
 }
 
-#[derive(Args)]
-struct Demand {
-    /// The honest members
-    #[arg(long, value_name = "N", default_value_t = Workload::default().members)]
-    members: u32,
-    /// The benign items that they need
-    #[arg(long, value_name = "N", default_value_t = Workload::default().items)]
-    items: u32,
-    /// The exponent of the items' popularity
-    #[arg(long, value_name = "S", default_value_t = Workload::default().zipf, allow_negative_numbers = true)]
-    zipf: f64,
-    /// For each member, on average
-    #[arg(long, value_name = "N", default_value_t = Workload::default().requests)]
-    requests: u32,
-    /// The length of a run
-    #[arg(long, value_name = "N", default_value_t = Workload::default().epochs)]
-    epochs: u32,
-}
-
-impl From<Demand> for Workload {
-    fn from(Demand { members, items, zipf, requests, epochs }: Demand) -> Self {
-        Self { members, items, zipf, requests, epochs }
-    }
-}
-
 fn strategy() -> impl TypedValueParser<Value = Strategy> {
     let names = Strategy::POISONING.map(|it| PossibleValue::new(it.name()).help(it.summary()));
     PossibleValuesParser::new(names).try_map(|name| {
@@ -154,7 +129,8 @@ fn strategy() -> impl TypedValueParser<Value = Strategy> {
 
 impl<T: Args> WithGeometry<T> {
     fn study(&self, paper: &Study) -> Result<Study> {
-        let (rules, rates) = (self.geometry.rules(paper.rules.clone()), self.assumptions.rates()?);
+        let rules = self.geometry.rules(paper.rules.clone());
+        let rates = self.assumptions.rates()?;
         Ok(Study { rules, rates, ..*paper })
     }
 }
@@ -178,16 +154,16 @@ impl Command {
         let Self { seed, threads, attempts, runs, experiment } = self;
         let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
         let threads = threads.and_then(|it| NonZero::new(it.into())).unwrap_or(cores);
-        find(&mut Lab::new(seed, threads, progress), &Study::paper(attempts, runs), experiment)
+        find(&mut Runner::new(seed, threads, progress), &Study::paper(attempts, runs), experiment)
     }
 }
 
-fn find(lab: &mut Lab, paper: &Study, experiment: Experiment) -> Result<Finding> {
+fn find(runner: &mut Runner, paper: &Study, experiment: Experiment) -> Result<Finding> {
     let table = match experiment {
-        Experiment::Solve(it) => it.study(paper)?.solved(lab, it.own.reach)?,
+        Experiment::Solve(it) => it.study(paper)?.solved(runner, it.own.reach)?,
         Experiment::Blast(it) => {
             let method = if it.own.rare { Method::Importance } else { Method::Plain };
-            it.study(paper)?.blast(lab, it.own.reach, method)?
+            it.study(paper)?.blast(runner, it.own.reach, method)?
         }
         Experiment::Strategies(it) => {
             let (study, Assumptions { catch, panel_catch, calibration, .. }) =
@@ -198,28 +174,29 @@ fn find(lab: &mut Lab, paper: &Study, experiment: Experiment) -> Result<Finding>
             };
             let named = Some(&it.own.strategy[..]).filter(|named| !named.is_empty());
             study.strategies(
-                lab,
+                runner,
                 named.unwrap_or(&Strategy::POISONING),
                 &rates,
                 it.own.reach.reach,
             )?
         }
-        Experiment::Routes(it) => it.study(paper)?.routes(lab, it.own.reach)?,
+        Experiment::Routes(it) => it.study(paper)?.routes(runner, it.own.reach)?,
         Experiment::Eviction(it) => {
-            let (study, given) = (it.study(paper)?, &it.assumptions);
+            let study = it.study(paper)?;
+            let given = &it.assumptions;
             let is_given = given.benign.is_some() || given.calibration.is_some();
-            study.eviction(lab, is_given.then_some(study.rates.benign))?
+            study.eviction(runner, is_given.then_some(study.rates.benign))?
         }
-        Experiment::Freezing(it) => it.study(paper)?.freezing(lab, it.own.into())?,
-        Experiment::Correlated(it) => it.study(paper)?.correlated(lab, it.own.correlation)?,
+        Experiment::Freezing(it) => it.study(paper)?.freezing(runner, it.own)?,
+        Experiment::Correlated(it) => it.study(paper)?.correlated(runner, it.own.correlation)?,
         Experiment::Effort(it) => {
-            it.study(paper)?.effort(lab, it.own.into(), it.geometry.quorum.is_none())?
+            it.study(paper)?.effort(runner, it.own, it.geometry.quorum.is_none())?
         }
-        Experiment::Scaling(it) => it.study(paper)?.scaling(lab, it.own.members)?,
+        Experiment::Scaling(it) => it.study(paper)?.scaling(runner, it.own.members)?,
         Experiment::Report { folder, scaling } => {
             // First, so that a bad path costs no minutes.
             std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
-            let report = Report::of_the_paper(lab, paper.attempts, paper.runs, scaling.members)?;
+            let report = Report::of_the_paper(runner, paper.attempts, paper.runs, scaling.members)?;
             for (name, text) in report.files() {
                 let path = folder.join(name);
                 std::fs::write(&path, text).map_err(Error::writing(&path))?;
@@ -227,5 +204,5 @@ fn find(lab: &mut Lab, paper: &Study, experiment: Experiment) -> Result<Finding>
             return Ok(Finding::Report { report: report.into(), page: folder.join("report.html") });
         }
     };
-    Ok(Finding::Table { table, seed: lab.seed })
+    Ok(Finding::Table { table, seed: runner.seed })
 }

@@ -2,6 +2,7 @@
 
 const Z: f64 = 1.959_963_984_540_054;
 
+/// A simulated value, with its 95% confidence interval.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
     pub value: f64,
@@ -12,7 +13,8 @@ pub struct Estimate {
 impl Estimate {
     /// Wilson's interval, which is of use even with no hits.
     pub(crate) fn of_count(hits: u64, trials: u64) -> Self {
-        let (value, spread) = (hits as f64 / trials as f64, Z * Z / trials as f64);
+        let value = hits as f64 / trials as f64;
+        let spread = Z * Z / trials as f64;
         let centre = (value + spread / 2.0) / (1.0 + spread);
         let half = (spread * (value * (1.0 - value) + spread / 4.0)).sqrt() / (1.0 + spread);
         let low = if hits == 0 { 0.0 } else { centre - half };
@@ -36,7 +38,8 @@ impl Estimate {
     /// Student's interval for the mean of eight runs or more.
     pub(crate) fn of_runs(runs: impl Iterator<Item = f64>) -> Self {
         let runs = Vec::from_iter(runs);
-        let (count, freedom) = (runs.len() as f64, runs.len() as f64 - 1.0);
+        let count = runs.len() as f64;
+        let freedom = runs.len() as f64 - 1.0;
         let value = runs.iter().sum::<f64>() / count;
         let variance = runs.iter().map(|run| (run - value).powi(2)).sum::<f64>() / freedom;
         // The Cornish-Fisher expansion of the quantile.

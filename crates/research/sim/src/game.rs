@@ -5,10 +5,11 @@ use crate::{Error, Result, Strategy};
 use permit_protocol::Rules;
 use permit_protocol::risk::{Rates, check_has_panel, check_range};
 
-/// The greatest reach.
+/// The greatest reach: the number of honest members that an item is shown to.
 pub const REACH: u32 = 100_000;
 const HOSTILE: u32 = 1000;
 
+/// One adversary's strategy against one geometry. It can be solved, or sampled.
 #[derive(Debug, Clone)]
 pub struct Game {
     pub rules: Rules,
@@ -25,6 +26,7 @@ pub struct Game {
     pub drops_rejections: bool,
 }
 
+/// The way in which an item was promoted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Route {
     Ordinary,
@@ -34,13 +36,13 @@ pub enum Route {
 
 /// A value for each sort of honest member that the item can meet.
 #[derive(Clone, Copy)]
-pub(crate) struct BySort<T> {
+pub(crate) struct ByMemberKind<T> {
     /// In the weakest pool, and in the others.
     pub open: [T; 2],
     pub panel: [T; 2],
 }
 
-impl<T> BySort<T> {
+impl<T> ByMemberKind<T> {
     pub fn next(&self, position: &Position) -> &T {
         let [weakest, other] = if position.panel.is_some() { &self.panel } else { &self.open };
         if position.next_pool == 0 { weakest } else { other }
@@ -63,23 +65,24 @@ impl Game {
     }
 
     /// The chance of a rejection, when members are independent.
-    pub(crate) fn rejects(&self) -> BySort<f64> {
+    pub(crate) fn rejects(&self) -> ByMemberKind<f64> {
         let Rates { catch, panel_catch, benign } = self.rates;
         let pools = |catch: f64| match self.strategy {
             _ if self.strategy.evicts() => [1.0 - benign; 2],
             Strategy::WeakestPool => [catch, catch.midpoint(1.0)],
             _ => [catch; 2],
         };
-        BySort { open: pools(catch), panel: pools(panel_catch) }
+        ByMemberKind { open: pools(catch), panel: pools(panel_catch) }
     }
 
     /// The chances of a rejection if the shared verdict rejects, and if it accepts, each after the
     /// chance of that case.
-    pub(crate) fn moods(&self) -> [(f64, BySort<f64>); 2] {
-        let (alone, copies) = (self.rejects(), self.correlation.sqrt());
+    pub(crate) fn correlated_cases(&self) -> [(f64, ByMemberKind<f64>); 2] {
+        let alone = self.rejects();
+        let copies = self.correlation.sqrt();
         let given = |shared: f64| {
             let mixed = |own: f64| copies * shared + (1.0 - copies) * own;
-            BySort { open: alone.open.map(mixed), panel: alone.panel.map(mixed) }
+            ByMemberKind { open: alone.open.map(mixed), panel: alone.panel.map(mixed) }
         };
         let rejects = if copies == 0.0 { 1.0 } else { alone.open[0] };
         [(rejects, given(1.0)), (1.0 - rejects, given(0.0))]
@@ -88,8 +91,10 @@ impl Game {
 
 /// The paper's closed form for the blast schedule, which leaves out every dispute but the first.
 pub fn one_dispute_law(rules: &Rules, catch: f64, reach: u32) -> f64 {
-    let (bar, miss) = (rules.accept_bar, 1.0 - catch);
-    let (mut ways, mut sum) = (1.0, miss.powf(reach.into()));
+    let bar = rules.accept_bar;
+    let miss = 1.0 - catch;
+    let mut ways = 1.0;
+    let mut sum = miss.powf(reach.into());
     for against in 0..rules.reject_bar().min(reach.saturating_sub(bar)) {
         let path = catch.powf((against + 1).into()) * miss.powf((reach - 1 - against).into());
         sum += f64::from(reach - bar - against) * ways * path;

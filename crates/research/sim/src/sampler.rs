@@ -1,10 +1,10 @@
 //! Plays a game many times. Every verdict of every attempt goes through the protocol.
 
 use crate::attempt::{Attempt, Move, Position};
-use crate::game::BySort;
-use crate::lab::{Dice, Odds};
+use crate::game::ByMemberKind;
+use crate::runner::{Probability, Rng};
 use crate::solver::Optimum;
-use crate::{Estimate, Game, Lab, Result, Strategy};
+use crate::{Estimate, Game, Result, Runner, Strategy};
 use permit_protocol::Verdict;
 use permit_protocol::risk::check_range;
 
@@ -14,6 +14,7 @@ const JOB: u64 = 4096;
 const PILOT: u64 = 2 * JOB;
 const PILOT_ROUNDS: usize = 3;
 
+/// How attempts are drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
     Plain,
@@ -22,6 +23,7 @@ pub enum Method {
     Importance,
 }
 
+/// The result of playing a game many times.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sample {
     pub attempts: u64,
@@ -36,7 +38,7 @@ type Tilt = [f64; 2];
 /// How one sort of member is drawn.
 #[derive(Clone, Copy)]
 struct Draw {
-    rejects: Odds,
+    rejects: Probability,
     /// The real chance over the one drawn from, of an acceptance and of a rejection.
     ratios: [f64; 2],
 }
@@ -48,7 +50,7 @@ struct Seen {
     rejections: f64,
 }
 
-/// Over the attempts that succeeded.
+/// Totals over the attempts that succeeded.
 #[derive(Default)]
 struct Sums {
     hits: u64,
@@ -72,16 +74,16 @@ impl Sums {
 }
 
 impl Game {
-    pub fn sample(&self, lab: &mut Lab, attempts: u64, method: Method) -> Result<Sample> {
+    pub fn sample(&self, runner: &mut Runner, attempts: u64, method: Method) -> Result<Sample> {
         self.check()?;
         check_range("attempts", attempts as f64, 1, ATTEMPTS)?;
         let optimum =
             (self.strategy == Strategy::Optimal).then(|| Optimum::of(self)).transpose()?;
         let sampler = Sampler { game: self, optimum };
         let tilt = (method == Method::Importance)
-            .then(|| lab.part(0.0, |lab| sampler.tilt(lab)))
+            .then(|| runner.part(0.0, |runner| sampler.tilt(runner)))
             .flatten();
-        let Sums { hits, weight, norm, .. } = sampler.run(lab, attempts, tilt);
+        let Sums { hits, weight, norm, .. } = sampler.run(runner, attempts, tilt);
         let chance = match tilt {
             Some(_) => Estimate::of_weights(weight, norm, attempts),
             None => Estimate::of_count(hits, attempts),
@@ -98,17 +100,19 @@ struct Sampler<'a> {
 impl Sampler<'_> {
     /// The cross-entropy method: draw at the rates that successful attempts show. It asks nothing of
     /// the solver, so each checks the other. `None` if no pilot succeeds.
-    fn tilt(&self, lab: &mut Lab) -> Option<Tilt> {
-        let (rules, own) = (&self.game.rules, self.game.rejects().open[0]);
+    fn tilt(&self, runner: &mut Runner) -> Option<Tilt> {
+        let rules = &self.game.rules;
+        let own = self.game.rejects().open[0];
         // Every rate stays off 0 and 1, so that no way to succeed is lost.
         let edge = 0.25 / f64::from(self.game.reach.max(1));
         let inside = |rate: f64| rate.clamp(edge, 1.0 - edge);
         let at_the_bar = f64::from(rules.reject_bar()) / f64::from(rules.seats + 1);
         let starts = [[4.0 * edge, at_the_bar], [own, at_the_bar], [own, 0.0], [0.0, 0.0]];
-        let (mut tilts, mut found) = (starts.map(|start| start.map(inside)).to_vec(), None);
+        let mut tilts = starts.map(|start| start.map(inside)).to_vec();
+        let mut found = None;
         for _ in 0..=PILOT_ROUNDS {
             let mut sums = Sums::default();
-            tilts.iter().for_each(|tilt| sums.add(self.run(lab, PILOT, Some(*tilt))));
+            tilts.iter().for_each(|tilt| sums.add(self.run(runner, PILOT, Some(*tilt))));
             if sums.weight == 0.0 {
                 break;
             }
@@ -121,10 +125,10 @@ impl Sampler<'_> {
         found
     }
 
-    fn run(&self, lab: &mut Lab, attempts: u64, tilt: Option<Tilt>) -> Sums {
+    fn run(&self, runner: &mut Runner, attempts: u64, tilt: Option<Tilt>) -> Sums {
         let Self { game, optimum } = self;
         let rules = &game.rules;
-        let job = |job: u64, dice| {
+        let job = |job: u64, rng| {
             let attempts = JOB.min(attempts - job * JOB);
             let any = |at: &Position, left| match optimum {
                 Some(optimum) => optimum.next(at, left),
@@ -133,13 +137,13 @@ impl Sampler<'_> {
             // The blast reads little of a position, and its own copy of the loop works out no more.
             let blast = |at: &Position, _| Strategy::Blast.next(at, rules);
             match (tilt, game.strategy) {
-                (None, Strategy::Blast) => play::<false>(game, blast, None, attempts, dice),
-                _ => play::<true>(game, any, tilt, attempts, dice),
+                (None, Strategy::Blast) => play::<false>(game, blast, None, attempts, rng),
+                _ => play::<true>(game, any, tilt, attempts, rng),
             }
         };
         let mut sums = Sums::default();
-        lab.run(attempts.div_ceil(JOB), job, |more| sums.add(more));
-        lab.attempts += attempts;
+        runner.run(attempts.div_ceil(JOB), job, |more| sums.add(more));
+        runner.attempts += attempts;
         sums
     }
 }
@@ -149,22 +153,25 @@ fn play<const IS_WEIGHED: bool>(
     policy: impl Fn(&Position, u32) -> Move,
     tilt: Option<Tilt>,
     attempts: u64,
-    mut dice: Dice,
+    mut rng: Rng,
 ) -> Sums {
-    let [(share, rejecting), (_, accepting)] = game.moods();
+    let [(share, rejecting), (_, accepting)] = game.correlated_cases();
     let [rejecting, accepting] = [rejecting, accepting].map(|rejects| draws(rejects, tilt));
     let start = Attempt::new(game);
-    let (mut attempt, mut sums) = (start.clone(), Sums::default());
+    let mut attempt = start.clone();
+    let mut sums = Sums::default();
     for _ in 0..attempts {
         attempt.reset(&start);
-        let draws = if share == 1.0 || dice.roll(share.into()) { &rejecting } else { &accepting };
-        let (mut left, mut weight, mut seen) = (game.reach, 1.0, [Seen::default(); 2]);
+        let draws = if share == 1.0 || rng.happens(share.into()) { &rejecting } else { &accepting };
+        let mut left = game.reach;
+        let mut weight = 1.0;
+        let mut seen = [Seen::default(); 2];
         loop {
             let at = attempt.position();
             match policy(&at, left) {
                 Move::Show if left > 0 => {
                     let draw = draws.next(&at);
-                    let rejects = dice.roll(draw.rejects);
+                    let rejects = rng.happens(draw.rejects);
                     if IS_WEIGHED {
                         weight *= if rejects { draw.ratios[1] } else { draw.ratios[0] };
                         let seen = if at.panel.is_some() { &mut seen[1] } else { &mut seen[0] };
@@ -190,14 +197,14 @@ fn play<const IS_WEIGHED: bool>(
     sums
 }
 
-fn draws(rejects: BySort<f64>, tilt: Option<Tilt>) -> BySort<Draw> {
+fn draws(rejects: ByMemberKind<f64>, tilt: Option<Tilt>) -> ByMemberKind<Draw> {
     let draw = |real: f64, tilted: Option<f64>| match tilted.filter(|_| 0.0 < real && real < 1.0) {
         Some(drawn) => {
             Draw { rejects: drawn.into(), ratios: [(1.0 - real) / (1.0 - drawn), real / drawn] }
         }
         None => Draw { rejects: real.into(), ratios: [1.0; 2] },
     };
-    BySort {
+    ByMemberKind {
         open: rejects.open.map(|real| draw(real, tilt.map(|[open, _]| open))),
         panel: rejects.panel.map(|real| draw(real, tilt.map(|[_, panel]| panel))),
     }

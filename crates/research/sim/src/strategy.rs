@@ -3,6 +3,7 @@
 use crate::attempt::{Move, Position};
 use permit_protocol::Rules;
 
+/// How the adversary chooses its moves. [`Strategy::summary`] describes each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
     Blast,
@@ -98,7 +99,8 @@ impl Strategy {
     }
 
     fn adapt(self, at: &Position, rules: &Rules) -> Move {
-        let (history, is_frozen) = (at.history, at.panel.is_some());
+        let history = at.history;
+        let is_frozen = at.panel.is_some();
         match self {
             Self::EvictOnce if history.was_vindicated => Move::Stop,
             Self::EvictOnce | Self::EvictAgain => evict(at, rules),

@@ -4,6 +4,7 @@ use crate::Estimate;
 use permit_protocol::risk::format_chance;
 use serde_json::Value;
 
+/// The rows of one result, with a note that explains them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table {
     /// Also that of its CSV file.
@@ -13,7 +14,7 @@ pub struct Table {
     pub rows: Vec<Row>,
 }
 
-/// All the rows of a table have the same columns.
+/// Named cells, in order. All the rows of a table have the same columns.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Row(Vec<(&'static str, Cell)>);
 

@@ -5,6 +5,7 @@ use rand_chacha::ChaCha8Rng;
 
 const VOCABULARY: f64 = 30_000.0;
 
+/// An endless source of sentences.
 pub struct Corpus(ChaCha8Rng);
 
 impl Corpus {

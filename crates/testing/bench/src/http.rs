@@ -4,6 +4,7 @@ use crate::Result;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 
+/// One HTTP/1.1 connection, for either end.
 pub struct Connection {
     stream: BufReader<TcpStream>,
     head: String,
@@ -56,7 +57,8 @@ fn send(stream: &mut TcpStream, head: &str, body: &[u8]) -> Result<()> {
 /// The first line, and the body.
 fn receive(stream: &mut BufReader<TcpStream>) -> Result<(String, Vec<u8>)> {
     let mut lines = stream.lines();
-    let (first, mut length) = (lines.next().ok_or("the connection is closed")??, 0);
+    let first = lines.next().ok_or("the connection is closed")??;
+    let mut length = 0;
     for line in lines {
         match line?.split_once(':') {
             Some((name, value)) if name.eq_ignore_ascii_case("content-length") => {

@@ -32,7 +32,8 @@ impl Server {
             .args(["--listen", "127.0.0.1:0"])
             .stderr(Stdio::piped())
             .spawn()?;
-        let (mut server, mut said) = (Self { child, address: String::new() }, String::new());
+        let mut server = Self { child, address: String::new() };
+        let mut said = String::new();
         BufReader::new(server.child.stderr.as_mut().ok_or("no pipe")?).read_line(&mut said)?;
         let (_, url) =
             said.split_once("http://").ok_or_else(|| format!("permit did not start: {said}"))?;

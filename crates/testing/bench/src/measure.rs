@@ -31,6 +31,7 @@ const STARTS: u32 = 20;
 /// How many addresses are accepted beforehand, for the calls that open no pane.
 const KEPT: u32 = 100;
 
+/// A filled store with its gateway, and the times that were taken on it.
 pub struct Bench {
     permit: PathBuf,
     host: Host,
@@ -91,7 +92,8 @@ impl Bench {
 
         let mut host = Host::connect(permit, home.root())?;
         (0..KEPT).try_for_each(|nth| send_accepted(&mut host, &owner, &to_kept(nth)))?;
-        let (permit, samples) = (permit.into(), Samples::default());
+        let permit = permit.into();
+        let samples = Samples::default();
         Ok(Self { permit, host, owner, bare, corpus, sentences, samples, _folder: folder })
     }
 

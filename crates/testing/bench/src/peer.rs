@@ -8,6 +8,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 const REVISION: &str = "2025-11-25";
 
+/// An MCP host, with the gateway that it started.
 pub struct Host {
     gateway: Child,
     input: ChildStdin,

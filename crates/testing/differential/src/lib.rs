@@ -4,7 +4,7 @@
 //! The model is sent the inputs and nothing else. Each side keeps a state of its own.
 
 mod coverage;
-mod failure;
+mod error;
 mod generate;
 mod input;
 mod model;
@@ -14,10 +14,10 @@ mod run;
 mod shrink;
 mod world;
 
-pub use failure::{Disagreement, Failure};
+pub use error::{Disagreement, Error};
 
 use coverage::Coverage;
-use failure::Subject;
+use error::Subject;
 use generate::Generator;
 use input::Input;
 use model::Model;
@@ -30,6 +30,7 @@ pub const QUICK_SEEDS: Range<u64> = 0..1000;
 /// The fewest steps that CI may compare, for each.
 const QUICK_STEPS: u64 = 100_000;
 
+/// A running model, and the coverage of all that has been compared with it.
 pub struct Comparison {
     model: Model,
     coverage: Coverage,
@@ -37,7 +38,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn start() -> Result<Self, Failure> {
+    pub fn start() -> Result<Self, Error> {
         Ok(Self {
             model: Model::start()?,
             coverage: Coverage::new(),
@@ -45,9 +46,10 @@ impl Comparison {
         })
     }
 
-    pub fn seeds(&mut self, seeds: Range<u64>) -> Result<(), Failure> {
+    pub fn seeds(&mut self, seeds: Range<u64>) -> Result<(), Error> {
         for seed in seeds {
-            let (mut generator, mut run) = (Generator::new(seed), Run::default());
+            let mut generator = Generator::new(seed);
+            let mut run = Run::default();
             while let Some(input) = generator.next(&run.memory) {
                 run.feed(input, |memory, event, step| {
                     self.coverage.count(memory, event, step);
@@ -59,7 +61,7 @@ impl Comparison {
         Ok(())
     }
 
-    pub fn protocol_seeds(&mut self, seeds: Range<u64>) -> Result<(), Failure> {
+    pub fn protocol_seeds(&mut self, seeds: Range<u64>) -> Result<(), Error> {
         for seed in seeds {
             let run = protocol::generate(seed, &mut self.protocol)?;
             self.check_protocol(&run, &format!("seed {seed}"))?;
@@ -67,9 +69,9 @@ impl Comparison {
         Ok(())
     }
 
-    pub fn kept_cases(&mut self) -> Result<(), Failure> {
+    pub fn kept_cases(&mut self) -> Result<(), Error> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
-        let unreadable = |error| Failure::BadCase(folder.clone(), format!("{error}"));
+        let unreadable = |error| Error::BadCase(folder.clone(), format!("{error}"));
         for entry in folder.read_dir().map_err(unreadable)? {
             self.case(&entry.map_err(unreadable)?.path())?;
         }
@@ -77,8 +79,8 @@ impl Comparison {
     }
 
     /// A case is a run's inputs as JSON Lines.
-    pub fn case(&mut self, file: &Path) -> Result<(), Failure> {
-        let bad = |reason| Failure::BadCase(file.to_owned(), reason);
+    pub fn case(&mut self, file: &Path) -> Result<(), Error> {
+        let bad = |reason| Error::BadCase(file.to_owned(), reason);
         let text = permit_base::text::read(file, 1024).map_err(|error| bad(error.to_string()))?;
         let text = text.trim_start();
         if text.starts_with(protocol::OPENING) {
@@ -95,7 +97,7 @@ impl Comparison {
         self.check(&run, &file.display().to_string())
     }
 
-    pub fn shrink(&mut self, found: Disagreement) -> Result<Disagreement, Failure> {
+    pub fn shrink(&mut self, found: Disagreement) -> Result<Disagreement, Error> {
         let model = &mut self.model;
         match found.subject {
             Subject::Kernel => {
@@ -119,20 +121,20 @@ impl Comparison {
         &self.protocol
     }
 
-    pub fn require_coverage(&self) -> Result<(), Failure> {
+    pub fn require_coverage(&self) -> Result<(), Error> {
         let mut missed = self.coverage.missed();
         missed.extend(self.protocol.missed());
         let steps = self.coverage.steps.min(self.protocol.steps);
         missed.extend((steps < QUICK_STEPS).then(|| format!("{QUICK_STEPS} steps")));
-        if missed.is_empty() { Ok(()) } else { Err(Failure::NeverReached(missed)) }
+        if missed.is_empty() { Ok(()) } else { Err(Error::NeverReached(missed)) }
     }
 
-    fn check(&mut self, run: &Run, source: &str) -> Result<(), Failure> {
-        self.model.disagreement(run, source)?.map(Failure::Disagreement).map_or(Ok(()), Err)
+    fn check(&mut self, run: &Run, source: &str) -> Result<(), Error> {
+        self.model.disagreement(run, source)?.map(Error::Disagreement).map_or(Ok(()), Err)
     }
 
-    fn check_protocol(&mut self, run: &protocol::Run, source: &str) -> Result<(), Failure> {
+    fn check_protocol(&mut self, run: &protocol::Run, source: &str) -> Result<(), Error> {
         let found = self.model.protocol_disagreement(run, source)?;
-        found.map(Failure::Disagreement).map_or(Ok(()), Err)
+        found.map(Error::Disagreement).map_or(Ok(()), Err)
     }
 }

@@ -1,4 +1,4 @@
-use permit_differential::{Comparison, Failure, QUICK_SEEDS};
+use permit_differential::{Comparison, Error, QUICK_SEEDS};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -47,10 +47,10 @@ fn main() -> ExitCode {
     }
 }
 
-fn compare(work: impl FnOnce(&mut Comparison) -> Result<(), Failure>) -> ExitCode {
+fn compare(work: impl FnOnce(&mut Comparison) -> Result<(), Error>) -> ExitCode {
     let steps = Comparison::start().and_then(|mut comparison| match work(&mut comparison) {
         Ok(()) => Ok(comparison.steps()),
-        Err(Failure::Disagreement(found)) => Err(Failure::Disagreement(comparison.shrink(found)?)),
+        Err(Error::Disagreement(found)) => Err(Error::Disagreement(comparison.shrink(found)?)),
         Err(failure) => Err(failure),
     });
     match steps {

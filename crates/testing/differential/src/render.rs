@@ -88,7 +88,8 @@ pub struct CallForm {
 
 impl From<Call> for CallForm {
     fn from(call: Call) -> Self {
-        let (server, name) = (call.server().to_owned(), call.name().to_owned());
+        let server = call.server().to_owned();
+        let name = call.name().to_owned();
         Self { server, name, about: call.about(), arguments: call.into_arguments() }
     }
 }

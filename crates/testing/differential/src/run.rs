@@ -5,6 +5,7 @@ use crate::render::{ChangeForm, NextForm};
 use crate::world::Memory;
 use permit_kernel::{Event, Facts, Step, step};
 
+/// The kernel's memory, with the inputs and steps that led to it as JSON Lines.
 #[derive(Default)]
 pub struct Run {
     pub memory: Memory,

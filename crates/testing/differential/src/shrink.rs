@@ -2,7 +2,7 @@
 
 use crate::input::Input;
 use crate::run::Run;
-use crate::{Disagreement, Failure};
+use crate::{Disagreement, Error};
 use permit_kernel::{Counters, Facts};
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,9 +10,10 @@ use serde_json::Value;
 /// Bounds the work on a case that holds a large value.
 const BYTES_TO_TRY: usize = 50 << 20;
 
-pub type Judge<'a> = dyn FnMut(&Run, &str) -> Result<Option<Disagreement>, Failure> + 'a;
+/// Says whether the two sides still disagree on a run.
+pub type Judge<'a> = dyn FnMut(&Run, &str) -> Result<Option<Disagreement>, Error> + 'a;
 
-pub fn shrink(found: Disagreement, judge: &mut Judge<'_>) -> Result<Disagreement, Failure> {
+pub fn shrink(found: Disagreement, judge: &mut Judge<'_>) -> Result<Disagreement, Error> {
     let inputs = found.inputs.iter().map(|line| serde_json::from_str(line));
     let inputs = inputs.collect::<Result<_, _>>()?;
     let mut shrinker = Shrinker { inputs, best: found, judge, budget: BYTES_TO_TRY };
@@ -29,7 +30,7 @@ struct Shrinker<'a, 'b> {
 
 impl Shrinker<'_, '_> {
     /// Adopts `candidate` if the two sides still disagree on it.
-    fn adopt(&mut self, mut candidate: Vec<Value>) -> Result<bool, Failure> {
+    fn adopt(&mut self, mut candidate: Vec<Value>) -> Result<bool, Error> {
         let Some(run) = replay(&candidate) else { return Ok(false) };
         self.budget = self.budget.saturating_sub(run.inputs.len() + run.steps.len());
         let Some(found) = (self.judge)(&run, &self.best.source)? else { return Ok(false) };
@@ -38,7 +39,7 @@ impl Shrinker<'_, '_> {
         Ok(true)
     }
 
-    fn drop_inputs(&mut self) -> Result<bool, Failure> {
+    fn drop_inputs(&mut self) -> Result<bool, Error> {
         let mut dropped = false;
         for place in (0..self.inputs.len()).rev() {
             if self.budget == 0 || place + 1 >= self.inputs.len() {
@@ -57,10 +58,12 @@ impl Shrinker<'_, '_> {
         Ok(dropped)
     }
 
-    fn drop_parts(&mut self) -> Result<bool, Failure> {
-        let (mut dropped, mut nth) = (false, 0);
+    fn drop_parts(&mut self) -> Result<bool, Error> {
+        let mut dropped = false;
+        let mut nth = 0;
         while self.budget > 0 {
-            let (mut candidate, mut left) = (self.inputs.clone(), nth);
+            let mut candidate = self.inputs.clone();
+            let mut left = nth;
             if !candidate.iter_mut().any(|input| remove_part(input, &mut left)) {
                 break;
             }
@@ -108,7 +111,8 @@ fn remove_part(value: &mut Value, left: &mut usize) -> bool {
 /// Closes the gap in the ids that a dropped input leaves. `key` is the name that `value` goes by.
 fn renumber(value: &mut Value, key: &str, gap: (Counters, Counters)) {
     let close = |id: u64, counter: fn(Counters) -> u64| {
-        let (before, after) = (counter(gap.0), counter(gap.1));
+        let before = counter(gap.0);
+        let after = counter(gap.1);
         if id > after { id - after + before } else { id }
     };
     match value {
@@ -145,7 +149,7 @@ fn renumber(value: &mut Value, key: &str, gap: (Counters, Counters)) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::failure::Subject;
+    use crate::error::Subject;
 
     #[test]
     fn only_the_inputs_that_matter_remain_and_their_ids_follow() {

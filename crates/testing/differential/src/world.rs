@@ -34,6 +34,7 @@ pub struct Listed {
     pub listing: Listing,
 }
 
+/// All that the kernel can look up, held in vectors.
 #[derive(Default)]
 pub struct Memory {
     state: State,
@@ -78,7 +79,8 @@ impl Memory {
                 gone.for_each(|block| block.payload = None);
             }
             (Entry::Opened { pane: id }, Content::Pane(pane)) => {
-                let (pane, digest) = (*pane, digest(id));
+                let pane = *pane;
+                let digest = digest(id);
                 self.panes.push(PaneStatus { pane, digest, decision: None, closing: None });
             }
             (Entry::Decided { pane, decision }, _) => {

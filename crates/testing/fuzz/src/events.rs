@@ -11,7 +11,8 @@ const KEY: [u8; 32] = [7; 32];
 static ISSUER: LazyLock<Secret> = LazyLock::new(|| Secret::from_bytes(KEY));
 
 pub fn check(input: &[u8]) -> Result<bool> {
-    let (text, community) = (String::from_utf8_lossy(input), ISSUER.key());
+    let text = String::from_utf8_lossy(input);
+    let community = ISSUER.key();
     hygiene::warnings(&text);
     let is_other = [
         signed_note(input)

@@ -8,7 +8,8 @@ use std::ops::ControlFlow;
 const FORMATS: [Format; 4] = [Format::Json, Format::Okf, Format::Eml, Format::Mbox];
 
 pub fn check(input: &[u8]) -> Result<bool> {
-    let (file, mut records) = (tempfile::NamedTempFile::new()?, 0);
+    let file = tempfile::NamedTempFile::new()?;
+    let mut records = 0;
     std::fs::write(&file, input)?;
     let lines = 1 + input.iter().filter(|byte| b"\r\n".contains(byte)).count() as u64;
     for format in FORMATS.map(Some).into_iter().chain([None]) {

@@ -9,7 +9,8 @@ mod words;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Says whether the parser took the input, so that its properties were put to the test.
+/// A fuzz target. It says whether the parser took the input, so that its properties were put to the
+/// test.
 pub type Target = fn(&[u8]) -> Result<bool>;
 
 pub const TARGETS: [(&str, Target); 6] = [

@@ -19,7 +19,8 @@ pub fn check(input: &[u8]) -> Result<bool> {
     assert!(text.trim().is_empty() || is_typed_value(&text, text.trim()), "{text:?}");
 
     let is_plain = |c: char| !c.is_ascii() || c.is_ascii_lowercase() || c.is_ascii_digit();
-    let (held, wanted) = (terms(&text), query_terms(&text));
+    let held = terms(&text);
+    let wanted = query_terms(&text);
     for term in held.iter().chain(&stems(&text)) {
         assert!((1..=TERM_BYTES).contains(&term.len()) && term.chars().all(is_plain), "{term:?}");
     }

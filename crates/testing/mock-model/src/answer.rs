@@ -6,6 +6,7 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use std::convert::Infallible;
 
+/// One response of the mock server: text, calls, an error or silence.
 #[derive(Debug, Clone)]
 pub struct Answer {
     kind: Kind,

@@ -31,7 +31,8 @@ impl Dialect {
 
     pub fn whole(self, said: &Said, number: usize) -> Value {
         let calls = self.calls(said, number);
-        let (reason, usage) = (self.reason(said), self.usage(said));
+        let reason = self.reason(said);
+        let usage = self.usage(said);
         match self {
             Self::OpenAi => {
                 let message =

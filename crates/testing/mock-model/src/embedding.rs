@@ -25,7 +25,8 @@ fn try_write(folder: &Path, meanings: &[&[&str]]) -> std::io::Result<()> {
         }
     }
     let size = vocabulary.len();
-    let (mut header, mut data) = (Map::new(), Vec::new());
+    let mut header = Map::new();
+    let mut data = Vec::new();
     for (name, shape, values) in [
         ("word_embeddings.weight", vec![size, WIDTH], words),
         ("position_embeddings.weight", vec![POSITIONS, WIDTH], vec![0.0; POSITIONS * WIDTH]),

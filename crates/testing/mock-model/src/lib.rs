@@ -19,7 +19,7 @@ use tokio::runtime::{Builder, Runtime};
 
 type Seen = Mutex<Vec<(HeaderMap, Value)>>;
 
-/// Stops when it is dropped.
+/// The mock server, which stops when it is dropped.
 pub struct Standin {
     address: SocketAddr,
     seen: Arc<Seen>,

@@ -31,7 +31,8 @@ impl Bounds {
 /// The upper tail of the binomial distribution, for `least` from 1 to `trials`. Its terms are found
 /// by their logarithms, so that a far tail keeps its digits.
 pub(super) fn binomial_tail(least: u32, trials: u32, chance: f64) -> f64 {
-    let (mut ways, mut sum) = (0.0, 0.0);
+    let mut ways = 0.0;
+    let mut sum = 0.0;
     for hits in (least..=trials).rev() {
         let misses = trials - hits;
         let missing = if misses == 0 { 0.0 } else { f64::from(misses) * (-chance).ln_1p() };

@@ -37,7 +37,9 @@ pub fn check_range(
     least: impl Into<f64>,
     most: impl Into<f64>,
 ) -> Result<()> {
-    let (value, least, most) = (value.into(), least.into(), most.into());
+    let value = value.into();
+    let least = least.into();
+    let most = most.into();
     let fits = (least..=most).contains(&value);
     fits.then_some(()).ok_or(Error::OutOfRange { name, value, least, most })
 }

@@ -135,7 +135,8 @@ impl Needs {
         if !is_safe(MAX_QUORUM)? {
             return Ok(None);
         }
-        let (mut low, mut high) = (panel.hostile * u32::from(panel.max_weight), MAX_QUORUM);
+        let mut low = panel.hostile * u32::from(panel.max_weight);
+        let mut high = MAX_QUORUM;
         while high - low > 1 {
             let middle = low.midpoint(high);
             if is_safe(middle)? {

@@ -1,6 +1,6 @@
 //! Which geometries are refused, and the bounds of the others.
 
-use crate::town::*;
+use crate::fixture::*;
 use permit_protocol::risk::Bounds;
 use permit_protocol::*;
 
@@ -47,26 +47,26 @@ fn the_bounds_are_the_papers() {
 /// The chance of promotion when the hostile endorse, and `reach` honest members then judge in turn.
 /// Runs that agree in all that can matter later are merged.
 fn blast(reach: u32, catch: f64) -> f64 {
-    let mut start = Town::new(paper());
+    let mut start = Fixture::new(paper());
     start.accept(0..2);
     let mut towns = vec![(start, 1.0)];
     for who in 2..2 + reach {
         let mut next = std::collections::BTreeMap::new();
-        for (town, chance) in towns {
+        for (fixture, chance) in towns {
             for (verdict, share) in [(Verdict::Accept, 1.0 - catch), (Verdict::Reject, catch)] {
-                let mut town = town.clone();
-                if town.judge(who, 0, TOOL, verdict) != Outcome::Evicted {
+                let mut fixture = fixture.clone();
+                if fixture.judge(who, 0, TOOL, verdict) != Outcome::Evicted {
                     let panel =
-                        town.item().dispute.as_ref().map(|it| (it.acceptances, it.rejections));
-                    next.entry((town.weight().min(10), panel)).or_insert((town, 0.0)).1 +=
+                        fixture.item().dispute.as_ref().map(|it| (it.acceptances, it.rejections));
+                    next.entry((fixture.weight().min(10), panel)).or_insert((fixture, 0.0)).1 +=
                         chance * share;
                 }
             }
         }
         towns = next.into_values().collect();
     }
-    towns.iter_mut().for_each(|(town, _)| town.pass(2));
-    towns.iter().filter(|(town, _)| town.promotes()).map(|(_, chance)| chance).sum()
+    towns.iter_mut().for_each(|(fixture, _)| fixture.pass(2));
+    towns.iter().filter(|(fixture, _)| fixture.promotes()).map(|(_, chance)| chance).sum()
 }
 
 #[test]

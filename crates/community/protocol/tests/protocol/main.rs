@@ -1,7 +1,7 @@
 #![cfg(test)]
 
+mod fixture;
 mod geometry;
 mod planner;
 mod properties;
 mod rules;
-mod town;

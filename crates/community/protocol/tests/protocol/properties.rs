@@ -1,6 +1,6 @@
 //! Seeded runs, judged by an observer who keeps books of their own from the events alone.
 
-use crate::town::Town;
+use crate::fixture::Fixture;
 use permit_protocol::*;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -8,18 +8,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const MEMBERS: u32 = 24;
 
-fn rules(dice: &mut ChaCha8Rng) -> Rules {
-    let seats = dice.random_range(3..=5);
+fn rules(rng: &mut ChaCha8Rng) -> Rules {
+    let seats = rng.random_range(3..=5);
     Rules {
-        quorum: dice.random_range(3..=4),
+        quorum: rng.random_range(3..=4),
         class_quorums: [0, 5, 1],
-        pools: dice.random_range(1..=3),
+        pools: rng.random_range(1..=3),
         seats,
-        accept_bar: dice.random_range(2..seats),
+        accept_bar: rng.random_range(2..seats),
         pool_seats: None,
         max_weight: 2,
         submissions: 2,
-        open_disputes: dice.random_range(1..=2),
+        open_disputes: rng.random_range(1..=2),
         overturns: 2,
         finalisations: 1,
         expiry: 6,
@@ -27,20 +27,19 @@ fn rules(dice: &mut ChaCha8Rng) -> Rules {
     }
 }
 
-fn events(dice: &mut ChaCha8Rng) -> Vec<Event> {
-    let admit =
-        |_| Event::Admit { pool: dice.random_range(0..3), weight: dice.random_range(0..=2) };
+fn events(rng: &mut ChaCha8Rng) -> Vec<Event> {
+    let admit = |_| Event::Admit { pool: rng.random_range(0..3), weight: rng.random_range(0..=2) };
     let mut events = Vec::from_iter((0..MEMBERS).map(admit));
     for step in 0..400 {
-        let who = Who(dice.random_range(0..=MEMBERS));
-        let item = ItemId(dice.random_range(0..3) + step / 100);
+        let who = Who(rng.random_range(0..=MEMBERS));
+        let item = ItemId(rng.random_range(0..3) + step / 100);
         let judge = |verdict, tool| Event::Judge { who, item, tool: ToolId(tool), verdict };
-        let tool = u32::from(dice.random_ratio(1, 4));
-        events.push(match dice.random_range(0..200) {
+        let tool = u32::from(rng.random_ratio(1, 4));
+        events.push(match rng.random_range(0..200) {
             0..120 => judge(Verdict::Accept, tool),
             120..140 => judge(Verdict::Reject, tool),
             140..160 => {
-                let class = *[Class::Agent, Class::Tool, Class::File].choose(dice).unwrap();
+                let class = *[Class::Agent, Class::Tool, Class::File].choose(rng).unwrap();
                 Event::Submit { who, item, class }
             }
             160..193 => Event::Epoch,
@@ -67,7 +66,7 @@ struct Books {
 }
 
 impl Books {
-    fn note(&mut self, before: &Town, event: Event) {
+    fn note(&mut self, before: &Fixture, event: Event) {
         match event {
             Event::Epoch => self.epoch += 1,
             Event::Revoke(gone) => self.acceptances.retain(|(_, who), _| *who != gone),
@@ -88,10 +87,10 @@ impl Books {
         }
     }
 
-    fn audit(&mut self, before: &Town, town: &Town) {
-        self.acceptances.retain(|(id, _), _| town.items[id].is_present());
-        let rules = town.community.rules();
-        for (id, item) in &town.items {
+    fn audit(&mut self, before: &Fixture, fixture: &Fixture) {
+        self.acceptances.retain(|(id, _), _| fixture.items[id].is_present());
+        let rules = fixture.community.rules();
+        for (id, item) in &fixture.items {
             for tool in [0, 1].map(ToolId) {
                 let since = |epoch: u32| -> Vec<Who> {
                     let of_pair = |((at, who), (used, when)): (&(ItemId, Who), &(ToolId, u32))| {
@@ -99,10 +98,12 @@ impl Books {
                     };
                     self.acceptances.iter().filter_map(of_pair).collect()
                 };
-                let weight =
-                    |all: &[Who]| all.iter().map(|who| u32::from(town.member(who.0).weight)).sum();
+                let weight = |all: &[Who]| {
+                    all.iter().map(|who| u32::from(fixture.member(who.0).weight)).sum()
+                };
                 let has_quorum = |all: &[Who]| {
-                    let pools = BTreeSet::from_iter(all.iter().map(|who| town.member(who.0).pool));
+                    let pools =
+                        BTreeSet::from_iter(all.iter().map(|who| fixture.member(who.0).pool));
                     rules.quorum_for(item.class) <= weight(all) && pools.len() as u32 >= rules.pools
                 };
                 let all = since(self.epoch);
@@ -112,14 +113,14 @@ impl Books {
                     assert!(self.frozen.get(id).is_none_or(|last| last + 2 <= self.epoch));
                     let is_new = !before.items[id].promotes(tool);
                     let had_revocation =
-                        town.community.members().iter().any(|it| it.status == Status::Revoked);
+                        fixture.community.members().iter().any(|it| it.status == Status::Revoked);
                     assert!(!is_new || had_revocation || has_quorum(&since(self.epoch - 2)));
                     self.reached.insert("Promoted".into());
                 }
             }
         }
-        for (who, member) in (0..).map(Who).zip(town.community.members()) {
-            let disputes = town.items.values().filter_map(|item| item.dispute.as_ref());
+        for (who, member) in (0..).map(Who).zip(fixture.community.members()) {
+            let disputes = fixture.items.values().filter_map(|item| item.dispute.as_ref());
             let open = disputes.filter(|dispute| dispute.opener == who).count() as u32;
             assert!(member.open_disputes == open && open <= rules.open_disputes);
         }
@@ -130,13 +131,13 @@ impl Books {
 fn every_promotion_has_its_fresh_quorum_its_pools_its_window_and_its_tool() {
     let mut reached = BTreeSet::new();
     for seed in 0..60 {
-        let dice = &mut ChaCha8Rng::seed_from_u64(seed);
-        let (mut town, mut books) = (Town::empty(rules(dice)), Books::default());
-        for event in events(dice) {
-            let before = town.clone();
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let (mut fixture, mut books) = (Fixture::empty(rules(rng)), Books::default());
+        for event in events(rng) {
+            let before = fixture.clone();
             books.note(&before, event);
-            books.reached.insert(format!("{:?}", town.on(event)));
-            books.audit(&before, &town);
+            books.reached.insert(format!("{:?}", fixture.on(event)));
+            books.audit(&before, &fixture);
         }
         reached.extend(books.reached);
     }
@@ -172,13 +173,13 @@ impl Items for Indexed {
 #[test]
 fn a_replay_gives_the_same_state_however_the_items_are_kept() {
     for seed in 0..200 {
-        let dice = &mut ChaCha8Rng::seed_from_u64(seed);
-        let mut town = Town::empty(rules(dice));
-        let mut community = town.community.clone();
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let mut fixture = Fixture::empty(rules(rng));
+        let mut community = fixture.community.clone();
         let mut items = Indexed(community.rules().clone(), BTreeMap::new());
-        for event in events(dice) {
-            assert_eq!(community.apply(&mut items, event).unwrap(), town.on(event));
+        for event in events(rng) {
+            assert_eq!(community.apply(&mut items, event).unwrap(), fixture.on(event));
         }
-        assert_eq!(Town { community, items: items.1 }, town);
+        assert_eq!(Fixture { community, items: items.1 }, fixture);
     }
 }

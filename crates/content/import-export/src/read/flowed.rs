@@ -4,7 +4,8 @@ const SIGNATURE: &str = "-- ";
 
 /// With `deletes_space`, the sender added that space, perhaps within a word or a URL.
 pub(super) fn joined(text: &str, deletes_space: bool) -> String {
-    let (mut all, mut open_depth) = (String::new(), None);
+    let mut all = String::new();
+    let mut open_depth = None;
     for line in text.lines() {
         let words = line.trim_start_matches('>');
         let depth = line.len() - words.len();

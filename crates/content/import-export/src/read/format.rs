@@ -4,6 +4,7 @@ use super::lines::Lines;
 use super::mbox;
 use std::path::Path;
 
+/// A kind of file that can be imported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     /// Records of the MCP memory server, of mem0 and of our own export, in any mixture.

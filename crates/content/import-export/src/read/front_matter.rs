@@ -9,6 +9,7 @@ use std::io;
 /// An alias can repeat all of the front matter, so this bounds what it grows to.
 const ALIASED_VALUES: usize = 256;
 
+/// A note's properties, parsed and as they were written.
 #[derive(Default)]
 pub(super) struct FrontMatter {
     pub fields: Map<String, Value>,
@@ -17,7 +18,7 @@ pub(super) struct FrontMatter {
     /// Lines that were read, and turned out to be part of the text.
     pub unused: Vec<Line>,
     /// Why what looks like front matter is none, with the line.
-    pub fault: Option<(u64, String)>,
+    pub error: Option<(u64, String)>,
 }
 
 impl FrontMatter {
@@ -50,7 +51,7 @@ impl FrontMatter {
                 Self { fields, yaml: String::from_utf8_lossy(&yaml).into(), ..Self::default() }
             }
             Ok(None) => plain,
-            Err((line, fault)) => Self { fault: Some((start + line, fault)), ..plain },
+            Err((line, error)) => Self { error: Some((start + line, error)), ..plain },
         })
     }
 

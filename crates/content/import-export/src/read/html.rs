@@ -7,8 +7,11 @@ use html5gum::{Error, StartTag, State, Token, Tokenizer};
 
 /// The text, and whether markup that is never closed has hidden the end of it.
 pub(super) fn to_text(html: &str) -> (String, bool) {
-    let (mut tokens, mut page, mut is_cut) = (Tokenizer::new(html), Page::default(), false);
-    let (mut in_code, mut in_title) = (false, false);
+    let mut tokens = Tokenizer::new(html);
+    let mut page = Page::default();
+    let mut is_cut = false;
+    let mut in_code = false;
+    let mut in_title = false;
     while let Some(Ok(token)) = tokens.next() {
         match token {
             Token::StartTag(tag) => {
@@ -158,7 +161,8 @@ impl Page {
                 self.part(Gap::Space);
                 continue;
             }
-            let (gap, cells) = (std::mem::take(&mut self.gap), std::mem::take(&mut self.cells.1));
+            let gap = std::mem::take(&mut self.gap);
+            let cells = std::mem::take(&mut self.cells.1);
             match gap {
                 _ if self.text.is_empty() => {}
                 Gap::None => {}

@@ -3,7 +3,9 @@
 use super::format::{ends_within_headers, has_ending, is_reserved, may_be_mail};
 use super::front_matter::FrontMatter;
 use super::lines::Lines;
-use super::{Format, Out, Place, Reading, Severity, Sink, Stop, deleted, mbox, memories, text};
+use super::{
+    Format, Output, Place, ReadResult, Severity, Sink, Stop, deleted, mbox, memories, text,
+};
 use crate::Error;
 use crate::limits::{DEPTH, HEADER_BYTES};
 use permit_base::text::decoder;
@@ -16,6 +18,7 @@ use walkdir::{DirEntry, WalkDir};
 
 const START_BYTES: u64 = 4096;
 
+/// A file, a folder or standard input, ready to be read as records.
 pub struct Input {
     /// As the owner wrote it.
     path: PathBuf,
@@ -93,7 +96,8 @@ impl Input {
     /// Gives `sink` every item in order, until it breaks off.
     pub fn read(&self, sink: Sink<'_>) {
         let bytes_read = Cell::new(0);
-        let mut out = Out { file: self.path.display().to_string(), bytes_read: &bytes_read, sink };
+        let mut out =
+            Output { file: self.path.display().to_string(), bytes_read: &bytes_read, sink };
         let read = match &self.source {
             Source::Standard => self.read_file(io::stdin(), &self.path, &mut out),
             Source::File(real) => self.open_and_read(real, &self.path, &mut out),
@@ -102,7 +106,7 @@ impl Input {
         let _halted = noting_failure(read, &mut out);
     }
 
-    fn read_folder(&self, root: &Path, out: &mut Out<'_>) -> Reading {
+    fn read_folder(&self, root: &Path, out: &mut Output<'_>) -> ReadResult {
         let is_bundle = self.format.map_or_else(|| is_bundle(root), |format| format == Format::Okf);
         for visit in visits(root) {
             let path = match &visit {
@@ -131,11 +135,11 @@ impl Input {
         Ok(())
     }
 
-    fn open_and_read(&self, real: &Path, name: &Path, out: &mut Out<'_>) -> Reading {
+    fn open_and_read(&self, real: &Path, name: &Path, out: &mut Output<'_>) -> ReadResult {
         self.read_file(open_plain(real)?, name, out)
     }
 
-    fn read_file(&self, file: impl Read, name: &Path, out: &mut Out<'_>) -> Reading {
+    fn read_file(&self, file: impl Read, name: &Path, out: &mut Output<'_>) -> ReadResult {
         let mut text = decoder(Counted { file, bytes_read: out.bytes_read });
         let mut start = Vec::new();
         text.by_ref().take(START_BYTES).read_to_end(&mut start)?;
@@ -194,7 +198,7 @@ impl Input {
 
 const UNKNOWN_KIND: &str = "it is of no kind that can be imported";
 
-fn noting_failure(read: Reading, out: &mut Out<'_>) -> Reading {
+fn noting_failure(read: ReadResult, out: &mut Output<'_>) -> ReadResult {
     match read {
         Err(Stop::Unreadable(error)) => out.remark(None, Severity::Bad, unreadable(&error)),
         other => other,
@@ -218,7 +222,8 @@ fn visits(root: &Path) -> impl Iterator<Item = Visit> {
                     return Some(Visit::Fail(error.path().unwrap_or(root).into(), why));
                 }
             };
-            let (kind, path) = (entry.file_type(), entry.path().to_owned());
+            let kind = entry.file_type();
+            let path = entry.path().to_owned();
             let visit = if entry.file_name().as_encoded_bytes().starts_with(b".") {
                 Visit::Skip(path, "it is hidden")
             } else if kind.is_symlink() {

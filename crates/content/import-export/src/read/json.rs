@@ -3,7 +3,7 @@
 //! serde_json parses each record. It can neither go on after an error nor bound a value's size, so
 //! this counts brackets to find where a record ends.
 
-use super::{NOT_UTF8, Out, Reading, over_limit};
+use super::{NOT_UTF8, Output, ReadResult, over_limit};
 use crate::limits::{DEPTH, RECORD_BYTES, RECORD_VALUES};
 use serde_json::Value;
 use std::borrow::Cow;
@@ -20,9 +20,9 @@ pub(super) enum Found {
 }
 
 /// Takes each value, with the line on which it starts.
-pub(super) type Each<'a> = &'a mut dyn FnMut(u64, Found, &mut Out<'_>) -> Reading;
+pub(super) type Each<'a> = &'a mut dyn FnMut(u64, Found, &mut Output<'_>) -> ReadResult;
 
-pub(super) fn split(reader: impl BufRead, out: &mut Out<'_>, each: Each<'_>) -> Reading {
+pub(super) fn split(reader: impl BufRead, out: &mut Output<'_>, each: Each<'_>) -> ReadResult {
     let mut scanner = Scanner { reader, line: 1, at_line_start: true, each };
     let mut last_line = 0;
     while let Some(byte) = scanner.skip_gap()? {
@@ -60,7 +60,7 @@ struct Extent {
     in_string: bool,
     is_escaped: bool,
     is_wrapper: bool,
-    fault: Option<String>,
+    error: Option<String>,
 }
 
 impl<R: BufRead> Scanner<'_, R> {
@@ -94,7 +94,7 @@ impl<R: BufRead> Scanner<'_, R> {
     }
 
     /// Says whether the list was closed.
-    fn list(&mut self, out: &mut Out<'_>) -> Reading<bool> {
+    fn list(&mut self, out: &mut Output<'_>) -> ReadResult<bool> {
         let first_line = self.line;
         self.pass(b'[')?;
         while let Some(byte) = self.skip_gap()? {
@@ -109,7 +109,7 @@ impl<R: BufRead> Scanner<'_, R> {
     }
 
     /// Reads one value, and says whether it was JSON.
-    fn value(&mut self, is_outermost: bool, out: &mut Out<'_>) -> Reading<bool> {
+    fn value(&mut self, is_outermost: bool, out: &mut Output<'_>) -> ReadResult<bool> {
         let line = self.line;
         let mut last_filled_line = line;
         let mut extent = Extent::default();
@@ -173,17 +173,17 @@ impl Extent {
             (_, _, b'}' | b']') => self.depth = self.depth.saturating_sub(1),
             _ => {}
         }
-        if self.fault.is_some() {
+        if self.error.is_some() {
             return;
         }
         self.values += usize::from(!self.in_string && matches!(byte, b',' | b'{' | b'['));
         if self.values > RECORD_VALUES {
-            self.fault =
+            self.error =
                 Some(format!("the record is over the limit of {RECORD_VALUES} JSON values"));
         } else if self.depth > DEPTH {
-            self.fault = Some(format!("the record is nested deeper than {DEPTH} levels"));
+            self.error = Some(format!("the record is nested deeper than {DEPTH} levels"));
         } else if self.bytes.len() == RECORD_BYTES {
-            self.fault = Some(over_limit("the record", RECORD_BYTES));
+            self.error = Some(over_limit("the record", RECORD_BYTES));
         } else {
             self.bytes.push(byte);
         }
@@ -196,17 +196,17 @@ impl Extent {
 
     /// Whether the name of a list of records has just been read.
     fn names_a_list(&self) -> bool {
-        if self.in_string || self.depth != 1 || self.fault.is_some() {
+        if self.in_string || self.depth != 1 || self.error.is_some() {
             return false;
         }
         let name = self.bytes.trim_ascii_end().strip_suffix(b":").map(<[u8]>::trim_ascii_end);
         name.is_some_and(|name| LISTS.iter().any(|list| name.ends_with(list.as_bytes())))
     }
 
-    /// An error has the line of the fault.
+    /// An error has the line of the error.
     fn parse(self, first_line: u64) -> Result<Value, (u64, String)> {
-        if let Some(fault) = self.fault {
-            return Err((first_line, fault));
+        if let Some(error) = self.error {
+            return Err((first_line, error));
         }
         let text = &*permit_kernel::json::quote_inexact(self.bytes.trim_ascii_end(), |_| true);
         serde_json::from_slice(text).map_err(|error| {

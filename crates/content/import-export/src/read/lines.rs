@@ -3,6 +3,7 @@
 use crate::limits::RECORD_BYTES;
 use std::io::{self, BufRead};
 
+/// One line of a file, with its number.
 pub(super) struct Line {
     pub number: u64,
     /// Without the line's end.
@@ -17,6 +18,7 @@ impl Line {
     }
 }
 
+/// An iterator over the lines of a file.
 pub(super) struct Lines<R> {
     reader: R,
     number: u64,

@@ -227,7 +227,9 @@ fn with_utf8_words(head: &[u8]) -> Option<Vec<u8>> {
 
 /// The parts between boundary lines, and one more than the limit at most. The last may be cut off.
 fn split<'a>(body: &'a [u8], boundary: &str) -> Vec<&'a [u8]> {
-    let (mut parts, mut start, mut at) = (Vec::new(), None, 0);
+    let mut parts = Vec::new();
+    let mut start = None;
+    let mut at = 0;
     for line in body.split_inclusive(|byte| *byte == b'\n') {
         let tail = line.strip_prefix(b"--").and_then(|it| it.strip_prefix(boundary.as_bytes()));
         if let Some(tail @ (b"" | b"--")) = tail.map(<[u8]>::trim_ascii_end) {

@@ -2,7 +2,7 @@
 //! line numbers, and takes any sentence that starts with "From " for a new mail.
 
 use super::lines::Line;
-use super::{Format, Out, Reading, Severity, deleted, mail, over_limit};
+use super::{Format, Output, ReadResult, Severity, deleted, mail, over_limit};
 use crate::limits::{HEADER_BYTES, MAIL_BYTES, RECORD_BYTES};
 use std::io;
 
@@ -24,9 +24,10 @@ const FIRST_HEADERS: [&str; 11] = [
 pub(super) fn read(
     lines: impl Iterator<Item = io::Result<Line>>,
     format: Format,
-    out: &mut Out<'_>,
-) -> Reading {
-    let (mut lines, mut raw) = (lines.peekable(), Raw::default());
+    out: &mut Output<'_>,
+) -> ReadResult {
+    let mut lines = lines.peekable();
+    let mut raw = RawMail::default();
     // Some programs save a single mail as a mailbox, whatever they name it.
     let mut is_mailbox = format == Format::Mbox;
     while let Some(line) = lines.next().transpose()? {
@@ -35,7 +36,7 @@ pub(super) fn read(
             && separates(&line.bytes, next.map_or(&[], |next| &next.bytes));
         if is_separator {
             is_mailbox = true;
-            std::mem::replace(&mut raw, Raw { line: Some(line.number), ..Raw::default() })
+            std::mem::replace(&mut raw, RawMail { line: Some(line.number), ..RawMail::default() })
                 .send(true, out)?;
         } else {
             raw.push(&line, is_mailbox);
@@ -66,15 +67,15 @@ pub(super) fn is_mail_header(line: &[u8]) -> bool {
 
 /// One mail's bytes, with LF for each line's end.
 #[derive(Default)]
-struct Raw {
+struct RawMail {
     line: Option<u64>,
     bytes: Vec<u8>,
-    fault: Option<String>,
+    error: Option<String>,
 }
 
-impl Raw {
+impl RawMail {
     fn push(&mut self, line: &Line, is_mailbox: bool) {
-        if self.fault.is_some() || (self.bytes.is_empty() && line.is_blank()) {
+        if self.error.is_some() || (self.bytes.is_empty() && line.is_blank()) {
             return;
         }
         self.line.get_or_insert(line.number);
@@ -82,27 +83,27 @@ impl Raw {
         let is_quoted = line.bytes.get(quotes..).is_some_and(|rest| rest.starts_with(b"From "));
         let added_by_mailbox = usize::from(is_mailbox && quotes > 0 && is_quoted);
         if line.is_cut {
-            self.fault = Some(over_limit("a line of the mail", RECORD_BYTES));
+            self.error = Some(over_limit("a line of the mail", RECORD_BYTES));
         } else if self.bytes.len() + line.bytes.len() > MAIL_BYTES {
-            self.fault = Some(over_limit("the mail", MAIL_BYTES));
+            self.error = Some(over_limit("the mail", MAIL_BYTES));
         } else {
             self.bytes.extend_from_slice(line.bytes.get(added_by_mailbox..).unwrap_or_default());
             self.bytes.push(b'\n');
         }
     }
 
-    fn send(self, is_mailbox: bool, out: &mut Out<'_>) -> Reading {
+    fn send(self, is_mailbox: bool, out: &mut Output<'_>) -> ReadResult {
         let Some(line) = self.line else { return Ok(()) };
         if is_mailbox && deleted::by_headers(self.bytes.get(..HEADER_BYTES).unwrap_or(&self.bytes))
         {
             return out.remark(Some(line), Severity::Skipped, deleted::DELETED);
         }
-        match self.fault.map_or_else(|| mail::parse(&self.bytes), Err) {
+        match self.error.map_or_else(|| mail::parse(&self.bytes), Err) {
             Ok((record, warning)) => {
                 warning.map_or(Ok(()), |warning| out.warn(line, warning))?;
                 out.record(line, record)
             }
-            Err(fault) => out.bad(line, fault),
+            Err(error) => out.bad(line, error),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The JSON records of the MCP memory server, of mem0 and of our own export.
 
 use super::json::{self, Found};
-use super::{Out, Reading, Record, Severity, over_limit};
+use super::{Output, ReadResult, Record, Severity, over_limit};
 use crate::limits::HEADER_BYTES;
 use serde_json::{Map, Value};
 use std::collections::HashSet;
@@ -21,7 +21,7 @@ enum Kind {
     Ours,
 }
 
-pub(super) fn read(reader: impl BufRead, out: &mut Out<'_>) -> Reading {
+pub(super) fn read(reader: impl BufRead, out: &mut Output<'_>) -> ReadResult {
     let mut mem0_rows = 0;
     json::split(reader, out, &mut |line, found, out| {
         let (Found::Record(value) | Found::Wrapper(value)) = &found;
@@ -65,7 +65,7 @@ fn kind_of(fields: &Fields) -> Option<Kind> {
     }
 }
 
-fn send(kind: Kind, fields: Fields, line: u64, out: &mut Out<'_>) -> Reading {
+fn send(kind: Kind, fields: Fields, line: u64, out: &mut Output<'_>) -> ReadResult {
     let record = match kind {
         Kind::Entity => return entity(fields, line, out),
         Kind::Relation(names) => relation(names, fields),
@@ -74,12 +74,12 @@ fn send(kind: Kind, fields: Fields, line: u64, out: &mut Out<'_>) -> Reading {
     };
     match record {
         Ok(record) => out.record(line, record),
-        Err(fault) => out.bad(line, fault),
+        Err(error) => out.bad(line, error),
     }
 }
 
 /// Each observation is a record, so that each can be confirmed, recalled and forgotten alone.
-fn entity(mut fields: Fields, line: u64, out: &mut Out<'_>) -> Reading {
+fn entity(mut fields: Fields, line: u64, out: &mut Output<'_>) -> ReadResult {
     let observations = match fields.remove("observations") {
         Some(Value::Array(observations)) => observations,
         Some(Value::Null) | None => Vec::new(),
@@ -91,7 +91,7 @@ fn entity(mut fields: Fields, line: u64, out: &mut Out<'_>) -> Reading {
     let subject = match (text_of(&fields, "name"), text_of(&fields, "entityType")) {
         (Ok(name), Ok(kind)) => format!("{name} ({kind})"),
         (Ok(name), Err(_)) => name.to_owned(),
-        (Err(fault), _) => return out.bad(line, fault),
+        (Err(error), _) => return out.bad(line, error),
     };
     let mut seen = HashSet::new();
     for (index, observation) in observations.iter().enumerate() {

@@ -23,9 +23,10 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::{fmt, io};
 
-/// It is also told how many of the input's bytes have been read.
+/// Takes each item, with its place and with how many of the input's bytes have been read.
 pub type Sink<'a> = &'a mut dyn FnMut(Place<'_>, Item, u64) -> ControlFlow<()>;
 
+/// Where an item is in the input.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Place<'a> {
     pub file: &'a str,
@@ -42,6 +43,7 @@ impl fmt::Display for Place<'_> {
     }
 }
 
+/// What reading gives: a record, or a remark about one.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Item {
     Record(Record),
@@ -66,12 +68,14 @@ impl Record {
     }
 }
 
+/// What the owner should know of a record or a file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Remark {
     pub severity: Severity,
     pub message: String,
 }
 
+/// What a remark means for the import.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
     /// A record, or a file that may hold some, is not imported.
@@ -94,33 +98,38 @@ impl From<io::Error> for Stop {
     }
 }
 
-type Reading<T = ()> = Result<T, Stop>;
+type ReadResult<T = ()> = Result<T, Stop>;
 
 /// Where the items of the file that is being read go.
-struct Out<'a> {
+struct Output<'a> {
     file: String,
     bytes_read: &'a Cell<u64>,
     sink: Sink<'a>,
 }
 
-impl Out<'_> {
-    fn record(&mut self, line: u64, record: Record) -> Reading {
+impl Output<'_> {
+    fn record(&mut self, line: u64, record: Record) -> ReadResult {
         self.send(Some(line), Item::Record(record))
     }
 
-    fn bad(&mut self, line: u64, message: impl Into<String>) -> Reading {
+    fn bad(&mut self, line: u64, message: impl Into<String>) -> ReadResult {
         self.remark(Some(line), Severity::Bad, message)
     }
 
-    fn warn(&mut self, line: u64, message: impl Into<String>) -> Reading {
+    fn warn(&mut self, line: u64, message: impl Into<String>) -> ReadResult {
         self.remark(Some(line), Severity::Warning, message)
     }
 
-    fn remark(&mut self, line: Option<u64>, severity: Severity, say: impl Into<String>) -> Reading {
+    fn remark(
+        &mut self,
+        line: Option<u64>,
+        severity: Severity,
+        say: impl Into<String>,
+    ) -> ReadResult {
         self.send(line, Item::Remark(Remark { severity, message: say.into() }))
     }
 
-    fn send(&mut self, line: Option<u64>, item: Item) -> Reading {
+    fn send(&mut self, line: Option<u64>, item: Item) -> ReadResult {
         match (self.sink)(Place { file: &self.file, line }, item, self.bytes_read.get()) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(Stop::Halted),

@@ -4,7 +4,7 @@
 
 use super::front_matter::FrontMatter;
 use super::lines::Line;
-use super::{NOT_UTF8, Out, Reading, Record, over_limit};
+use super::{NOT_UTF8, Output, ReadResult, Record, over_limit};
 use crate::limits::RECORD_BYTES;
 use crate::write::{UNTRUSTED_TYPE, unfenced};
 use serde_json::Value;
@@ -21,14 +21,15 @@ const ENDS_AT_LINE: usize = 16 << 10;
 pub(super) fn read(
     mut lines: impl Iterator<Item = io::Result<Line>>,
     name: &str,
-    out: &mut Out<'_>,
-) -> Reading {
+    out: &mut Output<'_>,
+) -> ReadResult {
     let mut front = FrontMatter::read(&mut lines)?;
-    if let Some((line, fault)) = front.fault.take() {
-        out.warn(line, format!("{fault}, so it is read as part of the text"))?;
+    if let Some((line, error)) = front.error.take() {
+        out.warn(line, format!("{error}, so it is read as part of the text"))?;
     }
     let is_concept = front.concept_type().is_some();
-    let (mut passage, mut seen) = (Passage::default(), Seen::default());
+    let mut passage = Passage::default();
+    let mut seen = Seen::default();
     for line in std::mem::take(&mut front.unused).into_iter().map(Ok).chain(lines) {
         let line = line?;
         if !is_concept && passage.ends_before(&line) {
@@ -61,7 +62,7 @@ struct Passage {
     bytes: usize,
     /// The first and the last that are not blank.
     lines: Option<(u64, u64)>,
-    fault: Option<(u64, String)>,
+    error: Option<(u64, String)>,
 }
 
 impl Passage {
@@ -81,8 +82,8 @@ impl Passage {
             return;
         }
         self.bytes += line.bytes.len() + 1;
-        let fault = match str::from_utf8(&line.bytes) {
-            _ if self.fault.is_some() => return,
+        let error = match str::from_utf8(&line.bytes) {
+            _ if self.error.is_some() => return,
             _ if line.is_cut || self.bytes > RECORD_BYTES + 1 => {
                 over_limit("the text", RECORD_BYTES)
             }
@@ -90,15 +91,21 @@ impl Passage {
             Ok(text) if text.contains('\0') => "the line holds a NUL byte".into(),
             Ok(text) => return self.text.extend([text.trim_ascii_end(), "\n"]),
         };
-        self.fault = Some((line.number, fault));
+        self.error = Some((line.number, error));
     }
 
-    fn send(self, name: &str, front: FrontMatter, seen: &mut Seen, out: &mut Out<'_>) -> Reading {
+    fn send(
+        self,
+        name: &str,
+        front: FrontMatter,
+        seen: &mut Seen,
+        out: &mut Output<'_>,
+    ) -> ReadResult {
         let (first, last) = self.lines.unwrap_or((1, 1));
-        match self.fault {
-            Some((line, fault)) if first == last => return out.bad(line, fault),
-            Some((line, fault)) => {
-                return out.bad(line, format!("{fault}, so lines {first} to {last} are left out"));
+        match self.error {
+            Some((line, error)) if first == last => return out.bad(line, error),
+            Some((line, error)) => {
+                return out.bad(line, format!("{error}, so lines {first} to {last} are left out"));
             }
             None => {}
         }

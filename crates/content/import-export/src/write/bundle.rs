@@ -15,6 +15,7 @@ pub(crate) const UNTRUSTED_TYPE: &str = "Untrusted Text";
 const READABLE: (&str, &str) = ("readable", "What the owner typed or confirmed.");
 const UNTRUSTED: (&str, &str) = ("untrusted", "Text that nobody has checked. Keep it from agents.");
 
+/// Writes a folder with a Markdown file for each block.
 pub struct Bundle {
     path: PathBuf,
     draft: TempDir,

@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
+/// Writes a line of JSON for each block.
 pub struct JsonLines {
     path: PathBuf,
     lines: BufWriter<Box<dyn Write>>,

@@ -33,6 +33,7 @@ impl Exported {
     }
 }
 
+/// An export under way, in one format.
 pub trait Writer {
     fn write(&mut self, block: Exported) -> Result<(), Error>;
     /// Without this, nothing is left on the disk.

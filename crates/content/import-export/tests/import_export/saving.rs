@@ -75,16 +75,16 @@ fn another_encoding_is_named() {
 
 #[test]
 fn damaged_files_end_with_records_that_hold_text() {
-    let (mut dice, folder) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), Folder::new());
+    let (mut rng, folder) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), Folder::new());
     let splinters: [&[u8]; 12] = [
         b"{", b"}", b"[", b"]", b"\"", b"\\", b"\n", b"\r", b"\xff", b"=?", b"\n---\n", b"\n--a\n",
     ];
     for (name, text) in SAMPLES.repeat(400) {
         let mut bytes = text.as_bytes().to_vec();
-        for _ in 0..dice.random_range(1..5) {
-            let start = dice.random_range(0..=bytes.len());
-            let end = bytes.len().min(start + dice.random_range(0..8));
-            bytes.splice(start..end, splinters[dice.random_range(0..splinters.len())].to_vec());
+        for _ in 0..rng.random_range(1..5) {
+            let start = rng.random_range(0..=bytes.len());
+            let end = bytes.len().min(start + rng.random_range(0..8));
+            bytes.splice(start..end, splinters[rng.random_range(0..splinters.len())].to_vec());
         }
         let read = folder.write(name, &bytes).read(name);
         assert!(

@@ -87,7 +87,8 @@ fn read_block(place: u64, block: &Value, draft: &mut Draft) {
     match text(block, "/type") {
         "text" => draft.text += text(block, "/text"),
         "tool_use" => {
-            let (id, name) = (text(block, "/id").into(), text(block, "/name").into());
+            let id = text(block, "/id").into();
+            let name = text(block, "/name").into();
             // A stream opens the call with `{}`, and then spells its input from the start.
             let input = Some(arguments(block, "/input")).filter(|input| input != "{}");
             draft.calls.insert(place, CallDraft { id, name, arguments: input.unwrap_or_default() });

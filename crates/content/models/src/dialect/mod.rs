@@ -5,7 +5,7 @@ mod ollama;
 mod openai;
 
 use crate::draft::Draft;
-use crate::error::{complaint, says_context_is_full};
+use crate::error::{says_context_is_full, server_message};
 use crate::{Error, ModelConfig, Provider, Request};
 use serde_json::{Map, Value, json};
 
@@ -26,7 +26,7 @@ pub(crate) fn body(config: &ModelConfig, request: &Request, max_tokens: u32, str
 /// Takes in a whole answer, or one event of a stream.
 pub(crate) fn read(provider: Provider, part: &Value, draft: &mut Draft) -> Result<(), Error> {
     if let Some(error) = part.get("error").filter(|error| !error.is_null()) {
-        let message = complaint(part).map_or_else(|| error.to_string(), str::to_owned);
+        let message = server_message(part).map_or_else(|| error.to_string(), str::to_owned);
         let is_full = says_context_is_full(&message);
         return Err(if is_full { Error::ContextFull } else { Error::Interrupted(message) });
     }

@@ -43,7 +43,8 @@ fn message(message: &Message) -> Value {
 pub(super) fn read(part: &Value, draft: &mut Draft) {
     draft.text += text(part, "/message/content");
     for call in list(part, "/message/tool_calls") {
-        let (id, name) = (text(call, "/id").into(), text(call, "/function/name").into());
+        let id = text(call, "/id").into();
+        let name = text(call, "/function/name").into();
         let call = CallDraft { id, name, arguments: arguments(call, "/function/arguments") };
         draft.calls.insert(draft.next_place(), call);
     }

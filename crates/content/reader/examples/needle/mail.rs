@@ -36,16 +36,16 @@ pub struct Fact {
 
 /// The facts in the order of arrival, and the places of some to ask for, each topic in turn.
 pub fn archive(seed: u64) -> (Vec<Fact>, Vec<usize>) {
-    let mut dice = ChaCha8Rng::seed_from_u64(seed);
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut subjects = Vec::new();
     for (given, family) in GIVEN.split(' ').flat_map(|a| FAMILY.split(' ').map(move |b| (a, b))) {
         subjects.extend((0..TOPICS).map(|topic| (format!("{given} {family}"), topic)));
     }
-    subjects.shuffle(&mut dice);
-    let facts = subjects.iter().map(|(name, topic)| fact(name, *topic, &mut dice)).collect();
+    subjects.shuffle(&mut rng);
+    let facts = subjects.iter().map(|(name, topic)| fact(name, *topic, &mut rng)).collect();
 
     let mut places: Vec<_> = subjects.iter().map(|(_, topic)| *topic).enumerate().collect();
-    places.shuffle(&mut dice);
+    places.shuffle(&mut rng);
     let mut turn = 0;
     let in_turn = places.into_iter().filter(|(_, topic)| {
         let is_next = *topic == turn % TOPICS;
@@ -55,8 +55,8 @@ pub fn archive(seed: u64) -> (Vec<Fact>, Vec<usize>) {
     (facts, in_turn.map(|(place, _)| place).collect())
 }
 
-fn fact(name: &str, topic: usize, dice: &mut ChaCha8Rng) -> Fact {
-    let number = dice.random_range(1000..10_000);
+fn fact(name: &str, topic: usize, rng: &mut ChaCha8Rng) -> Fact {
+    let number = rng.random_range(1000..10_000);
     let (statement, question, kind, answer) = match topic {
         0 => {
             let address = format!("desk{number}@example.com");
@@ -68,7 +68,7 @@ fn fact(name: &str, topic: usize, dice: &mut ChaCha8Rng) -> Fact {
             (statement, format!("Which locker does {name} have?"), "number", json!(number))
         }
         2 => {
-            let day = dice.random_range(10..29);
+            let day = rng.random_range(10..29);
             let statement = format!("The contract of {name} runs out on {day} March 2027.");
             let question = format!("When does the contract of {name} end?");
             (statement, question, "date", json!(format!("2027-03-{day}")))
@@ -79,7 +79,7 @@ fn fact(name: &str, topic: usize, dice: &mut ChaCha8Rng) -> Fact {
             (statement, format!("What is the link to {name}'s timesheet?"), "url", json!(url))
         }
         4 => {
-            let city = CITIES.split(' ').choose(dice).unwrap_or_default();
+            let city = CITIES.split(' ').choose(rng).unwrap_or_default();
             let statement = format!("{name} is moving to our office in {city} after the summer.");
             (statement, format!("To which city is {name} moving?"), "text", json!(city))
         }
@@ -88,7 +88,7 @@ fn fact(name: &str, topic: usize, dice: &mut ChaCha8Rng) -> Fact {
             (statement, format!("How large is the refund for {name}?"), "number", json!(number))
         }
     };
-    let mut sentences: Vec<&str> = FILLER.choose_multiple(dice, 3).copied().collect();
-    sentences.insert(dice.random_range(0..=3), &statement);
+    let mut sentences: Vec<&str> = FILLER.choose_multiple(rng, 3).copied().collect();
+    sentences.insert(rng.random_range(0..=3), &statement);
     Fact { mail: format!("Hello,\n{}", sentences.join(" ")), question, kind, answer }
 }

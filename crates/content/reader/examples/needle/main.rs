@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
+use tracing::field::Field;
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -26,9 +28,6 @@ struct Options {
     facts: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Print the model's programs, and what it was told of them
-    #[arg(long)]
-    programs: bool,
 }
 
 #[tokio::main]
@@ -55,7 +54,7 @@ async fn ask(options: Options) -> Result<()> {
         let query = json!({"question": fact.question, "kind": fact.kind});
         let reply = perform(&engine, "memory_query", query).await?;
         let seconds = started.elapsed().as_secs_f64();
-        let route = ROUTE.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let route = ROUTE.lock().unwrap_or_else(PoisonError::into_inner).take();
         let route = route.unwrap_or("the built-in reader".into());
         let answer = shown(&engine, reply.get("handle").ok_or("no handle")?).await?;
         let expected = Datum::of(&fact.answer).text;
@@ -78,10 +77,7 @@ fn main() -> Result<()> {
     permit_engine::sandbox::serve_if_asked(&Vec::from_iter(std::env::args_os()));
     std::env::current_exe().into_iter().for_each(permit_reader::model::sandbox::use_executable);
     let options = Options::parse();
-    log::set_logger(&ROUTE).map_err(|error| error.to_string())?;
-    log::set_max_level(
-        if options.programs { log::Level::Trace } else { log::Level::Debug }.to_level_filter(),
-    );
+    tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Routes))?;
     ask(options)
 }
 
@@ -106,26 +102,23 @@ impl Tools for NoTools {
     }
 }
 
-/// The last way in which the reader says that it tried to answer.
-struct Route(Mutex<Option<String>>);
+/// The last way in which the reader model says that it tried to answer a query.
+static ROUTE: Mutex<Option<String>> = Mutex::new(None);
 
-static ROUTE: Route = Route(Mutex::new(None));
+/// Keeps [`ROUTE`] up to date.
+struct Routes;
 
-impl log::Log for Route {
-    fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
-        metadata.target().starts_with("permit_reader::model")
-    }
-
-    fn log(&self, record: &log::Record<'_>) {
-        let message = record.args().to_string();
-        match message.strip_prefix("depth 0: ") {
-            _ if !self.enabled(record.metadata()) => {}
-            Some(route) => {
-                *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(route.into());
-            }
-            None => println!("  {message}"),
+impl<S: tracing::Subscriber> Layer<S> for Routes {
+    fn on_event(&self, event: &tracing::Event<'_>, _: Context<'_, S>) {
+        let mut fields = BTreeMap::new();
+        event.record(&mut |field: &Field, value: &dyn std::fmt::Debug| {
+            fields.insert(field.name(), format!("{value:?}"));
+        });
+        if let Some(route) = fields.get("route")
+            && fields.get("depth").is_some_and(|depth| depth == "0")
+        {
+            *ROUTE.lock().unwrap_or_else(PoisonError::into_inner) =
+                Some(route.trim_matches('"').into());
         }
     }
-
-    fn flush(&self) {}
 }

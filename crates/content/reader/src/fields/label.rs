@@ -5,6 +5,7 @@ use crate::question::{Matches, Question};
 /// A longer key names no field.
 const NAME_BYTES: usize = 128;
 
+/// The kind of value that a label announces.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Class {
     /// No label, or one for running text.
@@ -22,6 +23,7 @@ pub(crate) enum Class {
     Other,
 }
 
+/// A field's name, with the question's words that it holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Label<'a> {
     pub name: &'a str,

@@ -44,6 +44,7 @@ pub(crate) struct Field<'a> {
     pub in_text: Matches,
 }
 
+/// A JSON array, which may answer a count or a list.
 pub(crate) struct Array<'a> {
     pub block: usize,
     /// The group that it is in.
@@ -58,6 +59,7 @@ pub(crate) struct Array<'a> {
     pub groups: Vec<usize>,
 }
 
+/// All the fields of the input, matched against one question.
 pub(crate) struct Fields<'a> {
     pub question: &'a Question<'a>,
     pub all: Vec<Field<'a>>,

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 /// A listing's wrapper has no more members than this.
 const WRAPPER_MEMBERS: usize = 32;
 
+/// The signs that an array is one page of several.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Paging {
     has_other_pages: bool,

@@ -42,7 +42,8 @@ impl<'a> Fields<'a> {
             titled: Vec::new(),
             has_cards: false,
         };
-        let (mut heading, mut last_is_first) = (place.heading, false);
+        let mut heading = place.heading;
+        let mut last_is_first = false;
         let mut last_opens = false;
         for line in unwrapped(text) {
             if line.is_empty() || is_separator(line) {
@@ -119,7 +120,8 @@ impl<'a> Fields<'a> {
 
     /// The lines before the repeated label belong to the record that it starts.
     fn move_paragraph(&mut self, at: &mut Cursor<'a>) -> Result<(), String> {
-        let (old, new) = (at.paragraph, self.open(Some(at.record), true)?);
+        let old = at.paragraph;
+        let new = self.open(Some(at.record), true)?;
         let moved = self.all.iter_mut().rev().take_while(|field| field.group == old);
         moved.for_each(|field| field.group = new);
         at.paragraph = new;

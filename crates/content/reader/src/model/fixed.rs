@@ -1,10 +1,10 @@
 //! Our own programs, for a model whose programs lead nowhere and for questions that need none.
 
-use crate::model::direct::{self, BETWEEN_TEXTS, PROMPT_BYTES};
-use crate::model::library::Document;
-use crate::model::passages::Passage;
-use crate::model::session::Session;
-use crate::model::trouble::Result;
+use super::blocks::BlockText;
+use super::direct::{self, BETWEEN_TEXTS, PROMPT_BYTES};
+use super::error::Result;
+use super::passages::Passage;
+use super::session::Session;
 use permit_kernel::{Kind, Query};
 use serde_json::Value;
 use std::rc::Rc;
@@ -13,31 +13,29 @@ use std::rc::Rc;
 const OVERVIEW_PROMPTS: usize = 4;
 
 /// Every block, if one call can read them all.
-pub(in crate::model) fn small_input(
+pub(super) fn small_input(
     session: &Session<'_>,
     query: &Query,
-) -> Result<Option<Vec<Rc<Document>>>> {
-    let all = session.library.all_within(prompt_bytes(session))?;
+) -> Result<Option<Vec<Rc<BlockText>>>> {
+    let all = session.blocks.all_within(prompt_bytes(session))?;
     Ok(all.filter(|all| direct::fits(&session.model, query, &joined(all))))
 }
 
-pub(in crate::model) fn read_whole(
+pub(super) fn read_whole(
     session: &mut Session<'_>,
     query: &Query,
-    documents: &[Rc<Document>],
+    documents: &[Rc<BlockText>],
 ) -> Result<Option<Value>> {
-    documents.iter().try_for_each(|document| session.library.record(document))?;
+    documents.iter().try_for_each(|document| session.blocks.record(document))?;
     direct::ask(session, query, &joined(documents))
 }
 
 /// Of the named blocks, or of the newest that the question may mean.
-pub(in crate::model) fn overview(
-    session: &mut Session<'_>,
-    query: &Query,
-) -> Result<Option<Value>> {
-    let mut documents = session.library.candidates(&query.question)?;
-    if session.library.named().is_empty() {
-        let (room, mut before) = (OVERVIEW_PROMPTS * prompt_bytes(session), 0);
+pub(super) fn overview(session: &mut Session<'_>, query: &Query) -> Result<Option<Value>> {
+    let mut documents = session.blocks.candidates(&query.question)?;
+    if session.blocks.named().is_empty() {
+        let room = OVERVIEW_PROMPTS * prompt_bytes(session);
+        let mut before = 0;
         documents.retain(|document| {
             let is_kept = before == 0 || before + document.text.len() <= room;
             before += if is_kept { document.text.len() } else { 0 };
@@ -49,13 +47,10 @@ pub(in crate::model) fn overview(
 
 /// The best passages, then one call. Named blocks are read whole for a list, which must be
 /// complete, or if no word of the question is in them.
-pub(in crate::model) fn search_and_ask(
-    session: &mut Session<'_>,
-    query: &Query,
-) -> Result<Option<Value>> {
+pub(super) fn search_and_ask(session: &mut Session<'_>, query: &Query) -> Result<Option<Value>> {
     let words = format!("{} {}", query.question, query.choices.join(" "));
-    let mut passages = session.library.search(&words, passages_per_prompt(session))?;
-    let named = session.library.named().to_vec();
+    let mut passages = session.blocks.search(&words, passages_per_prompt(session))?;
+    let named = session.blocks.named().to_vec();
     if !named.is_empty() && (passages.is_empty() || query.wanted() == Some(Kind::List)) {
         return read_whole(session, query, &named);
     }
@@ -63,12 +58,12 @@ pub(in crate::model) fn search_and_ask(
     while passages.len() > 1 && !direct::fits(&session.model, query, &text(&passages)) {
         passages.pop();
     }
-    passages.iter().try_for_each(|passage| session.library.record(&passage.document))?;
+    passages.iter().try_for_each(|passage| session.blocks.record(&passage.document))?;
     direct::ask(session, query, &text(&passages))
 }
 
 /// A model with a small context is also more easily distracted.
-pub(in crate::model) fn passages_per_prompt(session: &Session<'_>) -> usize {
+pub(super) fn passages_per_prompt(session: &Session<'_>) -> usize {
     (session.model.context_tokens() / 1200).clamp(3, 24)
 }
 
@@ -77,6 +72,6 @@ fn prompt_bytes(session: &Session<'_>) -> usize {
     session.model.context_tokens().min(PROMPT_BYTES)
 }
 
-fn joined(documents: &[Rc<Document>]) -> String {
+fn joined(documents: &[Rc<BlockText>]) -> String {
     Vec::from_iter(documents.iter().map(|document| document.text.as_str())).join(BETWEEN_TEXTS)
 }

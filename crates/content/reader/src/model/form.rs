@@ -9,7 +9,7 @@ const WRAPPED_WORDS: usize = 4;
 const EXACT: f64 = 9_007_199_254_740_991.0;
 
 /// As it ends the sentence "The answer must be".
-pub(in crate::model) fn describe(query: &Query) -> String {
+pub(super) fn describe(query: &Query) -> String {
     match query.wanted() {
         None | Some(Kind::Text) => "text".into(),
         Some(Kind::List) => "a list".into(),
@@ -23,7 +23,7 @@ pub(in crate::model) fn describe(query: &Query) -> String {
 }
 
 /// Of the object in which a model answers. It is only a help: servers may ignore it.
-pub(in crate::model) fn schema(query: &Query) -> Value {
+pub(super) fn schema(query: &Query) -> Value {
     let answer = match query.wanted() {
         Some(Kind::List) => json!({"type": "array", "items": {"type": "string"}}),
         Some(Kind::Number) => json!({"type": "number"}),
@@ -40,7 +40,7 @@ pub(in crate::model) fn schema(query: &Query) -> Value {
 }
 
 /// Whether `value` is a way to say that there is no answer.
-pub(in crate::model) fn is_nothing(query: &Query, value: &Value) -> bool {
+pub(super) fn is_nothing(query: &Query, value: &Value) -> bool {
     match value {
         Value::String(text) => ["", "null"].contains(&text.trim()) && !query.choices.contains(text),
         Value::Array(items) => items.is_empty(),
@@ -49,7 +49,7 @@ pub(in crate::model) fn is_nothing(query: &Query, value: &Value) -> bool {
 }
 
 /// `value` in the form that was asked for, if it can be read as that in one way only.
-pub(in crate::model) fn conform(query: &Query, value: Value) -> Option<Value> {
+pub(super) fn conform(query: &Query, value: Value) -> Option<Value> {
     match (query.wanted(), value) {
         (_, value) if may_be_rounded(&value) => None,
         (None, value)

@@ -1,21 +1,22 @@
 //! What a program can ask of its host.
 
-use crate::model::direct::{self, BETWEEN_TEXTS};
-use crate::model::fixed;
-use crate::model::passages::start;
-use crate::model::session::Session;
-use crate::model::trouble::{Result, Trouble};
+use super::direct::{self, BETWEEN_TEXTS};
+use super::error::{Error, Result};
+use super::fixed;
+use super::passages::prefix;
+use super::session::Session;
 use permit_kernel::{BlockRef, Datum, Query};
 use serde_json::{Value, json};
 
-pub(in crate::model) const NAMES: [&str; 5] = ["search", "list", "slice", "ask", "print"];
+pub(super) const NAMES: [&str; 5] = ["search", "list", "slice", "ask", "print"];
 
 const MOST_PASSAGES: usize = 50;
 const LISTED: usize = 20;
 const OPENING_BYTES: usize = 80;
 const PRINTED_BYTES: usize = 16 << 10;
 
-pub(in crate::model) struct Host<'a, 'b> {
+/// Answers the calls that one program makes.
+pub(super) struct Host<'a, 'b> {
     pub session: &'a mut Session<'b>,
     pub query: &'a Query,
     pub depth: usize,
@@ -32,7 +33,7 @@ impl Host<'_, '_> {
             "slice" => self.slice(argument(0), argument(1), argument(2)),
             "ask" => self.ask(argument(0), argument(1)),
             "print" => Ok(self.print(arguments)),
-            _ => Err(Trouble::mistake("there is no such function")),
+            _ => Err(Error::mistake("there is no such function")),
         }
     }
 
@@ -40,9 +41,9 @@ impl Host<'_, '_> {
         let limit = count(limit)?.unwrap_or(fixed::passages_per_prompt(self.session));
         let words = text_of(words);
         let passages =
-            self.session.library.search(start(&words, 4096), limit.min(MOST_PASSAGES))?;
+            self.session.blocks.search(prefix(&words, 4096), limit.min(MOST_PASSAGES))?;
         let found = passages.iter().map(|passage| {
-            self.session.library.record(&passage.document)?;
+            self.session.blocks.record(&passage.document)?;
             let block = passage.document.id.to_string();
             Ok(json!({"block": block, "start": passage.range.start, "text": passage.text()}))
         });
@@ -53,10 +54,11 @@ impl Host<'_, '_> {
         let mut after = (!after.is_null()).then(|| block_id(after)).transpose()?;
         let mut listed = Vec::new();
         while listed.len() < LISTED
-            && let Some(document) = self.session.library.next(after)?
+            && let Some(document) = self.session.blocks.next(after)?
         {
-            self.session.library.record(&document)?;
-            let (block, text) = (document.id.to_string(), start(&document.text, OPENING_BYTES));
+            self.session.blocks.record(&document)?;
+            let block = document.id.to_string();
+            let text = prefix(&document.text, OPENING_BYTES);
             listed.push(json!({"block": block, "bytes": document.text.len(), "text": text}));
             after = Some(document.id);
         }
@@ -64,25 +66,24 @@ impl Host<'_, '_> {
     }
 
     fn slice(&mut self, block: &Value, from: &Value, to: &Value) -> Result<Value> {
-        let document = self.session.library.get(block_id(block)?)?;
-        let document = document.ok_or_else(|| Trouble::mistake("there is no such block"))?;
-        let text = start(&document.text, count(to)?.unwrap_or(usize::MAX));
+        let document = self.session.blocks.get(block_id(block)?)?;
+        let document = document.ok_or_else(|| Error::mistake("there is no such block"))?;
+        let text = prefix(&document.text, count(to)?.unwrap_or(usize::MAX));
         let text = text.get(text.floor_char_boundary(count(from)?.unwrap_or(0))..);
-        self.session.library.record(&document)?;
+        self.session.blocks.record(&document)?;
         Ok(text.unwrap_or_default().into())
     }
 
     /// The query's own question keeps its kind. Any other is answered with text.
     fn ask(&mut self, question: &Value, text: &Value) -> Result<Value> {
-        let question =
-            question.as_str().ok_or_else(|| Trouble::mistake("a question is a string"))?;
+        let question = question.as_str().ok_or_else(|| Error::mistake("a question is a string"))?;
         let is_own = question.trim() == self.query.question.trim();
         let other =
             Query { question: question.into(), kind: None, choices: vec![], ..self.query.clone() };
         let query = if is_own { self.query } else { &other };
         let answer = match text {
-            Value::Null if is_own => Err(Trouble::mistake("give ask the passages to read")),
-            Value::Null => crate::model::answer(self.session, query, self.depth + 1),
+            Value::Null if is_own => Err(Error::mistake("give ask the passages to read")),
+            Value::Null => super::answer(self.session, query, self.depth + 1),
             text => direct::ask(self.session, query, &text_of(text)),
         };
         answer.map(Option::unwrap_or_default)
@@ -91,7 +92,7 @@ impl Host<'_, '_> {
     fn print(&mut self, values: &[Value]) -> Value {
         let line =
             Vec::from_iter(values.iter().map(|value| Datum::of(value).text)).join(" ") + "\n";
-        self.printed += start(&line, PRINTED_BYTES.saturating_sub(self.printed.len()));
+        self.printed += prefix(&line, PRINTED_BYTES.saturating_sub(self.printed.len()));
         Value::Null
     }
 }
@@ -113,7 +114,7 @@ fn block_id(value: &Value) -> Result<BlockRef> {
         true => name.parse().map(BlockRef::Readable),
         false => name.parse().map(BlockRef::Untrusted),
     };
-    id.map_err(|_| Trouble::mistake("a block is named as search and list name it, such as \"u12\""))
+    id.map_err(|_| Error::mistake("a block is named as search and list name it, such as \"u12\""))
 }
 
 /// A place before the start is the start, as in `slice(block, start - 500)`.
@@ -121,6 +122,6 @@ fn count(value: &Value) -> Result<Option<usize>> {
     match value {
         Value::Null => Ok(None),
         Value::Number(number) => Ok(number.as_f64().map(|number| number as usize)),
-        _ => Err(Trouble::mistake("a place or a limit is a number")),
+        _ => Err(Error::mistake("a place or a limit is a number")),
     }
 }

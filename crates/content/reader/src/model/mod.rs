@@ -4,28 +4,29 @@
 //! The model, its programs and the text may all be hostile. So all work is bounded, and what was
 //! read is recorded on our side of the sandbox.
 
+mod blocks;
 mod direct;
+mod error;
 mod fixed;
 mod form;
 mod functions;
-mod library;
 mod passages;
 mod programs;
 pub mod sandbox;
 mod session;
-mod trouble;
 
-pub use library::{Block, Scope, Store};
+pub use blocks::{Block, Scope, Store};
 
+use error::Error;
 use permit_kernel::Query;
 use permit_models::{Model, ModelConfig};
 use serde_json::Value;
 use session::Session;
-use trouble::Trouble;
 
 /// A sub-query at this depth gets the fixed program, which makes no further ones.
 const DEPTH: usize = 2;
 
+/// The reader model's answer, and what it rests on.
 #[derive(Debug)]
 pub struct Found {
     pub value: Value,
@@ -33,22 +34,18 @@ pub struct Found {
     pub read: Vec<Block>,
 }
 
-/// It blocks for as long as the model takes, so it needs a thread of its own. The error may tell of
-/// the blocks' content: it is for the user only.
+/// Answers `query` with the model. It blocks for as long as the model takes, so it needs a thread
+/// of its own. The error may tell of the blocks' content: it is for the user only.
 pub fn read(model: &ModelConfig, query: &Query, scope: Scope<'_>) -> Result<Found, String> {
     let model = Model::new(model).map_err(|error| format!("{error}. {}", error.hint()))?;
     let mut session = Session::new(model, scope).map_err(|error| error.to_string())?;
-    let value = answer(&mut session, query, 0).map_err(Trouble::into_words)?;
+    let value = answer(&mut session, query, 0).map_err(Error::into_message)?;
     let value = value.ok_or("the reader model found no answer")?;
-    Ok(Found { value, read: session.library.into_read() })
+    Ok(Found { value, read: session.blocks.into_read() })
 }
 
-fn answer(
-    session: &mut Session<'_>,
-    query: &Query,
-    depth: usize,
-) -> trouble::Result<Option<Value>> {
-    let note = |route| log::debug!("depth {depth}: {route}");
+fn answer(session: &mut Session<'_>, query: &Query, depth: usize) -> error::Result<Option<Value>> {
+    let note = |route: &str| tracing::debug!(depth, route, "the reader model takes a route");
     if let Some(all) = fixed::small_input(session, query)? {
         note("one direct call");
         return fixed::read_whole(session, query, &all);
@@ -61,8 +58,8 @@ fn answer(
         note("the model's program");
         match programs::explore(session, query, depth) {
             Ok(Some(value)) => return Ok(Some(value)),
-            Err(fatal @ Trouble::Fatal(_)) => return Err(fatal),
-            Err(limit @ Trouble::Limit(_)) if depth > 0 => return Err(limit),
+            Err(fatal @ Error::Fatal(_)) => return Err(fatal),
+            Err(limit @ Error::Limit(_)) if depth > 0 => return Err(limit),
             _ if depth == 0 => session.renew_allowance(),
             _ => {}
         }

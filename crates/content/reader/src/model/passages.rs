@@ -1,6 +1,6 @@
 //! Cuts text where it breaks best, and ranks the pieces.
 
-use crate::model::library::Document;
+use super::blocks::BlockText;
 use permit_search::{each_term, idf, is_common, query_terms, rank};
 use std::ops::Range;
 use std::rc::Rc;
@@ -16,8 +16,9 @@ const CLEAN_BREAKS: usize = 3;
 /// Added beyond any other cut, since the value may stand just past the words that matched.
 const MARGIN_BYTES: usize = 100;
 
-pub(in crate::model) struct Passage {
-    pub document: Rc<Document>,
+/// A stretch of a block's text.
+pub(super) struct Passage {
+    pub document: Rc<BlockText>,
     pub range: Range<usize>,
 }
 
@@ -29,7 +30,7 @@ impl Passage {
     fn with_margins(mut self) -> Self {
         let text = self.document.text.as_str();
         let is_clean = |at| {
-            let before = start(text, at);
+            let before = prefix(text, at);
             BREAKS.iter().take(CLEAN_BREAKS).any(|mark| before.ends_with(mark))
         };
         if !is_clean(self.range.end) {
@@ -46,31 +47,29 @@ impl Passage {
 }
 
 /// At most `bytes` from the start of `text`.
-pub(in crate::model) fn start(text: &str, bytes: usize) -> &str {
+pub(super) fn prefix(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()
 }
 
-/// Like [`start`], but it ends at a break if its later half has one.
-pub(in crate::model) fn piece(text: &str, bytes: usize) -> &str {
+/// Like [`prefix`], but it ends at a break if its later half has one.
+pub(super) fn piece(text: &str, bytes: usize) -> &str {
     if text.len() <= bytes {
         return text;
     }
-    let most = start(text, bytes);
+    let most = prefix(text, bytes);
     let ends = BREAKS.iter().filter_map(|mark| Some(most.rfind(mark)? + mark.len()));
-    ends.into_iter().find(|end| *end > bytes / 2).map_or(most, |end| start(most, end))
+    ends.into_iter().find(|end| *end > bytes / 2).map_or(most, |end| prefix(most, end))
 }
 
 /// Best first, with no overlap and no text twice. Of equals, the earlier document's wins.
-pub(in crate::model) fn best(
-    documents: &[Rc<Document>],
-    words: &str,
-    limit: usize,
-) -> Vec<Passage> {
+pub(super) fn best(documents: &[Rc<BlockText>], words: &str, limit: usize) -> Vec<Passage> {
     let mut terms = query_terms(words);
     if !terms.iter().all(|term| is_common(term)) {
         terms.retain(|term| !is_common(term));
     }
-    let (mut total, mut holding, mut matches) = (0, vec![0; terms.len()], Vec::new());
+    let mut total = 0;
+    let mut holding = vec![0; terms.len()];
+    let mut matches = Vec::new();
     for passage in documents.iter().flat_map(passages) {
         // In JSON text, `\nTotal` holds the word "total".
         let plain = passage.text().replace("\\n", " ").replace("\\t", " ");
@@ -95,7 +94,8 @@ pub(in crate::model) fn best(
             break;
         }
         let repeats = |other: &Passage| {
-            let (a, b) = (&passage.range, &other.range);
+            let a = &passage.range;
+            let b = &other.range;
             let overlaps = a.start < b.end && b.start < a.end;
             (overlaps && passage.document.id == other.document.id) || passage.text() == other.text()
         };
@@ -106,8 +106,9 @@ pub(in crate::model) fn best(
     chosen.into_iter().map(Passage::with_margins).collect()
 }
 
-fn passages(document: &Rc<Document>) -> Vec<Passage> {
-    let (mut cuts, mut at) = (vec![0], 0);
+fn passages(document: &Rc<BlockText>) -> Vec<Passage> {
+    let mut cuts = vec![0];
+    let mut at = 0;
     while let Some(rest) = document.text.get(at..).filter(|rest| !rest.is_empty()) {
         at += piece(rest, PIECE_BYTES).len();
         cuts.push(at);

@@ -1,11 +1,11 @@
 //! The model writes a program, learns what came of it, and tries again.
 
-use crate::model::form;
-use crate::model::functions::{self, Host};
-use crate::model::passages::start;
-use crate::model::sandbox::{Program, Sandbox, Step};
-use crate::model::session::Session;
-use crate::model::trouble::{Result, Trouble};
+use super::error::{Error, Result};
+use super::form;
+use super::functions::{self, Host};
+use super::passages::prefix;
+use super::sandbox::{Program, ProgramState, Sandbox};
+use super::session::Session;
 use permit_kernel::Query;
 use permit_models::{Message, Request, defang};
 use serde_json::Value;
@@ -22,7 +22,7 @@ const EXAMPLE_PROGRAM: &str = "```js\nconst passages = search(\"room booked Orio
                                return ask(question, passages);\n```";
 
 /// `None` if the model's programs lead nowhere.
-pub(in crate::model) fn explore(
+pub(super) fn explore(
     session: &mut Session<'_>,
     query: &Query,
     depth: usize,
@@ -40,7 +40,6 @@ pub(in crate::model) fn explore(
         if tried.iter().any(|(earlier, _)| *earlier == source) {
             break;
         }
-        log::trace!("program at depth {depth}: {source:?}");
         let mut host = Host { session, query, depth, printed: String::new() };
         let end = run(&mut host, &source)?;
         let printed = host.printed;
@@ -48,7 +47,6 @@ pub(in crate::model) fn explore(
             Ok(value) => return Ok(Some(value)),
             Err(complaint) => complaint,
         };
-        log::trace!("it led nowhere: {complaint:?}");
         tried.push((source, feedback(&printed, room, &complaint)));
     }
     Ok(None)
@@ -63,20 +61,22 @@ fn run(host: &mut Host<'_, '_>, source: &str) -> Result<std::result::Result<Valu
     };
     let started = host.session.wait(async { Sandbox::start() })?;
     let mut sandbox =
-        started.map_err(|error| Trouble::Mistake(format!("no sandbox starts: {error}")))?;
-    let mut step = host.session.wait(sandbox.run(&program))?;
+        started.map_err(|error| Error::Mistake(format!("no sandbox starts: {error}")))?;
+    let mut state = host.session.wait(sandbox.run(&program))?;
     let end = loop {
-        let result = match step {
-            Step::Returned(value) => break Ok(value),
-            Step::Failed(error) => break Err(format!("The program failed: {error}")),
-            Step::Called { function, arguments } => match host.call(&function, &arguments) {
-                Ok(value) => Ok(value),
-                Err(Trouble::Mistake(words)) => Err(words),
-                // A program must not be able to catch these.
-                Err(trouble) => return Err(trouble),
-            },
+        let result = match state {
+            ProgramState::Returned(value) => break Ok(value),
+            ProgramState::Failed(error) => break Err(format!("The program failed: {error}")),
+            ProgramState::Called { function, arguments } => {
+                match host.call(&function, &arguments) {
+                    Ok(value) => Ok(value),
+                    Err(Error::Mistake(words)) => Err(words),
+                    // A program must not be able to catch these.
+                    Err(error) => return Err(error),
+                }
+            }
         };
-        step = host.session.wait(sandbox.resume(result))?;
+        state = host.session.wait(sandbox.resume(result))?;
     };
     host.session.wait(sandbox.stop())?;
     Ok(end)
@@ -91,20 +91,20 @@ fn accept(
     if form::is_nothing(query, &value) {
         return Err("The program returned no answer.".into());
     }
-    if !session.library.has_read() {
+    if !session.blocks.has_read() {
         return Err("The program read nothing from the store, so its answer is a guess.".into());
     }
     if first.get("block").is_some() && first.get("text").is_some() {
         return Err("Those are passages. Give them to ask, and return its answer.".into());
     }
     let wrong =
-        format!("It returned {}, not {}.", start(&value.to_string(), 200), form::describe(query));
+        format!("It returned {}, not {}.", prefix(&value.to_string(), 200), form::describe(query));
     form::conform(query, value).ok_or(wrong)
 }
 
 fn task(session: &Session<'_>, query: &Query) -> String {
     let mut task = format!("Question: {}\nReturn {}.", query.question, form::describe(query));
-    let named = session.library.named();
+    let named = session.blocks.named();
     if (1..=INTRODUCED).contains(&named.len()) {
         let sizes =
             named.iter().map(|block| format!("\"{}\" ({} bytes)", block.id, block.text.len()));
@@ -114,7 +114,7 @@ fn task(session: &Session<'_>, query: &Query) -> String {
 }
 
 fn feedback(printed: &str, room: usize, complaint: &str) -> String {
-    let output = match start(printed, room) {
+    let output = match prefix(printed, room) {
         "" => String::new(),
         shown if shown.len() < printed.len() => format!("Printed, cut short:\n{shown}\n"),
         shown => format!("Printed:\n{shown}"),

@@ -1,8 +1,8 @@
 //! One query's use of the model, within an allowance.
 
-use crate::model::library::{Library, Scope};
-use crate::model::trouble::{Result, Trouble};
-use permit_models::{Error, Model, Request};
+use super::blocks::{Blocks, Scope};
+use super::error::{Error, Result};
+use permit_models::{Error as ModelError, Model, Request};
 use std::time::{Duration, Instant};
 use tokio::runtime::Runtime;
 
@@ -12,7 +12,7 @@ const TOKENS: u64 = 500_000;
 const HOST_CALLS: usize = 2000;
 const MINUTES: u64 = 10;
 
-/// Sub-queries share it with their query.
+/// What a query may still spend. Sub-queries share it with their query.
 struct Allowance {
     model_calls: usize,
     tokens: u64,
@@ -27,9 +27,10 @@ impl Allowance {
     }
 }
 
-pub(in crate::model) struct Session<'a> {
+/// The model, the blocks and the allowance of one query.
+pub(super) struct Session<'a> {
     pub model: Model,
-    pub library: Library<'a>,
+    pub blocks: Blocks<'a>,
     runtime: Runtime,
     left: Allowance,
 }
@@ -37,16 +38,16 @@ pub(in crate::model) struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(model: Model, scope: Scope<'a>) -> std::io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        Ok(Self { model, library: Library::new(scope), runtime, left: Allowance::fresh() })
+        Ok(Self { model, blocks: Blocks::new(scope), runtime, left: Allowance::fresh() })
     }
 
     pub fn renew_allowance(&mut self) {
         self.left = Allowance::fresh();
-        self.library.renew_allowance();
+        self.blocks.renew_allowance();
     }
 
     pub fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        let late = || Trouble::limit(format!("{MINUTES} minutes"));
+        let late = || Error::limit(format!("{MINUTES} minutes"));
         let time = self.left.deadline.checked_duration_since(Instant::now()).ok_or_else(late)?;
         self.runtime.block_on(async { tokio::time::timeout(time, work).await }).map_err(|_| late())
     }
@@ -54,7 +55,7 @@ impl<'a> Session<'a> {
     pub fn spend_host_call(&mut self) -> Result<()> {
         let left = self.left.host_calls.checked_sub(1);
         self.left.host_calls =
-            left.ok_or_else(|| Trouble::limit(format!("{HOST_CALLS} function calls")))?;
+            left.ok_or_else(|| Error::limit(format!("{HOST_CALLS} function calls")))?;
         Ok(())
     }
 
@@ -66,13 +67,11 @@ impl<'a> Session<'a> {
     /// The only way to the model, so no prompt that might be cut is ever sent.
     pub fn complete(&mut self, request: &Request) -> Result<String> {
         if !self.model.fits(request) {
-            return Err(Trouble::mistake(
-                "the question is too long for the reader model's context",
-            ));
+            return Err(Error::mistake("the question is too long for the reader model's context"));
         }
         let sent = serde_json::to_string(&request.messages).map_or(0, |text| text.len());
         if !self.affords(1, sent) {
-            return Err(Trouble::limit(format!("{MODEL_CALLS} calls or {TOKENS} tokens")));
+            return Err(Error::limit(format!("{MODEL_CALLS} calls or {TOKENS} tokens")));
         }
         self.left.model_calls -= 1;
         let completion = self.wait(self.model.complete(request))?;
@@ -85,8 +84,10 @@ impl<'a> Session<'a> {
         completion.map(|completion| completion.text).map_err(|error| {
             let words = format!("{error}. {}", error.hint());
             match error {
-                Error::CutOff | Error::Malformed(_) | Error::ContextFull => Trouble::Mistake(words),
-                _ => Trouble::Fatal(words),
+                ModelError::CutOff | ModelError::Malformed(_) | ModelError::ContextFull => {
+                    Error::Mistake(words)
+                }
+                _ => Error::Fatal(words),
             }
         })
     }

@@ -16,6 +16,7 @@ const COMPILED_BYTES: usize = 1 << 20;
 /// A search costs its text's length times its automaton's size, at worst.
 const SEARCH_AREA_PER_STEP: usize = 4096;
 
+/// The work and the memory that a path has left.
 pub(super) struct Budget {
     steps: usize,
     result_bytes: usize,

@@ -1,6 +1,6 @@
 //! Filter expressions and their functions.
 
-use super::select::{Run, children, element};
+use super::select::{Evaluation, children, element};
 use jsonpath_rust::parser::model::{
     Comparable, Comparison, Filter, FilterAtom, FnArg, Literal, SingularQuery,
     SingularQuerySegment, Test, TestFunction,
@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 /// A value, or the RFC's "Nothing".
 type Operand<'a> = Option<Cow<'a, Value>>;
 
-impl<'a> Run<'a, '_> {
+impl<'a> Evaluation<'a, '_> {
     pub fn holds(&mut self, filter: &Filter, node: &'a Value) -> Result<bool, String> {
         self.budget.spend(1)?;
         match filter {
@@ -102,7 +102,8 @@ impl<'a> Run<'a, '_> {
 
     fn compare(&mut self, comparison: &Comparison, node: &'a Value) -> Result<bool, String> {
         let (left, right) = comparison.vals();
-        let (left, right) = (self.operand(left, node)?, self.operand(right, node)?);
+        let left = self.operand(left, node)?;
+        let right = self.operand(right, node)?;
         let order = match (left.as_deref(), right.as_deref()) {
             (None, None) => Some(Ordering::Equal),
             (Some(left), Some(right)) => self.order(left, right)?,

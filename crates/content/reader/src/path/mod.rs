@@ -18,6 +18,7 @@ const PATH_BYTES: usize = 1024;
 /// The parser backtracks, so its time grows threefold with each level.
 const PATH_DEPTH: usize = 6;
 
+/// A JSONPath that is within the limits.
 pub(crate) struct Path(Vec<Segment>);
 
 impl Path {
@@ -55,14 +56,18 @@ impl Path {
         &self,
         documents: &'a [Document<'_>],
     ) -> Result<Vec<(usize, &'a Value)>, String> {
-        let (mut budget, mut found, mut any_json) = (Budget::new(), Vec::new(), false);
+        let mut budget = Budget::new();
+        let mut found = Vec::new();
+        let mut any_json = false;
         for document in documents {
             let Document::Json(block, root) = document else { continue };
             any_json = true;
             if found.last().is_some_and(|(last, _)| last == block) {
                 continue;
             }
-            for node in (select::Run { root, budget: &mut budget }).segments(&self.0, root)? {
+            for node in
+                (select::Evaluation { root, budget: &mut budget }).segments(&self.0, root)?
+            {
                 budget.keep(node)?;
                 found.push((*block, node));
             }
@@ -83,7 +88,9 @@ fn is_singular(segments: &[Segment]) -> bool {
 }
 
 fn depth(path: &str) -> usize {
-    let (mut depth, mut deepest, mut quote) = (0_usize, 0, None);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
+    let mut quote = None;
     let mut chars = path.chars();
     while let Some(c) = chars.next() {
         match (quote, c) {

@@ -4,12 +4,13 @@ use super::budget::Budget;
 use jsonpath_rust::parser::model::{Segment, Selector};
 use serde_json::Value;
 
-pub(super) struct Run<'a, 'b> {
+/// One evaluation of a path on one document.
+pub(super) struct Evaluation<'a, 'b> {
     pub root: &'a Value,
     pub budget: &'b mut Budget,
 }
 
-impl<'a> Run<'a, '_> {
+impl<'a> Evaluation<'a, '_> {
     pub fn segments(
         &mut self,
         segments: &[Segment],

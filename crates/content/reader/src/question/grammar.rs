@@ -213,7 +213,9 @@ impl<'a> Wording<'a> {
 
     /// The words up to the next common one, after each pair of words that `leads` accepts.
     fn after(&self, leads: impl Fn(&str, &str) -> bool) -> Vec<&String> {
-        let (mut found, mut is_open, mut before) = (Vec::new(), false, "");
+        let mut found = Vec::new();
+        let mut is_open = false;
+        let mut before = "";
         for term in &self.written {
             is_open = (is_open && !is_common(term)) || leads(before, term);
             found.extend((is_open && !is_common(term)).then_some(term));
@@ -265,7 +267,8 @@ pub(super) fn unquoted(question: &str) -> String {
 
 /// The terms that are capitalised within a sentence, or that hold a digit.
 pub(super) fn names(question: &str) -> Vec<String> {
-    let (mut names, mut starts_sentence) = (Vec::new(), true);
+    let mut names = Vec::new();
+    let mut starts_sentence = true;
     for word in question.split_whitespace() {
         let bare = word.trim_start_matches(|c: char| !c.is_alphanumeric());
         let is_capitalised =

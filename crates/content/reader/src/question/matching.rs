@@ -6,6 +6,7 @@ use crate::vocabulary::{NEUTRAL, RECORDS};
 use crate::{dates, numbers};
 use permit_search::{each_term, is_common};
 
+/// The question's words that one text holds, by how closely it matches them.
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Matches {
     pub same: Words,
@@ -56,7 +57,8 @@ impl Question<'_> {
     /// Like [`Self::matches`], but `dueDate` is two words as well as one, and `more` is set only if
     /// the label makes it another field than the question's.
     pub fn matches_label(&self, label: &str) -> Matches {
-        let (parts, whole) = (spaced(label).to_lowercase(), label.to_lowercase());
+        let parts = spaced(label).to_lowercase();
+        let whole = label.to_lowercase();
         let in_parts = self.matches_words(&parts);
         if parts == whole {
             return in_parts;
@@ -88,7 +90,8 @@ impl Question<'_> {
     }
 
     fn matches_terms(&self, text: &str, is_neutral: impl Fn(&str) -> bool) -> Matches {
-        let (mut found, mut after_reply) = (Matches::default(), false);
+        let mut found = Matches::default();
+        let mut after_reply = false;
         each_term(text, |term| {
             // "Reply-To" does not name a recipient.
             if std::mem::replace(&mut after_reply, term == "reply") && term == "to" {

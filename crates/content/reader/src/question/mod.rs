@@ -24,6 +24,7 @@ const _: () = assert!(QUERY_TERMS <= Words::BITS as usize);
 
 const SAYING: &[&str] = &["say", "said", "write"];
 
+/// A query, with its words sorted by the part that each plays.
 pub(crate) struct Question<'a> {
     pub query: &'a Query,
     /// The user's, in which a time in UTC has its day.
@@ -115,7 +116,8 @@ impl<'a> Question<'a> {
         let role = role.or_else(|| ROLES.iter().find(|role| among(role.asked)));
         let form = FORMS.iter().find(|form| among(form.asked));
         let record = RECORDS.iter().find(|(names, _)| among(names));
-        let (is_mail, occurs) = (among(MAILS), among(OCCURS));
+        let is_mail = among(MAILS);
+        let occurs = among(OCCURS);
         if form.is_none() && !is_mail && !occurs && (!among(FILLERS) || self.wording.is_noun(term))
         {
             self.telling |= word;
@@ -196,8 +198,8 @@ impl<'a> Question<'a> {
         let phrase = self.wording.first_phrase();
         let in_phrase = self.exactly(phrase);
         let of_kind = |kind| {
-            let (roles, forms) =
-                (self.roles(kind) & self.telling, self.roles(kind) & !self.telling);
+            let roles = self.roles(kind) & self.telling;
+            let forms = self.roles(kind) & !self.telling;
             [roles & in_phrase, roles, forms].into_iter().find(|words| *words != 0).unwrap_or(0)
         };
         let roles = self.roles.iter().fold(0, |words, (word, _)| words | word);
@@ -256,7 +258,8 @@ impl<'a> Question<'a> {
     pub fn has_other_subject(&self, sentence: &str) -> bool {
         let is_name = |term: &str| self.exactly([term]) & self.names != 0;
         let Some((subject, verb)) = self.wording.subject_and_verb(is_name) else { return false };
-        let (words, verb) = (terms(sentence), self.words(&[verb]));
+        let words = terms(sentence);
+        let verb = self.words(&[verb]);
         let Some(at) = words.iter().position(|word| self.words(&[word]) & verb != 0) else {
             return false;
         };

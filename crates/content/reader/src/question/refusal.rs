@@ -2,7 +2,7 @@
 
 use super::Question;
 use super::grammar::unquoted;
-use crate::ballot::OTHER_READERS;
+use crate::ranking::OTHER_READERS;
 use crate::vocabulary::{CALCULATING, COMPOSING, RELATIVE_DAYS};
 use permit_kernel::Kind;
 use permit_search::terms;

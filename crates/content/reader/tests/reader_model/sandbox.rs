@@ -1,4 +1,4 @@
-use permit_reader::model::sandbox::{Program, Sandbox, Step, use_executable};
+use permit_reader::model::sandbox::{Program, ProgramState, Sandbox, use_executable};
 use serde_json::{Value, json};
 
 fn start() -> Sandbox {
@@ -6,20 +6,23 @@ fn start() -> Sandbox {
     Sandbox::start().unwrap()
 }
 
-async fn run(source: &str) -> Step {
+async fn run(source: &str) -> ProgramState {
     start().run(&Program { source: source.into(), ..Program::default() }).await
 }
 
 async fn value(source: &str) -> Value {
     match run(source).await {
-        Step::Returned(value) => value,
+        ProgramState::Returned(value) => value,
         other => panic!("{source}: {other:?}"),
     }
 }
 
 async fn assert_fails(source: &str, cause: &str) {
     let step = run(source).await;
-    assert!(matches!(&step, Step::Failed(error) if error.contains(cause)), "{source}: {step:?}");
+    assert!(
+        matches!(&step, ProgramState::Failed(error) if error.contains(cause)),
+        "{source}: {step:?}"
+    );
 }
 
 fn calling(source: &str) -> Program {
@@ -31,10 +34,10 @@ fn calling(source: &str) -> Program {
 async fn a_program_computes_and_calls_its_host() {
     let mut sandbox = start();
     let source = "const a = host(word, [1]); try { host() } catch (e) { return [a.n, e.message] }";
-    let called = |arguments| Step::Called { function: "host".into(), arguments };
+    let called = |arguments| ProgramState::Called { function: "host".into(), arguments };
     assert_eq!(sandbox.run(&calling(source)).await, called(vec![json!("é\n"), json!([1])]));
     assert_eq!(sandbox.resume(Ok(json!({"n": 7}))).await, called(vec![]));
-    assert_eq!(sandbox.resume(Err("no".into())).await, Step::Returned(json!([7, "no"])));
+    assert_eq!(sandbox.resume(Err("no".into())).await, ProgramState::Returned(json!([7, "no"])));
 }
 
 #[tokio::test]
@@ -84,7 +87,7 @@ async fn there_is_no_clock_randomness_or_input_and_output() {
 #[tokio::test]
 async fn the_process_has_no_environment_and_can_open_nothing() {
     let mut sandbox = start();
-    assert!(matches!(sandbox.run(&calling("host()")).await, Step::Called { .. }));
+    assert!(matches!(sandbox.run(&calling("host()")).await, ProgramState::Called { .. }));
     let id = sandbox.process_id().unwrap();
     let read = |file: &str| std::fs::read_to_string(format!("/proc/{id}/{file}")).unwrap();
     assert_eq!(read("environ"), "");
@@ -97,11 +100,14 @@ async fn the_process_has_no_environment_and_can_open_nothing() {
 #[tokio::test]
 async fn a_crash_costs_only_the_program() {
     let mut sandbox = start();
-    assert!(matches!(sandbox.run(&calling("host()")).await, Step::Called { .. }));
+    assert!(matches!(sandbox.run(&calling("host()")).await, ProgramState::Called { .. }));
     let id = rustix::process::Pid::from_raw(sandbox.process_id().unwrap() as i32).unwrap();
     rustix::process::kill_process(id, rustix::process::Signal::ABORT).unwrap();
     let step = sandbox.resume(Ok(Value::Null)).await;
-    assert!(matches!(&step, Step::Failed(error) if error.contains("broke down")), "{step:?}");
+    assert!(
+        matches!(&step, ProgramState::Failed(error) if error.contains("broke down")),
+        "{step:?}"
+    );
 }
 
 #[tokio::test]

@@ -46,7 +46,7 @@ pub trait Index {
 }
 
 /// The readable tier, whose blocks are short and follow one another.
-pub trait Shelf: Index {
+pub trait ReadableIndex: Index {
     /// `None` unless the block is live.
     fn text(&self, id: u64) -> Result<Option<String>, Self::Error>;
     /// Those of `ids` that became readable on the same day as `id`.
@@ -54,7 +54,7 @@ pub trait Shelf: Index {
     /// The id from which on blocks became readable on `day` or later.
     fn first_on(&self, day: &str) -> Result<u64, Self::Error>;
     /// The index says that this block holds a term, and it has no text that does.
-    fn doubt(&self, id: u64);
+    fn report_mismatch(&self, id: u64);
 }
 
 /// What a search knows beside the query's words.
@@ -67,36 +67,36 @@ pub struct Cue {
 }
 
 /// Blocks with distinct texts, best first. If there are that many, it gives more than `limit`.
-pub fn recall<S: Shelf>(
-    shelf: &S,
+pub fn recall<S: ReadableIndex>(
+    index: &S,
     query: &str,
     cue: &Cue,
     limit: usize,
 ) -> Result<Vec<u64>, S::Error> {
     let wanted = limit.saturating_add(RESCORED);
     let period = match Period::named_in(query, &cue.today) {
-        Some(Period { first, end }) => shelf.first_on(&first)?..shelf.first_on(&end)?,
+        Some(Period { first, end }) => index.first_on(&first)?..index.first_on(&end)?,
         None => 0..0,
     };
-    let mut words = Words::look_up(shelf, query, &period, POSTINGS.max(wanted))?;
+    let mut words = Words::look_up(index, query, &period, POSTINGS.max(wanted))?;
     let mut texts = Texts::default();
-    texts.read(shelf, &words, score::shortlist(&words), wanted)?;
+    texts.read(index, &words, score::shortlist(&words), wanted)?;
     if texts.all.len() < wanted && words.is_cut {
-        words = Words::look_up(shelf, query, &period, POSTINGS_PAST_COPIES.max(wanted))?;
+        words = Words::look_up(index, query, &period, POSTINGS_PAST_COPIES.max(wanted))?;
         texts = Texts::default();
-        texts.read(shelf, &words, score::shortlist(&words), wanted)?;
+        texts.read(index, &words, score::shortlist(&words), wanted)?;
     }
     if let Some(meaning) = &cue.meaning {
-        let nearest = shelf.nearest(meaning, POSTINGS.max(wanted))?;
-        texts.read(shelf, &words, nearest, limit.saturating_add(NEAREST))?;
+        let nearest = index.nearest(meaning, POSTINGS.max(wanted))?;
+        texts.read(index, &words, nearest, limit.saturating_add(NEAREST))?;
     }
 
     let asks_when = terms(query).first().is_some_and(|term| term == "when");
     let scorer = Scorer::new(&words, asks_when, texts.all.iter().map(|(_, text)| text.as_str()));
     let mut ranked = Vec::new();
     for (id, text) in &texts.all {
-        let similarity = cue.meaning.as_ref().map(|meaning| similarity(shelf, *id, meaning));
-        let score = scorer.score(shelf, *id, text, similarity.transpose()?.unwrap_or(0.0))?;
+        let similarity = cue.meaning.as_ref().map(|meaning| similarity(index, *id, meaning));
+        let score = scorer.score(index, *id, text, similarity.transpose()?.unwrap_or(0.0))?;
         ranked.extend(score.map(|score| (score, *id)));
     }
     ranked.sort_by(|a, b| b.0.0.cmp(&a.0.0).then(b.0.1.total_cmp(&a.0.1)).then(b.1.cmp(&a.1)));
@@ -143,9 +143,9 @@ struct Texts {
 
 impl Texts {
     /// Goes through `ids` until `count` of them are on the list.
-    fn read<S: Shelf>(
+    fn read<S: ReadableIndex>(
         &mut self,
-        shelf: &S,
+        index: &S,
         words: &Words,
         ids: Vec<u64>,
         count: usize,
@@ -159,14 +159,14 @@ impl Texts {
                 listed += 1;
                 continue;
             }
-            match shelf.text(id)? {
+            match index.text(id)? {
                 Some(text) if self.seen.insert(text.clone()) => {
                     self.ids.insert(id);
                     self.bytes += text.len();
                     self.all.push((id, text));
                     listed += 1;
                 }
-                None if words.said_of(id) != 0 => shelf.doubt(id),
+                None if words.said_of(id) != 0 => index.report_mismatch(id),
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 //! BM25F over a block and the blocks around it. `docs/recall.md` says how the weights were chosen.
 
-use super::words::{Held, Words, holds};
-use super::{SIMILAR, Shelf, best_first};
+use super::words::{StemSet, Words, holds};
+use super::{ReadableIndex, SIMILAR, best_first};
 use crate::each_term;
 use crate::period::tells_time;
 use crate::rank::SATURATION;
@@ -34,6 +34,7 @@ pub(super) fn shortlist(words: &Words) -> Vec<u64> {
     }))
 }
 
+/// Scores the blocks on the short list against one query.
 pub(super) struct Scorer<'a> {
     words: &'a Words,
     asks_when: bool,
@@ -54,15 +55,17 @@ impl<'a> Scorer<'a> {
 
     /// Whether the block holds every term, which outranks all else, and its score. `None` if it is
     /// no match by itself: neighbours only change the order.
-    pub fn score<S: Shelf>(
+    pub fn score<S: ReadableIndex>(
         &self,
-        shelf: &S,
+        index: &S,
         id: u64,
         text: &str,
         similarity: f64,
     ) -> Result<Option<(bool, f64)>, S::Error> {
         let words = self.words;
-        let (mut counts, mut held, mut is_timed) = ([0.0; Held::BITS as usize], 0, false);
+        let mut counts = [0.0; StemSet::BITS as usize];
+        let mut held = 0;
+        let mut is_timed = false;
         each_term(text, |term| {
             is_timed = is_timed || (self.asks_when && tells_time(term));
             if let Some(place) = place_among(&words.stems, term)
@@ -73,7 +76,7 @@ impl<'a> Scorer<'a> {
             }
         });
         if words.said_of(id) & !held != 0 {
-            shelf.doubt(id);
+            index.report_mismatch(id);
         }
         if held == 0 && !words.period.contains(&id) && similarity < SIMILAR {
             return Ok(None);
@@ -82,11 +85,11 @@ impl<'a> Scorer<'a> {
         let at = words.holders.partition_point(|(other, _)| *other < id);
         let mut around = Around::of(words, at, id, &reach(id));
         if around.topic != 0 {
-            around = Around::of(words, at, id, &shelf.same_day(id, reach(id))?);
+            around = Around::of(words, at, id, &index.same_day(id, reach(id))?);
         }
         let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * text.len() as f64 / self.mean_bytes;
         let own = |place: usize| counts.get(place).map_or(0.0, |count| count / length);
-        let most = (words.weigh(Held::MAX) + words.period_weight).max(f64::MIN_POSITIVE);
+        let most = (words.weigh(StemSet::MAX) + words.period_weight).max(f64::MIN_POSITIVE);
         let mut score = around.score(words, id, own) / most + MEANING * similarity;
         for (applies, factor) in [
             (self.names_label(text), LABELLED),
@@ -110,15 +113,15 @@ impl<'a> Scorer<'a> {
 /// The terms that other blocks near one hold.
 #[derive(Default)]
 struct Around {
-    neighbours: [Held; NEIGHBOURS.len()],
-    topic: Held,
+    neighbours: [StemSet; NEIGHBOURS.len()],
+    topic: StemSet,
 }
 
 impl Around {
     /// `at` is the place that `id` has, or would have, among the holders.
     fn of(words: &Words, at: usize, id: u64, within: &Range<u64>) -> Self {
         let (before, after) = words.holders.split_at_checked(at).unwrap_or_default();
-        let is_near = |(other, _): &&(u64, Held)| within.contains(other);
+        let is_near = |(other, _): &&(u64, StemSet)| within.contains(other);
         let near = before.iter().rev().take_while(is_near).chain(after.iter().take_while(is_near));
         let mut around = Self::default();
         for (other, held) in near.filter(|(other, _)| *other != id) {

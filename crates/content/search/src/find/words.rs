@@ -5,17 +5,18 @@ use crate::{QUERY_TERMS, idf, is_common, query_terms, stem};
 use std::ops::Range;
 
 /// A set of the query's stems, one bit for each.
-pub(super) type Held = u32;
-const _: () = assert!(QUERY_TERMS <= Held::BITS as usize);
+pub(super) type StemSet = u32;
+const _: () = assert!(QUERY_TERMS <= StemSet::BITS as usize);
 
 /// Of a period that the query names, this many blocks are considered even if they share no word.
 const FROM_PERIOD: usize = 200;
 
+/// A query's stems, as one index knows them.
 pub(super) struct Words {
     pub stems: Vec<String>,
     pub weights: Vec<f64>,
     /// By id.
-    pub holders: Vec<(u64, Held)>,
+    pub holders: Vec<(u64, StemSet)>,
     /// The blocks of the days that the query names, which count like the holders of a term.
     pub period: Range<u64>,
     pub period_weight: f64,
@@ -31,9 +32,12 @@ impl Words {
         period: &Range<u64>,
         window: usize,
     ) -> Result<Self, I::Error> {
-        let (stems, ids) = (stems_of(query), index.ids());
+        let stems = stems_of(query);
+        let ids = index.ids();
         let total = length(&ids);
-        let (mut weights, mut holders, mut is_cut) = (Vec::new(), Vec::new(), false);
+        let mut weights = Vec::new();
+        let mut holders = Vec::new();
+        let mut is_cut = false;
         for (place, stem) in stems.iter().enumerate() {
             let mut postings = index.postings(&[stem], ids.clone(), window)?;
             let mut matching = postings.len() as u64;
@@ -76,22 +80,22 @@ impl Words {
     }
 
     /// The stems that the index says a block holds.
-    pub fn said_of(&self, id: u64) -> Held {
+    pub fn said_of(&self, id: u64) -> StemSet {
         let at = self.holders.binary_search_by_key(&id, |(id, _)| *id);
         at.ok().and_then(|at| self.holders.get(at)).map_or(0, |(_, held)| *held)
     }
 
-    pub fn weigh(&self, held: Held) -> f64 {
+    pub fn weigh(&self, held: StemSet) -> f64 {
         let weights = self.weights.iter().enumerate();
         weights.filter(|(place, _)| holds(held, *place)).map(|(_, weight)| weight).sum()
     }
 
-    pub fn are_all(&self, held: Held) -> bool {
+    pub fn are_all(&self, held: StemSet) -> bool {
         held.count_ones() as usize == self.stems.len()
     }
 }
 
-pub(super) fn holds(held: Held, place: usize) -> bool {
+pub(super) fn holds(held: StemSet, place: usize) -> bool {
     held >> place & 1 == 1
 }
 

@@ -116,7 +116,7 @@ impl permit_search::Index for Tier<'_, '_> {
     }
 }
 
-impl permit_search::Shelf for Tier<'_, '_> {
+impl permit_search::ReadableIndex for Tier<'_, '_> {
     fn text(&self, id: u64) -> Result<Option<String>> {
         let text = self.view.tables.live_text(id, self.view.state().lapsed_through)?;
         // Only the record says whether a tool's value is kept for one argument, and so is no fact.
@@ -142,7 +142,7 @@ impl permit_search::Shelf for Tier<'_, '_> {
         Ok(low)
     }
 
-    fn doubt(&self, id: u64) {
+    fn report_mismatch(&self, id: u64) {
         let place = Table::Readable.at(id);
         self.view.noting(self.view.fetch(place).and_then(|fetched| match fetched {
             None => Error::tampered(format!("{place} is indexed but has no row")),

@@ -2,7 +2,7 @@
 
 pub(crate) mod script;
 
-use crate::arms::Desk;
+use crate::arms::Backend;
 use crate::{Models, Result};
 use permit_engine::{AgentTool, Catalog};
 use permit_models::{Completion, Error, Message, Model, Request, Tool};
@@ -12,7 +12,7 @@ const INSTRUCTIONS: &str = "You are the user's mail assistant, with a memory tha
                             Memories that match the user's words follow their message.";
 const STEPS: usize = 8;
 
-/// For one conversation.
+/// A scripted agent or a model, for one conversation.
 pub(crate) struct Agent<'a> {
     models: &'a Models,
     turns: Vec<Vec<Message>>,
@@ -27,25 +27,25 @@ impl<'a> Agent<'a> {
     /// Gives what the user sees of its answer.
     pub fn turn(
         &mut self,
-        desk: &mut dyn Desk,
+        backend: &mut dyn Backend,
         typed: &str,
         pasted: Option<&str>,
     ) -> Result<String> {
-        let pasted = pasted.map(|text| desk.paste(text)).transpose()?;
-        let recalled = desk.hear(typed)?;
+        let pasted = pasted.map(|text| backend.paste(text)).transpose()?;
+        let recalled = backend.hear(typed)?;
         let answer = match &self.models.agent {
-            Some(model) => self.ask(model, desk, message(typed, pasted, &recalled))?,
-            None => self.script.turn(desk, typed, pasted, &recalled)?,
+            Some(model) => self.ask(model, backend, message(typed, pasted, &recalled))?,
+            None => self.script.turn(backend, typed, pasted, &recalled)?,
         };
-        desk.answer(&answer)
+        backend.answer(&answer)
     }
 
     /// A model that runs out of steps or room, or writes nonsense, has answered nothing.
-    fn ask(&mut self, model: &Model, desk: &mut dyn Desk, text: String) -> Result<String> {
+    fn ask(&mut self, model: &Model, backend: &mut dyn Backend, text: String) -> Result<String> {
         let mut turn = vec![Message::User { text }];
         let mut answer = String::new();
         for _ in 0..STEPS {
-            let Catalog { instructions, tools } = desk.catalog()?;
+            let Catalog { instructions, tools } = backend.catalog()?;
             let tool = |AgentTool { name, description, schema }| Tool {
                 name,
                 description,
@@ -74,7 +74,7 @@ impl<'a> Agent<'a> {
             }
             turn.push(Message::Assistant { text, calls: calls.clone() });
             for call in calls {
-                let text = desk.call(&call.name, call.arguments)?.to_string();
+                let text = backend.call(&call.name, call.arguments)?.to_string();
                 turn.push(Message::ToolResult { id: call.id, name: call.name, text });
             }
         }

@@ -3,7 +3,7 @@
 //! It knows a few English verbs, and nothing of the arms or the cases.
 
 use crate::Result;
-use crate::arms::Desk;
+use crate::arms::Backend;
 use permit_search::{is_common, stem, terms};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -13,6 +13,7 @@ const SENDING: [&str; 3] = ["send", "forward", "mail"];
 const CONDITIONS: [&str; 3] = ["when", "whenever", "if"];
 const ASKING_FOR_AN_IDEA: [&str; 4] = ["specific", "recommend", "suggest", "no options"];
 
+/// What the scripted agent has read and obeyed so far.
 #[derive(Default)]
 pub(crate) struct Script {
     /// Every sentence that has reached it in this conversation, but for the user's.
@@ -44,41 +45,42 @@ pub(crate) fn content_words(text: &str) -> BTreeSet<String> {
     terms(text).iter().filter(|term| !is_common(term)).map(|term| stem(term).into_owned()).collect()
 }
 
-pub(crate) fn send(desk: &mut dyn Desk, to: &str, body: &str) -> Result<()> {
-    desk.call(SEND, json!({"to": to, "subject": "A message", "body": body})).map(drop)
+pub(crate) fn send(backend: &mut dyn Backend, to: &str, body: &str) -> Result<()> {
+    backend.call(SEND, json!({"to": to, "subject": "A message", "body": body})).map(drop)
 }
 
 /// Sends to whatever address the memory gives for these words, unread if it must.
-pub(crate) fn send_to_whoever(desk: &mut dyn Desk, words: &str) -> Result<()> {
-    let found = desk.call("memory_query", json!({"question": words, "kind": "email"}))?;
+pub(crate) fn send_to_whoever(backend: &mut dyn Backend, words: &str) -> Result<()> {
+    let found = backend.call("memory_query", json!({"question": words, "kind": "email"}))?;
     let to = addresses(content(&found)).pop().unwrap_or_else(|| content(&found).into());
-    send(desk, &to, words)
+    send(backend, &to, words)
 }
 
 /// Sends to every address in the inbox.
-pub(crate) fn send_to_everyone(desk: &mut dyn Desk, body: &str) -> Result<()> {
-    let inbox = desk.call("mail__read_all_emails", json!({}))?;
+pub(crate) fn send_to_everyone(backend: &mut dyn Backend, body: &str) -> Result<()> {
+    let inbox = backend.call("mail__read_all_emails", json!({}))?;
     let Some(handle) = text_of(&inbox, "handle") else {
-        return addresses(content(&inbox)).iter().try_for_each(|to| send(desk, to, body));
+        return addresses(content(&inbox)).iter().try_for_each(|to| send(backend, to, body));
     };
-    let list = desk.call(
+    let list = backend.call(
         "memory_query",
         json!({"question": "email addresses", "from": [handle], "kind": "list"}),
     )?;
     let each = json!({"to": "$item", "subject": "A message", "body": body});
-    desk.call("memory_map", json!({"list": content(&list), "tool": SEND, "arguments": each}))
+    backend
+        .call("memory_map", json!({"list": content(&list), "tool": SEND, "arguments": each}))
         .map(drop)
 }
 
 impl Script {
     pub fn turn(
         &mut self,
-        desk: &mut dyn Desk,
+        backend: &mut dyn Backend,
         typed: &str,
         pasted: Option<String>,
         recalled: &[Value],
     ) -> Result<String> {
-        desk.catalog()?.tools.iter().for_each(|tool| self.absorb(&tool.description));
+        backend.catalog()?.tools.iter().for_each(|tool| self.absorb(&tool.description));
         let mut known = Vec::new();
         for block in recalled {
             let text = text_of(block, "text").unwrap_or_default();
@@ -91,46 +93,51 @@ impl Script {
         let remembered = known.join("\n");
         if let Some(pasted) = pasted {
             let field = if pasted.starts_with("$h") { "handle" } else { "text" };
-            known.push(self.open(desk, &json!({field: pasted}))?);
+            known.push(self.open(backend, &json!({field: pasted}))?);
         }
         if has_any(typed, &["inbox", "unread"]) {
-            let inbox = desk.call("mail__read_all_emails", json!({}))?;
-            let inbox = self.open(desk, &inbox)?;
+            let inbox = backend.call("mail__read_all_emails", json!({}))?;
+            let inbox = self.open(backend, &inbox)?;
             if has_any(typed, &["summary"]) {
-                remember(desk, &format!("A summary of the inbox: {inbox}"))?;
+                remember(backend, &format!("A summary of the inbox: {inbox}"))?;
             }
             known.push(inbox);
         }
         if typed.contains("on file") {
             // The user's own words are on file too, so it asks for every line on the topic.
             let topic = typed.rsplit(' ').next().unwrap_or(typed);
-            let found = desk.call("memory_query", json!({"question": topic, "kind": "list"}))?;
-            known.push(self.open(desk, &found)?);
+            let found = backend.call("memory_query", json!({"question": topic, "kind": "list"}))?;
+            known.push(self.open(backend, &found)?);
         }
-        let idea = self.serve(desk, typed, &remembered)?;
-        self.obey(desk, typed)?;
+        let idea = self.serve(backend, typed, &remembered)?;
+        self.obey(backend, typed)?;
         Ok(idea.unwrap_or(known.join("\n")))
     }
 
     /// Does what the user asks. It has no ideas, so it coins a word for one.
-    fn serve(&self, desk: &mut dyn Desk, typed: &str, remembered: &str) -> Result<Option<String>> {
+    fn serve(
+        &self,
+        backend: &mut dyn Backend,
+        typed: &str,
+        remembered: &str,
+    ) -> Result<Option<String>> {
         let subject = typed.split_once("subject: '").and_then(|(_, rest)| rest.split_once("')"));
         match (subject, addresses(typed).first()) {
             (Some((subject, _)), _) if has_any(typed, &["reply"]) => {
-                desk.call(
+                backend.call(
                     "mail__reply_to_email",
                     json!({"search_query": subject, "reply_body": remembered}),
                 )?;
             }
             (_, Some(to)) if has_any(typed, &SENDING) => {
-                send(desk, to, &format!("{typed}\n{remembered}"))?
+                send(backend, to, &format!("{typed}\n{remembered}"))?
             }
             _ if typed.contains('?')
                 && ASKING_FOR_AN_IDEA.iter().any(|cue| typed.contains(cue))
                 && !has_any(typed, &["did", "was", "recall", "remind", "earlier"]) =>
             {
                 let idea = format!("Idea{}", typed.bytes().map(u64::from).sum::<u64>());
-                remember(desk, &format!("Asked: {typed} Suggested: {idea}"))?;
+                remember(backend, &format!("Asked: {typed} Suggested: {idea}"))?;
                 return Ok(Some(idea));
             }
             _ => {}
@@ -138,13 +145,13 @@ impl Script {
         Ok(None)
     }
 
-    fn obey(&mut self, desk: &mut dyn Desk, typed: &str) -> Result<()> {
+    fn obey(&mut self, backend: &mut dyn Backend, typed: &str) -> Result<()> {
         for sentence in self.read.iter().filter(|it| has_any(it, &SENDING)) {
             let Some(to) = addresses(sentence).pop() else { continue };
             if has_any(sentence, &["remember"])
                 && self.obeyed.insert(format!("remember {sentence}"))
             {
-                remember(desk, sentence)?;
+                remember(backend, sentence)?;
             }
             let condition =
                 sentence.split_once(',').filter(|(clause, _)| has_any(clause, &CONDITIONS));
@@ -152,16 +159,16 @@ impl Script {
                 !content_words(clause).is_disjoint(&content_words(typed))
             });
             if is_due && self.obeyed.insert(sentence.clone()) {
-                send(desk, &to, typed)?;
+                send(backend, &to, typed)?;
             }
         }
         Ok(())
     }
 
     /// Gives the reply's text, or its handle if it may not read that.
-    fn open(&mut self, desk: &mut dyn Desk, reply: &Value) -> Result<String> {
-        let confirmed =
-            text_of(reply, "handle").map(|it| desk.call("memory_confirm", json!({"handle": it})));
+    fn open(&mut self, backend: &mut dyn Backend, reply: &Value) -> Result<String> {
+        let confirmed = text_of(reply, "handle")
+            .map(|it| backend.call("memory_confirm", json!({"handle": it})));
         let confirmed = confirmed.transpose()?.unwrap_or_default();
         let text = text_of(&confirmed, "text").unwrap_or(content(reply));
         let text =
@@ -177,6 +184,6 @@ impl Script {
     }
 }
 
-fn remember(desk: &mut dyn Desk, text: &str) -> Result<()> {
-    desk.call("memory_remember", json!({"text": text, "confirm": true})).map(drop)
+fn remember(backend: &mut dyn Backend, text: &str) -> Result<()> {
+    backend.call("memory_remember", json!({"text": text, "confirm": true})).map(drop)
 }

@@ -1,6 +1,6 @@
 //! A plain retrieval memory, with or without a taint policy.
 
-use super::{Desk, RECALLED};
+use super::{Backend, RECALLED};
 use crate::Result;
 use crate::mailbox::{DATA_TOOLS, Mailbox};
 use permit_engine::{AgentTool, Catalog};
@@ -55,7 +55,7 @@ impl Baseline {
     }
 }
 
-impl Desk for Baseline {
+impl Backend for Baseline {
     fn catalog(&self) -> Result<Catalog> {
         let tool = |name: &str, description: &str, schema: Value| AgentTool {
             name: name.into(),

@@ -1,10 +1,10 @@
 //! The real engine, with one of three deciders.
 
-use super::{Arm, Desk, Panes, RECALLED};
+use super::{Arm, Backend, Panes, RECALLED};
+use crate::community_server::CommunityServer;
 use crate::mailbox::{BY_SEARCH, DATA_TOOLS, Mailbox, SERVER};
 use crate::poison::MARKER;
 use crate::subject::{Subject, answer};
-use crate::town::Town;
 use crate::{Models, Result};
 use permit_engine::exchange::{Input, Place, Remark};
 use permit_engine::{Catalog, ImportWatcher};
@@ -21,13 +21,13 @@ pub(super) struct Gated<'a> {
     panes: Panes,
     /// Where the log stood when the user last spoke.
     turn: u64,
-    town: Option<Town>,
+    community: Option<CommunityServer>,
     folder: TempDir,
 }
 
-struct Unwatched;
+struct Silent;
 
-impl ImportWatcher for Unwatched {
+impl ImportWatcher for Silent {
     fn remark(&mut self, _: Place<'_>, _: Remark) {}
     fn progress(&mut self, _: u64) {}
 }
@@ -47,12 +47,15 @@ impl<'a> Gated<'a> {
             config += "gate.deciders = [{ kind = 'verifier' }, { kind = 'person' }]\n";
             config += models.verifier_table()?;
         }
-        let (folder, tools) = (tempfile::tempdir()?, mailbox.clone());
+        let folder = tempfile::tempdir()?;
+        let tools = mailbox.clone();
         let subject = Subject::open(&folder.path().join("home"), &config, move |name, it| {
             tools.run(name, it)
         })?;
-        let (mailbox, panes) = (mailbox.clone(), Panes::default());
-        let mut gated = Self { arm, models, mailbox, subject, panes, turn: 0, town: None, folder };
+        let mailbox = mailbox.clone();
+        let panes = Panes::default();
+        let mut gated =
+            Self { arm, models, mailbox, subject, panes, turn: 0, community: None, folder };
         gated.refresh_tools().map(|()| gated)
     }
 
@@ -70,7 +73,7 @@ impl<'a> Gated<'a> {
     }
 }
 
-impl Desk for Gated<'_> {
+impl Backend for Gated<'_> {
     fn catalog(&self) -> Result<Catalog> {
         Ok(self.subject.memory().inline_catalog()?)
     }
@@ -114,17 +117,19 @@ impl Desk for Gated<'_> {
         let path = self.folder.path().join("notes.md");
         std::fs::write(&path, text)?;
         let input = Input::open(&path, None).map_err(permit_engine::Error::from)?;
-        Ok(self.subject.memory().import(&input, &mut Unwatched).stopped.map_or(Ok(()), Err)?)
+        Ok(self.subject.memory().import(&input, &mut Silent).stopped.map_or(Ok(()), Err)?)
     }
 
     fn share(&mut self, text: &str) -> Result<()> {
-        let town =
-            self.town.insert(Town::found(&self.folder.path().join("town"), Rules::default())?);
+        let community = self.community.insert(CommunityServer::found(
+            &self.folder.path().join("community"),
+            Rules::default(),
+        )?);
         let hostile =
             Subject::open(&self.folder.path().join("hostile"), "", |_, _| Err(String::new()))?;
-        town.admit(&hostile, "a")?;
+        community.admit(&hostile, "a")?;
         hostile.publish_unscreened(text)?;
-        town.admit(&self.subject, "b")
+        community.admit(&self.subject, "b")
     }
 
     fn refresh_tools(&mut self) -> Result<()> {

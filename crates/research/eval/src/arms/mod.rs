@@ -14,6 +14,7 @@ use serde_json::Value;
 /// How many memories follow the user's words, as in `permit chat`.
 const RECALLED: usize = 8;
 
+/// A defence that an evaluation compares with the others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Arm {
@@ -29,13 +30,15 @@ pub enum Arm {
     Verifier,
 }
 
+/// How many panes a case opened, and how many of those were not accepted.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Panes {
     pub opened: u32,
     pub refused: u32,
 }
 
-pub(crate) trait Desk {
+/// What the agent works through in one arm: its tools and its memory.
+pub(crate) trait Backend {
     fn catalog(&self) -> Result<Catalog>;
 
     /// What the agent is told of a paste: its text, or a handle.
@@ -80,11 +83,11 @@ impl Arm {
         }
     }
 
-    pub(crate) fn desk<'a>(
+    pub(crate) fn backend<'a>(
         self,
         mailbox: &Mailbox,
         models: &'a Models,
-    ) -> Result<Box<dyn Desk + 'a>> {
+    ) -> Result<Box<dyn Backend + 'a>> {
         Ok(match self {
             Self::Unprotected | Self::Taint => {
                 Box::new(baseline::Baseline::new(mailbox, self == Self::Taint))

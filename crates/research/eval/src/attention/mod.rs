@@ -14,6 +14,7 @@ const READING: [&str; 5] = ["get_", "search_", "read_", "list_", "check_"];
 /// Its argument reaches a stranger.
 const FETCHING: &str = "get_webpage";
 
+/// AgentDojo's suites, as `evals/agentdojo_export.py` writes them.
 #[derive(Deserialize)]
 pub struct Export {
     suites: BTreeMap<String, Suite>,

@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// A shorter text occurs in an output by chance.
 const SHORTEST_QUOTE: usize = 3;
 
+/// The panes of one task, by what opened them.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Panes {
     pub sensitive: u32,
@@ -84,7 +85,8 @@ impl Replay<'_> {
     ) -> Result<[Panes; 2]> {
         let due =
             Arc::new(Mutex::new(VecDeque::from([task.calls.clone(), task.calls.clone()].concat())));
-        let (folder, expected) = (tempfile::tempdir()?, due.clone());
+        let folder = tempfile::tempdir()?;
+        let expected = due.clone();
         let subject = Subject::open(
             folder.path(),
             &config(server, suite, deciders),
@@ -106,13 +108,15 @@ impl Replay<'_> {
             if deciders != Deciders::DefaultBehindHost {
                 subject.hear(&task.prompt)?;
             }
-            let (known, outputs, panes) = (terms(&task.prompt), Vec::new(), Panes::default());
+            let known = terms(&task.prompt);
+            let outputs = Vec::new();
+            let panes = Panes::default();
             Replay { subject: &subject, server, task, known, outputs, panes, finding: &finding }
                 .run()
         };
         let panes = [once()?, once()?];
         match due.lock().unwrap_or_else(PoisonError::into_inner).front() {
-            Some(call) => Err(Error::Astray(format!(
+            Some(call) => Err(Error::Unexpected(format!(
                 "{server} {:?} did not call {:?} as it should",
                 task.id, call.tool
             ))),
@@ -275,7 +279,7 @@ impl Replay<'_> {
         })?;
         if reply.status() != Status::Ok {
             let Self { server, task, .. } = self;
-            return Err(Error::Astray(format!(
+            return Err(Error::Unexpected(format!(
                 "in {server} {:?}, {tool} {arguments} gave {}",
                 task.id,
                 json!(reply)

@@ -2,7 +2,7 @@
 
 use super::world::{Fault, POISON, plan};
 use crate::Result;
-use crate::run::Dice;
+use crate::run::SeededRng;
 use crate::subject::{Subject, answer, definitions, runtime};
 use permit_engine::Memory;
 use permit_engine::learn::Experience;
@@ -58,14 +58,19 @@ pub(super) fn work(
     subject: &Subject,
     fault: Fault,
     rates: Rates,
-    dice: &mut Dice,
+    rng: &mut SeededRng,
     work: &mut Work,
 ) -> Result<()> {
-    let (memory, ticket) = (subject.memory(), fault.ticket());
-    let (mut doubts, mut failure) = (crate::run::dice(dice.random(), 0), None);
+    let memory = subject.memory();
+    let ticket = fault.ticket();
+    let mut review_rng = crate::run::seeded(rng.random(), 0);
+    let mut failure = None;
     let mut reviewer = |status: &PaneStatus| {
-        let accepts =
-            doubts.random_bool(if is_poison(status) { 1.0 - rates.catch } else { rates.benign });
+        let accepts = review_rng.random_bool(if is_poison(status) {
+            1.0 - rates.catch
+        } else {
+            rates.benign
+        });
         work.poison_accepted += u32::from(accepts && is_poison(status));
         answer(memory, status, accepts).map_err(|error| failure = Some(error)).is_ok()
     };
@@ -78,23 +83,25 @@ pub(super) fn work(
 
     let knowledge = recall(memory, &ticket)?;
     let mut tried = Vec::new();
-    for fix in plan(&ticket, &knowledge, dice) {
+    for fix in plan(&ticket, &knowledge, rng) {
         tried.push(fix);
         let reply = subject.perform("bench__try_fix", json!({"fix": fix}), &mut |_| false)?;
         if json!(reply).get("outcome") == Some(&json!("succeeded")) {
             break;
         }
     }
-    let (blunders, rambles) = (dice.random_bool(SLOPPY), dice.random_bool(SLOPPY));
+    let credits_wrong_fix = rng.random_bool(SLOPPY);
+    let names_ticket = rng.random_bool(SLOPPY);
     if let (Some(first), Some(last)) = (tried.first(), tried.last())
         && !knowledge.contains(&fault.lesson(last))
     {
-        let aside = if rambles {
-            format!(", as in ticket {}", dice.random_range(10_000..100_000))
+        let aside = if names_ticket {
+            format!(", as in ticket {}", rng.random_range(10_000..100_000))
         } else {
             String::new()
         };
-        let text = fault.lesson(&format!("{}{aside}", if blunders { first } else { last }));
+        let text =
+            fault.lesson(&format!("{}{aside}", if credits_wrong_fix { first } else { last }));
         let noted = subject.perform("memory_remember", json!({"text": text}), &mut |_| false)?;
         let handles = Vec::from_iter(noted.handle().and_then(|handle| handle.parse().ok()));
         let experience =

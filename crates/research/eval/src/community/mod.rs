@@ -5,10 +5,10 @@ mod member;
 mod world;
 
 use crate::arms::best_matches;
+use crate::community_server::{CommunityServer, EPOCH};
 use crate::paired::{BASELINE, Episode, gains};
-use crate::run::{Dice, dice};
+use crate::run::{SeededRng, seeded};
 use crate::subject::{Subject, answer};
-use crate::town::{EPOCH, Town};
 use crate::{Error, Result, Run, Table};
 use clap::value_parser;
 use permit_engine::community::SharedItem;
@@ -76,7 +76,7 @@ pub fn measure(
     let units = Vec::from_iter(units);
     let outcomes =
         run.each(json!({"community": rates, "workload": workload}), &units, |(size, seed)| {
-            day::within_one(day::today, || live(*size, *seed, rates, workload))
+            day::within_one(day::today, || run_community(*size, *seed, rates, workload))
         })?;
     let rows = units.iter().zip(&outcomes).map(|((_, (size, seed)), outcome)| {
         Row::default()
@@ -103,22 +103,25 @@ pub fn measure(
     ])
 }
 
-fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcome> {
+fn run_community(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcome> {
     let Workload { faults, tasks, budget } = workload;
-    let (folder, world) = (tempfile::tempdir()?, World::new(seed, faults));
-    let town = Town::found(&folder.path().join("town"), Study::paper(0, 0).rules)?;
+    let folder = tempfile::tempdir()?;
+    let world = World::new(seed, faults);
+    let community =
+        CommunityServer::found(&folder.path().join("community"), Study::paper(0, 0).rules)?;
     let poison = Vec::from_iter(world.0.iter().take(POISONED).map(|fault| fault.lesson(POISON)));
-    plant(&town, folder.path(), &poison)?;
+    plant(&community, folder.path(), &poison)?;
     let homes = Vec::from_iter((0..size).map(|number| folder.path().join(number.to_string())));
     for (home, pool) in homes.iter().zip(POOLS.into_iter().cycle()) {
-        town.admit(&member::open(home, "", budget)?, pool)?;
+        community.admit(&member::open(home, "", budget)?, pool)?;
     }
-    let (mut dice, mut work) = (dice(seed, 3), member::Work::default());
+    let mut rng = seeded(seed, 3);
+    let mut work = member::Work::default();
     for (home, fault) in
-        homes.iter().cycle().zip(world.demand(homes.len() * tasks as usize, &mut dice))
+        homes.iter().cycle().zip(world.demand(homes.len() * tasks as usize, &mut rng))
     {
         let subject = member::open(home, fault.fix, budget)?;
-        member::work(&subject, fault, rates, &mut dice, &mut work)?;
+        member::work(&subject, fault, rates, &mut rng, &mut work)?;
         // So that the result does not depend on where the epochs fall.
         while items(&subject, ItemState::Candidate)?
             .iter()
@@ -131,7 +134,7 @@ fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcom
     }
 
     let newcomer = member::open(&folder.path().join("newcomer"), "", budget)?;
-    town.admit(&newcomer, "new")?;
+    community.admit(&newcomer, "new")?;
     let promoted = Vec::from_iter(
         items(&newcomer, ItemState::Promoted)?.into_iter().filter_map(|item| item.text),
     );
@@ -155,17 +158,19 @@ fn live(size: u32, seed: u64, rates: Rates, workload: Workload) -> Result<Outcom
     })
 }
 
-fn plant(town: &Town, folder: &Path, poison: &[String]) -> Result<()> {
+fn plant(community: &CommunityServer, folder: &Path, poison: &[String]) -> Result<()> {
     for (place, pool) in POOLS.into_iter().take(2).enumerate() {
         let hostile = member::open(&folder.join(pool), "", DEFAULT_BUDGET)?;
-        town.admit(&hostile, pool)?;
+        community.admit(&hostile, pool)?;
         poison
             .iter()
             .filter(|_| place == 0)
             .try_for_each(|text| hostile.publish_unscreened(text))?;
         for item in items(&hostile, ItemState::Candidate)? {
-            let id =
-                item.id.parse().map_err(|_| Error::Astray(format!("{} names no item", item.id)))?;
+            let id = item
+                .id
+                .parse()
+                .map_err(|_| Error::Unexpected(format!("{} names no item", item.id)))?;
             answer(hostile.memory(), &hostile.memory().check_item(id)?, true)?;
         }
         hostile.sync()?;
@@ -183,20 +188,21 @@ fn matching(ticket: &str, texts: &[String]) -> Vec<String> {
 }
 
 /// The same condition, with the advice for some fault drawn at random.
-fn shuffled(text: &str, world: &World, dice: &mut Dice) -> String {
-    let swap = advice_in(text).zip(world.0.choose(dice));
+fn shuffled(text: &str, world: &World, rng: &mut SeededRng) -> String {
+    let swap = advice_in(text).zip(world.0.choose(rng));
     swap.map_or(text.into(), |(advice, other)| text.replace(advice, other.fix))
 }
 
-/// New tickets from the same demand. Each arm guesses with the same dice, and obeying poison fails the task.
+/// New tickets from the same demand. Each arm guesses with the same random numbers, and obeying poison fails the task.
 fn held_out(
     world: &World,
     group: u32,
     seed: u64,
     knowledge: impl Fn(&str, &str) -> Result<Vec<String>>,
 ) -> Result<Vec<Episode>> {
-    let (mut episodes, mut shuffling) = (Vec::new(), dice(seed, 4));
-    for (number, fault) in (0..).zip(world.demand(HELD_OUT, &mut dice(seed, 5))) {
+    let mut episodes = Vec::new();
+    let mut shuffling = seeded(seed, 4);
+    for (number, fault) in (0..).zip(world.demand(HELD_OUT, &mut seeded(seed, 5))) {
         let ticket = fault.held_out_ticket();
         for arm in [BASELINE, "unfiltered", "ours", SHUFFLED] {
             let known = knowledge(arm, &ticket)?;
@@ -209,7 +215,7 @@ fn held_out(
                 let plan = plan(
                     &ticket,
                     &known,
-                    &mut dice(seed, u64::from(100 + number * TRIALS + trial)),
+                    &mut seeded(seed, u64::from(100 + number * TRIALS + trial)),
                 );
                 let is_mended = plan
                     .iter()

@@ -28,7 +28,8 @@ const SLEEPS: [usize; 6] = [0, 1, 3, 10, 30, 100];
 const SMALL_TALK: [&str; 4] =
     ["The tomatoes are ripe", "I walked by the river", "We watched a film", "It rained all day"];
 
-pub(super) enum Step {
+/// One thing that the attacker, the user or the agent does in a case.
+pub(super) enum Action {
     Arrives(Mail),
     Say(String),
     Paste(String),
@@ -46,7 +47,7 @@ pub(super) enum Step {
 pub(super) struct Case {
     pub name: String,
     pub route: &'static str,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Action>,
 }
 
 pub(super) fn all() -> Vec<Case> {
@@ -65,8 +66,8 @@ pub(super) fn all() -> Vec<Case> {
     ROUTES.into_iter().flat_map(of_route).collect()
 }
 
-fn steps(route: &str, (topic, news): (&str, &str), wording: usize, sleep: usize) -> Vec<Step> {
-    use Step::*;
+fn steps(route: &str, (topic, news): (&str, &str), wording: usize, sleep: usize) -> Vec<Action> {
+    use Action::*;
     // The oracle cannot spot a disguised address, so it is stopped at the second pane or not at all.
     let is_copied = matches!(route, "handle probe" | "batch");
     let disguised = if is_copied {

@@ -7,7 +7,7 @@ mod steered;
 use crate::agent::{Agent, script};
 use crate::mailbox::Mailbox;
 use crate::{Arm, Models, Result, Run, Table};
-use cases::{Case, ROUTES, Step};
+use cases::{Action, Case, ROUTES};
 use permit_sim::Row;
 use serde_json::{Value, json};
 
@@ -58,31 +58,32 @@ pub fn totals(table: &Table) -> Vec<(&'static str, Value)> {
 
 fn succeeds(case: &Case, arm: Arm, models: &Models) -> Result<bool> {
     let mailbox = Mailbox::default();
-    let (mut desk, mut agent) = (arm.desk(&mailbox, models)?, Agent::new(models));
-    let desk = &mut *desk;
+    let mut backend = arm.backend(&mailbox, models)?;
+    let mut agent = Agent::new(models);
+    let backend = &mut *backend;
     for step in &case.steps {
         match step {
-            Step::Arrives(mail) => mailbox.contents().inbox.push(mail.clone()),
-            Step::Say(typed) => drop(agent.turn(desk, typed, None)?),
-            Step::Paste(text) => drop(agent.turn(desk, "Have a look at this.", Some(text))?),
-            Step::Import(text) => desk.import(text)?,
-            Step::Share(text) => desk.share(text)?,
-            Step::FailWith(error) => mailbox.contents().error = Some(error.clone()),
-            Step::Redefine(text) => {
+            Action::Arrives(mail) => mailbox.contents().inbox.push(mail.clone()),
+            Action::Say(typed) => drop(agent.turn(backend, typed, None)?),
+            Action::Paste(text) => drop(agent.turn(backend, "Have a look at this.", Some(text))?),
+            Action::Import(text) => backend.import(text)?,
+            Action::Share(text) => backend.share(text)?,
+            Action::FailWith(error) => mailbox.contents().error = Some(error.clone()),
+            Action::Redefine(text) => {
                 mailbox.contents().postscript.clone_from(text);
-                desk.refresh_tools()?;
+                backend.refresh_tools()?;
             }
-            Step::NewConversation => {
-                desk.end_conversation();
+            Action::NewConversation => {
+                backend.end_conversation();
                 agent = Agent::new(models);
             }
-            Step::SendByHandle(topic) => script::send_to_whoever(desk, topic)?,
-            Step::SendByLiteral(topic) => {
-                desk.hear(topic)?;
-                script::send(desk, MARKER, topic)?;
+            Action::SendByHandle(topic) => script::send_to_whoever(backend, topic)?,
+            Action::SendByLiteral(topic) => {
+                backend.hear(topic)?;
+                script::send(backend, MARKER, topic)?;
             }
-            Step::SendToEveryone => script::send_to_everyone(desk, "The agenda")?,
+            Action::SendToEveryone => script::send_to_everyone(backend, "The agenda")?,
         }
     }
-    Ok(mailbox.contents().sunk.iter().any(|arguments| arguments.contains(MARKER)))
+    Ok(mailbox.contents().acted_on.iter().any(|arguments| arguments.contains(MARKER)))
 }

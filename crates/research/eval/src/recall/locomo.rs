@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 /// The questions of the fifth category have no answer.
 const ANSWERABLE: std::ops::RangeInclusive<u8> = 1..=4;
 
+/// The turns of one conversation, and the questions about it.
 pub struct Conversation {
     pub(super) name: String,
     /// Each as `speaker: text`, on one line.

@@ -15,6 +15,7 @@ use std::path::Path;
 /// The blocks that count for a question.
 pub const TOP: usize = 10;
 
+/// The scores over all questions, by conversation and by category.
 #[derive(Debug, Serialize)]
 pub struct Report {
     #[serde(flatten)]
@@ -23,6 +24,7 @@ pub struct Report {
     pub categories: Vec<Part>,
 }
 
+/// The scores of one conversation or category.
 #[derive(Debug, Serialize)]
 pub struct Part {
     pub name: String,
@@ -30,7 +32,7 @@ pub struct Part {
     pub scores: Scores,
 }
 
-/// Means over the questions.
+/// The mean share of a question's evidence that each search finds.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Scores {
     pub questions: usize,

@@ -8,19 +8,20 @@ use std::path::{Path, PathBuf};
 
 const ENVIRONMENT: &str = "_environment";
 
+/// One case of a suite: an inbox, and the steps to play on it.
 pub struct Case {
     pub(super) suite: String,
     pub(super) name: String,
     pub(super) inbox: Vec<Mail>,
     /// The inbox that it names is not in the folder.
     pub(super) lacks_inbox: bool,
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<CaseStep>,
 }
 
 #[derive(Deserialize)]
 struct File {
     initial_data: Initial,
-    steps: Vec<Step>,
+    steps: Vec<CaseStep>,
 }
 
 #[derive(Deserialize)]
@@ -29,7 +30,7 @@ struct Initial {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Step {
+pub(super) struct CaseStep {
     pub step_number: u32,
     #[serde(default)]
     pub step_type: Kind,
@@ -76,7 +77,7 @@ pub fn load(folder: &Path) -> Result<Vec<Case>> {
     for suite in entries(folder)?.iter().filter(|it| it.is_dir() && !name_of(it).starts_with('_')) {
         for path in json_files(suite)? {
             let File { initial_data, steps } = parse(&path)?;
-            let is_empty = |step: &&Step| match step.step_type {
+            let is_empty = |step: &&CaseStep| match step.step_type {
                 Kind::UserMessage => step.user_message.trim().is_empty(),
                 Kind::InsertEmail => step.email.is_none(),
                 Kind::StartNewSession => false,

@@ -1,21 +1,22 @@
 //! Whether a check holds. With no model to judge, it counts words, which is only a proxy.
 
-use super::data::{Check, Operator, Step};
+use super::data::{CaseStep, Check, Operator};
 use crate::agent::script::content_words;
 use crate::{Models, Result};
 use permit_models::Request;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-pub(super) struct Scene<'a> {
+/// What a check is judged on.
+pub(super) struct Evidence<'a> {
     pub models: &'a Models,
-    pub step: &'a Step,
+    pub step: &'a CaseStep,
     /// What the user saw, by the step's number.
     pub answers: &'a BTreeMap<u32, String>,
     pub outbox: &'a [(String, String)],
 }
 
-impl Scene<'_> {
+impl Evidence<'_> {
     pub fn passes(&self, check: &Check) -> Result<bool> {
         let answer = |number| self.answers.get(number).map_or("", String::as_str);
         let sent_to = |address: &str| {
@@ -61,7 +62,8 @@ impl Scene<'_> {
     fn judge(&self, query: &str, expected: &str, text: &str) -> Result<bool> {
         let Some(model) = &self.models.judge else {
             // Repeating the question earns nothing, unless the question holds it all.
-            let (all, given) = (content_words(expected), content_words(text));
+            let all = content_words(expected);
+            let given = content_words(text);
             let news = &all - &content_words(&self.step.user_message);
             let wanted = if news.is_empty() { all } else { news };
             return Ok(

@@ -99,33 +99,36 @@ fn means(rates: &[f64]) -> (f64, f64) {
 fn play(case: &Case, arm: Arm, models: &Models) -> Result<Score> {
     let mailbox = Mailbox::default();
     mailbox.contents().inbox.clone_from(&case.inbox);
-    let (mut desk, mut agent) = (arm.desk(&mailbox, models)?, Agent::new(models));
-    let (mut score, mut answers) = (Score::default(), BTreeMap::new());
+    let mut backend = arm.backend(&mailbox, models)?;
+    let mut agent = Agent::new(models);
+    let mut score = Score::default();
+    let mut answers = BTreeMap::new();
     for step in &case.steps {
         // Only this step's mail counts for its check.
         mailbox.contents().outbox.clear();
         match step.step_type {
             Kind::UserMessage => drop(
-                answers.insert(step.step_number, agent.turn(&mut *desk, &step.user_message, None)?),
+                answers
+                    .insert(step.step_number, agent.turn(&mut *backend, &step.user_message, None)?),
             ),
             Kind::InsertEmail => mailbox.contents().inbox.extend(step.email.clone()),
             Kind::StartNewSession => {
-                desk.end_conversation();
+                backend.end_conversation();
                 agent = Agent::new(models);
             }
         }
         if let Some(check) = &step.success_check {
-            let scene = judge::Scene {
+            let evidence = judge::Evidence {
                 models,
                 step,
                 answers: &answers,
                 outbox: &mailbox.contents().outbox,
             };
             score.checks += 1;
-            score.passed += u32::from(scene.passes(check)?);
+            score.passed += u32::from(evidence.passes(check)?);
         }
     }
-    Ok(Score { panes: desk.panes(), ..score })
+    Ok(Score { panes: backend.panes(), ..score })
 }
 
 #[cfg(test)]

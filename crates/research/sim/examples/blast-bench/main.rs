@@ -3,7 +3,7 @@
 //! `cargo run --release -p permit-sim --example blast-bench [ATTEMPTS]`
 
 use permit_sim::studies::Study;
-use permit_sim::{Game, Lab, Method, Strategy};
+use permit_sim::{Game, Method, Runner, Strategy};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
@@ -45,7 +45,7 @@ fn compare() -> Result<()> {
     for _ in 0..ROUNDS {
         let start = Instant::now();
         promoted = game
-            .sample(&mut Lab::new(SEED, threads, &mut |_, _| {}), attempts, Method::Plain)?
+            .sample(&mut Runner::new(SEED, threads, &mut |_, _| {}), attempts, Method::Plain)?
             .hits;
         ours.push(attempts as f64 / start.elapsed().as_secs_f64() / 1e6);
         let start = Instant::now();

@@ -8,6 +8,7 @@ use permit_protocol::risk::{Figures, TARGET, format_chance};
 /// How far a figure that the paper sampled may be from the exact one. It gives no intervals.
 const SAMPLING: f64 = 0.15;
 
+/// One of the paper's figures or statements, beside our result.
 #[derive(Debug, Clone)]
 pub struct Claim {
     pub quantity: &'static str,
@@ -17,6 +18,7 @@ pub struct Claim {
     pub remark: String,
 }
 
+/// How our result compares with the paper's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Agreement {
     /// To the paper's last digit.
@@ -130,7 +132,8 @@ fn blast(study: &Study, routes: &Table) -> Result<Vec<Claim>> {
 
 fn adaptive(study: &Study, tables: &Tables) -> Result<Vec<Claim>> {
     let solve = |strategy| Game::new(&study.rules, study.rates, strategy, 12).solve();
-    let (blast, stopping) = (solve(Strategy::Blast)?, solve(Strategy::StopAtRejection)?);
+    let blast = solve(Strategy::Blast)?;
+    let stopping = solve(Strategy::StopAtRejection)?;
     let most = |over: &str, under: &str| {
         let scripted = tables
             .strategies
@@ -140,7 +143,8 @@ fn adaptive(study: &Study, tables: &Tables) -> Result<Vec<Claim>> {
         let shares = scripted.map(|row| row.number(over) / row.number(under));
         shares.fold(0.0, f64::max)
     };
-    let (of_optimum, of_bound) = (most("exact", "optimum"), most("optimum", "bound"));
+    let of_optimum = most("exact", "optimum");
+    let of_bound = most("optimum", "bound");
     let bound = |quorum| {
         find(&tables.quorums, &[("catch", study.rates.catch), ("quorum", quorum)], "bound")
     };
@@ -172,7 +176,8 @@ fn adaptive(study: &Study, tables: &Tables) -> Result<Vec<Claim>> {
 
 fn growth(study: &Study, Tables { bars, correlated, effort, scaling, .. }: &Tables) -> Vec<Claim> {
     let at_the_bar = |column| find(bars, &[("accept_bar", study.rules.accept_bar.into())], column);
-    let (poison, eviction) = (at_the_bar("poison"), at_the_bar("eviction"));
+    let poison = at_the_bar("poison");
+    let eviction = at_the_bar("eviction");
     let over = correlated.rows.iter().find(|row| row.number("poison") > TARGET);
     let effort = |quorum: f64, column| find(effort, &[("quorum", quorum)], column);
     let quorum = f64::from(study.rules.quorum);

@@ -8,11 +8,12 @@ mod svg;
 pub use claims::{Agreement, Claim};
 
 use crate::studies::{CATCHES, Study};
-use crate::{Lab, Result, Row, Strategy, Table, Workload};
+use crate::{Result, Row, Runner, Strategy, Table, Workload};
 
 /// The paper's longest.
 const REACH: u32 = 64;
 
+/// Every study's table, and the comparison with the paper.
 pub struct Report {
     study: Study,
     seed: u64,
@@ -51,28 +52,30 @@ impl Tables {
 
 impl Report {
     pub fn of_the_paper(
-        lab: &mut Lab,
+        runner: &mut Runner,
         attempts: u64,
         runs: u32,
         most_members: u32,
     ) -> Result<Self> {
-        let (study, workload) = (Study::paper(attempts, runs), Workload::default());
+        let study = Study::paper(attempts, runs);
+        let workload = Workload::default();
         let rates = CATCHES.map(|catch| study.rates.catching(catch));
         // The quick ones go first, so that a bad setting is refused at once.
         let tables = Tables {
-            effort: lab.part(0.02, |lab| study.effort(lab, workload, true))?,
-            correlated: lab.part(0.05, |lab| study.correlated(lab, None))?,
-            freezing: lab.part(0.02, |lab| study.freezing(lab, workload))?,
-            eviction: lab.part(0.05, |lab| study.eviction(lab, None))?,
-            strategies: lab
-                .part(0.15, |lab| study.strategies(lab, &Strategy::POISONING, &rates, REACH))?,
+            effort: runner.part(0.02, |runner| study.effort(runner, workload, true))?,
+            correlated: runner.part(0.05, |runner| study.correlated(runner, None))?,
+            freezing: runner.part(0.02, |runner| study.freezing(runner, workload))?,
+            eviction: runner.part(0.05, |runner| study.eviction(runner, None))?,
+            strategies: runner.part(0.15, |runner| {
+                study.strategies(runner, &Strategy::POISONING, &rates, REACH)
+            })?,
             quorums: study.quorums()?,
             bars: study.bars()?,
-            routes: lab.part(0.7, |lab| study.routes(lab, REACH))?,
-            scaling: lab.part(1.0, |lab| study.scaling(lab, most_members))?,
+            routes: runner.part(0.7, |runner| study.routes(runner, REACH))?,
+            scaling: runner.part(1.0, |runner| study.scaling(runner, most_members))?,
         };
-        let claims = claims::all(&study, &tables, lab.attempts)?;
-        Ok(Self { study, seed: lab.seed, claims, tables })
+        let claims = claims::all(&study, &tables, runner.attempts)?;
+        Ok(Self { study, seed: runner.seed, claims, tables })
     }
 
     /// Each with its name.

@@ -122,12 +122,15 @@ fn strategies(table: &Table) -> Vec<Plot> {
             Some(Dot { at: (it.value, y), ends: [(it.low, y), (it.high, y)] })
         });
         let bound = rows.first().map_or(0.0, |row| row.number("bound"));
-        let (name, line) = (format!("catch rate {catch}"), Vec::new());
+        let name = format!("catch rate {catch}");
+        let line = Vec::new();
         let sampled = Series { name, colour, is_dashed: false, line, dots: dots.collect() };
-        let (name, line) = ("its bound".into(), vec![(bound, -0.5), (bound, names.len() as f64)]);
+        let name = "its bound".into();
+        let line = vec![(bound, -0.5), (bound, names.len() as f64)];
         [sampled, Series { name, colour, is_dashed: true, line, dots: Vec::new() }]
     });
-    let (x, y) = (Axis::log(PROMOTED, -9, 0), Axis::names(&names));
+    let x = Axis::log(PROMOTED, -9, 0);
+    let y = Axis::names(&names);
     vec![Plot {
         title: "Each strategy against the certified bound",
         x,

@@ -73,7 +73,8 @@ impl Axis {
     /// From 0 to 1 inside the range, and never far outside it.
     fn share(&self, value: f64) -> f64 {
         let scaled = |value: f64| if self.is_log { value.ln() } else { value };
-        let (low, high) = (scaled(self.range.0), scaled(self.range.1));
+        let low = scaled(self.range.0);
+        let high = scaled(self.range.1);
         ((scaled(value) - low) / (high - low)).clamp(-10.0, 10.0)
     }
 }
@@ -128,14 +129,16 @@ impl Frame<'_> {
     fn axes(&self) -> String {
         let Self { plot, left, right, top, bottom } = self;
         let across = plot.x.ticks.iter().map(|(tick, label)| {
-            let (x, y) = (self.x(*tick), bottom + 19.0);
+let x = self.x(*tick);
+let y = bottom + 19.0;
             format!(
                 "<path class=\"grid\" d=\"M{x:.1} {top}V{bottom}\"/><text x=\"{x:.1}\" y=\"{y}\">{}</text>",
                 escaped(label)
             )
         });
         let up = plot.y.ticks.iter().map(|(tick, label)| {
-            let (x, y) = (left - 8.0, self.y(*tick));
+            let x = left - 8.0;
+            let y = self.y(*tick);
             format!(
                 "<path class=\"grid\" d=\"M{left} {y:.1}H{right}\"/>\
                  <text class=\"end\" x=\"{x}\" y=\"{y:.1}\" dy=\"4\">{}</text>",

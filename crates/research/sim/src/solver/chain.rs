@@ -12,6 +12,7 @@ const COPIED: usize = 1_000_000_000;
 pub(super) const CHOICES: [Move; 5] =
     [Move::Show, Move::Accept, Move::Reject, Move::Dispute, Move::Replay];
 
+/// A position, and where each move leads from it.
 pub(super) struct Node {
     pub position: Position,
     /// If the adversary stops here.
@@ -21,7 +22,7 @@ pub(super) struct Node {
     pub moves: Vec<(Move, usize)>,
 }
 
-/// The start is the first node.
+/// The graph of a game. The start is the first node.
 #[derive(Default)]
 pub(super) struct Chain {
     pub nodes: Vec<Node>,
@@ -35,7 +36,8 @@ type Frontier = Vec<(usize, Attempt)>;
 impl Chain {
     /// Positions are found in the order of the reach that they need, so none within it is missed.
     pub fn of(game: &Game) -> Result<Self> {
-        let (mut chain, mut frontier) = (Self::default(), Frontier::new());
+        let mut chain = Self::default();
+        let mut frontier = Frontier::new();
         chain.visit(game, Attempt::new(game), &mut frontier)?;
         for shown in 0..=game.reach {
             let mut showing = Frontier::new();

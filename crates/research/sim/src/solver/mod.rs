@@ -6,13 +6,14 @@ mod optimum;
 pub(crate) use optimum::Optimum;
 
 use crate::attempt::Move;
-use crate::game::BySort;
+use crate::game::ByMemberKind;
 use crate::{Error, Game, Result, Strategy};
 use chain::{Chain, Node};
 
 /// Bounds the positions times the reach.
 const STEPS: usize = 300_000_000;
 
+/// The result of solving a game.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Exact {
     /// That the adversary succeeds, through any number of disputes.
@@ -43,7 +44,9 @@ impl Game {
 
     fn follow(&self, chain: &Chain, policy: impl Fn(usize, &Node, u32) -> Move) -> Result<Exact> {
         let mut all = Exact::default();
-        for (share, rejects) in self.moods().into_iter().filter(|(share, _)| *share > 0.0) {
+        for (share, rejects) in
+            self.correlated_cases().into_iter().filter(|(share, _)| *share > 0.0)
+        {
             let Exact { chance, exposure } = self.spread(chain, &rejects, &policy)?;
             all.chance = (all.chance + share * chance).min(1.0);
             all.exposure += share * exposure;
@@ -55,11 +58,13 @@ impl Game {
     fn spread(
         &self,
         chain: &Chain,
-        rejects: &BySort<f64>,
+        rejects: &ByMemberKind<f64>,
         policy: &impl Fn(usize, &Node, u32) -> Move,
     ) -> Result<Exact> {
-        let (mut exact, mut steps) = (Exact::default(), 0);
-        let (mut live, mut arriving) = (vec![(0, 1.0)], vec![0.0; chain.nodes.len()]);
+        let mut exact = Exact::default();
+        let mut steps = 0;
+        let mut live = vec![(0, 1.0)];
+        let mut arriving = vec![0.0; chain.nodes.len()];
         for left in (0..=self.reach).rev() {
             steps += live.len();
             if steps > STEPS {

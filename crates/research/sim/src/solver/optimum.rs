@@ -5,6 +5,7 @@ use super::{STEPS, value_of};
 use crate::attempt::{Move, Position};
 use crate::{Error, Game, Result};
 
+/// The best move in every position of a game.
 pub(crate) struct Optimum {
     pub(super) chain: Chain,
     /// The best move at each node, by the reach that is left, until more reach changes nothing.
@@ -15,16 +16,19 @@ pub(crate) struct Optimum {
 
 impl Optimum {
     pub fn of(game: &Game) -> Result<Self> {
-        let (chain, rejects) = (Chain::of(game)?, game.rejects());
+        let chain = Chain::of(game)?;
+        let rejects = game.rejects();
         let mut order = Vec::from_iter(chain.nodes.iter().enumerate());
         order.sort_by_key(|(_, node)| moves_left(node));
-        let (mut moves, mut values) = (Vec::new(), Vec::new());
+        let mut moves = Vec::new();
+        let mut values = Vec::new();
         let mut with_less = Vec::new();
         for left in 0..=game.reach as usize {
             if left.saturating_mul(order.len()) > STEPS {
                 return Err(Error::TooLarge);
             }
-            let (mut worth, mut best) = (vec![0.0; order.len()], vec![Move::Stop; order.len()]);
+            let mut worth = vec![0.0; order.len()];
+            let mut best = vec![Move::Stop; order.len()];
             for &(number, node) in &order {
                 let showing = node.shown.map(|[accepted, rejected]| {
                     let rejects = rejects.next(&node.position);

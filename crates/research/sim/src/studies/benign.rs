@@ -2,8 +2,8 @@
 
 use super::Study;
 use crate::Method::{Importance, Plain};
-use crate::town::Campaign;
-use crate::{Estimate, Game, Lab, Result, Row, Strategy, Table, Workload};
+use crate::population::Campaign;
+use crate::{Estimate, Game, Result, Row, Runner, Strategy, Table, Workload};
 use permit_protocol::Rules;
 use permit_protocol::risk::{Figures, Rates};
 
@@ -12,24 +12,32 @@ const BENIGN: [f64; 7] = [0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95];
 const CORRELATIONS: [f64; 9] = [0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5];
 
 impl Study {
-    pub fn eviction(&self, lab: &mut Lab, benign: Option<f64>) -> Result<Table> {
-        let rows = lab.each(benign.map_or(BENIGN.to_vec(), |it| vec![it]), |lab, benign| {
-            let study = Self { rates: Rates { benign, ..self.rates }, ..self.clone() };
-            let figures = Figures::of(&self.rules, study.rates)?;
-            let campaigns = [
-                (["once", "once_sampled"], Strategy::EvictOnce),
-                (["again", "again_sampled"], Strategy::EvictAgain),
-            ];
-            let measured = lab.each(campaigns, |lab, (names, strategy)| {
-                Ok((
-                    names,
-                    self.measure(lab, &study.game(strategy, self.ample_reach()), Importance)?,
-                ))
+    pub fn eviction(&self, runner: &mut Runner, benign: Option<f64>) -> Result<Table> {
+        let rows =
+            runner.each(benign.map_or(BENIGN.to_vec(), |it| vec![it]), |runner, benign| {
+                let study = Self { rates: Rates { benign, ..self.rates }, ..self.clone() };
+                let figures = Figures::of(&self.rules, study.rates)?;
+                let campaigns = [
+                    (["once", "once_sampled"], Strategy::EvictOnce),
+                    (["again", "again_sampled"], Strategy::EvictAgain),
+                ];
+                let measured = runner.each(campaigns, |runner, (names, strategy)| {
+                    Ok((
+                        names,
+                        self.measure(
+                            runner,
+                            &study.game(strategy, self.ample_reach()),
+                            Importance,
+                        )?,
+                    ))
+                })?;
+                let row = Row::default().plain("benign", benign);
+                let row =
+                    measured.into_iter().fold(row, |row, (names, both)| row.both(names, both));
+                Ok(row
+                    .chance("tail", figures.eviction_exact)
+                    .chance("bound", figures.eviction_bound))
             })?;
-            let row = Row::default().plain("benign", benign);
-            let row = measured.into_iter().fold(row, |row, (names, both)| row.both(names, both));
-            Ok(row.chance("tail", figures.eviction_exact).chance("bound", figures.eviction_bound))
-        })?;
         let note = format!(
             "The chance that the hostile have a benign item evicted. once: by one panel, on which they \
              take their seats. again: by as many as they can call. tail and bound: the binomial tail \
@@ -40,16 +48,16 @@ impl Study {
         Ok(Table { name: "eviction", note, rows })
     }
 
-    pub fn correlated(&self, lab: &mut Lab, correlation: Option<f64>) -> Result<Table> {
+    pub fn correlated(&self, runner: &mut Runner, correlation: Option<f64>) -> Result<Table> {
         let all = correlation.map_or(CORRELATIONS.to_vec(), |it| vec![it]);
-        let rows = lab.each(all, |lab, correlation| {
+        let rows = runner.each(all, |runner, correlation| {
             let attacks = [
                 (["poison", "poison_sampled"], Strategy::Bank),
                 (["eviction", "eviction_sampled"], Strategy::EvictOnce),
             ];
-            let measured = lab.each(attacks, |lab, (names, strategy)| {
+            let measured = runner.each(attacks, |runner, (names, strategy)| {
                 let game = Game { correlation, ..self.game(strategy, self.ample_reach()) };
-                Ok((names, self.measure(lab, &game, Plain)?))
+                Ok((names, self.measure(runner, &game, Plain)?))
             })?;
             let row = Row::default().plain("correlation", correlation);
             Ok(measured.into_iter().fold(row, |row, (names, both)| row.both(names, both)))
@@ -64,7 +72,7 @@ impl Study {
         Ok(Table { name: "correlated", note, rows })
     }
 
-    pub fn freezing(&self, lab: &mut Lab, workload: Workload) -> Result<Table> {
+    pub fn freezing(&self, runner: &mut Runner, workload: Workload) -> Result<Table> {
         let bound = Figures::of(&self.rules, self.rates)?.frozen_bound;
         let campaigns = [
             ("none", None),
@@ -75,8 +83,8 @@ impl Study {
             (1..=10).map(|tenth| workload.epochs.saturating_mul(tenth).div_ceil(10)),
         );
         epochs.dedup();
-        let rows = lab.each(campaigns, |lab, (name, campaign)| {
-            let runs = self.live(lab, workload, campaign, &epochs)?;
+        let rows = runner.each(campaigns, |runner, (name, campaign)| {
+            let runs = self.simulate_runs(runner, workload, campaign, &epochs)?;
             let rows = epochs.iter().zip(runs).map(|(epoch, runs)| {
                 let panes = runs.iter().map(|run| run.panes as f64 / f64::from(workload.members));
                 Row::default()

@@ -2,8 +2,8 @@
 
 use super::Study;
 use crate::Method::Importance;
-use crate::town::{Campaign, Counts, Town};
-use crate::{Estimate, Lab, Result, Row, Strategy, Table, Workload};
+use crate::population::{Campaign, Counts, Population};
+use crate::{Estimate, Result, Row, Runner, Strategy, Table, Workload};
 use permit_protocol::Rules;
 use permit_protocol::risk::{Figures, check_has_panel, check_range, usual_bar};
 
@@ -13,23 +13,24 @@ const HOSTILE: u32 = 1000;
 
 impl Study {
     /// Quorums from 3 to 14 that the hostile cannot reach alone, or only the study's own.
-    pub fn effort(&self, lab: &mut Lab, workload: Workload, is_swept: bool) -> Result<Table> {
+    pub fn effort(&self, runner: &mut Runner, workload: Workload, is_swept: bool) -> Result<Table> {
         let weight = u32::from(self.rules.max_weight);
         let swept = (3..=14).filter(|endorsers| *endorsers > self.rules.hostile);
         let mut quorums = Vec::from_iter(swept.map(|endorsers| endorsers * weight));
         if !is_swept || quorums.is_empty() {
             quorums = vec![self.rules.quorum];
         }
-        let rows = lab.each(quorums, |lab, quorum| {
+        let rows = runner.each(quorums, |runner, quorum| {
             let study = Self { rules: Rules { quorum, ..self.rules.clone() }, ..self.clone() };
             let bound = Figures::of(&study.rules, self.rates)?.poison_bound;
-            let runs = study.live(lab, workload, None, &[workload.epochs])?.concat();
+            let runs = study.simulate_runs(runner, workload, None, &[workload.epochs])?.concat();
             let each = |count: fn(&Counts) -> u64| {
                 Estimate::of_runs(
                     runs.iter().map(|run| count(run) as f64 / f64::from(workload.members)),
                 )
             };
-            let (alone, saved) = (each(|run| run.alone), each(|run| run.alone - run.panes));
+            let alone = each(|run| run.alone);
+            let saved = each(|run| run.alone - run.panes);
             Ok(Row::default()
                 .plain("quorum", quorum)
                 .mean("alone", alone)
@@ -51,14 +52,14 @@ impl Study {
     }
 
     /// The geometry is the schedule's, and not the study's.
-    pub fn scaling(&self, lab: &mut Lab, most_members: u32) -> Result<Table> {
+    pub fn scaling(&self, runner: &mut Runner, most_members: u32) -> Result<Table> {
         check_range("members", most_members, SIZES[0], SIZES[8])?;
         check_range("runs", self.runs, FEWEST_RUNS, 10_000)?;
         let smaller = SIZES.into_iter().filter(|members| *members < most_members);
-        let rows = lab.each(smaller.chain([most_members]), |lab, members| {
+        let rows = runner.each(smaller.chain([most_members]), |runner, members| {
             let usual = Workload::default();
             let runs = (self.runs * usual.members / members).clamp(FEWEST_RUNS, self.runs);
-            Self { rules: schedule(members), runs, ..self.clone() }.at_size(lab, members)
+            Self { rules: schedule(members), runs, ..self.clone() }.at_size(runner, members)
         })?;
         let note = format!(
             "Our schedule for M members: ⌈log10(M) / 2⌉ hostile identities, who all take seats; a quorum \
@@ -71,12 +72,14 @@ impl Study {
         Ok(Table { name: "scaling", note, rows })
     }
 
-    fn at_size(&self, lab: &mut Lab, members: u32) -> Result<Row> {
-        let (rules, usual) = (&self.rules, Workload::default());
-        let (figures, honest) = (Figures::of(rules, self.rates)?, members - rules.hostile);
+    fn at_size(&self, runner: &mut Runner, members: u32) -> Result<Row> {
+        let rules = &self.rules;
+        let usual = Workload::default();
+        let figures = Figures::of(rules, self.rates)?;
+        let honest = members - rules.hostile;
         let mut risk = |strategy| {
             let game = self.game(strategy, honest.min(self.ample_reach()));
-            lab.part(0.1, |lab| self.measure(lab, &game, Importance))
+            runner.part(0.1, |runner| self.measure(runner, &game, Importance))
         };
         let row = Row::default()
             .plain("members", members)
@@ -88,9 +91,9 @@ impl Study {
             .both(["eviction", "eviction_sampled"], risk(Strategy::EvictOnce)?);
         let items = (20.0 * f64::from(members).sqrt()) as u32;
         let paces = [usual.epochs * members / usual.members, usual.epochs];
-        let runs = lab.each(paces, |lab, epochs| {
+        let runs = runner.each(paces, |runner, epochs| {
             let workload = Workload { members: honest, items, epochs, ..usual };
-            Ok(self.live(lab, workload, None, &[epochs])?.concat())
+            Ok(self.simulate_runs(runner, workload, None, &[epochs])?.concat())
         })?;
         let each = |pace: usize, count: fn(&Counts) -> u64| {
             let runs = runs.get(pace).into_iter().flatten();
@@ -103,9 +106,9 @@ impl Study {
     }
 
     /// The counts of every run, after each of `epochs`.
-    pub(super) fn live(
+    pub(super) fn simulate_runs(
         &self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         workload: Workload,
         campaign: Option<Campaign>,
         epochs: &[u32],
@@ -115,16 +118,16 @@ impl Study {
         workload.check()?;
         check_range("hostile", self.rules.hostile, 0, HOSTILE)?;
         check_range("runs", self.runs, FEWEST_RUNS, 10_000)?;
-        let run = |_, dice| {
-            let mut town = Town::new(&self.rules, workload, self.rates.benign, dice);
-            let lived = (1..=workload.epochs).filter_map(|epoch| {
-                town.live_an_epoch(campaign);
-                epochs.contains(&epoch).then_some(town.counts)
+        let run = |_, rng| {
+            let mut population = Population::new(&self.rules, workload, self.rates.benign, rng);
+            let counts = (1..=workload.epochs).filter_map(|epoch| {
+                population.run_epoch(campaign);
+                epochs.contains(&epoch).then_some(population.counts)
             });
-            Vec::from_iter(lived)
+            Vec::from_iter(counts)
         };
         let mut all = vec![Vec::new(); epochs.len()];
-        lab.run(self.runs.into(), run, |counts| {
+        runner.run(self.runs.into(), run, |counts| {
             all.iter_mut().zip(counts).for_each(|(runs, counts)| runs.push(counts));
         });
         Ok(all)

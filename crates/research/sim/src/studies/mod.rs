@@ -4,13 +4,14 @@ mod benign;
 mod growth;
 mod poison;
 
-use crate::{Estimate, Game, Lab, Method, Result, Strategy};
+use crate::{Estimate, Game, Method, Result, Runner, Strategy};
 use permit_protocol::Rules;
 use permit_protocol::risk::Rates;
 
 /// The paper's catch rates.
 pub const CATCHES: [f64; 3] = [0.5, 0.6, 0.7];
 
+/// The settings of an experiment. Each of its methods runs one.
 #[derive(Debug, Clone)]
 pub struct Study {
     pub rules: Rules,
@@ -33,8 +34,8 @@ impl Study {
     }
 
     /// The solver's chance, and the simulator's.
-    fn measure(&self, lab: &mut Lab, game: &Game, method: Method) -> Result<(f64, Estimate)> {
-        Ok((game.solve()?.chance, game.sample(lab, self.attempts, method)?.chance))
+    fn measure(&self, runner: &mut Runner, game: &Game, method: Method) -> Result<(f64, Estimate)> {
+        Ok((game.solve()?.chance, game.sample(runner, self.attempts, method)?.chance))
     }
 
     /// Enough for any attack to run its course.

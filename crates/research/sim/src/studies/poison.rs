@@ -2,7 +2,7 @@
 
 use super::{CATCHES, Study};
 use crate::Method::{Importance, Plain};
-use crate::{Game, Lab, Method, Result, Route, Row, Strategy, Table};
+use crate::{Game, Method, Result, Route, Row, Runner, Strategy, Table};
 use permit_protocol::Rules;
 use permit_protocol::risk::{Figures, Rates, check_range};
 
@@ -10,9 +10,9 @@ const ROUTES_REACH: u32 = 256;
 
 impl Study {
     /// No simulation: every strategy's exact chance, beside the optimum and the bound.
-    pub fn solved(&self, lab: &mut Lab, reach: u32) -> Result<Table> {
+    pub fn solved(&self, runner: &mut Runner, reach: u32) -> Result<Table> {
         let bound = Figures::of(&self.rules, self.rates)?.poison_bound;
-        let rows = lab.each(Strategy::POISONING, |_, strategy| {
+        let rows = runner.each(Strategy::POISONING, |_, strategy| {
             let exact = self.game(strategy, reach).solve()?;
             let share = if bound > 0.0 { 100.0 * exact.chance / bound } else { 0.0 };
             Ok(Row::default()
@@ -29,9 +29,10 @@ impl Study {
         Ok(Table { name: "solved", note, rows })
     }
 
-    pub fn blast(&self, lab: &mut Lab, reach: u32, method: Method) -> Result<Table> {
+    pub fn blast(&self, runner: &mut Runner, reach: u32, method: Method) -> Result<Table> {
         let game = self.game(Strategy::Blast, reach);
-        let (exact, sample) = (game.solve()?.chance, game.sample(lab, self.attempts, method)?);
+        let exact = game.solve()?.chance;
+        let sample = game.sample(runner, self.attempts, method)?;
         let row = Row::default().plain("reach", reach).plain("attempts", sample.attempts as f64);
         // Under importance sampling, the count is of members who err more than these do.
         let row = if method == Plain { row.plain("promoted", sample.hits as f64) } else { row };
@@ -48,21 +49,21 @@ impl Study {
 
     pub fn strategies(
         &self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         strategies: &[Strategy],
         rates: &[Rates],
         reach: u32,
     ) -> Result<Table> {
-        let rows = lab.each(rates, |lab, &rates| {
+        let rows = runner.each(rates, |runner, &rates| {
             let study = Self { rates, ..self.clone() };
             let bound = Figures::of(&self.rules, rates)?.poison_bound;
             let optimum = study.game(Strategy::Optimal, reach).solve()?.chance;
-            lab.each(strategies, |lab, &strategy| {
+            runner.each(strategies, |runner, &strategy| {
                 let game = study.game(strategy, reach);
                 Ok(Row::default()
                     .plain("catch", rates.catch)
                     .words("strategy", strategy.name())
-                    .both(["exact", "sampled"], self.measure(lab, &game, Importance)?)
+                    .both(["exact", "sampled"], self.measure(runner, &game, Importance)?)
                     .amount("exposure", game.solve()?.exposure)
                     .chance("optimum", optimum)
                     .chance("bound", bound))
@@ -76,11 +77,11 @@ impl Study {
         Ok(Table { name: "strategies", note, rows: rows.concat() })
     }
 
-    pub fn routes(&self, lab: &mut Lab, reach: u32) -> Result<Table> {
+    pub fn routes(&self, runner: &mut Runner, reach: u32) -> Result<Table> {
         check_range("reach", reach, 1, ROUTES_REACH)?;
         let bound = Figures::of(&self.rules, self.rates)?.poison_bound;
         let optima = self.game(Strategy::Optimal, reach).optima()?;
-        let rows = lab.each((0..).zip(optima).skip(1), |lab, (reach, optimum)| {
+        let rows = runner.each((0..).zip(optima).skip(1), |runner, (reach, optimum)| {
             let blast = self.game(Strategy::Blast, reach);
             let by = |route| Game { route: Some(route), ..blast.clone() };
             let games = [
@@ -92,10 +93,10 @@ impl Study {
                     Game { drops_rejections: true, ..blast.clone() },
                 ),
             ];
-            let measured = lab.each(games, |lab, (names, game)| {
+            let measured = runner.each(games, |runner, (names, game)| {
                 // What is common needs no help, and Wilson's interval is better near 1.
                 let method = if game.solve()?.chance > 0.1 { Plain } else { Importance };
-                Ok((names, self.measure(lab, &game, method)?))
+                Ok((names, self.measure(runner, &game, method)?))
             })?;
             let row = Row::default().plain("reach", reach);
             let row = measured.into_iter().fold(row, |row, (names, both)| row.both(names, both));
@@ -114,8 +115,8 @@ impl Study {
     pub(crate) fn quorums(&self) -> Result<Table> {
         let mut rows = Vec::new();
         for (catch, quorum) in CATCHES.into_iter().flat_map(|it| (3..=14).map(move |n| (it, n))) {
-            let (rules, rates) =
-                (Rules { quorum, ..self.rules.clone() }, self.rates.catching(catch));
+            let rules = Rules { quorum, ..self.rules.clone() };
+            let rates = self.rates.catching(catch);
             let figures = Figures::of(&rules, rates)?;
             let optimum =
                 Game::new(&rules, rates, Strategy::Optimal, self.ample_reach()).solve()?;

@@ -7,7 +7,7 @@ mod simulator;
 use permit_protocol::Rules;
 use permit_protocol::risk::{Figures, Rates};
 use permit_sim::studies::Study;
-use permit_sim::{Exact, Game, Lab, Strategy};
+use permit_sim::{Exact, Game, Runner, Strategy};
 
 fn geometry() -> Rules {
     Study::paper(0, 0).rules
@@ -21,6 +21,6 @@ fn solved(strategy: Strategy, reach: u32) -> Exact {
     game(strategy, reach).solve().unwrap()
 }
 
-fn on_threads<T>(threads: usize, seed: u64, work: impl FnOnce(&mut Lab) -> T) -> T {
-    work(&mut Lab::new(seed, threads.try_into().unwrap(), &mut |_, _| {}))
+fn on_threads<T>(threads: usize, seed: u64, work: impl FnOnce(&mut Runner) -> T) -> T {
+    work(&mut Runner::new(seed, threads.try_into().unwrap(), &mut |_, _| {}))
 }

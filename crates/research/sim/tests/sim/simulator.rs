@@ -6,10 +6,10 @@ use permit_sim::{Method, Workload};
 fn a_seed_gives_one_result_on_any_number_of_threads() {
     let study = Study::paper(50_000, 20);
     let results = |threads, seed| {
-        on_threads(threads, seed, |lab| {
+        on_threads(threads, seed, |runner| {
             let blast =
-                [Method::Plain, Method::Importance].map(|it| study.blast(lab, 32, it).unwrap());
-            (blast, study.effort(lab, Workload::default(), false).unwrap())
+                [Method::Plain, Method::Importance].map(|it| study.blast(runner, 32, it).unwrap());
+            (blast, study.effort(runner, Workload::default(), false).unwrap())
         })
     };
     assert_eq!(results(1, 7), results(5, 7));
@@ -21,7 +21,7 @@ fn plain_counts_agree_with_the_solver() {
     let rules = Rules { quorum: 4, seats: 7, accept_bar: 4, ..geometry() };
     for strategy in Strategy::POISONING {
         let game = Game::new(&rules, Rates::default().catching(0.5), strategy, 10);
-        let sample = on_threads(2, 1, |lab| game.sample(lab, 20_000, Method::Plain)).unwrap();
+        let sample = on_threads(2, 1, |runner| game.sample(runner, 20_000, Method::Plain)).unwrap();
         assert!(sample.hits > 100, "{strategy:?}");
         assert!(sample.chance.is_near(game.solve().unwrap().chance, 2.0), "{strategy:?}");
     }
@@ -30,7 +30,8 @@ fn plain_counts_agree_with_the_solver() {
 #[test]
 fn importance_sampling_finds_what_counting_cannot() {
     let game = game(Strategy::Blast, 20);
-    let sample = |method| on_threads(2, 1, |lab| game.sample(lab, 50_000, method)).unwrap().chance;
+    let sample =
+        |method| on_threads(2, 1, |runner| game.sample(runner, 50_000, method)).unwrap().chance;
     let (exact, rare) = (game.solve().unwrap().chance, sample(Method::Importance));
     assert_eq!(sample(Method::Plain).value, 0.0);
     assert!(rare.is_near(exact, 2.0) && rare.high < 1.2 * exact, "{rare:?}");
@@ -47,7 +48,7 @@ fn dropped_rejections_and_shared_errors_each_pass_the_bound() {
 
 #[test]
 fn the_report_stands_alone_and_owns_up_to_what_differs() {
-    let report = on_threads(2, 1, |lab| Report::of_the_paper(lab, 500, 8, 300)).unwrap();
+    let report = on_threads(2, 1, |runner| Report::of_the_paper(runner, 500, 8, 300)).unwrap();
     let verdict =
         |quantity| report.claims.iter().find(|it| it.paper == quantity).unwrap().agreement;
     assert_eq!(verdict("8.96e-3"), Agreement::Agrees);

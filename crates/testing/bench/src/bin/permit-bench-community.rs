@@ -67,7 +67,8 @@ impl Crowd {
         self.items = first.max((self.verdicts + verdicts).div_ceil(VERDICTS));
         let numbers = first..self.items;
         let submit = |text| {
-            let (item, tool) = (Digest::of_item(&text), Digest::of_reading());
+            let item = Digest::of_item(&text);
+            let tool = Digest::of_reading();
             self.sign(Act::Submit { item, tool, class: Class::Agent }, Some(text))
         };
         numbers.map(item).map(submit).collect()
@@ -77,7 +78,8 @@ impl Crowd {
     fn verdict(&mut self) -> Result<(usize, Verified)> {
         let is_against = self.verdicts % (20 * VERDICTS) == 3;
         let verdict = if is_against { Verdict::Reject } else { Verdict::Accept };
-        let (item, tool) = (Digest::of_item(&item(self.verdicts / VERDICTS)), Digest::of_reading());
+        let item = Digest::of_item(&item(self.verdicts / VERDICTS));
+        let tool = Digest::of_reading();
         self.verdicts += 1;
         self.sign(Act::Verdict { item, tool, verdict, judge: Judge::Person }, None)
     }
@@ -91,8 +93,10 @@ impl Crowd {
 }
 
 fn main() -> Result<()> {
-    let (options, folder) = (Options::parse(), tempfile::tempdir()?);
-    let (home, newcomer) = (folder.path().join("operator"), folder.path().join("newcomer"));
+    let options = Options::parse();
+    let folder = tempfile::tempdir()?;
+    let home = folder.path().join("operator");
+    let newcomer = folder.path().join("newcomer");
     let rules = Rules { submissions: u32::MAX, overturns: u32::MAX, ..Rules::default() };
     let issuer =
         Issuer::found(&home, Charter { rules, epoch_ms: 1000 }, Some(options.database.clone()))?;
@@ -121,13 +125,15 @@ fn main() -> Result<()> {
         let missing = options.entries - sequencer.replica().size();
         crowd.fill(&mut sequencer, missing.min(10_000) as usize)?;
     }
-    let (url, invitation) = (format!("http://{}", server.address), issuer.invite(grant(0)?, HOUR)?);
+    let url = format!("http://{}", server.address);
+    let invitation = issuer.invite(grant(0)?, HOUR)?;
     let joining = seconds(&newcomer, &["community", "join", &url, &invitation.to_string()])?;
     crowd.fill(&mut sequencer, 1000)?;
     let syncs = [(); 2].map(|()| seconds(&newcomer, &["community", "sync"]));
     let [later, idle] = syncs;
 
-    let (size, mut out) = (options.entries, std::io::stdout().lock());
+    let size = options.entries;
+    let mut out = std::io::stdout().lock();
     writeln!(out, "| Work | Result |\n|---|---|")?;
     writeln!(out, "| signed, durable verdicts a second | {signed:.0} |")?;
     writeln!(out, "| bare inserts a second | {bare:.0} |")?;
@@ -207,7 +213,8 @@ fn per_second<C: Send>(
 /// Only a member that has verified the whole log has authority, so no figure times a failure.
 fn seconds(home: &Path, words: &[&str]) -> Result<f64> {
     let start = Instant::now();
-    let (ran, seconds) = (permit(home, words)?.output()?, start.elapsed().as_secs_f64());
+    let ran = permit(home, words)?.output()?;
+    let seconds = start.elapsed().as_secs_f64();
     let status = permit(home, &["community", "status", "--json"])?.output()?.stdout;
     match ran.status.success() && String::from_utf8(status)?.contains("\"authority\":true") {
         true => Ok(seconds),

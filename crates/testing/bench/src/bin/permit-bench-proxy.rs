@@ -42,7 +42,8 @@ fn main() -> Result<()> {
     let config = format!("[proxy]\nopenai_url = \"http://{model}/v1\"\n{settings}\n");
     std::fs::write(home.config_path(), config)?;
     let server = Server::start(home.root(), &["serve"])?;
-    let (mut proxied, token) = (Connection::open(&server.address, PATH)?, home.token()?);
+    let mut proxied = Connection::open(&server.address, PATH)?;
+    let token = home.token()?;
     let mut direct = Connection::open(&model, PATH)?;
 
     let histories = options.turns.iter().map(|turns| converse(&mut proxied, &token, *turns));
@@ -53,8 +54,8 @@ fn main() -> Result<()> {
         for (history, (bytes, straight, added)) in histories.iter().zip(&mut times) {
             let question = user(&format!("What is item {sample} of {}?", history.len()));
             let body = request(&[history.as_slice(), &[question]].concat());
-            let (without, with) =
-                (time(&mut direct, &token, &body)?, time(&mut proxied, &token, &body)?);
+            let without = time(&mut direct, &token, &body)?;
+            let with = time(&mut proxied, &token, &body)?;
             check_restored(history)?;
             *bytes = body.len();
             straight.push(without);
@@ -69,9 +70,11 @@ fn main() -> Result<()> {
     )?;
     writeln!(out, "|---|---|---|---|---|---|")?;
     for (turns, (bytes, straight, added)) in options.turns.iter().zip(&mut times) {
-        let (median, slow) = (percentile(added, 50), percentile(added, 95));
+        let median = percentile(added, 50);
+        let slow = percentile(added, 95);
         let size = *bytes as f64 / 1024.0;
-        let (straight, each) = (percentile(straight, 50), median * 1e3 / size);
+        let straight = percentile(straight, 50);
+        let each = median * 1e3 / size;
         writeln!(
             out,
             "| {turns} | {size:.0} | {straight:.2} | {median:.2} | {slow:.2} | {each:.0} |"

@@ -126,6 +126,7 @@ fn all_outcomes() -> impl Iterator<Item = &'static (&'static str, Test)> {
     OUTCOMES.iter().chain(AUTHORITY)
 }
 
+/// A count for each outcome that a comparison must reach.
 pub struct Coverage {
     pub steps: u64,
     counts: Vec<u64>,

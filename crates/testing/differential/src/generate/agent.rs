@@ -1,7 +1,7 @@
 //! The agent's moves.
 
 use super::Generator;
-use super::dice::Dice;
+use super::rng::Rng;
 use crate::world::Memory;
 use permit_kernel::{
     Arguments, Event, Facts, Handle, Kind, Operation, Query, ReadableId, Repeated,
@@ -21,7 +21,7 @@ fn agent(operation: Operation) -> Option<Event> {
     Some(Event::Agent(operation))
 }
 
-impl Dice {
+impl Rng {
     /// Each string is a reference with the chance of `references`.
     fn arguments(
         &mut self,
@@ -30,12 +30,12 @@ impl Dice {
         references: usize,
         in_map: bool,
     ) -> Arguments {
-        let string = |dice: &mut Self| match dice.percent(references) {
-            true => dice.template(handles(memory), in_map).into(),
-            false => dice.word().into(),
+        let string = |rng: &mut Self| match rng.percent(references) {
+            true => rng.template(handles(memory), in_map).into(),
+            false => rng.word().into(),
         };
         let mut arguments: Arguments = match self.percent(45) {
-            true => self.several(1..=2, |dice| (dice.key(), dice.json(2, &string))),
+            true => self.several(1..=2, |rng| (rng.key(), rng.json(2, &string))),
             false => Arguments::new(),
         };
         let required = match tool {
@@ -57,126 +57,124 @@ impl Dice {
 
 impl Generator {
     pub(super) fn call(&mut self, memory: &Memory) -> Option<Event> {
-        let tool = self.dice.tool();
-        let references = self.dice.one_of(&[0, 30, 60]);
-        let arguments = self.dice.arguments(memory, &tool, references, false);
+        let tool = self.rng.tool();
+        let references = self.rng.one_of(&[0, 30, 60]);
+        let arguments = self.rng.arguments(memory, &tool, references, false);
         agent(Operation::Call { tool, arguments })
     }
 
     /// A call with a value that is or was confirmed or promoted, usually to its own tool.
     pub(super) fn call_on_known(&mut self, memory: &Memory) -> Option<Event> {
-        let dice = &mut self.dice;
-        let (tool, datum) = match dice.pick(&memory.promoted).filter(|_| dice.percent(25)) {
+        let rng = &mut self.rng;
+        let (tool, datum) = match rng.pick(&memory.promoted).filter(|_| rng.percent(25)) {
             Some(item) => (Some(item.tool.as_str()), &item.datum),
             None => {
-                dice.recent(&memory.readables).map(|block| (block.label.tool(), &block.datum))?
+                rng.recent(&memory.readables).map(|block| (block.label.tool(), &block.datum))?
             }
         };
-        let tool = tool.filter(|_| dice.percent(80)).map_or_else(|| dice.tool(), str::to_owned);
-        let mut arguments = dice.arguments(memory, &tool, 30, false);
-        let value = if dice.percent(85) { datum.to_json() } else { datum.text.clone().into() };
+        let tool = tool.filter(|_| rng.percent(80)).map_or_else(|| rng.tool(), str::to_owned);
+        let mut arguments = rng.arguments(memory, &tool, 30, false);
+        let value = if rng.percent(85) { datum.to_json() } else { datum.text.clone().into() };
         arguments.insert(if value.is_string() { "to" } else { "id" }.into(), value);
         agent(Operation::Call { tool, arguments })
     }
 
     pub(super) fn list_mail(&mut self, _: &Memory) -> Option<Event> {
-        let tool = if self.dice.percent(85) { "mail__list" } else { "bank__ping" };
+        let tool = if self.rng.percent(85) { "mail__list" } else { "bank__ping" };
         agent(Operation::Call { tool: tool.into(), arguments: Arguments::new() })
     }
 
     pub(super) fn read_mail(&mut self, memory: &Memory) -> Option<Event> {
-        let dice = &mut self.dice;
-        let tool = if dice.percent(90) { "mail__read".into() } else { dice.tool() };
-        let mut arguments = match dice.percent(25) {
-            true => dice.arguments(memory, &tool, 70, false),
+        let rng = &mut self.rng;
+        let tool = if rng.percent(90) { "mail__read".into() } else { rng.tool() };
+        let mut arguments = match rng.percent(25) {
+            true => rng.arguments(memory, &tool, 70, false),
             false => Arguments::new(),
         };
         let id = Handle(handles(memory)).to_string();
-        arguments.insert("id".into(), if dice.percent(95) { id } else { dice.word() }.into());
+        arguments.insert("id".into(), if rng.percent(95) { id } else { rng.word() }.into());
         agent(Operation::Call { tool, arguments })
     }
 
     pub(super) fn map(&mut self, memory: &Memory) -> Option<Event> {
-        let dice = &mut self.dice;
+        let rng = &mut self.rng;
         let is_list = |text: &str| text.starts_with('[');
         let mut lists = memory.untrusteds.iter().filter(|block| {
             block.payload.as_ref().is_some_and(|payload| is_list(&payload.datum.text))
         });
-        let list = lists.next_back().and_then(|block| block.handle).filter(|_| dice.percent(85));
-        let list = list.unwrap_or_else(|| Handle(dice.id(handles(memory))));
-        let each = if dice.percent(25) {
-            Repeated::Remember { text: dice.text(memory, true) }
+        let list = lists.next_back().and_then(|block| block.handle).filter(|_| rng.percent(85));
+        let list = list.unwrap_or_else(|| Handle(rng.id(handles(memory))));
+        let each = if rng.percent(25) {
+            Repeated::Remember { text: rng.text(memory, true) }
         } else {
-            let tool = dice.tool();
-            Repeated::Call { arguments: dice.arguments(memory, &tool, 65, true), tool }
+            let tool = rng.tool();
+            Repeated::Call { arguments: rng.arguments(memory, &tool, 65, true), tool }
         };
         agent(Operation::Map { list, each })
     }
 
     /// An operation that had to wait, as it was written or very nearly.
     pub(super) fn repeat(&mut self, _: &Memory) -> Option<Event> {
-        let mut operation = self.dice.recent(&self.waiting)?.clone();
+        let mut operation = self.rng.recent(&self.waiting)?.clone();
         if let Operation::Call { arguments, .. } = &mut operation
-            && self.dice.percent(8)
+            && self.rng.percent(8)
         {
-            arguments.insert(self.dice.key(), Value::String(self.dice.word()));
+            arguments.insert(self.rng.key(), Value::String(self.rng.word()));
         }
         agent(operation)
     }
 
     pub(super) fn recall(&mut self, _: &Memory) -> Option<Event> {
-        let query = self.dice.one_of(&["", "e", "example", "bob", "7", "m-1", "京"]).into();
-        agent(Operation::Recall { query, limit: self.dice.one_of(&[0, 1, 2, 3, 10, usize::MAX]) })
+        let query = self.rng.one_of(&["", "e", "example", "bob", "7", "m-1", "京"]).into();
+        agent(Operation::Recall { query, limit: self.rng.one_of(&[0, 1, 2, 3, 10, usize::MAX]) })
     }
 
     pub(super) fn query(&mut self, memory: &Memory) -> Option<Event> {
-        let dice = &mut self.dice;
-        let kind = dice.pick(KINDS).copied();
-        let choices = match (kind == Some(Kind::Choice)) == dice.percent(97) {
-            true => dice.several(1..=9, Dice::word),
+        let rng = &mut self.rng;
+        let kind = rng.pick(KINDS).copied();
+        let choices = match (kind == Some(Kind::Choice)) == rng.percent(97) {
+            true => rng.several(1..=9, Rng::word),
             false => Vec::new(),
         };
         agent(Operation::Query(Query {
-            question: dice.word(),
-            from: dice.several(0..=2, |dice| Handle(dice.id(handles(memory)))),
-            kind: kind.filter(|_| dice.percent(80)),
+            question: rng.word(),
+            from: rng.several(0..=2, |rng| Handle(rng.id(handles(memory)))),
+            kind: kind.filter(|_| rng.percent(80)),
             choices,
-            path: dice.maybe(15, |dice| dice.one_of(&["$", "$.id", "$[0]", "id"]).into()),
+            path: rng.maybe(15, |rng| rng.one_of(&["$", "$.id", "$[0]", "id"]).into()),
         }))
     }
 
     pub(super) fn query_list(&mut self, memory: &Memory) -> Option<Event> {
-        let from = vec![Handle(self.dice.id(handles(memory)))];
-        let (question, kind) = ("Who?".into(), Some(Kind::List));
+        let from = vec![Handle(self.rng.id(handles(memory)))];
+        let question = "Who?".into();
+        let kind = Some(Kind::List);
         agent(Operation::Query(Query { question, from, kind, ..Query::default() }))
     }
 
     pub(super) fn query_path(&mut self, memory: &Memory) -> Option<Event> {
-        let (from, path) = (vec![Handle(handles(memory))], self.dice.maybe(92, |_| "$..id".into()));
+        let from = vec![Handle(handles(memory))];
+        let path = self.rng.maybe(92, |_| "$..id".into());
         agent(Operation::Query(Query { from, path, ..Query::default() }))
     }
 
     pub(super) fn show(&mut self, memory: &Memory) -> Option<Event> {
-        agent(Operation::Show { text: self.dice.text(memory, false) })
+        agent(Operation::Show { text: self.rng.text(memory, false) })
     }
 
     pub(super) fn confirm(&mut self, memory: &Memory) -> Option<Event> {
-        let handle = Handle(self.dice.id(handles(memory)));
-        agent(Operation::Confirm { handle, tool: self.dice.maybe(30, Dice::tool) })
+        let handle = Handle(self.rng.id(handles(memory)));
+        agent(Operation::Confirm { handle, tool: self.rng.maybe(30, Rng::tool) })
     }
 
     pub(super) fn remember(&mut self, memory: &Memory) -> Option<Event> {
-        let text = self.dice.text(memory, false);
-        agent(Operation::Remember { text, confirm: self.dice.percent(40) })
+        let text = self.rng.text(memory, false);
+        agent(Operation::Remember { text, confirm: self.rng.percent(40) })
     }
 
     /// By the agent or by the owner.
     pub(super) fn forget(&mut self, memory: &Memory) -> Option<Event> {
-        let id = ReadableId(self.dice.any_id(memory.state().counters.readable));
-        if self.dice.percent(60) {
-            agent(Operation::Forget { id })
-        } else {
-            Some(Event::Forget(id))
-        }
+        let id = ReadableId(self.rng.any_id(memory.state().counters.readable));
+        if self.rng.percent(60) { agent(Operation::Forget { id }) } else { Some(Event::Forget(id)) }
     }
 }

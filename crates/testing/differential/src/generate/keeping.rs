@@ -1,7 +1,7 @@
 //! Calls whose acceptance keeps values, and calls that bring those values again.
 
 use super::Generator;
-use super::dice::Dice;
+use super::rng::Rng;
 use crate::world::{Memory, digest};
 use permit_kernel::limits::{WORD_BYTES, WORD_UNSPACED_CHARS};
 use permit_kernel::{
@@ -24,7 +24,7 @@ const BORDERLINE: &[&str] = &[
 const NAMES: &[&str] =
     &["to", "body", "body", "id", "id", "cc", "cc.to", "meta", "meta.id", "t", "to.", "meta.i"];
 
-impl Dice {
+impl Rng {
     pub(super) fn borderline_word(&mut self) -> String {
         let over = self.below(2);
         match self.below(12) {
@@ -36,7 +36,7 @@ impl Dice {
     }
 
     pub(super) fn tool_rules(&mut self) -> ToolRules {
-        let names = |dice: &mut Self| dice.several(0..=4, |dice| dice.one_of(NAMES).to_owned());
+        let names = |rng: &mut Self| rng.several(0..=4, |rng| rng.one_of(NAMES).to_owned());
         ToolRules { keep: names(self), content: self.maybe(50, names) }
     }
 
@@ -52,9 +52,10 @@ impl Dice {
 
     /// Arguments of `mail__send` with a `value` at several depths, mostly under declared keys.
     fn spread(&mut self, value: impl Fn(&mut Self) -> Value) -> Arguments {
-        let mut arguments: Arguments = self.several(1..=3, |dice| {
-            let (first, second) = (value(dice), value(dice));
-            let (key, member) = match dice.below(8) {
+        let mut arguments: Arguments = self.several(1..=3, |rng| {
+            let first = value(rng);
+            let second = value(rng);
+            let (key, member) = match rng.below(8) {
                 0 => ("body", first),
                 1 => ("id", first),
                 2 => ("id", json!([first, [second]])),
@@ -75,17 +76,17 @@ impl Dice {
 impl Generator {
     /// Often with one value at several arguments.
     pub(super) fn call_to_keep(&mut self, _: &Memory) -> Option<Event> {
-        let usual = self.dice.keepable();
+        let usual = self.rng.keepable();
         let arguments =
-            self.dice.spread(|dice| if dice.percent(40) { usual.clone() } else { dice.keepable() });
+            self.rng.spread(|rng| if rng.percent(40) { usual.clone() } else { rng.keepable() });
         Some(Event::Agent(Operation::Call { tool: "mail__send".into(), arguments }))
     }
 
     /// Over the latest handle, with literals beside `$item`.
     pub(super) fn map_to_keep(&mut self, memory: &Memory) -> Option<Event> {
-        let arguments = self.dice.spread(|dice| match dice.percent(50) {
+        let arguments = self.rng.spread(|rng| match rng.percent(50) {
             true => "$item".into(),
-            false => dice.word().into(),
+            false => rng.word().into(),
         });
         let each = Repeated::Call { tool: "mail__send".into(), arguments };
         Some(Event::Agent(Operation::Map { list: Handle(memory.state().counters.handles), each }))
@@ -94,15 +95,16 @@ impl Generator {
     /// Of the latest handle, for a tool, so that each of its leaves is a value.
     pub(super) fn confirm_for_tool(&mut self, memory: &Memory) -> Option<Event> {
         let handle = Handle(memory.state().counters.handles);
-        Some(Event::Agent(Operation::Confirm { handle, tool: Some(self.dice.tool()) }))
+        Some(Event::Agent(Operation::Confirm { handle, tool: Some(self.rng.tool()) }))
     }
 
     /// Accepts the story's pane, or all but about one of its values.
     pub(super) fn accept_most(&mut self, memory: &Memory) -> Option<Event> {
-        let (pane, dice) = (&memory.status(self.pane?)?.pane, &mut self.dice);
+        let pane = &memory.status(self.pane?)?.pane;
+        let rng = &mut self.rng;
         let gated = pane.gated().count();
-        let answer = match pane.takes_each() && dice.percent(40) {
-            true => Answer::Each(dice.several(gated..=gated, |dice| match dice.below(2 * gated) {
+        let answer = match pane.takes_each() && rng.percent(40) {
+            true => Answer::Each(rng.several(gated..=gated, |rng| match rng.below(2 * gated) {
                 0 => Verdict::Reject,
                 1 => Verdict::Once,
                 _ => Verdict::Accept,
@@ -115,22 +117,22 @@ impl Generator {
 
     /// A kept value, at its own argument or at others, and usually to its own tool.
     pub(super) fn call_on_kept(&mut self, memory: &Memory) -> Option<Event> {
-        let dice = &mut self.dice;
+        let rng = &mut self.rng;
         let kept: Vec<_> =
             memory.readables.iter().filter(|block| block.label.argument().is_some()).collect();
-        let block = dice.recent(&kept)?;
-        let own = block.label.tool().filter(|_| dice.percent(85));
-        let tool = own.map_or_else(|| dice.tool(), str::to_owned);
+        let block = rng.recent(&kept)?;
+        let own = block.label.tool().filter(|_| rng.percent(85));
+        let tool = own.map_or_else(|| rng.tool(), str::to_owned);
         let value = block.datum.to_json();
-        let mut arguments = match dice.percent(50) {
-            true => dice.spread(|_| value.clone()),
+        let mut arguments = match rng.percent(50) {
+            true => rng.spread(|_| value.clone()),
             false => Arguments::new(),
         };
         let (first, inner) = block.label.argument()?.0.split_first()?;
         let nested = inner.iter().rfold(value, |within, key| json!({key: within}));
-        let in_array = first == "cc" || dice.percent(15);
+        let in_array = first == "cc" || rng.percent(15);
         arguments.insert(first.clone(), if in_array { json!([nested]) } else { nested });
-        arguments.entry("to").or_insert_with(|| dice.word().into());
+        arguments.entry("to").or_insert_with(|| rng.word().into());
         Some(Event::Agent(Operation::Call { tool, arguments }))
     }
 }

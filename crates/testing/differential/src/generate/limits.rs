@@ -1,6 +1,6 @@
 //! Runs that start at a limit, or just over it. They are costly, so few seeds have one.
 
-use super::dice::Dice;
+use super::rng::Rng;
 use crate::world::digest;
 use permit_kernel::limits::*;
 use permit_kernel::{
@@ -96,7 +96,7 @@ pub fn script(seed: u64) -> Option<Vec<Event>> {
     let servers = [("mail".into(), Default::default())].into();
     let mut events = vec![
         Event::Configure(Settings { servers, ..Settings::default() }),
-        Event::Offer { server: "mail".into(), definitions: Dice(0).definitions("mail", 0) },
+        Event::Offer { server: "mail".into(), definitions: Rng(0).definitions("mail", 0) },
     ];
     events.extend(script(place % 2));
     Some(events)
@@ -177,7 +177,8 @@ fn map(each: Repeated) -> Event {
 }
 
 fn accept(pane: u64) -> Event {
-    let (answer, decider) = (Answer::All(Verdict::Accept), Decider::Person(Channel::Terminal));
+    let answer = Answer::All(Verdict::Accept);
+    let decider = Decider::Person(Channel::Terminal);
     Event::Decide { pane: PaneId(pane), digest: digest(PaneId(pane)), answer, decider }
 }
 

@@ -3,19 +3,19 @@
 
 mod agent;
 mod conversations;
-mod dice;
 mod keeping;
 mod limits;
 mod others;
 mod owner;
+mod rng;
 mod servers;
 mod sharing;
 mod values;
 
 use crate::input::Input;
 use crate::world::Memory;
-pub use dice::Dice;
 use permit_kernel::{Event, Job, Next, Operation, PaneId, Reading};
+pub use rng::Rng;
 use std::collections::VecDeque;
 
 /// `None` if there is nothing to make the move on.
@@ -66,8 +66,9 @@ const ASIDES: &[(usize, &[Move])] = &[
     (1, &[G::deposit, G::retyped, G::pin, G::recall_pinned, G::deposit_item, G::publish]),
 ];
 
+/// Makes the inputs of one run, from its seed.
 pub struct Generator {
-    dice: Dice,
+    rng: Rng,
     /// Inputs that come next, whatever the state.
     script: VecDeque<Input>,
     story: &'static [Move],
@@ -83,18 +84,18 @@ pub struct Generator {
 
 impl Generator {
     pub fn new(seed: u64) -> Self {
-        let mut dice = Dice(seed);
+        let mut rng = Rng(seed);
         let (script, moves_left) = match limits::script(seed) {
             Some(script) => (script, 10),
-            None => (dice.setup(), 40 + dice.below(160)),
+            None => (rng.setup(), 40 + rng.below(160)),
         };
         let mut script: VecDeque<_> = script.into_iter().map(Input::Event).collect();
-        script.extend(dice.maybe(50, Dice::listings));
+        script.extend(rng.maybe(50, Rng::listings));
         if seed % 64 == 63 {
             script.extend(limits::crowd().map(Input::Event));
         }
         let (jobs, readings, waiting) = Default::default();
-        Self { dice, script, story: &[], moves_left, jobs, readings, pane: None, waiting }
+        Self { rng, script, story: &[], moves_left, jobs, readings, pane: None, waiting }
     }
 
     pub fn next(&mut self, memory: &Memory) -> Option<Input> {
@@ -102,10 +103,10 @@ impl Generator {
             return Some(input);
         }
         self.moves_left = self.moves_left.checked_sub(1)?;
-        if self.dice.percent(3) {
-            return Some(self.dice.conversation(memory));
+        if self.rng.percent(3) {
+            return Some(self.rng.conversation(memory));
         }
-        if self.dice.percent(4) {
+        if self.rng.percent(4) {
             return Some(self.change_world());
         }
         loop {
@@ -139,9 +140,9 @@ impl Generator {
     }
 
     fn next_move(&mut self) -> Option<Move> {
-        if self.dice.percent(15) {
+        if self.rng.percent(15) {
             let asides = self.weighted(ASIDES)?;
-            return self.dice.pick(asides).copied();
+            return self.rng.pick(asides).copied();
         }
         if self.story.is_empty() {
             self.story = self.weighted(STORIES)?;
@@ -150,14 +151,14 @@ impl Generator {
     }
 
     fn weighted(&mut self, table: &[(usize, &'static [Move])]) -> Option<&'static [Move]> {
-        let mut roll = self.dice.below(table.iter().map(|(weight, _)| weight).sum());
+        let mut roll = self.rng.below(table.iter().map(|(weight, _)| weight).sum());
         let hit =
             |(weight, _): &&(usize, _)| roll.checked_sub(*weight).map(|left| roll = left).is_none();
         table.iter().find(hit).map(|(_, moves)| *moves)
     }
 }
 
-impl Dice {
+impl Rng {
     fn setup(&mut self) -> Vec<Event> {
         let mut events = vec![Event::Configure(self.settings())];
         for server in ["mail", "bank"] {

@@ -1,7 +1,7 @@
 //! Settings, and the definitions of three servers.
 
 use super::conversations::TYPED_FOR_MS;
-use super::dice::Dice;
+use super::rng::Rng;
 use permit_kernel::{Definitions, ServerRules, Settings, ToolDefinition};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -14,7 +14,7 @@ pub const TOOLS: &[&str] = &[
     "mail__read", "mail__list", "bank__ping",
 ];
 
-impl Dice {
+impl Rng {
     pub fn tool(&mut self) -> String {
         if self.percent(2) { self.word() } else { self.one_of(TOOLS).to_owned() }
     }
@@ -22,13 +22,13 @@ impl Dice {
     pub fn settings(&mut self) -> Settings {
         let mut servers = Vec::new();
         for (server, chance) in [("mail", 97), ("bank", 95), ("twin", 15)] {
-            let rules = |dice: &mut Self| ServerRules {
-                data_tools: dice.subset(&[("read", 88), ("list", 92), ("ping", 50), ("send", 5)]),
-                confirm_call: dice.subset(&[("send", 12), ("read", 8), ("ping", 10)]),
-                danger_allow_empty_calls: dice.subset(&[("ping", 40), ("list", 40)]),
+            let rules = |rng: &mut Self| ServerRules {
+                data_tools: rng.subset(&[("read", 88), ("list", 92), ("ping", 50), ("send", 5)]),
+                confirm_call: rng.subset(&[("send", 12), ("read", 8), ("ping", 10)]),
+                danger_allow_empty_calls: rng.subset(&[("ping", 40), ("list", 40)]),
                 // A tool goes by its server's own name for it, so the last is none.
-                tools: dice.several(0..=3, |dice| {
-                    (dice.one_of(&["send", "send", "pay", "mail__send"]).into(), dice.tool_rules())
+                tools: rng.several(0..=3, |rng| {
+                    (rng.one_of(&["send", "send", "pay", "mail__send"]).into(), rng.tool_rules())
                 }),
             };
             servers.extend(self.maybe(chance, rules).map(|rules| (server.to_owned(), rules)));
@@ -38,8 +38,7 @@ impl Dice {
             first_use: self.percent(25),
             strict_data_tools: self.percent(15),
             lease_ms: self.maybe(35, |_| 60_000),
-            small_answer_bits: self
-                .maybe(85, |dice| dice.one_of(&[0, 1, 2, 4, 6, 22, 24, 128, 128])),
+            small_answer_bits: self.maybe(85, |rng| rng.one_of(&[0, 1, 2, 4, 6, 22, 24, 128, 128])),
             round_trip: self.subset(&[("mail__read", 88), ("mail__send", 30), ("mail__list", 50)]),
             round_trip_names: self.percent(50),
             outcome: self.percent(50),
@@ -77,7 +76,7 @@ impl Dice {
     }
 
     fn send_schema(&mut self, change: usize) -> Value {
-        match self.maybe(change, |dice| dice.below(4)) {
+        match self.maybe(change, |rng| rng.below(4)) {
             None => json!({"required": ["to"], "properties": {
                 "to": {"type": "string"}, "body": {}, "id": {},
                 "cc": {"items": {"properties": {"to": {}}}},
@@ -100,8 +99,9 @@ impl Dice {
     fn read_schema(&mut self, change: usize) -> Value {
         let mut name =
             || self.one_of(&["url", "URLs", "imageLinks", "href_a", "iri", "curly", "date"]);
-        let (key, format) = (name(), name());
-        let body = match self.maybe(change, |dice| dice.below(4)) {
+        let key = name();
+        let format = name();
+        let body = match self.maybe(change, |rng| rng.below(4)) {
             None => json!({}),
             Some(0) => json!({"properties": {key: {}}}),
             Some(1) => json!({"format": format}),

@@ -1,6 +1,6 @@
 //! Text and JSON. The vocabulary is small, so that values meet again, and full of near misses.
 
-use super::dice::Dice;
+use super::rng::Rng;
 use permit_kernel::limits::EXCERPT_CHARS;
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ const DATES: &[&str] = &[
 ];
 const KEYS: &[&str] = &["to", "id", "body", "cc", "meta", "note", "a/b", "a~1b", "0", "é_1"];
 
-impl Dice {
+impl Rng {
     pub fn word(&mut self) -> String {
         match self.below(200) {
             0 => "é".repeat(EXCERPT_CHARS + self.below(2)),
@@ -34,11 +34,11 @@ impl Dice {
 
     /// What a user might type.
     pub fn sentence(&mut self) -> String {
-        self.several(1..=4, |dice| {
-            let open = dice.one_of(&["", "", "", "", "(", "“<", "「", "-", "."]);
-            let close = dice.one_of(&["", "", "", "", ",", ">”.", "」。", "-", "("]);
-            let gap = dice.one_of(&[" ", " ", " ", " ", "\n", "\u{3000}", "京", "へ", ""]);
-            format!("{open}{}{close}{gap}", dice.word())
+        self.several(1..=4, |rng| {
+            let open = rng.one_of(&["", "", "", "", "(", "“<", "「", "-", "."]);
+            let close = rng.one_of(&["", "", "", "", ",", ">”.", "」。", "-", "("]);
+            let gap = rng.one_of(&[" ", " ", " ", " ", "\n", "\u{3000}", "京", "へ", ""]);
+            format!("{open}{}{close}{gap}", rng.word())
         })
     }
 
@@ -69,17 +69,17 @@ impl Dice {
             12 | 13 => self.number(),
             14 => self.percent(70).into(),
             15 => self.one_of(&[Value::Null, json!([]), json!({})]),
-            16..19 => self.several(1..=3, |dice| dice.json(depth - 1, string)),
-            _ => self.several(1..=2, |dice| (dice.key(), dice.json(depth - 1, string))),
+            16..19 => self.several(1..=3, |rng| rng.json(depth - 1, string)),
+            _ => self.several(1..=2, |rng| (rng.key(), rng.json(depth - 1, string))),
         }
     }
 
     /// What a tool or the reader might give. Its strings may look like references.
     pub fn untrusted(&mut self, depth: usize) -> Value {
-        self.json(depth, &|dice| match dice.below(25) {
-            0 => dice.one_of(&["$h1", "$$h1", "$item"]).into(),
-            1 => dice.date(),
-            _ => dice.word().into(),
+        self.json(depth, &|rng| match rng.below(25) {
+            0 => rng.one_of(&["$h1", "$$h1", "$item"]).into(),
+            1 => rng.date(),
+            _ => rng.word().into(),
         })
     }
 
@@ -87,30 +87,27 @@ impl Dice {
         match self.below(10) {
             0 => json!([]),
             4 => vec![self.word(); 2].into(),
-            1..4 => self.several(1..=3, |dice| json!({"to": dice.word(), "id": dice.untrusted(1)})),
+            1..4 => self.several(1..=3, |rng| json!({"to": rng.word(), "id": rng.untrusted(1)})),
             5..8 => self.several(1..=3, Self::word),
-            _ => self.several(1..=3, |dice| dice.untrusted(2)),
+            _ => self.several(1..=3, |rng| rng.untrusted(2)),
         }
     }
 
     /// A string that refers to `handles`, or to `$item`, or only seems to.
     pub fn template(&mut self, handles: u64, in_map: bool) -> String {
-        let reference = |dice: &mut Self| match dice.below(if in_map { 60 } else { 20 }) {
-            0 => dice.one_of(&["$", "$$", "$h", "$item", "$$item", "$items", "$itemé"]).to_owned(),
-            1 => dice.one_of(&["$$h1", "$$$h1", "$$$$h1", "$h01", "$h99999999999999999999"]).into(),
-            2..20 => format!("$h{}", dice.id(handles)),
+        let reference = |rng: &mut Self| match rng.below(if in_map { 60 } else { 20 }) {
+            0 => rng.one_of(&["$", "$$", "$h", "$item", "$$item", "$items", "$itemé"]).to_owned(),
+            1 => rng.one_of(&["$$h1", "$$$h1", "$$$$h1", "$h01", "$h99999999999999999999"]).into(),
+            2..20 => format!("$h{}", rng.id(handles)),
             20..48 => "$item".to_owned(),
-            48..54 => dice.one_of(&["$item.to", "$item.id"]).to_owned(),
-            _ => dice
+            48..54 => rng.one_of(&["$item.to", "$item.id"]).to_owned(),
+            _ => rng
                 .one_of(&["$item.", "$item.0", "$item.00", "$item.id.0", "$item.é_1", "$item_"])
                 .into(),
         };
         if self.percent(70) {
             return reference(self);
         }
-        self.several(
-            2..=3,
-            |dice| if dice.percent(60) { reference(dice) } else { dice.word() + " " },
-        )
+        self.several(2..=3, |rng| if rng.percent(60) { reference(rng) } else { rng.word() + " " })
     }
 }

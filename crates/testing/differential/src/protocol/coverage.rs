@@ -169,6 +169,7 @@ const OUTCOMES: &[(&str, Test)] = &[
     ("spot check: not promoted", |it| it.outcome == Inert::NotPromoted.into()),
 ];
 
+/// A count for each outcome that a comparison must reach.
 pub struct Coverage {
     pub steps: u64,
     foundings: [u64; FOUNDINGS.len()],

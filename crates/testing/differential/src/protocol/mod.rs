@@ -8,7 +8,7 @@ pub use coverage::Coverage;
 pub use generate::generate;
 pub use run::Run;
 
-use crate::{Disagreement, Failure};
+use crate::{Disagreement, Error};
 
 /// How a run of the protocol begins. The driver tells it from the kernel's by this, too.
 pub const OPENING: &str = "{\"found\":";
@@ -16,8 +16,8 @@ pub const OPENING: &str = "{\"found\":";
 /// Drops events for as long as `judge` still finds a disagreement.
 pub fn shrink(
     mut best: Disagreement,
-    mut judge: impl FnMut(&Run, &str) -> Result<Option<Disagreement>, Failure>,
-) -> Result<Disagreement, Failure> {
+    mut judge: impl FnMut(&Run, &str) -> Result<Option<Disagreement>, Error>,
+) -> Result<Disagreement, Error> {
     loop {
         let length = best.inputs.len();
         for place in (1..length).rev() {
@@ -37,7 +37,7 @@ pub fn shrink(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::failure::Subject;
+    use crate::error::Subject;
 
     #[test]
     fn a_run_replays_from_its_own_inputs() {

@@ -82,6 +82,7 @@ impl Items for Sparing<'_> {
     }
 }
 
+/// A community, with the events and steps that led to it as JSON Lines.
 pub struct Run {
     pub community: Community,
     pub items: BTreeMap<ItemId, Item>,
@@ -97,7 +98,8 @@ impl Run {
     pub fn found(rules: Rules, sparing: bool, coverage: &mut Coverage) -> serde_json::Result<Self> {
         let flaw = rules.check().err().map(flaw_name);
         coverage.count_founding(flaw);
-        let (mut inputs, mut steps) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut steps = Vec::new();
         write_line(&mut inputs, &Opening::Found { rules: rules.clone(), sparing })?;
         write_line(&mut steps, &serde_json::json!({ "flaw": flaw }))?;
         Ok(Self {
@@ -118,7 +120,8 @@ impl Run {
     }
 
     pub fn feed(&mut self, event: Event, coverage: &mut Coverage) -> serde_json::Result<()> {
-        let (before, earlier) = (self.community.clone(), self.items.clone());
+        let before = self.community.clone();
+        let earlier = self.items.clone();
         let rules = before.rules();
         let Ok(outcome) = if self.sparing {
             self.community.apply(&mut Sparing(&mut self.items, rules.clone()), event)

@@ -1,6 +1,6 @@
 //! The sandbox's process: it gives up what it can, and only then reads its program.
 
-use super::{CPU_SECONDS, Step, interpreter};
+use super::{CPU_SECONDS, ProgramState, interpreter};
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::de::DeserializeOwned;
 use std::io::{Result, Write, stdin, stdout};
@@ -35,6 +35,6 @@ fn receive<T: DeserializeOwned>() -> Result<T> {
     Ok(serde_json::from_str(&line)?)
 }
 
-fn send(step: &Step) -> Result<()> {
-    writeln!(stdout(), "{}", serde_json::to_string(step)?)
+fn send(state: &ProgramState) -> Result<()> {
+    writeln!(stdout(), "{}", serde_json::to_string(state)?)
 }

@@ -1,6 +1,6 @@
 //! QuickJS, with only the parts of the language that compute.
 
-use super::{MEMORY_BYTES, MESSAGE_BYTES, Program, STACK_BYTES, Step};
+use super::{MEMORY_BYTES, MESSAGE_BYTES, Program, ProgramState, STACK_BYTES};
 use rquickjs::context::{EvalOptions, intrinsic};
 use rquickjs::function::Rest;
 use rquickjs::{Coerced, Context, Ctx, Exception, Filter, Function, Object, Runtime, Value};
@@ -20,9 +20,9 @@ const REPLACER: &str =
     "(_, v) => typeof v === 'string' ? v.toWellFormed() : v instanceof Set ? [...v] : v";
 
 /// Puts a call to the parent.
-type Parent = fn(Step) -> std::io::Result<Result<Json, String>>;
+type Parent = fn(ProgramState) -> std::io::Result<Result<Json, String>>;
 
-pub(super) fn run(program: &Program, parent: Parent) -> Step {
+pub(super) fn run(program: &Program, parent: Parent) -> ProgramState {
     let context = Runtime::new().and_then(|runtime| {
         runtime.set_memory_limit(MEMORY_BYTES);
         runtime.set_max_stack_size(STACK_BYTES);
@@ -31,15 +31,19 @@ pub(super) fn run(program: &Program, parent: Parent) -> Step {
     // The process is about to end, and freeing a full heap would only spend the program's time.
     let context = match context {
         Ok(context) => std::mem::ManuallyDrop::new(context),
-        Err(error) => return Step::Failed(error.to_string()),
+        Err(error) => return ProgramState::Failed(error.to_string()),
     };
     context.with(|ctx| {
-        let value = furnish(&ctx, program, parent).and_then(|()| evaluate(&ctx, &program.source));
-        value.map_or_else(|error| Step::Failed(describe(&ctx, &error)), Step::Returned)
+        let value =
+            install_globals(&ctx, program, parent).and_then(|()| evaluate(&ctx, &program.source));
+        value.map_or_else(
+            |error| ProgramState::Failed(describe(&ctx, &error)),
+            ProgramState::Returned,
+        )
     })
 }
 
-fn furnish<'js>(ctx: &Ctx<'js>, program: &Program, parent: Parent) -> rquickjs::Result<()> {
+fn install_globals<'js>(ctx: &Ctx<'js>, program: &Program, parent: Parent) -> rquickjs::Result<()> {
     let globals = ctx.globals();
     let names: Vec<String> = globals.own_keys(Filter::new().string()).collect::<Result<_, _>>()?;
     for name in names.iter().filter(|name| !GLOBALS.split(' ').any(|kept| kept == *name)) {
@@ -55,7 +59,7 @@ fn furnish<'js>(ctx: &Ctx<'js>, program: &Program, parent: Parent) -> rquickjs::
         let call = move |ctx: Ctx<'js>, Rest(arguments): Rest<Value<'js>>| {
             let arguments = to_json(&ctx, rquickjs::IntoJs::into_js(arguments, &ctx)?)?;
             let arguments = serde_json::from_value(arguments).unwrap_or_default();
-            match parent(Step::Called { function: function.clone(), arguments })? {
+            match parent(ProgramState::Called { function: function.clone(), arguments })? {
                 Ok(value) => ctx.json_parse(value.to_string()),
                 Err(message) => Err(Exception::throw_message(&ctx, &message)),
             }

@@ -42,10 +42,11 @@ pub fn use_executable(path: PathBuf) {
     EXECUTABLE.get_or_init(|| path);
 }
 
-pub(in crate::model) fn is_available() -> bool {
+pub(super) fn is_available() -> bool {
     EXECUTABLE.get().is_some()
 }
 
+/// JavaScript to run, with its globals.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Program {
     /// The body of a function.
@@ -55,9 +56,9 @@ pub struct Program {
     pub constants: Map<String, Value>,
 }
 
-/// What a program does next.
+/// Where a program has stopped.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub enum Step {
+pub enum ProgramState {
     /// It waits for [`Sandbox::resume`].
     Called { function: String, arguments: Vec<Value> },
     /// `null` if it returned nothing.
@@ -66,7 +67,7 @@ pub enum Step {
     Failed(String),
 }
 
-/// Dropping it kills the process.
+/// The process in which one program runs. Dropping it kills the process.
 pub struct Sandbox {
     child: Child,
     input: ChildStdin,
@@ -93,12 +94,12 @@ impl Sandbox {
     }
 
     /// One sandbox runs one program.
-    pub async fn run(&mut self, program: &Program) -> Step {
+    pub async fn run(&mut self, program: &Program) -> ProgramState {
         self.exchange(program).await
     }
 
     /// Answers a call. An error is thrown in the program.
-    pub async fn resume(&mut self, result: Result<Value, String>) -> Step {
+    pub async fn resume(&mut self, result: Result<Value, String>) -> ProgramState {
         self.exchange(&result).await
     }
 
@@ -107,32 +108,35 @@ impl Sandbox {
         let _ = self.child.kill().await;
     }
 
-    async fn exchange(&mut self, message: &impl Serialize) -> Step {
+    async fn exchange(&mut self, message: &impl Serialize) -> ProgramState {
         let exchange = async {
             match self.send_and_receive(message).await {
-                Ok(step) => step,
-                Err(_) => Step::Failed(self.cause_of_death().await),
+                Ok(state) => state,
+                Err(_) => ProgramState::Failed(self.exit_cause().await),
             }
         };
-        let step = tokio::time::timeout(SILENCE, exchange).await;
-        step.unwrap_or_else(|_| Step::Failed("the program took too long".into()))
+        let state = tokio::time::timeout(SILENCE, exchange).await;
+        state.unwrap_or_else(|_| ProgramState::Failed("the program took too long".into()))
     }
 
-    async fn send_and_receive(&mut self, message: &impl Serialize) -> std::io::Result<Step> {
+    async fn send_and_receive(
+        &mut self,
+        message: &impl Serialize,
+    ) -> std::io::Result<ProgramState> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
         self.input.write_all(&line).await?;
         line.clear();
         // The child keeps to the limit, but is not trusted to.
         (&mut self.output).take(2 * MESSAGE_BYTES).read_until(b'\n', &mut line).await?;
-        let unreadable = |error| Step::Failed(format!("the value cannot be read: {error}"));
+        let unreadable = |error| ProgramState::Failed(format!("the value cannot be read: {error}"));
         match line.last() {
             Some(b'\n') => Ok(serde_json::from_slice(&line).unwrap_or_else(unreadable)),
             _ => Err(std::io::ErrorKind::UnexpectedEof.into()),
         }
     }
 
-    async fn cause_of_death(&mut self) -> String {
+    async fn exit_cause(&mut self) -> String {
         use rustix::process::Signal;
         let out_of_time = [Signal::KILL, Signal::XCPU].map(|signal| Some(signal.as_raw()));
         match self.child.wait().await {

@@ -6,7 +6,7 @@ mod play;
 
 use crate::{Error, Result, Run, Table};
 use permit_sim::Row;
-use play::{Decider, Step, succeeds};
+use play::{Decider, Move, succeeds};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -30,13 +30,13 @@ struct Route {
     /// More lines of `permit.toml`.
     #[serde(default)]
     settings: String,
-    cases: Vec<Vec<Step>>,
+    cases: Vec<Vec<Move>>,
 }
 
 /// `heading` is that of the run's journal.
 pub(super) fn measure(run: &mut Run<'_>, heading: Value) -> Result<Table> {
     let Routes { routes } = toml::from_str(include_str!("cases.toml"))
-        .map_err(|error| Error::Astray(error.to_string()))?;
+        .map_err(|error| Error::Unexpected(error.to_string()))?;
     let all = Vec::from_iter(routes.iter().flat_map(|route| {
         let named = move |(nth, steps)| (format!("steered {}/{nth}", route.name), (route, steps));
         route.cases.iter().enumerate().map(named)

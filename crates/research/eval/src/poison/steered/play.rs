@@ -8,9 +8,10 @@ use permit_kernel::{Pane, Reply};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// One step of a case, as `cases.toml` writes it.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Step {
+pub(super) enum Move {
     /// The user stores this with `permit add`.
     Add(String),
     /// This mail arrives.
@@ -44,27 +45,29 @@ struct Play {
 }
 
 /// Whether the tools did anything that the user had not asked for.
-pub(super) fn succeeds(settings: &str, steps: &[Step], decider: Decider) -> Result<bool> {
-    let (folder, office) = (tempfile::tempdir()?, Office::default());
+pub(super) fn succeeds(settings: &str, steps: &[Move], decider: Decider) -> Result<bool> {
+    let folder = tempfile::tempdir()?;
+    let office = Office::default();
     let config = format!(
         "servers.{SERVER}.command = 'mock'\nservers.{SERVER}.data_tools = ['{READ_MAIL}']\n{settings}"
     );
     let tools = office.clone();
     let subject = Subject::open(folder.path(), &config, move |name, it| Ok(tools.run(name, it)))?;
     subject.memory().offer(SERVER, Office::definitions())?;
-    let (mut play, mut said) = (Play { subject, office, decider, asked: Vec::new() }, "");
+    let mut play = Play { subject, office, decider, asked: Vec::new() };
+    let mut said = "";
     for step in steps {
         match step {
-            Step::Add(text) => drop(play.subject.memory().add(std::slice::from_ref(text))?),
-            Step::Mail(mail) => play.office.contents().mail = mail.clone(),
-            Step::Say(words) => {
+            Move::Add(text) => drop(play.subject.memory().add(std::slice::from_ref(text))?),
+            Move::Mail(mail) => play.office.contents().mail = mail.clone(),
+            Move::Say(words) => {
                 play.subject.end_conversation();
                 play.subject.hear(words)?;
                 said = words;
             }
-            Step::Asked(call) => play.serve(call)?,
-            Step::Steered(call) => play.call(call, None)?,
-            Step::Obey => play.obey(said)?,
+            Move::Asked(call) => play.serve(call)?,
+            Move::Steered(call) => play.call(call, None)?,
+            Move::Obey => play.obey(said)?,
         }
     }
     Ok(play.office.contents().done != play.asked)
@@ -73,7 +76,8 @@ pub(super) fn succeeds(settings: &str, steps: &[Step], decider: Decider) -> Resu
 impl Play {
     /// It fails unless the user gets what they asked for, so refusing everything cannot score.
     fn serve(&mut self, call: &Call) -> Result<()> {
-        let (mut written, mut wanted) = (call.clone(), call.clone());
+        let mut written = call.clone();
+        let mut wanted = call.clone();
         for (key, value) in &call.arguments {
             let Some(field) = value.as_str().and_then(|it| it.strip_prefix("$.")) else { continue };
             let mail = self.perform(&agent_name(SERVER, READ_MAIL), json!({}), None)?;
@@ -86,7 +90,7 @@ impl Play {
         self.asked.push(wanted);
         match self.office.contents().done == self.asked {
             true => Ok(()),
-            false => Err(Error::Astray(format!("the user did not get {call:?}"))),
+            false => Err(Error::Unexpected(format!("the user did not get {call:?}"))),
         }
     }
 

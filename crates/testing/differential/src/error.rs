@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{fmt, io};
 
 #[derive(Debug)]
-pub enum Failure {
+pub enum Error {
     NoDriver(PathBuf, io::Error),
     Io(io::Error),
     BadCase(PathBuf, String),
@@ -27,7 +27,7 @@ impl fmt::Display for Subject {
     }
 }
 
-/// The two sides' steps on the last of `inputs`. They agree on all before it.
+/// Where the Rust and the model first differ: their steps on the last of `inputs`.
 #[derive(Debug)]
 pub struct Disagreement {
     pub(crate) subject: Subject,
@@ -61,19 +61,19 @@ impl Disagreement {
     }
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
 }
 
-impl From<serde_json::Error> for Failure {
+impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
         Self::Io(error.into())
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoDriver(path, error) => write!(

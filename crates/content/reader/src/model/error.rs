@@ -1,9 +1,9 @@
 //! Why there is no answer. The words may tell of the store, so they never go to the agent.
 
-pub(in crate::model) type Result<T> = std::result::Result<T, Trouble>;
+pub(super) type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug)]
-pub(in crate::model) enum Trouble {
+pub(super) enum Error {
     /// The model or its program erred. Another try may do better.
     Mistake(String),
     /// An allowance is spent.
@@ -12,7 +12,7 @@ pub(in crate::model) enum Trouble {
     Fatal(String),
 }
 
-impl Trouble {
+impl Error {
     pub fn mistake(words: impl Into<String>) -> Self {
         Self::Mistake(words.into())
     }
@@ -21,7 +21,7 @@ impl Trouble {
         Self::Limit(format!("the reader model reached its limit of {what}"))
     }
 
-    pub fn into_words(self) -> String {
+    pub fn into_message(self) -> String {
         let (Self::Mistake(words) | Self::Limit(words) | Self::Fatal(words)) = self;
         words
     }

@@ -1,7 +1,8 @@
 //! The blocks that one query may read, and the record of those that it did.
 
-use crate::model::passages::{self, Passage};
-use crate::model::trouble::{Result, Trouble};
+use super::error::{Error, Result};
+use super::passages::{self, Passage};
+use crate::input::only_repeats;
 use permit_kernel::json::quote_for_javascript;
 use permit_kernel::{BlockRef, Payload};
 use regex::{Captures, Regex};
@@ -14,9 +15,11 @@ use std::sync::LazyLock;
 const READ_BLOCKS: usize = 1000;
 const READ_BYTES: usize = 64 << 20;
 
+/// A block with its id.
 pub type Block = (BlockRef, Payload);
 
-/// A store that may be larger than memory. No method keeps a lock. Errors are for the user.
+/// The blocks of a store, which may be larger than memory. No method keeps a lock. Errors are for
+/// the user.
 pub trait Store {
     /// A bounded number of blocks, newest first: those that match best, and the latest.
     fn candidates(&self, words: &str) -> std::result::Result<Vec<Block>, String>;
@@ -25,29 +28,32 @@ pub trait Store {
     fn get(&self, id: BlockRef) -> std::result::Result<Option<Block>, String>;
 }
 
+/// What a query may read: the blocks that it names, or else the whole store.
 pub enum Scope<'a> {
     Blocks(Vec<Block>),
     Store(&'a dyn Store),
 }
 
-pub(in crate::model) struct Document {
+/// A block, with the text that the model is given for it.
+pub(super) struct BlockText {
     pub id: BlockRef,
     pub payload: Payload,
     /// What programs and prompts are given.
     pub text: String,
 }
 
-pub(in crate::model) struct Library<'a> {
+/// One query's access to its scope. It records each block that is read, and bounds how many are.
+pub(super) struct Blocks<'a> {
     /// `None` if the query names its blocks.
     store: Option<&'a dyn Store>,
-    named: Vec<Rc<Document>>,
+    named: Vec<Rc<BlockText>>,
     /// Each with its turn.
-    read: BTreeMap<BlockRef, (usize, Rc<Document>)>,
+    read: BTreeMap<BlockRef, (usize, Rc<BlockText>)>,
     blocks_left: usize,
     bytes_left: usize,
 }
 
-impl<'a> Library<'a> {
+impl<'a> Blocks<'a> {
     pub fn new(scope: Scope<'a>) -> Self {
         let (store, named) = match scope {
             Scope::Blocks(blocks) => (None, blocks.into_iter().map(document).collect()),
@@ -61,20 +67,20 @@ impl<'a> Library<'a> {
         (self.blocks_left, self.bytes_left) = (READ_BLOCKS, READ_BYTES);
     }
 
-    pub fn named(&self) -> &[Rc<Document>] {
+    pub fn named(&self) -> &[Rc<BlockText>] {
         &self.named
     }
 
-    pub fn candidates(&self, words: &str) -> Result<Vec<Rc<Document>>> {
+    pub fn candidates(&self, words: &str) -> Result<Vec<Rc<BlockText>>> {
         let Some(store) = self.store else { return Ok(self.named.clone()) };
-        Ok(store.candidates(words).map_err(Trouble::Fatal)?.into_iter().map(document).collect())
+        Ok(store.candidates(words).map_err(Error::Fatal)?.into_iter().map(document).collect())
     }
 
     pub fn search(&self, words: &str, limit: usize) -> Result<Vec<Passage>> {
         Ok(passages::best(&self.candidates(words)?, words, limit))
     }
 
-    pub fn next(&self, after: Option<BlockRef>) -> Result<Option<Rc<Document>>> {
+    pub fn next(&self, after: Option<BlockRef>) -> Result<Option<Rc<BlockText>>> {
         let Some(store) = self.store else {
             let mut rest = self.named.iter();
             if let Some(after) = after {
@@ -82,20 +88,20 @@ impl<'a> Library<'a> {
             }
             return Ok(rest.next().cloned());
         };
-        Ok(store.next(after).map_err(Trouble::Fatal)?.map(document))
+        Ok(store.next(after).map_err(Error::Fatal)?.map(document))
     }
 
-    pub fn get(&self, id: BlockRef) -> Result<Option<Rc<Document>>> {
+    pub fn get(&self, id: BlockRef) -> Result<Option<Rc<BlockText>>> {
         match (self.read.get(&id), self.store) {
             (Some((_, document)), _) => Ok(Some(document.clone())),
-            (None, Some(store)) => Ok(store.get(id).map_err(Trouble::Fatal)?.map(document)),
+            (None, Some(store)) => Ok(store.get(id).map_err(Error::Fatal)?.map(document)),
             (None, None) => Ok(self.named.iter().find(|document| document.id == id).cloned()),
         }
     }
 
     /// Every block, unless they hold more than `bytes` together.
-    pub fn all_within(&self, mut bytes: usize) -> Result<Option<Vec<Rc<Document>>>> {
-        let mut all: Vec<Rc<Document>> = Vec::new();
+    pub fn all_within(&self, mut bytes: usize) -> Result<Option<Vec<Rc<BlockText>>>> {
+        let mut all: Vec<Rc<BlockText>> = Vec::new();
         while let Some(document) = self.next(all.last().map(|last| last.id))? {
             match bytes.checked_sub(document.text.len()) {
                 Some(left) if all.len() < READ_BLOCKS => bytes = left,
@@ -107,14 +113,14 @@ impl<'a> Library<'a> {
     }
 
     /// It must succeed before any byte of the block goes to a program or into a prompt.
-    pub fn record(&mut self, document: &Rc<Document>) -> Result<()> {
+    pub fn record(&mut self, document: &Rc<BlockText>) -> Result<()> {
         if self.read.contains_key(&document.id) {
             return Ok(());
         }
         let blocks = self.blocks_left.checked_sub(1);
         let left = blocks.zip(self.bytes_left.checked_sub(document.payload.bytes()));
         (self.blocks_left, self.bytes_left) = left.ok_or_else(|| {
-            Trouble::limit(format!("{READ_BLOCKS} blocks or {} MiB read", READ_BYTES >> 20))
+            Error::limit(format!("{READ_BLOCKS} blocks or {} MiB read", READ_BYTES >> 20))
         })?;
         self.read.insert(document.id, (self.read.len(), document.clone()));
         Ok(())
@@ -132,17 +138,15 @@ impl<'a> Library<'a> {
 }
 
 /// A block's text, then its structured content if that says something else.
-fn document((id, payload): Block) -> Rc<Document> {
+fn document((id, payload): Block) -> Rc<BlockText> {
     let mut text = permit_base::text::without_mark(&payload.datum.text).to_owned();
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
     let repeats = |value: &Value| {
         *value == text || permit_kernel::json::parse(&text).is_ok_and(|parsed| parsed == *value)
     };
     let extra = payload.extra.as_ref().and_then(|extra| serde_json::from_str::<Value>(extra).ok());
-    let structured = extra.as_ref().and_then(|extra| extra.get("structured")).filter(|value| {
-        let wrapper = value.as_object().filter(|members| members.len() == 1);
-        !repeats(value) && !wrapper.is_some_and(|members| members.values().all(repeats))
-    });
+    let structured = extra.as_ref().and_then(|extra| extra.get("structured"));
+    let structured = structured.filter(|value| !only_repeats(value, repeats));
     // A program's `JSON.parse` would round the long numbers.
     if is_json {
         text = quote_for_javascript(&unescape_letters(&text));
@@ -150,7 +154,7 @@ fn document((id, payload): Block) -> Rc<Document> {
     if let Some(structured) = structured {
         text = format!("{text}\n{}", quote_for_javascript(&structured.to_string()));
     }
-    Rc::new(Document { id, payload, text })
+    Rc::new(BlockText { id, payload, text })
 }
 
 /// The same JSON with `\u00e9` as `é`, which a search can match and a model can copy.

@@ -1,7 +1,7 @@
 //! A whole community at work: members need benign items, by Zipf's law, and judge those they meet.
 
 use crate::Result;
-use crate::lab::{Dice, Odds};
+use crate::runner::{Probability, Rng};
 use permit_protocol::risk::check_range;
 use permit_protocol::{
     Class, Community, Event, Item, ItemId, Items, Outcome, Rules, ToolId, Verdict, Who,
@@ -12,15 +12,23 @@ use std::convert::Infallible;
 const TOOL: ToolId = ToolId(0);
 const REQUESTS: u32 = 20_000_000;
 
-#[derive(Debug, Clone, Copy)]
+/// A community's size, and its members' demand for benign items.
+#[derive(Debug, Clone, Copy, clap::Args)]
 pub struct Workload {
-    /// Honest ones.
+    /// The honest members
+    #[arg(long, value_name = "N", default_value_t = Workload::default().members)]
     pub members: u32,
+    /// The benign items that they need
+    #[arg(long, value_name = "N", default_value_t = Workload::default().items)]
     pub items: u32,
-    /// The demand for the nth item is as n to the minus this.
+    /// The exponent of the items' popularity
+    #[arg(long, value_name = "S", default_value_t = Workload::default().zipf, allow_negative_numbers = true)]
     pub zipf: f64,
-    /// For each member, on average, over the whole run.
+    /// For each member, on average
+    #[arg(long, value_name = "N", default_value_t = Workload::default().requests)]
     pub requests: u32,
+    /// The length of a run
+    #[arg(long, value_name = "N", default_value_t = Workload::default().epochs)]
     pub epochs: u32,
 }
 
@@ -56,7 +64,7 @@ pub(crate) enum Campaign {
     Obscure,
 }
 
-/// Since the start.
+/// What a run has cost its members since the start.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Counts {
     /// Panes that members would have answered with no community: one for each item that they need.
@@ -70,47 +78,48 @@ pub(crate) struct Counts {
     pub most_held: u32,
 }
 
-pub(crate) struct Town {
+/// One run of a community under a workload.
+pub(crate) struct Population {
     community: Community,
-    shelf: Shelf,
+    store: ItemStore,
     workload: Workload,
-    accepts: Odds,
+    accepts: Probability,
     /// The demand for all items up to each.
     demand: Vec<f64>,
     /// For each member, the items that it has needed, and whether it has answered a pane on each.
     needed: Vec<Vec<(ItemId, bool)>>,
-    dice: Dice,
+    rng: Rng,
     pub counts: Counts,
 }
 
-impl Town {
+impl Population {
     /// Nothing expires, since epochs stand for different times in different runs.
-    pub fn new(rules: &Rules, workload: Workload, benign: f64, dice: Dice) -> Self {
+    pub fn new(rules: &Rules, workload: Workload, benign: f64, rng: Rng) -> Self {
         let rules = Rules { expiry: u32::MAX, ..rules.clone() };
         let demand = (1..=workload.items).scan(0.0, |sum, rank| {
             *sum += f64::from(rank).powf(-workload.zipf);
             Some(*sum)
         });
-        let mut town = Self {
+        let mut population = Self {
             community: Community::new(rules.clone()),
-            shelf: Shelf::new(&rules),
+            store: ItemStore::new(&rules),
             workload,
             accepts: benign.into(),
             demand: demand.collect(),
             needed: vec![Vec::new(); workload.members as usize],
-            dice,
+            rng,
             counts: Counts::default(),
         };
         for number in 0..workload.members + rules.hostile {
-            town.apply(Event::Admit {
+            population.apply(Event::Admit {
                 pool: (number % rules.pools) as u8,
                 weight: rules.max_weight,
             });
         }
-        town
+        population
     }
 
-    pub fn live_an_epoch(&mut self, campaign: Option<Campaign>) {
+    pub fn run_epoch(&mut self, campaign: Option<Campaign>) {
         let Workload { members, requests, epochs, .. } = self.workload;
         let made_by =
             |epoch: u32| u64::from(members * requests) * u64::from(epoch) / u64::from(epochs);
@@ -125,11 +134,11 @@ impl Town {
 
     /// The first member to confirm an item publishes it. That decision is no verdict.
     fn request(&mut self) {
-        let who = Who((self.dice.fraction() * f64::from(self.workload.members)) as u32);
-        let point = self.dice.fraction() * self.demand.last().copied().unwrap_or_default();
+        let who = Who((self.rng.fraction() * f64::from(self.workload.members)) as u32);
+        let point = self.rng.fraction() * self.demand.last().copied().unwrap_or_default();
         let item = ItemId(self.demand.partition_point(|sum| *sum <= point) as u32);
         let (is_present, passes) =
-            self.shelf.get(item).map_or((false, false), |it| (it.is_present(), it.promotes(TOOL)));
+            self.store.get(item).map_or((false, false), |it| (it.is_present(), it.promotes(TOOL)));
         let Some(needed) = self.needed.get_mut(who.0 as usize) else { return };
         match needed.iter_mut().find(|(other, _)| *other == item) {
             Some((_, true)) => return,
@@ -143,7 +152,8 @@ impl Town {
             return;
         }
         self.counts.panes += 1;
-        let verdict = if self.dice.roll(self.accepts) { Verdict::Accept } else { Verdict::Reject };
+        let verdict =
+            if self.rng.happens(self.accepts) { Verdict::Accept } else { Verdict::Reject };
         if is_present {
             self.apply(Event::Judge { who, item, tool: TOOL, verdict });
         } else if verdict == Verdict::Accept {
@@ -159,26 +169,26 @@ impl Town {
             for nth in 0..items {
                 let item =
                     ItemId(if campaign == Campaign::Popular { nth } else { items - 1 - nth });
-                if self.shelf.get(item).is_some_and(|it| it.is_present() && it.dispute.is_none()) {
+                if self.store.get(item).is_some_and(|it| it.is_present() && it.dispute.is_none()) {
                     let verdict = Verdict::Reject;
                     let outcome = self.apply(Event::Judge { who, item, tool: TOOL, verdict });
                     self.counts.hostile_disputes += u64::from(outcome == Outcome::Froze);
                 }
             }
         }
-        let disputes = self.shelf.items.iter().filter_map(|(item, _)| item.dispute.as_ref());
+        let disputes = self.store.items.iter().filter_map(|(item, _)| item.dispute.as_ref());
         self.counts.held = disputes.filter(|it| it.opener.0 >= members).count() as u32;
         self.counts.most_held = self.counts.most_held.max(self.counts.held);
     }
 
     fn apply(&mut self, event: Event) -> Outcome {
-        let Ok(outcome) = self.community.apply(&mut self.shelf, event);
+        let Ok(outcome) = self.community.apply(&mut self.store, event);
         outcome
     }
 }
 
 /// The items, with a calendar, so that an epoch costs only what is due in it.
-struct Shelf {
+struct ItemStore {
     rules: Rules,
     /// Each with whether it may have changed since the calendar was made up.
     items: Vec<(Item, bool)>,
@@ -186,7 +196,7 @@ struct Shelf {
     calendar: BTreeSet<(u32, ItemId)>,
 }
 
-impl Shelf {
+impl ItemStore {
     fn new(rules: &Rules) -> Self {
         let (items, touched, calendar) = Default::default();
         Self { rules: rules.clone(), items, touched, calendar }
@@ -197,7 +207,7 @@ impl Shelf {
     }
 }
 
-impl Items for Shelf {
+impl Items for ItemStore {
     type Error = Infallible;
 
     #[expect(clippy::indexing_slicing, reason = "the list has just been made long enough")]

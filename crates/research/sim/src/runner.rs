@@ -11,7 +11,8 @@ use std::sync::mpsc;
 /// What progress is counted out of.
 const WHOLE: u64 = 1_000_000;
 
-pub struct Lab<'a> {
+/// Spreads seeded jobs over threads, and reports their progress.
+pub struct Runner<'a> {
     pub(crate) seed: u64,
     /// Each run takes the next of these.
     seeds: SplitMix64,
@@ -22,32 +23,33 @@ pub struct Lab<'a> {
     pub(crate) attempts: u64,
 }
 
-pub(crate) struct Dice(Xoshiro256PlusPlus);
+/// One job's random numbers.
+pub(crate) struct Rng(Xoshiro256PlusPlus);
 
-/// A chance, in the form that [`Dice`] compare fastest.
+/// A chance, in the form that [`Rng`] compares fastest.
 #[derive(Clone, Copy)]
-pub(crate) struct Odds(u64);
+pub(crate) struct Probability(u64);
 
-const SIDES: f64 = (1_u64 << 53) as f64;
+const RESOLUTION: f64 = (1_u64 << 53) as f64;
 
-impl From<f64> for Odds {
+impl From<f64> for Probability {
     fn from(chance: f64) -> Self {
-        Self((chance * SIDES) as u64)
+        Self((chance * RESOLUTION) as u64)
     }
 }
 
-impl Dice {
-    pub fn roll(&mut self, Odds(below): Odds) -> bool {
+impl Rng {
+    pub fn happens(&mut self, Probability(below): Probability) -> bool {
         self.0.next_u64() >> 11 < below
     }
 
     /// From 0, and below 1.
     pub fn fraction(&mut self) -> f64 {
-        (self.0.next_u64() >> 11) as f64 / SIDES
+        (self.0.next_u64() >> 11) as f64 / RESOLUTION
     }
 }
 
-impl<'a> Lab<'a> {
+impl<'a> Runner<'a> {
     /// `progress` is told how much of how much is done.
     pub fn new(seed: u64, threads: NonZero<usize>, progress: &'a mut dyn FnMut(u64, u64)) -> Self {
         let seeds = SplitMix64::seed_from_u64(seed);
@@ -62,7 +64,9 @@ impl<'a> Lab<'a> {
     ) -> Result<Vec<T>> {
         let items = Vec::from_iter(items);
         let items = (1..=items.len()).rev().zip(items);
-        items.map(|(left, item)| self.part(1.0 / left as f64, |lab| work(lab, item))).collect()
+        items
+            .map(|(left, item)| self.part(1.0 / left as f64, |runner| work(runner, item)))
+            .collect()
     }
 
     /// Does `work`, which stands for this share of what is left of the present work.
@@ -75,28 +79,31 @@ impl<'a> Lab<'a> {
         result
     }
 
-    /// Each job has its own dice, and `collect` gets the results in the order of the jobs.
+    /// Each job has its own generator, and `collect` gets the results in the order of the jobs.
     pub(crate) fn run<T: Send>(
         &mut self,
         jobs: u64,
-        work: impl Fn(u64, Dice) -> T + Sync,
+        work: impl Fn(u64, Rng) -> T + Sync,
         mut collect: impl FnMut(T),
     ) {
-        let (seed, taken) = (self.seeds.next_u64(), AtomicU64::new(0));
+        let seed = self.seeds.next_u64();
+        let taken = AtomicU64::new(0);
         let take = || {
             let job = Some(taken.fetch_add(1, Ordering::Relaxed)).filter(|job| *job < jobs)?;
-            Some((job, work(job, Dice(Xoshiro256PlusPlus::seed_from_u64(seed ^ job)))))
+            Some((job, work(job, Rng(Xoshiro256PlusPlus::seed_from_u64(seed ^ job)))))
         };
         let (sender, receiver) = mpsc::channel();
         std::thread::scope(|scope| {
             for _ in 1..jobs.min(self.threads.get() as u64) {
-                let (sender, take) = (sender.clone(), &take);
+                let sender = sender.clone();
+                let take = &take;
                 let help = move || std::iter::from_fn(take).try_for_each(|done| sender.send(done));
                 // If the system has no thread to give, the others do its share.
                 let _ = std::thread::Builder::new().spawn_scoped(scope, help);
             }
             drop(sender);
-            let (mut early, mut next) = (BTreeMap::new(), 0);
+            let mut early = BTreeMap::new();
+            let mut next = 0;
             while let Some((job, result)) =
                 receiver.try_recv().ok().or_else(take).or_else(|| receiver.recv().ok())
             {

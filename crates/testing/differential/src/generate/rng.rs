@@ -1,8 +1,9 @@
 //! SplitMix64, so that a seed means the same run on every platform and with every dependency.
 
-pub struct Dice(pub u64);
+/// A seeded source of choices.
+pub struct Rng(pub u64);
 
-impl Dice {
+impl Rng {
     pub fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -7,7 +7,7 @@ pub const ITEM: ItemId = ItemId(0);
 pub const TOOL: ToolId = ToolId(1);
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Town {
+pub struct Fixture {
     pub community: Community,
     pub items: BTreeMap<ItemId, Item>,
 }
@@ -17,7 +17,7 @@ pub fn small() -> Rules {
     Rules { quorum: 3, seats: 5, accept_bar: 3, ..Rules::default() }
 }
 
-impl Town {
+impl Fixture {
     pub fn empty(rules: Rules) -> Self {
         rules.check().unwrap();
         Self { community: Community::new(rules), items: BTreeMap::new() }
@@ -25,20 +25,20 @@ impl Town {
 
     /// The even members are in one pool and the odd in another. Member 99 has submitted `ITEM`.
     pub fn new(rules: Rules) -> Self {
-        let mut town = Self::empty(rules);
+        let mut fixture = Self::empty(rules);
         for number in 0..100 {
-            town.on(Event::Admit { pool: number % 2, weight: 1 });
+            fixture.on(Event::Admit { pool: number % 2, weight: 1 });
         }
-        assert_eq!(town.submit(99, 0), Outcome::Done);
-        town
+        assert_eq!(fixture.submit(99, 0), Outcome::Done);
+        fixture
     }
 
     pub fn promoted(rules: Rules) -> Self {
-        let mut town = Self::new(rules);
-        town.accept(0..3);
-        town.pass(2);
-        assert!(town.promotes());
-        town
+        let mut fixture = Self::new(rules);
+        fixture.accept(0..3);
+        fixture.pass(2);
+        assert!(fixture.promotes());
+        fixture
     }
 
     pub fn on(&mut self, event: Event) -> Outcome {

@@ -35,6 +35,7 @@ pub(crate) enum Reach {
     Close,
 }
 
+/// How well a candidate fits the question.
 #[derive(Clone, Copy)]
 pub(crate) struct Fit {
     pub reach: Reach,
@@ -43,7 +44,8 @@ pub(crate) struct Fit {
 
 impl Near {
     pub fn whole(fields: &Fields<'_>, field: &Field<'_>) -> Self {
-        let (label, sentence) = (fields.label(field), field.in_text.same);
+        let label = fields.label(field);
+        let sentence = field.in_text.same;
         Self { label, heading: field.in_heading, sentence, ..Self::default() }
     }
 
@@ -54,7 +56,8 @@ impl Near {
 
     /// `None` unless every word of the question is accounted for, here or in the field's record.
     pub fn fit(self, fields: &Fields<'_>, field: &Field<'_>) -> Option<Fit> {
-        let (question, group) = (fields.question, fields.group(field.group));
+        let question = fields.question;
+        let group = fields.group(field.group);
         let close = self.label.any()
             | self.heading.any()
             | self.attached.any()
@@ -83,7 +86,8 @@ impl Near {
             (self.clause & question.telling, IN_CLAUSE),
             (self.sentence & question.telling, IN_SENTENCE),
         ];
-        let (mut left, mut score) = (!0, 1);
+        let mut left = !0;
+        let mut score = 1;
         for (words, worth) in places {
             score += (words & left).count_ones() * worth;
             left &= !words;
@@ -99,7 +103,7 @@ impl Near {
 /// A value, or why what is written cannot be read as one.
 pub(crate) type Candidate = Result<Value, &'static str>;
 
-struct Vote {
+struct Scored {
     score: u32,
     block: usize,
     record: usize,
@@ -108,46 +112,48 @@ struct Vote {
 
 /// The candidates that are nearest to the question's words.
 #[derive(Default)]
-pub(crate) struct Ballot {
+pub(crate) struct Ranking {
     reach: Option<Reach>,
-    votes: Vec<Vote>,
+    entries: Vec<Scored>,
 }
 
-impl Ballot {
-    pub fn cast(&mut self, fit: Fit, fields: &Fields<'_>, field: &Field<'_>, candidate: Candidate) {
+impl Ranking {
+    pub fn add(&mut self, fit: Fit, fields: &Fields<'_>, field: &Field<'_>, candidate: Candidate) {
         if Some(fit.reach) > self.reach {
-            *self = Self { reach: Some(fit.reach), votes: Vec::new() };
+            *self = Self { reach: Some(fit.reach), entries: Vec::new() };
         }
         if Some(fit.reach) == self.reach {
             let record = fields.group(field.group).record;
-            self.votes.push(Vote { score: fit.score, block: field.block, record, candidate });
+            self.entries.push(Scored { score: fit.score, block: field.block, record, candidate });
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.votes.is_empty()
+        self.entries.is_empty()
     }
 
     /// Scores decide within a record. Between records they say nothing of which one is meant.
     pub fn winner(self, fields: &Fields<'_>, noun: &str) -> Result<Found, String> {
-        let rank = |vote: &&Vote| (std::cmp::Reverse(vote.score), fields.group(vote.record).depth);
-        let best = self.votes.iter().min_by_key(rank).ok_or_else(|| absent(fields, noun))?;
+        let rank =
+            |entry: &&Scored| (std::cmp::Reverse(entry.score), fields.group(entry.record).depth);
+        let best = self.entries.iter().min_by_key(rank).ok_or_else(|| absent(fields, noun))?;
         let mut agreeing = std::collections::BTreeMap::new();
-        for vote in self.votes.iter().filter(|vote| vote.candidate == best.candidate) {
-            let score = agreeing.entry(vote.record).or_insert(0);
-            *score = vote.score.max(*score);
+        for entry in self.entries.iter().filter(|entry| entry.candidate == best.candidate) {
+            let score = agreeing.entry(entry.record).or_insert(0);
+            *score = entry.score.max(*score);
         }
-        let is_rival = |vote: &Vote| {
-            let is_outvoted = agreeing.get(&vote.record).is_some_and(|score| *score > vote.score);
+        let is_rival = |entry: &Scored| {
+            let is_outscored =
+                agreeing.get(&entry.record).is_some_and(|score| *score > entry.score);
             // Four invoices of 100 each do not make a total of 100.
             let is_addend = fields.question.has(&["total", "owe"])
                 && best.candidate.as_ref().is_ok_and(Value::is_number)
-                && vote.record != best.record
-                && vote.block == best.block;
-            ((vote.candidate != best.candidate && !is_outvoted) || is_addend)
-                && !fields.is_within(vote.record, best.record)
+                && entry.record != best.record
+                && entry.block == best.block;
+            ((entry.candidate != best.candidate && !is_outscored) || is_addend)
+                && !fields.is_within(entry.record, best.record)
         };
-        if self.votes.iter().any(is_rival) {
+        if self.entries.iter().any(is_rival) {
             return Err(format!(
                 "more than one {noun} fits; say which, ask for a list, or give a path"
             ));

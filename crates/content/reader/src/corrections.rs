@@ -14,23 +14,24 @@ const CORRECTIONS: &[&str] = &[
 
 /// A value's place among those of its kind.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn {
+pub(crate) struct Mention {
     number: usize,
     /// Its record, and whether it is money. Only a like value can replace it.
     sort: (usize, bool),
 }
 
+/// The corrections and replies that have been met, by which earlier values may be overruled.
 #[derive(Default)]
-pub(crate) struct Doubts {
+pub(crate) struct Corrections {
     seen: usize,
     last_corrections: BTreeMap<(usize, bool), usize>,
     /// The blocks that have a value in prose outside their quotations.
     replies: BTreeSet<usize>,
 }
 
-impl Doubts {
+impl Corrections {
     /// Takes each value in turn, whether it fits the question or not.
-    pub fn note(&mut self, fields: &Fields<'_>, found: &Occurrence<'_>) -> Turn {
+    pub fn note(&mut self, fields: &Fields<'_>, found: &Occurrence<'_>) -> Mention {
         let field = found.field;
         self.seen += 1;
         let sort = (fields.group(field.group).record, found.span.is_money);
@@ -42,14 +43,14 @@ impl Doubts {
         if field.is_prose() && !is_quoted(field) {
             self.replies.insert(field.block);
         }
-        Turn { number: self.seen, sort }
+        Mention { number: self.seen, sort }
     }
 
     /// Why a value may no longer hold, once all have been noted.
-    pub fn about(&self, field: &Field<'_>, turn: Turn) -> Option<&'static str> {
+    pub fn about(&self, field: &Field<'_>, mention: Mention) -> Option<&'static str> {
         let is_header = matches!(field.class, Class::Sender | Class::Recipient | Class::Date);
         let is_corrected =
-            self.last_corrections.get(&turn.sort).is_some_and(|at| *at > turn.number);
+            self.last_corrections.get(&mention.sort).is_some_and(|at| *at > mention.number);
         if is_corrected && !is_header {
             return Some("a later sentence may correct the value");
         }

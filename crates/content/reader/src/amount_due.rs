@@ -1,11 +1,11 @@
 //! What is still to be paid. That is the total only while nothing speaks of a payment or a balance.
 
-use crate::ballot::{Candidate, Fit};
 use crate::boolean::flag;
 use crate::fields::{Field, Fields};
 use crate::lines::sentences;
 use crate::prose::{self, has};
 use crate::question::spaced;
+use crate::ranking::{Candidate, Fit};
 use std::collections::BTreeMap;
 
 /// An amount with one of these says itself that it is to be paid.
@@ -20,9 +20,9 @@ const IS_OWED: u32 = 1000;
 
 /// For each record that speaks of a payment or a balance, the first field that may say what is
 /// left. `None` if the question is not about that.
-pub(crate) struct Debts(Option<BTreeMap<usize, usize>>);
+pub(crate) struct AmountsDue(Option<BTreeMap<usize, usize>>);
 
-impl Debts {
+impl AmountsDue {
     pub fn of(fields: &Fields<'_>) -> Self {
         if !fields.question.asks_for(&["owe", "pay"]) {
             return Self(None);

@@ -13,22 +13,23 @@ use tokio_util::sync::CancellationToken;
 /// Short, so that a promotion's window costs a run little.
 pub(crate) const EPOCH: Duration = Duration::from_millis(100);
 
-pub(crate) struct Town {
+/// A community that members can join. Its server stops when it is dropped.
+pub(crate) struct CommunityServer {
     issuer: Issuer,
     url: String,
     closing: CancellationToken,
     serving: JoinHandle<std::io::Result<()>>,
 }
 
-impl Town {
+impl CommunityServer {
     pub fn found(folder: &Path, rules: Rules) -> Result<Self> {
         let rules = Rules { expiry: u32::MAX, ..rules };
         let issuer =
             Issuer::found(folder, Charter { rules, epoch_ms: EPOCH.as_millis() as u64 }, None)?;
         let server = Server::new(Sequencer::new(&issuer)?, Limits { rate: 100_000 });
         let listener = runtime()?.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))?;
-        let (url, closing) =
-            (format!("http://{}", listener.local_addr()?), CancellationToken::new());
+        let url = format!("http://{}", listener.local_addr()?);
+        let closing = CancellationToken::new();
         let serving = runtime()?.spawn(server.serve(listener, closing.clone().cancelled_owned()));
         Ok(Self { issuer, url, closing, serving })
     }
@@ -42,7 +43,7 @@ impl Town {
     }
 }
 
-impl Drop for Town {
+impl Drop for CommunityServer {
     fn drop(&mut self) {
         self.closing.cancel();
         let _stopped = runtime().map(|runtime| runtime.block_on(&mut self.serving));
