@@ -13,7 +13,7 @@ pub struct Charter {
     pub epoch_ms: u64,
 }
 
-/// Up to 255 bytes of somebody's words.
+/// A pool's or a member's name, or a reason: up to 255 bytes of untrusted text.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Name(String);
 
@@ -28,6 +28,7 @@ pub enum Judge {
 
 macro_rules! acts {
     ($($(#[$note:meta])* $kind:literal $name:ident { $($field:ident: $type:ty),* })*) => {
+        /// What one record of a community's log does.
         #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
         #[serde(tag = "act", rename_all = "snake_case")]
         pub enum Act {

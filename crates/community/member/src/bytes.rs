@@ -2,6 +2,7 @@
 
 use crate::{Digest, Key};
 
+/// A value with one encoding as bytes.
 pub(crate) trait Field: Sized {
     fn put(&self, out: &mut Vec<u8>);
     fn take(input: &mut &[u8]) -> Option<Self>;

@@ -7,6 +7,7 @@ use tlog_tiles::Hash;
 const KEY_NAME: &str = "permit-community";
 const SEAL: &[u8] = b"permit community head\0";
 
+/// The size and root of a community's log, as its server signs them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Checkpoint {
     pub size: u64,

@@ -23,8 +23,8 @@ pub struct Grant {
     pub name: Name,
 }
 
-/// It names the community, so a newcomer need not trust the server's address. The log records its
-/// ticket, so it needs no table.
+/// A signed offer to admit one identity. It names the community, so a newcomer need not trust the
+/// server's address. The log records its ticket, so it needs no table.
 #[derive(Debug, Clone)]
 pub struct Invitation {
     terms: Terms,

@@ -7,6 +7,7 @@ use permit_kernel::{Datum, ToolDefinition};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// A SHA-256 hash, by which members name an item, a tool or a record.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 
@@ -14,6 +15,7 @@ pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(#[serde(with = "hex")] pub [u8; 32]);
 
+/// An Ed25519 signing key: a member's, or the issuer's.
 #[derive(Clone)]
 pub struct Secret(pub(crate) SigningKey);
 

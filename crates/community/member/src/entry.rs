@@ -22,6 +22,8 @@ pub struct Chain {
     pub previous: Digest,
 }
 
+/// A signed record of a community's log, with its text if it submits one. Its signature is not yet
+/// checked: see [`Verified`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     pub author: Key,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What is refused is not logged, and changes nothing.
+/// Why an entry or a request is refused. What is refused is not logged, and changes nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("the bytes do not follow the format")]
@@ -88,6 +88,7 @@ impl Refusal {
     }
 }
 
+/// Why a member could not do something. [`Error::hint`] gives the next step.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]

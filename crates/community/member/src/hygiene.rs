@@ -3,7 +3,7 @@
 use regex::bytes::RegexSet;
 use std::sync::LazyLock;
 
-const SIGNS: [(&str, &str); 9] = [
+const PATTERNS: [(&str, &str); 9] = [
     ("a private key", r"-----BEGIN [A-Z ]*PRIVATE KEY"),
     (
         "an access token",
@@ -26,8 +26,12 @@ const SIGNS: [(&str, &str); 9] = [
 
 /// What the text seems to hold, such as `a mail address`.
 pub fn warnings(text: &str) -> Vec<String> {
-    static SET: LazyLock<Option<RegexSet>> =
-        LazyLock::new(|| RegexSet::new(SIGNS.map(|(_, pattern)| format!("(?-u){pattern}"))).ok());
+    static SET: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
+        RegexSet::new(PATTERNS.map(|(_, pattern)| format!("(?-u){pattern}"))).ok()
+    });
     let Some(set) = &*SET else { return vec!["something that could not be checked".into()] };
-    set.matches(text.as_bytes()).iter().filter_map(|at| Some(SIGNS.get(at)?.0.to_owned())).collect()
+    set.matches(text.as_bytes())
+        .iter()
+        .filter_map(|at| Some(PATTERNS.get(at)?.0.to_owned()))
+        .collect()
 }

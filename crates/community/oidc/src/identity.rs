@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+/// A person, by the claims of an ID token that has been verified.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Identity {
     pub issuer: String,

@@ -4,6 +4,7 @@ use permit_member::{Grant, Name};
 use permit_oidc::{Identity, Registration};
 use serde::{Deserialize, Serialize};
 
+/// The rule by which people who sign in at a provider are admitted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Admission {
     /// Newcomers are told all of it.
@@ -13,6 +14,7 @@ pub struct Admission {
     pub pool: Pool,
 }
 
+/// The pool that a newcomer joins: a fixed one, or the one that a claim names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Pool {

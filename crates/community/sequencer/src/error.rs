@@ -4,6 +4,7 @@ use permit_member::Refusal;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why the server or an operator's command failed. [`Error::hint`] gives the next step.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("no community was founded in this home")]

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Every server of a community has a copy of this file.
+/// A community's signing key and settings, as `issuer.json` holds them. Every server of the
+/// community has a copy of that file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Issuer {
     format: u32,
@@ -28,7 +29,8 @@ impl Issuer {
     pub fn found(home: &Path, charter: Charter, database: Option<String>) -> Result<Self> {
         charter.rules.check().map_err(Refusal::Flawed)?;
         let folder = home.join("community");
-        let (path, draft) = (folder.join("issuer.json"), folder.join("founding.json"));
+        let path = folder.join("issuer.json");
+        let draft = folder.join("founding.json");
         if path.exists() {
             return Err(Error::Founded);
         }

@@ -4,16 +4,16 @@
 //! follows the log in a replica, and appends under the database's lock.
 
 mod admission;
-mod desk;
 mod error;
 mod http;
 mod issuer;
 mod log;
 pub mod report;
 mod sequencer;
+mod worker;
 
 pub use admission::{Admission, Pool};
 pub use error::{Error, Result};
 pub use http::{Limits, Server};
 pub use issuer::Issuer;
-pub use sequencer::{Appending, Sequencer};
+pub use sequencer::{LockedLog, Sequencer};

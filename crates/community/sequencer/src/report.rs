@@ -5,6 +5,7 @@ use permit_member::protocol::{Status, Who};
 use permit_member::{Act, Digest, Key, PAGE_ENTRIES, Replica};
 use serde::Serialize;
 
+/// An identity, as the operator's listing shows it.
 #[derive(Debug, Serialize)]
 pub struct Member {
     pub id: String,
@@ -20,6 +21,7 @@ pub struct Member {
     pub finding: Option<String>,
 }
 
+/// An entry of the log, as the operator's listing shows it.
 #[derive(Debug, Serialize)]
 pub struct Entry {
     pub entry: u64,
@@ -68,7 +70,8 @@ pub fn entries(sequencer: &mut Sequencer, from: u64, limit: usize) -> Result<Vec
     let page = permit_member::Entry::parse_all(&sequencer.page(from, limit)?, PAGE_ENTRIES)?;
     let replica = sequencer.replica();
     let describe = |(logged, entry): (permit_member::Entry, u64)| {
-        let (author, summary) = (who(replica, logged.author)?, summary(replica, &logged.act)?);
+        let author = who(replica, logged.author)?;
+        let summary = summary(replica, &logged.act)?;
         Ok(Entry { entry, author, summary, act: logged.act })
     };
     page.into_iter().zip(from..).map(describe).collect()

@@ -7,7 +7,8 @@ use permit_member::{
     Act, Checkpoint, Digest, Entry, Grant, Key, PAGE_ENTRIES, Refusal, Replica, Secret, Verified,
 };
 
-/// Its methods block, and must not be called from async code.
+/// Puts entries in order and appends them to a community's log. Its methods block, and must not be
+/// called from async code.
 pub struct Sequencer {
     secret: Secret,
     log: Box<dyn Log>,
@@ -15,7 +16,7 @@ pub struct Sequencer {
 }
 
 /// The log, locked against every other writer. What is refused leaves the rest of the work standing.
-pub struct Appending<'a> {
+pub struct LockedLog<'a> {
     secret: &'a Secret,
     replica: &'a mut Replica,
     batch: Batch,
@@ -57,7 +58,7 @@ impl Sequencer {
     pub fn append<T>(
         &mut self,
         now_ms: u64,
-        work: impl FnOnce(&mut Appending<'_>) -> Result<T>,
+        work: impl FnOnce(&mut LockedLog<'_>) -> Result<T>,
     ) -> Result<T> {
         // A long replay must not hold the lock.
         if self.replica.size() == 0 {
@@ -66,9 +67,9 @@ impl Sequencer {
         let appended = self.log.lock().and_then(|head| self.catch_up(&head)).and_then(|()| {
             let Self { secret, log, replica } = self;
             replica.write(|replica| {
-                let mut appending = Appending { secret, replica, batch: Batch::default(), now_ms };
-                let value = work(&mut appending)?;
-                let Appending { batch, replica, .. } = appending;
+                let mut locked = LockedLog { secret, replica, batch: Batch::default(), now_ms };
+                let value = work(&mut locked)?;
+                let LockedLog { batch, replica, .. } = locked;
                 if !batch.records.is_empty() {
                     let seal = Checkpoint::seal(secret, replica.size(), replica.root());
                     log.commit(batch, Head { size: replica.size(), seal })?;
@@ -116,7 +117,7 @@ impl Sequencer {
     }
 }
 
-impl Appending<'_> {
+impl LockedLog<'_> {
     pub fn replica(&self) -> &Replica {
         self.replica
     }

@@ -5,6 +5,7 @@ use permit_base::crypto::sha256_of_parts;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
+/// A sign of tampering that a read met, in words for the owner.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Alarm {
     pub time_ms: u64,
@@ -27,27 +28,32 @@ pub(crate) fn clear(site: &Site) -> Result<()> {
     site.registry(Kind::Alarms).remove_all(None, FOR_EVER).map(drop)
 }
 
-/// Raises each alarm once, however often its cause is met.
+/// Files one user's alarms in the registry. It raises each once, however often its cause is met.
 pub(crate) struct AlarmSink {
     site: Site,
     user: String,
     raised: BTreeSet<String>,
-    pub untold: Vec<String>,
+    pub unreported: Vec<String>,
 }
 
 impl AlarmSink {
     pub fn new(site: &Site, user: &str) -> Self {
-        Self { site: site.clone(), user: user.into(), raised: BTreeSet::new(), untold: Vec::new() }
+        Self {
+            site: site.clone(),
+            user: user.into(),
+            raised: BTreeSet::new(),
+            unreported: Vec::new(),
+        }
     }
 
     /// The read is refused whether or not the alarm can be filed, so this cannot fail.
     pub fn raise(&mut self, message: String) {
         let name = hex::encode(sha256_of_parts([self.user.as_bytes(), message.as_bytes()]));
-        let (alarms, alarm) =
-            (self.site.registry(Kind::Alarms), Filed { name, ..Filed::about(&self.user, message) });
+        let alarms = self.site.registry(Kind::Alarms);
+        let alarm = Filed { name, ..Filed::about(&self.user, message) };
         let was_filed = matches!(alarms.get(&alarm.name), Ok(None)) && alarms.put(&alarm).is_ok();
         if self.raised.insert(alarm.value.clone()) || was_filed {
-            self.untold.push(alarm.value);
+            self.unreported.push(alarm.value);
         }
     }
 

@@ -16,6 +16,7 @@ const FOLDER: &str = "checkpoints";
 const SLOT: usize = 1024;
 const SIZE_BITS: u32 = 40;
 
+/// Where one user's latest checkpoint is kept, outside the database.
 pub(crate) enum Anchor {
     File(Box<Slots>),
     Entry { site: Site, user: String },
@@ -90,6 +91,7 @@ impl Anchor {
     }
 }
 
+/// An anchor's file, whose two slots each hold a checksum and a checkpoint.
 pub(crate) struct Slots {
     path: PathBuf,
     file: File,

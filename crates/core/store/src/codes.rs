@@ -20,7 +20,8 @@ pub(crate) fn read(page: u64, bytes: &[u8]) -> impl Iterator<Item = (u64, &Code)
 
 /// The page that follows from its blocks' vectors.
 pub(crate) fn derive(tables: Tables<'_>, index: Index, page: u64) -> Result<Vec<u8>> {
-    let (first, mut bytes) = (page * PAGE_BLOCKS, Vec::new());
+    let first = page * PAGE_BLOCKS;
+    let mut bytes = Vec::new();
     tables.each_vector_row(index, first..first + PAGE_BLOCKS, |id, row| {
         for vector in Vector::unpack(&row.vectors) {
             bytes.push((id - first) as u8);

@@ -51,10 +51,10 @@ impl<'a> Transaction<'a> {
     /// Attests and writes one step's changes. After an error, nothing of the transaction lands.
     pub fn commit(&mut self, changes: Vec<Change>) -> Result<()> {
         // The changes may rest on a read that failed.
-        let fault = self.view.trouble.get_mut().fault.take();
+        let fatal = self.view.errors.get_mut().fatal.take();
         let mut admission = Admission::default();
-        let result = match fault {
-            Some(fault) => Err(fault),
+        let result = match fatal {
+            Some(fatal) => Err(fatal),
             None => changes.into_iter().try_for_each(|change| self.admit(&mut admission, change)),
         };
         self.failed |= result.is_err();
@@ -64,7 +64,8 @@ impl<'a> Transaction<'a> {
     /// Lets the reader's index see more of the untrusted tier, and says whether that was all.
     /// It is built on demand, so that tool calls do not pay for it.
     pub fn index_untrusted(&mut self) -> Result<bool> {
-        let (view, tables) = (&self.view, self.view.tables);
+        let view = &self.view;
+        let tables = self.view.tables;
         let seen = tables.untrusted_indexed()?.max(view.state().evicted_through);
         let ids = tables.held_after(seen, None, PAGE)?;
         for id in &ids {
@@ -98,9 +99,9 @@ impl<'a> Transaction<'a> {
     }
 
     /// Signs the new head. `None` if nothing was written.
-    pub(crate) fn seal(&mut self) -> Result<Option<Checkpoint>> {
-        if let Some(fault) = self.view.trouble.get_mut().fault.take() {
-            return Err(fault);
+    pub(crate) fn sign_head(&mut self) -> Result<Option<Checkpoint>> {
+        if let Some(fatal) = self.view.errors.get_mut().fatal.take() {
+            return Err(fatal);
         }
         if self.failed {
             return Err(Violation::PartlyRefused.into());
@@ -112,7 +113,8 @@ impl<'a> Transaction<'a> {
         if known.ledger.settle_sets() {
             tables.set_sets(&known.ledger.sets)?;
         }
-        let (head, tree) = (&known.ledger.head, &known.ledger.tree);
+        let head = &known.ledger.head;
+        let tree = &known.ledger.tree;
         let head_text = serde_json::to_string(head)?;
         let checkpoint = Checkpoint {
             user: self.author.user.into(),
@@ -156,7 +158,8 @@ impl<'a> Transaction<'a> {
     ) -> Result<()> {
         let Author { keys, user, writer, time_ms } = self.author;
         let View { tables, known, .. } = &mut self.view;
-        let (index, writer) = (known.ledger.tree.size(), writer.to_owned());
+        let index = known.ledger.tree.size();
+        let writer = writer.to_owned();
         let is_copy = matches!(content, Content::Preview(_) | Content::Pane(_));
         let size = sealed.as_ref().map(|sealed| sealed.text.len() as u64);
         let copy = size.filter(|size| is_copy && *size > LARGE_COPY);
@@ -193,7 +196,8 @@ impl<'a> Transaction<'a> {
 
     /// Brings earlier rows and the indexes in line with an entry that is about to be applied.
     fn follow(&self, entry: &Entry) -> Result<()> {
-        let (view, tables) = (&self.view, self.view.tables);
+        let view = &self.view;
+        let tables = self.view.tables;
         let state = view.state();
         match entry {
             Entry::Withdrawn { id, .. } => {
@@ -217,7 +221,8 @@ impl<'a> Transaction<'a> {
 
     fn set_indexed(&self, block: Option<Readable>, wanted: bool) -> Result<()> {
         let Some(Readable { id, label, datum, .. }) = block else { return Ok(()) };
-        let (tables, tokens) = (self.view.tables, tokens::of_readable(&label, &datum));
+        let tables = self.view.tables;
+        let tokens = tokens::of_readable(&label, &datum);
         match (tables.is_indexed(Index::Readable, id.0)?, wanted) {
             (false, true) => tables.index(Index::Readable, id.0, &tokens),
             (true, false) => tables.unindex(Index::Readable, id.0, &tokens),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Why the store could not do something. [`Error::hint`] gives the next step.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -125,7 +126,7 @@ impl Error {
         move |source| permit_base::Error::file(path)(source).into()
     }
 
-    pub(crate) fn row_in_the_way() -> Self {
+    pub(crate) fn conflicting_row() -> Self {
         Self::Tampered("a row that the log does not know is in the way of a write".into())
     }
 
@@ -139,7 +140,7 @@ impl From<rusqlite::Error> for Error {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => permit_base::Error::DiskFull.into(),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
-            Some(ErrorCode::ConstraintViolation) => Self::row_in_the_way(),
+            Some(ErrorCode::ConstraintViolation) => Self::conflicting_row(),
             // Our statements are fixed, so a missing table or a wrong type is the file's fault.
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
             | None => Self::Damaged(error.to_string()),

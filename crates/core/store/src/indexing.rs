@@ -9,7 +9,8 @@ impl Transaction<'_> {
     /// Drops a block's postings and vectors, if it has any. The postings are found by its text, so
     /// call this while that is still there.
     pub(crate) fn drop_from_search(&self, block: BlockRef) -> Result<()> {
-        let (tables, (index, id)) = (self.view.tables, Index::of(block));
+        let tables = self.view.tables;
+        let (index, id) = Index::of(block);
         if tables.is_indexed(index, id)?
             && let Some(tokens) = tokens_of(&self.view, block)
         {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 pub(crate) const FILE: &str = "keys.json";
 const FORMAT: u64 = 1;
 
+/// An Ed25519 public key, as the log and `keys.json` write it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct PublicKey(#[serde(with = "hex")] pub [u8; 32]);
 
@@ -32,6 +33,7 @@ struct KeyPair {
     public: PublicKey,
 }
 
+/// The keys of `keys.json`: the one that signs now, and the earlier ones.
 pub(crate) struct Keyring {
     path: PathBuf,
     /// The file as it was last read or written.

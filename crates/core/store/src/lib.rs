@@ -36,8 +36,8 @@ pub use site::{Lock, Site};
 pub use store::Store;
 pub use vectors::{Passages, prose_of};
 pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
+pub use view::{BlockCounts, Consistency, Evidence, Inclusion, Logged, View};
 pub use view::{BlockGroup, ImportedFile, Paged, day_in};
-pub use view::{Census, Consistency, Evidence, Inclusion, Logged, View};
 
 /// The first user of a home, who also runs it.
 pub const OWNER: &str = "owner";

@@ -10,7 +10,7 @@ use crate::{Result, Transaction, View};
 use permit_kernel::EvictionClass::{self, Notes, Output, Pastes};
 use permit_kernel::{BlockRef, Decider, Entry, Facts, PaneId, UntrustedId};
 
-const AT_ONCE: usize = 1000;
+const BATCH_BLOCKS: usize = 1000;
 /// The parts of the quota that tool output is sure of, and that notes and pastes each are.
 const OUTPUT_PART: u64 = 8;
 const OTHER_PART: u64 = 16;
@@ -31,8 +31,10 @@ pub struct Eviction {
 impl Sizes {
     /// The most that a class may hold beside the others.
     fn room(&self, class: Option<EvictionClass>, quota: u64) -> u64 {
-        let (output, other) = (quota / OUTPUT_PART, quota / OTHER_PART);
-        let (notes, pastes) = (self.notes.max(other), self.pastes.max(other));
+        let output = quota / OUTPUT_PART;
+        let other = quota / OTHER_PART;
+        let notes = self.notes.max(other);
+        let pastes = self.pastes.max(other);
         let (taken, sure) = match class {
             Some(Output) => (self.lasting + self.notes + self.pastes, output),
             Some(Notes) => (self.lasting + pastes + output, other),
@@ -58,7 +60,8 @@ impl View<'_> {
     fn oldest(&self, class: EvictionClass, bytes: u64) -> Result<Option<Eviction>> {
         let ledger = &self.known.ledger;
         let mut due = Eviction { class, through: UntrustedId(0), blocks: 0, bytes: 0 };
-        let ids = self.tables.held_after(ledger.evicted_through(Some(class)), Some(class), AT_ONCE);
+        let ids =
+            self.tables.held_after(ledger.evicted_through(Some(class)), Some(class), BATCH_BLOCKS);
         for record in ids?.into_iter().filter_map(|id| self.record_of(Table::Untrusted.at(id))) {
             if let Some(Entry::Untrusted { id, origin, handle, bytes, .. }) = record.entry()
                 && EvictionClass::of(origin, *handle) == Some(class)
@@ -119,12 +122,14 @@ impl Transaction<'_> {
     /// If a sweep is due, evicts the large previews, and the large panes that came to nothing, from
     /// before the last one. So the newest always stay.
     pub fn sweep_copies(&mut self, quota: u64) -> Result<()> {
-        let (view, tables) = (&self.view, self.view.tables);
+        let view = &self.view;
+        let tables = self.view.tables;
         let Copies { bytes, swept, from } = view.known.ledger.head.usage.copies;
         if bytes <= quota / COPIES_PART {
             return Ok(());
         }
-        let (mut records, mut next) = (Vec::new(), swept);
+        let mut records = Vec::new();
+        let mut next = swept;
         for index in tables.large_events(from..swept)? {
             match view.record(index)?.as_ref().and_then(|record| record.entry()) {
                 Some(Entry::Opened { pane }) if view.state().live_panes.contains_key(pane) => {
@@ -145,9 +150,10 @@ impl Transaction<'_> {
         through: UntrustedId,
         only: Option<EvictionClass>,
     ) -> Result<()> {
-        let (tables, mut after) = (self.view.tables, self.view.known.ledger.evicted_through(only));
+        let tables = self.view.tables;
+        let mut after = self.view.known.ledger.evicted_through(only);
         while after < through.0 {
-            let ids = tables.held_after(after, only, AT_ONCE)?;
+            let ids = tables.held_after(after, only, BATCH_BLOCKS)?;
             after = ids.last().copied().unwrap_or(u64::MAX);
             for id in ids.into_iter().take_while(|id| *id <= through.0) {
                 self.drop_from_search(BlockRef::Untrusted(UntrustedId(id)))?;

@@ -1,5 +1,5 @@
-//! Small entries that must outlive a rollback of the database, and that whoever has only the
-//! database must not be able to make.
+//! The registry: small entries that must outlive a rollback of the database, and that whoever has
+//! only the database must not be able to make.
 //!
 //! In a folder they are files, as safe as the keys beside them. On PostgreSQL they are signed rows.
 
@@ -20,6 +20,7 @@ const FOLDER: &str = "registry";
 /// A `number` that no other exceeds.
 pub const FOR_EVER: u64 = i64::MAX.cast_unsigned();
 
+/// A section of the registry. Each has its own names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// On PostgreSQL only. A folder has a faster form for them.
@@ -27,7 +28,7 @@ pub enum Kind {
     Alarms,
     ErasedRecords,
     /// Work that a crash must only delay.
-    Chores,
+    PendingWork,
     Users,
     ErasedUsers,
     Suspensions,
@@ -51,14 +52,14 @@ impl Kind {
         Self::Checkpoints,
     ];
     pub(crate) const OF_THE_HOME: [Self; 4] =
-        [Self::ErasedRecords, Self::Chores, Self::ErasedUsers, Self::AdminTokens];
+        [Self::ErasedRecords, Self::PendingWork, Self::ErasedUsers, Self::AdminTokens];
 
     fn name(self) -> &'static str {
         match self {
             Self::Checkpoints => "checkpoints",
             Self::Alarms => "alarms",
             Self::ErasedRecords => "erased-records",
-            Self::Chores => "chores",
+            Self::PendingWork => "chores",
             Self::Users => "users",
             Self::ErasedUsers => "erased-users",
             Self::Suspensions => "suspensions",
@@ -71,6 +72,7 @@ impl Kind {
     }
 }
 
+/// An entry of the registry.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Filed {
     /// It has the form of a user's name, which 64 hex digits have too.
@@ -90,7 +92,7 @@ impl Filed {
 }
 
 /// An entry as PostgreSQL holds it. Nothing is believed until its signature is checked.
-pub(crate) struct Signed {
+pub(crate) struct SignedEntry {
     pub kind: String,
     pub filed: Filed,
     pub signature: Vec<u8>,
@@ -108,16 +110,16 @@ impl Site {
     }
 
     /// Puts every entry under the newest key, while the old one still verifies.
-    pub(crate) fn sign_registry_anew(&self) -> Result<()> {
+    pub(crate) fn re_sign_registry(&self) -> Result<()> {
         let Some(servers) = self.servers() else { return Ok(()) };
-        for entry in servers.outside.everything()? {
+        for entry in servers.registry.everything()? {
             let renewed = |keys: &Keyring| {
                 is_genuine(&entry, keys)
                     .then(|| signature(&entry.kind, &entry.filed, keys))
                     .transpose()
             };
             if let Some(signature) = servers.with_keys(&self.keys_path(), renewed)? {
-                servers.outside.sign_anew(&entry, &signature)?;
+                servers.registry.replace_signature(&entry, &signature)?;
             }
         }
         Ok(())
@@ -129,7 +131,7 @@ impl Registry<'_> {
     pub fn put(&self, filed: &Filed) -> Result<()> {
         let path = self.path(&filed.name).ok_or_else(|| Error::UserName(filed.name.clone()))?;
         if let Some(servers) = self.site.servers() {
-            return servers.outside.put(&self.signed(servers, filed)?);
+            return servers.registry.put(&self.signed(servers, filed)?);
         }
         if !self.folder().exists() {
             create_private_folder(&self.folder())?;
@@ -141,7 +143,7 @@ impl Registry<'_> {
     /// Leaves an entry whose number is no less. Only on PostgreSQL is that one step.
     pub(crate) fn put_if_greater(&self, filed: &Filed) -> Result<()> {
         if let Some(servers) = self.site.servers()
-            && servers.outside.put_if_greater(&self.signed(servers, filed)?)?
+            && servers.registry.put_if_greater(&self.signed(servers, filed)?)?
         {
             return Ok(());
         }
@@ -154,7 +156,7 @@ impl Registry<'_> {
     pub fn get(&self, name: &str) -> Result<Option<Filed>> {
         let Some(path) = self.path(name) else { return Ok(None) };
         if let Some(servers) = self.site.servers() {
-            let found = servers.outside.get(self.kind, name)?.filter(|it| it.filed.name == name);
+            let found = servers.registry.get(self.kind, name)?.filter(|it| it.filed.name == name);
             return Ok(self.genuine(servers, found.into_iter().collect())?.pop());
         }
         let bytes = unless_missing(fs::read(&path)).map_err(Error::file(&path))?;
@@ -165,7 +167,7 @@ impl Registry<'_> {
     /// Those of one user or of all, by number.
     pub fn all(&self, user: Option<&str>) -> Result<Vec<Filed>> {
         let mut all = match self.site.servers() {
-            Some(servers) => self.genuine(servers, servers.outside.of_kind(self.kind, user)?)?,
+            Some(servers) => self.genuine(servers, servers.registry.of_kind(self.kind, user)?)?,
             None => {
                 let folder = self.folder();
                 let files = unless_missing(fs::read_dir(&folder)).map_err(Error::file(&folder))?;
@@ -183,7 +185,7 @@ impl Registry<'_> {
     pub fn remove(&self, name: &str) -> Result<bool> {
         let Some(path) = self.path(name) else { return Ok(false) };
         if let Some(servers) = self.site.servers() {
-            return servers.outside.remove(self.kind, name);
+            return servers.registry.remove(self.kind, name);
         }
         let removed = unless_missing(fs::remove_file(&path)).map_err(Error::file(&path))?;
         Ok(removed.map(|()| sync_folder_of(&path)).transpose()?.is_some())
@@ -192,20 +194,20 @@ impl Registry<'_> {
     /// Removes those of one user or of all, up to a number. Returns how many there were.
     pub fn remove_all(&self, user: Option<&str>, up_to: u64) -> Result<usize> {
         if let Some(servers) = self.site.servers() {
-            return servers.outside.remove_all(self.kind, user, up_to.min(FOR_EVER).cast_signed());
+            return servers.registry.remove_all(self.kind, user, up_to.min(FOR_EVER).cast_signed());
         }
         let due = self.all(user)?.into_iter().filter(|filed| filed.number <= up_to);
         due.map(|filed| self.remove(&filed.name).map(usize::from)).sum()
     }
 
-    fn signed(&self, servers: &Servers, filed: &Filed) -> Result<Signed> {
+    fn signed(&self, servers: &Servers, filed: &Filed) -> Result<SignedEntry> {
         let signature =
             servers.with_keys(&self.site.keys_path(), |keys| signature(self.kind, filed, keys))?;
-        Ok(Signed { kind: self.kind.into(), filed: filed.clone(), signature })
+        Ok(SignedEntry { kind: self.kind.into(), filed: filed.clone(), signature })
     }
 
     /// The server may have answered with entries other than those that were asked for.
-    fn genuine(&self, servers: &Servers, entries: Vec<Signed>) -> Result<Vec<Filed>> {
+    fn genuine(&self, servers: &Servers, entries: Vec<SignedEntry>) -> Result<Vec<Filed>> {
         if entries.is_empty() {
             return Ok(Vec::new());
         }
@@ -236,7 +238,7 @@ fn signature(kind: &str, filed: &Filed, keys: &Keyring) -> Result<Vec<u8>> {
 }
 
 /// A retired key may have been stolen.
-fn is_genuine(entry: &Signed, keys: &Keyring) -> bool {
+fn is_genuine(entry: &SignedEntry, keys: &Keyring) -> bool {
     let signed = signed_bytes(&entry.kind, &entry.filed);
     keys.signers().any(|key| verifies(&key.verifying_key(), &signed, &entry.signature))
 }

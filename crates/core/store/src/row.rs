@@ -4,6 +4,7 @@ use crate::log::{Body, Ledger, Record, Sealed};
 use permit_kernel::{Entry, Origin, Scope};
 use std::fmt;
 
+/// A table whose rows stand for records.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Table {
     Readable,
@@ -20,6 +21,7 @@ impl Table {
     }
 }
 
+/// A row's address among one user's rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Place {
     pub table: Table,
@@ -37,6 +39,7 @@ impl fmt::Display for Place {
     }
 }
 
+/// The value of a column that describes a record.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Cell {
     Null,
@@ -46,6 +49,7 @@ pub(crate) enum Cell {
     Other,
 }
 
+/// A row of one of those tables, as it was read or as a record says it should be.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Row {
     pub place: Place,
@@ -63,7 +67,8 @@ impl Row {
         let number = |number: Option<u64>| number.map_or(Cell::Null, Cell::Number);
         let flag = |flag: bool| Cell::Number(flag.into());
         if record.provenance.body == Body::Memo {
-            let (record, cells) = (record.index(), vec![Cell::Null, flag(false)]);
+            let record = record.index();
+            let cells = vec![Cell::Null, flag(false)];
             return Some(Self { place: Table::Events.at(record), record, cells, content: None });
         }
         let (place, cells) = match record.entry()? {

@@ -1,7 +1,7 @@
 //! Where a home's data lives: in its folder, or on PostgreSQL with only the keys in the folder.
 
 use crate::keys::{self, Keyring};
-use crate::sql::postgres::{Held, Locks, Outside, Pool};
+use crate::sql::postgres::{AdvisoryLock, Locks, Pool, RegistryTable};
 use crate::{Error, Result};
 use permit_base::create_private_folder;
 use permit_base::files::private;
@@ -11,26 +11,29 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 const CONNECTIONS: usize = 16;
 
-/// Clones share their connections.
+/// A home's folder, with the PostgreSQL servers that hold its data if it has any. Clones share
+/// their connections.
 #[derive(Clone)]
 pub struct Site {
     home: PathBuf,
     servers: Option<Arc<Servers>>,
 }
 
+/// The connections of a site on PostgreSQL.
 pub(crate) struct Servers {
     pub data: Pool,
-    pub outside: Outside,
+    pub registry: RegistryTable,
     locks: Locks,
     is_anchored: bool,
     /// What the registry's entries are signed with.
     keys: Mutex<Option<Keyring>>,
 }
 
-/// Dropping it unlocks, and so does the death of its process.
+/// A named lock among all processes of a site. Dropping it unlocks, and so does the death of its
+/// process.
 pub struct Lock {
     _file: Option<File>,
-    _held: Option<Held>,
+    _held: Option<AdvisoryLock>,
 }
 
 impl From<&Path> for Site {
@@ -50,7 +53,7 @@ impl Site {
     pub fn on_postgres(home: &Path, url: &str, anchor_url: Option<&str>) -> Result<Self> {
         let servers = Servers {
             data: Pool::new(url, CONNECTIONS)?,
-            outside: Outside::new(anchor_url.unwrap_or(url))?,
+            registry: RegistryTable::new(anchor_url.unwrap_or(url))?,
             locks: Locks::new(url)?,
             is_anchored: anchor_url.is_some_and(|anchor| anchor != url),
             keys: Mutex::default(),
@@ -106,7 +109,7 @@ impl Site {
     fn take(
         &self,
         name: &str,
-        on_server: fn(&Locks, String) -> Result<Held>,
+        on_server: fn(&Locks, String) -> Result<AdvisoryLock>,
         on_file: fn(&File) -> std::io::Result<()>,
     ) -> Result<Lock> {
         if let Some(servers) = &self.servers {

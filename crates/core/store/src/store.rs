@@ -3,26 +3,27 @@
 use crate::alarms::AlarmSink;
 use crate::anchor::Anchor;
 use crate::commit::Author;
-use crate::erasure::files::scrub_if_owed;
+use crate::erasure::files::scrub_if_scheduled;
 use crate::keys::Keyring;
 use crate::log::{Act, Ledger};
 use crate::sql::{Access, Database};
-use crate::trust::{Entered, Trust};
-use crate::view::{Known, Trouble};
+use crate::trust::{Trust, VerifiedSnapshot};
+use crate::view::{DeferredErrors, VerifiedState};
 use crate::{Error, Result, Site, Transaction, View, admin};
 use jiff::tz::TimeZone;
 use permit_base::now_ms;
 use std::time::Duration;
 
 /// A PostgreSQL server nearly always has a short transaction open, which a scrub must wait out.
-const A_BUSY_SERVER: Duration = Duration::from_secs(2);
+const SCRUB_TIMEOUT_AT_OPEN: Duration = Duration::from_secs(2);
 
-/// Any number of these, in any number of processes, may share one home.
+/// One user's memory, opened for verified reads and signed writes. Any number of these, in any
+/// number of processes, may share one home.
 pub struct Store {
     database: Database,
     pub(crate) trust: Trust,
     writer: String,
-    pub(crate) siren: AlarmSink,
+    pub(crate) alarms: AlarmSink,
     zone: TimeZone,
 }
 
@@ -37,17 +38,22 @@ impl Store {
     pub(crate) fn open_locked(site: &Site, user: &str, writer: &str) -> Result<Self> {
         admin::check_moved(site)?;
         admin::check_not_erased(site, user)?;
-        let (anchor, database) = (Anchor::open(site, user)?, Database::open(site)?);
-        let (snapshot, anchored) = (database.begin(Access::Read)?, anchor.read()?.is_some());
-        let (has_log, keys_path) = (snapshot.user(user)?.is_some(), site.keys_path());
+        let anchor = Anchor::open(site, user)?;
+        let database = Database::open(site)?;
+        let snapshot = database.begin(Access::Read)?;
+        let anchored = anchor.read()?.is_some();
+        let has_log = snapshot.user(user)?.is_some();
+        let keys_path = site.keys_path();
         if !keys_path.exists() && !anchored && snapshot.user_names()?.is_empty() {
             Keyring::generate(&keys_path)?.save()?;
         }
         drop(snapshot);
-        let (keys, siren) = (Keyring::load(&keys_path)?, AlarmSink::new(site, user));
+        let keys = Keyring::load(&keys_path)?;
+        let alarms = AlarmSink::new(site, user);
         let trust =
             Trust { site: site.clone(), user: user.into(), keys, anchor, seen: None, known: None };
-        let mut store = Self { database, trust, writer: writer.into(), siren, zone: TimeZone::UTC };
+        let mut store =
+            Self { database, trust, writer: writer.into(), alarms, zone: TimeZone::UTC };
         if !anchored && !has_log {
             store.begin_log()?;
         }
@@ -59,9 +65,11 @@ impl Store {
             store.trust.anchor.advance(checkpoint, &known.note)?;
             store.trust.anchor.sync_with_name()?;
         }
-        // If an erasure's work on the files cannot be finished now, it stays owed.
-        let _still_owed =
-            scrub_if_owed(site, site.servers().map_or(Duration::ZERO, |_| A_BUSY_SERVER));
+        // If an erasure's work on the files cannot be finished now, it stays scheduled.
+        let _stays_scheduled = scrub_if_scheduled(
+            site,
+            site.servers().map_or(Duration::ZERO, |_| SCRUB_TIMEOUT_AT_OPEN),
+        );
         Ok(store)
     }
 
@@ -78,15 +86,15 @@ impl Store {
     /// Like [`Store::read`], and raises the alarm if `work` fails on something tampered with.
     pub fn try_read<T>(&mut self, work: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
         let entered = self.trust.enter(&self.database, Access::Read);
-        let Entered { snapshot, version, mut view } = self.siren.watch(entered)?;
+        let VerifiedSnapshot { snapshot, version, mut view } = self.alarms.watch(entered)?;
         view.zone = self.zone.clone();
-        let worked = work(&view);
+        let result = work(&view);
         snapshot.check_connection()?;
         drop(snapshot);
-        let Trouble { alarms, fault } = view.trouble.into_inner();
-        alarms.into_iter().for_each(|alarm| self.siren.raise(alarm));
+        let DeferredErrors { alarms, fatal } = view.errors.into_inner();
+        alarms.into_iter().for_each(|alarm| self.alarms.raise(alarm));
         self.trust.known = Some((version, view.known));
-        fault.map_or_else(|| self.siren.watch(worked), Err)
+        fatal.map_or_else(|| self.alarms.watch(result), Err)
     }
 
     /// Runs `work` alone among all writers. When this returns `Ok`, its commits are durable.
@@ -96,19 +104,19 @@ impl Store {
         work: impl FnOnce(&mut Transaction<'_>) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         let entered = self.trust.enter(&self.database, Access::Write);
-        let Entered { snapshot, mut view, .. } = self.siren.watch(entered)?;
+        let VerifiedSnapshot { snapshot, mut view, .. } = self.alarms.watch(entered)?;
         view.zone = self.zone.clone();
         let Trust { user, keys, .. } = &self.trust;
         let author = Author { keys, user, writer: &self.writer, time_ms };
         let mut transaction = Transaction::new(view, author);
-        let worked = work(&mut transaction);
-        let sealed = if worked.is_ok() { transaction.seal() } else { Ok(None) };
+        let result = work(&mut transaction);
+        let signed = if result.is_ok() { transaction.sign_head() } else { Ok(None) };
         snapshot.check_connection()?;
-        let View { known, trouble, .. } = transaction.view;
-        let Trouble { alarms, fault } = trouble.into_inner();
-        alarms.into_iter().for_each(|alarm| self.siren.raise(alarm));
-        let checkpoint = self.siren.watch(fault.map_or(sealed, Err))?;
-        let value = worked?;
+        let View { known, errors, .. } = transaction.view;
+        let DeferredErrors { alarms, fatal } = errors.into_inner();
+        alarms.into_iter().for_each(|alarm| self.alarms.raise(alarm));
+        let checkpoint = self.alarms.watch(fatal.map_or(signed, Err))?;
+        let value = result?;
 
         let version = snapshot.version(user, known.ledger.head.policy)?;
         snapshot.commit()?;
@@ -128,7 +136,7 @@ impl Store {
 
     /// The alarms raised since the last call, to be told to the owner.
     pub fn take_alarms(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.siren.untold)
+        std::mem::take(&mut self.alarms.unreported)
     }
 
     pub(crate) fn database(&self) -> &Database {
@@ -139,12 +147,12 @@ impl Store {
         let Trust { user, keys, .. } = &self.trust;
         let snapshot = self.database.begin_for(Some(user), Access::Write)?;
         let number = snapshot.add_user(user)?;
-        let view = View::new(snapshot.tables(number), Known::new(number, Ledger::empty()));
+        let view = View::new(snapshot.tables(number), VerifiedState::new(number, Ledger::empty()));
         let author = Author { keys, user, writer: &self.writer, time_ms: now_ms() };
         let mut transaction = Transaction::new(view, author);
         let counters = Default::default();
         transaction.act(Act::Began { generation: 0, key: keys.current(), counters })?;
-        transaction.seal()?;
+        transaction.sign_head()?;
         snapshot.commit()
     }
 }

@@ -63,7 +63,15 @@ pub(crate) fn of_typed_value(value: &str) -> String {
     Vec::from_iter(words::cores(value).take(PHRASE_WORDS).map(of_word)).join(" ")
 }
 
-pub(crate) fn of_confirmed(scope: &Scope, datum: &Datum) -> String {
+/// A phrase that every block with this label and these bytes holds.
+pub(crate) fn of_exact(label: &Label, datum: &Datum) -> String {
+    match label {
+        Label::Typed => of_typed_value(&datum.text),
+        Label::Confirmed(scope) => of_confirmed(scope, datum),
+    }
+}
+
+fn of_confirmed(scope: &Scope, datum: &Datum) -> String {
     let parts = [scope.name(), datum.json_type.name(), &datum.text];
     let keys = scope.argument().into_iter().flat_map(|argument| &argument.0).map(String::as_str);
     token::<8>(sha256_of_parts(parts.into_iter().chain(keys).map(str::as_bytes)))

@@ -4,11 +4,12 @@ use crate::anchor::Anchor;
 use crate::keys::Keyring;
 use crate::log::{Checkpoint, Head, Ledger};
 use crate::sql::{Access, Database, Snapshot};
-use crate::view::Known;
+use crate::view::VerifiedState;
 use crate::{Error, Result, Site, View, admin};
 use permit_base::crypto::sha256;
 use permit_base::merkle::Frontier;
 
+/// What a store checks the database's head against, and what it has verified so far.
 pub(crate) struct Trust {
     pub site: Site,
     pub user: String,
@@ -17,11 +18,11 @@ pub(crate) struct Trust {
     /// The latest checkpoint that this process has believed.
     pub seen: Option<Checkpoint>,
     /// What was verified when the database had this version.
-    pub known: Option<(i64, Known)>,
+    pub known: Option<(i64, VerifiedState)>,
 }
 
 /// An open transaction whose head is verified.
-pub(crate) struct Entered<'a> {
+pub(crate) struct VerifiedSnapshot<'a> {
     pub snapshot: Snapshot<'a>,
     pub version: i64,
     pub view: View<'a>,
@@ -29,7 +30,11 @@ pub(crate) struct Entered<'a> {
 
 impl Trust {
     /// The caller gives `known` back once its transaction has ended well.
-    pub fn enter<'a>(&mut self, database: &'a Database, access: Access) -> Result<Entered<'a>> {
+    pub fn enter<'a>(
+        &mut self,
+        database: &'a Database,
+        access: Access,
+    ) -> Result<VerifiedSnapshot<'a>> {
         match self.try_enter(database, access) {
             // A rotation may have retired the key of the head in a reader's snapshot.
             Err(Error::Tampered(_)) => {
@@ -40,7 +45,11 @@ impl Trust {
         }
     }
 
-    fn try_enter<'a>(&mut self, database: &'a Database, access: Access) -> Result<Entered<'a>> {
+    fn try_enter<'a>(
+        &mut self,
+        database: &'a Database,
+        access: Access,
+    ) -> Result<VerifiedSnapshot<'a>> {
         // Writers advance the anchor after they commit, so a later snapshot cannot be behind it.
         let anchored = self.anchor.read()?;
         let snapshot = database.begin_for(Some(&self.user), access)?;
@@ -49,8 +58,9 @@ impl Trust {
         let is_behind = |seen: &Checkpoint| {
             anchored.as_ref().is_none_or(|anchored| seen.position() < anchored.position())
         };
+        let has_seen_the_anchor = self.seen.as_ref().is_some_and(|seen| !is_behind(seen));
         let view = match self.known.take() {
-            Some((at, known)) if at == version && !self.seen.as_ref().is_none_or(is_behind) => {
+            Some((at, known)) if at == version && has_seen_the_anchor => {
                 View::new(snapshot.tables(known.user), known)
             }
             earlier => {
@@ -58,14 +68,14 @@ impl Trust {
                 snapshot.check_connection().and(loaded)?
             }
         };
-        Ok(Entered { snapshot, version, view })
+        Ok(VerifiedSnapshot { snapshot, version, view })
     }
 
     fn load<'a>(
         &mut self,
         snapshot: &Snapshot<'a>,
         anchored: Option<Checkpoint>,
-        earlier: Option<Known>,
+        earlier: Option<VerifiedState>,
     ) -> Result<View<'a>> {
         self.keys.refresh()?;
         let Some(row) = snapshot.user(&self.user)? else {
@@ -77,7 +87,8 @@ impl Trust {
             return Error::tampered("its checkpoint is not signed by this home's key");
         };
         // Only a crash during the very first commit leaves no anchor.
-        if anchored.is_none() && checkpoint.position() != (0, 1) {
+        let is_first_commit = checkpoint.generation == 0 && checkpoint.size == 1;
+        if anchored.is_none() && !is_first_commit {
             return Error::tampered("the checkpoint kept outside the database is missing");
         }
         let mut before = anchored.iter().chain(&self.seen);
@@ -99,7 +110,7 @@ impl Trust {
                 && known.ledger.tree.size() < tree.size()
         });
         let (sets, policy, records, prover) = match earlier {
-            Some(Known { ledger, policy, records, prover, .. }) => (
+            Some(VerifiedState { ledger, policy, records, prover, .. }) => (
                 (ledger.head.sets == head.sets).then_some(ledger.sets),
                 (ledger.head.policy == head.policy).then_some(policy),
                 records,
@@ -114,8 +125,9 @@ impl Trust {
         let Some(sets) = sets else {
             return Error::tampered("its list of forgotten blocks is not the signed one");
         };
-        let known = Known::new(row.number, Ledger::new(tree, head, sets));
-        let mut view = View::new(tables, Known { note: row.checkpoint, records, prover, ..known });
+        let known = VerifiedState::new(row.number, Ledger::new(tree, head, sets));
+        let mut view =
+            View::new(tables, VerifiedState { note: row.checkpoint, records, prover, ..known });
         view.known.policy = policy.map_or_else(|| view.stored_policy(), Ok)?;
         self.seen = Some(checkpoint);
         Ok(view)

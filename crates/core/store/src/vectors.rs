@@ -72,7 +72,8 @@ impl Transaction<'_> {
 
     /// Leaves out what is no longer wanted: a block may have been erased while the model ran.
     pub fn keep_vectors(&mut self, model: &str, made: &[(BlockRef, Vec<Vector>)]) -> Result<()> {
-        let (view, tables) = (&self.view, self.view.tables);
+        let view = &self.view;
+        let tables = self.view.tables;
         if !view.has_vectors_of(model) {
             return Ok(());
         }
@@ -126,9 +127,11 @@ pub(crate) fn were_changed(
     keys: &Keyring,
     user: &str,
 ) -> Result<bool> {
-    let (model, keys) =
-        (tables.vector_model()?.unwrap_or_default(), Vec::from_iter(keys.verifiers()));
-    let (mut changed, mut pages, mut last) = (tables.has_stray_vectors(index)?, BTreeSet::new(), 0);
+    let model = tables.vector_model()?.unwrap_or_default();
+    let keys = Vec::from_iter(keys.verifiers());
+    let mut changed = tables.has_stray_vectors(index)?;
+    let mut pages = BTreeSet::new();
+    let mut last = 0;
     tables.each_vector_row(index, 0..u64::MAX, |id, row| {
         let signed = signed_bytes(user, &model, index, id, &row.vectors);
         changed |= !keys.iter().any(|key| verifies(key, &signed, &row.signature));

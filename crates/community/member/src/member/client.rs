@@ -11,23 +11,23 @@ use std::net::IpAddr;
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
 
-const ANSWER_BYTES: usize = PAGE_ENTRIES * (TEXT_BYTES + 2048);
-const CONNECT: Duration = Duration::from_secs(5);
-const SILENCE: Duration = Duration::from_secs(15);
-const WHOLE: Duration = Duration::from_mins(2);
+const RESPONSE_BYTES: usize = PAGE_ENTRIES * (TEXT_BYTES + 2048);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const READ_TIMEOUT: Duration = Duration::from_secs(15);
+const REQUEST_TIMEOUT: Duration = Duration::from_mins(2);
 const MESSAGE_CHARS: usize = 200;
 
-/// Its methods block, so async code must call them on a thread of their own.
+/// A client of one server. Its methods block, so async code must call them on a thread of their own.
 pub(super) struct Client {
     server: String,
-    /// A newcomer has none.
+    /// `None` until the home has joined.
     membership: Option<Membership>,
     http: reqwest::Client,
     runtime: Runtime,
 }
 
-/// The address in the form that is kept.
-pub(super) fn checked(text: &str, allow_http: bool) -> Result<String> {
+/// Checks a server's address, and returns it in the form that is kept.
+pub(super) fn checked_url(text: &str, allow_http: bool) -> Result<String> {
     let is_bare = |url: &Url| {
         url.query().or(url.fragment()).or(url.password()).is_none() && url.username().is_empty()
     };
@@ -59,7 +59,11 @@ impl Client {
             // Loading the system's roots would take longer than the whole sync.
             http = http.tls_certs_only([]);
         }
-        let http = http.connect_timeout(CONNECT).read_timeout(SILENCE).timeout(WHOLE).build();
+        let http = http
+            .connect_timeout(CONNECT_TIMEOUT)
+            .read_timeout(READ_TIMEOUT)
+            .timeout(REQUEST_TIMEOUT)
+            .build();
         let runtime = Builder::new_current_thread().enable_all().build();
         Ok(Self {
             server: server.into(),
@@ -70,7 +74,7 @@ impl Client {
     }
 
     pub fn welcome(&self) -> Result<Welcome> {
-        let answer = self.ask(self.http.get(self.url("provider")))?;
+        let answer = self.request(self.http.get(self.url("provider")))?;
         serde_json::from_slice(&answer).map_err(|_| Error::Unsound("it names no provider"))
     }
 
@@ -86,14 +90,14 @@ impl Client {
     pub fn join(&self, application: &Application) -> Result<()> {
         let body = serde_json::to_vec(application)?;
         let request = self.http.post(self.url("members")).header(CONTENT_TYPE, "application/json");
-        self.ask(request.body(body)).map(drop)
+        self.request(request.body(body)).map(drop)
     }
 
     pub fn send(&self, entries: &[Entry]) -> Result<()> {
         let mut body = Vec::new();
         entries.iter().for_each(|entry| entry.write(&mut body));
         let request = self.http.post(self.url("entries")).bearer_auth(self.pass());
-        self.ask(request.header(CONTENT_TYPE, "application/octet-stream").body(body)).map(drop)
+        self.request(request.header(CONTENT_TYPE, "application/octet-stream").body(body)).map(drop)
     }
 
     pub fn checkpoint(&self) -> Result<Vec<u8>> {
@@ -105,7 +109,7 @@ impl Client {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>> {
-        self.ask(self.http.get(self.url(path)).bearer_auth(self.pass()))
+        self.request(self.http.get(self.url(path)).bearer_auth(self.pass()))
     }
 
     fn pass(&self) -> String {
@@ -117,17 +121,18 @@ impl Client {
         format!("{}/v1/{path}", self.server)
     }
 
-    fn ask(&self, request: RequestBuilder) -> Result<Vec<u8>> {
+    fn request(&self, request: RequestBuilder) -> Result<Vec<u8>> {
         #[derive(Deserialize)]
-        struct Problem {
+        struct ErrorBody {
             code: String,
             message: String,
         }
         self.runtime.block_on(async {
-            let (mut response, mut body) = (request.send().await.map_err(unreachable)?, Vec::new());
+            let mut response = request.send().await.map_err(unreachable)?;
+            let mut body = Vec::new();
             while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
                 body.extend(chunk);
-                if body.len() > ANSWER_BYTES {
+                if body.len() > RESPONSE_BYTES {
                     return Err(Error::Unsound("it is too long"));
                 }
             }
@@ -135,7 +140,7 @@ impl Client {
                 return Ok(body);
             }
             Err(match serde_json::from_slice(&body) {
-                Ok(Problem { code, message }) => {
+                Ok(ErrorBody { code, message }) => {
                     Error::Server { code, message: message.chars().take(MESSAGE_CHARS).collect() }
                 }
                 Err(_) => Error::Unreachable(format!("the answer is {}", response.status())),

@@ -23,6 +23,7 @@ pub struct Membership {
     secret: Secret,
 }
 
+/// A home that has joined a community, with its copy of the state and its outbox.
 pub struct Member {
     folder: PathBuf,
     membership: Membership,
@@ -72,7 +73,7 @@ impl Member {
         cursor: u64,
     ) -> Result<Self> {
         let community = Invitation::parse(invitation).ok_or(Refusal::BadInvitation)?.community();
-        Self::apply(home, client::checked(url, allow_http)?, community, cursor, |_| {
+        Self::apply(home, client::checked_url(url, allow_http)?, community, cursor, |_| {
             Ok(invitation.into())
         })
     }
@@ -85,7 +86,7 @@ impl Member {
         cursor: u64,
         show: &dyn Fn(&str),
     ) -> Result<Self> {
-        let url = client::checked(url, allow_http)?;
+        let url = client::checked_url(url, allow_http)?;
         let client = Client::newcomer(&url)?;
         let Welcome { community, provider } = client.welcome()?;
         Self::apply(home, url, community, cursor, |key| {
@@ -100,7 +101,7 @@ impl Member {
         cursor: u64,
         credential: impl FnOnce(Key) -> Result<String>,
     ) -> Result<Self> {
-        let _alone = lock(&folder_in(home))?;
+        let _lock = lock(&folder_in(home))?;
         if Membership::load(home)?.is_some() {
             return Err(Error::AlreadyAMember);
         }
@@ -135,18 +136,18 @@ impl Member {
         if !path.exists() {
             return Err(Error::NotAMember);
         }
-        let told = Membership::load(home).and_then(|membership| {
-            Self::open(home, membership.ok_or(Error::NotAMember)?)?.say_farewell()
+        let notified = Membership::load(home).and_then(|membership| {
+            Self::open(home, membership.ok_or(Error::NotAMember)?)?.send_leave()
         });
         let folder = folder_in(home);
-        let _alone = lock(&folder)?;
+        let _lock = lock(&folder)?;
         fs::remove_file(&path).map_err(SystemError::file(&path))?;
         for entry in fs::read_dir(&folder).map_err(SystemError::file(&folder))?.flatten() {
             if entry.file_name().to_string_lossy().contains(".db") {
                 fs::remove_file(entry.path()).map_err(SystemError::file(&entry.path()))?;
             }
         }
-        Ok(told)
+        Ok(notified)
     }
 
     pub fn membership(&self) -> &Membership {
@@ -171,7 +172,7 @@ impl Member {
         })?)
     }
 
-    fn say_farewell(&mut self) -> Result<()> {
+    fn send_leave(&mut self) -> Result<()> {
         self.sync(&mut |_, _| {})?;
         self.post(|cursor| Ok::<_, Error>((cursor, vec![(Act::Leave {}, None)])))?;
         Client::new(&self.membership)?.send(&self.unsent()?)

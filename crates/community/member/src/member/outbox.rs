@@ -17,7 +17,8 @@ impl Member {
         &mut self,
         find: impl FnOnce(u64) -> Result<(u64, Vec<(Act, Option<Datum>)>), E>,
     ) -> Result<(), E> {
-        let (secret, community) = (&self.membership.secret, self.membership.community);
+        let secret = &self.membership.secret;
+        let community = self.membership.community;
         self.replica.write(|replica| {
             let (next, acts) = find(cursor(replica)?)?;
             let last = entries(replica, "DESC", 1)?.pop().map(|entry| entry.next());
@@ -54,9 +55,9 @@ impl Member {
     }
 }
 
-/// Strikes off a record of this member's key that the log holds. False if the outbox has another in
+/// Removes a record of this member's key that the log holds. False if the outbox has another in
 /// its place.
-pub(super) fn strike_off(replica: &Replica, logged: &Entry) -> Result<bool> {
+pub(super) fn remove_logged(replica: &Replica, logged: &Entry) -> Result<bool> {
     let row = params![logged.chain.sequence.cast_signed(), logged.record()];
     replica
         .db

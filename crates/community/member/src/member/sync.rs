@@ -12,24 +12,26 @@ use std::time::Duration;
 const TRIES: u32 = 3;
 const PAUSE: Duration = Duration::from_millis(500);
 
+/// How many entries one sync moved in each direction.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Synced {
     pub sent: u32,
     pub received: u64,
 }
 
-/// It is told how many entries of how many are done.
+/// A callback that is told how many entries of how many are done.
 type Progress<'a> = &'a mut dyn FnMut(u64, u64);
 
 impl Member {
     /// On success the outbox is logged and the whole log applied. On any error the community has no
     /// authority until the next success, and after an alarm there is none.
     pub fn sync(&mut self, progress: Progress<'_>) -> Result<Synced> {
-        let _alone = lock(&self.folder)?;
+        let _lock = lock(&self.folder)?;
         if let Some(alarm) = self.standing()?.alarm {
             return Err(Error::Alarm(alarm));
         }
-        let (size, waiting) = (self.loaded()?.size(), self.waiting()?);
+        let size = self.loaded()?.size();
+        let waiting = self.waiting()?;
         match self.exchange(progress) {
             Ok((note, time_ms)) => {
                 let sql = "UPDATE standing SET checkpoint = ?, time = ?, trouble = NULL";
@@ -46,7 +48,8 @@ impl Member {
     }
 
     fn exchange(&mut self, progress: Progress<'_>) -> Result<(String, u64)> {
-        let (client, mut idle) = (Client::new(&self.membership)?, 0);
+        let client = Client::new(&self.membership)?;
+        let mut idle = 0;
         loop {
             let unsent = self.unsent()?;
             let sent = if unsent.is_empty() { Ok(()) } else { client.send(&unsent) };
@@ -74,7 +77,8 @@ impl Member {
 
     /// Returns the checkpoint that the copy then matches, and the latest time that it vouches for.
     fn follow(&mut self, client: &Client, progress: Progress<'_>) -> Result<(String, u64)> {
-        let (asked_ms, note) = (now_ms(), client.checkpoint()?);
+        let asked_ms = now_ms();
+        let note = client.checkpoint()?;
         let checkpoint = Checkpoint::verify(&note, self.membership.community);
         let checkpoint =
             checkpoint.ok_or(Error::Unsound("the checkpoint lacks the community's signature"))?;
@@ -97,7 +101,9 @@ impl Member {
     }
 
     fn take_page(&mut self, client: &Client, checkpoint: Checkpoint) -> Result<()> {
-        let (from, size, me) = (self.replica.size(), checkpoint.size, self.membership.key());
+        let from = self.replica.size();
+        let size = checkpoint.size;
+        let me = self.membership.key();
         let limit = (size - from).min(PAGE_ENTRIES as u64) as usize;
         let entries = match Entry::parse_all(&client.page(from, limit)?, limit) {
             Ok(entries) if !entries.is_empty() => entries,
@@ -114,7 +120,7 @@ impl Member {
                 let followed =
                     entry.map_err(Error::from).and_then(|it| replica.follow(&it).map(|_| it));
                 match followed {
-                    Ok(entry) if entry.author == me && !outbox::strike_off(replica, &entry)? => {
+                    Ok(entry) if entry.author == me && !outbox::remove_logged(replica, &entry)? => {
                         return alarm("another copy of this home has used your key");
                     }
                     Err(Error::Refused(why)) => {

@@ -40,9 +40,16 @@ impl Replica {
             "INSERT INTO head (only, charter) VALUES (1, ?)",
             [postcard::to_stdvec(charter)?],
         )?;
-        let (state, epoch_ms) = (Community::new(charter.rules.clone()), charter.epoch_ms);
-        let (tree, issuer, pools) = Default::default();
-        self.head = Some(Head { state, epoch_ms, time_ms, tree, issuer, pools });
+        let state = Community::new(charter.rules.clone());
+        let epoch_ms = charter.epoch_ms;
+        self.head = Some(Head {
+            state,
+            epoch_ms,
+            time_ms,
+            tree: Default::default(),
+            issuer: Default::default(),
+            pools: Default::default(),
+        });
         self.begin_epoch(0, time_ms).map(|()| Outcome::Done)
     }
 
@@ -155,7 +162,7 @@ impl Replica {
     fn apply(&mut self, event: Event) -> Result<Outcome> {
         let head = self.head.as_mut().ok_or(Refusal::WrongAuthor)?;
         let rules = head.state.rules().clone();
-        head.state.apply(&mut self.desk.at(&self.db, &rules), event)
+        head.state.apply(&mut self.cache.with(&self.db, &rules), event)
     }
 
     fn known_item(&self, item: Digest) -> Result<ItemId> {

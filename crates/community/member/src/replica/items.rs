@@ -1,4 +1,4 @@
-//! Lends the stored items to the protocol, and keeps the columns and indexes that follow from them.
+//! Reads and writes items for the protocol, with the columns and indexes that follow from them.
 
 use super::ItemState;
 use crate::entry::read_text;
@@ -9,45 +9,49 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 /// The items that a transaction has touched, each with its stored bytes.
 #[derive(Default)]
-pub(super) struct Desk(BTreeMap<ItemId, (Item, Vec<u8>)>);
+pub(super) struct ItemCache(BTreeMap<ItemId, (Item, Vec<u8>)>);
 
-pub(super) struct AtWork<'a> {
-    desk: &'a mut Desk,
+/// The items of the database, read through the cache, as the protocol asks for them.
+pub(super) struct StoredItems<'a> {
+    cache: &'a mut ItemCache,
     db: &'a Connection,
     rules: &'a Rules,
 }
 
-impl Desk {
-    pub fn at<'a>(&'a mut self, db: &'a Connection, rules: &'a Rules) -> AtWork<'a> {
-        AtWork { desk: self, db, rules }
+impl ItemCache {
+    pub fn with<'a>(&'a mut self, db: &'a Connection, rules: &'a Rules) -> StoredItems<'a> {
+        StoredItems { cache: self, db, rules }
     }
 
     /// Writes back what has changed.
-    pub fn clear(&mut self, db: &Connection, rules: &Rules) -> Result<()> {
+    pub fn flush(&mut self, db: &Connection, rules: &Rules) -> Result<()> {
         for (id, (item, stored)) in std::mem::take(&mut self.0) {
-            let state = postcard::to_stdvec(&item)?;
-            if state == stored {
+            let encoded = postcard::to_stdvec(&item)?;
+            if encoded == stored {
                 continue;
             }
-            let (shelf, is_invited) = (ItemState::of(&item), item.invited().next().is_some());
+            let item_state = ItemState::of(&item);
+            let is_invited = item.invited().next().is_some();
             let weight = item.tallies.iter().map(|tally| tally.weight).max();
             let sql = "UPDATE items SET state = ?, shelf = ?, weight = ?, due = ?, invited = ? WHERE id = ?";
-            let columns = params![state, shelf as u8, weight, item.due(rules), is_invited, id.0];
+            let columns =
+                params![encoded, item_state as u8, weight, item.due(rules), is_invited, id.0];
             db.prepare_cached(sql)?.execute(columns)?;
             let before = decode(&stored)?;
-            if ItemState::of(&before).index() != shelf.index() || before.ending != item.ending {
-                reindex(db, id, shelf)?;
+            if ItemState::of(&before).index() != item_state.index() || before.ending != item.ending
+            {
+                reindex(db, id, item_state)?;
             }
         }
         Ok(())
     }
 }
 
-impl Items for AtWork<'_> {
+impl Items for StoredItems<'_> {
     type Error = Error;
 
     fn item(&mut self, id: ItemId) -> Result<&mut Item> {
-        Ok(match self.desk.0.entry(id) {
+        Ok(match self.cache.0.entry(id) {
             Entry::Occupied(held) => &mut held.into_mut().0,
             Entry::Vacant(place) => {
                 let mut query = self.db.prepare_cached("SELECT state FROM items WHERE id = ?")?;
@@ -67,9 +71,9 @@ impl Items for AtWork<'_> {
     }
 }
 
-impl AtWork<'_> {
+impl StoredItems<'_> {
     fn ids(&mut self, sql: &str, params: impl Params) -> Result<Vec<ItemId>> {
-        self.desk.clear(self.db, self.rules)?;
+        self.cache.flush(self.db, self.rules)?;
         let mut query = self.db.prepare_cached(sql)?;
         Ok(query
             .query_map(params, |row| row.get(0).map(ItemId))?
@@ -78,8 +82,8 @@ impl AtWork<'_> {
 }
 
 /// No bytes stand for an item that nothing has happened to.
-pub(super) fn decode(state: &[u8]) -> Result<Item> {
-    Ok(if state.is_empty() { Item::default() } else { postcard::from_bytes(state)? })
+pub(super) fn decode(encoded: &[u8]) -> Result<Item> {
+    Ok(if encoded.is_empty() { Item::default() } else { postcard::from_bytes(encoded)? })
 }
 
 /// For a text that is removed. An index keeps the words of a deleted row until it is merged.
@@ -93,7 +97,7 @@ pub(super) fn purge(db: &Connection, id: ItemId) -> Result<()> {
     Ok(())
 }
 
-fn reindex(db: &Connection, id: ItemId, shelf: ItemState) -> Result<()> {
+fn reindex(db: &Connection, id: ItemId, item_state: ItemState) -> Result<()> {
     for index in
         [ItemState::Promoted, ItemState::Candidate].into_iter().filter_map(ItemState::index)
     {
@@ -102,7 +106,7 @@ fn reindex(db: &Connection, id: ItemId, shelf: ItemState) -> Result<()> {
     let mut query =
         db.prepare_cached("SELECT text FROM texts WHERE id = ? AND text IS NOT NULL")?;
     let text: Option<Vec<u8>> = query.query_row([id.0], |row| row.get(0)).optional()?;
-    if let Some((index, datum)) = shelf.index().zip(text.as_deref().and_then(read_text)) {
+    if let Some((index, datum)) = item_state.index().zip(text.as_deref().and_then(read_text)) {
         let stems = permit_search::stems(&datum.text).join(" ");
         let sql = format!("INSERT INTO {index} (rowid, stems) VALUES (?, ?)");
         db.prepare_cached(&sql)?.execute(params![id.0, stems])?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 const COLUMNS: &str = "SELECT id, digest, state, tool, text FROM items LEFT JOIN texts USING (id)";
 
-/// In the order in which items are offered.
+/// How far an item has got. The states are in the order in which items are offered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemState {
@@ -22,6 +22,7 @@ pub enum ItemState {
     Gone,
 }
 
+/// An item with its text, as a listing gives it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Listed {
     pub id: ItemId,
@@ -85,24 +86,25 @@ impl Replica {
         Ok(query.query_row([epoch], |row| row.get(0)).optional()?.map(i64::cast_unsigned))
     }
 
-    /// Newest first.
+    /// The items in this state, newest first.
     pub fn shelf(
         &self,
-        shelf: ItemState,
+        state: ItemState,
         before: Option<ItemId>,
         limit: u32,
     ) -> Result<Vec<Listed>> {
         let before = before.map_or(u32::MAX, |id| id.0);
         self.listed(
             "WHERE shelf = ? AND id < ? ORDER BY id DESC LIMIT ?",
-            [shelf as u32, before, limit],
+            [state as u32, before, limit],
         )
     }
 
     /// Every item whose text passes the test, whatever has become of it. It reads all texts.
     pub fn holding(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listed>> {
         let mut query = self.db.prepare("SELECT id, text FROM texts WHERE text IS NOT NULL")?;
-        let (mut rows, mut found) = (query.query([])?, Vec::new());
+        let mut rows = query.query([])?;
+        let mut found = Vec::new();
         while let Some(row) = rows.next()? {
             if read_text(&row.get::<_, Vec<u8>>(1)?).is_some_and(|datum| is_wanted(&datum.text)) {
                 found.extend(self.numbered(ItemId(row.get(0)?))?);
@@ -111,9 +113,9 @@ impl Replica {
         Ok(found)
     }
 
-    pub fn count(&self, shelf: ItemState) -> Result<u32> {
+    pub fn count(&self, state: ItemState) -> Result<u32> {
         let mut query = self.db.prepare_cached("SELECT count(*) FROM items WHERE shelf = ?")?;
-        Ok(query.query_row([shelf as u8], |row| row.get(0))?)
+        Ok(query.query_row([state as u8], |row| row.get(0))?)
     }
 
     /// The items that this identity is asked to look at again.

@@ -7,7 +7,7 @@ mod listing;
 pub use listing::{ItemState, Listed};
 
 use crate::{Chain, Charter, Digest, Error, Key, Name, Result};
-use items::Desk;
+use items::ItemCache;
 use permit_base::merkle::Frontier;
 use permit_protocol::{Community, Member, Who};
 use rusqlite::{Connection, OptionalExtension, Row};
@@ -17,12 +17,13 @@ use std::time::Duration;
 
 const FORMAT: u32 = 1;
 
+/// A copy of a community's state, which checks each entry as it follows the log.
 pub struct Replica {
     pub(crate) db: Connection,
     community: Key,
     /// `None` until it is loaded, and for a log that is empty.
     head: Option<Head>,
-    desk: Desk,
+    cache: ItemCache,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,6 +37,7 @@ struct Head {
     pools: Vec<Name>,
 }
 
+/// An admitted key, with what the log says of it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Identity {
     pub who: Who,
@@ -59,7 +61,7 @@ impl Replica {
             "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32768",
         )?;
         match db.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            FORMAT => Ok(Self { db, community, head: None, desk: Desk::default() }),
+            FORMAT => Ok(Self { db, community, head: None, cache: ItemCache::default() }),
             0 => Self::of(db, community),
             found => Err(Error::of_format(path, found.into())),
         }
@@ -69,7 +71,7 @@ impl Replica {
         db.execute_batch(concat!("PRAGMA journal_mode = WAL;", include_str!("schema.sql")))?;
         db.execute_batch(include_str!("../member/schema.sql"))?;
         db.pragma_update(None, "user_version", FORMAT)?;
-        Ok(Self { db, community, head: None, desk: Desk::default() })
+        Ok(Self { db, community, head: None, cache: ItemCache::default() })
     }
 
     /// All that `work` does lands, or none of it. Other processes may have written since the last time.
@@ -78,22 +80,22 @@ impl Replica {
         work: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
         self.db.execute_batch("BEGIN IMMEDIATE").map_err(Error::from)?;
-        let worked = self.load().map_err(E::from).and_then(|()| {
+        let result = self.load().map_err(E::from).and_then(|()| {
             let size = self.size();
             let value = work(self)?;
             self.commit(size)?;
             Ok(value)
         });
-        if worked.is_err() {
-            self.desk = Desk::default();
+        if result.is_err() {
+            self.cache = ItemCache::default();
             // SQLite may have rolled back by itself.
             let _ = self.db.execute_batch("ROLLBACK");
             self.load()?;
         }
-        worked
+        result
     }
 
-    /// Reads what [`Replica::size`] and its like tell of.
+    /// Reads the head again, from which [`Replica::size`], [`Replica::state`] and their like answer.
     pub fn load(&mut self) -> Result<()> {
         let mut query = self.db.prepare_cached("SELECT state FROM head")?;
         let bytes: Option<Vec<u8>> = query.query_row([], |row| row.get(0)).optional()?;
@@ -103,7 +105,7 @@ impl Replica {
 
     fn commit(&mut self, size_before: u64) -> Result<()> {
         if let Some(head) = self.head.as_ref().filter(|head| head.tree.size() != size_before) {
-            self.desk.clear(&self.db, head.state.rules())?;
+            self.cache.flush(&self.db, head.state.rules())?;
             self.db
                 .prepare_cached("UPDATE head SET state = ?")?
                 .execute([postcard::to_stdvec(head)?])?;

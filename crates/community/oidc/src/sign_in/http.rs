@@ -6,7 +6,7 @@ use openidconnect::{HttpRequest, HttpResponse};
 use std::time::Duration;
 
 const ANSWER_BYTES: usize = 1 << 20;
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 pub(crate) async fn send(request: HttpRequest) -> Result<HttpResponse> {
     let request = reqwest::Request::try_from(request).map_err(Error::unusable)?;
@@ -17,7 +17,7 @@ pub(crate) async fn send(request: HttpRequest) -> Result<HttpResponse> {
     if is_loopback(request.url()) {
         client = client.no_proxy();
     }
-    let client = client.timeout(PATIENCE).build().map_err(Error::unusable)?;
+    let client = client.timeout(TIMEOUT).build().map_err(Error::unusable)?;
     let mut answer = client.execute(request).await.map_err(Error::unusable)?;
     let mut response = HttpResponse::default();
     (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());

@@ -11,7 +11,7 @@ use tokio::net::TcpListener;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio::time::timeout;
 
-const PATIENCE: Duration = Duration::from_mins(10);
+const TIMEOUT: Duration = Duration::from_mins(10);
 
 /// Gives `show` the address for the person to open. Returns an ID token with this nonce.
 pub async fn sign_in_here(
@@ -26,20 +26,21 @@ pub async fn sign_in_here(
     attempt.nonce = nonce;
     show(&provider.authorization_url(&attempt).await?);
 
-    let ((tell, mut told), state) = (unbounded_channel(), attempt.state());
-    let come_back = async move |RawQuery(query): RawQuery| {
+    let (sender, mut receiver) = unbounded_channel();
+    let state = attempt.state();
+    let on_redirect = async move |RawQuery(query): RawQuery| {
         let pairs = url::form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes());
         let answer: HashMap<_, _> = pairs.into_owned().collect();
         // Any page may send a browser here, and must not end the wait.
         if answer.get("state") != Some(&state) {
             return (StatusCode::BAD_REQUEST, "This is not the sign-in that permit waits for.");
         }
-        let _ = tell.send(answer);
+        let _ = sender.send(answer);
         (StatusCode::OK, "You can close this tab, and go back to the terminal.")
     };
-    let server = axum::serve(listener, Router::new().route("/", get(come_back)));
+    let server = axum::serve(listener, Router::new().route("/", get(on_redirect)));
     let server = tokio::spawn(server.into_future());
-    let answer = timeout(PATIENCE, told.recv()).await;
+    let answer = timeout(TIMEOUT, receiver.recv()).await;
     server.abort();
     let late = || Error::Refused("nobody signed in within ten minutes".into());
     let mut answer = answer.ok().flatten().ok_or_else(late)?;

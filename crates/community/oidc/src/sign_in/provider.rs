@@ -72,6 +72,7 @@ struct OtherClaims(Map<String, Value>);
 
 impl AdditionalClaims for OtherClaims {}
 
+/// A client of one OpenID Connect provider.
 pub struct Provider {
     registration: Registration,
     issuer: IssuerUrl,
@@ -89,7 +90,8 @@ impl Provider {
 
     /// Where to send the person's browser.
     pub async fn authorization_url(&self, attempt: &Attempt) -> Result<String> {
-        let (client, nonce) = (self.client(attempt).await?, Nonce::new(attempt.nonce.clone()));
+        let client = self.client(attempt).await?;
+        let nonce = Nonce::new(attempt.nonce.clone());
         // Made from our own verifier, since the library panics on one of another length.
         let verifier = PkceCodeVerifier::new(derived("verifier", &attempt.verifier));
         let scopes = ["email".into()].into_iter().chain(self.registration.scopes.clone());
@@ -126,14 +128,15 @@ impl Provider {
         type Token =
             IdToken<OtherClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, Algorithm>;
         let token: Token = id_token.parse().map_err(Error::refused)?;
-        let (us, keys) =
-            (ClientId::new(self.registration.client_id.clone()), self.metadata().await?);
+        let us = ClientId::new(self.registration.client_id.clone());
+        let keys = self.metadata().await?;
         let verifier =
             CoreIdTokenVerifier::new_public_client(us, self.issuer.clone(), keys.jwks().clone());
         let verifier = verifier.set_allowed_algs(ALGORITHMS);
         let claims = token.claims(&verifier, &Nonce::new(nonce.into())).map_err(Error::refused)?;
         let all = serde_json::to_value(claims).and_then(serde_json::from_value);
-        let (issuer, subject) = (claims.issuer().to_string(), claims.subject().to_string());
+        let issuer = claims.issuer().to_string();
+        let subject = claims.subject().to_string();
         Ok(Identity::new(issuer, subject, all.map_err(Error::refused)?))
     }
 
@@ -144,7 +147,8 @@ impl Provider {
 
     async fn client(&self, attempt: &Attempt) -> Result<Client> {
         let Registration { client_id, client_secret, .. } = self.registration.clone();
-        let (id, secret) = (ClientId::new(client_id), client_secret.map(ClientSecret::new));
+        let id = ClientId::new(client_id);
+        let secret = client_secret.map(ClientSecret::new);
         let client = CoreClient::from_provider_metadata(self.metadata().await?, id, secret);
         Ok(client.set_redirect_uri(attempt.redirect.clone()))
     }

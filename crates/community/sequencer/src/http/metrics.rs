@@ -34,8 +34,8 @@ pub(super) fn gauges(replica: &Replica) -> Result<String> {
         (label("status", format!("{status:?}")), count as u64)
     });
     let mut items = Vec::new();
-    for shelf in ItemState::ALL {
-        items.push((label("state", format!("{shelf:?}")), replica.count(shelf)?.into()));
+    for state in ItemState::ALL {
+        items.push((label("state", format!("{state:?}")), replica.count(state)?.into()));
     }
     Ok([
         gauge("entries", "The size of the log.", replica.size()),

@@ -1,12 +1,12 @@
 //! The HTTP API. `openapi.json` describes it.
 
+mod error;
 mod joining;
 mod metrics;
-mod problem;
 mod rate;
 
 use crate::Sequencer;
-use crate::desk::Desk;
+use crate::worker::WorkerHandle;
 use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{RawQuery, State};
@@ -15,11 +15,11 @@ use axum::middleware::map_response_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
+use error::{ApiError, json};
 use metrics::Metrics;
 use permit_base::now_ms;
 use permit_member::{Entry, Key, PAGE_ENTRIES, Pass, Refusal, TEXT_BYTES, Verified, WRITE_ENTRIES};
-use problem::{Problem, json};
-use rate::Rates;
+use rate::RateLimiter;
 use serde_json::json;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,35 +28,38 @@ use tokio::net::TcpListener;
 const WRITE_BYTES: usize = WRITE_ENTRIES * (TEXT_BYTES + 256);
 /// Reading this many costs as much of a rate as writing one.
 const ENTRIES_READ: usize = 1024;
-const BODY_TIME: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// How much a server lets each member ask for.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     /// Entries written and requests to read, for each identity, second and server process.
     pub rate: u32,
 }
 
+/// A community's HTTP server.
 pub struct Server {
     community: Key,
-    desk: Desk,
-    rates: Rates,
+    worker: WorkerHandle,
+    limiter: RateLimiter,
     metrics: Metrics,
-    vouching: Option<joining::Vouching>,
+    provider_admission: Option<joining::ProviderAdmission>,
 }
 
-type Shared = State<Arc<Server>>;
-type Answer = Result<Response, Problem>;
+type ServerState = State<Arc<Server>>;
+type HttpResult = Result<Response, ApiError>;
 
 impl Server {
     /// The sequencer moves to a thread of its own.
     pub fn new(sequencer: Sequencer, limits: Limits) -> Self {
-        let (community, desk) = (sequencer.replica().community(), Desk::open(sequencer));
+        let community = sequencer.replica().community();
+        let worker = WorkerHandle::spawn(sequencer);
         Self {
             community,
-            desk,
-            rates: Rates::new(limits.rate),
+            worker,
+            limiter: RateLimiter::new(limits.rate),
             metrics: Metrics::default(),
-            vouching: None,
+            provider_admission: None,
         }
     }
 
@@ -77,7 +80,7 @@ impl Server {
             .route("/health", get(health))
             .route("/metrics", get(metrics))
             .route("/openapi.json", get(described))
-            .fallback(async || Problem::no_route())
+            .fallback(async || ApiError::no_route())
             .layer(map_response_with_state(server.clone(), finish))
             .with_state(server);
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
@@ -85,16 +88,14 @@ impl Server {
     }
 }
 
-async fn finish(State(server): Shared, mut response: Response) -> Response {
-    server
-        .metrics
-        .count_answer(response.extensions().get().map_or("ok", |problem::Code(code)| code));
+async fn finish(State(server): ServerState, mut response: Response) -> Response {
+    server.metrics.count_answer(response.extensions().get().map_or("ok", |error::Code(code)| code));
     response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }
 
 /// The entries are one author's, in order. They are taken up to the first that is refused.
-async fn write(State(server): Shared, headers: HeaderMap, body: Body) -> Answer {
+async fn write(State(server): ServerState, headers: HeaderMap, body: Body) -> HttpResult {
     // Without the pass, any reader of the log could spend an author's rate by sending its old records.
     let author = server.bearer(&headers)?;
     let entries = Entry::parse_all(&receive(body, WRITE_BYTES).await?, WRITE_ENTRIES)?;
@@ -103,13 +104,13 @@ async fn write(State(server): Shared, headers: HeaderMap, body: Body) -> Answer 
         _ if entries.iter().any(|entry| entry.author != author) => {
             return Err(Refusal::WrongAuthor.into());
         }
-        1 => server.rates.spend(author, 1)?,
+        1 => server.limiter.spend(author, 1)?,
         // Only a member may cost the work of many signatures.
         many => server.for_member(author, many, |_| Ok(())).await?,
     }
     let entries = entries.into_iter().map(|entry| entry.verify(server.community));
     let entries: Vec<Verified> = entries.collect::<Result<_, _>>()?;
-    let logged = server.desk.write(move |log| {
+    let logged = server.worker.write(move |log| {
         let chain = log.replica().identity(author)?.map(|identity| identity.chain);
         // Each record names the one before, so all up to the author's last are in the log.
         let done =
@@ -120,14 +121,20 @@ async fn write(State(server): Shared, headers: HeaderMap, body: Body) -> Answer 
     Ok(json(&json!({"logged": logged})))
 }
 
-async fn checkpoint(State(server): Shared, headers: HeaderMap) -> Answer {
-    let (key, asked_ms) = (server.bearer(&headers)?, now_ms());
+async fn checkpoint(State(server): ServerState, headers: HeaderMap) -> HttpResult {
+    let key = server.bearer(&headers)?;
+    let asked_ms = now_ms();
     let note = server.for_member(key, 1, move |sequencer| sequencer.checkpoint(asked_ms)).await?;
     Ok(note.into_response())
 }
 
-async fn page(State(server): Shared, headers: HeaderMap, RawQuery(query): RawQuery) -> Answer {
-    let (mut from, mut limit) = (0, PAGE_ENTRIES);
+async fn page(
+    State(server): ServerState,
+    headers: HeaderMap,
+    RawQuery(query): RawQuery,
+) -> HttpResult {
+    let mut from = 0;
+    let mut limit = PAGE_ENTRIES;
     for pair in query.iter().flat_map(|query| query.split('&')) {
         match pair.split_once('=') {
             Some(("from", digits)) if let Ok(number) = digits.parse() => from = number,
@@ -135,22 +142,22 @@ async fn page(State(server): Shared, headers: HeaderMap, RawQuery(query): RawQue
             _ => return Err(Refusal::Malformed.into()),
         }
     }
-    let (key, cost) =
-        (server.bearer(&headers)?, limit.clamp(1, PAGE_ENTRIES).div_ceil(ENTRIES_READ));
-    let _alone = server.rates.alone(key)?;
+    let key = server.bearer(&headers)?;
+    let cost = limit.clamp(1, PAGE_ENTRIES).div_ceil(ENTRIES_READ);
+    let _page = server.limiter.begin_page(key)?;
     Ok(server
         .for_member(key, cost, move |sequencer| sequencer.page(from, limit))
         .await?
         .into_response())
 }
 
-async fn health(State(server): Shared) -> Answer {
-    server.desk.read(|_| Ok(())).await?;
+async fn health(State(server): ServerState) -> HttpResult {
+    server.worker.read(|_| Ok(())).await?;
     Ok(json(&json!({"status": "ok"})))
 }
 
-async fn metrics(State(server): Shared) -> Response {
-    let gauges = server.desk.read(|sequencer| metrics::gauges(sequencer.replica())).await;
+async fn metrics(State(server): ServerState) -> Response {
+    let gauges = server.worker.read(|sequencer| metrics::gauges(sequencer.replica())).await;
     let text = server.metrics.text(gauges.ok());
     ([(CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
 }
@@ -170,17 +177,17 @@ impl Server {
         key: Key,
         cost: usize,
         work: impl FnOnce(&mut Sequencer) -> crate::Result<T> + Send + 'static,
-    ) -> Result<T, Problem> {
-        self.rates.spend(key, cost as u32)?;
+    ) -> Result<T, ApiError> {
+        self.limiter.spend(key, cost as u32)?;
         let read = move |sequencer: &mut Sequencer| {
             sequencer.replica().active(key)?;
             work(sequencer)
         };
-        Ok(self.desk.read(read).await?)
+        Ok(self.worker.read(read).await?)
     }
 }
 
 async fn receive(body: Body, limit: usize) -> Result<Bytes, Refusal> {
-    let received = tokio::time::timeout(BODY_TIME, to_bytes(body, limit)).await;
+    let received = tokio::time::timeout(BODY_TIMEOUT, to_bytes(body, limit)).await;
     received.map_err(|_| Refusal::Malformed)?.map_err(|_| Refusal::Oversized)
 }

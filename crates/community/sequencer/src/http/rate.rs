@@ -8,22 +8,23 @@ use std::time::{Duration, Instant};
 /// A key that was idle may spend this much at once.
 const BURST: u32 = 4 * WRITE_ENTRIES as u32;
 
-pub(super) struct Rates {
+pub(super) struct RateLimiter {
     each: Duration,
     /// When each key will have paid off what it spent.
     clear_at: Mutex<HashMap<Key, Instant>>,
     reading: Mutex<HashSet<Key>>,
 }
 
-pub(super) struct Alone<'a>(&'a Rates, Key);
+/// Marks a key as reading a page, until it is dropped.
+pub(super) struct PageGuard<'a>(&'a RateLimiter, Key);
 
-impl Drop for Alone<'_> {
+impl Drop for PageGuard<'_> {
     fn drop(&mut self) {
         self.0.reading.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.1);
     }
 }
 
-impl Rates {
+impl RateLimiter {
     pub fn new(per_second: u32) -> Self {
         Self {
             each: Duration::from_secs(1) / per_second.max(1),
@@ -33,14 +34,14 @@ impl Rates {
     }
 
     /// A key reads one page at a time, so that it cannot queue enough of them to hold up the writes.
-    pub fn alone(&self, key: Key) -> Result<Alone<'_>, Refusal> {
+    pub fn begin_page(&self, key: Key) -> Result<PageGuard<'_>, Refusal> {
         let is_new = self.reading.lock().unwrap_or_else(PoisonError::into_inner).insert(key);
-        is_new.then(|| Alone(self, key)).ok_or(Refusal::TooFast)
+        is_new.then(|| PageGuard(self, key)).ok_or(Refusal::TooFast)
     }
 
     pub fn spend(&self, key: Key, amount: u32) -> Result<(), Refusal> {
-        let (mut all, now) =
-            (self.clear_at.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let mut all = self.clear_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Instant::now();
         // Anybody can make keys, so the idle ones go before the table grows.
         if all.len() == all.capacity() {
             all.retain(|_, clear_at| *clear_at > now);

@@ -1,4 +1,5 @@
-//! The log's two homes. Neither is trusted: the sequencer checks what they return against its seal.
+//! The log in SQLite or in PostgreSQL. Neither is trusted: the sequencer checks what they return
+//! against its seal.
 
 mod postgres;
 mod sqlite;
@@ -17,6 +18,7 @@ const ADVANCE: &str = "UPDATE community_head SET size = $1, seal = $2";
 const KEEP_TEXT: &str = "INSERT INTO community_texts VALUES ($1, $2) ON CONFLICT DO NOTHING";
 const DROP_TEXT: &str = "DELETE FROM community_texts WHERE item = $1";
 
+/// The log's size, with a server's seal on its root.
 pub(crate) struct Head {
     pub size: u64,
     pub seal: Vec<u8>,
@@ -24,7 +26,8 @@ pub(crate) struct Head {
 
 impl Head {
     fn read(size: i64, seal: Vec<u8>, format: i32) -> Result<Self> {
-        let (path, found) = ("the community's log".into(), format.unsigned_abs().into());
+        let path = "the community's log".into();
+        let found = format.unsigned_abs().into();
         match format {
             1 => Ok(Self { size: size.cast_unsigned(), seal }),
             _ => Err(permit_base::Error::NewerFormat { path, found }.into()),
@@ -42,6 +45,7 @@ pub(crate) struct Batch {
     pub texts: Vec<(Digest, Option<Vec<u8>>)>,
 }
 
+/// The database that holds a community's log.
 pub(crate) trait Log: Send {
     /// Makes the tables, if they are missing.
     fn create(&mut self) -> Result<()>;

@@ -55,7 +55,7 @@ impl Postgres {
     }
 
     /// For the first statement of some work, since the database may have restarted while we were idle.
-    fn afresh<T>(&mut self, work: impl Fn(&mut Session) -> Result<T>) -> Result<T> {
+    fn with_retry<T>(&mut self, work: impl Fn(&mut Session) -> Result<T>) -> Result<T> {
         let was_connected = self.session.is_some();
         self.with(&work).or_else(|error| if was_connected { self.with(&work) } else { Err(error) })
     }
@@ -85,11 +85,11 @@ impl Log for Postgres {
     }
 
     fn head(&mut self) -> Result<Head> {
-        self.afresh(|Session { client, head, .. }| head_in(&client.query_one(&*head, &[])?))
+        self.with_retry(|Session { client, head, .. }| head_in(&client.query_one(&*head, &[])?))
     }
 
     fn lock(&mut self) -> Result<Head> {
-        self.afresh(|Session { client, lock, is_locked, .. }| {
+        self.with_retry(|Session { client, lock, is_locked, .. }| {
             client.batch_execute("BEGIN")?;
             *is_locked = true;
             head_in(&client.query_one(&*lock, &[])?)

@@ -56,7 +56,8 @@ impl Log for Sqlite {
     }
 
     fn read(&mut self, start: u64, end: u64) -> Result<Vec<u8>> {
-        let (mut query, mut page) = (self.db()?.prepare_cached(READ)?, Vec::new());
+        let mut query = self.db()?.prepare_cached(READ)?;
+        let mut page = Vec::new();
         let mut rows = query.query([start.cast_signed(), end.cast_signed()])?;
         while let Some(row) = rows.next()? {
             let text: Option<Vec<u8>> = row.get(1)?;
@@ -66,7 +67,8 @@ impl Log for Sqlite {
     }
 
     fn commit(&mut self, Batch { records, items, texts }: Batch, head: Head) -> Result<()> {
-        let (db, size) = (self.db()?, head.size.cast_signed());
+        let db = self.db()?;
+        let size = head.size.cast_signed();
         let mut insert = db.prepare_cached("INSERT INTO community_log VALUES (?, ?, ?)")?;
         for ((position, record), item) in (size - records.len() as i64..).zip(records).zip(items) {
             insert.execute(params![position, record, item])?;

@@ -1,14 +1,15 @@
 //! The audit. It replays and compares, and writes nothing.
 
-use super::replay::{Outside, Replay, Standard};
+use super::replay::{Criteria, LogSource, Replay};
 use super::walk::walk;
-use super::{Finding, Losses, Progress, despite_damage, users};
+use super::{Finding, Losses, Progress, default_if_damaged, users};
 use crate::anchor::Anchor;
 use crate::keys::Keyring;
 use crate::sql::{Access, Database, Index, Snapshot};
 use crate::vectors::were_changed;
 use crate::{Error, OWNER, Result, Site, Store};
 
+/// The result of replaying the logs and comparing the tables with them.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Audit {
     /// The records that verify.
@@ -32,14 +33,13 @@ impl Audit {
     }
 
     pub(super) fn add_file(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
-        let complaints = match snapshot.complaints() {
+        let integrity_errors = match snapshot.integrity_errors() {
             Err(Error::Damaged(problem)) => vec![problem],
-            complaints => complaints?,
+            integrity_errors => integrity_errors?,
         };
-        let damage =
-            |complaint| Finding::new("the database file", format!("is damaged: {complaint}"));
-        self.findings.extend(complaints.into_iter().map(damage));
-        if let orphans @ 1.. = despite_damage(snapshot.orphans())? {
+        let damage = |message| Finding::new("the database file", format!("is damaged: {message}"));
+        self.findings.extend(integrity_errors.into_iter().map(damage));
+        if let orphans @ 1.. = default_if_damaged(snapshot.orphans())? {
             self.findings
                 .push(Finding::new("the database", format!("has {orphans} rows of no user")));
         }
@@ -49,39 +49,39 @@ impl Audit {
     pub(super) fn add_user(
         &mut self,
         snapshot: &Snapshot<'_>,
-        standard: Standard<'_>,
+        criteria: Criteria<'_>,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let replay = Replay::run(snapshot, standard, &mut |done, all| progress(done, 2 * all))?;
+        let replay = Replay::run(snapshot, criteria, &mut |done, all| progress(done, 2 * all))?;
         let size = replay.ledger.tree.size();
         let doubt = replay.doubt.as_deref().map(Finding::in_doubt);
         let mut findings: Vec<_> = doubt.into_iter().chain(replay.findings.clone()).collect();
-        let anchored = match standard.outside {
-            Outside::Anchor(anchor) => anchor.map(|checkpoint| checkpoint.size),
-            Outside::Backup => None,
+        let anchored = match criteria.log_source {
+            LogSource::Live(anchor) => anchor.map(|checkpoint| checkpoint.size),
+            LogSource::Backup => None,
         };
         self.losses.add_log(&replay, anchored);
         if let Some(tables) = replay.tables {
             let walked = walk(tables, &replay.ledger, &mut |derived| {
                 progress(size + derived.record.index() + 1, 2 * size);
-                self.losses.add_record(&derived, &replay, standard.user);
+                self.losses.add_record(&derived, &replay, criteria.user);
                 Ok(())
             })?;
             self.losses.add_unvouched(&replay, &walked)?;
             findings.extend(walked.findings);
             for index in [Index::Readable, Index::Untrusted] {
-                if despite_damage(were_changed(tables, index, standard.keys, standard.user))? {
+                if default_if_damaged(were_changed(tables, index, criteria.keys, criteria.user))? {
                     let subject = format!("the vectors of the {} blocks", index.tier());
                     findings.push(Finding::new(subject, "are not those that were signed"));
                 }
             }
-            self.readable_of_untrusted_origin += despite_damage(tables.count_not_typed())?;
+            self.readable_of_untrusted_origin += default_if_damaged(tables.count_not_typed())?;
             self.accepting_decisions += walked.allowed;
             self.bits_released += walked.bits_released;
         }
-        self.findings.extend(findings.into_iter().map(|finding| finding.about(standard.user)));
+        self.findings.extend(findings.into_iter().map(|finding| finding.about(criteria.user)));
         self.records += size;
-        if standard.user == OWNER || self.root.is_empty() {
+        if criteria.user == OWNER || self.root.is_empty() {
             self.root = replay.ledger.tree.root().to_string();
         }
         Ok(())
@@ -104,7 +104,8 @@ fn verify_some(site: &Site, only: Option<&str>, progress: Progress<'_>) -> Resul
     if !site.keys_path().exists() {
         Store::open_locked(site, OWNER, super::WRITER)?;
     }
-    let (keys, database) = (Keyring::load(&site.keys_path())?, Database::open(site)?);
+    let keys = Keyring::load(&site.keys_path())?;
+    let database = Database::open(site)?;
     let names = match only {
         Some(user) => [user.to_owned()].into(),
         None => users(site, Some(&database.begin(Access::Read)?))?,
@@ -113,7 +114,7 @@ fn verify_some(site: &Site, only: Option<&str>, progress: Progress<'_>) -> Resul
     let anchors = anchors.collect::<Result<Vec<_>>>()?;
     let snapshot = database.begin(Access::Read)?;
     // The first read fixes what the snapshot sees.
-    let named = despite_damage(snapshot.user_names())?;
+    let named = default_if_damaged(snapshot.user_names())?;
     drop(setup);
 
     let mut audit = Audit::default();
@@ -121,12 +122,12 @@ fn verify_some(site: &Site, only: Option<&str>, progress: Progress<'_>) -> Resul
         audit.add_file(&snapshot)?;
     }
     for (user, anchor) in names.iter().zip(&anchors) {
-        let outside = Outside::Anchor(anchor.as_ref());
-        audit.add_user(&snapshot, Standard { keys: &keys, user, outside }, progress)?;
+        let log_source = LogSource::Live(anchor.as_ref());
+        audit.add_user(&snapshot, Criteria { keys: &keys, user, log_source }, progress)?;
     }
-    let strangers = named.into_iter().filter(|name| only.is_none() && !names.contains(name));
+    let unknown_users = named.into_iter().filter(|name| only.is_none() && !names.contains(name));
     audit
         .findings
-        .extend(strangers.map(|name| Finding::new(format!("user {name:?}"), "has no log")));
+        .extend(unknown_users.map(|name| Finding::new(format!("user {name:?}"), "has no log")));
     Ok(audit)
 }

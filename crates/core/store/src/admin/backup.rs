@@ -1,6 +1,6 @@
 //! Backups: one SQLite file, without the keys.
 
-use super::replay::{Outside, Standard};
+use super::replay::{Criteria, LogSource};
 use super::{Audit, Progress, WRITER};
 use crate::keys::Keyring;
 use crate::sql::{Access, Database, Snapshot};
@@ -37,7 +37,7 @@ pub(super) fn problem_in(
     let mut audit = Audit::default();
     audit.add_file(backup)?;
     for user in &backup.user_names()? {
-        audit.add_user(backup, Standard { keys, user, outside: Outside::Backup }, progress)?;
+        audit.add_user(backup, Criteria { keys, user, log_source: LogSource::Backup }, progress)?;
     }
     let empty = (audit.records == 0).then(|| "it holds no log".to_owned());
     Ok(audit.findings.first().map(ToString::to_string).or(empty))

@@ -2,14 +2,14 @@
 
 use super::replay::Replay;
 use super::walk::{Derived, Walk, walk};
-use super::{Finding, Progress, Repair, WRITER, despite_damage};
+use super::{Finding, Progress, Repair, WRITER, default_if_damaged};
 use crate::commit::Author;
-use crate::erasure::files::Register;
+use crate::erasure::files::ErasedCommitments;
 use crate::keys::Keyring;
 use crate::log::{Act, Checkpoint, signed_bytes};
 use crate::row::Place;
 use crate::sql::{Index, Snapshot, Tables};
-use crate::view::Known;
+use crate::view::VerifiedState;
 use crate::{Result, Transaction, View, Violation, tokens};
 use ed25519_dalek::Signer;
 use permit_base::now_ms;
@@ -19,8 +19,9 @@ use permit_kernel::{
     ReadableId, UntrustedId, Withdrawer,
 };
 
+/// Why the tables are being written anew.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
+pub(super) enum RebuildReason {
     /// The log is whole, and goes on.
     Repair,
     /// Likewise, in another database.
@@ -29,14 +30,15 @@ pub(super) enum Occasion {
     Restore,
 }
 
-pub(super) struct Plan<'a> {
+/// One user's replayed log, with all that writing its tables anew needs.
+pub(super) struct RebuildPlan<'a> {
     pub user: String,
     pub replay: Replay<'a>,
-    pub occasion: Occasion,
+    pub reason: RebuildReason,
     /// Checkpoints that the new log must come after.
     pub earlier: Vec<Checkpoint>,
     /// What must not come back, though this log may be from before its erasure.
-    pub erased: &'a Register,
+    pub erased: &'a ErasedCommitments,
 }
 
 /// What the caller adds to a repair or restore, within its transaction.
@@ -49,27 +51,29 @@ pub struct RebuildHooks<'a> {
 
 /// The live blocks that a rebuild may have to withdraw.
 #[derive(Default)]
-struct Suspects {
+struct WithdrawalCandidates {
     declared: Vec<ReadableId>,
     confirmed_for_tools: Vec<ReadableId>,
 }
 
-impl Plan<'_> {
+impl RebuildPlan<'_> {
     /// Returns the new checkpoint and its note.
     pub fn derive(
         self,
         target: &Snapshot<'_>,
         keys: &Keyring,
-        aftercare: &RebuildHooks<'_>,
+        hooks: &RebuildHooks<'_>,
         report: &mut Repair,
         progress: Progress<'_>,
     ) -> Result<(Checkpoint, String)> {
         let number = target.add_user(&self.user)?;
-        let (tables, ledger) = (target.tables(number), &self.replay.ledger);
-        let (mut suspects, mut revived) = (Suspects::default(), Vec::new());
+        let tables = target.tables(number);
+        let ledger = &self.replay.ledger;
+        let mut candidates = WithdrawalCandidates::default();
+        let mut revived = Vec::new();
         let mut copy = |derived: Derived| {
             progress(derived.record.index() + 1, ledger.tree.size());
-            suspects.note(&derived);
+            candidates.note(&derived);
             let record = &derived.record;
             if self.erased.contains(&record.commitment)
                 && !ledger.sets.erased.contains(record.index())
@@ -83,9 +87,9 @@ impl Plan<'_> {
         tables.set_sets(&ledger.sets)?;
 
         let author = Author { keys, user: &self.user, writer: WRITER, time_ms: now_ms() };
-        let view = View::new(tables, Known::new(number, ledger.clone()));
+        let view = View::new(tables, VerifiedState::new(number, ledger.clone()));
         let mut transaction = Transaction::new(view, author);
-        if matches!(self.occasion, Occasion::Salvage | Occasion::Restore) {
+        if matches!(self.reason, RebuildReason::Salvage | RebuildReason::Restore) {
             transaction.act(self.new_generation(keys))?;
         }
         let lost_count = lost.len();
@@ -94,17 +98,17 @@ impl Plan<'_> {
         }
         transaction.view.known.policy = transaction.view.stored_policy()?;
         let lost_policy = ledger.head.policy != transaction.view.known.ledger.head.policy;
-        transaction.commit(self.voided(suspects, lost_policy))?;
-        let lost_pins = lost_policy || self.occasion == Occasion::Salvage;
-        (aftercare.configure)(&mut transaction, lost_pins)?;
+        transaction.commit(self.voided(candidates, lost_policy))?;
+        let lost_pins = lost_policy || self.reason == RebuildReason::Salvage;
+        (hooks.configure)(&mut transaction, lost_pins)?;
         transaction.erase_again(revived)?;
 
         let mut salvaged = 0;
         for (source, place) in self.replay.tables.iter().cycle().zip(unvouched) {
-            salvaged += u64::from(salvage(&mut transaction, *source, place, &aftercare.today)?);
+            salvaged += u64::from(salvage(&mut transaction, *source, place, &hooks.today)?);
         }
         transaction.notify(self.notice(lost_count, salvaged))?;
-        let checkpoint = transaction.seal()?.ok_or(Violation::PartlyRefused)?;
+        let checkpoint = transaction.sign_head()?.ok_or(Violation::PartlyRefused)?;
 
         let doubt = self.replay.doubt.iter().map(|doubt| Finding::in_doubt(doubt));
         let findings = doubt.chain(self.replay.findings.iter().cloned()).chain(findings);
@@ -129,10 +133,10 @@ impl Plan<'_> {
 
     /// Panes go. Declared values go with the policy that lists them. Confirmations go when the
     /// records that may have withdrawn them are lost.
-    fn voided(&self, suspects: Suspects, lost_policy: bool) -> Vec<Change> {
-        let declared = suspects.declared.into_iter().filter(|_| lost_policy);
-        let confirmed = suspects.confirmed_for_tools.into_iter();
-        let blocks = declared.chain(confirmed.filter(|_| self.occasion == Occasion::Salvage));
+    fn voided(&self, candidates: WithdrawalCandidates, lost_policy: bool) -> Vec<Change> {
+        let declared = candidates.declared.into_iter().filter(|_| lost_policy);
+        let confirmed = candidates.confirmed_for_tools.into_iter();
+        let blocks = declared.chain(confirmed.filter(|_| self.reason == RebuildReason::Salvage));
         let withdrawn = blocks.map(|id| Entry::Withdrawn { id, by: Withdrawer::Owner });
         let panes = self.replay.ledger.head.state.live_panes.keys();
         let closed = panes.map(|pane| Entry::Closed { pane: *pane, closing: Closing::Stale });
@@ -156,16 +160,16 @@ impl Plan<'_> {
 
     fn notice(&self, lost: usize, salvaged: u64) -> String {
         let records = self.replay.ledger.tree.size();
-        let mut notice = match self.occasion {
-            Occasion::Repair => "The tables were derived anew from the log.".to_owned(),
-            Occasion::Move => "The memory was moved to PostgreSQL.".to_owned(),
-            Occasion::Salvage => {
+        let mut notice = match self.reason {
+            RebuildReason::Repair => "The tables were derived anew from the log.".to_owned(),
+            RebuildReason::Move => "The memory was moved to PostgreSQL.".to_owned(),
+            RebuildReason::Salvage => {
                 format!(
                     "The log was salvaged as far as its first {records} records, and its confirmations for \
                      tools were withdrawn."
                 )
             }
-            Occasion::Restore => format!("A backup of {records} records was restored."),
+            RebuildReason::Restore => format!("A backup of {records} records was restored."),
         };
         notice += " Any open panes are void.";
         if lost > 0 || salvaged > 0 {
@@ -185,7 +189,7 @@ impl Derived {
     }
 }
 
-impl Suspects {
+impl WithdrawalCandidates {
     fn note(&mut self, derived: &Derived) {
         match derived.record.entry().filter(|_| derived.indexed.is_some()) {
             Some(Entry::Readable { id, basis: Basis::Configuration, .. }) => {
@@ -201,7 +205,7 @@ impl Suspects {
 
 /// The text at this place, if a block can hold it.
 pub(super) fn salvageable(source: Tables<'_>, place: Place) -> Result<Option<String>> {
-    let found = despite_damage(source.row(place))?.and_then(|row| row.content);
+    let found = default_if_damaged(source.row(place))?.and_then(|row| row.content);
     Ok(found.map(|found| found.text).filter(|text| (1..=BLOCK_BYTES).contains(&text.len())))
 }
 

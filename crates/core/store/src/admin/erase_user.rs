@@ -2,7 +2,7 @@
 
 use super::check_moved;
 use crate::anchor::Anchor;
-use crate::erasure::{PATIENCE, files};
+use crate::erasure::{SCRUB_TIMEOUT, files};
 use crate::sql::{Access, Database};
 use crate::{Error, FOR_EVER, Filed, Kind, OWNER, Result, Site};
 
@@ -19,12 +19,13 @@ pub(crate) fn check_not_erased(site: &Site, user: &str) -> Result<()> {
 pub fn erase_user(site: &Site, user: &str) -> Result<Option<String>> {
     let _setup = site.lock_setup()?;
     check_moved(site)?;
-    let (anchor, database) = (Anchor::open(site, user)?, Database::open(site)?);
+    let anchor = Anchor::open(site, user)?;
+    let database = Database::open(site)?;
     site.registry(Kind::ErasedUsers).put(&Filed::about(user, String::new()))?;
     for kind in Kind::PERSONAL {
         site.registry(kind).remove_all(Some(user), FOR_EVER)?;
     }
-    files::owe_scrub(site)?;
+    files::schedule_scrub(site)?;
     let snapshot = database.begin_for(Some(user), Access::Write)?;
     if let Some(row) = snapshot.user(user)? {
         snapshot.tables(row.number).delete_all()?;
@@ -33,7 +34,7 @@ pub fn erase_user(site: &Site, user: &str) -> Result<Option<String>> {
     anchor.remove()?;
     let cleared = [
         files::old_copies(site.home()).and_then(|old| files::remove(site.home(), &old)),
-        files::scrub_if_owed(site, PATIENCE),
+        files::scrub_if_scheduled(site, SCRUB_TIMEOUT),
     ];
     Ok(cleared.into_iter().find_map(Result::err).map(|error| error.to_string()))
 }

@@ -10,6 +10,7 @@ use permit_kernel::{Entry, Label};
 /// How many lost records the sentences name.
 const NAMED: usize = 20;
 
+/// What a repair would take away, so that the owner can be told first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Losses {
     /// The records whose content is missing or changed, each in a few words.

@@ -9,9 +9,9 @@ mod losses;
 mod moving;
 mod rebuild;
 mod replay;
+mod revocations;
 mod rotate;
 mod signatures;
-mod taken_back;
 mod walk;
 
 pub use audit::{Audit, verify, verify_user};
@@ -33,7 +33,7 @@ use std::collections::BTreeSet;
 /// The writer of the records that these functions make.
 const WRITER: &str = "admin";
 
-/// Told how much is done, of how much.
+/// A callback that is told how much is done, of how much.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64);
 
 /// Something in the database that its log does not account for.
@@ -69,7 +69,7 @@ impl std::fmt::Display for Finding {
 /// Everyone who has a log in the database or a checkpoint outside it, and was not erased.
 fn users(site: &Site, snapshot: Option<&Snapshot<'_>>) -> Result<BTreeSet<String>> {
     let named =
-        snapshot.map_or(Ok(Vec::new()), |snapshot| despite_damage(snapshot.user_names()))?;
+        snapshot.map_or(Ok(Vec::new()), |snapshot| default_if_damaged(snapshot.user_names()))?;
     let all = Anchor::users(site)?.into_iter().chain(named);
     let mut all = BTreeSet::from_iter(all.filter(|name| is_user_name(name)));
     for erased in site.registry(Kind::ErasedUsers).all(None)? {
@@ -79,7 +79,7 @@ fn users(site: &Site, snapshot: Option<&Snapshot<'_>>) -> Result<BTreeSet<String
 }
 
 /// What a damaged page would have held counts as missing.
-pub(crate) fn despite_damage<T: Default>(result: Result<T>) -> Result<T> {
+pub(crate) fn default_if_damaged<T: Default>(result: Result<T>) -> Result<T> {
     match result {
         Err(Error::Damaged(_)) => Ok(T::default()),
         other => other,

@@ -1,12 +1,12 @@
 //! Repair and restore. Both derive the tables anew from a verified log, in one transaction.
 
 use super::backup::problem_in;
-use super::derive::{Occasion, Plan, RebuildHooks};
-use super::replay::{Outside, Replay, Standard};
-use super::{Audit, Finding, Progress, check_moved, despite_damage, taken_back, users};
+use super::derive::{RebuildHooks, RebuildPlan, RebuildReason};
+use super::replay::{Criteria, LogSource, Replay};
+use super::{Audit, Finding, Progress, check_moved, default_if_damaged, revocations, users};
 use crate::anchor::Anchor;
-use crate::erasure::PATIENCE;
-use crate::erasure::files::{owe_scrub, registered, scrub_if_owed};
+use crate::erasure::SCRUB_TIMEOUT;
+use crate::erasure::files::{registered, schedule_scrub, scrub_if_scheduled};
 use crate::keys::Keyring;
 use crate::log::Checkpoint;
 use crate::sql::{Access, Database, Snapshot, sqlite};
@@ -17,6 +17,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
+/// What a repair found and did.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Repair {
     pub findings: Vec<Finding>,
@@ -28,6 +29,7 @@ pub struct Repair {
     pub kept_copy: PathBuf,
 }
 
+/// What a restore or a move did.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Restored {
     pub records: u64,
@@ -39,15 +41,16 @@ pub struct Restored {
 pub fn repair(
     site: &Site,
     salvage: bool,
-    aftercare: &RebuildHooks<'_>,
+    hooks: &RebuildHooks<'_>,
     progress: Progress<'_>,
 ) -> Result<Repair> {
     let _setup = site.lock_setup()?;
     check_moved(site)?;
     let mut keys = usable_keys(site, salvage)?;
-    let (mut repair, erased) = (Repair::default(), &registered(site)?);
-    let kept_copy = replace_tables(site, |works| {
-        let kept = despite_damage(Database::open_copy(works.kept).map(Some))?;
+    let mut repair = Repair::default();
+    let erased = &registered(site)?;
+    let kept_copy = replace_tables(site, |target, kept| {
+        let kept = default_if_damaged(Database::open_copy(kept).map(Some))?;
         let source = kept.as_ref().map(|kept| kept.begin(Access::Read)).transpose()?;
         let mut file = Audit::default();
         source.iter().try_for_each(|source| file.add_file(source))?;
@@ -56,20 +59,23 @@ pub fn repair(
         let mut plans = Vec::new();
         for user in users(site, source.as_ref())? {
             let anchor = Anchor::open(site, &user)?.read()?;
-            let outside = Outside::Anchor(anchor.as_ref());
-            let replay =
-                replay(source.as_ref(), Standard { keys: &keys, user: &user, outside }, progress)?;
-            let occasion = match &replay.doubt {
+            let log_source = LogSource::Live(anchor.as_ref());
+            let replay = replay(
+                source.as_ref(),
+                Criteria { keys: &keys, user: &user, log_source },
+                progress,
+            )?;
+            let reason = match &replay.doubt {
                 Some(doubt) if !salvage => return Err(Error::NeedsSalvage(doubt.clone())),
-                Some(_) => Occasion::Salvage,
-                None => Occasion::Repair,
+                Some(_) => RebuildReason::Salvage,
+                None => RebuildReason::Repair,
             };
             let earlier = anchor.into_iter().chain(replay.checkpoint.clone()).collect();
-            plans.push(Plan { user, replay, occasion, earlier, erased });
+            plans.push(RebuildPlan { user, replay, reason, earlier, erased });
         }
-        carry_out(plans, works.target, &mut keys, aftercare, &mut repair, progress)
+        rebuild_all(plans, target, &mut keys, hooks, &mut repair, progress)
     })?;
-    let _still_owed = scrub_if_owed(site, PATIENCE);
+    let _stays_scheduled = scrub_if_scheduled(site, SCRUB_TIMEOUT);
     Ok(Repair { kept_copy, ..repair })
 }
 
@@ -78,7 +84,7 @@ pub fn restore_backup(
     site: &Site,
     from: &Path,
     other_keys: Option<&Path>,
-    aftercare: &RebuildHooks<'_>,
+    hooks: &RebuildHooks<'_>,
     progress: Progress<'_>,
 ) -> Result<Restored> {
     let _setup = site.lock_setup()?;
@@ -89,7 +95,7 @@ pub fn restore_backup(
     })?;
     let had_database = match site.is_shared() {
         true => {
-            !despite_damage(Database::open(site)?.begin(Access::Read)?.user_names())?.is_empty()
+            !default_if_damaged(Database::open(site)?.begin(Access::Read)?.user_names())?.is_empty()
         }
         false => site.home().join(DATABASE).exists(),
     };
@@ -101,55 +107,62 @@ pub fn restore_backup(
     if let Some(problem) = problem_in(&source, &keys, progress)? {
         return Err(Error::BadBackup(problem));
     }
-    let (mut records, erased) = (0, &registered(site)?);
-    let kept_copy = replace_tables(site, |works| {
-        let (mut plans, mut revoked) = (Vec::new(), HashMap::new());
+    let mut records = 0;
+    let erased = &registered(site)?;
+    let kept_copy = replace_tables(site, |target, _| {
+        let mut plans = Vec::new();
+        let mut revoked = HashMap::new();
         for user in users(site, Some(&source))? {
-            revoked.insert(user.clone(), taken_back::read(works.target, &user)?);
-            let standard = Standard { keys: &keys, user: &user, outside: Outside::Backup };
-            let replay = replay(Some(&source), standard, progress)?;
+            revoked.insert(user.clone(), revocations::read(target, &user)?);
+            let criteria = Criteria { keys: &keys, user: &user, log_source: LogSource::Backup };
+            let replay = replay(Some(&source), criteria, progress)?;
             records += replay.ledger.tree.size();
-            let latest = despite_damage(works.target.user(&user))?;
+            let latest = default_if_damaged(target.user(&user))?;
             let latest =
                 latest.and_then(|row| Checkpoint::verify(&row.checkpoint, &user, keys.verifiers()));
             let earlier = Anchor::open(site, &user)?.read()?.into_iter().chain(latest).collect();
-            plans.push(Plan { user, replay, occasion: Occasion::Restore, earlier, erased });
+            plans.push(RebuildPlan {
+                user,
+                replay,
+                reason: RebuildReason::Restore,
+                earlier,
+                erased,
+            });
         }
         let configure = |restored: &mut Transaction<'_>, lost_pins| {
             let records = revoked.get(restored.author.user).map_or(&[][..], Vec::as_slice);
-            taken_back::revoke_again(restored, records)?;
-            (aftercare.configure)(restored, lost_pins)
+            revocations::revoke_again(restored, records)?;
+            (hooks.configure)(restored, lost_pins)
         };
-        let aftercare = RebuildHooks { today: aftercare.today.clone(), configure: &configure };
-        carry_out(plans, works.target, &mut keys, &aftercare, &mut Repair::default(), progress)
+        let hooks = RebuildHooks { today: hooks.today.clone(), configure: &configure };
+        rebuild_all(plans, target, &mut keys, &hooks, &mut Repair::default(), progress)
     })?;
     if !had_database {
         std::fs::remove_file(&kept_copy).map_err(Error::file(&kept_copy))?;
     }
-    let _still_owed = scrub_if_owed(site, PATIENCE);
+    let _stays_scheduled = scrub_if_scheduled(site, SCRUB_TIMEOUT);
     Ok(Restored { records, kept_copy: had_database.then_some(kept_copy) })
 }
 
 fn replay<'a>(
     source: Option<&Snapshot<'a>>,
-    standard: Standard<'_>,
+    criteria: Criteria<'_>,
     progress: Progress<'_>,
 ) -> Result<Replay<'a>> {
-    source.map_or(Ok(Replay::of_nothing()), |source| Replay::run(source, standard, progress))
+    source.map_or(Ok(Replay::of_nothing()), |source| Replay::run(source, criteria, progress))
 }
 
 /// Returns each user's new checkpoint and its note.
-pub(super) fn carry_out(
-    plans: Vec<Plan<'_>>,
+pub(super) fn rebuild_all(
+    plans: Vec<RebuildPlan<'_>>,
     target: &Snapshot<'_>,
     keys: &mut Keyring,
-    aftercare: &RebuildHooks<'_>,
+    hooks: &RebuildHooks<'_>,
     report: &mut Repair,
     progress: Progress<'_>,
 ) -> Result<Vec<(Checkpoint, String)>> {
     target.wipe()?;
-    let signed =
-        plans.into_iter().map(|plan| plan.derive(target, keys, aftercare, report, progress));
+    let signed = plans.into_iter().map(|plan| plan.derive(target, keys, hooks, report, progress));
     let signed = signed.collect::<Result<_>>()?;
     keys.save()?;
     Ok(signed)
@@ -161,7 +174,7 @@ fn usable_keys(site: &Site, may_replace: bool) -> Result<Keyring> {
     match Keyring::load(&path) {
         Err(Error::Keys { .. }) if may_replace => {
             if path.exists() {
-                std::fs::copy(&path, aside(&path)).map_err(Error::file(&path))?;
+                std::fs::copy(&path, kept_copy_path(&path)).map_err(Error::file(&path))?;
             }
             let mut keys = Keyring::generate(&path)?;
             // The registry is read with the keys in the file.
@@ -174,35 +187,30 @@ fn usable_keys(site: &Site, may_replace: bool) -> Result<Keyring> {
     }
 }
 
-struct Works<'a> {
-    /// The open transaction in which to build the new tables.
-    target: &'a Snapshot<'a>,
-    /// A copy of the database as it is.
-    kept: &'a Path,
-}
-
-/// Keeps every other writer out while `build` runs. Returns where the old database is kept.
+/// Runs `build` with every other writer kept out. It is given the open transaction in which to make
+/// the new tables, and a copy of the database as it is. Returns where that copy is kept.
 fn replace_tables(
     site: &Site,
-    build: impl FnOnce(Works<'_>) -> Result<Vec<(Checkpoint, String)>>,
+    build: impl FnOnce(&Snapshot<'_>, &Path) -> Result<Vec<(Checkpoint, String)>>,
 ) -> Result<PathBuf> {
-    let (home, path) = (site.home(), site.home().join(DATABASE));
+    let home = site.home();
+    let path = site.home().join(DATABASE);
     let old = match Database::open(site) {
         Err(Error::Damaged(_)) if !site.is_shared() => None,
         opened => Some(opened?),
     };
-    let lock = despite_damage(old.as_ref().map(|old| old.begin(Access::Write)).transpose())?;
+    let lock = default_if_damaged(old.as_ref().map(|old| old.begin(Access::Write)).transpose())?;
     let is_sound =
-        lock.as_ref().is_some_and(|lock| lock.complaints().is_ok_and(|all| all.is_empty()));
+        lock.as_ref().is_some_and(|lock| lock.integrity_errors().is_ok_and(|all| all.is_empty()));
     let kept = copy_of(site, &path)?;
     // The new tables may hold erased content for a moment.
     if !registered(site)?.is_empty() {
-        owe_scrub(site)?;
+        schedule_scrub(site)?;
     }
 
-    let kept_copy = aside(&path);
+    let kept_copy = kept_copy_path(&path);
     let build_in = |target: Snapshot<'_>| {
-        let signed = build(Works { target: &target, kept: &kept })?;
+        let signed = build(&target, &kept)?;
         kept.persist(&kept_copy).map_err(|refusal| Error::file(&kept_copy)(refusal.error))?;
         sync_folder_of(&kept_copy)?;
         target.commit().map(|()| signed)
@@ -211,15 +219,15 @@ fn replace_tables(
     let signed = match lock {
         Some(lock) if is_sound => build_in(lock)?,
         _held_until_replaced => {
-            let spare = temporary(home)?;
-            let new = Database::open_file(&spare)?;
+            let replacement = temporary(home)?;
+            let new = Database::open_file(&replacement)?;
             let signed = build_in(new.begin(Access::Write)?)?;
             drop(new);
             let [_, wal, shared] = sqlite::File::files_of(&path);
             let [_, kept_wal, _] = sqlite::File::files_of(&kept_copy);
             // Neither need exist.
             let _ = (std::fs::rename(wal, kept_wal), std::fs::remove_file(shared));
-            spare.persist(&path).map_err(|refusal| Error::file(&path)(refusal.error))?;
+            replacement.persist(&path).map_err(|refusal| Error::file(&path)(refusal.error))?;
             sync_folder_of(&path)?;
             signed
         }
@@ -255,6 +263,6 @@ fn temporary(home: &Path) -> Result<TempPath> {
     Ok(file.map_err(Error::file(home))?.into_temp_path())
 }
 
-pub(super) fn aside(path: &Path) -> PathBuf {
+pub(super) fn kept_copy_path(path: &Path) -> PathBuf {
     path.with_added_extension(format!("before-{}", now_ms()))
 }

@@ -1,7 +1,7 @@
 //! Replaying a log: how far it is vouched for, and the state that follows from that much.
 
-use super::signatures::{Signed, signers};
-use super::{Finding, Progress, despite_damage};
+use super::signatures::{SignedRecord, signers};
+use super::{Finding, Progress, default_if_damaged};
 use crate::keys::Keyring;
 use crate::log::{Checkpoint, Head, Ledger, Record, signed_bytes};
 use crate::sql::{Snapshot, Tables};
@@ -17,30 +17,32 @@ const PAGE_BYTES: usize = 1 << 20;
 
 /// What a log is judged by.
 #[derive(Clone, Copy)]
-pub(super) struct Standard<'a> {
+pub(super) struct Criteria<'a> {
     pub keys: &'a Keyring,
     pub user: &'a str,
-    pub outside: Outside<'a>,
+    pub log_source: LogSource<'a>,
 }
 
+/// Where a replayed log comes from.
 #[derive(Clone, Copy)]
-pub(super) enum Outside<'a> {
+pub(super) enum LogSource<'a> {
     /// A live database must reach its outside checkpoint, and be under a key that still signs.
-    Anchor(Option<&'a Checkpoint>),
+    Live(Option<&'a Checkpoint>),
     /// A backup may be older than both.
     Backup,
 }
 
-impl Standard<'_> {
+impl Criteria<'_> {
     /// The keys whose word is enough. A retired one may have been stolen.
     fn authorities(&self) -> Vec<VerifyingKey> {
-        match self.outside {
-            Outside::Anchor(_) => self.keys.signers().map(SigningKey::verifying_key).collect(),
-            Outside::Backup => self.keys.verifiers().collect(),
+        match self.log_source {
+            LogSource::Live(_) => self.keys.signers().map(SigningKey::verifying_key).collect(),
+            LogSource::Backup => self.keys.verifiers().collect(),
         }
     }
 }
 
+/// The first pass over a log: its signatures, and the state that follows from it.
 pub(super) struct Replay<'a> {
     /// `None` if the database does not know the user.
     pub tables: Option<Tables<'a>>,
@@ -59,30 +61,36 @@ pub(super) struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn of_nothing() -> Self {
         let doubt = Some("the database is missing, emptied or beyond reading".into());
-        let (tables, findings, checkpoint, unsigned) = Default::default();
-        Self { tables, ledger: Ledger::empty(), doubt, findings, checkpoint, unsigned }
+        Self {
+            tables: Default::default(),
+            ledger: Ledger::empty(),
+            doubt,
+            findings: Default::default(),
+            checkpoint: Default::default(),
+            unsigned: Default::default(),
+        }
     }
 
     pub fn run(
         snapshot: &Snapshot<'a>,
-        standard: Standard<'_>,
+        criteria: Criteria<'_>,
         progress: Progress<'_>,
     ) -> Result<Self> {
-        let Some(row) = despite_damage(snapshot.user(standard.user))? else {
+        let Some(row) = default_if_damaged(snapshot.user(criteria.user))? else {
             return Ok(Self::of_nothing());
         };
         let tables = snapshot.tables(row.number);
-        let authorities = standard.authorities().into_iter();
-        let checkpoint = Checkpoint::verify(&row.checkpoint, standard.user, authorities);
+        let authorities = criteria.authorities().into_iter();
+        let checkpoint = Checkpoint::verify(&row.checkpoint, criteria.user, authorities);
         let mut replay = Self { tables: Some(tables), checkpoint, ..Self::of_nothing() };
-        let (size, root) = replay.vouch(tables, standard, progress)?;
+        let (size, root) = replay.vouch(tables, criteria, progress)?;
         replay.fold(tables, size)?;
         // A database server can give other rows the second time.
         if replay.ledger.tree.root() != root {
             return Error::tampered("the log changed while it was being replayed");
         }
-        let is_live = matches!(standard.outside, Outside::Anchor(_));
-        if is_live && standard.keys.signer(replay.ledger.head.key).is_err() {
+        let is_live = matches!(criteria.log_source, LogSource::Live(_));
+        if is_live && criteria.keys.signer(replay.ledger.head.key).is_err() {
             replay.doubt.get_or_insert_with(|| "its signing key is lost".into());
         }
         if replay.doubt.is_none() {
@@ -96,12 +104,12 @@ impl<'a> Replay<'a> {
     fn vouch(
         &mut self,
         tables: Tables<'_>,
-        standard: Standard<'_>,
+        criteria: Criteria<'_>,
         progress: Progress<'_>,
     ) -> Result<TreeHead> {
-        let anchor = match standard.outside {
-            Outside::Anchor(anchor) => anchor,
-            Outside::Backup => None,
+        let anchor = match criteria.log_source {
+            LogSource::Live(anchor) => anchor,
+            LogSource::Backup => None,
         };
         let marks: Vec<&Checkpoint> = self.checkpoint.iter().chain(anchor).collect();
         let latest = marks.iter().copied().max_by_key(|mark| mark.position());
@@ -110,13 +118,14 @@ impl<'a> Replay<'a> {
             |mark: &&Checkpoint| latest.is_some_and(|l| l.generation == mark.generation);
         let mut unmet: Vec<&Checkpoint> = marks.iter().copied().filter(is_current).collect();
         // Records past the latest checkpoint were never acknowledged.
-        let end = latest.map_or(despite_damage(tables.log_extent())?, |mark| mark.size);
+        let end = latest.map_or(default_if_damaged(tables.log_extent())?, |mark| mark.size);
 
-        let (authorities, keys) =
-            (standard.authorities(), Vec::from_iter(standard.keys.verifiers()));
+        let authorities = criteria.authorities();
+        let keys = Vec::from_iter(criteria.keys.verifiers());
         let mut tree = Frontier::default();
-        let (mut vouched, mut root) = (0, tree.root());
-        while let (records, heads) = next_page(tables, standard.user, &mut tree, end)?
+        let mut vouched = 0;
+        let mut root = tree.root();
+        while let (records, heads) = next_page(tables, criteria.user, &mut tree, end)?
             && !records.is_empty()
         {
             for (signer, head) in signers(&keys, &records).into_iter().zip(heads) {
@@ -131,7 +140,7 @@ impl<'a> Replay<'a> {
         }
         self.unsigned.split_off(&vouched);
 
-        self.doubt = match (unmet.first(), standard.outside) {
+        self.doubt = match (unmet.first(), criteria.log_source) {
             (Some(mark), _) => Some(format!(
                 "it was cut short, changed or rolled back: the latest checkpoint signs {} records, \
                  and {} verify",
@@ -140,7 +149,7 @@ impl<'a> Replay<'a> {
             _ if latest.is_none() => {
                 Some("its checkpoint is not signed by this home's keys".into())
             }
-            (_, Outside::Anchor(None)) if vouched != 1 => {
+            (_, LogSource::Live(None)) if vouched != 1 => {
                 Some("the checkpoint kept outside the database is missing".into())
             }
             _ => None,
@@ -173,10 +182,10 @@ impl<'a> Replay<'a> {
         {
             self.find("the signed head", "is not the one that follows from the log");
         }
-        if despite_damage(tables.sets())?.as_ref() != Some(&self.ledger.sets) {
+        if default_if_damaged(tables.sets())?.as_ref() != Some(&self.ledger.sets) {
             self.find("the list of forgotten blocks", "is not the one that follows from the log");
         }
-        if despite_damage(tables.log_extent())? > size {
+        if default_if_damaged(tables.log_extent())? > size {
             self.find("the log", format!("has rows past its {size} records"));
         }
         Ok(())
@@ -196,15 +205,18 @@ fn next_page(
     user: &str,
     tree: &mut Frontier,
     end: u64,
-) -> Result<(Vec<Signed>, Vec<TreeHead>)> {
-    let (mut records, mut heads, mut bytes, mut root) = (Vec::new(), Vec::new(), 0, tree.root());
+) -> Result<(Vec<SignedRecord>, Vec<TreeHead>)> {
+    let mut records = Vec::new();
+    let mut heads = Vec::new();
+    let mut bytes = 0;
+    let mut root = tree.root();
     while tree.size() < end
         && bytes < PAGE_BYTES
-        && let Some(row) = despite_damage(tables.log_row(tree.size()))?
+        && let Some(row) = default_if_damaged(tables.log_row(tree.size()))?
     {
         let signed = signed_bytes(user, root, &row.leaf);
         bytes += signed.len() + row.signature.len();
-        records.push(Signed { bytes: signed, signature: row.signature });
+        records.push(SignedRecord { bytes: signed, signature: row.signature });
         tree.push(&row.leaf);
         root = tree.root();
         heads.push((tree.size(), root));

@@ -22,7 +22,7 @@ pub fn rotate_key(site: &Site) -> Result<String> {
         })?;
         store.sync_checkpoint()?;
     }
-    site.sign_registry_anew()?;
+    site.re_sign_registry()?;
     owner.trust.keys.end_rotation()?;
     owner.read(|view| view.verifier_key())
 }

@@ -7,13 +7,13 @@ use std::thread::{Builder, available_parallelism, scope};
 /// Fewer than this are not worth a thread.
 const SHORTEST_RUN: usize = 128;
 
-pub(super) struct Signed {
+pub(super) struct SignedRecord {
     pub bytes: Vec<u8>,
     pub signature: Vec<u8>,
 }
 
 /// For each record, its signer's place among `keys`.
-pub(super) fn signers(keys: &[VerifyingKey], records: &[Signed]) -> Vec<Option<usize>> {
+pub(super) fn signers(keys: &[VerifyingKey], records: &[SignedRecord]) -> Vec<Option<usize>> {
     let cores = available_parallelism().map_or(1, usize::from);
     let mut runs = records.chunks(records.len().div_ceil(cores).max(SHORTEST_RUN));
     let own = runs.next().unwrap_or_default();
@@ -30,8 +30,9 @@ pub(super) fn signers(keys: &[VerifyingKey], records: &[Signed]) -> Vec<Option<u
 }
 
 /// A batch admits what the strict check refuses only if the key's own holder crafted it.
-fn of_run(keys: &[VerifyingKey], run: &[Signed]) -> Vec<Option<usize>> {
-    let signer = |it: &Signed| keys.iter().position(|key| verifies(key, &it.bytes, &it.signature));
+fn of_run(keys: &[VerifyingKey], run: &[SignedRecord]) -> Vec<Option<usize>> {
+    let signer =
+        |it: &SignedRecord| keys.iter().position(|key| verifies(key, &it.bytes, &it.signature));
     let first = run.first().and_then(signer);
     match first.and_then(|place| keys.get(place)) {
         Some(key) if signed_all(key, run) => vec![first; run.len()],
@@ -39,7 +40,7 @@ fn of_run(keys: &[VerifyingKey], run: &[Signed]) -> Vec<Option<usize>> {
     }
 }
 
-fn signed_all(key: &VerifyingKey, run: &[Signed]) -> bool {
+fn signed_all(key: &VerifyingKey, run: &[SignedRecord]) -> bool {
     let signatures = run.iter().map(|record| Signature::from_slice(&record.signature));
     let Ok(signatures) = signatures.collect::<Result<Vec<_>, _>>() else { return false };
     let messages = Vec::from_iter(run.iter().map(|record| &*record.bytes));
@@ -62,7 +63,7 @@ mod tests {
                 let records = Vec::from_iter((0..2 * SHORTEST_RUN).map(|place| {
                     let (secret, length) = if place == odd { (secret, length) } else { (0, 64) };
                     let bytes = place.to_be_bytes().to_vec();
-                    Signed {
+                    SignedRecord {
                         signature: secrets[secret].sign(&bytes).to_bytes()[..length].into(),
                         bytes,
                     }

@@ -1,6 +1,6 @@
 //! The second pass over a log: the provenance policy, and each record against its row.
 
-use super::{Finding, despite_damage};
+use super::{Finding, default_if_damaged};
 use crate::log::{Admission, Bitmap, Ledger, Record, Ruling};
 use crate::row::{Place, Row, Table};
 use crate::sql::{LogRow, Tables};
@@ -25,6 +25,7 @@ pub(super) struct Derived {
     pub root_before: Hash,
 }
 
+/// What the second pass found.
 #[derive(Default)]
 pub(super) struct Walk {
     pub findings: Vec<Finding>,
@@ -46,18 +47,18 @@ struct Walker<'a> {
     /// Where each live pane was opened, if its content verifies.
     opened: BTreeMap<PaneId, Place>,
     expected: BTreeMap<Table, Bitmap>,
-    postings: Postings,
+    postings: PostingsChecksum,
     walk: Walk,
 }
 
 /// A keyed checksum of the expected postings, less the stored ones.
 #[derive(Default)]
-struct Postings {
+struct PostingsChecksum {
     key: RandomState,
     sum: u64,
 }
 
-impl Postings {
+impl PostingsChecksum {
     fn expect(&mut self, block: u64, place: u64, token: &[u8]) {
         self.sum = self.sum.wrapping_add(self.key.hash_one((block, place, token)));
     }
@@ -73,16 +74,15 @@ pub(super) fn walk(
     end: &Ledger,
     visit: &mut dyn FnMut(Derived) -> Result<()>,
 ) -> Result<Walk> {
-    let (admission, opened, expected, postings, walk) = Default::default();
     let mut walker = Walker {
         tables,
         end,
         ledger: Ledger::empty(),
-        admission,
-        opened,
-        expected,
-        postings,
-        walk,
+        admission: Default::default(),
+        opened: Default::default(),
+        expected: Default::default(),
+        postings: Default::default(),
+        walk: Default::default(),
     };
     let changed = || Error::Tampered("the log changed while it was being replayed".into());
     for index in 0..end.tree.size() {
@@ -94,7 +94,7 @@ pub(super) fn walk(
     }
     Table::ALL.into_iter().try_for_each(|table| walker.find_strays(table))?;
     let read = tables.each_posting(|id, place, token| walker.postings.meet(id, place, token));
-    let is_whole = despite_damage(read.map(|()| true))?;
+    let is_whole = default_if_damaged(read.map(|()| true))?;
     if !is_whole || walker.postings.sum != 0 {
         walker.find("the search index", "is not the one that follows from the readable blocks");
     }
@@ -128,7 +128,7 @@ impl Walker<'_> {
         }
         if let Some(row) = &row
             && let Some(token) = tokens::of_event(row, &content)
-            && despite_damage(self.tables.event_token(row.place.id))? != Some(token)
+            && default_if_damaged(self.tables.event_token(row.place.id))? != Some(token)
         {
             self.find(row.place, "cannot be looked up");
         }
@@ -141,7 +141,7 @@ impl Walker<'_> {
     fn compare(&mut self, record: &Record, expected: &mut Row) -> Result<()> {
         let place = expected.place;
         self.expected.entry(place.table).or_default().insert(place.id);
-        let stored = despite_damage(self.tables.row(place))?;
+        let stored = default_if_damaged(self.tables.row(place))?;
         match stored.as_ref().map(|row| row.difference(record, self.end)) {
             None => self.find(place, "is missing"),
             Some(Some(difference)) => self.find(place, difference),
@@ -209,7 +209,7 @@ impl Walker<'_> {
         let expected = self.expected.remove(&table).unwrap_or_default();
         let mut from = 0;
         loop {
-            let ids = despite_damage(self.tables.ids_from(table, from, PAGE))?;
+            let ids = default_if_damaged(self.tables.ids_from(table, from, PAGE))?;
             let Some(last) = ids.last() else { return Ok(()) };
             from = last + 1;
             for place in ids.iter().filter(|id| !expected.contains(**id)).map(|id| table.at(*id)) {

@@ -1,6 +1,6 @@
 //! The act of erasure, within a transaction.
 
-use super::needles::Texts;
+use super::matcher::MatcherBuilder;
 use crate::lineage::Id;
 use crate::log::{Act, Body, Record, Sealed};
 use crate::row::Row;
@@ -53,7 +53,7 @@ impl Transaction<'_> {
         if records.is_empty() {
             return Ok(());
         }
-        let mut texts = Texts::default();
+        let mut texts = MatcherBuilder::default();
         let going: HashSet<_> = records.iter().filter_map(|record| Id::of(record)).collect();
         let goes = |block| going.contains(&Id::Block(block));
         for record in records.iter().filter(|record| matches!(Id::of(record), Some(Id::Block(_)))) {
@@ -63,10 +63,11 @@ impl Transaction<'_> {
                 texts.add(&block.text, true);
             }
         }
-        let (needles, mut redacted) = (texts.compile()?, HashMap::new());
+        let matcher = texts.build()?;
+        let mut redacted = HashMap::new();
         for record in records.iter().filter(|record| record.provenance.body == Body::Memo) {
             if let Some(memo) = self.view.sealed(record)?
-                && let Some(text) = needles.redact(&memo.text, false)
+                && let Some(text) = matcher.redact(&memo.text, false)
             {
                 redacted.insert(record.index(), Sealed { text, ..memo });
             }

@@ -15,7 +15,7 @@ use std::time::Duration;
 const SCRUB: &str = "scrub";
 
 /// The commitments of what was erased, kept outside the database so that no restore undoes it.
-pub(crate) type Register = HashSet<[u8; 32]>;
+pub(crate) type ErasedCommitments = HashSet<[u8; 32]>;
 
 pub(super) fn register(site: &Site, records: &[Arc<Record>]) -> Result<()> {
     let commitments = Vec::from_iter(records.iter().map(|record| hex::encode(record.commitment)));
@@ -24,30 +24,31 @@ pub(super) fn register(site: &Site, records: &[Arc<Record>]) -> Result<()> {
         .put(&Filed { name, ..Filed::about(OWNER, commitments.join(" ")) })
 }
 
-pub(crate) fn registered(site: &Site) -> Result<Register> {
+pub(crate) fn registered(site: &Site) -> Result<ErasedCommitments> {
     let erasures = site.registry(Kind::ErasedRecords).all(None)?;
     let commitments = erasures.iter().flat_map(|erasure| erasure.value.split(' '));
     Ok(commitments.filter_map(|commitment| FromHex::from_hex(commitment).ok()).collect())
 }
 
-pub(crate) fn owe_scrub(site: &Site) -> Result<()> {
-    site.registry(Kind::Chores)
+pub(crate) fn schedule_scrub(site: &Site) -> Result<()> {
+    site.registry(Kind::PendingWork)
         .put(&Filed { name: SCRUB.into(), ..Filed::about(OWNER, String::new()) })
 }
 
-pub(crate) fn scrub_if_owed(site: &Site, patience: Duration) -> Result<()> {
-    let chores = site.registry(Kind::Chores);
-    let Some(owed) = chores.get(SCRUB)? else { return Ok(()) };
+pub(crate) fn scrub_if_scheduled(site: &Site, timeout: Duration) -> Result<()> {
+    let pending = site.registry(Kind::PendingWork);
+    let Some(scheduled) = pending.get(SCRUB)? else { return Ok(()) };
     // One for each of the two databases.
-    let before: [Option<u64>; 2] = serde_json::from_str(&owed.value).unwrap_or_default();
-    let [mut inside, mut outside] = before;
-    let scrubbed = Database::open(site)?.scrub(patience, &mut inside).and_then(|()| {
-        site.servers().map_or(Ok(()), |servers| servers.outside.scrub(patience, &mut outside))
+    let before: [Option<u64>; 2] = serde_json::from_str(&scheduled.value).unwrap_or_default();
+    let [mut in_data, mut in_registry] = before;
+    let scrubbed = Database::open(site)?.scrub(timeout, &mut in_data).and_then(|()| {
+        site.servers().map_or(Ok(()), |servers| servers.registry.scrub(timeout, &mut in_registry))
     });
-    if scrubbed.is_err() && [inside, outside] != before {
-        chores.put(&Filed { value: serde_json::to_string(&[inside, outside])?, ..owed })?;
+    if scrubbed.is_err() && [in_data, in_registry] != before {
+        pending
+            .put(&Filed { value: serde_json::to_string(&[in_data, in_registry])?, ..scheduled })?;
     }
-    scrubbed.and_then(|()| chores.remove(SCRUB).map(drop))
+    scrubbed.and_then(|()| pending.remove(SCRUB).map(drop))
 }
 
 /// What repairs and restores kept of the database, or left behind when they were cut off.

@@ -13,7 +13,9 @@ pub(super) fn folded(text: &str) -> Vec<u8> {
 
 /// Where `text` has what folds to these bytes.
 pub(super) fn as_written(text: &str, bytes: Range<usize>) -> Option<Range<usize>> {
-    let (mut start, mut end, mut at) = (None, None, 0);
+    let mut start = None;
+    let mut end = None;
+    let mut at = 0;
     fold(text, |source, c| {
         start = start.or((at >= bytes.start).then_some(source));
         end = end.or((at >= bytes.end).then_some(source));
@@ -25,7 +27,9 @@ pub(super) fn as_written(text: &str, bytes: Range<usize>) -> Option<Range<usize>
 /// Visits the characters that are compared, each with its offset in `text`. They are composed, since
 /// a decomposed "café" would hold "cafe".
 pub(super) fn fold(text: &str, mut visit: impl FnMut(usize, char)) {
-    let (mut next, mut at, mut after_space) = (unescaped(text), 0, true);
+    let mut next = unescaped(text);
+    let mut at = 0;
+    let mut after_space = true;
     let mut marks = String::new();
     while let Some((c, mut rest)) = next {
         marks.clear();

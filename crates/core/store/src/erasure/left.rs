@@ -1,7 +1,7 @@
 //! What an erasure leaves of a text. None of it goes unasked, since it holds other things too.
 
 use super::near_misses::NearMisses;
-use super::passages::{Going, Passages};
+use super::passages::{ErasedContent, PassageIndex};
 use super::plan::Planner;
 use crate::Result;
 use crate::lineage::graph::{Marks, is_marked};
@@ -16,7 +16,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 /// Of each list, how many blocks a dry run quotes.
 const QUOTED: usize = 20;
 
-/// Each block is in the first of these lists that fits it.
+/// The records that an erasure leaves, though they are related to what goes. Each block is in the
+/// first of these lists that fits it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Left {
     pub held_elsewhere: HeldElsewhere,
@@ -46,7 +47,7 @@ pub struct Left {
     pub excerpts: HashMap<Id, String>,
 }
 
-/// The community's copy.
+/// A community's copy of an erased text, which an erasure does not reach.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Published {
     /// Such as `c12`; `None` while it waits to be sent.
@@ -79,7 +80,7 @@ impl Planner<'_, '_> {
             derived: unseen(derived),
             ..Left::default()
         };
-        self.add_likenesses(&mut left, sources, named, &seen, quotes)?;
+        self.add_near_misses_and_overlaps(&mut left, sources, named, &seen, quotes)?;
         if quotes {
             let Left { held_elsewhere, versions, mentions, derived, near_misses, excerpts, .. } =
                 &mut left;
@@ -132,7 +133,7 @@ impl Planner<'_, '_> {
         self.going.keys().copied().filter(|place| is_marked(&self.targets, *place))
     }
 
-    fn add_likenesses(
+    fn add_near_misses_and_overlaps(
         &self,
         left: &mut Left,
         sources: &[Source],
@@ -140,7 +141,8 @@ impl Planner<'_, '_> {
         seen: &HashSet<Id>,
         quotes: bool,
     ) -> Result<()> {
-        let (near, mut passages) = (self.near_misses(sources, named)?, self.passages(sources)?);
+        let near = self.near_misses(sources, named)?;
+        let mut passages = self.passages(sources)?;
         // What was named by id is found in other records by provenance.
         let has_words = sources.iter().any(|source| source.words().is_some());
         let mut alike = Vec::new();
@@ -150,17 +152,17 @@ impl Planner<'_, '_> {
                 if self.staying_block(place).is_some_and(|id| !seen.contains(&id)) {
                     let Some(block) = self.block_at(place)? else { continue };
                     let block = without_marks(record, block);
-                    let is_near = near.are_in_block(&block);
+                    let is_near = near.matches_block(&block);
                     (block, is_near)
                 } else if let Some(content) = self.staying_event(place, record)? {
                     let is_call = matches!(record.entry(), Some(Entry::Started { .. }));
-                    let is_within = has_words && near.are_within_words(&content.text, is_call);
+                    let is_within = has_words && near.is_within_words(&content.text, is_call);
                     if is_within && id.is_none() {
                         left.other_near_misses += 1;
                         continue;
                     }
                     let is_near = is_within
-                        || (has_words && near.are_spelled_otherwise(&content.text, is_call));
+                        || (has_words && near.is_spelled_otherwise(&content.text, is_call));
                     (content, is_near)
                 } else {
                     continue;
@@ -205,8 +207,8 @@ impl Planner<'_, '_> {
     }
 
     /// Whoever gave words alone means those, and not the rest of the blocks that hold them.
-    fn passages(&self, sources: &[Source]) -> Result<Passages> {
-        let mut passages = Passages::default();
+    fn passages(&self, sources: &[Source]) -> Result<PassageIndex> {
+        let mut passages = PassageIndex::default();
         if sources.iter().any(|source| source.words().is_none()) {
             for record in self.target_places().filter_map(|place| self.graph.records.get(place)) {
                 if !passages.is_cut_short
@@ -220,23 +222,23 @@ impl Planner<'_, '_> {
     }
 
     /// `None` for a record that only repeats others, or names a file.
-    fn own_words(&self, record: &Record) -> Result<Option<Going>> {
+    fn own_words(&self, record: &Record) -> Result<Option<ErasedContent>> {
         let (Some(entry), Some(content)) = (record.entry(), self.view.sealed(record)?) else {
             return Ok(None);
         };
         Ok(match entry {
             Entry::Untrusted { origin: Origin::Import, .. } => {
-                (!record.provenance.parents.is_empty()).then_some(Going::Note(content))
+                (!record.provenance.parents.is_empty()).then_some(ErasedContent::Note(content))
             }
             Entry::Untrusted { origin: Origin::Tidy, .. } => None,
-            Entry::Untrusted { .. } | Entry::Readable { .. } => Some(Going::Block(content)),
+            Entry::Untrusted { .. } | Entry::Readable { .. } => Some(ErasedContent::Block(content)),
             _ => match content.open(entry) {
                 Some(Content::Calls(calls)) => {
-                    Some(Going::Values(calls.into_iter().map(Value::Object).collect()))
+                    Some(ErasedContent::Values(calls.into_iter().map(Value::Object).collect()))
                 }
                 Some(Content::Pane(pane)) => {
                     let values = pane.values.into_iter().map(|it| Value::String(it.datum.text));
-                    Some(Going::Values(values.collect()))
+                    Some(ErasedContent::Values(values.collect()))
                 }
                 _ => None,
             },

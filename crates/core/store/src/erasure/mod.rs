@@ -4,8 +4,8 @@ mod destroy;
 pub(crate) mod files;
 mod fold;
 mod left;
+pub(crate) mod matcher;
 mod near_misses;
-pub(crate) mod needles;
 mod passages;
 mod plan;
 
@@ -19,7 +19,7 @@ use serde::Serialize;
 use std::time::Duration;
 
 /// How long the scrub waits for other processes to finish reading.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const SCRUB_TIMEOUT: Duration = Duration::from_secs(10);
 /// The blocks that the notice of an erasure names.
 const NAMED_IN_NOTICE: usize = 100;
 
@@ -31,6 +31,7 @@ pub const BEYOND_REACH: &[&str] = &[
     "parts and paraphrases that the agent wrote in its own words",
 ];
 
+/// How far an erasure goes.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct EraseOptions {
     /// Also erase all that descends from the sources.
@@ -41,6 +42,7 @@ pub struct EraseOptions {
     pub keep_old_files: bool,
 }
 
+/// What an erasure destroyed, or in a dry run would destroy, and what it leaves.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Erasure {
     pub blocks: Vec<Erased>,
@@ -62,6 +64,7 @@ pub struct Erasure {
     pub unfinished: Option<String>,
 }
 
+/// A block that an erasure destroys.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Erased {
     pub id: Id,
@@ -70,6 +73,7 @@ pub struct Erased {
     pub text: Option<String>,
 }
 
+/// Why a block is part of an erasure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -89,7 +93,7 @@ pub struct Calls<'a> {
     pub before: &'a dyn Fn(&mut Transaction<'_>, &[Handle]) -> Result<()>,
 }
 
-/// Gives the community's items whose text passes a test.
+/// A callback that gives the community's items whose text passes a test.
 pub type FindPublished<'a> = &'a dyn Fn(&dyn Fn(&str) -> bool) -> Vec<Published>;
 
 impl Store {
@@ -106,7 +110,7 @@ impl Store {
         let home = site.home();
         let plan = |view: &View<'_>| -> Result<_> {
             let mut plan = view.plan_erasure(sources, options, calls.receipt)?;
-            plan.report.left.published = published(&|text| plan.needles.are_in(text));
+            plan.report.left.published = published(&|text| plan.matcher.matches(text));
             Ok(plan)
         };
         if options.dry_run {
@@ -123,15 +127,15 @@ impl Store {
             }
             transaction.destroy(&plan.records, plan.redacted)?;
             files::register(&site, &plan.records)?;
-            files::owe_scrub(&site)?;
+            files::schedule_scrub(&site)?;
             Ok(plan.report)
         });
-        let report = self.siren.watch(erased)?;
-        let doomed = if options.keep_old_files { &[] } else { old_files.as_slice() };
+        let report = self.alarms.watch(erased)?;
+        let to_remove = if options.keep_old_files { &[] } else { old_files.as_slice() };
         let cleared = [
             self.sync_checkpoint(),
-            files::remove(home, doomed),
-            files::scrub_if_owed(&site, PATIENCE),
+            files::remove(home, to_remove),
+            files::scrub_if_scheduled(&site, SCRUB_TIMEOUT),
         ];
         let unfinished = cleared.into_iter().find_map(Result::err).map(|error| error.to_string());
         Ok(Erasure { old_files, unfinished, ..report })
@@ -143,7 +147,8 @@ fn notice(report: &Erasure, records: usize) -> String {
     let ids = report.blocks.iter().take(NAMED_IN_NOTICE).map(|block| block.id.to_string());
     let ids = Vec::from_iter(ids).join(", ");
     let more = if report.blocks.len() > NAMED_IN_NOTICE { ", …" } else { "" };
-    let (blocks, others) = (report.blocks.len(), records - report.blocks.len());
+    let blocks = report.blocks.len();
+    let others = records - report.blocks.len();
     let listed = if ids.is_empty() { ids } else { format!(" ({ids}{more})") };
     format!("Blocks erased: {blocks}{listed}. Other records that held their text: {others}.")
 }

@@ -2,7 +2,7 @@
 //! found so is named, and never erased unasked.
 
 use super::fold::fold;
-use super::needles::{ErasureMatcher, TAGS, Texts};
+use super::matcher::{ErasureMatcher, MatcherBuilder, TAGS};
 use crate::log::Sealed;
 use crate::{Error, Result};
 use aho_corasick::AhoCorasick;
@@ -13,6 +13,7 @@ const BARE_BYTES: std::ops::RangeInclusive<usize> = 4..=256;
 /// A shorter one is in too many unrelated texts, so it must be whole words that stand close.
 const DISTINCTIVE: usize = 8;
 
+/// Finds the erased texts in forms that the erasure itself does not take.
 pub(super) struct NearMisses {
     parts: Option<ErasureMatcher>,
     bare: Option<AhoCorasick>,
@@ -21,49 +22,49 @@ pub(super) struct NearMisses {
 impl NearMisses {
     pub fn of(texts: &[String]) -> Result<Self> {
         let short = Vec::from_iter(texts.iter().filter(|text| text.len() <= *BARE_BYTES.end()));
-        let mut parts = Texts::default();
+        let mut parts = MatcherBuilder::default();
         short.iter().for_each(|text| parts.add_part(text));
-        let bare = short.iter().map(|text| Bare::of(text).letters);
+        let bare = short.iter().map(|text| Alphanumerics::of(text).letters);
         let bare = AhoCorasick::new(bare.filter(|it| BARE_BYTES.contains(&it.len())))
             .map_err(|_| Error::TooMuchToErase)?;
         Ok(Self {
-            parts: (!short.is_empty()).then(|| parts.compile()).transpose()?,
+            parts: (!short.is_empty()).then(|| parts.build()).transpose()?,
             bare: (bare.patterns_len() > 0).then_some(bare),
         })
     }
 
-    pub fn are_in_block(&self, block: &Sealed) -> bool {
+    pub fn matches_block(&self, block: &Sealed) -> bool {
         let mut texts = [&block.text].into_iter().chain(&block.about).chain(&block.extra);
-        self.parts.as_ref().is_some_and(|parts| parts.are_in_block(block))
-            || texts.any(|text| self.are_bare_in(text))
+        self.parts.as_ref().is_some_and(|parts| parts.matches_block(block))
+            || texts.any(|text| self.is_in_alphanumerics_of(text))
     }
 
     /// For a record that is no block. It finds what `part:` would take.
-    pub fn are_within_words(&self, document: &str, is_arguments: bool) -> bool {
+    pub fn is_within_words(&self, document: &str, is_arguments: bool) -> bool {
         self.parts.as_ref().is_some_and(|parts| parts.redact(document, is_arguments).is_some())
     }
 
     /// For a record that is no block. Only in arguments can the JSON's own words be somebody's.
-    pub fn are_spelled_otherwise(&self, document: &str, is_arguments: bool) -> bool {
-        self.are_bare_in(document)
+    pub fn is_spelled_otherwise(&self, document: &str, is_arguments: bool) -> bool {
+        self.is_in_alphanumerics_of(document)
             && (is_arguments
-                || serde_json::from_str(document).ok().is_none_or(|it| self.are_in_value(&it)))
+                || serde_json::from_str(document).ok().is_none_or(|it| self.is_in_value(&it)))
     }
 
-    fn are_in_value(&self, value: &Value) -> bool {
+    fn is_in_value(&self, value: &Value) -> bool {
         match value {
-            Value::String(text) => self.are_bare_in(text),
-            Value::Array(items) => items.iter().any(|item| self.are_in_value(item)),
+            Value::String(text) => self.is_in_alphanumerics_of(text),
+            Value::Array(items) => items.iter().any(|item| self.is_in_value(item)),
             Value::Object(members) => members.iter().any(|(key, member)| {
-                !(member.is_string() && TAGS.contains(&key.as_str())) && self.are_in_value(member)
+                !(member.is_string() && TAGS.contains(&key.as_str())) && self.is_in_value(member)
             }),
             _ => false,
         }
     }
 
-    fn are_bare_in(&self, text: &str) -> bool {
+    fn is_in_alphanumerics_of(&self, text: &str) -> bool {
         let Some(texts) = &self.bare else { return false };
-        let Bare { letters, gaps } = Bare::of(text);
+        let Alphanumerics { letters, gaps } = Alphanumerics::of(text);
         texts.find_overlapping_iter(&letters).any(|found| {
             found.len() >= DISTINCTIVE
                 || matches!(gaps.get(found.start()..=found.end()), Some([before, within @ .., after])
@@ -73,15 +74,17 @@ impl NearMisses {
 }
 
 /// A text's letters and digits, as search compares them.
-struct Bare {
+struct Alphanumerics {
     letters: Vec<u8>,
     /// How many characters were left out before each byte, and after the last. The ends count as one.
     gaps: Vec<u8>,
 }
 
-impl Bare {
+impl Alphanumerics {
     fn of(text: &str) -> Self {
-        let (mut letters, mut gaps, mut gap) = (Vec::new(), Vec::new(), 1_u8);
+        let mut letters = Vec::new();
+        let mut gaps = Vec::new();
+        let mut gap = 1_u8;
         fold(text, |_, c| {
             let (before, mut buffer) = (letters.len(), [0; 4]);
             let written: &str = c.encode_utf8(&mut buffer);

@@ -32,7 +32,7 @@ const ENCODINGS: usize = 3;
 type Hash = [u8; 32];
 
 /// What goes, in the form in which it is compared.
-pub(super) enum Going {
+pub(super) enum ErasedContent {
     Block(Sealed),
     /// An imported record, whose first paragraph may be only the name of its file.
     Note(Sealed),
@@ -46,7 +46,7 @@ enum Part<'a> {
 }
 
 struct Passage {
-    /// Its index in `Passages::sizes`.
+    /// Its index in `PassageIndex::sizes`.
     source: usize,
     /// How many of the records that stay hold it, so far.
     holders: usize,
@@ -54,7 +54,7 @@ struct Passage {
 
 /// The passages of what goes. The maps give indexes into `all`.
 #[derive(Default)]
-pub(super) struct Passages {
+pub(super) struct PassageIndex {
     all: Vec<Passage>,
     /// How many passages each record that goes has brought.
     sizes: Vec<usize>,
@@ -80,12 +80,12 @@ pub(super) struct Shared {
     rare: Vec<usize>,
 }
 
-impl Passages {
-    pub fn add(&mut self, going: &Going) {
+impl PassageIndex {
+    pub fn add(&mut self, going: &ErasedContent) {
         self.sizes.push(0);
         match going {
-            Going::Block(block) => each_in_block(block, &mut |part| self.add_part(part)),
-            Going::Note(block) => {
+            ErasedContent::Block(block) => each_in_block(block, &mut |part| self.add_part(part)),
+            ErasedContent::Note(block) => {
                 each_in_block(block, &mut |part| self.add_part(part));
                 for hash in bodies(&block.text).map(|body| sha256(body.as_bytes())) {
                     if !self.bodies.contains_key(&hash)
@@ -95,7 +95,7 @@ impl Passages {
                     }
                 }
             }
-            Going::Values(values) => values.iter().for_each(|value| {
+            ErasedContent::Values(values) => values.iter().for_each(|value| {
                 each_in_value(value, ENCODINGS, &mut |part| {
                     if let Part::Text(text) = part
                         && text.len() < WINDOW
@@ -144,7 +144,8 @@ impl Passages {
     fn add_line(&mut self, line: &str) {
         let text = folded(line);
         let text = text.trim_ascii_end();
-        let (mut next, mut starts) = (0, word_starts(text).peekable());
+        let mut next = 0;
+        let mut starts = word_starts(text).peekable();
         if let Some(rest) = starts.peek().and_then(|first| text.get(*first..))
             && rest.len() < WINDOW
             && is_distinctive(line)
@@ -183,7 +184,8 @@ impl Passages {
         if self.all.is_empty() {
             return None;
         }
-        let (mut shared, mut found) = (Shared::default(), BTreeSet::new());
+        let mut shared = Shared::default();
+        let mut found = BTreeSet::new();
         for text in [&content.text].into_iter().chain(&content.about).chain(&content.extra) {
             let runs = self.runs_in(&folded(text), &mut found);
             shared.bytes += runs.iter().map(|run| run.len()).sum::<usize>();

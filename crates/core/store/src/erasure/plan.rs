@@ -1,6 +1,6 @@
 //! Finding every record that holds the bytes: by provenance, and by reading all content.
 
-use super::needles::{ErasureMatcher, Texts};
+use super::matcher::{ErasureMatcher, MatcherBuilder};
 use super::{EraseOptions, Erased, Erasure, Left, Reason};
 use crate::lineage::graph::{Graph, Marks, is_marked, mark};
 use crate::lineage::{Id, Role, Source, abridged};
@@ -12,7 +12,7 @@ use permit_kernel::{BlockRef, Content, Entry, Facts, Handle, JsonType, Origin};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-pub(super) struct Plan {
+pub(super) struct ErasurePlan {
     /// In the log's order.
     pub records: Vec<Arc<Record>>,
     /// By record, what a memo becomes.
@@ -21,7 +21,7 @@ pub(super) struct Plan {
     pub calls: Vec<Handle>,
     pub report: Erasure,
     /// The texts that go.
-    pub needles: ErasureMatcher,
+    pub matcher: ErasureMatcher,
 }
 
 pub(super) struct Planner<'a, 'b> {
@@ -42,7 +42,7 @@ impl View<'_> {
         sources: &[Source],
         options: EraseOptions,
         receipt: fn(Handle) -> String,
-    ) -> Result<Plan> {
+    ) -> Result<ErasurePlan> {
         let graph = Graph::read(self)?;
         let targets = graph.select(self, sources)?;
         let mut named = HashSet::new();
@@ -51,8 +51,14 @@ impl View<'_> {
         }
         let selected = (0..targets.len()).filter(|place| is_marked(&targets, *place));
         let going = selected.map(|place| (place, Reason::Named)).collect();
-        let (redacted, mentions) = Default::default();
-        let mut planner = Planner { view: self, graph, targets, going, redacted, mentions };
+        let mut planner = Planner {
+            view: self,
+            graph,
+            targets,
+            going,
+            redacted: Default::default(),
+            mentions: Default::default(),
+        };
         planner.add_copies(&named)?;
         let mut descendants = planner.targets.clone();
         planner.graph.mark_descendants(&mut descendants);
@@ -62,10 +68,10 @@ impl View<'_> {
             }
             planner.targets.clone_from(&descendants);
         }
-        let needles = planner.needles(sources, &named)?;
-        planner.add_holders(&needles, receipt)?;
+        let matcher = planner.matcher(sources, &named)?;
+        planner.add_holders(&matcher, receipt)?;
         let left = planner.left(sources, &named, &descendants, options.dry_run)?;
-        planner.finish(left, needles, options)
+        planner.finish(left, matcher, options)
     }
 
     /// A tidying proposes the words of the fact that it keeps. They are that fact's, and stay with it.
@@ -109,8 +115,8 @@ impl Planner<'_, '_> {
         Ok(())
     }
 
-    fn needles(&self, sources: &[Source], named: &HashSet<usize>) -> Result<ErasureMatcher> {
-        let mut texts = Texts::default();
+    fn matcher(&self, sources: &[Source], named: &HashSet<usize>) -> Result<ErasureMatcher> {
+        let mut texts = MatcherBuilder::default();
         for source in sources {
             match source {
                 Source::Text(words) => texts.add(words, true),
@@ -130,12 +136,12 @@ impl Planner<'_, '_> {
                 texts.add(&block.text, named.contains(&place));
             }
         }
-        texts.compile()
+        texts.build()
     }
 
     fn add_holders(
         &mut self,
-        needles: &ErasureMatcher,
+        matcher: &ErasureMatcher,
         receipt: fn(Handle) -> String,
     ) -> Result<()> {
         // A value that the agent wrote out has no parent: only its pane ties it to its first call.
@@ -150,12 +156,12 @@ impl Planner<'_, '_> {
                 _ if is_on_pane || self.going.contains_key(&place) => true,
                 Some(memo) if record.provenance.body == Body::Memo => {
                     memo.about.as_ref().is_some_and(|key| receipts.contains(key))
-                        || needles.redact(&memo.text, false).is_some_and(|text| {
+                        || matcher.redact(&memo.text, false).is_some_and(|text| {
                             self.redacted.insert(record.index(), Sealed { text, ..memo });
                             true
                         })
                 }
-                Some(content) => self.holds(record, content, needles),
+                Some(content) => self.holds(record, content, matcher),
                 // An evicted copy is put on record, so that no backup brings it back.
                 None => {
                     matches!(record.entry(), Some(Entry::Preview | Entry::Opened { .. }))
@@ -173,10 +179,10 @@ impl Planner<'_, '_> {
     }
 
     /// A block that holds the text among words of its own is only noted.
-    fn holds(&mut self, record: &Record, content: Sealed, needles: &ErasureMatcher) -> bool {
+    fn holds(&mut self, record: &Record, content: Sealed, matcher: &ErasureMatcher) -> bool {
         let Some(entry) = record.entry() else { return false };
         let shows_target = self.graph.has_parent(record, |at| is_marked(&self.targets, at));
-        let is_asked_for = || content.about.as_ref().is_some_and(|it| needles.are_quoted_in(it));
+        let is_asked_for = || content.about.as_ref().is_some_and(|it| matcher.is_quoted_in(it));
         let holds = match entry {
             // It keeps its call's arguments, under the same commitment as its text.
             Entry::Untrusted { origin: Origin::Tool(_), .. } => {
@@ -186,10 +192,10 @@ impl Planner<'_, '_> {
             Entry::Untrusted { origin, .. } if origin.repeats_others() => {
                 (*origin == Origin::Notes && shows_target)
                     || is_asked_for()
-                    || needles.are_quoted_in(&content.text)
+                    || matcher.is_quoted_in(&content.text)
             }
             Entry::Untrusted { .. } | Entry::Readable { .. } => false,
-            Entry::Preview => return shows_target || needles.are_quoted_in(&content.text),
+            Entry::Preview => return shows_target || matcher.is_quoted_in(&content.text),
             Entry::Policy => {
                 let is_past = self.view.known.ledger.head.policy != Some(record.index());
                 return matches!(content.open(entry), Some(Content::Policy(policy))
@@ -198,11 +204,11 @@ impl Planner<'_, '_> {
             _ => {
                 let is_call = matches!(entry, Entry::Started { .. });
                 return shows_target
-                    || needles.redact(&content.text, is_call).is_some()
+                    || matcher.redact(&content.text, is_call).is_some()
                     || self.describes_a_block_that_goes(entry, content);
             }
         };
-        if !holds && needles.are_in_block(&without_marks(record, content)) {
+        if !holds && matcher.matches_block(&without_marks(record, content)) {
             self.mentions.extend(Id::of(record));
         }
         holds
@@ -216,13 +222,21 @@ impl Planner<'_, '_> {
         })
     }
 
-    fn finish(self, left: Left, needles: ErasureMatcher, options: EraseOptions) -> Result<Plan> {
-        let (ledger, state) = (&self.view.known.ledger, self.view.state());
+    fn finish(
+        self,
+        left: Left,
+        matcher: ErasureMatcher,
+        options: EraseOptions,
+    ) -> Result<ErasurePlan> {
+        let ledger = &self.view.known.ledger;
+        let state = self.view.state();
         let mut declared = self.view.policy().declared.values();
         if let Some(id) = declared.find(|id| self.goes(BlockRef::Readable(**id))) {
             return Err(Error::Declared(*id));
         }
-        let (mut records, mut calls, mut report) = (Vec::new(), Vec::new(), Erasure::default());
+        let mut records = Vec::new();
+        let mut calls = Vec::new();
+        let mut report = Erasure::default();
         for (place, record) in self.graph.records.iter().enumerate() {
             let id = Id::of(record);
             let Some(reason) = self.going.get(&place).copied() else { continue };
@@ -252,7 +266,7 @@ impl Planner<'_, '_> {
             records.push(record.clone());
         }
         let report = Erasure { calls: calls.len(), left, ..report };
-        Ok(Plan { records, redacted: self.redacted, calls, report, needles })
+        Ok(ErasurePlan { records, redacted: self.redacted, calls, report, matcher })
     }
 
     fn goes(&self, block: BlockRef) -> bool {

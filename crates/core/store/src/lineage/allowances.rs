@@ -7,6 +7,7 @@ use permit_kernel::{BlockRef, Day, Entry, Facts};
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
 
+/// Everything that passes the gate with no pane.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Allowances {
     /// Whether a conversation's recent words and the declared values go to any tool unasked, as they
@@ -18,6 +19,7 @@ pub struct Allowances {
     pub tools: Vec<ToolAllowance>,
 }
 
+/// What one tool takes with no pane.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct ToolAllowance {
     pub tool: String,
@@ -31,6 +33,7 @@ pub struct ToolAllowance {
     pub values: Vec<Allowed>,
 }
 
+/// A value that is confirmed for a tool.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Allowed {
     pub id: Id,
@@ -47,7 +50,8 @@ pub struct Allowed {
 impl View<'_> {
     /// Of one tool or all, with at most `limit` values each.
     pub fn allowances(&self, only: Option<&str>, limit: usize) -> Result<Allowances> {
-        let (graph, settings) = (Graph::read(self)?, &self.policy().settings);
+        let graph = Graph::read(self)?;
+        let settings = &self.policy().settings;
         let is_wanted = |tool: &str| only.is_none_or(|only| only == tool);
         let mut tools = BTreeMap::<&str, ToolAllowance>::new();
         for tool in self.policy().tools().filter(|tool| is_wanted(tool.name)) {
@@ -66,8 +70,8 @@ impl View<'_> {
                     if let Some(tool) = label.tool().filter(|tool| is_wanted(tool))
                         && self.is_live_block(record) =>
                 {
-                    let (allowance, block) =
-                        (tools.entry(tool).or_default(), BlockRef::Readable(*id));
+                    let allowance = tools.entry(tool).or_default();
+                    let block = BlockRef::Readable(*id);
                     allowance.total += 1;
                     if allowance.values.len() < limit
                         && let Some(content) = self.noting(self.sealed(record))

@@ -49,6 +49,7 @@ impl Serialize for Id {
     }
 }
 
+/// How a record is related to the sources of a lineage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -57,9 +58,10 @@ pub enum Role {
     Descendant,
 }
 
-/// One for each of a graph's records.
+/// The role, if any, of each of a graph's records, by its place.
 pub(crate) type Marks = Vec<Option<Role>>;
 
+/// The verified records that have content, linked by their parents.
 #[derive(Default)]
 pub(crate) struct Graph {
     /// In the log's order. A record's place is its position here.
@@ -74,7 +76,9 @@ pub(crate) struct Graph {
 impl Graph {
     /// Hashing every leaf up to the signed root proves at once that none is forged or left out.
     pub fn read(view: &View<'_>) -> Result<Self> {
-        let (mut graph, mut tree, mut is_known) = (Self::default(), Frontier::default(), true);
+        let mut graph = Self::default();
+        let mut tree = Frontier::default();
+        let mut is_known = true;
         view.tables.each_leaf(view.size(), |leaf| {
             tree.push(leaf);
             match Record::from_leaf(leaf) {

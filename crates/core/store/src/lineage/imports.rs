@@ -54,7 +54,8 @@ impl Graph {
                 known.extend(view.import_marks(record)?.into_iter().flat_map(|it| it.known));
             }
         }
-        let (mut records, mut imports) = (Vec::new(), BTreeSet::new());
+        let mut records = Vec::new();
+        let mut imports = BTreeSet::new();
         for id in known.into_iter().map(block) {
             let left = self.place(id).filter(|at| !goes(*at)).and_then(|at| self.records.get(at));
             if let Some(record) = left.filter(|record| view.known.ledger.keeps_content(record)) {
@@ -75,7 +76,9 @@ impl View<'_> {
 impl ImportMarks {
     /// By whole components. A folder that the owner never wrote counts only by its full path.
     pub(super) fn are_of(&self, name: &str) -> bool {
-        let (name, given, real) = (parts(name), parts(&self.file.given), parts(&self.file.real));
+        let name = parts(name);
+        let given = parts(&self.file.given);
+        let real = parts(&self.file.real);
         !name.is_empty()
             && (given.windows(name.len()).any(|window| window == name)
                 || real.ends_with(&name)

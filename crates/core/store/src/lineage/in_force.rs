@@ -12,6 +12,7 @@ use permit_kernel::{
 use serde::Serialize;
 use std::collections::BTreeSet;
 
+/// The other grounds on which a withdrawn value still passes the gate or is recalled.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct InForce {
     /// For another argument, for all of the tool, or for another tool.
@@ -31,7 +32,7 @@ pub struct InForce {
     pub values: BTreeSet<Datum>,
 }
 
-/// A live block.
+/// A live block that is such a ground.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Ground {
     pub id: Id,
@@ -41,7 +42,7 @@ pub struct Ground {
     pub text: String,
 }
 
-/// A community's item.
+/// A community's item that is promoted for some tools.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Promotion {
     pub item: String,
@@ -51,14 +52,14 @@ pub struct Promotion {
 
 /// What the owner takes back.
 #[derive(Default)]
-pub(super) struct Wanted {
+pub(super) struct WithdrawnValues {
     values: BTreeSet<Datum>,
     /// Those that were meant not to pass.
     literals: BTreeSet<String>,
     tools: BTreeSet<String>,
 }
 
-impl Wanted {
+impl WithdrawnValues {
     pub fn add_block(&mut self, Readable { label, basis, datum, .. }: Readable) {
         if label.tool().is_some() || matches!(basis, Basis::Configuration | Basis::Conversation) {
             self.literals.insert(datum.text.clone());
@@ -88,7 +89,7 @@ impl View<'_> {
     /// For a block that has just been forgotten. Only one that could authorise a call costs a pass
     /// over the log.
     pub fn in_force_without(&self, id: ReadableId) -> Result<InForce> {
-        let mut wanted = Wanted::default();
+        let mut wanted = WithdrawnValues::default();
         self.readable(id).into_iter().for_each(|block| wanted.add_block(block));
         if !wanted.literals.is_empty() {
             return Ok(self.in_force(&Graph::read(self)?, wanted, |_| false));
@@ -105,10 +106,12 @@ impl View<'_> {
     pub(super) fn in_force(
         &self,
         graph: &Graph,
-        Wanted { values, literals, tools }: Wanted,
+        WithdrawnValues { values, literals, tools }: WithdrawnValues,
         goes: impl Fn(Id) -> bool,
     ) -> InForce {
-        let (settings, now, mut found) = (&self.policy().settings, now_ms(), InForce::default());
+        let settings = &self.policy().settings;
+        let now = now_ms();
+        let mut found = InForce::default();
         if values.is_empty() {
             return found;
         }

@@ -1,5 +1,7 @@
-//! What did this touch? Every answer comes from the signed records, so no edit of a table or an
-//! index can hide a descendant, and writes pay nothing for it.
+//! Lineage: what a block, call or pane came from, and what came from it.
+//!
+//! Every answer comes from the signed records, so no edit of a table or an index can hide a
+//! descendant, and writes pay nothing for it.
 
 mod allowances;
 pub(crate) mod graph;

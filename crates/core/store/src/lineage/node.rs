@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 
 const ABRIDGED_CHARS: usize = 200;
 
+/// The blocks, calls and panes that are related to some sources.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Lineage {
     /// Parents first.
@@ -20,6 +21,7 @@ pub struct Lineage {
     pub counts: BTreeMap<Kind, usize>,
 }
 
+/// One block, call or pane of a lineage.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Node {
     pub id: Id,
@@ -41,7 +43,7 @@ pub struct Node {
     pub parents: Vec<Id>,
 }
 
-/// In the order in which they matter to someone who follows poison.
+/// What a node is. The kinds are in the order in which they matter to someone who follows poison.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -112,7 +114,8 @@ impl View<'_> {
     }
 
     pub(super) fn node(&self, graph: &Graph, record: &Record, role: Role) -> Option<Node> {
-        let (id, kind) = (Id::of(record)?, Kind::of(record)?);
+        let id = Id::of(record)?;
+        let kind = Kind::of(record)?;
         let tool = match record.entry() {
             Some(
                 Entry::Started { tool: Some(tool), .. }
@@ -140,7 +143,9 @@ impl View<'_> {
     }
 
     fn standing(&self, graph: &Graph, record: &Record) -> &'static str {
-        let (sets, state, index) = (&self.known.ledger.sets, self.state(), record.index());
+        let sets = &self.known.ledger.sets;
+        let state = self.state();
+        let index = record.index();
         match record.entry() {
             Some(Entry::Started { handle, .. }) => match graph.outcomes.get(handle) {
                 None => "running",

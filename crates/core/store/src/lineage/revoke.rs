@@ -1,7 +1,7 @@
 //! Taking back all that descends from a source, in one step that can be undone.
 
 use super::graph::{Graph, Id, Marks, Role, is_marked, mark};
-use super::in_force::Wanted;
+use super::in_force::WithdrawnValues;
 use super::{HeldElsewhere, InForce, Kind, Source};
 use crate::log::{Act, Body, Record};
 use crate::{Error, Result, Transaction, View};
@@ -11,6 +11,7 @@ use serde::Serialize;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+/// What a revocation takes out of use, and what it has to leave.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Revocation {
     /// Readable blocks.
@@ -47,7 +48,8 @@ impl View<'_> {
         let copies = self.live_copies(&graph, &marks, is_spared);
         copies.iter().for_each(|place| mark(&mut marks, *place, Role::Descendant));
 
-        let (mut revocation, mut records) = (Revocation::default(), Vec::new());
+        let mut revocation = Revocation::default();
+        let mut records = Vec::new();
         let ledger = &self.known.ledger;
         for (place, record) in graph.records.iter().enumerate() {
             let (Some(Some(_)), Some(id)) = (marks.get(place), Id::of(record)) else { continue };
@@ -72,7 +74,7 @@ impl View<'_> {
             records.extend(changes.then(|| record.clone()));
         }
         revocation.held_elsewhere = graph.held_elsewhere(self, |at| is_marked(&marks, at))?;
-        let mut wanted = Wanted::default();
+        let mut wanted = WithdrawnValues::default();
         sources.iter().filter_map(Source::words).for_each(|words| wanted.add_words(words));
         // Also those that went earlier, so that a second run gives the same answer.
         let taken = graph.marked(&marks).filter(|(record, _)| !is_spared(record));
@@ -121,7 +123,8 @@ impl Transaction<'_> {
         let blocks = records.iter().filter(|record| matches!(Id::of(record), Some(Id::Block(_))));
         let records: Vec<_> = blocks.map(|record| record.index()).collect();
         if !records.is_empty() {
-            let (count, index) = (records.len(), self.view.size());
+            let count = records.len();
+            let index = self.view.size();
             self.act(Act::Revoked { records })?;
             self.notify(format!(
                 "Blocks revoked: {count}. `permit revoke --undo {index}` brings them back."
@@ -146,9 +149,7 @@ impl Transaction<'_> {
         self.act(Act::Reinstated { records: records.clone() })?;
         let mut reinstated = Vec::new();
         for index in records {
-            let Some(record) = self.view.record(index)? else {
-                return Error::tampered(format!("record {index} is not the one that was signed"));
-            };
+            let record = self.view.required_record(index)?;
             let ledger = &self.view.known.ledger;
             match record.entry().filter(|_| ledger.keeps_content(&record)) {
                 Some(Entry::Readable { id, label, .. })

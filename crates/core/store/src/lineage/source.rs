@@ -1,13 +1,14 @@
 //! What the owner can name as the start of a lineage, a revocation or an erasure.
 
 use super::graph::{Graph, Id, Marks, Role, mark};
-use crate::erasure::needles::ErasureMatcher;
+use crate::erasure::matcher::ErasureMatcher;
 use crate::log::Record;
 use crate::view::without_marks;
 use crate::{Error, Result, View};
 use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Origin, PaneId, Rule};
 use std::{fmt, str::FromStr};
 
+/// A selection of records, as the owner writes it: `r12`, `tool:NAME`, `text:WORDS`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     Block(BlockRef),
@@ -120,7 +121,7 @@ impl Graph {
             let fits = match (source, record.entry(), &words) {
                 (_, Some(Entry::Readable { .. } | Entry::Untrusted { .. }), Some(words)) => {
                     let block = view.sealed(record)?.map(|block| without_marks(record, block));
-                    block.is_some_and(|block| words.are_in_block(&block))
+                    block.is_some_and(|block| words.matches_block(&block))
                 }
                 (
                     Source::Import(name),

@@ -28,7 +28,7 @@ pub enum Violation {
 }
 
 /// The confirmed copies that the latest decision allows and that have not been written yet.
-struct Grant {
+struct AllowedCopies {
     id: PaneId,
     decider: Decider,
     keeps: BTreeSet<usize>,
@@ -36,9 +36,10 @@ struct Grant {
     pane: Option<Pane>,
 }
 
+/// Checks a run of entries against the provenance policy, in order.
 #[derive(Default)]
 pub(crate) struct Admission {
-    grant: Option<Grant>,
+    allowed: Option<AllowedCopies>,
 }
 
 /// One mutation, before it is applied to `state`.
@@ -66,8 +67,8 @@ impl Admission {
         if let Entry::Readable { label, basis: Basis::Accepted { pane, value }, .. } = entry {
             return self.spend(&proposal, label, *pane, *value);
         }
-        self.grant = match entry {
-            Entry::Decided { pane, decision } => Some(grant(*pane, decision, shown)?),
+        self.allowed = match entry {
+            Entry::Decided { pane, decision } => Some(allowed_copies(*pane, decision, shown)?),
             _ => None,
         };
         proposal.class()
@@ -88,14 +89,14 @@ impl Admission {
         pane: PaneId,
         place: usize,
     ) -> Result<(SourceClass, Option<Ruling>), Violation> {
-        let grant = self.grant.as_mut().filter(|grant| grant.id == pane);
-        let (Some(grant), Label::Confirmed(scope)) = (grant, label) else {
+        let allowed = self.allowed.as_mut().filter(|allowed| allowed.id == pane);
+        let (Some(allowed), Label::Confirmed(scope)) = (allowed, label) else {
             return Err(Violation::NoAllow);
         };
-        if !grant.keeps.remove(&place) {
+        if !allowed.keeps.remove(&place) {
             return Err(Violation::NoAllow);
         }
-        if let (Some(shown), Some(Content::Readable(datum))) = (&grant.pane, proposal.content)
+        if let (Some(shown), Some(Content::Readable(datum))) = (&allowed.pane, proposal.content)
             && shown.values.get(place).is_none_or(|value| {
                 value.datum != *datum || announced_scope(shown, value).as_ref() != Some(scope)
             })
@@ -106,7 +107,7 @@ impl Admission {
             [] => SourceClass::InternalAgent,
             _ => SourceClass::ExternalUntrusted,
         };
-        Ok((source, Some(Ruling::Allow { pane, decider: grant.decider.clone() })))
+        Ok((source, Some(Ruling::Allow { pane, decider: allowed.decider.clone() })))
     }
 }
 
@@ -116,7 +117,11 @@ fn announced_scope(pane: &Pane, value: &PaneValue) -> Option<Scope> {
     if value.target.is_some() { pane.kept_scope(value) } else { pane.scope() }
 }
 
-fn grant(id: PaneId, decision: &Decision, pane: Option<Pane>) -> Result<Grant, Violation> {
+fn allowed_copies(
+    id: PaneId,
+    decision: &Decision,
+    pane: Option<Pane>,
+) -> Result<AllowedCopies, Violation> {
     let keeps: BTreeSet<usize> = decision.keeps.iter().copied().collect();
     if let Some(pane) = &pane {
         let verdicts = pane.gated().enumerate().map(|(nth, (place, _))| (nth, place));
@@ -126,7 +131,7 @@ fn grant(id: PaneId, decision: &Decision, pane: Option<Pane>) -> Result<Grant, V
             return Err(Violation::NoAllow);
         }
     }
-    Ok(Grant { id, decider: decision.decider.clone(), keeps, pane })
+    Ok(AllowedCopies { id, decider: decision.decider.clone(), keeps, pane })
 }
 
 impl Proposal<'_> {
@@ -162,6 +167,7 @@ impl Proposal<'_> {
     /// No number is given out twice, and no pane is decided or spent twice.
     fn check_sequence(&self) -> Result<(), Violation> {
         let State { counters, live_panes, running, .. } = self.state;
+        let is_undecided = |pane| live_panes.get(pane).is_some_and(|is_decided| !is_decided);
         let in_sequence = match self.entry {
             Entry::Readable { id, .. } => id.0 == counters.readable + 1,
             Entry::Untrusted { id, handle, .. } => {
@@ -175,7 +181,7 @@ impl Proposal<'_> {
             Entry::Withdrawn { id, .. } | Entry::Restored { id } | Entry::Pinned { id, .. } => {
                 id.0 <= counters.readable
             }
-            Entry::Decided { pane, .. } if live_panes.get(pane) != Some(&false) => {
+            Entry::Decided { pane, .. } if !is_undecided(pane) => {
                 return Err(Violation::PaneNotOpen);
             }
             Entry::Closed { pane, .. } if !live_panes.contains_key(pane) => {

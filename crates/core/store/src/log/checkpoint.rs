@@ -7,6 +7,7 @@ use tlog_tiles::{Hash, HashReader, check_tree, prove_tree};
 
 const KEY_NAME: &str = "permit";
 
+/// The signed statement of one user's log: its size, its root and its head.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Checkpoint {
     pub user: String,

@@ -22,6 +22,7 @@ pub(crate) struct Head {
     pub usage: Usage,
 }
 
+/// The blocks and records whose standing has changed since they were written.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Sets {
     /// Readable blocks, by id.
@@ -40,6 +41,7 @@ impl Sets {
     }
 }
 
+/// The state that follows from a log's records.
 #[derive(Debug, Clone)]
 pub(crate) struct Ledger {
     pub tree: Frontier,
@@ -51,8 +53,14 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub fn empty() -> Self {
-        let (key, state, usage) = Default::default();
-        let head = Head { generation: 0, key, policy: None, sets: [0; 32], state, usage };
+        let head = Head {
+            generation: 0,
+            key: Default::default(),
+            policy: None,
+            sets: [0; 32],
+            state: Default::default(),
+            usage: Default::default(),
+        };
         Self { sets_changed: true, ..Self::new(Frontier::default(), head, Sets::default()) }
     }
 
@@ -82,8 +90,9 @@ impl Ledger {
 
     /// Whether the tables should still hold this record's content.
     pub fn keeps_content(&self, record: &Record) -> bool {
-        let is_gone = [&self.sets.gone, &self.sets.erased].map(|set| set.contains(record.index()));
-        record.has_content() && !self.is_evicted(record) && is_gone == [false; 2]
+        let index = record.index();
+        let is_gone = self.sets.gone.contains(index) || self.sets.erased.contains(index);
+        record.has_content() && !self.is_evicted(record) && !is_gone
     }
 
     /// Whether it is an untrusted block that an eviction has reached.

@@ -7,6 +7,7 @@ use tlog_tiles::Hash;
 
 const FORMAT: u8 = 1;
 
+/// One entry of the signed log.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Record {
     /// All zeros if the mutation has no content.
@@ -14,6 +15,7 @@ pub(crate) struct Record {
     pub provenance: Provenance,
 }
 
+/// The public part of a record: who wrote what kind of thing, when, and from what.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Provenance {
     pub index: u64,
@@ -28,6 +30,7 @@ pub(crate) struct Provenance {
     pub copy: Option<u64>,
 }
 
+/// Whose words a record stores.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SourceClass {
@@ -39,6 +42,7 @@ pub(crate) enum SourceClass {
     System,
 }
 
+/// What the policy decided about a block: keep it from the agent, or allow it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Ruling {
@@ -46,6 +50,7 @@ pub(crate) enum Ruling {
     Allow { pane: PaneId, decider: Decider },
 }
 
+/// What a record says has happened.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Body {

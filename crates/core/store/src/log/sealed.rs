@@ -5,6 +5,7 @@ use permit_base::crypto::sha256_of_parts;
 use permit_base::random;
 use permit_kernel::{Content, Datum, Entry, Payload};
 
+/// A record's content with its salt. It is not encrypted: the record commits to its hash.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Sealed {
     pub salt: Vec<u8>,
@@ -32,7 +33,8 @@ impl Sealed {
     }
 
     pub fn memo(key: &str, value: &str) -> Result<Self> {
-        let (text, about) = (value.into(), Some(key.into()));
+        let text = value.into();
+        let about = Some(key.into());
         Ok(Self { salt: random::<16>()?.into(), text, about, extra: None })
     }
 

@@ -5,6 +5,7 @@ use crate::{DATABASE, Result, Site};
 use std::path::Path;
 use std::time::Duration;
 
+/// Whether a transaction may write.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
     Read,
@@ -57,10 +58,10 @@ impl Database {
 
     /// Leaves no deleted byte in the files of the tables. PostgreSQL keeps in `after` what a second
     /// attempt needs.
-    pub fn scrub(self, patience: Duration, after: &mut Option<u64>) -> Result<()> {
+    pub fn scrub(self, timeout: Duration, after: &mut Option<u64>) -> Result<()> {
         match self {
-            Self::Sqlite(file) => file.scrub(patience),
-            Self::Postgres(session) => session.scrub(patience, after),
+            Self::Sqlite(file) => file.scrub(timeout),
+            Self::Postgres(session) => session.scrub(timeout, after),
         }
     }
 }
@@ -101,9 +102,9 @@ impl<'a> Snapshot<'a> {
     }
 
     /// SQLite's own complaints about the file's pages and indexes.
-    pub fn complaints(&self) -> Result<Vec<String>> {
+    pub fn integrity_errors(&self) -> Result<Vec<String>> {
         match self {
-            Self::Sqlite(transaction) => transaction.complaints(),
+            Self::Sqlite(transaction) => transaction.integrity_errors(),
             Self::Postgres(_) => Ok(Vec::new()),
         }
     }

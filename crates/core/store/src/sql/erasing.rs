@@ -46,7 +46,8 @@ impl Tables<'_> {
 
     /// Every row of this user, whatever state they are in.
     pub fn delete_all(&self) -> Result<()> {
-        let (first, last) = (self.key(0), self.key(LAST_ID));
+        let first = self.key(0);
+        let last = self.key(LAST_ID);
         for table in BY_USER {
             self.link.execute(
                 &format!(r#"DELETE FROM {table} WHERE "user" = $1"#),

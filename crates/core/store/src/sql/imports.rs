@@ -34,7 +34,8 @@ impl Tables<'_> {
                FROM untrusted WHERE "user" = $1 AND import BETWEEN 1 AND $2
                ORDER BY import DESC LIMIT 1"#,
         );
-        let (mut sizes, mut last) = (Vec::new(), LAST_ID);
+        let mut sizes = Vec::new();
+        let mut last = LAST_ID;
         while let Some((id, records)) =
             self.link.first(sql, values![self.user, last.cast_signed(), self.key(0)], |row| {
                 Ok((row.id(0)?, row.get(1).number().unwrap_or(0).max(0).cast_unsigned()))

@@ -5,6 +5,7 @@ use crate::Result;
 use permit_kernel::BlockRef;
 use std::ops::Range;
 
+/// The tier whose search index is meant.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Index {
     Readable,

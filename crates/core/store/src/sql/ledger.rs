@@ -6,12 +6,14 @@ use crate::log::{Bitmap, Sets};
 use std::ops::Range;
 use tlog_tiles::{Hash, HashReader, split_stored_hash_index};
 
+/// A user's number, signed checkpoint and head, as stored.
 pub(crate) struct UserRow {
     pub number: i64,
     pub checkpoint: String,
     pub head: String,
 }
 
+/// One record of the log, as stored.
 pub(crate) struct LogRow {
     pub leaf: Vec<u8>,
     pub signature: Vec<u8>,

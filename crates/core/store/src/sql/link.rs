@@ -72,6 +72,7 @@ impl<'a> Value<'a> {
     }
 }
 
+/// A row of a result, from either database.
 pub(super) trait Columns {
     fn width(&self) -> usize;
     fn get(&self, column: usize) -> Value<'_>;
@@ -86,9 +87,10 @@ pub(super) trait Columns {
     }
 }
 
-/// Is given each row, and says whether to go on.
+/// A callback that is given each row, and says whether to go on.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&dyn Columns) -> Result<bool>;
 
+/// A borrowed connection to either database.
 #[derive(Clone, Copy)]
 pub(super) enum Link<'a> {
     Sqlite(&'a rusqlite::Connection),

@@ -17,8 +17,8 @@ mod link;
 mod pages;
 #[cfg_attr(not(feature = "postgres"), path = "no_postgres.rs")]
 pub(crate) mod postgres;
+mod ranking;
 mod rows;
-mod shelf;
 pub(crate) mod sqlite;
 mod vectors;
 

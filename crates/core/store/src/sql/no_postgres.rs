@@ -5,7 +5,7 @@
 use super::index::Postings;
 use super::link::{Columns, Value, Visit};
 use super::{Access, Link};
-use crate::registry::Signed;
+use crate::registry::SignedEntry;
 use crate::{Error, Result};
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -14,8 +14,8 @@ use std::time::Duration;
 
 pub(crate) struct Pool(Infallible);
 pub(crate) struct Locks(Infallible);
-pub(crate) struct Held(Infallible);
-pub(crate) struct Outside(Infallible);
+pub(crate) struct AdvisoryLock(Infallible);
+pub(crate) struct RegistryTable(Infallible);
 pub(crate) struct Session(Infallible);
 pub(crate) struct Transaction<'a>(Infallible, &'a Session);
 
@@ -39,24 +39,24 @@ impl Locks {
     }
 
     never_called! {
-        pub fn exclusive(String) -> Result<Held>;
-        pub fn shared(String) -> Result<Held>;
+        pub fn exclusive(String) -> Result<AdvisoryLock>;
+        pub fn shared(String) -> Result<AdvisoryLock>;
         pub fn is_free(&str) -> Result<bool>;
     }
 }
 
-impl Outside {
+impl RegistryTable {
     pub fn new(_url: &str) -> Result<Self> {
         Err(Error::PostgresNotBuilt)
     }
 
     never_called! {
-        pub fn put(&Signed) -> Result<()>;
-        pub fn put_if_greater(&Signed) -> Result<bool>;
-        pub fn sign_anew(&Signed, &[u8]) -> Result<()>;
-        pub fn get(&str, &str) -> Result<Option<Signed>>;
-        pub fn of_kind(&str, Option<&str>) -> Result<Vec<Signed>>;
-        pub fn everything() -> Result<Vec<Signed>>;
+        pub fn put(&SignedEntry) -> Result<()>;
+        pub fn put_if_greater(&SignedEntry) -> Result<bool>;
+        pub fn replace_signature(&SignedEntry, &[u8]) -> Result<()>;
+        pub fn get(&str, &str) -> Result<Option<SignedEntry>>;
+        pub fn of_kind(&str, Option<&str>) -> Result<Vec<SignedEntry>>;
+        pub fn everything() -> Result<Vec<SignedEntry>>;
         pub fn remove(&str, &str) -> Result<bool>;
         pub fn remove_all(&str, Option<&str>, i64) -> Result<usize>;
         pub fn scrub(Duration, &mut Option<u64>) -> Result<()>;

@@ -37,7 +37,8 @@ impl Tables<'_> {
                AND scope <> 'read' AND NOT withdrawn AND salt IS NOT NULL
                ORDER BY key DESC LIMIT $5"#
         );
-        let (start, end) = (self.key(ids.start), self.key(ids.end));
+        let start = self.key(ids.start);
+        let end = self.key(ids.end);
         self.ids(&sql, values![self.user, scope, start, end, limit_of(limit)])
     }
 

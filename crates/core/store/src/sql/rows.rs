@@ -84,12 +84,14 @@ impl Tables<'_> {
         self.link.first(place.table.select(), values![self.key(place.id)], |row| {
             let mut cells =
                 Vec::from_iter((COMMON_COLUMNS..row.width()).map(|at| cell(row.get(at))));
-            if (row.get(1).number(), cell(row.get(2))) != (Some(self.user), Cell::Number(place.id))
-            {
+            let matches_its_key = row.get(1).number() == Some(self.user)
+                && cell(row.get(2)) == Cell::Number(place.id);
+            if !matches_its_key {
                 cells.push(Cell::Other);
             }
             let salt = row.get(3).bytes().to_vec();
-            let (about, extra) = (row.get(5).text(), row.get(6).text());
+            let about = row.get(5).text();
+            let extra = row.get(6).text();
             Ok(Row {
                 place,
                 record: row.get(0).number().map_or(u64::MAX, i64::cast_unsigned),
@@ -113,7 +115,8 @@ impl Tables<'_> {
     }
 
     pub fn insert(&self, row: &Row, token: Option<&str>) -> Result<()> {
-        let (Place { table, id }, content) = (row.place, row.content.as_ref());
+        let Place { table, id } = row.place;
+        let content = row.content.as_ref();
         let about = content.and_then(|content| content.about.as_deref());
         let extra = content.and_then(|content| content.extra.as_deref());
         let mut values = values![

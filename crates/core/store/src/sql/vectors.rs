@@ -5,6 +5,7 @@ use super::{Index, LAST_ID, Tables, limit_of, values};
 use crate::Result;
 use std::ops::Range;
 
+/// One block's packed vectors, with their signature.
 pub(crate) struct VectorRow {
     pub vectors: Vec<u8>,
     pub signature: Vec<u8>,
@@ -78,7 +79,8 @@ impl Tables<'_> {
     /// Blocks that have content and have not been embedded: readable ones oldest first, and
     /// untrusted ones newest first.
     pub fn unembedded(&self, index: Index, ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
-        let (tier, order) = (index.tier(), if index == Index::Readable { "ASC" } else { "DESC" });
+        let tier = index.tier();
+        let order = if index == Index::Readable { "ASC" } else { "DESC" };
         let sql = format!(
             "SELECT key FROM {tier} AS block WHERE key >= $1 AND key < $2 AND salt IS NOT NULL
              AND NOT EXISTS (SELECT 1 FROM {tier}_vectors WHERE key = block.key)
@@ -98,7 +100,8 @@ impl Tables<'_> {
     }
 
     pub fn set_code_page(&self, index: Index, page: u64, codes: &[u8]) -> Result<()> {
-        let (tier, key) = (index.tier(), self.key(page));
+        let tier = index.tier();
+        let key = self.key(page);
         if codes.is_empty() {
             let sql = format!("DELETE FROM {tier}_codes WHERE key = $1");
             return self.link.execute(&sql, values![key]).map(drop);

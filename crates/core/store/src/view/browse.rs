@@ -1,9 +1,9 @@
 //! Listings for the owner.
 
 use super::View;
+use crate::Result;
 use crate::log::{Act, Body};
 use crate::row::{Row, Table};
-use crate::{Error, Result};
 use permit_base::crypto::sha256;
 use permit_kernel::{
     Answer, Change, Content, Decision, Entry, Facts, Notice, Operation, Origin, PaneId, Request,
@@ -13,8 +13,9 @@ use std::collections::BTreeSet;
 
 const PAGE: usize = 256;
 
-/// One mutation. Content that was evicted, erased or lost is [`Content::None`]. An act on the log itself,
-/// such as a key rotation, reads as a notice.
+/// One record of the log, with its content, as the owner's history shows it. Content that was
+/// evicted, erased or lost is [`Content::None`]. An act on the log itself, such as a key rotation,
+/// reads as a notice.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Logged {
     pub index: u64,
@@ -25,9 +26,9 @@ pub struct Logged {
     pub erased: bool,
 }
 
-/// Counts of rows. They are not verified: the audit does that.
+/// How many blocks there are of each kind. The counts are not verified: the audit does that.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Census {
+pub struct BlockCounts {
     pub typed: u64,
     pub confirmed: u64,
     /// Forgotten, or past their lease.
@@ -51,9 +52,7 @@ impl View<'_> {
     pub fn decisions(&self, records: std::ops::Range<u64>) -> Result<Vec<(PaneId, Decision)>> {
         let mut found = Vec::new();
         for index in records {
-            let Some(record) = self.record(index)? else {
-                return Error::tampered(format!("record {index} is not the one that was signed"));
-            };
+            let record = self.required_record(index)?;
             if let Some(Entry::Decided { pane, decision }) = record.entry() {
                 found.push((*pane, decision.clone()));
             }
@@ -73,31 +72,26 @@ impl View<'_> {
 
     /// The notes that await the owner, newest first, each text once.
     pub fn notes(&self, limit: usize) -> Vec<Untrusted> {
-        let (mut notes, mut seen, mut before) = (Vec::new(), BTreeSet::new(), u64::MAX);
+        let mut notes = Vec::new();
+        let mut seen = BTreeSet::new();
+        let mut before = u64::MAX;
         while notes.len() < limit {
             let page = self.tables.notes_between(self.state().evicted_through, before, PAGE);
             let page = self.noting_all(page);
             let Some(last) = page.last() else { break };
             before = *last;
             let blocks = page.iter().filter_map(|id| self.untrusted(UntrustedId(*id)));
-            let waiting = blocks.filter(|note| {
-                matches!(note.origin, Origin::Note | Origin::Salvage)
-                    && note.payload.as_ref().is_some_and(|payload| {
-                        seen.insert(sha256(payload.datum.text.as_bytes()))
-                            && self.is_waiting(note)
-                            && !self.was_rejected(&payload.datum.text)
-                    })
-            });
+            let waiting = blocks.filter(|note| self.is_new_waiting_note(note, &mut seen));
             let room = limit - notes.len();
             notes.extend(waiting.take(room));
         }
         notes
     }
 
-    pub fn census(&self) -> Result<Census> {
+    pub fn census(&self) -> Result<BlockCounts> {
         let [typed, confirmed, withdrawn] =
             self.tables.count_readable(self.state().lapsed_through)?;
-        Ok(Census { typed, confirmed, withdrawn, untrusted: self.tables.count_untrusted()? })
+        Ok(BlockCounts { typed, confirmed, withdrawn, untrusted: self.tables.count_untrusted()? })
     }
 
     /// The key of the memo which says that the owner wants to hear no more of this block.
@@ -113,8 +107,22 @@ impl View<'_> {
         })
     }
 
-    /// On the pane that `remember` opened at once.
-    pub(super) fn was_rejected(&self, text: &str) -> bool {
+    /// Whether it is a note that awaits the owner, with a text that is not among those `seen`.
+    pub(super) fn is_new_waiting_note(
+        &self,
+        note: &Untrusted,
+        seen: &mut BTreeSet<[u8; 32]>,
+    ) -> bool {
+        matches!(note.origin, Origin::Note | Origin::Salvage)
+            && note.payload.as_ref().is_some_and(|payload| {
+                seen.insert(sha256(payload.datum.text.as_bytes()))
+                    && self.is_waiting(note)
+                    && !self.was_rejected(&payload.datum.text)
+            })
+    }
+
+    /// Whether the text was rejected on the pane that `remember` opened at once.
+    fn was_rejected(&self, text: &str) -> bool {
         let remember = Request::Agent(Operation::Remember { text: text.into(), confirm: true });
         let status = self.latest_pane_for(&remember).and_then(|id| self.pane(id));
         let answer = status.and_then(|status| status.decision).map(|made| made.answer);
@@ -131,9 +139,7 @@ impl View<'_> {
 
     /// `None` if the record does not verify.
     pub fn logged(&self, index: u64) -> Option<Logged> {
-        let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
-        let record =
-            self.noting(self.record(index).and_then(|r| r.ok_or_else(missing).map(Some)))?;
+        let record = self.noting(self.required_record(index).map(Some))?;
         let place = Row::describing(&record, &self.known.ledger).map(|row| row.place);
         let fetched = place.and_then(|place| self.noting(self.fetch(place)));
         let (entry, content) = match &record.provenance.body {
@@ -146,7 +152,8 @@ impl View<'_> {
         };
         let mut change = Change { entry, parents: record.provenance.parents.clone(), content };
         self.date_change(&mut change, &record);
-        let (time_ms, writer) = (record.provenance.time_ms, record.provenance.writer.clone());
+        let time_ms = record.provenance.time_ms;
+        let writer = record.provenance.writer.clone();
         let erased = self.known.ledger.sets.erased.contains(index);
         Some(Logged { index, time_ms, writer, change, erased })
     }

@@ -3,18 +3,16 @@
 use super::View;
 use crate::sql::Index;
 use crate::tokens;
-use permit_kernel::{Label, Readable, ReadableId};
+use permit_kernel::{Readable, ReadableId};
 
 const PAGE: usize = 256;
 
 impl View<'_> {
     /// This block and the live ones with its label and bytes, oldest first.
     pub fn equal_blocks(&self, block: &Readable) -> Vec<ReadableId> {
-        let phrase = match &block.label {
-            Label::Typed => tokens::of_typed_value(&block.datum.text),
-            Label::Confirmed(scope) => tokens::of_confirmed(scope, &block.datum),
-        };
-        let (mut equal, mut before) = (std::collections::BTreeSet::from([block.id]), None);
+        let phrase = tokens::of_exact(&block.label, &block.datum);
+        let mut equal = std::collections::BTreeSet::from([block.id]);
+        let mut before = None;
         loop {
             let page = self.tables.matching(Index::Readable, &[&phrase], before, PAGE);
             let page = self.noting_all(page);

@@ -15,8 +15,8 @@ impl View<'_> {
     pub fn due_lapse(&self, now_ms: u64) -> Option<Event> {
         let lease_ms = self.policy().settings.lease_ms?;
         let is_young = |id| self.is_young(Table::Readable.at(id), now_ms, lease_ms);
-        let (mut old, mut young) =
-            (self.state().lapsed_through + 1, self.state().counters.readable + 1);
+        let mut old = self.state().lapsed_through + 1;
+        let mut young = self.state().counters.readable + 1;
         if old >= young || is_young(old) {
             return None;
         }

@@ -8,7 +8,7 @@ use ed25519_dalek::VerifyingKey;
 use serde::Serialize;
 use tlog_tiles::{Hash, check_tree, prove_record, prove_tree, tree_hash};
 
-/// Hashes and leaves are in base64.
+/// A checkpoint with the proofs that were asked for. Hashes and leaves are in base64.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Evidence {
     pub verifier_key: String,
@@ -20,6 +20,7 @@ pub struct Evidence {
     pub consistency: Option<Consistency>,
 }
 
+/// A proof that a record is in the checkpoint's tree.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Inclusion {
     pub index: u64,
@@ -27,7 +28,7 @@ pub struct Inclusion {
     pub proof: Vec<String>,
 }
 
-/// That the checkpoint's tree extends the one of this size and root.
+/// A proof that the checkpoint's tree extends the one of this size and root.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Consistency {
     pub size: u64,

@@ -30,7 +30,8 @@ impl Facts for View<'_> {
             return None;
         };
         let withdrawn = self.known.ledger.sets.withdrawn.contains(id.0);
-        let (label, day) = (label.clone(), self.day_of(&record));
+        let label = label.clone();
+        let day = self.day_of(&record);
         Some(Readable { id, label, basis: *basis, datum, day, withdrawn })
     }
 
@@ -92,10 +93,7 @@ impl View<'_> {
 
     /// The newest live block with this label and these bytes.
     pub fn find_equal(&self, label: &Label, datum: &Datum) -> Option<Readable> {
-        let phrase = match label {
-            Label::Typed => tokens::of_typed_value(&datum.text),
-            Label::Confirmed(scope) => tokens::of_confirmed(scope, datum),
-        };
+        let phrase = tokens::of_exact(label, datum);
         self.newest_with(&phrase, label, |text| text == datum.text).filter(|b| b.datum == *datum)
     }
 
@@ -106,7 +104,8 @@ impl View<'_> {
         label: &Label,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Option<Readable> {
-        let (mut before, mut size) = (None, FIRST_PAGE);
+        let mut before = None;
+        let mut size = FIRST_PAGE;
         loop {
             let page =
                 self.noting_all(self.tables.matching(Index::Readable, &[phrase], before, size));
@@ -123,7 +122,9 @@ impl View<'_> {
     }
 
     fn pane_status(&self, id: PaneId) -> Result<Option<PaneStatus>> {
-        let (mut opened, mut decision, mut closing) = (None, None, None);
+        let mut opened = None;
+        let mut decision = None;
+        let mut closing = None;
         for index in self.tables.pane_events(id.0)? {
             let Some(Fetched { record, content }) = self.fetch(Table::Events.at(index))? else {
                 continue;

@@ -19,9 +19,7 @@ impl View<'_> {
 
     /// A record's entry and parents, without the cost of reading its content.
     pub fn entry(&self, index: u64) -> Option<(Entry, Vec<BlockRef>)> {
-        let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
-        let record =
-            self.noting(self.record(index).and_then(|it| it.ok_or_else(missing).map(Some)))?;
+        let record = self.noting(self.required_record(index).map(Some))?;
         Some((record.entry()?.clone(), record.provenance.parents.clone()))
     }
 
@@ -74,7 +72,8 @@ impl View<'_> {
             Entry::Ended { handle: its, outcome, .. } if *its == handle => Some(*outcome),
             _ => None,
         };
-        let (mut from, mut size) = (started + 1, FIRST_PAGE);
+        let mut from = started + 1;
+        let mut size = FIRST_PAGE;
         loop {
             let page = self.tables.leaves_in(from..self.size(), size)?;
             let Some((last, _)) = page.last() else {

@@ -27,7 +27,9 @@ impl View<'_> {
     /// The blocks of the first of these `records`, which are taken off the range, and how many of
     /// those were refused.
     pub fn holdings(&self, records: &mut Range<u64>) -> (Vec<Holding>, u64) {
-        let (mut holdings, mut refused, mut bytes) = (Vec::new(), 0, 0);
+        let mut holdings = Vec::new();
+        let mut refused = 0;
+        let mut bytes = 0;
         for index in records.take(PAGE_RECORDS) {
             let holding = self.holding(index);
             refused += u64::from(holding.is_err());
@@ -51,9 +53,7 @@ impl View<'_> {
     }
 
     fn holding(&self, index: u64) -> Result<Option<Holding>> {
-        let Some(record) = self.record(index)? else {
-            return Error::tampered(format!("record {index} is not the one that was signed"));
-        };
+        let record = self.required_record(index)?;
         let place = match record.entry().filter(|_| self.known.ledger.keeps_content(&record)) {
             Some(Entry::Readable { id, .. }) => Table::Readable.at(id.0),
             Some(Entry::Untrusted { id, .. }) => Table::Untrusted.at(id.0),

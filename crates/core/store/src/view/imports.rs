@@ -114,6 +114,7 @@ impl Arrival {
     }
 }
 
+/// One import, as a listing shows it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ImportSummary {
     /// Its head, from which each of its records derives.
@@ -172,7 +173,8 @@ impl View<'_> {
     ) -> ImportPage {
         let ids = self.tables.import_records(import.0, after.map_or(0, |id| id.0), LOOKED_AT);
         let ids = self.noting_all(ids);
-        let (mut page, mut bytes) = (ImportPage { records: Vec::new(), next: after }, 0);
+        let mut page = ImportPage { records: Vec::new(), next: after };
+        let mut bytes = 0;
         for id in ids.iter().copied().map(UntrustedId) {
             let is_wanted = |block: &Untrusted| {
                 block.parents == [BlockRef::Untrusted(import)] && self.is_waiting(block)

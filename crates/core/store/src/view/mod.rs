@@ -13,7 +13,7 @@ mod pages;
 mod proving;
 mod search;
 
-pub use browse::{Census, Logged};
+pub use browse::{BlockCounts, Logged};
 pub use days::day_in;
 pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
@@ -35,7 +35,7 @@ use std::sync::Arc;
 const CACHED_RECORDS: usize = 2048;
 
 /// What has been verified, which outlives a transaction.
-pub(crate) struct Known {
+pub(crate) struct VerifiedState {
     pub user: i64,
     /// The signed checkpoint.
     pub note: String,
@@ -46,10 +46,16 @@ pub(crate) struct Known {
     pub prover: Prover,
 }
 
-impl Known {
+impl VerifiedState {
     pub fn new(user: i64, ledger: Ledger) -> Self {
-        let (note, policy, records, prover) = Default::default();
-        Self { user, note, ledger, policy, records, prover }
+        Self {
+            user,
+            note: Default::default(),
+            ledger,
+            policy: Default::default(),
+            records: Default::default(),
+            prover: Default::default(),
+        }
     }
 
     pub fn remember(&self, record: Arc<Record>) {
@@ -63,18 +69,18 @@ impl Known {
 
 /// What went wrong in reads that cannot return an error.
 #[derive(Default)]
-pub(crate) struct Trouble {
+pub(crate) struct DeferredErrors {
     /// Rows that were refused. The transaction goes on without them.
     pub alarms: Vec<String>,
-    /// It voids the transaction.
-    pub fault: Option<Error>,
+    /// The first other error, which voids the transaction.
+    pub fatal: Option<Error>,
 }
 
 /// One user's state at one moment. As [`permit_kernel::Facts`] it leaves out what does not verify.
 pub struct View<'a> {
     pub(crate) tables: Tables<'a>,
-    pub(crate) known: Known,
-    pub(crate) trouble: RefCell<Trouble>,
+    pub(crate) known: VerifiedState,
+    pub(crate) errors: RefCell<DeferredErrors>,
     cue: RefCell<permit_search::Cue>,
     /// In which its days are shown and searched.
     pub(crate) zone: TimeZone,
@@ -88,11 +94,11 @@ pub(crate) struct Fetched {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(tables: Tables<'a>, known: Known) -> Self {
+    pub(crate) fn new(tables: Tables<'a>, known: VerifiedState) -> Self {
         Self {
             tables,
             known,
-            trouble: RefCell::default(),
+            errors: RefCell::default(),
             cue: RefCell::default(),
             zone: TimeZone::UTC,
         }
@@ -108,6 +114,13 @@ impl<'a> View<'a> {
         self.known.ledger.sets.erased.count()
     }
 
+    /// The record at an index that the log is known to have. Its absence is tampering.
+    pub(crate) fn required_record(&self, index: u64) -> Result<Arc<Record>> {
+        let missing = || Error::Tampered(format!("record {index} is not the one that was signed"));
+        self.record(index)?.ok_or_else(missing)
+    }
+
+    /// The record at this index, if it is proved to be in the signed tree.
     pub(crate) fn record(&self, index: u64) -> Result<Option<Arc<Record>>> {
         if let Some(record) = self.known.records.borrow().get(&index) {
             return Ok(Some(record.clone()));
@@ -156,20 +169,21 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Keeps the error for the end of the transaction.
+    /// Turns an error into `None`, and notes it to be raised when the transaction ends.
     pub(crate) fn noting<T>(&self, result: Result<Option<T>>) -> Option<T> {
         result.unwrap_or_else(|error| {
-            let mut trouble = self.trouble.borrow_mut();
+            let mut errors = self.errors.borrow_mut();
             match error {
                 Error::Tampered(problem) => {
-                    trouble.alarms.push(format!("{problem}, and is refused"))
+                    errors.alarms.push(format!("{problem}, and is refused"))
                 }
-                fault => drop(trouble.fault.get_or_insert(fault)),
+                fatal => drop(errors.fatal.get_or_insert(fatal)),
             }
             None
         })
     }
 
+    /// Like [`View::noting`], for a list.
     pub(crate) fn noting_all<T>(&self, result: Result<Vec<T>>) -> Vec<T> {
         self.noting(result.map(Some)).unwrap_or_default()
     }

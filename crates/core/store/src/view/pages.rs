@@ -2,8 +2,7 @@
 
 use super::View;
 use crate::row::scope_column;
-use permit_base::crypto::sha256;
-use permit_kernel::{Facts, Origin, Readable, ReadableId, Scope, Untrusted, UntrustedId};
+use permit_kernel::{Facts, Readable, ReadableId, Scope, Untrusted, UntrustedId};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -13,7 +12,7 @@ const WINDOW: u64 = 20_000;
 const NOTES: usize = 400;
 const TOOLS: usize = 2000;
 
-/// Newest first. It can be short, or even empty, and still have a next one.
+/// One page of a listing, newest first. It can be short, or even empty, and still have a next one.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Paged<T> {
     pub items: Vec<T>,
@@ -33,7 +32,8 @@ pub enum BlockGroup {
 impl View<'_> {
     pub fn blocks_in(&self, group: &BlockGroup, before: u64, limit: usize) -> Paged<Readable> {
         let state = self.state();
-        let (end, lapsed) = (before.min(state.counters.readable + 1), state.lapsed_through);
+        let end = before.min(state.counters.readable + 1);
+        let lapsed = state.lapsed_through;
         let (ids, unseen) = match group {
             BlockGroup::Live => {
                 let (window, unseen) = window(1..end);
@@ -71,20 +71,14 @@ impl View<'_> {
     /// The notes that await the owner, each text once.
     pub fn notes_before(&self, before: u64, limit: usize) -> Paged<Untrusted> {
         let ids = self.tables.notes_between(self.state().evicted_through, before, NOTES + 1);
-        let (mut seen, mut notes) = (BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
+        let mut notes = Vec::new();
         for (looked_at, id) in self.noting_all(ids).into_iter().enumerate() {
             if notes.len() == limit || looked_at == NOTES {
                 return Paged { items: notes, next: Some(id + 1) };
             }
-            notes.extend(self.untrusted(UntrustedId(id)).filter(|note| {
-                let text = note.payload.as_ref().map(|payload| &payload.datum.text);
-                matches!(note.origin, Origin::Note | Origin::Salvage)
-                    && text.is_some_and(|text| {
-                        seen.insert(sha256(text.as_bytes()))
-                            && self.is_waiting(note)
-                            && !self.was_rejected(text)
-                    })
-            }));
+            let note = self.untrusted(UntrustedId(id));
+            notes.extend(note.filter(|note| self.is_new_waiting_note(note, &mut seen)));
         }
         Paged { items: notes, next: None }
     }

@@ -1,4 +1,4 @@
-//! Lends each tier's indexes to the search. What it finds depends on that tier's blocks alone.
+//! Each tier's indexes, as the search reads them. What it finds depends on that tier's blocks alone.
 
 use super::{Fetched, View};
 use crate::row::Table;
@@ -93,7 +93,8 @@ impl permit_search::Index for Tier<'_, '_> {
     }
 
     fn nearest(&self, vector: &Vector, limit: usize) -> Result<Vec<u64>> {
-        let (wanted, withdrawn) = (vector.code(), &self.view.known.ledger.sets.withdrawn);
+        let wanted = vector.code();
+        let withdrawn = &self.view.known.ledger.sets.withdrawn;
         let mut near = Vec::new();
         self.view.tables.each_code_page(self.index, |page, bytes| {
             let live = codes::read(page, bytes)

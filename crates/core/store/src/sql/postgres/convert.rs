@@ -77,7 +77,7 @@ impl From<tokio_postgres::Error> for Error {
         match *state {
             SqlState::DISK_FULL => permit_base::Error::DiskFull.into(),
             SqlState::LOCK_NOT_AVAILABLE => Self::Busy,
-            SqlState::UNIQUE_VIOLATION => Self::row_in_the_way(),
+            SqlState::UNIQUE_VIOLATION => Self::conflicting_row(),
             // Our statements are fixed, so a missing table or a wrong type is the database's fault.
             SqlState::UNDEFINED_TABLE
             | SqlState::UNDEFINED_COLUMN

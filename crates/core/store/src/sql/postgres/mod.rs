@@ -2,14 +2,14 @@
 
 mod convert;
 mod locks;
+mod maintenance;
 mod pool;
 mod registry;
 mod search;
-mod upkeep;
 
-pub(crate) use locks::{Held, Locks};
+pub(crate) use locks::{AdvisoryLock, Locks};
 pub(crate) use pool::Pool;
-pub(crate) use registry::Outside;
+pub(crate) use registry::RegistryTable;
 
 use super::index::Postings;
 use super::link::{Columns, Value, Visit};
@@ -21,33 +21,38 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use tokio_postgres::Row;
 
-const FETCHED: usize = 256;
+const FETCH_ROWS: usize = 256;
 const SCHEMA: &str = include_str!("schema.sql");
 
-/// It has a connection only while a transaction is open, so many users share a few.
+/// One store's use of the pool. It has a connection only while a transaction is open, so many users
+/// share a few.
 pub(crate) struct Session {
     pool: Pool,
     connection: RefCell<Option<Object>>,
-    course: Cell<Course>,
+    state: Cell<TransactionState>,
     cursors: Cell<u32>,
 }
 
-/// PostgreSQL ends a transaction at its first error, and then answers `COMMIT` with a rollback.
+/// Whether the open transaction can go on. PostgreSQL ends a transaction at its first error, and
+/// then answers `COMMIT` with a rollback.
 #[derive(Clone, Copy, PartialEq)]
-enum Course {
+enum TransactionState {
     /// An audit or a repair that has written nothing, and goes on past a damaged table.
-    Surveying,
-    Working,
-    /// By something that the tables hold.
+    Inspecting,
+    Active,
+    /// Ended by something that the tables hold.
     Failed,
-    CutOff,
+    Disconnected,
 }
 
 impl Session {
     pub fn open(pool: &Pool) -> Result<Self> {
-        let (connection, cursors) = Default::default();
-        let session =
-            Self { pool: pool.clone(), connection, course: Course::Failed.into(), cursors };
+        let session = Self {
+            pool: pool.clone(),
+            connection: Default::default(),
+            state: TransactionState::Failed.into(),
+            cursors: Default::default(),
+        };
         if session.begin(Some(""), Access::Read)?.format()? != Some(FORMAT) {
             let transaction = session.begin(None, Access::Write)?;
             // Another process may have been quicker.
@@ -66,18 +71,19 @@ impl Session {
             Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
             Access::Write => "BEGIN",
         };
-        let (connection, ()) = self.pool.afresh(async |it| it.batch_execute(start).await)?;
+        let (connection, ()) =
+            self.pool.run_with_retry(async |it| it.batch_execute(start).await)?;
         self.connection.replace(Some(connection));
-        self.course.set(Course::Working);
+        self.state.set(TransactionState::Active);
         let transaction = Transaction(self);
         match (access, user) {
             (Access::Read, _) => {}
-            (Access::Write, Some(user)) => drop(self.query(locks::TO_WRITE_FOR, &[&user])?),
-            (Access::Write, None) => drop(self.query(locks::TO_WRITE_ALL, &[])?),
+            (Access::Write, Some(user)) => drop(self.query(locks::LOCK_USERS_WRITES, &[&user])?),
+            (Access::Write, None) => drop(self.query(locks::LOCK_ALL_WRITES, &[])?),
         }
         if user.is_none() {
             self.script("SET LOCAL idle_in_transaction_session_timeout = 0; SAVEPOINT sound")?;
-            self.course.set(Course::Surveying);
+            self.state.set(TransactionState::Inspecting);
         }
         Ok(transaction)
     }
@@ -91,7 +97,7 @@ impl Session {
     }
 
     fn modify(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<u64> {
-        self.stop_surveying();
+        self.stop_inspecting();
         self.run(async |it| it.execute(&it.prepare_cached(sql).await?, parameters).await)
     }
 
@@ -110,13 +116,14 @@ impl Session {
         let cursor = format!("rows{}", self.cursors.replace(self.cursors.get().wrapping_add(1)));
         let declare = format!("DECLARE {cursor} NO SCROLL CURSOR FOR {sql}");
         self.run(async |it| it.execute(&declare, &parameters(values)).await)?;
-        let (fetch, mut goes_on) = (format!("FETCH {FETCHED} FROM {cursor}"), true);
+        let fetch = format!("FETCH {FETCH_ROWS} FROM {cursor}");
+        let mut goes_on = true;
         while goes_on {
             let rows = self.run(async |it| it.query_typed(&fetch, &[]).await)?;
             for row in &rows {
                 goes_on = goes_on && visit(row)?;
             }
-            goes_on &= rows.len() == FETCHED;
+            goes_on &= rows.len() == FETCH_ROWS;
         }
         self.run(async |it| it.batch_execute(&format!("CLOSE {cursor}")).await)
     }
@@ -136,12 +143,14 @@ impl Session {
     }
 
     fn script(&self, statements: &str) -> Result<()> {
-        self.stop_surveying();
+        self.stop_inspecting();
         self.run(async |it| it.batch_execute(statements).await)
     }
 
-    fn stop_surveying(&self) {
-        self.course.update(|it| if it == Course::Surveying { Course::Working } else { it });
+    fn stop_inspecting(&self) {
+        self.state.update(|it| {
+            if it == TransactionState::Inspecting { TransactionState::Active } else { it }
+        });
     }
 
     fn run<T>(
@@ -149,20 +158,28 @@ impl Session {
         work: impl AsyncFnOnce(&Object) -> std::result::Result<T, tokio_postgres::Error>,
     ) -> Result<T> {
         let held = self.connection.borrow();
-        let is_open = matches!(self.course.get(), Course::Surveying | Course::Working);
+        let is_open =
+            matches!(self.state.get(), TransactionState::Inspecting | TransactionState::Active);
         let connection = held.as_ref().filter(|_| is_open).ok_or_else(cut_off)?;
         self.pool.wait(work(connection)).map_err(Error::from).inspect_err(|error| {
             let goes_on =
-                matches!((error, self.course.get()), (Error::Damaged(_), Course::Surveying))
-                    && self.pool.wait(connection.batch_execute("ROLLBACK TO sound")).is_ok();
+                matches!(
+                    (error, self.state.get()),
+                    (Error::Damaged(_), TransactionState::Inspecting)
+                ) && self.pool.wait(connection.batch_execute("ROLLBACK TO sound")).is_ok();
             if !goes_on {
                 let is_outage = matches!(error, Error::Postgres(_) | Error::Busy);
-                self.course.set(if is_outage { Course::CutOff } else { Course::Failed });
+                self.state.set(if is_outage {
+                    TransactionState::Disconnected
+                } else {
+                    TransactionState::Failed
+                });
             }
         })
     }
 }
 
+/// An open transaction. Dropping it rolls back.
 pub(crate) struct Transaction<'a>(&'a Session);
 
 impl<'a> Transaction<'a> {
@@ -200,7 +217,7 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn check_connection(&self) -> Result<()> {
-        if self.0.course.get() == Course::CutOff { Err(cut_off()) } else { Ok(()) }
+        if self.0.state.get() == TransactionState::Disconnected { Err(cut_off()) } else { Ok(()) }
     }
 
     pub(super) fn link(&self) -> Link<'a> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
 use tokio_postgres::NoTls;
 
-const WAIT_FOR_A_CONNECTION: Duration = Duration::from_mins(1);
+const POOL_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// A process that hangs with a lock loses it. Every statement has an index, whatever a young
 /// table's statistics say, and its plan is kept while the table grows.
@@ -17,7 +17,7 @@ const SESSION: &str = "SET search_path = permit; SET lock_timeout = '60s';
     SET default_transaction_isolation = 'read committed';
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;";
 
-/// It connects when a connection is first wanted.
+/// A pool of connections. It connects when a connection is first wanted.
 #[derive(Clone)]
 pub(crate) struct Pool {
     connections: deadpool_postgres::Pool,
@@ -42,7 +42,7 @@ impl Pool {
         let connections = deadpool_postgres::Pool::builder(manager)
             .max_size(size)
             .runtime(deadpool_postgres::Runtime::Tokio1)
-            .wait_timeout(Some(WAIT_FOR_A_CONNECTION))
+            .wait_timeout(Some(POOL_TIMEOUT))
             .create_timeout(Some(3 * TIMEOUT))
             .post_create(set_up);
         Ok(Self { connections: connections.build().map_err(unusable)?, runtime })
@@ -56,7 +56,7 @@ impl Pool {
     }
 
     /// For work that can be done twice, since the server may have gone while a connection was idle.
-    pub(super) fn afresh<T>(
+    pub(super) fn run_with_retry<T>(
         &self,
         work: impl AsyncFn(&Object) -> std::result::Result<T, tokio_postgres::Error>,
     ) -> Result<(Object, T)> {

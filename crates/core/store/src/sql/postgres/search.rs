@@ -48,11 +48,9 @@ impl Postings for Search<'_> {
             format!("{name} AS held WHERE (token, key) >= ({token}, $2) AND (token, key) < ({token}, $3)
                      AND token = {token}")
         };
-        let (sampled, rarest, only) = (
-            holders_of("wanted"),
-            holders_of("(SELECT wanted FROM rarest)"),
-            holders_of("($1::bytea[])[1]"),
-        );
+        let sampled = holders_of("wanted");
+        let rarest = holders_of("(SELECT wanted FROM rarest)");
+        let only = holders_of("($1::bytea[])[1]");
         let sql = match tokens.len() {
             0 => return Ok(Vec::new()),
             1 => format!("SELECT key FROM {only} ORDER BY key DESC LIMIT $4"),

@@ -25,8 +25,9 @@ use std::time::{Duration, Instant};
 const APPLICATION_ID: i64 = 0x504d_4954;
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
 const BUSY_TRIES: i32 = 60_000;
-const READERS_TURN: Duration = Duration::from_millis(100);
+const READER_WAIT: Duration = Duration::from_millis(100);
 
+/// A connection to a database file. It notices if the file is replaced.
 pub(crate) struct File {
     connection: Connection,
     /// The files that the connection has open, and which ones they were.
@@ -101,24 +102,24 @@ impl File {
 
     /// Leaves no deleted byte in the file or its write-ahead log. `secure_delete` alone misses the
     /// copies that rows leave behind when they move between pages.
-    pub fn scrub(mut self, patience: Duration) -> Result<()> {
-        self.empty_wal(patience)?;
+    pub fn scrub(mut self, timeout: Duration) -> Result<()> {
+        self.empty_wal(timeout)?;
         self.connection.execute_batch("VACUUM")?;
-        self.empty_wal(patience)
+        self.empty_wal(timeout)
     }
 
     /// Writers are held up while it waits for readers, so it waits in short turns.
-    fn empty_wal(&mut self, patience: Duration) -> Result<()> {
-        let deadline = Instant::now() + patience;
+    fn empty_wal(&mut self, timeout: Duration) -> Result<()> {
+        let deadline = Instant::now() + timeout;
         loop {
-            self.connection.busy_timeout(READERS_TURN)?;
+            self.connection.busy_timeout(READER_WAIT)?;
             let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
             let is_busy = self.connection.query_row(sql, [], |row| row.get::<_, bool>(0));
             self.connection.busy_handler(Some(keep_trying))?;
             match is_busy? {
                 false => return Ok(()),
                 true if Instant::now() >= deadline => return Err(Error::StillRead),
-                true => std::thread::sleep(READERS_TURN),
+                true => std::thread::sleep(READER_WAIT),
             }
         }
     }

@@ -43,7 +43,8 @@ impl Postings for Search<'_> {
     }
 
     fn remove_all(&self, keys: Range<i64>) -> Result<()> {
-        let (name, instances) = (self.1, self.instances()?);
+        let name = self.1;
+        let instances = self.instances()?;
         let sql = format!(
             "SELECT id, tokens FROM {name}_docsize LEFT JOIN
                (SELECT doc, group_concat(term, ' ' ORDER BY offset) AS tokens FROM {instances}
@@ -64,7 +65,8 @@ impl Postings for Search<'_> {
 
     fn matching(&self, phrases: &[&str], keys: Range<i64>, limit: i64) -> Result<Vec<u64>> {
         let quoted = phrases.iter().map(|phrase| format!("\"{}\"", phrase.replace('"', "\"\"")));
-        let (name, query) = (self.1, Vec::from_iter(quoted).join(" "));
+        let name = self.1;
+        let query = Vec::from_iter(quoted).join(" ");
         let sql = format!(
             "SELECT rowid FROM {name} WHERE {name} MATCH ? AND rowid >= ? AND rowid < ?
              ORDER BY rowid DESC LIMIT ?"

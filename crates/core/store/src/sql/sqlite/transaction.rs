@@ -5,7 +5,8 @@ use crate::Result;
 use crate::sql::{Access, FORMAT, Link};
 use rusqlite::Connection;
 
-/// Dropping it rolls back. The library's own parses `BEGIN` and `COMMIT` anew each time.
+/// An open transaction. Dropping it rolls back. The library's own type would parse `BEGIN` and
+/// `COMMIT` anew each time.
 pub(crate) struct Transaction<'a> {
     connection: &'a Connection,
 }
@@ -40,9 +41,9 @@ impl<'a> Transaction<'a> {
         Link::Sqlite(self.connection)
     }
 
-    pub fn complaints(&self) -> Result<Vec<String>> {
-        let complaints = self.texts("PRAGMA integrity_check(20)")?;
-        Ok(complaints.into_iter().filter(|complaint| complaint != "ok").collect())
+    pub fn integrity_errors(&self) -> Result<Vec<String>> {
+        let integrity_errors = self.texts("PRAGMA integrity_check(20)")?;
+        Ok(integrity_errors.into_iter().filter(|message| message != "ok").collect())
     }
 
     pub fn wipe(&self) -> Result<()> {

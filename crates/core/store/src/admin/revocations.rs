@@ -1,6 +1,6 @@
 //! Trust that the owner took back stays withdrawn when an older backup is restored.
 
-use super::despite_damage;
+use super::default_if_damaged;
 use crate::log::{Act, Record};
 use crate::row::Table;
 use crate::sql::Snapshot;
@@ -11,16 +11,16 @@ use std::collections::BTreeSet;
 /// The records of the revoked blocks, and of the withdrawn confirmations for tools. They are not
 /// verified, since the store may be why a backup is needed, and they can only withdraw.
 pub(super) fn read(store: &Snapshot<'_>, user: &str) -> Result<Vec<Record>> {
-    let Some(row) = despite_damage(store.user(user))? else { return Ok(Vec::new()) };
+    let Some(row) = default_if_damaged(store.user(user))? else { return Ok(Vec::new()) };
     let tables = store.tables(row.number);
-    let sets = despite_damage(tables.sets())?.unwrap_or_default();
+    let sets = default_if_damaged(tables.sets())?.unwrap_or_default();
     let mut indexes = BTreeSet::from_iter(sets.revoked.numbers());
     for id in sets.withdrawn.numbers() {
-        indexes.extend(despite_damage(tables.claimed_record(Table::Readable.at(id)))?);
+        indexes.extend(default_if_damaged(tables.claimed_record(Table::Readable.at(id)))?);
     }
     let mut records = Vec::new();
     for index in indexes {
-        let row = despite_damage(tables.log_row(index))?;
+        let row = default_if_damaged(tables.log_row(index))?;
         records.extend(row.and_then(|row| Record::from_leaf(&row.leaf)).filter(|record| {
             let is_for_a_tool = matches!(record.entry(),
                 Some(Entry::Readable { label: Label::Confirmed(scope), .. }) if *scope != Scope::Read);
@@ -53,7 +53,8 @@ pub(super) fn revoke_again(restored: &mut Transaction<'_>, taken_back: &[Record]
     if records.is_empty() {
         return Ok(());
     }
-    let (count, index) = (records.len(), restored.view.size());
+    let count = records.len();
+    let index = restored.view.size();
     restored.act(Act::Revoked { records })?;
     restored.notify(format!(
         "Blocks that were revoked since the backup, and are again: {count}. `permit revoke --undo \

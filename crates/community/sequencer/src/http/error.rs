@@ -1,4 +1,4 @@
-//! Refusals and faults as responses.
+//! Refusals and errors as HTTP responses.
 
 use crate::Error;
 use axum::Extension;
@@ -9,7 +9,7 @@ use permit_member::Refusal;
 use serde_json::{Value, json};
 use std::sync::Arc;
 
-pub(super) struct Problem {
+pub(super) struct ApiError {
     status: StatusCode,
     code: &'static str,
     message: String,
@@ -19,7 +19,7 @@ pub(super) struct Problem {
 #[derive(Clone)]
 pub(super) struct Code(pub &'static str);
 
-impl Problem {
+impl ApiError {
     pub fn no_route() -> Self {
         let message = "there is no such route; /openapi.json lists them".into();
         Self { status: StatusCode::NOT_FOUND, code: "no_route", message }
@@ -31,7 +31,7 @@ impl Problem {
     }
 }
 
-impl From<Refusal> for Problem {
+impl From<Refusal> for ApiError {
     fn from(why: Refusal) -> Self {
         use Refusal::*;
         let status = match why {
@@ -48,15 +48,15 @@ impl From<Refusal> for Problem {
     }
 }
 
-/// The cause of a fault may name the database, so only the operator is told it.
-impl From<Arc<Error>> for Problem {
+/// The cause of an error may name the database, so only the operator is told it.
+impl From<Arc<Error>> for ApiError {
     fn from(error: Arc<Error>) -> Self {
         let unavailable = || Self::unavailable("it cannot use its log now");
         error.refusal().map_or_else(unavailable, Self::from)
     }
 }
 
-impl IntoResponse for Problem {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let Self { status, code, message } = self;
         let will_pass =

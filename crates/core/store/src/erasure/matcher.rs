@@ -25,15 +25,16 @@ pub(super) const TAGS: [&str; 7] = ["role", "type", "kind", "standing", "scope",
 /// Members that hold a tool's arguments, where a key or a number may be somebody's words too.
 const ARGUMENTS: [&str; 2] = ["arguments", "input"];
 
+/// The texts to look for, as they are collected.
 #[derive(Default)]
-pub(crate) struct Texts {
+pub(crate) struct MatcherBuilder {
     /// Folded, each with its whole length.
     all: BTreeMap<Vec<u8>, usize>,
     /// Those that count within a longer word too.
     parts: BTreeSet<Vec<u8>>,
 }
 
-impl Texts {
+impl MatcherBuilder {
     pub fn add_part(&mut self, text: &str) {
         self.add(text, true);
         self.parts.insert(folded(text).trim_ascii_end().to_vec());
@@ -52,7 +53,7 @@ impl Texts {
         }
     }
 
-    pub fn compile(self) -> Result<ErasureMatcher> {
+    pub fn build(self) -> Result<ErasureMatcher> {
         let heads: BTreeSet<_> =
             self.all.keys().map(|text| text.get(..HEAD).unwrap_or(text)).collect();
         let heads = AhoCorasick::new(heads).map_err(|_| Error::TooMuchToErase)?;
@@ -60,6 +61,7 @@ impl Texts {
     }
 }
 
+/// Finds and redacts the texts that are being erased.
 pub(crate) struct ErasureMatcher {
     texts: BTreeMap<Vec<u8>, usize>,
     parts: BTreeSet<Vec<u8>>,
@@ -68,15 +70,15 @@ pub(crate) struct ErasureMatcher {
 
 impl ErasureMatcher {
     pub fn of(text: &str) -> Result<Self> {
-        let mut texts = Texts::default();
+        let mut texts = MatcherBuilder::default();
         texts.add(text, true);
-        texts.compile()
+        texts.build()
     }
 
     pub fn of_part(text: &str) -> Result<Self> {
-        let mut texts = Texts::default();
+        let mut texts = MatcherBuilder::default();
         texts.add_part(text);
-        texts.compile()
+        texts.build()
     }
 
     pub fn is_too_short(text: &str) -> bool {
@@ -84,17 +86,17 @@ impl ErasureMatcher {
     }
 
     /// Whether the block holds all of a text.
-    pub fn are_in_block(&self, block: &Sealed) -> bool {
+    pub fn matches_block(&self, block: &Sealed) -> bool {
         let mut parts = [&block.text].into_iter().chain(&block.about).chain(&block.extra);
-        parts.any(|part| self.are_in(part))
+        parts.any(|part| self.matches(part))
     }
 
-    pub fn are_in(&self, text: &str) -> bool {
+    pub fn matches(&self, text: &str) -> bool {
         !self.find(&folded(text), false).is_empty()
     }
 
     /// Whether it holds a text, or breaks off within one.
-    pub fn are_quoted_in(&self, text: &str) -> bool {
+    pub fn is_quoted_in(&self, text: &str) -> bool {
         !self.find(&folded(text), true).is_empty()
     }
 
@@ -144,8 +146,10 @@ impl ErasureMatcher {
     pub fn redact_text(&self, text: &str) -> Option<String> {
         let found = self.find(&folded(text), true);
         found.first()?;
-        let (mut found, mut kept, mut copied, mut at) =
-            (found.iter().peekable(), String::new(), 0, 0);
+        let mut found = found.iter().peekable();
+        let mut kept = String::new();
+        let mut copied = 0;
+        let mut at = 0;
         let mut is_within = false;
         fold(text, |source, c| {
             if found.next_if(|range| range.end <= at).is_some() {
@@ -162,14 +166,14 @@ impl ErasureMatcher {
     }
 
     /// In order, and apart from each other.
-    fn find(&self, hay: &[u8], may_be_cut: bool) -> Vec<Range<usize>> {
+    fn find(&self, haystack: &[u8], may_be_cut: bool) -> Vec<Range<usize>> {
         let starts: BTreeSet<_> =
-            self.heads.find_overlapping_iter(hay).map(|m| m.start()).collect();
+            self.heads.find_overlapping_iter(haystack).map(|m| m.start()).collect();
         let mut found: Vec<Range<usize>> = Vec::new();
         for start in starts {
-            let rest = hay.get(start..).unwrap_or_default();
+            let rest = haystack.get(start..).unwrap_or_default();
             let cut = || self.cut_short(rest).filter(|_| may_be_cut);
-            let Some(length) = self.whole(hay, start).or_else(cut) else { continue };
+            let Some(length) = self.whole(haystack, start).or_else(cut) else { continue };
             match found.last_mut() {
                 Some(last) if start <= last.end => last.end = last.end.max(start + length),
                 _ => found.push(start..start + length),
@@ -179,11 +183,11 @@ impl ErasureMatcher {
     }
 
     /// The length of the longest text that stands at `start`.
-    fn whole(&self, hay: &[u8], start: usize) -> Option<usize> {
+    fn whole(&self, haystack: &[u8], start: usize) -> Option<usize> {
         let is_word =
-            |at| hay.get(at).is_some_and(|b: &u8| b.is_ascii_alphanumeric() || *b == b'_');
+            |at| haystack.get(at).is_some_and(|b: &u8| b.is_ascii_alphanumeric() || *b == b'_');
         let splits_word = |at: usize| at > 0 && is_word(at - 1) && is_word(at);
-        let mut bound = hay.get(start..)?;
+        let mut bound = haystack.get(start..)?;
         loop {
             let (text, length) = self.at_most(bound)?;
             let shared = shared_start(text, bound);
@@ -230,10 +234,11 @@ mod tests {
     #[test]
     fn a_text_is_found_under_any_number_of_escapes() {
         let secret = "Caf\u{e9} \"4417\"\n\tC:\\new \u{1f511} end";
-        let (mut hay, mut bare) = (format!("a {secret} z"), format!("a {MARKER} z"));
+        let mut haystack = format!("a {secret} z");
+        let mut bare = format!("a {MARKER} z");
         for _ in 0..4 {
-            assert_eq!(redacted(secret, &hay), bare);
-            (hay, bare) = (json!([hay]).to_string(), json!([bare]).to_string());
+            assert_eq!(redacted(secret, &haystack), bare);
+            (haystack, bare) = (json!([haystack]).to_string(), json!([bare]).to_string());
         }
         let as_python = r#"["CAF\u00c9  \"4417\" C:\\new \ud83d\udd11 end"]"#;
         assert_eq!(redacted(secret, as_python), r#"["[erased]"]"#);
@@ -248,8 +253,8 @@ mod tests {
             ["한글", "\u{1112}\u{1161}\u{11ab}\u{1100}\u{1173}\u{11af}", "하\u{11ab}글"],
         ] {
             for (needle, text) in forms.iter().flat_map(|a| forms.map(|b| (a, b))) {
-                let hay = format!("e\u{301} {text}, o\u{308}");
-                assert_eq!(redacted(needle, &hay), "e\u{301} [erased], o\u{308}");
+                let haystack = format!("e\u{301} {text}, o\u{308}");
+                assert_eq!(redacted(needle, &haystack), "e\u{301} [erased], o\u{308}");
             }
         }
         assert_eq!(redacted("cafe", "cafe\u{301} caf\u{e9}"), "cafe\u{301} caf\u{e9}");
@@ -279,11 +284,11 @@ mod tests {
 
     #[test]
     fn a_text_is_found_beside_a_longer_one_that_starts_like_it() {
-        let mut texts = Texts::default();
+        let mut texts = MatcherBuilder::default();
         for text in ["pin 4417", "pin 4417 and a", "pin 4417 and b"] {
             texts.add(text, true);
         }
-        let found = texts.compile().unwrap().redact_text("pin 4417 and c; pin 4417 and a");
+        let found = texts.build().unwrap().redact_text("pin 4417 and c; pin 4417 and a");
         assert_eq!(found.unwrap(), "[erased] and c; [erased]");
     }
 

@@ -1,6 +1,6 @@
 //! The thread that owns the sequencer. Writes that wait together share one commit.
 
-use crate::{Appending, Error, Result, Sequencer};
+use crate::{Error, LockedLog, Result, Sequencer};
 use permit_base::now_ms;
 use std::io::Write;
 use std::sync::Arc;
@@ -15,30 +15,31 @@ const IDLE_MS: u64 = 1000;
 /// After a start or an outage, members get an epoch, or this long, to send what they could not.
 const GRACE_MS: u64 = 60_000;
 
-/// One failure of the database fails all who waited.
-pub(crate) type Answer<T> = std::result::Result<T, Arc<Error>>;
+/// A result whose error is shared, since one failure of the database fails all who waited.
+pub(crate) type SharedResult<T> = std::result::Result<T, Arc<Error>>;
 
-/// It is called once the outcome of the commit is known.
-type Reply = Box<dyn FnOnce(Answer<()>) + Send>;
+/// Sends a writer its result. It is called once the outcome of the commit is known.
+type Reply = Box<dyn FnOnce(SharedResult<()>) + Send>;
 
-type Reading = Box<dyn FnOnce(Answer<&mut Sequencer>) + Send>;
-/// An error beside its reply undoes the whole batch.
-type Writing = Box<dyn FnOnce(Answer<&mut Appending<'_>>) -> (Reply, Result<()>) + Send>;
+type ReadJob = Box<dyn FnOnce(SharedResult<&mut Sequencer>) + Send>;
+/// A write, which gives its reply. An error beside that undoes the whole batch.
+type WriteJob = Box<dyn FnOnce(SharedResult<&mut LockedLog<'_>>) -> (Reply, Result<()>) + Send>;
 
 enum Job {
-    Read(Reading),
-    Write(Writing),
+    Read(ReadJob),
+    Write(WriteJob),
 }
 
+/// The queue by which async code gives work to that thread.
 #[derive(Clone)]
-pub(crate) struct Desk(SyncSender<Job>);
+pub(crate) struct WorkerHandle(SyncSender<Job>);
 
-impl Desk {
-    /// The thread ends with the last clone.
-    pub fn open(sequencer: Sequencer) -> Self {
+impl WorkerHandle {
+    /// Starts the thread, which ends with the last clone of the handle.
+    pub fn spawn(sequencer: Sequencer) -> Self {
         let (jobs, queue) = sync_channel(QUEUE);
         std::thread::spawn(move || {
-            Clerk { sequencer, up_since_ms: now_ms(), trouble: None }.run(&queue)
+            Worker { sequencer, up_since_ms: now_ms(), last_error: None }.run(&queue)
         });
         Self(jobs)
     }
@@ -47,13 +48,13 @@ impl Desk {
     pub async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Sequencer) -> Result<T> + Send + 'static,
-    ) -> Answer<T> {
-        let (tell, told) = oneshot::channel();
-        self.hand_in(
+    ) -> SharedResult<T> {
+        let (sender, receiver) = oneshot::channel();
+        self.submit(
             Job::Read(Box::new(|sequencer| {
-                drop(tell.send(sequencer.and_then(|it| Ok(work(it)?))))
+                drop(sender.send(sequencer.and_then(|it| Ok(work(it)?))))
             })),
-            told,
+            receiver,
         )
         .await
     }
@@ -61,37 +62,44 @@ impl Desk {
     /// It answers only after the commit. What `work` appended before a refusal stays.
     pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Appending<'_>) -> Result<T> + Send + 'static,
-    ) -> Answer<T> {
-        let (tell, told) = oneshot::channel();
+        work: impl FnOnce(&mut LockedLog<'_>) -> Result<T> + Send + 'static,
+    ) -> SharedResult<T> {
+        let (sender, receiver) = oneshot::channel();
         let job = Job::Write(Box::new(|log| {
-            let (answer, soundness) = match log.map(work) {
+            let (answer, batch_result) = match log.map(work) {
                 Ok(Err(error)) if error.refusal().is_none() => {
                     (Err(Error::Stopped.into()), Err(error))
                 }
-                worked => (worked.and_then(|result| Ok(result?)), Ok(())),
+                result => (result.and_then(|result| Ok(result?)), Ok(())),
             };
-            (Box::new(|committed: Answer<()>| drop(tell.send(committed.and(answer)))), soundness)
+            (
+                Box::new(|committed: SharedResult<()>| drop(sender.send(committed.and(answer)))),
+                batch_result,
+            )
         }));
-        self.hand_in(job, told).await
+        self.submit(job, receiver).await
     }
 
-    async fn hand_in<T>(&self, job: Job, told: oneshot::Receiver<Answer<T>>) -> Answer<T> {
+    async fn submit<T>(
+        &self,
+        job: Job,
+        receiver: oneshot::Receiver<SharedResult<T>>,
+    ) -> SharedResult<T> {
         self.0
             .try_send(job)
             .map_err(|_| Error::Database("too many requests wait for it".into()))?;
-        told.await.map_err(|_| Error::Stopped)?
+        receiver.await.map_err(|_| Error::Stopped)?
     }
 }
 
-struct Clerk {
+struct Worker {
     sequencer: Sequencer,
     up_since_ms: u64,
     /// The last failure, so that it is reported once.
-    trouble: Option<String>,
+    last_error: Option<String>,
 }
 
-impl Clerk {
+impl Worker {
     fn run(mut self, queue: &Receiver<Job>) {
         loop {
             let wait = self.boundary_ms().saturating_sub(now_ms()).clamp(1, IDLE_MS);
@@ -112,43 +120,46 @@ impl Clerk {
     }
 
     fn work(&mut self, jobs: Vec<Job>) {
-        let (mut reads, mut writes, mut replies) = (Vec::new(), Vec::new(), Vec::new());
+        let mut reads = Vec::new();
+        let mut writes = Vec::new();
+        let mut replies = Vec::new();
         for job in jobs {
             match job {
                 Job::Read(read) => reads.push(read),
                 Job::Write(write) => writes.push(write),
             }
         }
-        let (is_due, mut writes) = (now_ms() >= self.boundary_ms(), writes.into_iter());
-        let worked = if writes.len() == 0 && !is_due {
+        let is_due = now_ms() >= self.boundary_ms();
+        let mut writes = writes.into_iter();
+        let result = if writes.len() == 0 && !is_due {
             self.sequencer.current().map(drop)
         } else {
             self.sequencer.append(now_ms(), |log| {
                 for write in writes.by_ref() {
-                    let (reply, soundness) = write(Ok(log));
+                    let (reply, batch_result) = write(Ok(log));
                     replies.push(reply);
-                    soundness?;
+                    batch_result?;
                 }
                 if is_due { log.end_epoch_if_due() } else { Ok(()) }
             })
         };
-        let worked = worked.map_err(Arc::new);
-        self.note(worked.as_ref().err());
-        if let Err(error) = &worked {
+        let result = result.map_err(Arc::new);
+        self.report(result.as_ref().err());
+        if let Err(error) = &result {
             replies.extend(writes.map(|write| write(Err(error.clone())).0));
         }
-        replies.into_iter().for_each(|reply| reply(worked.clone()));
-        reads.into_iter().for_each(|read| read(worked.clone().map(|()| &mut self.sequencer)));
+        replies.into_iter().for_each(|reply| reply(result.clone()));
+        reads.into_iter().for_each(|read| read(result.clone().map(|()| &mut self.sequencer)));
     }
 
-    fn note(&mut self, error: Option<&Arc<Error>>) {
-        let trouble = error.map(|error| format!("error: {error}\nhint: {}", error.hint()));
-        if let Some(words) = trouble.as_ref().filter(|_| trouble != self.trouble) {
+    fn report(&mut self, error: Option<&Arc<Error>>) {
+        let message = error.map(|error| format!("error: {error}\nhint: {}", error.hint()));
+        if let Some(words) = message.as_ref().filter(|_| message != self.last_error) {
             let _ = writeln!(std::io::stderr(), "{words}");
         }
-        if trouble.is_some() || self.trouble.is_some() {
+        if message.is_some() || self.last_error.is_some() {
             self.up_since_ms = now_ms();
         }
-        self.trouble = trouble;
+        self.last_error = message;
     }
 }

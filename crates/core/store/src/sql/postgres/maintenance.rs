@@ -2,7 +2,7 @@
 
 use super::Session;
 use super::pool::Pool;
-use crate::erasure::PATIENCE;
+use crate::erasure::SCRUB_TIMEOUT;
 use crate::sql::link::Columns;
 use crate::sql::{Access, Link, sqlite};
 use crate::{Error, Result};
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 const POLL: Duration = Duration::from_millis(50);
 /// By default a standby says only every ten seconds what it still needs.
-const A_STANDBYS_TURN: Duration = Duration::from_secs(15);
+const STANDBY_REPORT_WAIT: Duration = Duration::from_secs(15);
 
 /// Each table, with the columns that SQLite's has.
 const COPIED: [(&str, &str); 12] = [
@@ -48,7 +48,8 @@ const KEPT_DELETED_ROWS: &str = "SELECT FROM pg_class
 impl Session {
     /// It copies what is there, and leaves out a table that cannot be read.
     pub fn copy_to(&self, path: &Path) -> Result<()> {
-        let (source, file) = (self.begin(None, Access::Read)?, sqlite::File::open(path)?);
+        let source = self.begin(None, Access::Read)?;
+        let file = sqlite::File::open(path)?;
         let target = file.begin(Access::Write)?;
         for (table, columns) in COPIED {
             copy(source.link(), &format!("SELECT {columns} FROM {table}"), target.link(), table)?;
@@ -64,11 +65,11 @@ impl Session {
         file.close_as_one_file()
     }
 
-    pub fn scrub(self, patience: Duration, after: &mut Option<u64>) -> Result<()> {
+    pub fn scrub(self, timeout: Duration, after: &mut Option<u64>) -> Result<()> {
         let tables = COPIED.iter().map(|(table, _)| *table).chain(INDEXES);
         let holding_content =
             Vec::from_iter(tables.filter(|it| !["users", "sets", "log"].contains(it)));
-        rewrite(&self.pool, "permit", &holding_content, patience, after)
+        rewrite(&self.pool, "permit", &holding_content, timeout, after)
     }
 }
 
@@ -80,24 +81,25 @@ pub(super) fn rewrite(
     pool: &Pool,
     schema: &str,
     tables: &[&str],
-    patience: Duration,
+    timeout: Duration,
     after: &mut Option<u64>,
 ) -> Result<()> {
     let started = Instant::now();
-    let (connection, now) = pool
-        .afresh(async |it| it.query_one("SELECT pg_current_xact_id()::text::bigint", &[]).await)?;
+    let (connection, now) = pool.run_with_retry(async |it| {
+        it.query_one("SELECT pg_current_xact_id()::text::bigint", &[]).await
+    })?;
     let now = now.try_get::<_, i64>(0)?.cast_unsigned();
     let after = after.insert(after.map_or(now, |after| after.min(now))).to_string();
     loop {
         if let Some(standby) = pool.wait(connection.query(OLDER_STANDBYS, &[&after]))?.first() {
             // Only an erasure itself waits that long, and not for one that is away.
-            let waits = patience >= PATIENCE && standby.try_get(1)?;
-            if !waits || started.elapsed() >= patience + A_STANDBYS_TURN {
+            let waits = timeout >= SCRUB_TIMEOUT && standby.try_get(1)?;
+            if !waits || started.elapsed() >= timeout + STANDBY_REPORT_WAIT {
                 return Err(Error::HeldForStandby(standby.try_get(0)?));
             }
         } else if pool.wait(connection.query(OLDER_TRANSACTIONS, &[&after]))?.is_empty() {
             break;
-        } else if started.elapsed() >= patience {
+        } else if started.elapsed() >= timeout {
             return Err(Error::StillRead);
         }
         std::thread::sleep(POLL);
@@ -125,5 +127,5 @@ fn copy(source: Link<'_>, query: &str, target: Link<'_>, into: &str) -> Result<(
         target.execute(&format!("INSERT OR IGNORE INTO {into} VALUES ({marks})"), &values)?;
         Ok(true)
     });
-    crate::admin::despite_damage(copied)
+    crate::admin::default_if_damaged(copied)
 }
