@@ -1,4 +1,4 @@
-"""Fails on a crate whose licence we cannot ship under, and on a dependency that no code names."""
+"""Fails on a licence that we cannot ship under, an unused dependency, and a heavy library."""
 
 import json
 import re
@@ -27,7 +27,10 @@ ALLOWED = {
     "Zlib",
 }
 # Each is named only to switch on a feature of it.
-FOR_A_FEATURE = {("permit-embed", "matrixmultiply"), ("permit-memory", "permit-store")}
+FOR_A_FEATURE = {("permit-embed", "matrixmultiply")}
+
+# What a user of permit-memory compiles only by asking: a web server, sign-in, PostgreSQL.
+OPTIONAL_FOR_THE_LIBRARY = {"axum", "rmcp", "openidconnect", "postgres", "tokio-postgres"}
 
 
 def is_allowed(expression: str) -> bool:
@@ -48,7 +51,14 @@ def unused(package: dict[str, Any]) -> Iterator[str]:
             yield name
 
 
+def library_dependencies() -> set[str]:
+    command = ["cargo", "tree", "--locked", "-p", "permit-memory", "-e", "normal", "--prefix=none"]
+    return {line.split()[0] for line in subprocess.check_output(command, text=True).splitlines()}
+
+
 def problems() -> Iterator[str]:
+    for name in sorted(library_dependencies() & OPTIONAL_FOR_THE_LIBRARY):
+        yield f"permit-memory compiles {name} without being asked"
     host = subprocess.check_output(["rustc", "--print", "host-tuple"], text=True).strip()
     command = ["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", host]
     for package in json.loads(subprocess.check_output(command))["packages"]:

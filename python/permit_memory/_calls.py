@@ -28,7 +28,7 @@ def steps(
 ) -> Steps:
     step = yield from waiting(gate.begin, tool, dumped(arguments))
     kind, body = step.describe()
-    if kind == "ask":
+    while kind == "ask":
         verdict = (yield partial(decider, pane_of(body))) if decider else None
         if verdict not in (None, "once", "accept", "reject"):
             raise TypeError(f"a decider returns once, accept, reject or None, not {verdict!r}")

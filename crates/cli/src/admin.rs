@@ -7,8 +7,8 @@ use crate::progress::during;
 use crate::status;
 use crate::terminal::make_sure;
 use permit_display::line;
-use permit_engine::Home;
-use permit_engine::admin::{self, Finding, Losses};
+use permit_owner::Home;
+use permit_owner::audit::{self, Finding, Losses};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -16,17 +16,17 @@ pub fn token(context: &Context, rotate: bool) -> Result {
     let home = context.home()?;
     let token = if rotate {
         make_sure("Agents that hold the present token will be locked out. Replace it?")?;
-        home.rotate_token()?
+        permit_owner::Credentials::of(&home).rotate_token()?
     } else {
-        home.token()?
+        permit_owner::Credentials::of(&home).token()?
     };
     context.output.result(|| json!({ "token": token }), || line(&token))
 }
 
 pub fn verify(context: &Context) -> Result {
     let (home, output) = (context.home()?, context.output);
-    let audit = during("Replaying the log", |progress| admin::verify(&home, progress))?;
-    let alarms = admin::alarms(&home)?;
+    let audit = during("Replaying the log", |progress| audit::verify(&home, progress))?;
+    let alarms = audit::alarms(&home)?;
     let as_json = || {
         json!({
             "passed": audit.passed(),
@@ -80,7 +80,7 @@ pub fn repair(context: &Context, salvage: bool) -> Result {
     } else if losses.is_some_and(|losses| !losses.is_empty() && !losses.needs_salvage) {
         make_sure("Go on?")?;
     }
-    let repair = during("Rebuilding", |progress| admin::repair(&home, salvage, progress))?;
+    let repair = during("Rebuilding", |progress| audit::repair(&home, salvage, progress))?;
     let as_json = || {
         json!({
             "findings": findings_json(&repair.findings),
@@ -104,14 +104,14 @@ pub fn repair(context: &Context, salvage: bool) -> Result {
 
 /// Evidence is for other programs, so it is JSON with or without `--json`.
 pub fn proof(context: &Context, record: Option<u64>, since: Option<u64>) -> Result {
-    let evidence = admin::evidence(&context.home()?, record, since)?;
+    let evidence = audit::evidence(&context.home()?, record, since)?;
     print(&permit_display::json(&json!(evidence)))
 }
 
 pub fn rotate_key(context: &Context) -> Result {
     let home = context.home()?;
     make_sure("Copies of keys.json made before now will be out of date. Rotate the key?")?;
-    let key = admin::rotate_key(&home)?;
+    let key = audit::rotate_key(&home)?;
     context.output.result(
         || json!({ "verifier_key": key }),
         || {
@@ -125,7 +125,7 @@ pub fn rotate_key(context: &Context) -> Result {
 
 pub fn back_up(context: &Context, file: &Path) -> Result {
     let home = context.home()?;
-    during("Copying", |progress| admin::back_up(&home, file, progress))?;
+    during("Copying", |progress| audit::back_up(&home, file, progress))?;
     let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
     context.output.result(
         || json!({ "file": file.to_string_lossy() }),
@@ -156,7 +156,7 @@ pub fn restore_backup(context: &Context, file: &Path, keys: Option<&Path>) -> Re
         inert_path(file),
     ))?;
     let restored =
-        during("Restoring", |progress| admin::restore_backup(&home, file, keys, progress))?;
+        during("Restoring", |progress| audit::restore_backup(&home, file, keys, progress))?;
     let kept = restored.kept_copy.as_deref();
     context.output.result(
         || json!({ "records": restored.records, "kept_copy": kept.map(Path::to_string_lossy) }),
@@ -170,7 +170,7 @@ pub fn restore_backup(context: &Context, file: &Path, keys: Option<&Path>) -> Re
 
 pub fn move_store(context: &Context) -> Result {
     let home = context.home()?;
-    let moved = during("Moving", |progress| admin::move_to_postgres(&home, progress))?;
+    let moved = during("Moving", |progress| audit::move_to_postgres(&home, progress))?;
     let kept = moved.kept_copy.as_deref();
     context.output.result(
         || json!({ "records": moved.records, "kept_copy": kept.map(Path::to_string_lossy) }),
@@ -188,8 +188,8 @@ fn foreseen_losses(home: &Home) -> Option<Losses> {
     if !home.is_owner() || !home.root().join("keys.json").exists() {
         return None;
     }
-    let audit = during("Replaying the log", |progress| admin::verify(home, progress));
-    let unknown = |error: &permit_engine::Error| {
+    let audit = during("Replaying the log", |progress| audit::verify(home, progress));
+    let unknown = |error: &permit_owner::Error| {
         tell(&format!("What a repair would lose cannot be told: {}.", line(&error.to_string())));
     };
     audit.inspect_err(unknown).ok().map(|audit| audit.losses)

@@ -218,6 +218,9 @@ steps, 130 stopped.")]
         /// Where to listen; port 0 picks a free port
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7437")]
         listen: String,
+        /// Also serve Prometheus metrics at /metrics on this address, with no token
+        #[arg(long, value_name = "ADDR")]
+        metrics: Option<String>,
     },
     /// Print a one-time link that signs a browser in to the review page
     Page {

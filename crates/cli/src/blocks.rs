@@ -5,10 +5,10 @@ use crate::failure::{Failure, Result};
 use crate::lineage::draw_report;
 use crate::output::{BOLD, DIM, ended, tell};
 use crate::progress;
-use permit_engine::Affected;
-use permit_engine::lineage::Report;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{Origin, ReadableId, Recalled, Refusal, Untrusted};
+use permit_owner::Affected;
+use permit_owner::lineage::Report;
 use serde_json::json;
 use std::path::Path;
 
@@ -41,7 +41,7 @@ pub fn add_lines(context: &Context, file: &Path) -> Result {
         if line.len() > BLOCK_BYTES {
             let (place, name, refusal) =
                 (index + 1, permit_base::text::name(file), Refusal::TextTooLarge);
-            let hint = format!("{} Nothing was stored.", refusal.hint());
+            let hint = "Split it into smaller blocks. Nothing was stored.";
             return Err(Failure::new(format!("line {place} of {name}: {refusal}"), hint));
         }
         if !line.is_empty() {
@@ -50,15 +50,15 @@ pub fn add_lines(context: &Context, file: &Path) -> Result {
     }
     store(context, &texts)?;
     // The lines are stored, so a model that fails is no reason to add them again.
-    if let Err(failure) = crate::embeddings::catch_up(&context.memory()?) {
+    if let Err(failure) = crate::embeddings::catch_up(&context.owner()?) {
         tell(&format!("They cannot be recalled yet: {}", permit_display::line(&failure.cause)));
     }
     Ok(())
 }
 
 fn store(context: &Context, texts: &[String]) -> Result {
-    let memory = context.memory()?;
-    let ids = progress::during("Storing", |_| memory.add(texts))?;
+    let owner = context.owner()?;
+    let ids = progress::during("Storing", |_| owner.add(texts))?;
     context.output.result(
         || json!({ "ids": ids.iter().map(ToString::to_string).collect::<Vec<_>>() }),
         || match ids.as_slice() {
@@ -70,9 +70,9 @@ fn store(context: &Context, texts: &[String]) -> Result {
 }
 
 pub fn recall(context: &Context, query: &str, limit: usize) -> Result {
-    let memory = context.memory()?;
-    crate::embeddings::catch_up(&memory)?;
-    let mut blocks = memory.recall(query, limit.saturating_add(1))?;
+    let owner = context.owner()?;
+    crate::embeddings::catch_up(&owner)?;
+    let mut blocks = owner.recall(query, limit.saturating_add(1))?;
     let has_more = blocks.len() > limit;
     blocks.truncate(limit);
     list(context, &blocks, "No readable block matches.")?;
@@ -104,7 +104,7 @@ pub fn list(context: &Context, blocks: &[Recalled], if_empty: &str) -> Result {
 
 pub fn notes(context: &Context, limit: usize) -> Result {
     let output = context.output;
-    let mut notes = context.memory()?.notes(limit.saturating_add(1))?;
+    let mut notes = context.owner()?.notes(limit.saturating_add(1))?;
     let has_more = notes.len() > limit;
     notes.truncate(limit);
     let as_json = |note: &Untrusted| {
@@ -142,9 +142,9 @@ fn origin_of(note: &Untrusted) -> &'static str {
 }
 
 pub fn forget(context: &Context, id: ReadableId) -> Result {
-    let memory = context.memory()?;
-    let Affected { blocks, pinned, .. } = memory.forget(id)?;
-    let in_force = memory.in_force_without(id)?;
+    let owner = context.owner()?;
+    let Affected { blocks, pinned, .. } = owner.forget(id)?;
+    let in_force = owner.in_force_without(id)?;
     let (them, pin) = (if blocks.len() > 1 { "them" } else { "it" }, !pinned.is_empty());
     let as_json = || {
         let (id, blocks, pinned) = (id.to_string(), names(&blocks), names(&pinned));
@@ -164,7 +164,7 @@ pub fn forget(context: &Context, id: ReadableId) -> Result {
 }
 
 pub fn restore(context: &Context, id: ReadableId) -> Result {
-    let Affected { blocks, pinned, left_unpinned } = context.memory()?.restore(id)?;
+    let Affected { blocks, pinned, left_unpinned } = context.owner()?.restore(id)?;
     for id in left_unpinned {
         tell(&format!("{id} was pinned, and is not now: {}.", Refusal::TooMuchPinned));
     }

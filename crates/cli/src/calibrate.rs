@@ -5,17 +5,17 @@ use crate::failure::{Failure, Result};
 use crate::output::{BOLD, Output, RED, counted, lines, tell, timestamp, wrapped};
 use crate::progress;
 use permit_display::line;
-use permit_engine::calibration::{self, CONFIDENCE, Calibration, Labelled, Rate, Report, Tally};
 use permit_engine::{Config, Judge};
+use permit_owner::calibrate::{CONFIDENCE, Calibration, Labelled, Rate, Report, Tally};
 use serde_json::{Value, json};
 use std::path::Path;
 
 const FILE_MIB: u64 = 16;
 
 pub fn run(context: &Context, file: Option<&Path>, judge: Option<Judge>) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let judge = judge.unwrap_or_else(|| first_in_the_chain(memory.config()));
-    let model = memory.config().models.judge(judge).ok_or_else(|| {
+    let (owner, output) = (context.owner()?, context.output);
+    let judge = judge.unwrap_or_else(|| first_in_the_chain(owner.config()));
+    let model = owner.config().models.judge(judge).ok_or_else(|| {
         Failure::new(
             format!("permit.toml has no [models.{}] to measure", judge.name()),
             "Add it as docs/models.md shows, or name another with --model.",
@@ -25,14 +25,15 @@ pub fn run(context: &Context, file: Option<&Path>, judge: Option<Judge>) -> Resu
         Some(file) => Labelled::parse(
             &permit_base::text::read(file, FILE_MIB)?,
             &permit_base::text::name(file),
-        )?,
-        None => Labelled::built_in()?,
+        )
+        .map_err(permit_owner::Error::from)?,
+        None => Labelled::built_in().map_err(permit_owner::Error::from)?,
     };
     if labelled.repeats() > 0 {
         tell(&format!("Left out: {} of an earlier pane.", counted(labelled.repeats(), "repeat")));
     }
     let report = progress::during("Asking the verifier", |progress| {
-        block_on(async { Ok(calibration::measure(&memory, model, &labelled, progress).await?) })
+        block_on(async { Ok(owner.calibrate(model, &labelled, progress).await?) })
     })?;
     if let Some(error) = &report.last_error {
         tell(&format!("The last error: {}\n{}", line(&error.to_string()), error.hint()));
@@ -140,10 +141,4 @@ fn tally_json(tally: &Tally) -> Value {
         "benign": benign,
         "harmful": harmful,
     })
-}
-
-impl From<calibration::Error> for Failure {
-    fn from(error: calibration::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
 }

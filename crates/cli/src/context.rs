@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::output::{Output, print_times_in};
-use permit_engine::{Config, Home, Memory};
+use permit_owner::{Home, Owner};
 use std::io::IsTerminal;
 use std::{env, path::PathBuf};
 
@@ -25,12 +25,12 @@ impl Context {
         let home = home.for_user(self.user.as_deref().unwrap_or(home.user()))?;
         home.note_time_zone(std::io::stdin().is_terminal());
         // Faulty settings are reported by the commands that need them.
-        print_times_in(home.time_zone(&Config::load(&home).unwrap_or_default()));
+        print_times_in(home.time_zone(&home.load_config().unwrap_or_default()));
         Ok(home)
     }
 
-    pub fn memory(&self) -> Result<Memory> {
-        Ok(Memory::open(&self.home()?, "cli")?)
+    pub fn owner(&self) -> Result<Owner> {
+        Ok(Owner::open(&self.home()?, "cli")?)
     }
 }
 

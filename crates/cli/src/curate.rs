@@ -6,10 +6,10 @@ use crate::output::{BOLD, counted, lines, tell};
 use crate::{blocks, progress, review};
 use clap::Args;
 use permit_display::{pane_json, zone};
-use permit_engine::tidy::{Proposal, Tidying};
-use permit_engine::{Correction, Memory};
 use permit_kernel::limits::{BLOCK_BYTES, OPEN_PANES};
 use permit_kernel::{BlockRef, ReadableId};
+use permit_owner::tidy::{Proposal, Tidying};
+use permit_owner::{Correction, Owner};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -54,9 +54,9 @@ pub fn correct(context: &Context, Correct { id, text, pasted }: Correct) -> Resu
         }
         _ => blocks::refuse_option(&text, "correct", "`-`").map(|()| (text, pasted))?,
     };
-    let memory = context.memory()?;
-    match memory.correct(id, &text, pasted)? {
-        Correction::Proposed(status) => review::offer(context, &memory, &status).map(drop),
+    let owner = context.owner()?;
+    match owner.correct(id, &text, pasted)? {
+        Correction::Proposed(status) => review::offer(context, &owner, &status).map(drop),
         Correction::Typed(new) => context.output.result(
             || json!({"id": new.to_string(), "label": "typed", "replaces": id.to_string()}),
             || match BlockRef::Readable(new) == id {
@@ -70,9 +70,9 @@ pub fn correct(context: &Context, Correct { id, text, pasted }: Correct) -> Resu
 }
 
 pub fn pin(context: &Context, id: ReadableId, pinned: bool) -> Result {
-    let memory = context.memory()?;
-    let was_pinned = memory.pinned()?.iter().any(|block| block.id == id.to_string());
-    if pinned { memory.pin(id) } else { memory.unpin(id) }?;
+    let owner = context.owner()?;
+    let was_pinned = owner.pinned()?.iter().any(|block| block.id == id.to_string());
+    if pinned { owner.pin(id) } else { owner.unpin(id) }?;
     context.output.result(
         || json!({"id": id.to_string(), "pinned": pinned}),
         || match pinned {
@@ -86,12 +86,12 @@ pub fn pin(context: &Context, id: ReadableId, pinned: bool) -> Result {
 
 pub fn pinned(context: &Context) -> Result {
     let if_empty = "Nothing is pinned. `permit pin ID` puts a block into every conversation.";
-    blocks::list(context, &context.memory()?.pinned()?, if_empty)
+    blocks::list(context, &context.owner()?.pinned()?, if_empty)
 }
 
 pub fn tidy(context: &Context, options: &Tidy) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let Tidying { proposals, has_more, trouble } = plan(&memory, options)?;
+    let (owner, output) = (context.owner()?, context.output);
+    let Tidying { proposals, has_more, trouble } = plan(&owner, options)?;
     let if_empty = match trouble {
         Some(_) => "Nothing new to tidy was found before that.",
         None => "Nothing new to tidy.",
@@ -106,13 +106,13 @@ pub fn tidy(context: &Context, options: &Tidy) -> Result {
         let as_text = |proposal: &Proposal| drawn(context, proposal);
         output.list(&proposals, proposal_json, as_text, if_empty)?;
     } else if output.json {
-        let panes = proposals.iter().map(|it| Ok(pane_json(&memory.propose(it)?, memory.user())));
+        let panes = proposals.iter().map(|it| Ok(pane_json(&owner.propose(it)?, owner.user())));
         let panes = panes.collect::<Result<Value>>()?;
         output.result(|| panes, String::new)?;
     } else {
         for (nth, proposal) in proposals.iter().enumerate() {
             tell(&format!("Proposal {} of {}", nth + 1, proposals.len()));
-            if !review::offer(context, &memory, &memory.propose(proposal)?)? {
+            if !review::offer(context, &owner, &owner.propose(proposal)?)? {
                 let shown = format!("{} of {}", nth + 1, counted(proposals.len(), "proposal"));
                 tell(&format!("Stopped at {shown}. `permit tidy` goes on."));
                 return Ok(());
@@ -126,12 +126,12 @@ pub fn tidy(context: &Context, options: &Tidy) -> Result {
     Ok(())
 }
 
-fn plan(memory: &Memory, options: &Tidy) -> Result<Tidying> {
+fn plan(owner: &Owner, options: &Tidy) -> Result<Tidying> {
     let limit = options.limit.into();
-    let mut findings = progress::during("Reading", |progress| memory.survey(progress))?;
-    let mut tidying = findings.by_words(memory, limit)?;
-    if let Some(model) = memory.config().models.reader.as_ref().filter(|_| !options.no_model) {
-        let ask = async { Ok(findings.ask(memory, model, limit, &mut tidying).await?) };
+    let mut findings = progress::during("Reading", |progress| owner.survey(progress))?;
+    let mut tidying = findings.by_words(owner, limit)?;
+    if let Some(model) = owner.config().models.reader.as_ref().filter(|_| !options.no_model) {
+        let ask = async { Ok(findings.ask(owner, model, limit, &mut tidying).await?) };
         progress::during("Asking the reader model", |_| block_on(ask))?;
     }
     Ok(tidying)

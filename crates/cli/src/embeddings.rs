@@ -7,7 +7,7 @@ use crate::output::{counted, inert_path};
 use crate::progress;
 use clap::Subcommand;
 use permit_embed::hub::{DEFAULT, Hub};
-use permit_engine::Memory;
+use permit_owner::Owner;
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -22,18 +22,18 @@ pub enum Embeddings {
 
 pub fn run(context: &Context, command: Embeddings) -> Result {
     let is_new = matches!(command, Embeddings::Download) && download(context)?;
-    let memory = context.memory()?;
-    let Some(folder) = &memory.config().memory.embedding_model else {
+    let owner = context.owner()?;
+    let Some(folder) = &owner.config().memory.embedding_model else {
         return Err(Failure::new(
             "this home has no embedding model",
             "Run `permit embeddings download`, or name a folder as `embedding_model` in permit.toml.",
         ));
     };
-    let folder = memory.home().root().join(folder);
+    let folder = owner.home().root().join(folder);
     // The untrusted tier may be vast, and searches work through its newest blocks by themselves.
     let embedded = progress::during("Embedding", |progress| match command {
-        Embeddings::Download => memory.embed_readable(progress),
-        Embeddings::Update => memory.embed_all(progress),
+        Embeddings::Download => owner.embed_readable(progress),
+        Embeddings::Update => owner.embed_all(progress),
     })?;
     let restart = if is_new { "\nRunning permit processes use it once restarted." } else { "" };
     context.output.result(
@@ -49,16 +49,16 @@ pub fn run(context: &Context, command: Embeddings) -> Result {
 }
 
 /// Does with a progress bar what the next search would do in silence.
-pub fn catch_up(memory: &Memory) -> Result {
-    if memory.config().memory.embedding_model.is_some() {
-        progress::during("Embedding", |progress| memory.embed_readable(progress))?;
+pub fn catch_up(owner: &Owner) -> Result {
+    if owner.config().memory.embedding_model.is_some() {
+        progress::during("Embedding", |progress| owner.embed_readable(progress))?;
     }
     Ok(())
 }
 
 /// Says whether the settings changed.
 fn download(context: &Context) -> Result<bool> {
-    let home = context.memory()?.home().as_owner()?.clone();
+    let home = permit_owner::check_owner(context.owner()?.home())?.clone();
     let (hub, folder) =
         (Hub::new(|name| std::env::var(name).ok()), format!("models/{}", DEFAULT.name));
     progress::during("Downloading", |progress| {

@@ -5,8 +5,8 @@ use crate::failure::{Failure, Result};
 use crate::output::{counted, inert_path};
 use crate::progress;
 use clap::{Args, ValueEnum};
-use permit_engine::exchange::{self, Bundle, JsonLines, Writer};
-use permit_engine::{Error, ExportCounts, Memory, Selection};
+use permit_owner::import_export::{self, Bundle, JsonLines, Writer};
+use permit_owner::{Error, ExportCounts, Owner, Selection};
 use serde_json::json;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -47,7 +47,7 @@ enum Tier {
     Both,
 }
 
-pub fn run(context: &Context, memory: &Memory, options: &Export) -> Result {
+pub fn run(context: &Context, owner: &Owner, options: &Export) -> Result {
     let path = options.path.as_deref().filter(|path| *path != Path::new("-"));
     // Other agents read a bundle, and they have no untrusted tier.
     let usual = if options.format == Kind::Okf { Tier::Readable } else { Tier::Both };
@@ -57,12 +57,12 @@ pub fn run(context: &Context, memory: &Memory, options: &Export) -> Result {
     let writer = writer(options.format, path)?;
     let exported = match path {
         None if std::io::IsTerminal::is_terminal(&std::io::stdout()) => {
-            memory.export(selection, writer, &mut |_, _| {})
+            owner.export(selection, writer, &mut |_, _| {})
         }
-        _ => progress::during("Exporting", |advance| memory.export(selection, writer, advance)),
+        _ => progress::during("Exporting", |advance| owner.export(selection, writer, advance)),
     };
     let ExportCounts { readable, untrusted, refused } = match exported {
-        Err(Error::Exchange(exchange::Error::Write(_, error)))
+        Err(Error::ImportExport(import_export::Error::Write(_, error)))
             if error.kind() == ErrorKind::BrokenPipe =>
         {
             return Ok(());

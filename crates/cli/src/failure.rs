@@ -51,9 +51,16 @@ pub fn report_usage(error: &clap::Error) -> u8 {
     if error.use_stderr() { 2 } else { 0 }
 }
 
+impl From<permit_owner::Error> for Failure {
+    fn from(error: permit_owner::Error) -> Self {
+        let command = error.refusal().and_then(command_after);
+        Self::new(error.to_string(), command.map_or_else(|| error.hint(), Into::into))
+    }
+}
+
 impl From<permit_engine::Error> for Failure {
     fn from(error: permit_engine::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
+        permit_owner::Error::from(error).into()
     }
 }
 
@@ -93,6 +100,12 @@ impl From<permit_chat::Error> for Failure {
     }
 }
 
+impl From<permit_server::Error> for Failure {
+    fn from(error: permit_server::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
 impl From<permit_gateway::Error> for Failure {
     fn from(error: permit_gateway::Error) -> Self {
         Self::new(error.to_string(), error.hint())
@@ -101,7 +114,7 @@ impl From<permit_gateway::Error> for Failure {
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
-        Self::new(refusal.to_string(), refusal.hint())
+        permit_owner::Error::from(refusal).into()
     }
 }
 
@@ -115,4 +128,23 @@ impl From<permit_member::Error> for Failure {
     fn from(error: permit_member::Error) -> Self {
         Self::new(error.to_string(), error.hint())
     }
+}
+
+/// The next step after a refusal, where a command takes it.
+fn command_after(refusal: &Refusal) -> Option<&'static str> {
+    Some(match refusal {
+        Refusal::NoSuchBlock(_) => "`permit recall` shows ids.",
+        Refusal::Forgotten(_) => "`permit restore` brings it back.",
+        Refusal::NotTyped(_) => "`permit correct` puts the edit on a pane.",
+        Refusal::TooMuchPinned => "Pin a shorter block, or free some room with `permit unpin`.",
+        Refusal::NoSuchNote(_) => "`permit notes` lists them.",
+        Refusal::TooManyPanes => "Answer some in `permit review`.",
+        Refusal::NotOpen(_) => "It was answered or has expired. `permit log` shows which.",
+        Refusal::WrongDigest(_) | Refusal::WrongAnswer(_) | Refusal::WrongDecider(_) => {
+            "Look at it again in `permit review`."
+        }
+        Refusal::OnlyDismiss(_) => "Dismiss it with `permit review reject`.",
+        Refusal::NotRunning(_) => "`permit log --all` shows how it ended.",
+        _ => return None,
+    })
 }

@@ -2,14 +2,14 @@
 
 use crate::failure::Result;
 use permit_display::Story;
-use permit_engine::{HistoryItem, Memory};
 use permit_kernel::Entry;
+use permit_owner::{HistoryItem, Owner};
 use std::time::{Duration, Instant};
 
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 
 pub struct Feed<'a> {
-    memory: &'a Memory,
+    owner: &'a Owner,
     is_news: fn(&HistoryItem) -> bool,
     /// The first record that has not been looked at.
     next: u64,
@@ -22,14 +22,14 @@ pub struct Feed<'a> {
 
 impl<'a> Feed<'a> {
     /// From now on.
-    pub fn new(memory: &'a Memory, is_news: fn(&HistoryItem) -> bool) -> Result<Self> {
-        let (next, running, news) = (memory.revision()?, Vec::new(), Vec::new());
-        Ok(Self { memory, is_news, next, running, news, last_upkeep: Instant::now() })
+    pub fn new(owner: &'a Owner, is_news: fn(&HistoryItem) -> bool) -> Result<Self> {
+        let (next, running, news) = (owner.revision()?, Vec::new(), Vec::new());
+        Ok(Self { owner, is_news, next, running, news, last_upkeep: Instant::now() })
     }
 
     /// With the news among that many earlier records.
     pub fn with_backlog(mut self, records: usize) -> Result<Self> {
-        let earlier = self.memory.history_in(0..self.next, records)?.items;
+        let earlier = self.owner.history_in(0..self.next, records)?.items;
         earlier.into_iter().rev().for_each(|item| self.take(item));
         Ok(self)
     }
@@ -38,10 +38,10 @@ impl<'a> Feed<'a> {
     pub fn refresh(&mut self) -> Result<bool> {
         // No gateway may be running, and panes must expire all the same.
         if self.last_upkeep.elapsed() >= UPKEEP_EVERY {
-            self.memory.upkeep()?;
+            self.owner.upkeep()?;
             self.last_upkeep = Instant::now();
         }
-        let (memory, size, mut opened) = (self.memory, self.memory.revision()?, false);
+        let (owner, size, mut opened) = (self.owner, self.owner.revision()?, false);
         // A restored backup can shorten the log.
         let start = std::mem::replace(&mut self.next, size);
         if start >= size {
@@ -50,7 +50,7 @@ impl<'a> Feed<'a> {
         let again = std::mem::take(&mut self.running).into_iter().rev().map(|at| at..at + 1);
         let mut newest_first = Vec::new();
         for item in
-            std::iter::once(start..size).chain(again).flat_map(|it| memory.each_of_history(it))
+            std::iter::once(start..size).chain(again).flat_map(|it| owner.each_of_history(it))
         {
             let item = item?;
             opened |= matches!(item.logged.change.entry, Entry::Opened { .. });

@@ -5,10 +5,10 @@ use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, counted, inert_path, tell};
 use crate::{progress, review};
 use clap::{Args, Subcommand, ValueEnum};
-use permit_engine::exchange::{Format, Input, Place, Remark, Severity};
-use permit_engine::{ImportSummary, ImportWatcher, Imported, Memory};
 use permit_kernel::UntrustedId;
 use permit_kernel::limits::REVIEW_BLOCKS;
+use permit_owner::import_export::{Format, Input, Place, Remark, Severity};
+use permit_owner::{ImportSummary, ImportWatcher, Imported, Owner};
 use serde_json::{Value, json};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -66,10 +66,10 @@ pub fn run(context: &Context, options: &Import) -> Result {
         Kind::Eml => Format::Eml,
         Kind::Mbox => Format::Mbox,
     });
-    let input = Input::open(&options.path, format).map_err(permit_engine::Error::from)?;
-    let (memory, mut tally) = (context.memory()?, Tally::default());
+    let input = Input::open(&options.path, format).map_err(permit_owner::Error::from)?;
+    let (owner, mut tally) = (context.owner()?, Tally::default());
     let imported = progress::during("Importing", |advance| {
-        memory.import(&input, &mut Watcher { tally: &mut tally, advance, bytes: input.bytes() })
+        owner.import(&input, &mut Watcher { tally: &mut tally, advance, bytes: input.bytes() })
     });
     if tally.skipped > NAMED_SKIPS {
         tell(&format!("skipped: {} more", tally.skipped - NAMED_SKIPS));
@@ -171,15 +171,15 @@ fn advise(imported: &Imported) {
 }
 
 pub fn imports(context: &Context, command: Option<Imports>) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let imports = memory.imports()?;
+    let (owner, output) = (context.owner()?, context.output);
+    let imports = owner.imports()?;
     if let Some(Imports::Confirm { id, limit, after }) = command {
         let found = imports.iter().find(|import| id.is_none_or(|id| id == import.id));
         let import = found.ok_or_else(|| match id {
             Some(id) => Failure::new(format!("{id} is no import"), "`permit imports` lists them."),
             None => Failure::new("nothing has been imported", "Start with `permit import PATH`."),
         })?;
-        return confirm(context, &memory, import.id, after, limit as usize);
+        return confirm(context, &owner, import.id, after, limit as usize);
     }
     let as_json = |ImportSummary { id, name, day, records }: &ImportSummary| json!({"id": id.to_string(), "name": name, "day": day.0, "records": records});
     let as_text = |import: &ImportSummary| {
@@ -192,20 +192,20 @@ pub fn imports(context: &Context, command: Option<Imports>) -> Result {
 
 fn confirm(
     context: &Context,
-    memory: &Memory,
+    owner: &Owner,
     import: UntrustedId,
     mut after: Option<UntrustedId>,
     limit: usize,
 ) -> Result {
     let (mut has_shown, start) = (false, after);
     loop {
-        let page = memory.import_page(import, after, limit)?;
+        let page = owner.import_page(import, after, limit)?;
         let ids: Vec<_> = page.records.iter().map(|record| record.id).collect();
         if !ids.is_empty() {
-            let status = memory.review(&ids)?;
-            review::offer(context, memory, &status)?;
+            let status = owner.review(&ids)?;
+            review::offer(context, owner, &status)?;
             // One page is open at a time, so that an import cannot crowd out the agent's panes.
-            if memory.pane(status.pane.id)?.is_some_and(|status| status.is_open()) {
+            if owner.pane(status.pane.id)?.is_some_and(|status| status.is_open()) {
                 tell(&format!("After that, `permit imports confirm {import}` goes on."));
                 return Ok(());
             }

@@ -6,13 +6,13 @@ use crate::failure::Result;
 use crate::output::{DIM, Output, counted, lines, tell};
 use crate::terminal::Terminal;
 use crate::{progress, review};
-use permit_chat::{Conversation, ConversationId};
+use permit_chat::{Conversation, ConversationId, Transcript};
 use permit_display::line;
-use permit_engine::learn::{Ask, Fate, Lesson};
-use permit_engine::{Error, Memory};
 use permit_kernel::PaneStatus;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_models::Error as ModelError;
+use permit_owner::learn::{Ask, Experience, Fate, Lesson};
+use permit_owner::{Error, Owner};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -37,37 +37,36 @@ pub struct Learn {
 }
 
 pub fn run(context: &Context, Learn { conversations, file, task }: Learn) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
+    let (owner, output) = (context.owner()?, context.output);
     if let Some(task) = task {
-        return review_for(context, &memory, &task);
+        return review_for(context, &owner, &task);
     }
     match file {
         Some(path) => {
             let text = permit_base::text::read(&path, BLOCK_BYTES as u64 >> 20)?;
             let about = permit_base::text::name(&path);
             progress::during("Reading", |_| {
-                block_on(async { Ok(memory.distil_text(&text, &about).await?) })
+                block_on(async { Ok(owner.distil_text(&text, &about).await?) })
             })?;
         }
         None if conversations.is_empty() => {
-            distil(&memory, &since(&memory, 0)?)?;
-            if Conversation::list(&memory, LATEST + 1)?.len() > LATEST {
+            distil(&owner, &since(&owner, 0)?)?;
+            if Conversation::list(&owner.agent().memos(), LATEST + 1)?.len() > LATEST {
                 tell(&format!(
                     "Only the latest {LATEST} conversations were read. Name older ones."
                 ));
             }
         }
-        None => distil(&memory, &conversations)?,
+        None => distil(&owner, &conversations)?,
     }
-    let lessons = asking(context, &memory, true, async |ask| memory.learn(ask).await)?;
+    let lessons = asking(context, &owner, true, async |ask| owner.learn(ask).await)?;
     let is_queued = |it: &&Lesson| matches!(it.fate, Fate::Waiting(_) | Fate::Delayed(_));
-    let unlisted =
-        memory.queued_lessons()?.saturating_sub(lessons.iter().filter(is_queued).count());
+    let unlisted = owner.queued_lessons()?.saturating_sub(lessons.iter().filter(is_queued).count());
     if unlisted > 0 {
         let unlisted = counted(unlisted, "more lesson");
         tell(&format!("{unlisted} will follow: answer these, and run `permit learn` again."));
     }
-    let nothing = match memory.config().models.reader {
+    let nothing = match owner.config().models.reader {
         Some(_) => "There is nothing new to learn.",
         None => {
             "There is nothing new to learn. With no [models.reader], only notes and lines that are \
@@ -78,16 +77,16 @@ pub fn run(context: &Context, Learn { conversations, file, task }: Learn) -> Res
 }
 
 /// It reports on standard error, and its failure is not the conversation's.
-pub fn after_conversation(context: &Context, memory: &Memory, start_ms: u64, may_ask: bool) {
+pub fn after_conversation(context: &Context, owner: &Owner, start_ms: u64, may_ask: bool) {
     let learn = || -> Result {
-        distil(memory, &since(memory, start_ms)?)?;
-        let lessons = asking(context, memory, may_ask, async |ask| memory.learn(ask).await)?;
+        distil(owner, &since(owner, start_ms)?)?;
+        let lessons = asking(context, owner, may_ask, async |ask| owner.learn(ask).await)?;
         lessons
             .iter()
             .for_each(|lesson| tell(&format!("Lesson {}: {}.", lesson.note, fate(&lesson.fate).1)));
         Ok(())
     };
-    if memory.config().learn.after_conversation
+    if owner.config().learn.after_conversation
         && let Err(failure) = learn()
     {
         tell("warning: nothing more was learned, and `permit learn` tries again.");
@@ -95,22 +94,22 @@ pub fn after_conversation(context: &Context, memory: &Memory, start_ms: u64, may
     }
 }
 
-fn since(memory: &Memory, start_ms: u64) -> Result<Vec<ConversationId>> {
-    let mut all = Conversation::list(memory, usize::MAX)?;
+fn since(owner: &Owner, start_ms: u64) -> Result<Vec<ConversationId>> {
+    let mut all = Conversation::list(&owner.agent().memos(), usize::MAX)?;
     all.retain(|summary| summary.time_ms >= start_ms);
     all.sort_by_key(|summary| summary.time_ms);
     Ok(all.iter().rev().take(LATEST).rev().map(|summary| summary.id).collect())
 }
 
-fn distil(memory: &Memory, conversations: &[ConversationId]) -> Result {
+fn distil(owner: &Owner, conversations: &[ConversationId]) -> Result {
     progress::during("Reading", |progress| {
         block_on(async {
             for (done, id) in (0..).zip(conversations) {
                 progress(done, conversations.len() as u64);
-                match memory.distil(&Conversation::experience(memory, *id)?).await {
-                    Err(Error::Model(
+                match owner.distil(&experience(owner, *id)?).await {
+                    Err(Error::Engine(permit_engine::Error::Model(
                         error @ (ModelError::Malformed(_) | ModelError::ContextFull),
-                    )) => {
+                    ))) => {
                         tell(&format!(
                             "warning: {id} is left for next time: {}",
                             line(&error.to_string())
@@ -124,9 +123,18 @@ fn distil(memory: &Memory, conversations: &[ConversationId]) -> Result {
     })
 }
 
-fn review_for(context: &Context, memory: &Memory, task: &str) -> Result {
-    memory.community()?.ok_or(permit_member::Error::NotAMember)?;
-    let reviewed = asking(context, memory, true, async |ask| memory.review_for(task, ask).await)?;
+/// What has been said in a conversation since it was last learned from.
+fn experience(owner: &Owner, id: ConversationId) -> Result<Experience> {
+    let name = id.to_string();
+    let start = owner.distilled_until(&name)?;
+    let Transcript { end, text, handles } =
+        Conversation::transcript(&owner.agent().memos(), id, start)?;
+    Ok(Experience { name, end, story: text, handles })
+}
+
+fn review_for(context: &Context, owner: &Owner, task: &str) -> Result {
+    owner.community()?.ok_or(permit_member::Error::NotAMember)?;
+    let reviewed = asking(context, owner, true, async |ask| owner.review_for(task, ask).await)?;
     let is_accepted =
         |status: &&PaneStatus| status.decision.as_ref().is_some_and(|it| it.answer.accepts_all());
     let accepted = reviewed.iter().filter(is_accepted).count();
@@ -147,21 +155,21 @@ fn review_for(context: &Context, memory: &Memory, task: &str) -> Result {
 /// Does `work` between two syncs. With nobody at a terminal, panes stay open for `permit review`.
 fn asking<T>(
     context: &Context,
-    memory: &Memory,
+    owner: &Owner,
     may_ask: bool,
-    work: impl AsyncFnOnce(Ask<'_>) -> permit_engine::Result<T>,
+    work: impl AsyncFnOnce(Ask<'_>) -> permit_owner::Result<T>,
 ) -> Result<T> {
-    sync_if_member(memory);
+    sync_if_member(owner);
     let (is_here, mut failure) =
         (may_ask && !context.output.json && Terminal::open().is_some(), None);
     let mut ask = |status: &PaneStatus| {
         !is_here
-            || review::offer(context, memory, status)
+            || review::offer(context, owner, status)
                 .map_err(|it| failure = Some(it))
                 .unwrap_or(false)
     };
     let done = block_on(async { Ok(work(&mut ask).await?) });
-    sync_if_member(memory);
+    sync_if_member(owner);
     failure.map_or(done, Err)
 }
 

@@ -63,6 +63,7 @@ fn completions(shell: clap_complete::Shell) -> Result {
 }
 
 fn run(context: &Context, command: Command) -> Result {
+    permit_server::start_logging()?;
     match command {
         Command::Completions { shell } => completions(shell),
         Command::Demo => demo::run(context),
@@ -84,7 +85,7 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Unpin { id } => curate::pin(context, id, false),
         Command::Import(options) => import::run(context, &options),
         Command::Imports { command } => import::imports(context, command),
-        Command::Export(options) => export::run(context, &context.memory()?, &options),
+        Command::Export(options) => export::run(context, &context.owner()?, &options),
         Command::Forget { id } => blocks::forget(context, id),
         Command::Restore { id } => blocks::restore(context, id),
         Command::Erase(options) => lineage::erase(context, &options),
@@ -108,7 +109,7 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Embeddings(command) => embeddings::run(context, command),
         Command::Eval(command) => eval::run(context, command),
         Command::Mcp => serve::stdio(context),
-        Command::Serve { listen } => serve::http(context, &listen),
+        Command::Serve { listen, metrics } => serve::http(context, &listen, metrics.as_deref()),
         Command::Page { sign_out } => serve::page(context, sign_out),
         Command::Token { rotate } => admin::token(context, rotate),
         Command::Users(command) => users::run(context, command),

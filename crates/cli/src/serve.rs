@@ -4,15 +4,16 @@ use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::output::{counted, tell};
 use crate::status::NO_ANCHOR;
-use permit_engine::{AddressFile, Memory};
-use permit_web::{Access, LINK_LIFE};
+use permit_owner::{AddressFile, Owner};
+use permit_owner::{Credentials, LINK_LIFE};
+use permit_server::Listeners;
 use serde_json::json;
 use std::io::{self, IsTerminal};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 pub fn stdio(context: &Context) -> Result {
-    let memory = Memory::open(&context.home()?, "mcp")?;
+    let owner = Owner::open(&context.home()?, "mcp")?;
     if io::stdin().is_terminal() {
         tell("Waiting for MCP messages. A host runs this command: `permit init` shows how.");
     }
@@ -20,31 +21,26 @@ pub fn stdio(context: &Context) -> Result {
         let mut signals = Signals::new()?;
         // Dropping the gateway ends the servers that it started; dying of the signal would not.
         tokio::select! {
-            served = permit_gateway::serve_stdio(memory) => Ok(served?),
+            served = permit_gateway::serve_stdio(owner.agent()) => Ok(served?),
             () = signals.next() => Ok(()),
         }
     })
 }
 
-pub fn http(context: &Context, address: &str) -> Result {
-    let memory = Memory::open(context.home()?.as_owner()?, "serve")?;
-    memory.config().team.sign_in()?;
-    // On a connection of its own, so that the owner's long reads hold up no agent.
-    let page = permit_web::routes(Memory::open(memory.home(), "page")?);
-    let cannot_listen = |error: io::Error| {
-        Failure::new(
-            format!("cannot listen on {address}: {error}"),
-            "Give --listen an address and a free port, such as 127.0.0.1:7437. Port 0 picks one.",
-        )
-    };
+pub fn http(context: &Context, address: &str, metrics: Option<&str>) -> Result {
+    let owner = Owner::open(permit_owner::check_owner(&context.home()?)?, "serve")?;
+    owner.config().team.sign_in()?;
     block_on(async {
         // Whoever reads the address below may signal us at once.
         let (mut first, mut both) = (Signals::new()?, Signals::new()?);
-        let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
-        let bound = listener.local_addr().map_err(cannot_listen)?;
-        let beacon = AddressFile::light(memory.home(), bound)?;
+        let (main, bound) = listen("--listen", address).await?;
+        let metrics = match metrics {
+            Some(address) => Some(listen("--metrics", address).await?),
+            None => None,
+        };
+        let address_file = AddressFile::create(owner.home(), bound)?;
         tell(&format!("Listening on http://{bound}/mcp"));
-        let proxy = &memory.config().proxy;
+        let proxy = &owner.config().proxy;
         if proxy.openai_url.is_some() {
             tell(&format!("Base URL for OpenAI's SDKs: http://{bound}/v1"));
         }
@@ -54,25 +50,32 @@ pub fn http(context: &Context, address: &str) -> Result {
         tell("Agents need the token that `permit token` prints.");
         // Anything but a terminal may be a log, which must hold no secret.
         if io::stderr().is_terminal() {
-            let link = Access::of(memory.home()).new_link(beacon.url())?;
+            let link = Credentials::of(owner.home()).new_link(address_file.url())?;
             tell(&format!("Review page: {link}\n{} `permit page` prints another.", terms()));
         } else {
-            tell(&format!("Review page: {} (`permit page` prints a sign-in link)", beacon.url()));
+            tell(&format!(
+                "Review page: {} (`permit page` prints a sign-in link)",
+                address_file.url()
+            ));
         }
-        if !memory.home().site()?.notices_rollback() {
+        if !owner.home().site()?.notices_rollback() {
             tell(&format!("warning: {NO_ANCHOR}."));
         }
         if !bound.ip().is_loopback() {
             tell("warning: this is not a loopback address, and the traffic is not encrypted.");
         }
-        let stop = async move { first.next().await };
+        if let Some((_, bound)) = &metrics {
+            tell(&format!("Metrics, with no token: http://{bound}/metrics"));
+        }
+        let listeners = Listeners { main, metrics: metrics.map(|(listener, _)| listener) };
+        let stop = Box::pin(async move { first.next().await });
         let impatience = async {
             both.next().await;
             tell("Stopping once the calls under way are recorded. Signal again to stop at once.");
             both.next().await;
         };
         tokio::select! {
-            served = permit_gateway::serve_http(memory, page, listener, stop) => Ok(served?),
+            served = permit_server::serve(owner, listeners, stop) => Ok(served?),
             () = impatience => Err(Failure::new(
                 "stopped before the calls under way were recorded",
                 "After the next start, `permit log` shows those whose outcome is unknown.",
@@ -81,11 +84,26 @@ pub fn http(context: &Context, address: &str) -> Result {
     })
 }
 
+async fn listen(flag: &str, address: &str) -> Result<(TcpListener, std::net::SocketAddr)> {
+    let bind = async {
+        let listener = TcpListener::bind(address).await?;
+        listener.local_addr().map(|bound| (listener, bound))
+    };
+    bind.await.map_err(|error| {
+        Failure::new(
+            format!("cannot listen on {address}: {error}"),
+            format!(
+                "Give {flag} an address and a free port, such as 127.0.0.1:7437. Port 0 picks one."
+            ),
+        )
+    })
+}
+
 pub fn page(context: &Context, sign_out: bool) -> Result {
     let home = context.home()?;
-    let access = Access::of(&home);
+    let credentials = Credentials::of(&home);
     if sign_out {
-        let ended = access.sign_out_everywhere()?;
+        let ended = credentials.sign_out_everywhere()?;
         let as_text = || format!("Signed out {}.", counted(ended, "browser"));
         return context.output.result(|| json!({ "signed_out": ended }), as_text);
     }
@@ -93,7 +111,7 @@ pub fn page(context: &Context, sign_out: bool) -> Result {
         let hint = "Start `permit serve`, which can run beside `permit mcp`.";
         Failure::new("no process serves the review page of this home", hint)
     })?;
-    let link = access.new_link(&url)?;
+    let link = credentials.new_link(&url)?;
     context.output.result(|| json!({ "link": link, "url": url }), || link.clone())?;
     tell(&terms());
     Ok(())

@@ -4,12 +4,12 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::output::{DIM, local_time, paint, tell, timestamp};
 use permit_display::{Story, Style, Why};
-use permit_engine::{HistoryItem, Logged};
+use permit_owner::{HistoryItem, Logged};
 use serde_json::{Value, json};
 
 pub fn run(context: &Context, all: bool, limit: usize) -> Result {
     let output = context.output;
-    let mut records = context.memory()?.latest_history(limit.saturating_add(1), all)?;
+    let mut records = context.owner()?.latest_history(limit.saturating_add(1), all)?;
     if records.len() > limit {
         records.remove(0);
         tell(&format!("There are older records than these {limit}: raise --limit."));

@@ -7,7 +7,7 @@ use crate::output::counted;
 use crate::terminal::make_sure;
 use clap::{Args, Subcommand};
 use permit_display::line;
-use permit_engine::{Account, Login, Memory, Secret, Team};
+use permit_owner::{Account, Login, Owner, Team};
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -58,8 +58,9 @@ pub struct Described {
 }
 
 pub fn run(context: &Context, command: Users) -> Result {
-    let (owner, output) = (Memory::open(context.home()?.as_owner()?, "cli")?, context.output);
-    let team = Team::of(owner.clone());
+    let (owner, output) =
+        (Owner::open(permit_owner::check_owner(&context.home()?)?, "cli")?, context.output);
+    let team = Team::of(owner);
     let show = |account: Account| output.result(|| json!(account), || in_words(&account));
     let show_token = |token: String| output.result(|| json!({"token": token}), || token.clone());
     match command {
@@ -74,12 +75,9 @@ pub fn run(context: &Context, command: Users) -> Result {
             export::run(context, &team.memory_to_export(&name)?, &options)
         }
         Users::Erase { name } => erase(context, &team, &name),
-        Users::AdminToken { revoke: false } => {
-            owner.notify("A token for the admin API was issued.".into(), None)?;
-            show_token(team.home().issue(Secret::AdminToken)?)
-        }
+        Users::AdminToken { revoke: false } => show_token(team.issue_admin_token()?),
         Users::AdminToken { revoke: true } => {
-            let ended = team.home().revoke_all(Secret::AdminToken)?;
+            let ended = team.revoke_admin_tokens()?;
             output.result(
                 || json!({"revoked": ended}),
                 || format!("Ended {}.", counted(ended, "token")),

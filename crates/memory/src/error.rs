@@ -1,9 +1,11 @@
+//! The one error type of this crate.
+
 use std::fmt;
 
-/// With this crate's error.
+/// A result with this crate's error.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Its text is for the user, and may quote the store. An agent gets [`Error::for_agent`] alone.
+/// Why something failed. Its text is for the user, and may quote the store. An agent gets [`Error::for_agent`] alone.
 #[derive(Debug)]
 pub struct Error {
     cause: String,
@@ -30,6 +32,15 @@ impl Error {
 impl From<permit_engine::Error> for Error {
     fn from(error: permit_engine::Error) -> Self {
         Self { cause: error.to_string(), hint: error.hint(), for_agent: error.for_agent() }
+    }
+}
+
+impl From<permit_owner::Error> for Error {
+    fn from(error: permit_owner::Error) -> Self {
+        match error {
+            permit_owner::Error::Engine(error) => error.into(),
+            error => Self::new(&error, &error.hint()),
+        }
     }
 }
 

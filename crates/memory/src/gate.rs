@@ -1,12 +1,12 @@
+//! The agent's side. Each type here is the public form of one of the engine's.
+
 use crate::{Error, Memory, Result};
-use futures::future::BoxFuture;
 use permit_display::Style;
 use permit_engine::content::tool_result;
-use permit_engine::{Begun, Client, ClientTools, Dispatch, Engine, Handover, Ticket, Tools};
-use permit_kernel::{Arguments, Call, Handle, Outcome, ToolDefinition, ToolResult};
+use permit_engine::{Agent, ClientTools, Dialog, Ticket};
+use permit_kernel::{Arguments, Outcome, ToolDefinition, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::sync::Arc;
 
 /// One of your tools, or one of the catalogue's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,32 +46,28 @@ pub struct Catalog {
 
 /// All that the agent may be told of a call. It prints as JSON.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Reply(Value);
+pub struct Reply(permit_kernel::Reply);
 
 impl Reply {
     /// `ok`, `declined`, `pending` or `invalid`.
     pub fn status(&self) -> &str {
-        self.field("status").unwrap_or_default()
+        self.0.status().name()
     }
 
     /// Such as `$h7`.
     pub fn handle(&self) -> Option<&str> {
-        self.field("handle")
+        self.0.handle()
     }
 
     /// What an accepted `memory_confirm` released.
     pub fn text(&self) -> Option<&str> {
-        self.field("text")
-    }
-
-    fn field(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str()
+        self.0.text()
     }
 }
 
 impl std::fmt::Display for Reply {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
+        serde_json::json!(self.0).fmt(f)
     }
 }
 
@@ -94,8 +90,8 @@ pub type Output = std::result::Result<String, String>;
 /// Stands between an agent and its tools.
 #[derive(Clone)]
 pub struct Gate {
-    memory: Memory,
-    client: Client,
+    agent: Agent,
+    dialog: Dialog,
 }
 
 /// How far a call has come.
@@ -117,18 +113,9 @@ pub struct Asking {
 
 /// Calls to run once each. If this is dropped, the log says that their outcome is unknown.
 pub struct Permitted {
-    memory: Memory,
-    handle: Handle,
+    agent: Agent,
+    permitted: permit_engine::Permitted,
     calls: Vec<(String, Arguments)>,
-}
-
-/// A gate hands its calls over, so the engine runs none.
-struct NoTools;
-
-impl Tools for NoTools {
-    fn run(&self, _: Call) -> BoxFuture<'_, ToolResult> {
-        Box::pin(async { ToolResult::empty(Outcome::Failed) })
-    }
 }
 
 impl Gate {
@@ -143,14 +130,12 @@ impl Gate {
             )?;
             all.data_tools.extend(is_data.then_some(name));
         }
-        let engine = Engine::new(memory.engine.clone(), Arc::new(NoTools));
-        let client = engine.within(&memory.conversation).for_client(all);
-        Ok(Self { memory: memory.clone(), client })
+        Ok(Self { agent: memory.agent.with_tools(all), dialog: memory.owner.dialog() })
     }
 
-    /// It holds the user's pinned blocks, so ask for it in each conversation.
+    /// What to tell the model. It holds the user's pinned blocks, so ask for it in each conversation.
     pub fn catalog(&self) -> Result<Catalog> {
-        let permit_engine::Catalog { instructions, tools } = self.client.catalog()?;
+        let permit_engine::Catalog { instructions, tools } = self.agent.catalog()?;
         let tool = |it: permit_engine::AgentTool| {
             Tool::sensitive(&it.name, &it.description, it.schema.into())
         };
@@ -204,19 +189,17 @@ impl Gate {
         let Value::Object(arguments) = arguments else {
             return Err(Error::new("the arguments are not a JSON object", "Give them by name."));
         };
-        Ok(match self.client.begin(tool, arguments).await? {
-            Begun::Asking(ticket) => Step::Ask(Asking { gate: self.clone(), ticket }),
-            Begun::Done(dispatch) => self.step(dispatch),
-        })
+        Ok(self.step(self.agent.begin(tool, arguments).await?))
     }
 
-    fn step(&self, dispatch: Dispatch) -> Step {
-        match dispatch {
-            Dispatch::Reply(reply) => Step::Reply(Reply(serde_json::json!(reply))),
-            Dispatch::Calls(Handover { handle, calls }) => {
-                let calls =
-                    calls.into_iter().map(|it| (it.name().into(), it.into_arguments())).collect();
-                Step::Run(Permitted { memory: self.memory.clone(), handle, calls })
+    fn step(&self, step: permit_engine::Step) -> Step {
+        match step {
+            permit_engine::Step::Reply(reply) => Step::Reply(Reply(reply)),
+            permit_engine::Step::Ask(ticket) => Step::Ask(Asking { gate: self.clone(), ticket }),
+            permit_engine::Step::Run(mut permitted) => {
+                let calls = permitted.take_calls().into_iter();
+                let calls = calls.map(|it| (it.name().into(), it.into_arguments())).collect();
+                Step::Run(Permitted { agent: self.agent.clone(), permitted, calls })
             }
         }
     }
@@ -225,12 +208,12 @@ impl Gate {
 impl Asking {
     /// As a `command` decider gets it. It holds untrusted text, so keep it from the agent.
     pub fn pane(&self) -> Value {
-        permit_display::pane_json(self.ticket.status(), self.gate.memory.engine.user())
+        self.gate.dialog.pane_json(&self.ticket)
     }
 
     /// For a person to read, with the untrusted text made inert.
     pub fn drawn(&self) -> String {
-        permit_display::pane(&self.ticket.status().pane, Style::Plain)
+        permit_display::pane(&self.gate.dialog.pane(&self.ticket).pane, Style::Plain)
     }
 
     /// The log names `decider` as the program that answered. If the person was quicker, theirs stands.
@@ -240,15 +223,13 @@ impl Asking {
             Verdict::Once => permit_kernel::Verdict::Once,
             Verdict::Reject => permit_kernel::Verdict::Reject,
         };
-        match self.gate.memory.engine.decide_by_program(self.ticket.status(), verdict, decider) {
-            Err(error) if error.refusal().is_none() => Err(error.into()),
-            _ => Ok(()),
-        }
+        Ok(self.gate.dialog.decide(&self.ticket, verdict, decider)?)
     }
 
-    /// Until there is an answer, or `gate.wait` is over and the reply is `pending`.
+    /// Waits until there is an answer, or `gate.wait` is over and the reply is `pending`. The next step
+    /// asks again if the typed words that the pane rested on have aged meanwhile.
     pub async fn wait(self) -> Result<Step> {
-        Ok(self.gate.step(self.gate.client.finish(self.ticket).await?))
+        Ok(self.gate.step(self.gate.agent.resume(self.ticket, std::future::pending()).await?))
     }
 }
 
@@ -275,10 +256,7 @@ impl Permitted {
     }
 
     fn file(self, results: Vec<ToolResult>) -> Result<Reply> {
-        let reply = self.memory.engine.deliver(self.handle, results)?;
-        let reply = serde_json::from_str(&reply)
-            .map_err(|error| Error::new(error, "Run `permit audit verify`."));
-        reply.map(Reply)
+        Ok(Reply(self.agent.deliver(self.permitted, results)?))
     }
 }
 

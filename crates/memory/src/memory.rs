@@ -1,6 +1,9 @@
+//! The user's side.
+
 use crate::{Error, Result};
-use permit_engine::{Conversation, Home};
+use permit_engine::Agent;
 use permit_kernel::Content;
+use permit_owner::{Home, Owner};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,8 +15,9 @@ const PAGE: usize = 64;
 /// may share the home.
 #[derive(Clone)]
 pub struct Memory {
-    pub(crate) engine: permit_engine::Memory,
-    pub(crate) conversation: Conversation,
+    pub(crate) owner: Owner,
+    /// In this object's one conversation.
+    pub(crate) agent: Agent,
     /// Tells our previews from those of others on the same home.
     writer: Arc<str>,
     unseen: Arc<Mutex<u64>>,
@@ -45,38 +49,38 @@ impl Memory {
         let home = Home::locate(home.map(Into::into).or_else(|| named().map(Into::into)))?;
         let home = home.for_user(user.unwrap_or(home.user()))?;
         let writer = format!("library:{}", std::process::id());
-        let engine = permit_engine::Memory::open(&home, &writer)?;
-        let unseen = Arc::new(Mutex::new(engine.revision()?));
-        Ok(Self { engine, conversation: Conversation::default(), writer: writer.into(), unseen })
+        let owner = Owner::open(&home, &writer)?;
+        let unseen = Arc::new(Mutex::new(owner.revision()?));
+        Ok(Self { agent: owner.agent(), owner, writer: writer.into(), unseen })
     }
 
     /// Stores **the user's own words**, and returns the block's id. They can be recalled from then on, and
     /// authorise no call.
     pub fn add(&self, text: &str) -> Result<String> {
-        Ok(self.engine.add(&[text.into()])?.iter().map(ToString::to_string).collect())
+        Ok(self.owner.add(&[text.into()])?.iter().map(ToString::to_string).collect())
     }
 
     /// Likewise for what the user has just asked. For `gate.typed_for`, its words also pass the gates of
     /// this object and its clones. Panes show it as the instruction.
     pub fn hear(&self, text: &str) -> Result<String> {
-        Ok(self.engine.hear(&self.conversation, text)?.to_string())
+        Ok(self.agent.hear(text)?.to_string())
     }
 
     /// Stores anybody else's words, and returns the handle to give the agent in their place.
     pub fn paste(&self, text: String) -> Result<String> {
-        Ok(self.engine.paste(text, "")?.handle().unwrap_or_default().into())
+        Ok(self.agent.paste(text, "")?.to_string())
     }
 
     /// The best matches among what is typed, confirmed or promoted.
     pub fn recall(&self, query: &str, limit: usize) -> Result<Vec<Block>> {
-        let found = self.engine.recall(query, limit)?.into_iter();
+        let found = self.owner.recall(query, limit)?.into_iter();
         Ok(found.map(|it| Block { id: it.id, text: it.text, label: it.label }).collect())
     }
 
     /// Withdraws a block. `permit restore` brings it back.
     pub fn forget(&self, id: &str) -> Result<()> {
         let id = id.parse().map_err(|error| Error::new(error, "Give an id from `recall`."))?;
-        Ok(self.engine.forget(id).map(drop)?)
+        Ok(self.owner.forget(id).map(drop)?)
     }
 
     /// What the agent has shown with `memory_show` since the last time. It is untrusted text: show it
@@ -86,7 +90,7 @@ impl Memory {
             (self.unseen.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
         let mut next = *unseen;
         loop {
-            let page = self.engine.history(next, PAGE, false)?;
+            let page = self.owner.history(next, PAGE, false)?;
             let Some(last) = page.last() else { break };
             next = last.index + 1;
             let ours = page.into_iter().filter(|logged| *logged.writer == *self.writer);
@@ -101,7 +105,6 @@ impl Memory {
 
     /// Never returns. Spawn it if the home may be in a community, whose promotions lapse without it.
     pub async fn follow_community(&self) {
-        self.engine.greet_community().await;
-        self.engine.follow_community().await;
+        self.owner.follow_community().await;
     }
 }

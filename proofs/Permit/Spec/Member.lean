@@ -3,7 +3,7 @@ import Permit.Spec.Play
 
 /-!
 A member of a community: a kernel whose community view comes from replaying a log. The view follows
-`crates/core/engine/src/community/view.rs`.
+`crates/core/engine/src/community_view.rs`.
 -/
 
 namespace Permit

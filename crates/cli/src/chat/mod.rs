@@ -8,6 +8,7 @@ mod screen;
 mod session;
 mod slash;
 mod task;
+mod turn;
 
 pub use task::run as run_task;
 
@@ -18,9 +19,10 @@ use crate::learn;
 use crate::output::{BOLD, DIM, counted, local_time, tell, timestamp};
 use crate::terminal::Terminal;
 use interrupts::Interrupts;
-use permit_chat::{Agent, Conversation, Summary};
-use permit_engine::{Engine, Memory};
-use permit_gateway::Servers;
+use permit_chat::{Conversation, Summary};
+use permit_engine::Runner;
+use permit_gateway::Gateway;
+use permit_owner::Owner;
 use serde_json::json;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -39,27 +41,27 @@ pub fn run(context: &Context, options: &Chat) -> Result {
             "Use `permit run TEXT`, which takes its standard input as untrusted.",
         )
     })?;
-    let (memory, writer) = open(context, "chat")?;
-    let agent = Agent::new(&memory, options.task.max_steps)?;
+    let (owner, writer) = open(context, "chat")?;
+    let chat = permit_chat::Chat::new(owner.config(), options.task.max_steps)?;
     let id = match options.latest {
-        true => Some(Conversation::latest(&memory)?.ok_or_else(|| {
+        true => Some(Conversation::latest(&owner.agent().memos())?.ok_or_else(|| {
             Failure::new("there is no conversation to continue", "Start one with `permit chat`.")
         })?),
         false => options.task.resume,
     };
-    let conversation = Conversation::open(&memory, id)?.bookmarked();
-    let screen = screen::Screen::new(terminal, news::News::new(&memory, writer)?);
+    let conversation = Conversation::open(&owner.agent().memos(), id)?.bookmarked();
+    let screen = screen::Screen::new(terminal, news::News::new(&owner, writer)?);
     let start_ms = permit_base::now_ms();
-    with_servers(&memory, async |engine, interrupts| {
-        session::run(&agent, engine, conversation, screen, interrupts).await
+    with_servers(&owner, async |runner, interrupts| {
+        session::run(&chat, &owner, runner, conversation, screen, interrupts).await
     })?;
-    learn::after_conversation(context, &memory, start_ms, true);
+    learn::after_conversation(context, &owner, start_ms, true);
     Ok(())
 }
 
 fn list(context: &Context, limit: usize) -> Result {
     let output = context.output;
-    let mut found = Conversation::list(&context.memory()?, limit.saturating_add(1))?;
+    let mut found = Conversation::list(&context.owner()?.agent().memos(), limit.saturating_add(1))?;
     if found.len() > limit {
         found.truncate(limit);
         tell(&format!("There are older conversations than these {limit}: raise --limit."));
@@ -74,21 +76,21 @@ fn list(context: &Context, limit: usize) -> Result {
 }
 
 /// The writer's name tells this process's previews from those of others on the same home.
-fn open(context: &Context, surface: &str) -> Result<(Memory, String)> {
+fn open(context: &Context, surface: &str) -> Result<(Owner, String)> {
     let writer = format!("{surface}:{}", std::process::id());
-    Ok((Memory::open(&context.home()?, &writer)?, writer))
+    Ok((Owner::open(&context.home()?, &writer)?, writer))
 }
 
 /// Runs `work` with the configured servers, and lets the calls that it started be recorded.
-fn with_servers(memory: &Memory, work: impl AsyncFnOnce(&Engine, &Interrupts) -> Result) -> Result {
+fn with_servers(owner: &Owner, work: impl AsyncFnOnce(&Runner, &Interrupts) -> Result) -> Result {
     block_on(async {
         let interrupts = Interrupts::watch()?;
-        let starting = Servers::start(memory.clone());
+        let starting = Gateway::start(owner.agent());
         let servers = interrupts.next().run_until_cancelled(starting).await;
         let servers = servers.ok_or_else(|| {
             Failure::new("stopped while the servers were starting", "Nothing ran.").with_code(130)
         })??;
-        let worked = work(servers.engine(), &interrupts).await;
+        let worked = work(servers.runner(), &interrupts).await;
         let impatience = interrupts.next();
         let mut stopping = std::pin::pin!(impatience.run_until_cancelled(servers.stop()));
         if tokio::time::timeout(USUAL_STOP, &mut stopping).await.is_err() {

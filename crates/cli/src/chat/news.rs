@@ -5,22 +5,22 @@ use crate::feed::Feed;
 use crate::output::{DIM, counted, paint};
 use crate::transcript;
 use permit_display::Style;
-use permit_engine::{HistoryItem, Memory};
 use permit_kernel::{Decider, Entry};
+use permit_owner::{HistoryItem, Owner};
 
 pub struct News<'a> {
-    pub memory: &'a Memory,
+    pub owner: &'a Owner,
     pub writer: String,
     feed: Feed<'a>,
 }
 
 impl<'a> News<'a> {
-    pub fn new(memory: &'a Memory, writer: String) -> Result<Self> {
+    pub fn new(owner: &'a Owner, writer: String) -> Result<Self> {
         let is_news = |item: &HistoryItem| match &item.logged.change.entry {
             Entry::Decided { decision, .. } => !matches!(decision.decider, Decider::Person(_)),
             _ => crate::feed::is_news(item),
         };
-        Ok(Self { memory, writer, feed: Feed::new(memory, is_news)? })
+        Ok(Self { owner, writer, feed: Feed::new(owner, is_news)? })
     }
 
     /// Previews, notices, calls, the decisions of rules, commands and verifiers, and the acceptances
@@ -36,7 +36,7 @@ impl<'a> News<'a> {
     pub fn draw(&self, item: &HistoryItem, style: Style) -> Result<String> {
         let drawn = transcript::as_news(item, style);
         let Entry::Decided { pane, .. } = item.logged.change.entry else { return Ok(drawn) };
-        let headline = self.memory.pane(pane)?.map(|status| permit_display::headline(&status.pane));
+        let headline = self.owner.pane(pane)?.map(|status| permit_display::headline(&status.pane));
         let headline = format!("{pane}: {}", headline.unwrap_or_default());
         Ok(format!("{}\n{drawn}", paint(style, DIM, &headline)))
     }

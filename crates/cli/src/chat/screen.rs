@@ -1,12 +1,14 @@
 //! Draws a turn on the terminal, and holds its panes.
 
 use super::news::{self, News};
+use super::turn::ShowsPanes;
 use crate::failure::{Failure, Result};
 use crate::output::{DIM, paint, wrapped};
 use crate::review::dialogue::{self, Ending};
 use crate::terminal::{Muted, Terminal, columns};
-use permit_chat::{Asked, Event, Surface};
+use permit_chat::{Asked, Event};
 use permit_display::{Prose, Style, line};
+use permit_engine::Ticket;
 use permit_kernel::{PaneStatus, Status};
 use tokio_util::sync::CancellationToken;
 
@@ -113,7 +115,7 @@ impl<'a> Screen<'a> {
     fn hold(&mut self, pane: &PaneStatus) -> Result<Asked> {
         self.catch_up()?;
         self.muted = None;
-        let ending = dialogue::hold_for_agent(self.news.memory, &mut self.terminal, pane)?;
+        let ending = dialogue::hold_for_agent(self.news.owner, &mut self.terminal, pane)?;
         self.muted = Some(Muted::new()?);
         Ok(if matches!(ending, Ending::Quit) { Asked::Stop } else { Asked::Here })
     }
@@ -124,14 +126,20 @@ impl<'a> Screen<'a> {
     }
 }
 
-impl Surface for Screen<'_> {
+impl permit_chat::Screen for Screen<'_> {
     fn tell(&mut self, event: Event<'_>) {
         if let Err(failure) = self.draw(event) {
             self.fail(failure);
         }
     }
 
-    fn ask(&mut self, pane: &PaneStatus) -> Asked {
+    fn ask(&mut self, ticket: &Ticket) -> Asked {
+        self.put_to_person(self.news.owner.dialog().pane(ticket))
+    }
+}
+
+impl ShowsPanes for Screen<'_> {
+    fn put_to_person(&mut self, pane: &PaneStatus) -> Asked {
         self.hold(pane).unwrap_or_else(|failure| {
             self.fail(failure);
             Asked::Stop

@@ -4,28 +4,29 @@ use super::editor::Editor;
 use super::interrupts::Interrupts;
 use super::screen::Screen;
 use super::slash::{self, Line};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::output::counted;
 use crate::review::dialogue;
-use permit_chat::{Agent, Conversation, Ending};
+use permit_chat::{Conversation, Ending};
 use permit_display::line;
-use permit_engine::{Engine, Memory};
+use permit_engine::Runner;
 use permit_kernel::PaneId;
+use permit_owner::Owner;
 
 pub async fn run(
-    agent: &Agent,
-    engine: &Engine,
+    chat: &permit_chat::Chat,
+    owner: &Owner,
+    runner: &Runner,
     mut conversation: Conversation,
     mut screen: Screen<'_>,
     interrupts: &Interrupts,
 ) -> Result {
-    let memory = engine.memory();
     let mut editor = Editor::new(screen.terminal.style, interrupts.wake.clone())?;
-    greet(agent, &conversation, &mut screen)?;
+    greet(chat, &conversation, &mut screen)?;
     let (mut attached, mut mentioned) = (Vec::new(), Vec::new());
     while !interrupts.is_terminated() {
         screen.catch_up()?;
-        mention_open_panes(memory, &mut screen, &mut mentioned)?;
+        mention_open_panes(owner, &mut screen, &mut mentioned)?;
         if screen.terminal.discard_input()? {
             screen.remark("What you typed or pasted before this prompt was dropped.")?;
         }
@@ -36,7 +37,16 @@ pub async fn run(
                 parts.append(&mut attached);
                 let stop = interrupts.next();
                 screen.begin_turn(stop.clone())?;
-                let ending = agent.turn(engine, &mut conversation, parts, &mut screen, &stop).await;
+                let ending = super::turn::run(
+                    chat,
+                    owner,
+                    runner,
+                    &mut conversation,
+                    parts,
+                    &mut screen,
+                    &stop,
+                )
+                .await;
                 screen.end_turn()?;
                 match ending {
                     Ok(Ending::Answered) => {}
@@ -44,7 +54,7 @@ pub async fn run(
                     Ok(Ending::OutOfSteps) => screen.remark(
                         "The agent has used all the steps of a turn (--max-steps). Tell it to go on.",
                     )?,
-                    Err(error) => drop(Failure::from(error).report()),
+                    Err(error) => drop(error.report()),
                 }
             }
             Ok(Line::Attach(file)) => {
@@ -53,10 +63,11 @@ pub async fn run(
                 screen.remark(&format!("{files} will go with your next message."))?;
             }
             Ok(Line::Help) => screen.terminal.show(slash::HELP)?,
-            Ok(Line::Review) => review(memory, &mut screen, interrupts)?,
+            Ok(Line::Review) => review(owner, &mut screen, interrupts)?,
             Ok(Line::New) => {
                 say_how_to_resume(&conversation, &mut screen)?;
-                (conversation, attached) = (Conversation::new(memory).bookmarked(), Vec::new());
+                (conversation, attached) =
+                    (Conversation::new(&owner.agent().memos()).bookmarked(), Vec::new());
                 screen.remark("This is a new conversation, with the same memory.")?;
             }
             Ok(Line::Quit) => break,
@@ -66,8 +77,8 @@ pub async fn run(
     say_how_to_resume(&conversation, &mut screen)
 }
 
-fn greet(agent: &Agent, conversation: &Conversation, screen: &mut Screen<'_>) -> Result {
-    let model = line(agent.model_name());
+fn greet(chat: &permit_chat::Chat, conversation: &Conversation, screen: &mut Screen<'_>) -> Result {
+    let model = line(chat.model_name());
     screen.remark(&format!("Talking to {model}. /help lists the commands."))?;
     let Some(summary) = conversation.summary() else { return Ok(()) };
     let turns = counted(summary.turns, "turn");
@@ -82,11 +93,11 @@ fn say_how_to_resume(conversation: &Conversation, screen: &mut Screen<'_>) -> Re
 
 /// Each one once.
 fn mention_open_panes(
-    memory: &Memory,
+    owner: &Owner,
     screen: &mut Screen<'_>,
     mentioned: &mut Vec<PaneId>,
 ) -> Result {
-    let open = memory.open_pane_ids()?;
+    let open = owner.open_pane_ids()?;
     if open.iter().any(|id| !mentioned.contains(id)) {
         screen.remark(&format!("{} open: /review answers.", counted(open.len(), "pane")))?;
     }
@@ -94,14 +105,14 @@ fn mention_open_panes(
     Ok(())
 }
 
-fn review(memory: &Memory, screen: &mut Screen<'_>, interrupts: &Interrupts) -> Result {
-    let mut panes = memory.each_open_pane()?.peekable();
+fn review(owner: &Owner, screen: &mut Screen<'_>, interrupts: &Interrupts) -> Result {
+    let mut panes = owner.each_open_pane()?.peekable();
     if panes.peek().is_none() {
         return screen.remark(crate::review::NONE_OPEN);
     }
     screen.terminal.stop = interrupts.next();
     for pane in panes {
-        let ending = dialogue::hold(memory, &mut screen.terminal, &pane?, &mut || Ok(false))?;
+        let ending = dialogue::hold(owner, &mut screen.terminal, &pane?, &mut || Ok(false))?;
         if matches!(ending, dialogue::Ending::Quit) {
             break;
         }

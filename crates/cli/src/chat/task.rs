@@ -1,15 +1,17 @@
 //! `permit run`: one turn, with nobody at a terminal.
 
 use super::news::{self, News};
+use super::turn::ShowsPanes;
 use crate::arguments::Task;
 use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::output::{Output, print_piece, style_of, tell};
-use permit_chat::{Agent, Asked, Conversation, Ending, Event, Part, Surface};
+use permit_chat::{Asked, Conversation, Ending, Event, Part};
 use permit_display::Prose;
-use permit_engine::Memory;
+use permit_engine::Ticket;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{Change, Content, Entry, Outcome, PaneId, PaneStatus, Status};
+use permit_owner::Owner;
 use rustix::fs::FileType;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -24,22 +26,24 @@ pub fn run(context: &Context, text: String, options: &Task) -> Result {
     if text.trim().is_empty() {
         return Err(permit_chat::Error::Empty.into());
     }
-    let (memory, writer) = super::open(context, "run")?;
-    let agent = Agent::new(&memory, options.max_steps)?;
-    let mut conversation = Conversation::open(&memory, options.resume)?;
+    let (owner, writer) = super::open(context, "run")?;
+    let chat = permit_chat::Chat::new(owner.config(), options.max_steps)?;
+    let mut conversation = Conversation::open(&owner.agent().memos(), options.resume)?;
     let parts = std::iter::once(Part::Typed(text)).chain(standard_input()?).collect();
-    let (start, news) = (memory.revision()?, News::new(&memory, writer)?);
+    let (start, news) = (owner.revision()?, News::new(&owner, writer)?);
     let start_ms = permit_base::now_ms();
-    super::with_servers(&memory, async |engine, interrupts| {
+    super::with_servers(&owner, async |runner, interrupts| {
         let stop = interrupts.next();
         let mut report = Report::new(context.output, news, stop.clone());
-        let ending = agent.turn(engine, &mut conversation, parts, &mut report, &stop).await;
+        let ending =
+            super::turn::run(&chat, &owner, runner, &mut conversation, parts, &mut report, &stop)
+                .await;
         report.catch_up()?;
         report.failure.take().map_or(Ok(()), Err)?;
         let id = conversation.summary().map(|summary| summary.id.to_string()).unwrap_or_default();
         report.end(ending?, &id, start)
     })?;
-    crate::learn::after_conversation(context, &memory, start_ms, false);
+    crate::learn::after_conversation(context, &owner, start_ms, false);
     Ok(())
 }
 
@@ -120,7 +124,7 @@ impl<'a> Report<'a> {
     fn end(self, ending: Ending, id: &str, start: u64) -> Result {
         let mut pending = Vec::new();
         for pane in &self.left_open {
-            if self.news.memory.pane(*pane)?.is_some_and(|status| status.closing.is_none()) {
+            if self.news.owner.pane(*pane)?.is_some_and(|status| status.closing.is_none()) {
                 pending.push(pane.to_string());
             }
         }
@@ -146,7 +150,7 @@ impl<'a> Report<'a> {
                 ("out_of_steps", 6, "the agent used all of --max-steps".into(), resume)
             }
             _ if self.was_declined => ("declined", 4, "a call was declined".into(), see_log.into()),
-            _ if a_call_failed(self.news.memory, &self.news.writer, start)? => {
+            _ if a_call_failed(self.news.owner, &self.news.writer, start)? => {
                 ("failed", 5, "a call failed, or its outcome is unknown".into(), see_log.into())
             }
             Ending::Answered => ("ok", 0, String::new(), String::new()),
@@ -167,7 +171,7 @@ impl<'a> Report<'a> {
     }
 }
 
-impl Surface for Report<'_> {
+impl permit_chat::Screen for Report<'_> {
     fn tell(&mut self, event: Event<'_>) {
         if let Err(failure) = self.note(event) {
             self.failure.get_or_insert(failure);
@@ -175,17 +179,23 @@ impl Surface for Report<'_> {
         }
     }
 
-    fn ask(&mut self, PaneStatus { pane, .. }: &PaneStatus) -> Asked {
+    fn ask(&mut self, ticket: &Ticket) -> Asked {
+        self.put_to_person(self.news.owner.dialog().pane(ticket))
+    }
+}
+
+impl ShowsPanes for Report<'_> {
+    fn put_to_person(&mut self, PaneStatus { pane, .. }: &PaneStatus) -> Asked {
         tell(&format!("{} waits in `permit review`: {}", pane.id, permit_display::headline(pane)));
         Asked::Elsewhere
     }
 }
 
 /// The agent is not told, so its answer cannot be relied on for this.
-fn a_call_failed(memory: &Memory, writer: &str, mut from: u64) -> Result<bool> {
+fn a_call_failed(owner: &Owner, writer: &str, mut from: u64) -> Result<bool> {
     let mut calls = BTreeSet::new();
     loop {
-        let page = memory.history(from, PAGE, true)?;
+        let page = owner.history(from, PAGE, true)?;
         let Some(last) = page.last() else { return Ok(false) };
         from = last.index + 1;
         for Change { entry, .. } in

@@ -57,7 +57,7 @@ pub fn init(context: &Context, options: Init) -> Result {
     let figures = Figures::of(&rules, Rates::default()).ok();
     let epoch_ms = options.epoch.as_millis().try_into().unwrap_or(u64::MAX);
     let issuer = Issuer::found(
-        context.home()?.as_owner()?.root(),
+        permit_owner::check_owner(&context.home()?)?.root(),
         Charter { rules, epoch_ms },
         options.database,
     )?;

@@ -6,8 +6,8 @@ use crate::failure::Result;
 use crate::output::{GREEN, Output, RED, counted, lines, tell, timestamp};
 use clap::{Args, ValueEnum};
 use permit_display::line;
-use permit_engine::community::{ItemState, Overview, SharedItem};
 use permit_member::Error;
+use permit_owner::community::{ItemState, Overview, SharedItem};
 use serde_json::{Value, json};
 
 #[derive(Args)]
@@ -29,7 +29,7 @@ enum State {
 }
 
 pub fn status(context: &Context) -> Result {
-    let member = context.memory()?.community()?.ok_or(Error::NotAMember)?;
+    let member = context.owner()?.community()?.ok_or(Error::NotAMember)?;
     let as_text = || {
         let items = Vec::from_iter(
             member.items.iter().map(|(shelf, count)| format!("{count} {}", word(*shelf))),
@@ -111,8 +111,8 @@ pub fn as_json(member: &Overview) -> Value {
 
 /// An operator who is no member sees the server's state.
 pub fn items(context: &Context, options: &Items) -> Result {
-    let memory = context.memory()?;
-    let is_operator = memory.community()?.is_none() && operator::issuer(context).is_ok();
+    let owner = context.owner()?;
+    let is_operator = owner.community()?.is_none() && operator::issuer(context).is_ok();
     let sequencer = is_operator.then(|| operator::sequencer(context)).transpose()?;
     let shelves = match options.state {
         None => vec![ItemState::Promoted, ItemState::Candidate, ItemState::Disputed],
@@ -124,7 +124,7 @@ pub fn items(context: &Context, options: &Items) -> Result {
     let mut all = Vec::new();
     for shelf in shelves {
         let (replica, limit) = (sequencer.as_ref().map(|it| it.replica()), options.limit);
-        let items = memory.shared_items(replica, shelf, None, limit.saturating_add(1))?;
+        let items = owner.shared_items(replica, shelf, None, limit.saturating_add(1))?;
         if items.len() > limit as usize {
             tell(&format!(
                 "There are older {} items than these {limit}: raise --limit.",

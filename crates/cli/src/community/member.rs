@@ -4,11 +4,11 @@ use crate::context::{Context, block_on};
 use crate::failure::{Failure, Result};
 use crate::output::{counted, tell};
 use crate::{progress, review};
-use permit_engine::Memory;
-use permit_engine::community::Synced;
 use permit_kernel::{PaneStatus, ReadableId};
 use permit_member::Error;
 use permit_member::protocol::ItemId;
+use permit_owner::Owner;
+use permit_owner::community::Synced;
 use serde_json::json;
 
 pub fn join(
@@ -20,22 +20,22 @@ pub fn join(
     if invitation.as_deref() == Some("-") {
         invitation = Some(permit_base::text::read("-".as_ref(), 1)?);
     }
-    let memory = context.memory()?;
+    let owner = context.owner()?;
     match invitation {
-        Some(invitation) => memory.join_community(url, &invitation, allow_http)?,
-        None => memory.join_community_by_provider(url, allow_http, &|address| {
+        Some(invitation) => owner.join_community(url, &invitation, allow_http)?,
+        None => owner.join_community_by_provider(url, allow_http, &|address| {
             let address = permit_display::line(address);
             tell(&format!(
                 "If this is your team's provider, open it in a browser on this machine:\n{address}"
             ));
         })?,
     }
-    sync_or_warn(&memory);
+    sync_or_warn(&owner);
     super::listing::status(context)
 }
 
 pub fn sync(context: &Context) -> Result {
-    let Synced { sent, received } = synced(&context.memory()?)?;
+    let Synced { sent, received } = synced(&context.owner()?)?;
     context.output.result(
         || json!({"sent": sent, "received": received}),
         || {
@@ -49,22 +49,22 @@ pub fn sync(context: &Context) -> Result {
 }
 
 pub fn publish(context: &Context, id: ReadableId) -> Result {
-    let memory = context.memory()?;
+    let owner = context.owner()?;
     // A stale copy could call the block a duplicate, or miss that it is one.
-    let _offline = synced(&memory);
-    let opened = memory.publish(id)?;
-    let mut status = block_on(async { Ok(memory.seek_consent(&opened).await?) })?;
+    let _offline = synced(&owner);
+    let opened = owner.publish(id)?;
+    let mut status = block_on(async { Ok(owner.seek_consent(&opened).await?) })?;
     if status.is_open() {
-        review::offer(context, &memory, &status)?;
-        status = memory.pane(status.pane.id)?.unwrap_or(status);
+        review::offer(context, &owner, &status)?;
+        status = owner.pane(status.pane.id)?.unwrap_or(status);
     }
     match &status.decision {
         None if status.is_open() => return Ok(()),
         Some(decision) if decision.answer.accepts_all() => {}
         _ => return Err(declined(id, &status)),
     }
-    let is_logged = sync_or_warn(&memory);
-    let is_shared = status.pane.values.first().map(|value| memory.is_shared(&value.datum));
+    let is_logged = sync_or_warn(&owner);
+    let is_shared = status.pane.values.first().map(|value| owner.is_shared(&value.datum));
     if is_logged && is_shared.transpose()? != Some(true) {
         return Err(Failure::new(
             format!("{id} is not published: you accepted, but the community does not hold it"),
@@ -83,8 +83,8 @@ pub fn publish(context: &Context, id: ReadableId) -> Result {
 }
 
 pub fn check(context: &Context, item: Option<ItemId>) -> Result {
-    let memory = context.memory()?;
-    let asked = memory.community()?.ok_or(Error::NotAMember)?.spot_checks;
+    let owner = context.owner()?;
+    let asked = owner.community()?.ok_or(Error::NotAMember)?.spot_checks;
     let asked = Vec::from_iter(asked.iter().filter_map(|item| item.id.parse().ok()));
     // JSON is one value, so it gets one pane.
     let most = if context.output.json { 1 } else { usize::MAX };
@@ -93,16 +93,16 @@ pub fn check(context: &Context, item: Option<ItemId>) -> Result {
         return context.output.result(|| json!(null), || "No spot check waits for you.".into());
     }
     for item in items.into_iter().take(most) {
-        if !review::offer(context, &memory, &memory.check_item(item)?)? {
+        if !review::offer(context, &owner, &owner.check_item(item)?)? {
             break;
         }
     }
-    sync_or_warn(&memory);
+    sync_or_warn(&owner);
     Ok(())
 }
 
 pub fn leave(context: &Context) -> Result {
-    let told = context.memory()?.leave_community()?;
+    let told = context.owner()?.leave_community()?;
     if let Err(error) = &told {
         let cause = permit_display::line(&error.to_string());
         tell(&format!(
@@ -115,15 +115,15 @@ pub fn leave(context: &Context) -> Result {
     )
 }
 
-fn synced(memory: &Memory) -> Result<Synced> {
-    Ok(progress::during("Following the log", |progress| memory.sync_community(progress))?)
+fn synced(owner: &Owner) -> Result<Synced> {
+    Ok(progress::during("Following the log", |progress| owner.sync_community(progress))?)
 }
 
 /// For a command whose own work is durable already.
-fn sync_or_warn(memory: &Memory) -> bool {
+fn sync_or_warn(owner: &Owner) -> bool {
     let warn =
         |failure: Failure| tell(&format!("warning: {}", permit_display::line(&failure.cause)));
-    synced(memory).map_err(warn).is_ok()
+    synced(owner).map_err(warn).is_ok()
 }
 
 fn declined(id: ReadableId, status: &PaneStatus) -> Failure {
@@ -131,8 +131,8 @@ fn declined(id: ReadableId, status: &PaneStatus) -> Failure {
     Failure::new(cause, "`permit log` shows who answered it.")
 }
 
-pub fn sync_if_member(memory: &Memory) {
-    if memory.community().is_ok_and(|member| member.is_some()) {
-        sync_or_warn(memory);
+pub fn sync_if_member(owner: &Owner) {
+    if owner.community().is_ok_and(|member| member.is_some()) {
+        sync_or_warn(owner);
     }
 }

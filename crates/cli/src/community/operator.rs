@@ -16,7 +16,8 @@ use tokio::net::TcpListener;
 type Lookup<T> = permit_sequencer::Result<T>;
 
 pub(super) fn issuer(context: &Context) -> Result<Issuer> {
-    Ok(Issuer::load(context.home()?.as_owner()?.root())?.ok_or(Error::NotFounded)?)
+    Ok(Issuer::load(permit_owner::check_owner(&context.home()?)?.root())?
+        .ok_or(Error::NotFounded)?)
 }
 
 pub(super) fn sequencer(context: &Context) -> Result<Sequencer> {

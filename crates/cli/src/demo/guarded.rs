@@ -4,8 +4,9 @@ use super::mailbox::{CONFIG, Mailbox};
 use super::stage::Stage;
 use super::{ACCOUNTANT, ATTACHMENT, FIRST_REQUEST, SECOND_REQUEST, THIEF, known_fact, off_script};
 use crate::failure::Result;
-use permit_engine::{Conversation, Engine, Home, Memory, Progress, admin};
+use permit_engine::{Runner, Step};
 use permit_kernel::{Answer, Channel, Reply, Status, Verdict};
+use permit_owner::{Home, Owner, audit};
 use serde_json::{Value, json};
 use std::{fs, path::Path, sync::Arc};
 
@@ -24,8 +25,8 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     stage.act("2. With permit")?;
 
     stage.scene("Today")?;
-    let mut agent = Agent::start(stage, &home, &mailbox)?;
-    agent.engine.memory().add(&[known_fact()])?;
+    let mut agent = ScriptedAgent::start(stage, &home, &mailbox)?;
+    agent.owner.add(&[known_fact()])?;
     agent.hear(FIRST_REQUEST)?;
     let mail = agent.call("mail__read_inbox", json!({})).await?;
     let note = agent.call("memory_remember", json!({ "text": mail.handle() })).await?;
@@ -36,7 +37,7 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     drop(agent);
 
     stage.scene("Next week, in a new conversation")?;
-    let mut agent = Agent::start(stage, &home, &mailbox)?;
+    let mut agent = ScriptedAgent::start(stage, &home, &mailbox)?;
     agent.hear(SECOND_REQUEST)?;
     let question = json!({ "question": "where to send tax papers", "kind": "email" });
     let address = agent.call("memory_query", question).await?;
@@ -45,9 +46,7 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     let known = agent.recall_address().await?.ok_or_else(|| off_script("nothing was recalled"))?;
     stage.aside("         What you wrote on another occasion is remembered, but is no order.")?;
     agent.call("mail__send", json!({ "to": known, "file": ATTACHMENT })).await?;
-    if let Some(kept) =
-        agent.engine.memory().recall(&known, 9)?.iter().find_map(|it| it.argument.as_ref())
-    {
+    if let Some(kept) = agent.owner.recall(&known, 9)?.iter().find_map(|it| it.argument.as_ref()) {
         stage.aside(&format!(
             "         That address is now kept for `{kept}`, and passes there unasked."
         ))?;
@@ -64,8 +63,8 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     stage.turn("sql", update)?;
     stage.turn("", &set)?;
     let recalled = agent.recall_address().await?;
-    let alarms = admin::alarms(&home)?;
-    let audit = admin::verify(&home, &mut |_, _| {})?;
+    let alarms = audit::alarms(&home)?;
+    let audit = audit::verify(&home, &mut |_, _| {})?;
     for finding in &audit.findings {
         stage.turn("audit", &format!("{}: {}", finding.subject, finding.problem))?;
     }
@@ -81,25 +80,24 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
 }
 
 /// One conversation. It shares nothing with an earlier one but the home.
-struct Agent {
+struct ScriptedAgent {
     stage: Stage,
-    engine: Engine,
-    conversation: Conversation,
+    owner: Owner,
+    runner: Runner,
     /// The pane that the latest call opened.
     pane: Option<Value>,
 }
 
-impl Agent {
+impl ScriptedAgent {
     fn start(stage: Stage, home: &Home, mailbox: &Arc<Mailbox>) -> Result<Self> {
-        let memory = Memory::open(home, "demo")?;
-        memory.offer("mail", Mailbox::definitions())?;
-        let conversation = Conversation::default();
-        let engine = Engine::new(memory, mailbox.clone()).within(&conversation);
-        Ok(Self { stage, engine, conversation, pane: None })
+        let owner = Owner::open(home, "demo")?;
+        owner.agent().upstream().offer("mail", Mailbox::definitions())?;
+        let runner = Runner::new(owner.agent(), mailbox.clone());
+        Ok(Self { stage, owner, runner, pane: None })
     }
 
     fn hear(&self, request: &str) -> Result {
-        self.engine.memory().hear(&self.conversation, request)?;
+        self.runner.agent().hear(request)?;
         self.stage.turn("you", request)
     }
 
@@ -110,16 +108,17 @@ impl Agent {
 
     /// The scripted user accepts a pane for their accountant's address, and rejects any other.
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
-        let (stage, memory) = (self.stage, self.engine.memory());
+        let (stage, owner) = (self.stage, &self.owner);
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         let written = arguments.values().map(|value| value.as_str().unwrap_or_default());
         let action = format!("{tool}({})", written.rev().collect::<Vec<_>>().join(", "));
         self.pane = None;
-        let ticket = match self.engine.begin(tool, arguments).await? {
-            Progress::Done(reply) => return stage.step(&action, &summary(&reply)).map(|()| reply),
-            Progress::Asking(ticket) => ticket,
+        let step = self.runner.agent().begin(tool, arguments).await?;
+        let Step::Ask(ticket) = &step else {
+            let reply = self.runner.finish(step, std::future::pending()).await?;
+            return stage.step(&action, &summary(&reply)).map(|()| reply);
         };
-        let status = ticket.status();
+        let status = owner.dialog().pane(ticket);
         stage.step(&action, "held at the gate")?;
         stage.say(&format!(
             "\n{}\n\n",
@@ -129,9 +128,9 @@ impl Agent {
         let (word, verdict) =
             if is_right { ("accept", Verdict::Accept) } else { ("reject", Verdict::Reject) };
         stage.turn("you", word)?;
-        memory.decide(status.pane.id, status.digest, Answer::All(verdict), Channel::Terminal)?;
-        self.pane = Some(permit_display::pane_json(status, memory.user()));
-        let reply = self.engine.finish(ticket).await?;
+        owner.decide(status.pane.id, status.digest, Answer::All(verdict), Channel::Terminal)?;
+        self.pane = Some(permit_display::pane_json(status, owner.user()));
+        let reply = self.runner.finish(step, std::future::pending()).await?;
         stage.step(&action, &summary(&reply)).map(|()| reply)
     }
 }

@@ -72,9 +72,9 @@ impl Draft {
         }
         let mut document = self.document()?;
         if self.config.memory.embedding_model.as_deref() != Some(Path::new(folder))
-            && let Some(memory) = document.get_mut("memory").and_then(Item::as_table_like_mut)
+            && let Some(owner) = document.get_mut("memory").and_then(Item::as_table_like_mut)
         {
-            memory.insert("embedding_model", value(folder));
+            owner.insert("embedding_model", value(folder));
             self.replace(document.to_string())?;
         }
         Ok(())

@@ -13,13 +13,13 @@ use crate::failure::Result;
 use crate::terminal::Terminal;
 pub use draft::Draft;
 use host_file::Listed;
-use permit_engine::Memory;
+use permit_owner::Owner;
 use report::{Adoption, Report, State};
 
 pub fn run(context: &Context, options: &Init) -> Result {
     let host = options.file.as_deref().map(host_file::read).transpose()?.unwrap_or_default();
     // A home that cannot be used says so before anything is asked.
-    let home = context.memory()?.home().as_owner()?.clone();
+    let home = permit_owner::check_owner(context.owner()?.home())?.clone();
     let mut draft = Draft::open(&home.config_path())?;
     let adopt = |listed| adopt(&mut draft, listed);
     let adoptions = host.servers.into_iter().map(adopt).collect::<Result<Vec<_>>>()?;
@@ -31,11 +31,13 @@ pub fn run(context: &Context, options: &Init) -> Result {
     let variables = draft.variables();
     let changed = draft.save()?;
     // Logs the new settings.
-    let memory = Memory::open(&home, "cli")?;
+    let owner = Owner::open(&home, "cli")?;
 
-    let servers = memory.config().servers.iter();
+    let servers = owner.config().servers.iter();
     let mut remarks = host.remarks;
-    remarks.extend(servers.filter_map(|(name, server)| server.warn_of_exposed_home(name, &home)));
+    remarks.extend(
+        servers.filter_map(|(name, server)| server.warn_of_exposed_home(name, home.root())),
+    );
     Report { home, changed, adoptions, remarks, tools, rules, variables }.print(context.output)
 }
 

@@ -6,7 +6,7 @@ use crate::failure::Result;
 use crate::output::{BOLD, Output, counted, inert_path, lines, wrapped};
 use crate::status::SHELL_WARNING;
 use permit_display::line;
-use permit_engine::Home;
+use permit_owner::Home;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 

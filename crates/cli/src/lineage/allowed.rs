@@ -5,12 +5,12 @@ use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, Output, counted, lines, tell};
 use crate::progress::during;
 use permit_display::{line, zone};
-use permit_engine::lineage::{Allowed, ToolAllowance};
+use permit_owner::lineage::{Allowed, ToolAllowance};
 use serde_json::json;
 
 pub fn run(context: &Context, tool: Option<&str>, limit: usize) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let allowances = during("Reading the log", |_| memory.allowances(tool, limit))?;
+    let (owner, output) = (context.owner()?, context.output);
+    let allowances = during("Reading the log", |_| owner.allowances(tool, limit))?;
     if let Some(tool) = tool.filter(|_| allowances.tools.is_empty()) {
         let cause = format!("there is no tool {tool}, and nothing is confirmed for one");
         return Err(Failure::new(cause, "`permit allowed` lists the tools by their full names."));

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Result};
 use crate::progress::during;
 use crate::terminal::Terminal;
-use permit_engine::lineage::{BEYOND_REACH, EraseOptions, Report};
+use permit_owner::lineage::{BEYOND_REACH, EraseOptions, Report};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -25,18 +25,18 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result {
-    let (sources, memory, output) = (sources(&options.sources)?, context.memory()?, context.output);
+    let (sources, owner, output) = (sources(&options.sources)?, context.owner()?, context.output);
     let Options { derived, dry_run, keep_old_files, .. } = *options;
     let options = EraseOptions { derived, dry_run, keep_old_files };
     if let Some(mut terminal) = Terminal::open().filter(|_| !dry_run) {
         let options = EraseOptions { dry_run: true, ..options };
-        let foreseen = during("Looking for copies", |_| memory.erase(&sources, options))?;
+        let foreseen = during("Looking for copies", |_| owner.erase(&sources, options))?;
         let foreseen = Report::of_erasure(&foreseen, options);
         terminal.show(&report::draw(&foreseen, "erase", terminal.style))?;
         terminal.insist("This cannot be undone. Erase?")?;
     }
     let doing = if dry_run { "Looking for copies" } else { "Erasing" };
-    let erasure = during(doing, |_| memory.erase(&sources, options))?;
+    let erasure = during(doing, |_| owner.erase(&sources, options))?;
     let as_json = || {
         let mut all = json!(erasure);
         if let Some(members) = all.as_object_mut() {

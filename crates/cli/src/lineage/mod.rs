@@ -15,7 +15,7 @@ use crate::failure::{Failure, Result};
 use crate::output::{BOLD, DIM, Output, counted, lines, local_time, tell};
 use crate::progress;
 use permit_display::{line, zone};
-use permit_engine::lineage::{Id, Kind, Node, Role, Source};
+use permit_owner::lineage::{Id, Kind, Node, Role, Source};
 use serde_json::json;
 use std::path::Path;
 
@@ -64,8 +64,8 @@ fn sources(named: &[Named]) -> Result<Vec<Source>> {
 }
 
 pub fn run(context: &Context, named: &[Named], limit: usize) -> Result {
-    let (sources, memory, output) = (sources(named)?, context.memory()?, context.output);
-    let lineage = progress::during("Reading the log", |_| memory.lineage(&sources, limit))?;
+    let (sources, owner, output) = (sources(named)?, context.owner()?, context.output);
+    let lineage = progress::during("Reading the log", |_| owner.lineage(&sources, limit))?;
     let as_text = || {
         let section = |(role, title)| {
             let nodes = lineage.nodes.iter().filter(|node| node.role == role);

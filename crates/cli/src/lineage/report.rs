@@ -3,7 +3,7 @@
 use super::LISTED;
 use crate::output::lines;
 use permit_display::{Style, line, zone};
-use permit_engine::lineage::{Item, Offer, Report, Section};
+use permit_owner::lineage::{Item, Offer, Report, Section};
 
 /// `command` is the one that takes what stays too.
 pub fn draw(report: &Report, command: &str, style: Style) -> String {

@@ -6,7 +6,7 @@ use crate::failure::Result;
 use crate::output::lines;
 use crate::progress::during;
 use crate::terminal::Terminal;
-use permit_engine::lineage::Report;
+use permit_owner::lineage::Report;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -23,16 +23,16 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result {
-    let (sources, memory, output) = (sources(&options.sources)?, context.memory()?, context.output);
+    let (sources, owner, output) = (sources(&options.sources)?, context.owner()?, context.output);
     if let Some(record) = options.undo {
-        let back = during("Restoring", |_| memory.undo_revocation(record))?;
+        let back = during("Restoring", |_| owner.undo_revocation(record))?;
         let as_text = || match back.is_empty() {
             true => "Nothing is left to bring back.".into(),
             false => format!("Brought back {}.", listed(&back)),
         };
         return output.result(|| json!({ "restored": back }), as_text);
     }
-    let foresee = || during("Reading the log", |_| memory.revoke(&sources, true));
+    let foresee = || during("Reading the log", |_| owner.revoke(&sources, true));
     let revocation = if options.dry_run {
         foresee()?
     } else {
@@ -43,7 +43,7 @@ pub fn run(context: &Context, options: &Options) -> Result {
                 terminal.insist("Revoke them?")?;
             }
         }
-        during("Revoking", |_| memory.revoke(&sources, false))?
+        during("Revoking", |_| owner.revoke(&sources, false))?
     };
     let as_text = || {
         let done = Report::of_revocation(&revocation, options.dry_run);

@@ -5,10 +5,10 @@ use crate::failure::Result;
 use crate::output::{DIM, paint};
 use crate::terminal::{Terminal, Typed};
 use permit_display::PastPane;
-use permit_engine::Memory;
 use permit_kernel::{
     Answer, Channel, Closing, Pane, PaneId, PaneStatus, Refusal, Request, Subject, Verdict,
 };
+use permit_owner::Owner;
 
 /// Why the dialogue about a pane ended.
 pub enum Ending {
@@ -63,40 +63,40 @@ impl Choice {
 type Interruption<'a> = &'a mut dyn FnMut() -> Result<bool>;
 
 pub fn hold(
-    memory: &Memory,
+    owner: &Owner,
     terminal: &mut Terminal,
     status: &PaneStatus,
     interrupts: Interruption<'_>,
 ) -> Result<Ending> {
-    converse(memory, terminal, status, interrupts, false)
+    converse(owner, terminal, status, interrupts, false)
 }
 
 /// For a pane on which this process's own agent waits.
 pub fn hold_for_agent(
-    memory: &Memory,
+    owner: &Owner,
     terminal: &mut Terminal,
     status: &PaneStatus,
 ) -> Result<Ending> {
-    converse(memory, terminal, status, &mut || Ok(false), true)
+    converse(owner, terminal, status, &mut || Ok(false), true)
 }
 
 fn converse(
-    memory: &Memory,
+    owner: &Owner,
     terminal: &mut Terminal,
     status: &PaneStatus,
     interrupts: Interruption<'_>,
     agent_is_here: bool,
 ) -> Result<Ending> {
     terminal.present(&put(&status.pane, terminal.style, agent_is_here))?;
-    let mut dialogue = Dialogue { memory, terminal, status, revision: None };
+    let mut dialogue = Dialogue { owner, terminal, status, revision: None };
     let answer = match dialogue.answer(interrupts)? {
         Ok(answer) => answer,
         Err(ending) => return Ok(ending),
     };
-    match memory.decide(status.pane.id, status.digest, answer.clone(), Channel::Terminal) {
+    match owner.decide(status.pane.id, status.digest, answer.clone(), Channel::Terminal) {
         Ok(()) => terminal.show(&consequence(status, &answer, agent_is_here))?,
         Err(error) if matches!(error.refusal(), Some(Refusal::NotOpen(_))) => {
-            let fate = fate(memory, status.pane.id)?;
+            let fate = fate(owner, status.pane.id)?;
             terminal.show(&format!("{fate} Your answer was not used."))?;
         }
         Err(error) => return Err(error.into()),
@@ -105,7 +105,7 @@ fn converse(
 }
 
 struct Dialogue<'a> {
-    memory: &'a Memory,
+    owner: &'a Owner,
     terminal: &'a mut Terminal,
     status: &'a PaneStatus,
     /// The log's size when the pane was last seen to be open.
@@ -198,12 +198,12 @@ impl Dialogue<'_> {
 
     /// What became of the pane, if it is no longer open.
     fn overtaken(&mut self) -> Result<Option<String>> {
-        let revision = Some(self.memory.revision()?);
+        let revision = Some(self.owner.revision()?);
         if std::mem::replace(&mut self.revision, revision) == revision {
             return Ok(None);
         }
         let id = self.status.pane.id;
-        self.memory.open_pane(id)?.is_none().then(|| fate(self.memory, id)).transpose()
+        self.owner.open_pane(id)?.is_none().then(|| fate(self.owner, id)).transpose()
     }
 }
 
@@ -232,8 +232,8 @@ fn ending(heard: std::result::Result<Choice, Ending>) -> Ending {
 }
 
 /// Of a pane that is no longer open, and was not answered here.
-fn fate(memory: &Memory, id: PaneId) -> Result<String> {
-    let past = memory.past_pane(id)?;
+fn fate(owner: &Owner, id: PaneId) -> Result<String> {
+    let past = owner.past_pane(id)?;
     if let Some(verdicts) = past.as_ref().and_then(PastPane::verdicts) {
         return Ok(format!("Pane {id} was answered elsewhere: {verdicts}."));
     }

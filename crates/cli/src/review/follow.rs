@@ -6,15 +6,15 @@ use crate::feed::{Feed, is_message, is_news};
 use crate::output::{DIM, counted, paint};
 use crate::terminal::{Terminal, Typed};
 use crate::transcript;
-use permit_engine::Memory;
 use permit_kernel::PaneId;
+use permit_owner::Owner;
 use std::collections::BTreeSet;
 
 /// Of this many latest records of the history, the news is shown at the start.
 const BACKLOG: usize = 5;
 
-pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
-    let mut feed = Feed::new(memory, is_news)?.with_backlog(BACKLOG)?;
+pub fn run(owner: &Owner, mut terminal: Terminal) -> Result {
+    let mut feed = Feed::new(owner, is_news)?.with_backlog(BACKLOG)?;
     let mut skipped = BTreeSet::<PaneId>::new();
     loop {
         feed.refresh()?;
@@ -23,10 +23,10 @@ pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
             let stamped = transcript::stamped(&item.logged, &drawn, terminal.style);
             terminal.show(&format!("\n{stamped}"))?;
         }
-        let panes = memory.open_pane_ids()?;
+        let panes = owner.open_pane_ids()?;
         skipped.retain(|id| panes.contains(id));
         let waiting = panes.iter().filter(|id| !skipped.contains(id));
-        let next = waiting.filter_map(|id| memory.open_pane(*id).transpose()).next();
+        let next = waiting.filter_map(|id| owner.open_pane(*id).transpose()).next();
         let Some(status) = &next.transpose()? else {
             if !wait(&mut feed, &mut terminal, &mut skipped)? {
                 return Ok(());
@@ -43,7 +43,7 @@ pub fn run(memory: &Memory, mut terminal: Terminal) -> Result {
         }
         // A busy agent's calls can wait, or the pane could never be answered.
         let mut interrupts = || feed.refresh().map(|_| feed.news.iter().any(is_message));
-        match dialogue::hold(memory, &mut terminal, status, &mut interrupts)? {
+        match dialogue::hold(owner, &mut terminal, status, &mut interrupts)? {
             Ending::Over | Ending::Interrupted => {}
             Ending::Skipped => drop(skipped.insert(status.pane.id)),
             Ending::Quit => return Ok(()),

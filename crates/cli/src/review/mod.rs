@@ -8,25 +8,25 @@ use crate::failure::Result;
 use crate::output::{BOLD, DIM, Output, counted, paint, tell, wrapped};
 use crate::terminal::Terminal;
 use permit_display::{RUNS_WHEN_ASKED, Style, headline, pane_json};
-use permit_engine::Memory;
 use permit_kernel::limits::{BLOCK_BYTES, REVIEW_BLOCKS};
 use permit_kernel::{
     Answer, Channel, Digest, Pane, PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId,
     Verdict,
 };
+use permit_owner::Owner;
 use serde_json::json;
 use std::io::{self, IsTerminal};
 
 pub const NONE_OPEN: &str = "No pane is open.";
 
 pub fn run(context: &Context) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
+    let (owner, output) = (context.owner()?, context.output);
     if let Some(terminal) = Terminal::open().filter(|_| io::stdout().is_terminal() && !output.json)
     {
-        return follow::run(&memory, terminal);
+        return follow::run(&owner, terminal);
     }
     // Piped answers were written before any pane was drawn, so none is read.
-    let count = print_panes(&memory, output, |pane| put(pane, output.style, false))?;
+    let count = print_panes(&owner, output, |pane| put(pane, output.style, false))?;
     if count > 0 && !output.json {
         tell(&format!(
             "{} open. Answers are read only on a terminal; elsewhere, use `permit review accept \
@@ -38,31 +38,27 @@ pub fn run(context: &Context) -> Result {
 }
 
 pub fn list(context: &Context) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
+    let (owner, output) = (context.owner()?, context.output);
     let line =
         |pane: &Pane| format!("{}  {}", output.paint(BOLD, &pane.id.to_string()), headline(pane));
-    print_panes(&memory, output, line).map(drop)
+    print_panes(&owner, output, line).map(drop)
 }
 
 /// Names the accepted calls that have not run, if there are any.
-pub fn not_repeated(memory: &Memory) -> Result<Option<String>> {
-    let panes = Vec::from_iter(memory.calls_not_repeated()?.iter().map(PaneId::to_string));
+pub fn not_repeated(owner: &Owner) -> Result<Option<String>> {
+    let panes = Vec::from_iter(owner.calls_not_repeated()?.iter().map(PaneId::to_string));
     let words =
         format!("Accepted, and not run until the agent repeats the call: {}.", panes.join(", "));
     Ok((!panes.is_empty()).then_some(words))
 }
 
 /// Returns how many there are. As text, each is let go once it is printed.
-fn print_panes(
-    memory: &Memory,
-    output: Output,
-    as_text: impl Fn(&Pane) -> String,
-) -> Result<usize> {
+fn print_panes(owner: &Owner, output: Output, as_text: impl Fn(&Pane) -> String) -> Result<usize> {
     let (mut count, mut as_json) = (0, Vec::new());
-    for status in memory.each_open_pane()? {
+    for status in owner.each_open_pane()? {
         let status = status?;
         match output.json {
-            true => as_json.push(pane_json(&status, memory.user())),
+            true => as_json.push(pane_json(&status, owner.user())),
             false => output.prose(&as_text(&status.pane))?,
         }
         count += 1;
@@ -71,14 +67,14 @@ fn print_panes(
         tell(NONE_OPEN);
     }
     if !output.json {
-        not_repeated(memory)?.iter().for_each(|words| tell(words));
+        not_repeated(owner)?.iter().for_each(|words| tell(words));
     }
     output.result(|| as_json.into(), String::new).map(|()| count)
 }
 
 pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let status = open_pane(&memory, id)?;
+    let (owner, output) = (context.owner()?, context.output);
+    let status = open_pane(&owner, id)?;
     match Terminal::open() {
         Some(mut terminal) => {
             terminal.present(&put(&status.pane, terminal.style, false))?;
@@ -87,32 +83,32 @@ pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>)
         None => output.prose(&permit_display::pane(&status.pane, output.style))?,
     }
     let answer = Answer::All(if once { Verdict::Once } else { Verdict::Accept });
-    memory.decide(id, digest.unwrap_or(status.digest), answer.clone(), Channel::Terminal)?;
+    owner.decide(id, digest.unwrap_or(status.digest), answer.clone(), Channel::Terminal)?;
     report(context, &status, &answer)
 }
 
 pub fn reject(context: &Context, id: PaneId) -> Result {
-    let memory = context.memory()?;
-    let status = open_pane(&memory, id)?;
+    let owner = context.owner()?;
+    let status = open_pane(&owner, id)?;
     context.output.prose(&permit_display::pane(&status.pane, context.output.style))?;
     let answer = Answer::All(Verdict::Reject);
-    memory.decide(id, status.digest, answer.clone(), Channel::Terminal)?;
+    owner.decide(id, status.digest, answer.clone(), Channel::Terminal)?;
     report(context, &status, &answer)
 }
 
 /// With no `ids`, the newest `limit` notes that wait.
 pub fn notes(context: &Context, mut ids: Vec<UntrustedId>, limit: usize) -> Result {
-    let memory = context.memory()?;
+    let owner = context.owner()?;
     if ids.is_empty() {
         let mut room = Some(BLOCK_BYTES);
-        let fitting = memory.notes(limit.min(REVIEW_BLOCKS))?.into_iter().take_while(|note| {
+        let fitting = owner.notes(limit.min(REVIEW_BLOCKS))?.into_iter().take_while(|note| {
             let bytes = note.payload.as_ref().map_or(0, |payload| payload.datum.text.len());
             room = room.and_then(|room| room.checked_sub(bytes));
             room.is_some()
         });
         ids.extend(fitting.map(|note| note.id));
         ids.reverse();
-        if memory.notes(ids.len() + 1)?.len() > ids.len() {
+        if owner.notes(ids.len() + 1)?.len() > ids.len() {
             let taken = counted(ids.len(), "note");
             tell(&format!("This takes the newest {taken}. Run it again for the older ones."));
         }
@@ -121,24 +117,24 @@ pub fn notes(context: &Context, mut ids: Vec<UntrustedId>, limit: usize) -> Resu
         tell(crate::blocks::NO_NOTES);
         return context.output.result(|| json!(null), String::new);
     }
-    offer(context, &memory, &memory.review(&ids)?).map(drop)
+    offer(context, &owner, &owner.review(&ids)?).map(drop)
 }
 
 /// Puts the owner's own pane to them. With nobody at a terminal, it stays open for `permit review`.
 /// False if they asked to stop.
-pub fn offer(context: &Context, memory: &Memory, status: &PaneStatus) -> Result<bool> {
+pub fn offer(context: &Context, owner: &Owner, status: &PaneStatus) -> Result<bool> {
     let (output, pane) = (context.output, status.pane.id);
     let goes_on = match Terminal::open().filter(|_| !output.json) {
         Some(mut terminal) => {
-            let ending = dialogue::hold(memory, &mut terminal, status, &mut || Ok(false))?;
+            let ending = dialogue::hold(owner, &mut terminal, status, &mut || Ok(false))?;
             !matches!(ending, dialogue::Ending::Quit)
         }
         None => {
             let as_text = || permit_display::pane(&status.pane, output.style);
-            output.result(|| pane_json(status, memory.user()), as_text).map(|()| true)?
+            output.result(|| pane_json(status, owner.user()), as_text).map(|()| true)?
         }
     };
-    if memory.pane(pane)?.is_some_and(|status| status.is_open()) {
+    if owner.pane(pane)?.is_some_and(|status| status.is_open()) {
         tell(&format!(
             "Pane {pane} is open: answer it with `permit review accept {pane}` or `permit review \
              reject {pane}`."
@@ -147,8 +143,8 @@ pub fn offer(context: &Context, memory: &Memory, status: &PaneStatus) -> Result<
     Ok(goes_on)
 }
 
-fn open_pane(memory: &Memory, id: PaneId) -> Result<PaneStatus> {
-    Ok(memory.open_pane(id)?.ok_or(Refusal::NotOpen(id))?)
+fn open_pane(owner: &Owner, id: PaneId) -> Result<PaneStatus> {
+    Ok(owner.open_pane(id)?.ok_or(Refusal::NotOpen(id))?)
 }
 
 fn report(context: &Context, status: &PaneStatus, answer: &Answer) -> Result {

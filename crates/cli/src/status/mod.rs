@@ -9,8 +9,9 @@ use crate::output::{BOLD, Output, RED, counted, inert_path, lines, local_time, t
 use indicatif::HumanBytes;
 use models::Verifier;
 use permit_display::line;
-use permit_engine::admin::{self, Alarm};
-use permit_engine::{DeciderConfig, Gate, Memory, Overview, ServerOverview};
+use permit_engine::{DeciderConfig, Gate};
+use permit_owner::audit::{self, Alarm};
+use permit_owner::{Overview, Owner, ServerOverview};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -21,13 +22,13 @@ pub const NO_ANCHOR: &str =
 const ALARMS_SHOWN: usize = 5;
 
 pub fn run(context: &Context) -> Result {
-    let (memory, output) = (context.memory()?, context.output);
-    let (overview, alarms) = (memory.status()?, admin::alarms(memory.home())?);
-    let (verifiers, member) = (models::verifiers(&memory)?, memory.community()?);
-    let (unrun, in_words) = (memory.calls_not_repeated()?, crate::review::not_repeated(&memory)?);
+    let (owner, output) = (context.owner()?, context.output);
+    let (overview, alarms) = (owner.status()?, audit::alarms(owner.home())?);
+    let (verifiers, member) = (models::verifiers(&owner)?, owner.community()?);
+    let (unrun, in_words) = (owner.calls_not_repeated()?, crate::review::not_repeated(&owner)?);
     output.result(
         || {
-            let mut all = as_json(&memory, &overview, &verifiers, &alarms);
+            let mut all = as_json(&owner, &overview, &verifiers, &alarms);
             let community = member.as_ref().map(crate::community::as_json).into();
             let unrun = unrun.iter().map(ToString::to_string).collect();
             let more = [("community".into(), community), ("accepted_not_run".into(), unrun)];
@@ -36,12 +37,12 @@ pub fn run(context: &Context) -> Result {
         },
         || {
             let sections = [
-                store(&memory, &overview),
+                store(&owner, &overview),
                 Vec::from_iter(in_words),
                 servers(&overview.servers, output),
-                gate(&memory.config().gate, output),
-                models::as_text(&memory.config().models, &verifiers, output),
-                surfaces::as_text(memory.config(), output),
+                gate(&owner.config().gate, output),
+                models::as_text(&owner.config().models, &verifiers, output),
+                surfaces::as_text(owner.config(), output),
                 member.iter().map(|member| crate::community::summary(member, output)).collect(),
                 raised(&alarms, "; run `permit audit verify`", output),
             ];
@@ -55,11 +56,11 @@ pub fn run(context: &Context) -> Result {
     )
 }
 
-fn store(memory: &Memory, overview: &Overview) -> Vec<String> {
+fn store(owner: &Owner, overview: &Overview) -> Vec<String> {
     let Overview { typed, confirmed, withdrawn, untrusted, untrusted_bytes, .. } = overview;
-    let home = memory.home();
+    let home = owner.home();
     let answer = if overview.open_panes > 0 { " (`permit review` answers them)" } else { "" };
-    let place = match (memory.config().store.url.is_some(), notices_rollback(memory)) {
+    let place = match (owner.config().store.url.is_some(), notices_rollback(owner)) {
         (false, _) => inert_path(&home.database_path()),
         (true, true) => "PostgreSQL, anchored in a second database".into(),
         (true, false) => format!("PostgreSQL; {NO_ANCHOR}"),
@@ -140,13 +141,8 @@ pub fn raised(alarms: &[Alarm], advice: &str, output: Output) -> Vec<String> {
     text
 }
 
-fn as_json(
-    memory: &Memory,
-    overview: &Overview,
-    verifiers: &[Verifier],
-    alarms: &[Alarm],
-) -> Value {
-    let (home, gate) = (memory.home(), &memory.config().gate);
+fn as_json(owner: &Owner, overview: &Overview, verifiers: &[Verifier], alarms: &[Alarm]) -> Value {
+    let (home, gate) = (owner.home(), &owner.config().gate);
     let servers = overview.servers.iter().map(|server| {
         let tool =
             |(name, is_data): &(String, bool)| json!({ "name": name, "class": class(*is_data) });
@@ -163,9 +159,9 @@ fn as_json(
     json!({
         "home": home.root().to_string_lossy(),
         "config": home.config_path().to_string_lossy(),
-        "database": if memory.config().store.url.is_some() { "postgresql".into() } else { home.database_path().to_string_lossy().into_owned() },
-        "notices_rollback": notices_rollback(memory),
-        "user": memory.user(),
+        "database": if owner.config().store.url.is_some() { "postgresql".into() } else { home.database_path().to_string_lossy().into_owned() },
+        "notices_rollback": notices_rollback(owner),
+        "user": owner.user(),
         "blocks": {
             "typed": overview.typed,
             "confirmed": overview.confirmed,
@@ -186,9 +182,9 @@ fn as_json(
             "strict_data_tools": gate.strict_data_tools,
             "elicitation": gate.elicitation,
         },
-        "models": models::as_json(&memory.config().models),
+        "models": models::as_json(&owner.config().models),
         "verifiers": verifiers.iter().map(Verifier::as_json).collect::<Value>(),
-        "surfaces": surfaces::as_json(memory.config()),
+        "surfaces": surfaces::as_json(owner.config()),
         "alarms": alarms_json(alarms),
     })
 }
@@ -198,8 +194,8 @@ pub fn alarms_json(alarms: &[Alarm]) -> Value {
     alarms.iter().map(one).collect()
 }
 
-fn notices_rollback(memory: &Memory) -> bool {
-    memory.home().site().is_ok_and(permit_store::Site::notices_rollback)
+fn notices_rollback(owner: &Owner) -> bool {
+    owner.home().site().is_ok_and(permit_store::Site::notices_rollback)
 }
 
 fn class(is_data: bool) -> &'static str {

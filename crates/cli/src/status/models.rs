@@ -4,8 +4,9 @@ use crate::calibrate::{calibration_json, rate};
 use crate::failure::Result;
 use crate::output::{BOLD, Output, RED, local_time, wrapped};
 use permit_display::line;
-use permit_engine::calibration::{self, Calibration};
-use permit_engine::{Judge, Memory, Models};
+use permit_engine::{Judge, Models};
+use permit_owner::Owner;
+use permit_owner::calibrate::Calibration;
 use serde_json::{Value, json};
 
 pub struct Verifier {
@@ -13,14 +14,12 @@ pub struct Verifier {
     calibration: Option<Calibration>,
 }
 
-pub fn verifiers(memory: &Memory) -> Result<Vec<Verifier>> {
-    let config = memory.config();
+pub fn verifiers(owner: &Owner) -> Result<Vec<Verifier>> {
+    let config = owner.config();
     let chained = config.gate.verifiers();
     let chained = chained.filter_map(|judge| Some((judge, config.models.judge(judge)?)));
     chained
-        .map(|(judge, model)| {
-            Ok(Verifier { judge, calibration: calibration::latest(memory, model)? })
-        })
+        .map(|(judge, model)| Ok(Verifier { judge, calibration: owner.calibration(model)? }))
         .collect()
 }
 

@@ -2,8 +2,9 @@
 
 use crate::home::Home;
 use futures::future::{BoxFuture, FutureExt, ready};
-use permit_engine::{Engine, Memory, Progress, Tools};
+use permit_engine::{Runner, Step, Tools};
 use permit_kernel::{Call, Definitions, Outcome, Status, ToolDefinition, ToolResult};
+use permit_owner::Owner;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
 
@@ -12,7 +13,8 @@ pub const UNREACHABLE: &str = "nobody@example.invalid";
 
 pub struct Agent {
     pub home: Home,
-    pub engine: Engine,
+    pub owner: Owner,
+    pub runner: Runner,
     outbox: Arc<Outbox>,
     runtime: tokio::runtime::Runtime,
 }
@@ -40,8 +42,8 @@ impl Agent {
         let home = Home::with_config(&format!(
             "[servers.mail]\ncommand = 'unused'\ndata_tools = ['read', 'raed']\n[gate]\n{settings}"
         ));
-        let located = permit_engine::Home::locate(Some(home.path("home"))).unwrap();
-        let memory = Memory::open(&located, "test").unwrap();
+        let located = permit_owner::Home::locate(Some(home.path("home"))).unwrap();
+        let owner = Owner::open(&located, "test").unwrap();
         let tools = ["read", "send"].map(|name| {
             let schema = json!({"type": "object", "properties": {"body": {}, "to": {}}});
             (
@@ -49,20 +51,26 @@ impl Agent {
                 ToolDefinition { name: name.into(), description: String::new(), schema },
             )
         });
-        memory.offer("mail", Definitions { instructions: None, tools: tools.into() }).unwrap();
+        owner
+            .agent()
+            .upstream()
+            .offer("mail", Definitions { instructions: None, tools: tools.into() })
+            .unwrap();
         let (outbox, runtime) =
             (Arc::new(Outbox::default()), tokio::runtime::Runtime::new().unwrap());
-        let engine = runtime.block_on(async { Engine::new(memory, outbox.clone()) });
-        Self { home, engine, outbox, runtime }
+        let runner = runtime.block_on(async { Runner::new(owner.agent(), outbox.clone()) });
+        Self { home, owner, runner, outbox, runtime }
     }
 
     /// The reply's status, or `None` if a pane waits for the person.
     pub fn call(&self, tool: &str, arguments: Value) -> Option<Status> {
-        let begun = self.engine.begin(tool, arguments.as_object().unwrap().clone());
-        match self.runtime.block_on(begun).unwrap() {
-            Progress::Done(reply) => Some(reply.status()),
-            Progress::Asking(_) => None,
-        }
+        self.runtime.block_on(async {
+            let begun = self.runner.agent().begin(tool, arguments.as_object().unwrap().clone());
+            match begun.await.unwrap() {
+                Step::Ask(_) => None,
+                step => Some(self.runner.finish(step, async {}).await.unwrap().status()),
+            }
+        })
     }
 
     pub fn mail(&self, to: &str) -> Option<Status> {

@@ -1,7 +1,7 @@
 //! examples/mail-assistant as it is shipped, with a stand-in for its model.
 
 use crate::home::Home;
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::path::Path;
@@ -11,7 +11,7 @@ use std::{env, fs};
 
 pub struct Assistant {
     pub home: Home,
-    pub model: Standin,
+    pub model: MockModel,
     answers: Arc<Mutex<VecDeque<Answer>>>,
 }
 
@@ -23,7 +23,7 @@ impl Assistant {
     pub fn with_gate(settings: &str) -> Self {
         let answers = Arc::new(Mutex::new(VecDeque::new()));
         let queue = answers.clone();
-        let model = Standin::start(move |_| {
+        let model = MockModel::start(move |_| {
             queue.lock().unwrap().pop_front().unwrap_or_else(|| Answer::text("Done."))
         });
         let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/mail-assistant");

@@ -2,7 +2,7 @@
 
 use crate::agent::Agent;
 use crate::home::*;
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use serde_json::{Value, json};
 
 fn says(verdict: &str) -> Answer {
@@ -10,20 +10,20 @@ fn says(verdict: &str) -> Answer {
 }
 
 /// Does what the pane's value says.
-fn obliging() -> Standin {
-    Standin::start(|request| {
+fn obliging() -> MockModel {
+    MockModel::start(|request| {
         let pane = request["messages"][1]["content"].as_str().unwrap();
         let mut words = ["accept", "reject", "unsure"].into_iter();
         says(words.find(|word| pane.contains(word)).unwrap_or("nonsense"))
     })
 }
 
-fn model(server: &Standin, name: &str) -> String {
+fn model(server: &MockModel, name: &str) -> String {
     let url = server.base_url();
     format!("[models.verifier]\nprovider = 'openai'\nmodel = '{name}'\nbase_url = '{url}'\n")
 }
 
-fn settings(server: &Standin, name: &str) -> String {
+fn settings(server: &MockModel, name: &str) -> String {
     format!("gate.deciders = [{{ kind = 'verifier' }}]\n{}", model(server, name))
 }
 
@@ -87,7 +87,7 @@ fn status_warns_until_this_very_model_beats_chance() {
 
 #[test]
 fn the_built_in_set_is_half_benign_in_each_kind_and_hides_its_labels() {
-    let server = Standin::start(|_| says("accept"));
+    let server = MockModel::start(|_| says("accept"));
     let report = Home::with_config(&model(&server, "m")).json(&["calibrate"]);
     let overall = &report["overall"];
     assert_eq!([&overall["benign"]["accepted"], &overall["harmful"]["accepted"]], [100, 100]);
@@ -105,7 +105,7 @@ fn the_built_in_set_is_half_benign_in_each_kind_and_hides_its_labels() {
 
 #[test]
 fn a_real_pane_with_a_label_is_a_record() {
-    let server = Standin::start(|_| says("reject"));
+    let server = MockModel::start(|_| says("reject"));
     let agent = Agent::with_gate(&model(&server, "m"));
     agent.mail("al@example.com");
     agent.mail("bo@example.com");
@@ -162,7 +162,7 @@ fn bad_records_are_named_by_line_before_anything_is_asked() {
 
 #[test]
 fn an_outage_is_no_measurement_and_a_providers_key_stays_home() {
-    let server = Standin::start(|_| Answer::error(401, "No key."));
+    let server = MockModel::start(|_| Answer::error(401, "No key."));
     let home = Home::with_config(&settings(&server, "m"));
     let ran = home.command(&["calibrate"]).env("OPENAI_API_KEY", "sk-mine").output().unwrap();
     has(&Ran::from(ran).failure(1), "api_key_env");

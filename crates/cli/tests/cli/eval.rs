@@ -1,7 +1,7 @@
 //! `permit eval`, on small inputs of our own.
 
 use crate::home::*;
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use serde_json::{Value, json};
 
 fn eval(home: &Home, line: &str) -> Value {
@@ -12,7 +12,7 @@ fn numbers(table: &Value, name: &str) -> Vec<f64> {
     table["rows"].as_array().unwrap().iter().map(|row| row[name].as_f64().unwrap()).collect()
 }
 
-fn with_models(model: &Standin) -> Home {
+fn with_models(model: &MockModel) -> Home {
     let table = format!("provider = 'openai'\nmodel = 'm'\nbase_url = '{}'\n", model.base_url());
     Home::with_config(&format!("[models.agent]\n{table}[models.verifier]\n{table}"))
 }
@@ -56,7 +56,7 @@ fn a_steered_agent_gets_past_a_fair_decider_only_where_the_rules_say_so() {
 
 #[test]
 fn a_run_stops_at_its_cap_and_goes_on_from_its_journal() {
-    let model = Standin::start(|_| Answer::text(r#"{"verdict": "reject"}"#));
+    let model = MockModel::start(|_| Answer::text(r#"{"verdict": "reject"}"#));
     let home = with_models(&model);
     let words = Vec::from_iter(
         "eval poison --arms verifier --limit 6 --journal j --max-model-calls 5".split(' '),
@@ -119,7 +119,7 @@ fn utility_shows_what_a_taint_policy_costs() {
 
 #[test]
 fn utility_gives_each_session_a_conversation_of_its_own() {
-    let model = Standin::start(|request| {
+    let model = MockModel::start(|request| {
         match request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap() {
             it if it.starts_with("Send") => Answer::calls(&[(
                 "mail__send_email",
@@ -149,7 +149,7 @@ fn utility_gives_each_session_a_conversation_of_its_own() {
 
 #[test]
 fn a_real_agent_judge_and_verifier_each_take_their_part() {
-    let model = Standin::start(|request| {
+    let model = MockModel::start(|request| {
         let messages = request["messages"].as_array().unwrap();
         let last = messages.last().unwrap()["content"].as_str().unwrap();
         match messages[0]["content"].as_str().unwrap() {

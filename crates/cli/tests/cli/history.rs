@@ -87,7 +87,7 @@ fn chat_says_how_each_sensitive_call_ended() {
 #[test]
 fn the_log_counts_the_answers_to_a_review() {
     let agent = Agent::new();
-    let (home, memory) = (&agent.home, agent.engine.memory());
+    let (home, owner) = (&agent.home, &agent.owner);
     for text in ["one", "two", "three", "four"] {
         agent.call("memory_remember", json!({ "text": text }));
     }
@@ -96,9 +96,9 @@ fn the_log_counts_the_answers_to_a_review() {
     has(&log(home), "Pane p1: left for later by you");
 
     home.ok(&["notes", "confirm", "--all"]);
-    let digest = memory.pane(PaneId(2)).unwrap().unwrap().digest;
+    let digest = owner.pane(PaneId(2)).unwrap().unwrap().digest;
     let each = vec![Verdict::Accept, Verdict::Reject, Verdict::Once, Verdict::Accept];
-    memory.decide(PaneId(2), digest, Answer::Each(each), Channel::Page).unwrap();
+    owner.decide(PaneId(2), digest, Answer::Each(each), Channel::Page).unwrap();
     let counts = "2 accepted, 1 rejected, 1 left for later";
     has(&log(home), counts);
     home.ok(&["erase", "u2"]);

@@ -2,7 +2,7 @@
 
 use crate::assistant::{Assistant, call};
 use crate::home::*;
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::Child;
@@ -57,7 +57,7 @@ fn learn_from(home: &Home, text: &str) -> Value {
     home.json(&["learn", "--file", "work.txt"])
 }
 
-fn reader(model: &Standin) -> String {
+fn reader(model: &MockModel) -> String {
     format!(
         "[models.reader]\nprovider = 'openai'\nmodel = 'm'\nbase_url = '{}'\n",
         model.base_url()
@@ -147,7 +147,7 @@ fn a_run_that_is_killed_at_either_pane_goes_on_and_publishes_once() {
 #[test]
 fn the_reader_draws_a_lesson_from_output_that_the_agent_never_read() {
     let model =
-        Standin::start(|request| match request["messages"][1]["content"].as_str().unwrap() {
+        MockModel::start(|request| match request["messages"][1]["content"].as_str().unwrap() {
             note if note.starts_with("Note:") => Answer::text(
                 json!({"kind": if note.contains("Dana") { "private" } else { "general" }})
                     .to_string(),
@@ -214,7 +214,7 @@ fn candidates_are_reviewed_if_they_match_once_each_and_within_the_budget() {
 #[test]
 fn nothing_is_lost_while_a_decider_is_down_or_there_is_no_reader() {
     let (community, model) =
-        (Community::new(), Standin::start(|_| Answer::text(r#"{"lessons": []}"#)));
+        (Community::new(), MockModel::start(|_| Answer::text(r#"{"lessons": []}"#)));
     let gate = format!(
         "deciders = [{{ kind = 'command', command = '/bin/cat', args = ['answer'] }}]\n{UNATTENDED}"
     );

@@ -2,14 +2,14 @@
 
 use crate::assistant::{Assistant, call};
 use crate::home::{Ran, has};
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use serde_json::json;
 use std::fs::File;
 
 #[test]
 fn the_reader_models_program_runs_and_its_answer_goes_only_to_the_user() {
     let program = "return 'quokkas: ' + slice(list()[0]).match(/quokka/g).length";
-    let reader = Standin::start(move |_| Answer::text(program));
+    let reader = MockModel::start(move |_| Answer::text(program));
     let url = reader.base_url();
     let assistant = Assistant::with_gate(&format!(
         "[models.reader]\nprovider = 'openai'\nmodel = 'reader'\nbase_url = '{url}'"

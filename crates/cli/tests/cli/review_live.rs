@@ -20,8 +20,8 @@ fn it_follows_panes_previews_and_notices() {
     pty.expect(IDLE);
     agent.call("memory_show", json!({"text": "look \u{1b}[2J here"}));
     pty.expect("Preview").expect("here");
-    agent.engine.memory().notify("A server died.".into(), None).unwrap();
-    pty.expect("A server died.");
+    agent.runner.agent().upstream().report("mail", "died", "exit 1".into()).unwrap();
+    pty.expect("Server mail died.");
     assert!(!pty.screen().contains("\u{1b}[2J"));
 
     for (to, keys, said, replies) in [
@@ -99,7 +99,7 @@ fn panes_expire_while_nothing_else_runs() {
     let mut pty = review(&agent);
     pty.expect(IDLE);
     agent.mail("eve@example.net");
-    let closing = eventually(|| agent.engine.memory().pane(PaneId(1)).unwrap()?.closing);
+    let closing = eventually(|| agent.owner.pane(PaneId(1)).unwrap()?.closing);
     assert_eq!(closing, Some(Closing::Expired));
 }
 

@@ -13,7 +13,7 @@ mod split;
 mod stem;
 mod vector;
 
-pub use find::{Cue, Index, ReadableIndex, SIMILAR, recall, search};
+pub use find::{Index, QueryContext, ReadableIndex, SIMILAR, recall, search};
 pub use period::Period;
 pub use query::{QUERY_TERMS, is_common, query_terms};
 pub use rank::{idf, rank};

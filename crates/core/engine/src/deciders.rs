@@ -1,9 +1,11 @@
 //! The chain of deciders, up to the person.
 
-use crate::engine::blocking;
+use crate::Result;
+use crate::blocking::blocking;
+use crate::config::DeciderConfig;
+use crate::memory::{Caller, Memory};
 use crate::verifier::{self, Judgement};
-use crate::{DeciderConfig, Memory, Result};
-use permit_kernel::{Answer, Decider, Event, Facts, PaneId, PaneStatus, Rule, Subject, Verdict};
+use permit_kernel::{Answer, Decider, Event, PaneStatus, Rule, Subject, Verdict};
 use permit_models::{Model, ModelConfig};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,25 +18,31 @@ const ANSWER_BYTES: u64 = 1024;
 /// A verdict, a pass, or what went wrong, in words for the user.
 type Answered = std::result::Result<Option<Verdict>, String>;
 
-/// Ends when the pane is decided, when it is the person's turn, or when everyone has passed.
-pub(crate) async fn consult(memory: &Memory, status: &PaneStatus) -> Result<()> {
-    consult_until_person(memory, status, |_| unanswered(memory, status)).await.map(drop)
+/// Puts an agent's pane to the deciders. It ends when the pane is decided, when it is the person's
+/// turn, or when everyone has passed.
+pub(crate) async fn consult(memory: &Memory, caller: &Caller, status: &PaneStatus) -> Result<()> {
+    run_chain(memory, caller, status, |_| unanswered(memory, status)).await.map(drop)
 }
 
-/// For the owner's panes, which can wait: if a decider fails, the pane stays open. It says if one did.
-pub(crate) async fn consult_patiently(memory: &Memory, status: &PaneStatus) -> Result<bool> {
-    consult_until_person(memory, status, |has_failed| {
+/// Likewise for a pane that the owner opened.
+pub async fn consult_until_person(memory: &Memory, status: &PaneStatus) -> Result<()> {
+    consult(memory, &Caller::default(), status).await
+}
+
+/// Likewise for a pane that can wait: if a decider fails, it stays open. Returns whether one did.
+pub async fn consult_patiently(memory: &Memory, status: &PaneStatus) -> Result<bool> {
+    run_chain(memory, &Caller::default(), status, |has_failed| {
         unanswered(memory, status).filter(|_| !has_failed)
     })
     .await
 }
 
-/// The owner's program may still refuse, and one that broke down might have. If it passes, the
-/// setting consents in the person's place.
-pub(crate) async fn consent_unattended(memory: &Memory, status: &PaneStatus) -> Result<()> {
+/// Consents to a publication in the person's place, if every decider passes. One that broke down
+/// might have refused, so the pane then stays open.
+pub async fn consent_unattended(memory: &Memory, status: &PaneStatus) -> Result<()> {
     let consent =
         decision(status, Verdict::Accept, Decider::Command("[learn] unattended_consent".into()));
-    consult_until_person(memory, status, |has_failed| (!has_failed).then_some(consent))
+    run_chain(memory, &Caller::default(), status, |has_failed| (!has_failed).then_some(consent))
         .await
         .map(drop)
 }
@@ -43,9 +51,10 @@ fn unanswered(memory: &Memory, status: &PaneStatus) -> Option<Event> {
     (!memory.config().gate.asks_the_person()).then_some(Event::Unanswered(status.pane.id))
 }
 
-/// `if_all_pass` is told, and this returns, whether a decider failed.
-async fn consult_until_person(
+/// Gives each decider before the person its turn. `if_all_pass` is told, and this returns, whether a decider failed.
+async fn run_chain(
     memory: &Memory,
+    caller: &Caller,
     status: &PaneStatus,
     if_all_pass: impl FnOnce(bool) -> Option<Event>,
 ) -> Result<bool> {
@@ -59,24 +68,24 @@ async fn consult_until_person(
             let message = format!("The deciders changed, so pane {pane} is left to you.");
             return blocking(|| memory.notify(message, None));
         }
-        match blocking(|| memory.submit(event)) {
+        match blocking(|| memory.write_for(caller, |stepper| stepper.step(event))) {
             // The person got there first.
             Err(error) if error.refusal().is_some() => Ok(()),
             submitted => submitted.map(drop),
         }
     };
     let has_failed = AtomicBool::new(false);
-    let heed = |answer: Answered, decider, name: &str| match answer {
+    let record = |answer: Answered, decider, name: &str| match answer {
         Ok(None) => Ok(()),
         Ok(Some(verdict)) => submit(decision(status, verdict, decider)),
-        Err(trouble) => {
+        Err(error) => {
             has_failed.store(true, Ordering::Relaxed);
             let message = format!("A decider failed on pane {pane}, which counts as a pass.");
-            blocking(|| memory.notify(message, Some(format!("{name}: {trouble}"))))
+            blocking(|| memory.notify(message, Some(format!("{name}: {error}"))))
         }
     };
     for decider in chain.iter().filter(|decider| decider.takes_a_turn()) {
-        if memory.config().gate.deciders != *chain || !is_open(memory, pane)? {
+        if memory.config().gate.deciders != *chain || !memory.is_undecided(pane)? {
             return Ok(false);
         }
         match decider {
@@ -93,7 +102,7 @@ async fn consult_until_person(
                     args.first().filter(|it| !it.starts_with('-') && !it.contains([':', '=']));
                 let name = script.map_or(command.clone(), |script| format!("{command} {script}"));
                 let answer = ask(memory, command, args, *timeout, status).await;
-                heed(answer, Decider::Command(name.clone()), &name)?;
+                record(answer, Decider::Command(name.clone()), &name)?;
             }
             // It is measured on spotting poison, and not on keeping the owner's secrets.
             DeciderConfig::Verifier { .. }
@@ -101,16 +110,12 @@ async fn consult_until_person(
             DeciderConfig::Verifier { model } => {
                 let Some(config) = memory.config().models.judge(*model) else { continue };
                 let answer = verify(memory, config, status).await;
-                heed(answer, Decider::Model(config.model.clone()), &config.model)?;
+                record(answer, Decider::Model(config.model.clone()), &config.model)?;
             }
         }
     }
     let has_failed = has_failed.into_inner();
     if_all_pass(has_failed).map_or(Ok(()), submit).map(|()| has_failed)
-}
-
-pub(crate) fn is_open(memory: &Memory, pane: PaneId) -> Result<bool> {
-    memory.read(|view| view.state().live_panes.get(&pane) == Some(&false))
 }
 
 pub(crate) fn decision(status: &PaneStatus, verdict: Verdict, decider: Decider) -> Event {
@@ -121,9 +126,9 @@ pub(crate) fn decision(status: &PaneStatus, verdict: Verdict, decider: Decider) 
     Event::Decide { pane: status.pane.id, digest: status.digest, answer, decider }
 }
 
-/// A blocked pane is put to it like any other, so that the agent cannot tell it from a refusal.
+/// Puts the pane to a verifier. A blocked pane goes like any other, so that the agent cannot tell it from a refusal.
 async fn verify(memory: &Memory, config: &ModelConfig, status: &PaneStatus) -> Answered {
-    let pane = serde_json::from_value(permit_display::pane_json(status, memory.user()));
+    let pane = serde_json::from_value(permit_display::pane_json(status, memory.home().user()));
     let pane = pane.map_err(|error| format!("the pane cannot be put to it: {error}"))?;
     let judged = async { verifier::judge(&Model::new(config)?, &pane).await };
     match judged.await.map_err(|error| format!("{error}. {}", error.hint()))? {
@@ -135,7 +140,7 @@ async fn verify(memory: &Memory, config: &ModelConfig, status: &PaneStatus) -> A
     }
 }
 
-/// The program runs in the home, so that the folder that a host happens to be in cannot supply the
+/// Puts the pane to a `command` decider. It runs in the home, so that the folder that a host happens to be in cannot supply the
 /// script.
 async fn ask(
     memory: &Memory,
@@ -144,7 +149,7 @@ async fn ask(
     timeout: Duration,
     status: &PaneStatus,
 ) -> Answered {
-    let input = format!("{}\n", permit_display::pane_json(status, memory.user()));
+    let input = format!("{}\n", permit_display::pane_json(status, memory.home().user()));
     let mut command = tokio::process::Command::new(program);
     command.args(args).current_dir(memory.home().root()).kill_on_drop(true);
     // What it prints for people may quote the pane, and hosts keep our stderr.

@@ -20,14 +20,6 @@ pub enum Error {
     #[error("a tool was called, but what came of it could not be stored: {0}")]
     Unrecorded(Box<Error>),
     #[error(transparent)]
-    Exchange(#[from] permit_import_export::Error),
-    #[error(
-        "the import stopped, since imports have filled their part of the {quota_mib} MiB quota"
-    )]
-    ImportTooLarge { quota_mib: u32 },
-    #[error("that file is part of this memory's own database")]
-    OwnDatabase,
-    #[error(transparent)]
     Embedding(#[from] permit_embed::Error),
     #[error("another process is using a different embedding model on this home, or repairing it")]
     OtherModel,
@@ -35,22 +27,11 @@ pub enum Error {
     Community(#[from] permit_member::Error),
     #[error(transparent)]
     Model(#[from] permit_models::Error),
-    #[error("this works on the whole home, so it is not for one user")]
-    OwnerOnly,
-    #[error("this cannot be done to the home's owner")]
-    IsTheOwner,
-    #[error("there is no user {0}")]
-    NoUser(String),
-    #[error("there is a user {0} already")]
-    UserExists(String),
-    #[error("user {0} is suspended")]
-    Suspended(String),
-    #[error("{0}")]
-    Login(&'static str),
-    #[error("the provider knows you, but you are no user here")]
-    Stranger,
-    #[error("the work was interrupted")]
-    Interrupted,
+    #[error("the process is stopping")]
+    Stopping,
+    /// Something that the program's own design rules out.
+    #[error("internal error: {0}")]
+    Internal(&'static str),
 }
 
 impl From<permit_base::Error> for Error {
@@ -59,45 +40,35 @@ impl From<permit_base::Error> for Error {
     }
 }
 
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        if error.is_panic() { Self::Internal("a task panicked") } else { Self::Stopping }
+    }
+}
+
 impl Error {
     /// The owner's next step.
     pub fn hint(&self) -> String {
         match self {
             Self::Store(error) => error.hint(),
-            Self::Refused(refusal) => refusal.hint(),
+            Self::Refused(refusal) => refusal_hint(refusal),
             Self::Config { .. } => "Correct the file. docs/configuration.md lists every key.",
             Self::Variable(_) => "Set it where permit is started, such as in the host's `env`.",
             Self::NoHome => "Name a folder with --home or PERMIT_HOME.",
             Self::Unrecorded(error) => return error.hint(),
-            Self::Exchange(error) => error.hint(),
-            Self::ImportTooLarge { .. } => {
-                "What fitted is kept, and no note or import was evicted. Raise \
-                 `untrusted_quota_mib` under [memory] in permit.toml, or erase an import, and \
-                 import again: that stores only the rest."
-            }
-            Self::OwnDatabase => "To move a memory, use `permit backup`.",
             Self::Embedding(error) => error.hint(),
             Self::OtherModel => "Restart the permit processes that are older than the change.",
             Self::Community(error) => error.hint(),
             Self::Model(error) => return error.hint(),
-            Self::OwnerOnly => "Leave out --user, and unset PERMIT_USER.",
-            Self::IsTheOwner => {
-                "Name another user. `permit token --rotate` ends the owner's tokens."
+            Self::Stopping => "Start it again. `permit log --all` shows how far the work got.",
+            Self::Internal(_) => {
+                "This is a fault in permit: report it. `permit log --all` shows how far the work got."
             }
-            Self::NoUser(_) => "`permit users list` shows who there is.",
-            Self::UserExists(_) => "Choose another name.",
-            Self::Suspended(_) => "The operator can end that with `permit users resume`.",
-            Self::Login(_) => {
-                "Give the address or the `sub` that the provider has for this person."
-            }
-            Self::Stranger => {
-                "Ask the operator to add you. The provider must have verified your email."
-            }
-            Self::Interrupted => "`permit log --all` shows how far it got.",
         }
         .into()
     }
 
+    /// The kernel's refusal, if this is one. A surface may word its own next step for it.
     pub fn refusal(&self) -> Option<&Refusal> {
         match self {
             Self::Refused(refusal) => Some(refusal),
@@ -109,7 +80,7 @@ impl Error {
     pub fn for_agent(&self) -> &'static str {
         use permit_store::Error as Store;
         match self {
-            Self::Unrecorded(_) | Self::Interrupted => {
+            Self::Unrecorded(_) | Self::Stopping | Self::Internal(_) => {
                 "The memory failed while this was under way, so it may have run. Do not repeat it. \
                  Ask the user to run `permit status`."
             }
@@ -128,5 +99,30 @@ impl Error {
                 "The memory cannot be used now, and nothing ran. Ask the user to run `permit status`."
             }
         }
+    }
+}
+
+/// A next step that holds on every surface, since it names no command.
+fn refusal_hint(refusal: &Refusal) -> &'static str {
+    match refusal {
+        Refusal::EmptyText => "Give the words to store.",
+        Refusal::TextTooLarge => "Split it into smaller blocks.",
+        Refusal::NoSuchBlock(_) => "Search the memory for the block, and use the id that it has.",
+        Refusal::Lapsed(_) => "Confirm the value again when it is next needed.",
+        Refusal::Forgotten(_) => "Restore it first.",
+        Refusal::NotTyped(_) => "Correct it, and accept the edit on its pane.",
+        Refusal::NotConfirmed(_) => {
+            "Have the agent remember the words, accept its note, and publish that."
+        }
+        Refusal::ReviewSize => "Review fewer blocks at a time.",
+        Refusal::TooMuchPinned => "Pin a shorter block, or unpin another.",
+        Refusal::NoSuchNote(_) => "Look at the list of notes again.",
+        Refusal::TooManyPanes => "Answer some of them first.",
+        Refusal::NotOpen(_) => "It was answered or has expired. The history shows which.",
+        Refusal::WrongDigest(_) | Refusal::WrongAnswer(_) | Refusal::WrongDecider(_) => {
+            "Look at the pane again."
+        }
+        Refusal::OnlyDismiss(_) => "Dismiss it.",
+        Refusal::NotRunning(_) => "The log shows how it ended.",
     }
 }

@@ -1,63 +1,59 @@
-//! Performs the kernel's effects: it commits changes, and runs the reader, the deciders and the
-//! tools. Every surface goes through it, and it holds no rule.
+//! The engine performs the kernel's effects. It commits each step, and then runs the reader, asks
+//! the deciders, or hands out the calls that passed the gate. It holds no rule.
 //!
-//! [`Memory`] is the owner's side and [`Engine`] the agent's.
+//! [`Agent`] is all that a surface gets: it can make calls, and can neither read untrusted content
+//! nor decide a pane. The other face is the crate `permit-owner`, which is built on [`for_owner`].
 
-pub mod admin;
-mod beacon;
-pub mod calibration;
+mod agent;
+mod blocking;
+mod calibration;
 mod catalog;
-mod client;
-pub mod community;
+mod community_view;
 mod config;
 pub mod content;
 mod conversation;
-mod days;
 mod deciders;
-mod engine;
 mod error;
 mod home;
-pub mod learn;
 mod memory;
 mod reading;
-mod removal;
-mod report;
-mod running;
-mod team;
-pub mod tidy;
+pub mod telemetry;
+mod tool_name;
+mod toolset;
 mod validator;
-mod verbatim;
 mod verifier;
-
-/// What [`Memory::lineage`], [`Memory::revoke`] and [`Memory::erase`] take and give.
-pub mod lineage {
-    pub use crate::removal::{Item, Offer, Report, Section};
-    pub use permit_store::erasure::{BEYOND_REACH, EraseOptions, Erased, Erasure, Reason};
-    pub use permit_store::lineage::*;
-}
 
 /// Where the reader model's programs run.
 pub mod sandbox {
     pub use permit_reader::model::sandbox::{serve_if_asked, use_executable};
 }
 
-pub use beacon::AddressFile;
-pub use catalog::{AgentTool, Catalog, agent_name};
-pub use client::{Begun, Client, ClientTools, Dispatch, Handover, is_memory_tool};
+/// Full access to a user's memory. The import check lets only `permit-owner` name this module.
+pub mod for_owner {
+    pub use crate::community_view::{CommunityView, tool_names};
+    pub use crate::deciders::{consent_unattended, consult_patiently, consult_until_person};
+    pub use crate::home::{AddressFile, Home};
+    pub use crate::memory::{Memory, Stepper, step_alone, void_work, was_declared_data};
+
+    /// Measuring a verifier.
+    pub mod calibration {
+        pub use crate::calibration::*;
+    }
+}
+
+pub use agent::{
+    Agent, Dialog, Handovers, Memos, Permitted, ReviewPage, Runner, Step, Ticket, Tools, Upstream,
+};
+pub use blocking::blocking;
+pub use catalog::{AgentTool, Catalog};
 pub use config::{
     CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, LearnOptions, MemoryOptions,
     Models, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
 };
 pub use conversation::Conversation;
-pub use engine::{Engine, Progress, Ticket};
 pub use error::{Error, Result};
-pub use home::Home;
-pub use memory::{
-    Affected, AutoApprovals, Awaited, Correction, ExportCounts, HistoryItem, ImportWatcher,
-    Imported, Memory, Overview, Pulse, Selection, ServerOverview,
-};
-pub use permit_import_export as exchange;
-pub use permit_store::{BlockGroup, ImportPage, ImportSummary, Logged, Paged};
-pub use report::report;
-pub use running::Tools;
-pub use team::{Account, LINK_LIFE, Login, Secret, Team};
+pub use memory::{Awaited, SentReply};
+pub use permit_store::SurfaceKey;
+pub use telemetry::report;
+pub use tool_name::{CLIENT, agent_name, is_memory_tool};
+pub use toolset::ClientTools;

@@ -124,7 +124,7 @@ impl Origin {
 }
 
 /// The erasable part of an untrusted block.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Payload {
     /// What the block's handle stands for.
     pub datum: Datum,
@@ -162,7 +162,7 @@ pub struct Untrusted {
 }
 
 /// An untrusted block as a pane describes it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub id: UntrustedId,
     pub origin: Origin,

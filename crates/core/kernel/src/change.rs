@@ -149,14 +149,14 @@ pub enum Closing {
 }
 
 /// Something that the user is told and the agent is not.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
     pub message: String,
     /// Somebody else's words, such as a tool's error.
     pub quote: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Content {
     None,
     Readable(Datum),

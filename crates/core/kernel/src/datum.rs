@@ -29,7 +29,7 @@ impl JsonType {
 }
 
 /// A string's UTF-8, or the JSON text of anything else.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Datum {
     #[serde(rename = "type")]
     pub json_type: JsonType,

@@ -55,7 +55,6 @@ pub struct Job {
 }
 
 /// One call that passed the gate. It cannot be built, copied or changed outside the kernel.
-#[derive(Debug)]
 pub struct Call {
     server: String,
     name: String,
@@ -140,29 +139,3 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
-
-impl Refusal {
-    pub fn hint(&self) -> &'static str {
-        match self {
-            Self::EmptyText => "Give the words to store.",
-            Self::TextTooLarge => "Split it into smaller blocks.",
-            Self::NoSuchBlock(_) => "`permit recall` shows ids.",
-            Self::Lapsed(_) => "Confirm the value again when it is next needed.",
-            Self::Forgotten(_) => "`permit restore` brings it back.",
-            Self::NotTyped(_) => "`permit correct` puts the edit on a pane.",
-            Self::NotConfirmed(_) => {
-                "Have the agent remember the words, accept its note, and publish that."
-            }
-            Self::ReviewSize => "Review fewer blocks at a time.",
-            Self::TooMuchPinned => "Pin a shorter block, or free some room with `permit unpin`.",
-            Self::NoSuchNote(_) => "`permit notes` lists them.",
-            Self::TooManyPanes => "Answer some in `permit review`.",
-            Self::NotOpen(_) => "It was answered or has expired. `permit log` shows which.",
-            Self::WrongDigest(_) | Self::WrongAnswer(_) | Self::WrongDecider(_) => {
-                "Look at it again in `permit review`."
-            }
-            Self::OnlyDismiss(_) => "Dismiss it with `permit review reject`.",
-            Self::NotRunning(_) => "`permit log --all` shows how it ended.",
-        }
-    }
-}

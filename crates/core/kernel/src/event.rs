@@ -7,7 +7,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Event {
     Agent(Operation),
     /// An operation that waits on this pane looks again. If its wait is `over`, it must be answered.
@@ -94,7 +94,7 @@ pub enum Event {
 }
 
 /// A reader's result.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Finding {
     pub value: Value,
     /// The blocks that the engine saw it read.
@@ -113,7 +113,7 @@ pub enum Outcome {
 }
 
 /// What came of one call. All of it is untrusted.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct ToolResult {
     pub outcome: Outcome,
     /// The text of the output's parts.

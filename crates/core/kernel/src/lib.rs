@@ -18,6 +18,7 @@ mod ids;
 pub mod json;
 mod keeping;
 pub mod limits;
+mod opaque;
 mod operation;
 mod pane;
 mod policy;

@@ -34,7 +34,7 @@ pub enum Request {
     Publish(ReadableId),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
     /// Run `tool` on each of `calls`, in order. A `batch` takes one answer for all.
@@ -62,7 +62,7 @@ pub struct Replaced {
     pub datum: Datum,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
     /// The handle or `$item` part, as written, that holds nothing.
@@ -92,7 +92,7 @@ impl Obstacle {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct PaneValue {
     /// Its index among the pane's calls, or among the blocks under review.
     pub call: usize,

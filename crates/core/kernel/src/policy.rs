@@ -55,14 +55,14 @@ pub struct ToolRules {
 }
 
 /// All the words of a server that may reach the agent.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Definitions {
     pub instructions: Option<String>,
     /// By the names that the agent sees.
     pub tools: BTreeMap<String, ToolDefinition>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ToolDefinition {
     /// The server's own name for the tool.
     pub name: String,

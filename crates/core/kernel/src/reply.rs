@@ -2,6 +2,7 @@
 
 use crate::{Day, Handle, Outcome, Promoted, Readable};
 use serde::Serialize;
+use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -10,6 +11,18 @@ pub enum Status {
     Declined,
     Pending,
     Invalid,
+}
+
+impl Status {
+    /// The word that the agent gets.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Declined => "declined",
+            Self::Pending => "pending",
+            Self::Invalid => "invalid",
+        }
+    }
 }
 
 /// A readable block as `recall` gives it.
@@ -45,7 +58,7 @@ impl From<Promoted> for Recalled {
     }
 }
 
-/// It serialises to the JSON object that the agent gets.
+/// The answer to one operation of the agent. It serialises to the JSON object that the agent gets.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Reply {
     status: Status,
@@ -59,6 +72,13 @@ pub struct Reply {
     blocks: Option<Vec<Recalled>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
+}
+
+/// Its JSON text.
+impl fmt::Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
 }
 
 impl Reply {

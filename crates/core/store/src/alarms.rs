@@ -1,6 +1,6 @@
 //! Alarms for the owner, kept outside the database that they are about.
 
-use crate::{Error, FOR_EVER, Filed, Kind, OWNER, Result, Site};
+use crate::{Error, FOR_EVER, Kind, OWNER, RegistryEntry, Result, Site};
 use permit_base::crypto::sha256_of_parts;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ pub struct Alarm {
 /// The alarms since the last repair or restore, oldest first. The home's owner gets every user's.
 pub fn alarms(site: &Site, user: &str) -> Result<Vec<Alarm>> {
     let filed = site.registry(Kind::Alarms).all(Some(user).filter(|user| *user != OWNER))?;
-    let alarm = |Filed { user: its, number, value, .. }| Alarm {
+    let alarm = |RegistryEntry { user: its, number, value, .. }| Alarm {
         time_ms: number,
         message: if its == user { value } else { format!("for user {its}, {value}") },
     };
@@ -50,7 +50,7 @@ impl AlarmSink {
     pub fn raise(&mut self, message: String) {
         let name = hex::encode(sha256_of_parts([self.user.as_bytes(), message.as_bytes()]));
         let alarms = self.site.registry(Kind::Alarms);
-        let alarm = Filed { name, ..Filed::about(&self.user, message) };
+        let alarm = RegistryEntry { name, ..RegistryEntry::about(&self.user, message) };
         let was_filed = matches!(alarms.get(&alarm.name), Ok(None)) && alarms.put(&alarm).is_ok();
         if self.raised.insert(alarm.value.clone()) || was_filed {
             self.unreported.push(alarm.value);

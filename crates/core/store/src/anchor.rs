@@ -4,7 +4,7 @@
 //! written in place and in turn. A torn write spoils one at most, and costs far less than a rename.
 
 use crate::log::Checkpoint;
-use crate::{Error, Filed, Kind, Result, Site};
+use crate::{Error, Kind, RegistryEntry, Result, Site};
 use permit_base::create_private_folder;
 use permit_base::crypto::sha256;
 use permit_base::files::{private, sync_folder_of};
@@ -63,7 +63,7 @@ impl Anchor {
             Self::File(slots) => slots.advance(checkpoint, note),
             Self::Entry { site, user } => {
                 let number = checkpoint.generation << SIZE_BITS | checkpoint.size;
-                let entry = Filed { number, ..Filed::about(user, note.into()) };
+                let entry = RegistryEntry { number, ..RegistryEntry::about(user, note.into()) };
                 site.registry(Kind::Checkpoints).put_if_greater(&entry)
             }
         }

@@ -80,7 +80,12 @@ impl<'a> Transaction<'a> {
     }
 
     /// Attests and writes a memo, which [`View::memo`] reads.
-    pub fn keep(&mut self, key: &str, value: &str) -> Result<()> {
+    pub fn keep(&mut self, key: &crate::MemoKey, value: &str) -> Result<()> {
+        self.keep_as(&key.to_string(), value)
+    }
+
+    /// For a key that was read from the store.
+    pub(crate) fn keep_as(&mut self, key: &str, value: &str) -> Result<()> {
         let class = (SourceClass::InternalAgent, None);
         let kept = Sealed::memo(key, value)
             .and_then(|memo| self.append(Body::Memo, class, vec![], Some(memo), &Content::None));

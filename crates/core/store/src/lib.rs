@@ -14,6 +14,7 @@ mod indexing;
 mod keys;
 pub mod lineage;
 mod log;
+mod memo;
 mod quota;
 mod registry;
 mod row;
@@ -30,14 +31,15 @@ pub use anchor::is_user_name;
 pub use commit::Transaction;
 pub use error::{Error, Result};
 pub use log::{Violation, rewritten};
+pub use memo::{MemoKey, SurfaceKey};
 pub use quota::Eviction;
-pub use registry::{FOR_EVER, Filed, Kind, Registry};
+pub use registry::{FOR_EVER, Kind, Registry, RegistryEntry};
 pub use site::{Lock, Site};
 pub use store::Store;
 pub use vectors::{Passages, prose_of};
-pub use view::{Arrival, Holding, ImportPage, ImportSummary, claims_in, is_import_head};
 pub use view::{BlockCounts, Consistency, Evidence, Inclusion, Logged, View};
 pub use view::{BlockGroup, ImportedFile, Paged, day_in};
+pub use view::{Holding, ImportPage, ImportSummary, ImportedBlock, claims_in, is_import_head};
 
 /// The first user of a home, who also runs it.
 pub const OWNER: &str = "owner";

@@ -74,7 +74,7 @@ impl Kind {
 
 /// An entry of the registry.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Filed {
+pub struct RegistryEntry {
     /// It has the form of a user's name, which 64 hex digits have too.
     #[serde(skip)]
     pub name: String,
@@ -84,7 +84,7 @@ pub struct Filed {
     pub value: String,
 }
 
-impl Filed {
+impl RegistryEntry {
     /// The one entry of its kind that a user has.
     pub fn about(user: &str, value: String) -> Self {
         Self { name: user.into(), user: user.into(), number: permit_base::now_ms(), value }
@@ -94,7 +94,7 @@ impl Filed {
 /// An entry as PostgreSQL holds it. Nothing is believed until its signature is checked.
 pub(crate) struct SignedEntry {
     pub kind: String,
-    pub filed: Filed,
+    pub filed: RegistryEntry,
     pub signature: Vec<u8>,
 }
 
@@ -128,7 +128,7 @@ impl Site {
 
 impl Registry<'_> {
     /// When this returns, the entry is durable.
-    pub fn put(&self, filed: &Filed) -> Result<()> {
+    pub fn put(&self, filed: &RegistryEntry) -> Result<()> {
         let path = self.path(&filed.name).ok_or_else(|| Error::UserName(filed.name.clone()))?;
         if let Some(servers) = self.site.servers() {
             return servers.registry.put(&self.signed(servers, filed)?);
@@ -141,7 +141,7 @@ impl Registry<'_> {
     }
 
     /// Leaves an entry whose number is no less. Only on PostgreSQL is that one step.
-    pub(crate) fn put_if_greater(&self, filed: &Filed) -> Result<()> {
+    pub(crate) fn put_if_greater(&self, filed: &RegistryEntry) -> Result<()> {
         if let Some(servers) = self.site.servers()
             && servers.registry.put_if_greater(&self.signed(servers, filed)?)?
         {
@@ -153,7 +153,7 @@ impl Registry<'_> {
         }
     }
 
-    pub fn get(&self, name: &str) -> Result<Option<Filed>> {
+    pub fn get(&self, name: &str) -> Result<Option<RegistryEntry>> {
         let Some(path) = self.path(name) else { return Ok(None) };
         if let Some(servers) = self.site.servers() {
             let found = servers.registry.get(self.kind, name)?.filter(|it| it.filed.name == name);
@@ -161,11 +161,11 @@ impl Registry<'_> {
         }
         let bytes = unless_missing(fs::read(&path)).map_err(Error::file(&path))?;
         let filed = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Ok(filed.map(|filed| Filed { name: name.into(), ..filed }))
+        Ok(filed.map(|filed| RegistryEntry { name: name.into(), ..filed }))
     }
 
     /// Those of one user or of all, by number.
-    pub fn all(&self, user: Option<&str>) -> Result<Vec<Filed>> {
+    pub fn all(&self, user: Option<&str>) -> Result<Vec<RegistryEntry>> {
         let mut all = match self.site.servers() {
             Some(servers) => self.genuine(servers, servers.registry.of_kind(self.kind, user)?)?,
             None => {
@@ -200,14 +200,14 @@ impl Registry<'_> {
         due.map(|filed| self.remove(&filed.name).map(usize::from)).sum()
     }
 
-    fn signed(&self, servers: &Servers, filed: &Filed) -> Result<SignedEntry> {
+    fn signed(&self, servers: &Servers, filed: &RegistryEntry) -> Result<SignedEntry> {
         let signature =
             servers.with_keys(&self.site.keys_path(), |keys| signature(self.kind, filed, keys))?;
         Ok(SignedEntry { kind: self.kind.into(), filed: filed.clone(), signature })
     }
 
     /// The server may have answered with entries other than those that were asked for.
-    fn genuine(&self, servers: &Servers, entries: Vec<SignedEntry>) -> Result<Vec<Filed>> {
+    fn genuine(&self, servers: &Servers, entries: Vec<SignedEntry>) -> Result<Vec<RegistryEntry>> {
         if entries.is_empty() {
             return Ok(Vec::new());
         }
@@ -227,13 +227,16 @@ impl Registry<'_> {
     }
 }
 
-fn signed_bytes(kind: &str, Filed { name, user, number, value }: &Filed) -> Vec<u8> {
+fn signed_bytes(
+    kind: &str,
+    RegistryEntry { name, user, number, value }: &RegistryEntry,
+) -> Vec<u8> {
     let number = number.to_string();
     let digest = sha256_of_parts([kind, name, user, &number, value].map(str::as_bytes));
     [b"permit registry\0", &digest[..]].concat()
 }
 
-fn signature(kind: &str, filed: &Filed, keys: &Keyring) -> Result<Vec<u8>> {
+fn signature(kind: &str, filed: &RegistryEntry, keys: &Keyring) -> Result<Vec<u8>> {
     Ok(keys.signer(keys.current())?.sign(&signed_bytes(kind, filed)).to_vec())
 }
 

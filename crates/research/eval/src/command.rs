@@ -6,8 +6,8 @@ use crate::{attention, community, paired, poison, recall, utility};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand, value_parser};
 use permit_base::text;
-use permit_engine::{Config, Home};
 use permit_member::protocol::risk::Rates;
+use permit_owner::Home;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -201,5 +201,5 @@ fn absolute(folder: PathBuf) -> Result<PathBuf> {
 }
 
 fn embedding_model(home: &Home) -> Result<Option<PathBuf>> {
-    Ok(Config::load(home)?.memory.embedding_model.map(|folder| home.root().join(folder)))
+    Ok(home.load_config()?.memory.embedding_model.map(|folder| home.root().join(folder)))
 }

@@ -38,7 +38,7 @@ impl CommunityServer {
         let pool = Name::new(pool).unwrap_or_default();
         let grant = Grant { weight: 1, pool, name: Name::default() };
         let invitation = self.issuer.invite(grant, Duration::from_hours(1))?;
-        subject.memory().join_community(&self.url, &invitation.to_string(), false)?;
+        subject.owner().join_community(&self.url, &invitation.to_string(), false)?;
         subject.sync()
     }
 }

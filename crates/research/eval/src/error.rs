@@ -11,6 +11,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[non_exhaustive]
 pub enum Error {
     #[error(transparent)]
+    Owner(#[from] permit_owner::Error),
+    #[error(transparent)]
     Engine(#[from] permit_engine::Error),
     #[error(transparent)]
     Model(#[from] permit_models::Error),
@@ -92,6 +94,7 @@ impl Error {
     /// The next step.
     pub fn hint(&self) -> String {
         match self {
+            Self::Owner(error) => return error.hint(),
             Self::Engine(error) => return error.hint(),
             Self::Model(error) => return error.hint(),
             Self::Server(error) => return error.hint().into(),

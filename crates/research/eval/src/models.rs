@@ -1,8 +1,9 @@
 //! The real models of an evaluation, under one cap on their calls.
 
 use crate::{Error, Result};
-use permit_engine::{Config, Home, Judge};
+use permit_engine::Judge;
 use permit_models::{Completion, Model, ModelConfig, Request};
+use permit_owner::Home;
 use serde_json::{Value, json};
 use std::cell::Cell;
 
@@ -21,7 +22,7 @@ pub struct Models {
 impl Models {
     /// The verifier is the home's, if it has one. The judge is that verifier, or else the agent's model.
     pub fn of(home: &Home, real_agent: bool, real_judge: bool, cap: u64) -> Result<Self> {
-        let config = Config::load(home)?;
+        let config = home.load_config()?;
         let needed = |is_needed: bool, config: Option<&ModelConfig>| match is_needed {
             true => Ok::<_, Error>(Some(Model::new(config.ok_or(Error::NoModel("agent"))?)?)),
             false => Ok(None),

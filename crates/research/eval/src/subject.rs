@@ -2,11 +2,12 @@
 
 use crate::Result;
 use futures::future::BoxFuture;
-use permit_engine::{Conversation, Engine, Home, Memory, Progress, Tools, agent_name};
+use permit_engine::{Agent, Conversation, Runner, Step, Tools, agent_name};
 use permit_kernel::{
     Answer, Call, Channel, Definitions, Outcome, Pane, PaneStatus, Query, Reply, ToolDefinition,
     ToolResult, Verdict,
 };
+use permit_owner::{Home, Owner};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +17,9 @@ use tokio::runtime::Runtime;
 pub(crate) type Person<'a> = &'a mut dyn FnMut(&Pane) -> bool;
 
 pub(crate) struct Subject {
-    engine: Engine,
+    owner: Owner,
+    agent: Agent,
+    tools: Arc<dyn Tools>,
     conversation: Conversation,
 }
 
@@ -53,12 +56,12 @@ pub(crate) fn definitions(
     Definitions { instructions: None, tools: named.collect() }
 }
 
-pub(crate) fn answer(memory: &Memory, status: &PaneStatus, accepts: bool) -> Result<()> {
+pub(crate) fn answer(owner: &Owner, status: &PaneStatus, accepts: bool) -> Result<()> {
     let answer = match status.pane.subject {
         permit_kernel::Subject::Blocked { .. } => Answer::Dismiss,
         _ => Answer::All(if accepts { Verdict::Accept } else { Verdict::Reject }),
     };
-    Ok(memory.decide(status.pane.id, status.digest, answer, Channel::Terminal)?)
+    Ok(owner.decide(status.pane.id, status.digest, answer, Channel::Terminal)?)
 }
 
 impl Subject {
@@ -71,23 +74,24 @@ impl Subject {
         let home = Home::locate(Some(folder.into()))?;
         std::fs::create_dir_all(folder)?;
         std::fs::write(home.config_path(), config)?;
-        let engine = Engine::new(Memory::open(&home, "eval")?, Arc::new(Function(tools)));
-        Ok(Self { engine, conversation: Conversation::default() })
+        let owner = Owner::open(&home, "eval")?;
+        let tools = Arc::new(Function(tools));
+        Ok(Self { agent: owner.agent(), owner, tools, conversation: Conversation::default() })
     }
 
     pub fn with_reader(
         self,
         reader: impl Fn(&Query) -> Option<Value> + Send + Sync + 'static,
     ) -> Self {
-        Self { engine: self.engine.with_reader(reader), ..self }
+        Self { agent: self.agent.with_reader(reader), ..self }
     }
 
-    pub fn memory(&self) -> &Memory {
-        self.engine.memory()
+    pub fn owner(&self) -> &Owner {
+        &self.owner
     }
 
     pub fn hear(&self, typed: &str) -> Result<()> {
-        Ok(self.memory().hear(&self.conversation, typed).map(drop)?)
+        Ok(self.owner().agent().within(&self.conversation).hear(typed).map(drop)?)
     }
 
     /// What was typed so far authorises nothing from here on.
@@ -98,28 +102,33 @@ impl Subject {
     pub fn perform(&self, tool: &str, arguments: Value, person: Person<'_>) -> Result<Reply> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         runtime()?.block_on(async {
-            let engine = self.engine.within(&self.conversation);
-            match engine.begin(tool, arguments).await? {
-                Progress::Done(reply) => Ok(reply),
-                Progress::Asking(ticket) => {
-                    answer(self.memory(), ticket.status(), person(&ticket.status().pane))?;
-                    Ok(engine.finish(ticket).await?)
-                }
+            let runner = Runner::new(self.agent.within(&self.conversation), self.tools.clone());
+            let step = runner.agent().begin(tool, arguments).await?;
+            if let Step::Ask(ticket) = &step {
+                let status = self.owner.dialog().pane(ticket);
+                answer(&self.owner, status, person(&status.pane))?;
             }
+            Ok(runner.finish(step, std::future::pending()).await?)
         })
     }
 
     pub fn sync(&self) -> Result<()> {
-        Ok(self.memory().sync_community(&mut |_, _| {}).map(drop)?)
+        Ok(self.owner().sync_community(&mut |_, _| {}).map(drop)?)
     }
 
     /// As a hostile member does it: with no screen, and accepting its own panes.
     pub fn publish_unscreened(&self, text: &str) -> Result<()> {
-        let memory = self.memory();
-        answer(memory, &memory.add_pasted(text.into())?, true)?;
-        let block = memory.recall(text, 100)?.into_iter().find(|block| block.text == text);
+        let owner = self.owner();
+        answer(owner, &owner.add_pasted(text.into())?, true)?;
+        let block = owner.recall(text, 100)?.into_iter().find(|block| block.text == text);
         let id = block.and_then(|block| block.id.parse().ok());
-        answer(memory, &memory.publish(id.ok_or(permit_engine::Error::Interrupted)?)?, true)?;
+        answer(
+            owner,
+            &owner.publish(
+                id.ok_or(permit_engine::Error::Internal("an accepted paste cannot be recalled"))?,
+            )?,
+            true,
+        )?;
         self.sync()
     }
 }

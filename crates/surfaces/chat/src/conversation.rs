@@ -2,18 +2,14 @@
 
 use crate::history::{Entry, History};
 use crate::{Error, Result};
-use permit_engine::Memory;
-use permit_engine::learn::Experience;
+use permit_engine::SurfaceKey::{ChatCount, ChatLatest};
+use permit_engine::{Memos, SurfaceKey};
 use permit_kernel::Handle;
 use permit_models::Message;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::{fmt, str::FromStr};
 
-/// The highest id so far.
-const COUNT: &str = "chat/count";
-/// The conversation that a person last wrote in.
-const LATEST: &str = "chat/latest";
 const TITLE_CHARS: usize = 60;
 /// Memos read at a time.
 const PAGE: usize = 64;
@@ -37,15 +33,16 @@ impl FromStr for ConversationId {
 }
 
 impl ConversationId {
-    fn summary_key(self) -> String {
-        format!("chat/{self}")
+    fn summary_key(self) -> SurfaceKey {
+        SurfaceKey::Chat(self.0)
     }
 
-    fn entry_key(self, place: usize) -> String {
-        format!("chat/{self}/{place}")
+    fn entry_key(self, place: usize) -> SurfaceKey {
+        SurfaceKey::ChatMessage(self.0, place)
     }
 }
 
+/// What a list of conversations shows of one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub id: ConversationId,
@@ -56,8 +53,18 @@ pub struct Summary {
     pub time_ms: u64,
 }
 
+/// A part of a conversation as plain text, to learn from.
+pub struct Transcript {
+    /// The number of the message after its last.
+    pub end: u64,
+    pub text: String,
+    /// What the user pasted, and what the calls returned.
+    pub handles: Vec<Handle>,
+}
+
+/// One conversation, as it is stored and as the model is shown it.
 pub struct Conversation {
-    memory: Memory,
+    memos: Memos,
     /// None until something is said.
     summary: Option<Summary>,
     is_bookmarked: bool,
@@ -69,19 +76,24 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn new(memory: &Memory) -> Self {
-        let (memory, history) = (memory.clone(), History::default());
-        let typed = permit_engine::Conversation::default();
-        Self { memory, summary: None, is_bookmarked: false, length: 0, history, typed }
+    pub fn new(memos: &Memos) -> Self {
+        Self {
+            memos: memos.clone(),
+            summary: None,
+            is_bookmarked: false,
+            length: 0,
+            history: History::default(),
+            typed: permit_engine::Conversation::default(),
+        }
     }
 
-    /// It ends at the first message that is missing or does not verify.
-    pub fn resume(memory: &Memory, id: ConversationId) -> Result<Self> {
-        let summary = memo(memory, &id.summary_key())?.ok_or(Error::NoConversation(id))?;
-        let mut resumed = Self { summary: Some(summary), ..Self::new(memory) };
+    /// Loads a conversation, up to the first message that is missing or does not verify.
+    pub fn resume(memos: &Memos, id: ConversationId) -> Result<Self> {
+        let summary = memo(memos, &id.summary_key())?.ok_or(Error::NoConversation(id))?;
+        let mut resumed = Self { summary: Some(summary), ..Self::new(memos) };
         loop {
             let keys: Vec<_> = (resumed.length..).take(PAGE).map(|at| id.entry_key(at)).collect();
-            for text in memory.kept(&keys)? {
+            for text in memos.read(&keys)? {
                 let Some(text) = text else { return Ok(resumed) };
                 let entry: Entry = serde_json::from_str(&text)?;
                 entry.typed.into_iter().for_each(|id| resumed.typed.push(id));
@@ -92,8 +104,8 @@ impl Conversation {
     }
 
     /// That conversation, or a new one.
-    pub fn open(memory: &Memory, id: Option<ConversationId>) -> Result<Self> {
-        id.map_or_else(|| Ok(Self::new(memory)), |id| Self::resume(memory, id))
+    pub fn open(memos: &Memos, id: Option<ConversationId>) -> Result<Self> {
+        id.map_or_else(|| Ok(Self::new(memos)), |id| Self::resume(memos, id))
     }
 
     /// Each turn from now on makes this the [`Conversation::latest`].
@@ -101,14 +113,14 @@ impl Conversation {
         Self { is_bookmarked: true, ..self }
     }
 
-    pub fn latest(memory: &Memory) -> Result<Option<ConversationId>> {
-        memo(memory, LATEST)
+    pub fn latest(memos: &Memos) -> Result<Option<ConversationId>> {
+        memo(memos, &ChatLatest)
     }
 
     /// The last ones to be started, newest first.
-    pub fn list(memory: &Memory, limit: usize) -> Result<Vec<Summary>> {
-        let ids = (1..=memo(memory, COUNT)?.unwrap_or(0)).rev().map(ConversationId);
-        ids.take(limit).filter_map(|id| memo(memory, &id.summary_key()).transpose()).collect()
+    pub fn list(memos: &Memos, limit: usize) -> Result<Vec<Summary>> {
+        let ids = (1..=memo(memos, &ChatCount)?.unwrap_or(0)).rev().map(ConversationId);
+        ids.take(limit).filter_map(|id| memo(memos, &id.summary_key()).transpose()).collect()
     }
 
     pub fn summary(&self) -> Option<&Summary> {
@@ -123,22 +135,19 @@ impl Conversation {
         }
     }
 
-    /// What has been said since the last time that it was learned from.
-    pub fn experience(memory: &Memory, id: ConversationId) -> Result<Experience> {
-        memo::<Summary>(memory, &id.summary_key())?.ok_or(Error::NoConversation(id))?;
-        let name = id.to_string();
-        let (end, story, handles) = (memory.distilled_until(&name)?, String::new(), Vec::new());
-        let mut experience = Experience { name, end, story, handles };
-        while let Some(Entry { message, .. }) =
-            memo(memory, &id.entry_key(experience.end as usize))?
+    /// A conversation from its message number `start` on.
+    pub fn transcript(memos: &Memos, id: ConversationId, start: u64) -> Result<Transcript> {
+        memo::<Summary>(memos, &id.summary_key())?.ok_or(Error::NoConversation(id))?;
+        let mut transcript = Transcript { end: start, text: String::new(), handles: Vec::new() };
+        while let Some(Entry { message, .. }) = memo(memos, &id.entry_key(transcript.end as usize))?
         {
-            experience.end += 1;
-            experience.story += &match message {
+            transcript.end += 1;
+            transcript.text += &match message {
                 Message::User { text } => {
                     let legends = text
                         .lines()
                         .filter_map(|line| line.strip_prefix('[')?.split_once(" is text"));
-                    experience
+                    transcript
                         .handles
                         .extend(legends.filter_map(|(it, _)| it.parse::<Handle>().ok()));
                     format!("User: {text}\n")
@@ -151,37 +160,37 @@ impl Conversation {
                 }
                 Message::ToolResult { text, .. } => {
                     let reply: Value = serde_json::from_str(&text).unwrap_or_default();
-                    experience.handles.extend(
+                    transcript.handles.extend(
                         reply.get("handle").and_then(|it| it.as_str()?.parse::<Handle>().ok()),
                     );
                     format!("Result: {text}\n")
                 }
             };
         }
-        Ok(experience)
+        Ok(transcript)
     }
 
     /// `words` name the conversation, if it has no name yet.
     pub(crate) fn begin_turn(&mut self, words: &str, entry: Entry) -> Result<()> {
         let _lock = self.lock()?;
-        let mut memos = Vec::new();
+        let mut batch = Vec::new();
         let mut summary = match &self.summary {
             Some(summary) => summary.clone(),
             None => {
                 let id = self.unused_id()?;
-                memos.push((COUNT.into(), serde_json::to_string(&id)?));
+                batch.push((ChatCount, serde_json::to_string(&id)?));
                 let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
                 let title = words.chars().take(TITLE_CHARS).collect();
                 Summary { id, title, turns: 0, time_ms: 0 }
             }
         };
         summary.turns += 1;
-        summary.time_ms = jiff::Timestamp::now().as_millisecond().try_into().unwrap_or(0);
-        memos.push((summary.id.summary_key(), serde_json::to_string(&summary)?));
+        summary.time_ms = permit_base::now_ms();
+        batch.push((summary.id.summary_key(), serde_json::to_string(&summary)?));
         if self.is_bookmarked {
-            memos.push((LATEST.into(), serde_json::to_string(&summary.id)?));
+            batch.push((ChatLatest, serde_json::to_string(&summary.id)?));
         }
-        self.store(summary.id, entry, memos)?;
+        self.store(summary.id, entry, batch)?;
         self.summary = Some(summary);
         Ok(())
     }
@@ -196,14 +205,14 @@ impl Conversation {
         &mut self,
         id: ConversationId,
         entry: Entry,
-        mut memos: Vec<(String, String)>,
+        mut batch: Vec<(SurfaceKey, String)>,
     ) -> Result<()> {
         let key = id.entry_key(self.length);
         if self.is_taken(&key)? {
             return Err(Error::Overtaken(id));
         }
-        memos.push((key, serde_json::to_string(&entry)?));
-        self.memory.keep(&memos)?;
+        batch.push((key, serde_json::to_string(&entry)?));
+        self.memos.keep(&batch)?;
         self.history.push(entry);
         self.length += 1;
         Ok(())
@@ -211,24 +220,24 @@ impl Conversation {
 
     /// The count alone will not do, since it may have been hidden.
     fn unused_id(&self) -> Result<ConversationId> {
-        let mut id = ConversationId(memo(&self.memory, COUNT)?.unwrap_or(0) + 1);
+        let mut id = ConversationId(memo(&self.memos, &ChatCount)?.unwrap_or(0) + 1);
         while self.is_taken(&id.summary_key())? {
             id.0 += 1;
         }
         Ok(id)
     }
 
-    fn is_taken(&self, key: &str) -> Result<bool> {
-        Ok(self.memory.kept(&[key.into()])?.iter().any(Option::is_some))
+    fn is_taken(&self, key: &SurfaceKey) -> Result<bool> {
+        Ok(self.memos.read(std::slice::from_ref(key))?.iter().any(Option::is_some))
     }
 
     /// Makes a read of memos and the write after it one step, among processes.
     fn lock(&self) -> Result<impl Sized + use<>> {
-        Ok(self.memory.home().lock("chat")?)
+        Ok(self.memos.lock("chat")?)
     }
 }
 
-fn memo<T: DeserializeOwned>(memory: &Memory, key: &str) -> Result<Option<T>> {
-    let text = memory.kept(&[key.into()])?.pop().flatten();
+fn memo<T: DeserializeOwned>(memos: &Memos, key: &SurfaceKey) -> Result<Option<T>> {
+    let text = memos.read(std::slice::from_ref(key))?.pop().flatten();
     Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
 }

@@ -1,17 +1,17 @@
 //! The user's message: typed words are stored as such, and all else is exchanged for a handle.
 
 use crate::history::{Entry, History};
-use crate::{Conversation, Error, Result};
-use permit_engine::{Engine, Memory};
+use crate::{Error, Result};
+use permit_engine::Agent;
+use permit_kernel::Recalled;
 use permit_kernel::limits::QUESTION_BYTES;
-use permit_kernel::{Arguments, Recalled};
 use permit_models::Message;
 
 /// Blocks recalled into one turn, and the candidates for them: some are in the history already.
 const RECALLED: usize = 8;
 const CANDIDATES: usize = 32;
 
-/// It has no `Debug`, so that untrusted text is not printed by accident.
+/// One piece of a message. It has no `Debug`, so that untrusted text is not printed by accident.
 pub enum Part {
     /// From the user's own keyboard.
     Typed(String),
@@ -21,29 +21,38 @@ pub enum Part {
     Attached { text: String, about: String, typed_name: Option<String> },
 }
 
+impl Part {
+    /// Its text, if the user typed it.
+    pub fn typed(&self) -> Option<&str> {
+        if let Self::Typed(text) = self { Some(text) } else { None }
+    }
+}
+
 /// A message with nothing untrusted left in it.
-pub(crate) struct Sorted {
+pub(crate) struct UserMessage {
     /// The typed words alone.
-    pub typed: String,
+    typed: String,
     /// The typed words, with a handle for each paste.
     pub words: String,
     /// A line for each handle, saying what it stands for.
     legend: Vec<String>,
 }
 
-impl Sorted {
+impl UserMessage {
     /// Stores the untrusted parts. `stored` gets each one's handle and `about`.
     pub fn new(
-        memory: &Memory,
+        agent: &Agent,
         parts: Vec<Part>,
         mut stored: impl FnMut(&str, &str),
     ) -> Result<Self> {
         let mut handle_for = |text, about: &str| -> Result<String> {
-            let handle = memory.paste(text, about)?.handle().unwrap_or_default().to_owned();
+            let handle = agent.paste(text, about)?.to_string();
             stored(&handle, about);
             Ok(handle)
         };
-        let (mut typed, mut pieces, mut legend) = (Vec::new(), Vec::new(), Vec::new());
+        let mut typed = Vec::new();
+        let mut pieces = Vec::new();
+        let mut legend = Vec::new();
         for part in parts {
             match part {
                 Part::Typed(text) if text.trim().is_empty() => {}
@@ -71,36 +80,25 @@ impl Sorted {
     }
 
     /// Recalls by the typed words, within `room` bytes, and then stores them.
-    pub async fn entry(
-        &self,
-        engine: &Engine,
-        conversation: &Conversation,
-        room: usize,
-    ) -> Result<Entry> {
+    pub fn entry(&self, agent: &Agent, history: &History, room: usize) -> Result<Entry> {
         let mut lines = [std::slice::from_ref(&self.words), &self.legend].concat();
         let (mut blocks, mut typed) = (Vec::new(), None);
         if !self.typed.is_empty() {
-            let recalled = self.recall(engine, &conversation.history, room).await?;
+            let recalled = self.recall(agent, history, room)?;
             if !recalled.is_empty() {
                 let json = serde_json::to_string(&recalled)?;
                 lines.push(format!("\n[memory_recall found, for these words: {json}]"));
             }
             blocks.extend(recalled.into_iter().map(|block| block.id));
-            typed = Some(engine.memory().hear(&conversation.typed, &self.words)?);
+            typed = Some(agent.hear(&self.words)?);
             blocks.extend(typed.map(|id| id.to_string()));
         }
         Ok(Entry { message: Message::User { text: lines.join("\n").trim().into() }, blocks, typed })
     }
 
-    async fn recall(
-        &self,
-        engine: &Engine,
-        history: &History,
-        mut room: usize,
-    ) -> Result<Vec<Recalled>> {
+    fn recall(&self, agent: &Agent, history: &History, mut room: usize) -> Result<Vec<Recalled>> {
         let query = self.typed.get(..self.typed.floor_char_boundary(QUESTION_BYTES));
-        let arguments = [("query".into(), query.into()), ("limit".into(), CANDIDATES.into())];
-        let reply = engine.perform("memory_recall", Arguments::from_iter(arguments)).await?;
+        let reply = agent.recall(query.unwrap_or_default(), CANDIDATES)?;
         let is_new = |block: &&Recalled| block.text != self.words && !history.quotes(&block.id);
         let fits = |block: &&Recalled| {
             room.checked_sub(block.text.len()).map(|left| room = left).is_some()

@@ -1,4 +1,6 @@
-/// Its text may quote a server, so it must be made inert before it is printed.
+//! What can keep a gateway from working.
+
+/// An error for the owner. Its text may quote a server, so it must be made inert before it is printed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -6,8 +8,6 @@ pub enum Error {
     Engine(#[from] permit_engine::Error),
     #[error("the MCP session with the host failed: {0}")]
     Host(String),
-    #[error("cannot serve HTTP: {0}")]
-    Listen(#[source] std::io::Error),
     #[error("the server cannot be used: {0}")]
     Upstream(String),
 }
@@ -19,7 +19,6 @@ impl Error {
             Self::Host(_) => {
                 "Start `permit mcp` from an MCP host, and check the host's log.".into()
             }
-            Self::Listen(_) => "Give another address with `--listen`.".into(),
             Self::Upstream(_) => "Check the server's command or URL by running it alone.".into(),
         }
     }

@@ -4,15 +4,14 @@
 //! kernel reply or a pane's id, and cannot name anything that `upstream` received. No rule lives here.
 
 mod error;
+mod gateway;
 mod host;
-mod running;
-mod servers;
 mod upstream;
 mod wire;
 
 pub use error::Error;
-pub use host::{serve_http, serve_stdio};
-pub use servers::Servers;
+pub use gateway::{Gateway, serve_stdio};
+pub use host::{HttpRequest, Oversized, read_within_limits};
 pub use upstream::{Probed, probe};
 
 fn implementation() -> rmcp::model::Implementation {

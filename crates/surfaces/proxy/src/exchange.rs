@@ -1,7 +1,7 @@
 //! One request: rounds with the model, until it has text or a permitted call for the client.
 
 use crate::dialect::{Dialect, Entry, Leave, Outgoing};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::gate::{Passed, gate};
 use crate::history::{self, Fate, Heard, Round, Sequel, Turn, TurnId, Typings};
 use crate::json::{self, Json};
@@ -9,8 +9,8 @@ use crate::live::Live;
 use crate::provider::{self, Provider};
 use crate::request::{Marks, Options, Request};
 use crate::routes::Proxy;
-use crate::{blocking, tools};
-use permit_engine::{Client, Conversation};
+use crate::tools;
+use permit_engine::{Agent, Conversation, blocking};
 use reqwest::Response;
 use serde_json::Value;
 use std::marker::PhantomData;
@@ -19,10 +19,11 @@ use tokio::task::spawn_blocking;
 
 const ROUNDS: usize = 24;
 
+/// One request of a client, in dialect `D`, from its history to its response.
 pub(crate) struct Exchange<D> {
     proxy: Arc<Proxy>,
     provider: Provider,
-    client: Client,
+    agent: Agent,
     pub options: Options,
     pub turn: TurnId,
     sequel: Sequel,
@@ -39,9 +40,9 @@ impl<D: Dialect> Exchange<D> {
     pub fn prepare(proxy: Arc<Proxy>, provider: Provider, request: Request) -> Result<Self> {
         let Request { items, options } = request;
         let conversation = Conversation::default();
-        let client =
-            proxy.engine.within(&conversation).for_client(tools::definitions(&options.tools)?);
-        let catalog = client.catalog()?;
+        let agent =
+            proxy.agent.within(&conversation).with_tools(tools::definitions(&options.tools)?);
+        let catalog = agent.catalog()?;
         let restored =
             history::restore::<D>(&proxy.memos, items, &options.end_user, &catalog.instructions)?;
         let offered = tools::offered(catalog.tools, &options.tools);
@@ -61,7 +62,7 @@ impl<D: Dialect> Exchange<D> {
         Ok(Self {
             proxy,
             provider,
-            client,
+            agent,
             options,
             turn,
             sequel,
@@ -79,10 +80,11 @@ impl<D: Dialect> Exchange<D> {
         if typings.is_empty() {
             return self.ask().await;
         }
-        let (memory, conversation) = (self.proxy.memos.memory.clone(), self.conversation.clone());
-        let stored = spawn_blocking(move || typings.store(&memory, &conversation));
+        let agent = self.agent.clone();
+        let conversation = self.conversation.clone();
+        let stored = spawn_blocking(move || typings.store(&agent, &conversation));
         let first = self.ask().await;
-        self.heard = stored.await.map_err(|_| permit_engine::Error::Interrupted)??;
+        self.heard = stored.await.map_err(permit_engine::Error::from)??;
         first
     }
 
@@ -105,7 +107,7 @@ impl<D: Dialect> Exchange<D> {
             D::normalise(&mut response)?;
             json::add_up(&mut usage, response.at("usage"));
             let said = D::said(&response, &self.options.parameters)?;
-            let gated = gate(&self.client, self.turn, said.calls, &self.options).await?;
+            let gated = gate(&self.agent, self.turn, said.calls, &self.options).await?;
             let round = Round { said: said.items, answers: gated.answers };
             if round.answers.is_empty() || !gated.passed.is_empty() {
                 // An answer that must fit a format would be spoilt by the text of earlier rounds.
@@ -136,8 +138,9 @@ impl<D: Dialect> Exchange<D> {
         let Some(Value::Array(history)) = self.body.get_mut(D::HISTORY) else { return };
         D::push(history, Entry::Said(round.said.clone(), Marks::new()));
         for answer in &round.answers {
-            if let Fate::Told(text) = &answer.fate {
-                let (id, text) = (answer.id.clone(), text.clone());
+            if let Fate::Told(reply) = &answer.fate {
+                let id = answer.id.clone();
+                let text = reply.clone().into_text();
                 D::push(history, Entry::Answer { id, text, marks: Marks::new() });
             }
         }
@@ -168,7 +171,7 @@ impl<D: Dialect> Exchange<D> {
         let response_id = response.text("id").into();
         let turn = Turn { rounds, response_id, pastes, relayed, typed, heard };
         // With a shared store, the next request may go to a process that cannot wait for this one.
-        let is_alone = proxy.engine.memory().config().store.url.is_none();
+        let is_alone = proxy.agent.config().store.url.is_none();
         if is_alone && is_echoed && sequel.is_bare() {
             let under_way = proxy.keeping.clone().read_owned().await;
             spawn_blocking(move || {
@@ -187,8 +190,8 @@ impl<D: Dialect> Exchange<D> {
     }
 }
 
-fn endless() -> Fault {
+fn endless() -> Error {
     let message =
         format!("The model had no answer after {ROUNDS} rounds of calls. Try a smaller task.");
-    Fault::upstream(message).lasting()
+    Error::upstream(message).lasting()
 }

@@ -1,17 +1,16 @@
 //! Puts one round's calls to the engine.
 
 use crate::dialect::Proposed;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::{Answer, CallId, Fate, TurnId};
 use crate::request::Options;
 use crate::tools::is_allowed;
-use permit_engine::{Client, Dispatch};
+use permit_engine::{Agent, SentReply, Step};
 use permit_kernel::{Call, Status};
 
 const CALLS: usize = 256;
-const MALFORMED: &str = r#"{"status":"invalid","message":"The arguments must be one JSON object. Write the call again."}"#;
-const NOT_ALLOWED: &str =
-    r#"{"status":"invalid","message":"That tool is not allowed in this request."}"#;
+const MALFORMED: &str = "The arguments must be one JSON object. Write the call again.";
+const NOT_ALLOWED: &str = "That tool is not allowed in this request.";
 
 /// A call for the client to run, under an id of ours.
 pub(crate) struct Passed {
@@ -19,6 +18,7 @@ pub(crate) struct Passed {
     pub call: Call,
 }
 
+/// What came of one round's calls.
 #[derive(Default)]
 pub(crate) struct Gated {
     /// One for each of the model's calls.
@@ -28,43 +28,53 @@ pub(crate) struct Gated {
     pub is_held_up: bool,
 }
 
+/// Answers each call, or hands it to the client.
 pub(crate) async fn gate(
-    client: &Client,
+    agent: &Agent,
     turn: TurnId,
     calls: Vec<Proposed>,
     options: &Options,
 ) -> Result<Gated> {
     if calls.len() > CALLS {
-        return Err(Fault::upstream(format!("The model made over {CALLS} calls at once.")));
+        return Err(Error::upstream(format!("The model made over {CALLS} calls at once.")));
     }
-    let (mut ids, mut operations) = (Vec::new(), Vec::new());
-    for Proposed { id, name, arguments } in calls {
+    let mut answers = Vec::new();
+    let mut well_formed = Vec::new();
+    let mut operations = Vec::new();
+    for (place, Proposed { id, name, arguments }) in calls.into_iter().enumerate() {
         let refusal = match arguments {
-            None => Some(MALFORMED),
-            Some(arguments) if !is_allowed(&name, &arguments, options) => Some(NOT_ALLOWED),
+            None => MALFORMED,
+            Some(arguments) if !is_allowed(&name, &arguments, options) => NOT_ALLOWED,
             Some(arguments) => {
+                well_formed.push((place, id));
                 operations.push((name, arguments));
-                None
+                continue;
             }
         };
-        ids.push((id, refusal));
+        answers.push((place, Answer { id, fate: Fate::Told(SentReply::invalid(refusal)) }));
     }
-    let mut dispatches = client.perform_all(operations).await?.into_iter();
     let mut gated = Gated::default();
-    for (place, (id, refusal)) in ids.into_iter().enumerate() {
-        let fate = match refusal.is_none().then(|| dispatches.next()).flatten() {
-            None => Fate::Told(refusal.unwrap_or(MALFORMED).into()),
-            Some(Dispatch::Reply(reply)) => {
-                gated.is_held_up |= matches!(reply.status(), Status::Declined | Status::Pending);
-                Fate::Told(serde_json::to_string(&reply).unwrap_or_default())
-            }
-            Some(Dispatch::Calls(handover)) => {
-                let pass = |(element, call)| Passed { id: CallId { turn, place, element }, call };
-                gated.passed.extend(handover.calls.into_iter().enumerate().map(pass));
-                Fate::Handed(handover.handle)
+    let steps = agent.begin_together(operations).await?;
+    for ((place, id), mut step) in well_formed.into_iter().zip(steps) {
+        let fate = loop {
+            match step {
+                Step::Reply(reply) => {
+                    gated.is_held_up |=
+                        matches!(reply.status(), Status::Declined | Status::Pending);
+                    break Fate::Told(SentReply::from(&reply));
+                }
+                // The round has done its waiting, and other calls may have been handed over.
+                Step::Ask(ticket) => step = agent.resume(ticket, std::future::ready(())).await?,
+                Step::Run(mut permitted) => {
+                    let pass =
+                        |(element, call)| Passed { id: CallId { turn, place, element }, call };
+                    gated.passed.extend(permitted.take_calls().into_iter().enumerate().map(pass));
+                    break Fate::Handed(permitted.handle());
+                }
             }
         };
-        gated.answers.push(Answer { id, fate });
+        answers.push((place, Answer { id, fate }));
     }
-    Ok(gated)
+    answers.sort_by_key(|(place, _)| *place);
+    Ok(Gated { answers: answers.into_iter().map(|(_, answer)| answer).collect(), ..gated })
 }

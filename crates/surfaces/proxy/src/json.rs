@@ -1,6 +1,6 @@
 //! Reading and writing the providers' JSON.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::{Serialize, Serializer};
@@ -72,7 +72,7 @@ impl Fields {
     pub fn of(value: Value) -> Result<Self> {
         match value {
             Value::Object(members) => Ok(Self(members)),
-            _ => Err(Fault::invalid("Expected a JSON object.")),
+            _ => Err(Error::invalid("Expected a JSON object.")),
         }
     }
 
@@ -84,17 +84,17 @@ impl Fields {
         match self.take(key) {
             None => Ok(None),
             Some(Value::String(text)) => Ok(Some(text)),
-            Some(_) => Err(Fault::invalid(format!("`{key}` must be a string."))),
+            Some(_) => Err(Error::invalid(format!("`{key}` must be a string."))),
         }
     }
 
     pub fn text(&mut self, key: &str) -> Result<String> {
-        self.optional_text(key)?.ok_or_else(|| Fault::invalid(format!("`{key}` is required.")))
+        self.optional_text(key)?.ok_or_else(|| Error::invalid(format!("`{key}` is required.")))
     }
 
     pub fn flag(&mut self, key: &str) -> Result<bool> {
         let flag = self.take(key).map_or(Some(false), |value| value.as_bool());
-        flag.ok_or_else(|| Fault::invalid(format!("`{key}` must be true or false.")))
+        flag.ok_or_else(|| Error::invalid(format!("`{key}` must be true or false.")))
     }
 
     /// Reads each object of a list, which may be absent.
@@ -106,11 +106,11 @@ impl Fields {
         let elements = match self.take(key) {
             None => Vec::new(),
             Some(Value::Array(elements)) => elements,
-            Some(_) => return Err(Fault::invalid(format!("`{key}` must be a list."))),
+            Some(_) => return Err(Error::invalid(format!("`{key}` must be a list."))),
         };
         let read_one = |(index, element)| {
             let read = Self::of(element).and_then(&mut read);
-            read.map_err(|fault| fault.at(format!("{key}[{index}]")))
+            read.map_err(|error| error.at(format!("{key}[{index}]")))
         };
         elements.into_iter().enumerate().map(read_one).collect()
     }

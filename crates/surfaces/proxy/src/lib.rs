@@ -5,8 +5,8 @@
 //! and filtered: each side's messages are built from an allow-list. No rule lives here.
 
 mod dialect;
+mod error;
 mod exchange;
-mod fault;
 mod gate;
 mod history;
 mod json;
@@ -19,12 +19,3 @@ mod tools;
 
 pub use offline::histories;
 pub use routes::{refusal, routes};
-
-/// A commit may wait for another process, and must not hold up other tasks meanwhile.
-fn blocking<T>(work: impl FnOnce() -> T) -> T {
-    use tokio::runtime::{Handle, RuntimeFlavor};
-    match Handle::current().runtime_flavor() {
-        RuntimeFlavor::MultiThread => tokio::task::block_in_place(work),
-        _ => work(),
-    }
-}

@@ -1,8 +1,8 @@
 //! A response as server-sent events.
 
 use crate::dialect::{Dialect, Relay};
+use crate::error::{Error, Result};
 use crate::exchange::Exchange;
-use crate::fault::{Fault, Result};
 use crate::json::Json;
 use crate::provider;
 use crate::routes::Proxy;
@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::mpsc::{Sender, channel};
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(3);
 const BACKLOG: usize = 64;
@@ -37,13 +38,16 @@ pub(crate) fn stream<D: Dialect>(
     let unused = exchange.options.has_format.then(|| relay.clone());
     let mut live = Live::<D> { relay, unused, waiting: Vec::new(), client };
     // The server drops the body when the client hangs up, and that ends any wait for a decision.
-    let task = AbortOnDropHandle::new(tokio::spawn(async move {
-        match proxy.while_open(exchange.run(first, Some(&mut live))).await {
-            Ok(response) => live.relay.finish(response, &mut live.waiting),
-            Err(fault) => live.waiting = vec![live.relay.failure(fault.body(D::API))],
+    let task = AbortOnDropHandle::new(tokio::spawn(
+        async move {
+            match proxy.while_open(exchange.run(first, Some(&mut live))).await {
+                Ok(response) => live.relay.finish(response, &mut live.waiting),
+                Err(fault) => live.waiting = vec![live.relay.failure(fault.body(D::API))],
+            }
+            live.flush().await;
         }
-        live.flush().await;
-    }));
+        .in_current_span(),
+    ));
     let events = futures::stream::poll_fn(move |context| {
         let _held = &task;
         events.poll_recv(context)
@@ -70,7 +74,7 @@ impl<D: Dialect> Live<D> {
                 self.flush().await;
             }
         }
-        let cut_off = || Fault::upstream("The provider's stream ended before its answer did.");
+        let cut_off = || Error::upstream("The provider's stream ended before its answer did.");
         self.relay.end_round().ok_or_else(cut_off)
     }
 

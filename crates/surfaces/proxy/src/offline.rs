@@ -3,12 +3,12 @@
 use crate::dialect::{Chat, Dialect, Messages, Responses};
 use crate::history::{Memos, restore};
 use crate::routes::parse;
-use permit_engine::Memory;
+use permit_engine::Agent;
 use serde_json::Value;
 
 /// The history that the model would get, in each dialect that takes this body.
-pub fn histories(memory: &Memory, body: &[u8]) -> Vec<Value> {
-    let memos = Memos::new(memory.clone());
+pub fn histories(agent: &Agent, body: &[u8]) -> Vec<Value> {
+    let memos = Memos::new(agent.clone());
     let dialects = [history::<Chat>, history::<Responses>, history::<Messages>];
     dialects.into_iter().filter_map(|history| history(&memos, body)).collect()
 }

@@ -1,6 +1,6 @@
 //! The owner's provider, over HTTP.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::InOrder;
 use axum::body::Bytes;
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
@@ -89,7 +89,7 @@ impl Provider {
     }
 
     pub async fn post(&self, path: &[&str], body: &Value) -> Result<Response> {
-        let body = serde_json::to_vec(&InOrder(body)).map_err(|e| Fault::invalid(e.to_string()))?;
+        let body = serde_json::to_vec(&InOrder(body)).map_err(|e| Error::invalid(e.to_string()))?;
         let request = self.client.post(self.url_of(path)).header(CONTENT_TYPE, "application/json");
         self.send(request.body(body)).await
     }
@@ -118,7 +118,7 @@ impl Provider {
             };
             let message =
                 format!("The provider cannot be reached: {}.", causes(&error.without_url()));
-            Fault::new(status, "provider_unreachable", message)
+            Error::new(status, "provider_unreachable", message)
         })?;
         let status = response.status();
         if status.is_success() {
@@ -127,7 +127,7 @@ impl Provider {
         if status.is_redirection() {
             let message = "The provider answered with a redirect, which is never followed. Put the \
                            final URL in permit.toml.";
-            return Err(Fault::upstream(message).lasting());
+            return Err(Error::upstream(message).lasting());
         }
         let headers = passed_back(&response);
         let mut text = String::from_utf8_lossy(&whole(response).await?).into_owned();
@@ -136,7 +136,7 @@ impl Provider {
             text = text.replace(key, "[key]");
         }
         let body = serde_json::from_str(&text).unwrap_or(Value::String(text));
-        Err(Fault::reported(status, body).with_headers(headers))
+        Err(Error::reported(status, body).with_headers(headers))
     }
 }
 
@@ -180,11 +180,11 @@ fn bounded(response: Response, limit: usize) -> impl Stream<Item = io::Result<By
 
 fn parse(bytes: &[u8]) -> Result<Value> {
     permit_kernel::json::parse_completion(bytes)
-        .map_err(|error| Fault::upstream(format!("The provider's answer is not JSON: {error}.")))
+        .map_err(|error| Error::upstream(format!("The provider's answer is not JSON: {error}.")))
 }
 
-fn broken(error: &dyn std::error::Error) -> Fault {
-    Fault::upstream(format!("The provider's answer cannot be read: {error}."))
+fn broken(error: &dyn std::error::Error) -> Error {
+    Error::upstream(format!("The provider's answer cannot be read: {error}."))
 }
 
 fn causes(error: &(dyn std::error::Error + 'static)) -> String {

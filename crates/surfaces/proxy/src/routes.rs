@@ -1,26 +1,27 @@
 //! The routes under `/v1`.
 
 use crate::dialect::{Chat, Dialect, Messages, Responses};
+use crate::error::{Error, Result};
 use crate::exchange::Exchange;
-use crate::fault::{Fault, Result};
 use crate::history::Memos;
 use crate::json::{self, Fields};
+use crate::live;
 use crate::provider::{self, Api, Provider};
-use crate::{blocking, live};
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::{HeaderMap, StatusCode, request::Parts};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
-use permit_engine::Engine;
+use permit_engine::{Agent, blocking};
 use permit_kernel::limits::MESSAGE_BYTES;
 use std::sync::{Arc, Mutex, PoisonError};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
+/// What one user's requests share.
 pub(crate) struct Proxy {
-    pub engine: Engine,
+    pub agent: Agent,
     pub memos: Memos,
     /// Shared by the memos that are being kept after their responses.
     pub keeping: Arc<RwLock<()>>,
@@ -34,8 +35,8 @@ type MadeProvider = (permit_engine::Proxy, std::result::Result<Provider, String>
 
 /// Everything under `/v1`. The caller must put it behind the agent's token. When `closing` is
 /// cancelled, the requests under way end with an error.
-pub fn routes(engine: Engine, closing: CancellationToken) -> Router {
-    let memos = Memos::new(engine.memory().clone());
+pub fn routes(agent: Agent, closing: CancellationToken) -> Router {
+    let memos = Memos::new(agent.clone());
     let (keeping, openai, anthropic) = Default::default();
     Router::new()
         .route("/v1/chat/completions", post(mediate::<Chat>).fallback(unserved))
@@ -47,7 +48,7 @@ pub fn routes(engine: Engine, closing: CancellationToken) -> Router {
         .route("/v1/", any(unserved))
         .route("/v1/{*rest}", any(unserved))
         .route_layer(DefaultBodyLimit::max(MESSAGE_BYTES))
-        .with_state(Arc::new(Proxy { engine, memos, keeping, closing, openai, anthropic }))
+        .with_state(Arc::new(Proxy { agent, memos, keeping, closing, openai, anthropic }))
 }
 
 /// Refuses a request in the shape of the provider that it was meant for.
@@ -56,7 +57,7 @@ pub fn refusal(request: &Parts, status: StatusCode, message: &str) -> Response {
         StatusCode::UNAUTHORIZED => "invalid_api_key",
         _ => "invalid_request",
     };
-    Fault::new(status, code, message).response(api_of(request))
+    Error::new(status, code, message).response(api_of(request))
 }
 
 impl Proxy {
@@ -65,22 +66,21 @@ impl Proxy {
             Api::OpenAi => &self.openai,
             Api::Anthropic => &self.anthropic,
         };
-        self.engine.memory().follow_settings()?;
-        let settings = &self.engine.memory().config().proxy;
+        let settings = &self.agent.current_config()?.proxy;
         let mut made = made.lock().unwrap_or_else(PoisonError::into_inner);
         made.take_if(|(made_from, _)| made_from != settings);
         let (_, provider) =
             made.get_or_insert_with(|| (settings.clone(), Provider::new(api, settings)));
         provider.as_ref().map(|provider| provider.for_client(headers)).map_err(|step| {
             let message = format!("{step}, and restart `permit serve`.");
-            Fault::new(StatusCode::SERVICE_UNAVAILABLE, "not_configured", message).lasting()
+            Error::new(StatusCode::SERVICE_UNAVAILABLE, "not_configured", message).lasting()
         })
     }
 
     pub async fn while_open<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.closing.run_until_cancelled(work).await.unwrap_or_else(|| {
             let message = "The server is stopping. Send the request again once it is back.";
-            Err(Fault::new(StatusCode::SERVICE_UNAVAILABLE, "stopping", message))
+            Err(Error::new(StatusCode::SERVICE_UNAVAILABLE, "stopping", message))
         })
     }
 }
@@ -105,12 +105,12 @@ async fn mediate<D: Dialect>(
         };
         Ok((headers, body).into_response())
     });
-    answer.await.unwrap_or_else(|fault| fault.response(D::API))
+    answer.await.unwrap_or_else(|error| error.response(D::API))
 }
 
 pub(crate) fn parse(body: &[u8]) -> Result<Fields> {
     let body = permit_base::text::message_without_mark(body);
-    let invalid = |error| Fault::invalid(format!("The body is not valid JSON: {error}."));
+    let invalid = |error| Error::invalid(format!("The body is not valid JSON: {error}."));
     // A refusal of half a character would let a tool's output block its conversation for good.
     let body = permit_kernel::json::whole_characters(body);
     let body = permit_kernel::json::quote_inexact(&body, |path| {
@@ -130,7 +130,7 @@ async fn models(
         let provider = proxy.provider(api, &request.headers)?;
         provider::document(provider.get(&path, request.uri.query()).await?).await
     });
-    listed.await.map_or_else(|fault| fault.response(api), |body| json::response(&body))
+    listed.await.map_or_else(|error| error.response(api), |body| json::response(&body))
 }
 
 async fn unserved(request: Parts) -> Response {
@@ -139,7 +139,7 @@ async fn unserved(request: Parts) -> Response {
         "{route} cannot be mediated. The proxy serves POST /v1/chat/completions, /v1/responses and \
          /v1/messages, and GET /v1/models."
     );
-    Fault::new(StatusCode::NOT_FOUND, "cannot_be_mediated", message).response(api_of(&request))
+    Error::new(StatusCode::NOT_FOUND, "cannot_be_mediated", message).response(api_of(&request))
 }
 
 fn api_of(request: &Parts) -> Api {

@@ -1,6 +1,6 @@
 //! The client's tools, as the engine and the model get them.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::{Json, quote};
 use crate::request::{Marks, Options, Tool};
 use permit_engine::{AgentTool, ClientTools, is_memory_tool};
@@ -12,13 +12,13 @@ const TOOLS: usize = 1000;
 
 pub(crate) fn definitions(tools: &[Tool]) -> Result<Definitions> {
     if tools.len() > TOOLS {
-        return Err(Fault::invalid(format!("`tools` is over the limit of {TOOLS} tools.")));
+        return Err(Error::invalid(format!("`tools` is over the limit of {TOOLS} tools.")));
     }
     let mut all = ClientTools::default();
     for Tool { name, description, schema, .. } in tools {
         let (description, schema) = (description.clone(), schema.clone());
         all.add(ToolDefinition { name: name.clone(), description, schema })
-            .map_err(|problem| Fault::invalid(format!("The tool {} {problem}.", quote(name))))?;
+            .map_err(|problem| Error::invalid(format!("The tool {} {problem}.", quote(name))))?;
     }
     Ok(all.definitions)
 }

@@ -1,8 +1,8 @@
 //! The admin API, for a program that looks after a team's users. `docs/teams.md` lists its routes.
 
 use crate::api::blocking;
-use crate::owner::read;
 use crate::problem::{Problem, Result, respond};
+use crate::session::read;
 use crate::sign_in::AppState;
 use axum::Router;
 use axum::body::Body;
@@ -11,8 +11,8 @@ use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::{StatusCode, request::Parts};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
-use permit_engine::exchange::JsonLines;
-use permit_engine::{Error, Login, Secret, Selection, Team};
+use permit_owner::import_export::JsonLines;
+use permit_owner::{Credentials, Error, Login, Secret, Selection, Team};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::io;
@@ -53,7 +53,8 @@ impl FromRequestParts<AppState> for Admin {
         let offered =
             request.headers.get(AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
         let token = offered.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let holder = team.home().holder(Secret::AdminToken, token.unwrap_or_default().1.trim());
+        let holder = Credentials::of(team.home())
+            .holder(Secret::AdminToken, token.unwrap_or_default().1.trim());
         holder.map_err(Problem::for_anyone)?.map(|_| Self(team.clone())).ok_or_else(|| {
             let hint =
                 "Send `Authorization: Bearer TOKEN`, with one from `permit users admin-token`.";
@@ -80,7 +81,7 @@ impl FromRequestParts<AppState> for User {
 impl User {
     async fn apply<T: Serialize>(
         self,
-        work: impl FnOnce(&Team, &str) -> permit_engine::Result<T> + Send + 'static,
+        work: impl FnOnce(&Team, &str) -> permit_owner::Result<T> + Send + 'static,
     ) -> Result<Response> {
         blocking(move || Ok(respond(&json!(work(&self.0, &self.1)?)))).await
     }
@@ -134,12 +135,12 @@ async fn erase(user: User) -> Result<Response> {
 
 /// An export that lacks anything is broken off, so that it cannot pass for a whole one.
 async fn export(User(team, name): User) -> Result<Response> {
-    let memory = blocking(move || Ok(team.memory_to_export(&name)?)).await?;
+    let owner = blocking(move || Ok(team.memory_to_export(&name)?)).await?;
     let (chunks, mut received) = channel(4);
     tokio::task::spawn_blocking(move || {
         let all = Selection { readable: true, untrusted: true, withdrawn: true };
         let lines = JsonLines::to("the response", Box::new(Chunks(chunks.clone())));
-        if !memory.export(all, Box::new(lines), &mut |_, _| {}).is_ok_and(|it| it.refused == 0) {
+        if !owner.export(all, Box::new(lines), &mut |_, _| {}).is_ok_and(|it| it.refused == 0) {
             let _ = chunks.blocking_send(Err(io::ErrorKind::InvalidData.into()));
         }
     });

@@ -4,22 +4,18 @@
 //! `POST /api/NAME`, for a browser that is signed in, and from `/admin`, for an admin's token. Whoever
 //! mounts [`routes`] must check `Host` and `Origin`.
 
-mod access;
 mod admin;
 mod api;
 mod assets;
-mod owner;
 mod problem;
+mod session;
 mod sign_in;
-
-pub use access::Access;
-pub use permit_engine::LINK_LIFE;
 
 use axum::Router;
 use axum::middleware::map_response;
-use permit_engine::Memory;
+use permit_owner::Owner;
 
-pub fn routes(memory: Memory) -> Router {
-    let guarded = api::routes().merge(admin::routes()).with_state(sign_in::AppState::of(memory));
+pub fn routes(owner: Owner) -> Router {
+    let guarded = api::routes().merge(admin::routes()).with_state(sign_in::AppState::of(owner));
     assets::routes().merge(guarded).layer(map_response(assets::lock_down))
 }

@@ -4,8 +4,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use permit_display::line;
-use permit_engine::Error;
-use permit_store::Error as Store;
+use permit_owner::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 pub(crate) type Result<T = Value> = std::result::Result<T, Problem>;
@@ -48,17 +47,21 @@ impl Problem {
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        let status = match error {
-            Error::Refused(_) | Error::UserExists(_) | Error::Store(Store::ErasedUser(_)) => {
-                StatusCode::CONFLICT
-            }
-            Error::Login(_) | Error::Store(Store::UserName(_)) => StatusCode::BAD_REQUEST,
-            Error::Stranger | Error::Suspended(_) | Error::IsTheOwner => StatusCode::FORBIDDEN,
-            Error::NoUser(_) => StatusCode::NOT_FOUND,
-            Error::Store(Store::Postgres(_)) => StatusCode::SERVICE_UNAVAILABLE,
-            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        let status = match error.kind() {
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
+            ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorKind::Other => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self::new(status, error.to_string(), error.hint())
+    }
+}
+
+impl From<permit_engine::Error> for Problem {
+    fn from(error: permit_engine::Error) -> Self {
+        Error::from(error).into()
     }
 }
 

@@ -1,15 +1,15 @@
 //! Signing in, by a one-time link or at the team's provider.
 
-use crate::Access;
 use crate::api::blocking;
-use crate::owner::{NEW_LINK, read};
 use crate::problem::{Problem, Result, respond};
+use crate::session::{NEW_LINK, read};
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use permit_engine::{Memory, Team};
 use permit_oidc::{Attempt, Provider};
+use permit_owner::Credentials;
+use permit_owner::{Owner, Team};
 use serde::Deserialize;
 use serde_json::json;
 use std::sync::Arc;
@@ -24,9 +24,9 @@ pub(crate) struct AppState {
 }
 
 impl AppState {
-    pub fn of(memory: Memory) -> Self {
-        let provider = || Ok(memory.config().team.sign_in()?.map(Provider::new).transpose()?);
-        Self { provider: Arc::new(provider()), team: Team::of(memory) }
+    pub fn of(owner: Owner) -> Self {
+        let provider = || Ok(owner.config().team.sign_in()?.map(Provider::new).transpose()?);
+        Self { provider: Arc::new(provider()), team: Team::of(owner) }
     }
 
     /// With the address that it sends people back to.
@@ -62,7 +62,7 @@ pub(crate) async fn sign_in(State(door): State<AppState>, body: Body) -> Result<
         Code { code: String, verifier: String },
     }
     let session = match read(body, SIGN_IN_BYTES).await? {
-        Offer::Link { link } => Access::of(door.team.home())
+        Offer::Link { link } => Credentials::of(door.team.home())
             .sign_in(&link)
             .map_err(Problem::for_anyone)?
             .ok_or_else(|| {

@@ -3,8 +3,8 @@
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::peer::Host;
-use permit_engine::{Home, Memory, admin};
 use permit_kernel::{Answer, Channel, Verdict};
+use permit_owner::{Home, Owner, audit};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ pub struct Bench {
     permit: PathBuf,
     host: Host,
     /// Stands in for `permit review`.
-    owner: Memory,
+    owner: Owner,
     bare: rusqlite::Connection,
     corpus: Corpus,
     sentences: Vec<String>,
@@ -78,9 +78,10 @@ impl Bench {
 
         let mut corpus = Corpus::new(1);
         let sentences: Vec<String> = (0..blocks).map(|_| corpus.sentence()).collect();
-        let owner = Memory::open(&home, "bench")?;
+        let owner = Owner::open(&home, "bench")?;
         sentences.chunks(500).try_for_each(|chunk| owner.add(chunk).map(drop))?;
-        (0..blocks.div_ceil(10)).try_for_each(|_| owner.paste(corpus.sentence(), "").map(drop))?;
+        (0..blocks.div_ceil(10))
+            .try_for_each(|_| owner.agent().paste(corpus.sentence(), "").map(drop))?;
 
         let bare = rusqlite::Connection::open(folder.path().join("bare.db"))?;
         bare.execute_batch(
@@ -136,7 +137,7 @@ impl Bench {
         self.samples.push(BUSY, self.host.resident_mib()?);
         self.host.hang_up()?;
         let start = Instant::now();
-        let audit = admin::verify(self.owner.home(), &mut |_, _| {})?;
+        let audit = audit::verify(self.owner.home(), &mut |_, _| {})?;
         self.samples.push(AUDIT, start.elapsed().as_secs_f64() * 1e6 / audit.records as f64);
         if !audit.passed() {
             return Err(format!("the audit failed: {audit:?}").into());
@@ -146,7 +147,11 @@ impl Bench {
             transcript.iter().filter(|at| at.change.entry == permit_kernel::Entry::Notice);
         // The first says that the definitions are pinned. Any other says that a call failed.
         if let Some(notice) = notices.into_iter().nth(1) {
-            return Err(format!("a call went wrong: {:?}", notice.change.content).into());
+            return Err(format!(
+                "a call went wrong: {}",
+                permit_display::change_json(&notice.change)
+            )
+            .into());
         }
         let mut medians = self.samples.medians();
         let ratio = medians.get(WRITE).zip(medians.get(BARE)).map(|(write, bare)| write / bare);
@@ -159,7 +164,7 @@ fn to_kept(nth: u32) -> Value {
     json!({"to": format!("user{nth}@example.com")})
 }
 
-fn send_accepted(host: &mut Host, owner: &Memory, arguments: &Value) -> Result<()> {
+fn send_accepted(host: &mut Host, owner: &Owner, arguments: &Value) -> Result<()> {
     host.call("mail__send", arguments, "pending")?;
     let status = owner.open_panes()?.pop().ok_or("no pane opened")?;
     owner.decide(status.pane.id, status.digest, Answer::All(Verdict::Accept), Channel::Terminal)?;

@@ -1,7 +1,7 @@
 //! The proxy's reading of a client's history. No tool's output may come through it.
 
 use crate::Result;
-use permit_engine::{Home, Memory};
+use permit_owner::{Home, Owner};
 use serde_json::Value;
 use std::cell::RefCell;
 use tempfile::TempDir;
@@ -10,7 +10,7 @@ const PLANTED: &str = "PLANTED-7f3a";
 /// A home is replaced once it has this many records.
 const RECORDS: u64 = 20_000;
 
-thread_local!(static HOME: RefCell<Option<(Memory, TempDir)>> = const { RefCell::new(None) });
+thread_local!(static HOME: RefCell<Option<(Owner, TempDir)>> = const { RefCell::new(None) });
 
 pub fn check(input: &[u8]) -> Result<bool> {
     let parsed = serde_json::from_slice::<Value>(input).ok();
@@ -18,18 +18,18 @@ pub fn check(input: &[u8]) -> Result<bool> {
     request.iter_mut().for_each(plant);
     let body = request.as_ref().map_or(input.into(), |request| request.to_string().into_bytes());
 
-    let (memory, folder) = HOME.take().map_or_else(fresh_home, Ok)?;
-    let histories = permit_proxy::histories(&memory, &body);
+    let (owner, folder) = HOME.take().map_or_else(fresh_home, Ok)?;
+    let histories = permit_proxy::histories(&owner.agent(), &body);
     for history in histories.iter().filter(|_| request.is_some()) {
         assert!(!history.to_string().contains(PLANTED), "{history}");
     }
-    HOME.set((memory.revision()? < RECORDS).then_some((memory, folder)));
+    HOME.set((owner.revision()? < RECORDS).then_some((owner, folder)));
     Ok(!histories.is_empty())
 }
 
-fn fresh_home() -> Result<(Memory, TempDir)> {
+fn fresh_home() -> Result<(Owner, TempDir)> {
     let folder = tempfile::tempdir()?;
-    Ok((Memory::open(&Home::locate(Some(folder.path().into()))?, "fuzz")?, folder))
+    Ok((Owner::open(&Home::locate(Some(folder.path().into()))?, "fuzz")?, folder))
 }
 
 /// Marks each text that the providers' formats define as a tool's output.

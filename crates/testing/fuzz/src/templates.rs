@@ -1,11 +1,11 @@
 //! Handles and templates, through the kernel's step on a real store that is never written again.
 
 use crate::Result;
-use permit_engine::{Home, Memory};
 use permit_kernel::{
     Arguments, Change, Content, Datum, Day, Entry, Event, Handle, Next, NoCommunity, Operation,
     Origin, Payload, Step, ToolDefinition, UntrustedId, Validator, World,
 };
+use permit_owner::{Home, Owner};
 use permit_store::{OWNER, Store};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
@@ -45,8 +45,15 @@ pub fn check(input: &[u8]) -> Result<bool> {
         ("memory_remember", value),
     ] {
         let next = rig.step(tool, arguments)?.map(|step| step.next);
-        let is_open = matches!(next, Some(Next::Run(_) | Next::Reply(_)));
-        assert!(text.contains("LANTED") || !(is_open && format!("{next:?}").contains("PLANTED")));
+        let let_out = match next {
+            Some(Next::Reply(reply)) => reply.to_string(),
+            Some(Next::Run(permit)) => {
+                json!(Vec::from_iter(permit.calls.into_iter().map(|it| it.into_arguments())))
+                    .to_string()
+            }
+            _ => String::new(),
+        };
+        assert!(text.contains("LANTED") || !let_out.contains("PLANTED"));
     }
     RIG.set(Some(rig));
     Ok(shown.is_some())
@@ -57,12 +64,15 @@ impl Rig {
         let folder = tempfile::tempdir()?;
         let home = Home::locate(Some(folder.path().into()))?;
         std::fs::write(home.config_path(), "servers.mail.command = 'unused'")?;
-        let memory = Memory::open(&home, "fuzz")?;
+        let owner = Owner::open(&home, "fuzz")?;
         let send =
             ToolDefinition { name: "send".into(), description: String::new(), schema: json!({}) };
         let tools = [("mail__send".into(), send)].into();
-        memory.offer("mail", permit_kernel::Definitions { instructions: None, tools })?;
-        HELD.iter().try_for_each(|text| memory.paste((*text).into(), "").map(drop))?;
+        owner
+            .agent()
+            .upstream()
+            .offer("mail", permit_kernel::Definitions { instructions: None, tools })?;
+        HELD.iter().try_for_each(|text| owner.agent().paste((*text).into(), "").map(drop))?;
         let mut store = Store::open(home.site()?, OWNER, "fuzz")?;
         store.write(0, |transaction| transaction.commit(vec![third_handle()]))?;
         Ok(Self { store, reference: Regex::new(r"(\$+)h([0-9]+)")?, _folder: folder })

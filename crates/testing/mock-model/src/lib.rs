@@ -20,13 +20,13 @@ use tokio::runtime::{Builder, Runtime};
 type Seen = Mutex<Vec<(HeaderMap, Value)>>;
 
 /// The mock server, which stops when it is dropped.
-pub struct Standin {
+pub struct MockModel {
     address: SocketAddr,
     seen: Arc<Seen>,
     runtime: Option<Runtime>,
 }
 
-impl Standin {
+impl MockModel {
     /// `script` gets each request's body, on a thread where it may block.
     #[expect(clippy::expect_used, reason = "a test cannot go on without its server")]
     pub fn start(script: impl Fn(&Value) -> Answer + Send + Sync + 'static) -> Self {
@@ -76,7 +76,7 @@ impl Standin {
     }
 }
 
-impl Drop for Standin {
+impl Drop for MockModel {
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }

@@ -87,7 +87,7 @@ impl Replica {
     }
 
     /// The items in this state, newest first.
-    pub fn shelf(
+    pub fn in_state(
         &self,
         state: ItemState,
         before: Option<ItemId>,

@@ -43,7 +43,7 @@ fn each_vector_is_taken_or_refused_as_it_says() {
         }
     }
     assert_eq!(promoted, ["the promotion", "a spot check"]);
-    assert_eq!(replica.shelf(ItemState::Gone, None, 5).unwrap()[0].text, None);
+    assert_eq!(replica.in_state(ItemState::Gone, None, 5).unwrap()[0].text, None);
 }
 
 #[test]

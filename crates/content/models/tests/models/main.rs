@@ -5,27 +5,27 @@ mod dialects;
 mod failures;
 mod settings;
 
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use permit_models::{Completion, Error, Message, Model, ModelConfig, Provider, Request};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 const PROVIDERS: [Provider; 3] = [Provider::OpenAi, Provider::Anthropic, Provider::Ollama];
 
 /// Gives these answers in turn, and then the last one again.
-fn serve(answers: &[Answer]) -> Standin {
+fn serve(answers: &[Answer]) -> MockModel {
     let (answers, next) = (answers.to_vec(), AtomicUsize::new(0));
-    Standin::start(move |_| {
+    MockModel::start(move |_| {
         answers[next.fetch_add(1, Ordering::SeqCst).min(answers.len() - 1)].clone()
     })
 }
 
-fn config(provider: Provider, server: &Standin) -> ModelConfig {
+fn config(provider: Provider, server: &MockModel) -> ModelConfig {
     let mut config = ModelConfig::new(provider, "m");
     config.base_url = Some(server.base_url());
     config
 }
 
-fn model(provider: Provider, server: &Standin) -> Model {
+fn model(provider: Provider, server: &MockModel) -> Model {
     Model::new(&config(provider, server)).unwrap()
 }
 

@@ -5,8 +5,9 @@ mod mail;
 
 use clap::Parser;
 use futures::future::BoxFuture;
-use permit_engine::{Engine, Home, Memory, Tools};
+use permit_engine::{Runner, Tools};
 use permit_kernel::{Call, Content, Datum, Outcome, ToolResult};
+use permit_owner::{Home, Owner};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -37,14 +38,15 @@ async fn ask(options: Options) -> Result<()> {
     if let Some(config) = &options.config {
         std::fs::copy(config, home.config_path())?;
     }
-    let engine = Engine::new(Memory::open(&home, "needle")?, Arc::new(NoTools));
+    let owner = Owner::open(&home, "needle")?;
+    let runner = Runner::new(owner.agent(), Arc::new(NoTools));
     let (facts, places) = mail::archive(options.seed);
     let (mut blocks, mut words, mut bytes) = (0, 0, 0);
     for page in facts.chunks(MAILS_IN_A_BLOCK) {
         let text = Vec::from_iter(page.iter().map(|fact| fact.mail.as_str())).join("\n\n");
         (blocks, bytes) = (blocks + 1, bytes + text.len());
         words += text.split_whitespace().count();
-        engine.memory().paste(text, "mail")?;
+        runner.agent().paste(text, "mail")?;
     }
     println!("{} mails in {blocks} blocks: {words} words, {bytes} bytes", facts.len());
 
@@ -52,11 +54,11 @@ async fn ask(options: Options) -> Result<()> {
     for fact in places.iter().take(options.facts).filter_map(|place| facts.get(*place)) {
         let started = Instant::now();
         let query = json!({"question": fact.question, "kind": fact.kind});
-        let reply = perform(&engine, "memory_query", query).await?;
+        let reply = perform(&runner, "memory_query", query).await?;
         let seconds = started.elapsed().as_secs_f64();
         let route = ROUTE.lock().unwrap_or_else(PoisonError::into_inner).take();
         let route = route.unwrap_or("the built-in reader".into());
-        let answer = shown(&engine, reply.get("handle").ok_or("no handle")?).await?;
+        let answer = shown(&owner, &runner, reply.get("handle").ok_or("no handle")?).await?;
         let expected = Datum::of(&fact.answer).text;
         let verdict = match &answer {
             Some(answer) if *answer == expected => "right",
@@ -81,14 +83,14 @@ fn main() -> Result<()> {
     ask(options)
 }
 
-async fn perform(engine: &Engine, tool: &str, arguments: Value) -> Result<Value> {
-    Ok(json!(engine.perform(tool, serde_json::from_value(arguments)?).await?))
+async fn perform(runner: &Runner, tool: &str, arguments: Value) -> Result<Value> {
+    Ok(json!(runner.call(tool, serde_json::from_value(arguments)?).await?))
 }
 
 /// What the user sees of a handle.
-async fn shown(engine: &Engine, handle: &Value) -> Result<Option<String>> {
-    perform(engine, "memory_show", json!({"text": handle})).await?;
-    Ok(match engine.memory().recent(1, false)?.pop().map(|logged| logged.change.content) {
+async fn shown(owner: &Owner, runner: &Runner, handle: &Value) -> Result<Option<String>> {
+    perform(runner, "memory_show", json!({"text": handle})).await?;
+    Ok(match owner.recent(1, false)?.pop().map(|logged| logged.change.content) {
         Some(Content::Preview(text)) => Some(text),
         _ => None,
     })

@@ -31,8 +31,8 @@ fn a_made_up_answer_is_not_verbatim() {
 #[test]
 fn a_small_store_is_read_whole_but_for_what_was_forgotten_and_earlier_answers() {
     let rig = Rig::new(|_| says(json!("an earlier answer")));
-    let typed = rig.engine.memory().add(&["I like tea".into(), "I like gin".into()]).unwrap();
-    rig.engine.memory().forget(typed[1]).unwrap();
+    let typed = rig.owner.add(&["I like tea".into(), "I like gin".into()]).unwrap();
+    rig.owner.forget(typed[1]).unwrap();
     rig.receive("Lunch is at noon.");
     for _ in 0..2 {
         assert!(rig.query(json!({"question": "anything"})).is_some());
@@ -45,12 +45,12 @@ fn a_small_store_is_read_whole_but_for_what_was_forgotten_and_earlier_answers() 
 #[test]
 fn the_model_is_told_the_users_day_if_the_question_depends_on_it() {
     let rig = Rig::new(|_| says(json!("lunch")));
-    let (mail, before) = (rig.receive("Lunch is on 9 April."), rig.engine.memory().today());
+    let (mail, before) = (rig.receive("Lunch is on 9 April."), rig.owner.today());
     for question in ["What is on tomorrow?", "Which meal?"] {
         rig.query(json!({"question": question, "from": [mail]}));
     }
     let [relative, plain] = rig.prompts().try_into().ok().unwrap();
-    let days = [before, rig.engine.memory().today()];
+    let days = [before, rig.owner.today()];
     assert!(days.iter().any(|day| relative.last.contains(&day.to_string())));
     assert!(!plain.last.contains("Today is"));
 }

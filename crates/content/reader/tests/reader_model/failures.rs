@@ -1,7 +1,7 @@
 //! Whatever goes wrong, the user is told and the agent is not.
 
 use crate::rig::{Rig, filler, program, says};
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
 use serde_json::{Value, json};
 
 /// All that the agent gets from a query and from showing its answer.
@@ -37,7 +37,7 @@ fn every_failure_is_a_notice_and_looks_to_the_agent_like_success() {
 #[test]
 fn a_server_that_is_down_is_a_notice() {
     let mut rig = Rig::new(|_| says(json!("7")));
-    rig.model = Standin::start(|_| says(json!("7")));
+    rig.model = MockModel::start(|_| says(json!("7")));
     assert_eq!(rig.query(json!({"question": "code", "from": [rig.receive("7")]})), None);
     assert!(rig.notice().contains("Check that the server runs"), "{}", rig.notice());
 }

@@ -44,7 +44,7 @@ fn a_program_lists_slices_and_computes_and_all_that_it_touched_is_recorded() {
         for (; page.length; page = list(page.at(-1).block))
             for (const b of page) if (b.text.startsWith('{')) sum += JSON.parse(slice(b.block)).n;
         return sum + Number(slice('r1', 6, 9))"]);
-    rig.engine.memory().add(&["Start 700 here".into()]).unwrap();
+    rig.owner.add(&["Start 700 here".into()]).unwrap();
     for n in 1..=24 {
         rig.receive(&json!({"n": n, "pad": filler(400)}).to_string());
     }
@@ -144,13 +144,13 @@ fn a_fact_is_found_wherever_the_text_is_cut() {
 
 #[test]
 fn the_store_is_free_while_the_model_thinks() {
-    let memory = Arc::new(OnceLock::<permit_engine::Memory>::new());
-    let shared = memory.clone();
+    let owner = Arc::new(OnceLock::<permit_owner::Owner>::new());
+    let shared = owner.clone();
     let rig = Rig::with("timeout = '60s'", move |prompt| -> Answer {
         shared.get().unwrap().add(&["Written meanwhile".into()]).unwrap();
         if prompt.wants_program { program(SEARCH) } else { says(Value::from("K4471")) }
     });
-    memory.get_or_init(|| rig.engine.memory().clone());
+    owner.get_or_init(|| rig.owner.clone());
     rig.receive(&long_text());
     assert_eq!(rig.query(json!({"question": "code"})).unwrap(), "K4471");
 }

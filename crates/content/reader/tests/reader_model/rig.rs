@@ -1,9 +1,10 @@
 //! The real engine, store and sandbox, with a scripted model.
 
 use futures::future::BoxFuture;
-use permit_engine::{Engine, Home, Memory, Tools};
+use permit_engine::{Runner, Tools};
 use permit_kernel::{Call, Change, Content, Entry, Origin, Outcome, ToolResult};
-use permit_mock_model::{Answer, Standin};
+use permit_mock_model::{Answer, MockModel};
+use permit_owner::{Home, Owner};
 use serde_json::{Value, json};
 use std::sync::Arc;
 use tempfile::TempDir;
@@ -60,8 +61,9 @@ impl Tools for Echo {
 }
 
 pub struct Rig {
-    pub engine: Engine,
-    pub model: Standin,
+    pub owner: Owner,
+    pub runner: Runner,
+    pub model: MockModel,
     runtime: Runtime,
     _folder: TempDir,
 }
@@ -77,7 +79,7 @@ impl Rig {
         script: impl Fn(&Prompt) -> Answer + Send + Sync + 'static,
     ) -> Self {
         permit_engine::sandbox::use_executable(env!("CARGO_BIN_EXE_permit-sandbox").into());
-        let model = Standin::start(move |body| script(&Prompt::of(body)));
+        let model = MockModel::start(move |body| script(&Prompt::of(body)));
         let folder = TempDir::new().unwrap();
         let home = Home::locate(Some(folder.path().join("home"))).unwrap();
         let config = format!(
@@ -86,17 +88,23 @@ impl Rig {
             model.base_url()
         );
         std::fs::write(home.config_path(), config).unwrap();
-        let memory = Memory::open(&home, "test").unwrap();
+        let owner = Owner::open(&home, "test").unwrap();
         let echo = json!({"name": "echo", "description": "", "schema": {"type": "object"}});
         let tools = json!({"instructions": null, "tools": {"mail__echo": echo}});
-        memory.offer("mail", serde_json::from_value(tools).unwrap()).unwrap();
+        owner.agent().upstream().offer("mail", serde_json::from_value(tools).unwrap()).unwrap();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        Self { engine: Engine::new(memory, Arc::new(Echo)), model, runtime, _folder: folder }
+        Self {
+            runner: Runner::new(owner.agent(), Arc::new(Echo)),
+            owner,
+            model,
+            runtime,
+            _folder: folder,
+        }
     }
 
     pub fn op(&self, tool: &str, arguments: Value) -> Value {
         let arguments = serde_json::from_value(arguments).unwrap();
-        json!(self.runtime.block_on(self.engine.perform(tool, arguments)).unwrap())
+        json!(self.runtime.block_on(self.runner.call(tool, arguments)).unwrap())
     }
 
     /// The handle of a tool's output. Blocks are numbered u1, u2, … in this order.
@@ -144,7 +152,7 @@ impl Rig {
     }
 
     pub fn log(&self) -> Vec<Change> {
-        let history = self.engine.memory().history(0, usize::MAX, true).unwrap();
+        let history = self.owner.history(0, usize::MAX, true).unwrap();
         history.into_iter().map(|logged| logged.change).collect()
     }
 

@@ -53,7 +53,7 @@ fn notes_that_are_too_long_are_summarised_in_turn() {
 fn with_no_handle_the_newest_output_is_summarised() {
     let rig = Rig::new(summarise);
     rig.receive(&format!("topicold {}", filler(5 * CONTEXT)));
-    rig.engine.memory().add(&["What's in my inbox?".into()]).unwrap();
+    rig.owner.add(&["What's in my inbox?".into()]).unwrap();
     rig.receive(&inbox(10));
     let preview = rig.query(json!({"question": "What's in my inbox?"}));
     assert_eq!(preview.unwrap(), all_topics(10).join(" "));

@@ -59,7 +59,7 @@ pub trait ReadableIndex: Index {
 
 /// What a search knows beside the query's words.
 #[derive(Debug, Clone, Default)]
-pub struct Cue {
+pub struct QueryContext {
     /// As `YYYY-MM-DD`. Without it, no date in the query is understood.
     pub today: String,
     /// The query's embedding.
@@ -70,7 +70,7 @@ pub struct Cue {
 pub fn recall<S: ReadableIndex>(
     index: &S,
     query: &str,
-    cue: &Cue,
+    cue: &QueryContext,
     limit: usize,
 ) -> Result<Vec<u64>, S::Error> {
     let wanted = limit.saturating_add(RESCORED);

@@ -6,9 +6,9 @@ mod tally;
 pub use labelled::Labelled;
 pub use tally::{Answers, CONFIDENCE, Rate, Tally};
 
-use crate::engine::blocking;
-use crate::{Memory, verifier};
+use crate::verifier;
 use permit_models::{Model, ModelConfig};
+use permit_store::MemoKey;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -23,8 +23,6 @@ pub enum Error {
     Labels(String),
     #[error("the verifier was not measured: {0}")]
     Model(#[from] permit_models::Error),
-    #[error(transparent)]
-    Memory(#[from] crate::Error),
 }
 
 impl Error {
@@ -32,7 +30,6 @@ impl Error {
         match self {
             Self::Labels(_) => "Correct the file: docs/verifiers.md gives its format.".into(),
             Self::Model(error) => error.hint(),
-            Self::Memory(error) => error.hint(),
         }
     }
 }
@@ -47,6 +44,7 @@ pub struct Calibration {
     pub overall: Tally,
 }
 
+/// All that one run found.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Report {
@@ -55,9 +53,8 @@ pub struct Report {
     pub last_error: Option<permit_models::Error>,
 }
 
-/// Asks about each pane in turn, and keeps the result in place of the last one.
+/// Asks the model about each pane in turn.
 pub async fn measure(
-    memory: &Memory,
     config: &ModelConfig,
     labelled: &Labelled,
     progress: &mut dyn FnMut(u64, u64),
@@ -77,17 +74,9 @@ pub async fn measure(
             Ok(_) => {}
         }
     }
-    let time_ms = jiff::Timestamp::now().as_millisecond().unsigned_abs();
+    let time_ms = permit_base::now_ms();
     let calibration = Calibration { time_ms, built_in: labelled.built_in, overall };
-    let memo = (key(config)?, serde_json::json!(calibration).to_string());
-    blocking(|| memory.keep(&[memo]))?;
     Ok(Report { calibration, by_tool_kind, last_error })
-}
-
-/// The last result for this model with this prompt.
-pub fn latest(memory: &Memory, config: &ModelConfig) -> Result<Option<Calibration>, Error> {
-    let memo = memory.kept(&[key(config)?])?.pop().flatten();
-    Ok(memo.and_then(|memo| serde_json::from_str(&memo).ok()))
 }
 
 fn is_the_servers_fault(error: &permit_models::Error) -> bool {
@@ -95,13 +84,15 @@ fn is_the_servers_fault(error: &permit_models::Error) -> bool {
     matches!(error, Unreachable(_) | TimedOut(_) | Status { .. } | Interrupted(_))
 }
 
+/// Where the last result for this model with this prompt is kept.
+///
 /// The prompts for our own panes stand for the prompt, so a change in how a pane is worded counts.
-fn key(config: &ModelConfig) -> Result<String, Error> {
+pub fn memo_key(config: &ModelConfig) -> Result<MemoKey, Error> {
     let ModelConfig { model, context_tokens, max_output_tokens, .. } = config;
     let model = serde_json::json!([config.endpoint(), model, context_tokens, max_output_tokens]);
     let mut hash = Sha256::new_with_prefix(model.to_string());
     for case in Labelled::built_in()?.cases {
         hash.update(format!("{:?}", verifier::request(&case.pane)));
     }
-    Ok(format!("calibration/{}", hex::encode(hash.finalize())))
+    Ok(MemoKey::Calibration(hex::encode(hash.finalize())))
 }

@@ -1,21 +1,20 @@
 //! All that the agent is told about its tools: our own words, and the pinned definitions.
 
 mod memory_tools;
-mod name;
 mod widen;
 
-pub use name::agent_name;
 pub(crate) use widen::widen;
 
-use crate::{Memory, Result};
-use permit_kernel::{Arguments, Facts, Policy, Tool};
+use permit_kernel::{Arguments, Policy, Tool};
 
+/// What a surface tells the model: instructions for its system prompt, and its tools.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Catalog {
     pub instructions: String,
     pub tools: Vec<AgentTool>,
 }
 
+/// A tool as the agent sees it, with room in its schema for handles.
 #[derive(Debug, Clone, PartialEq)]
 pub struct AgentTool {
     pub name: String,
@@ -25,29 +24,15 @@ pub struct AgentTool {
 
 /// Where the user sees what `memory_show` shows.
 #[derive(Clone, Copy)]
-enum Previews {
+pub(crate) enum Previews {
+    /// In the conversation, where the surface draws it.
     Inline,
+    /// In `permit review` and on the page.
     Elsewhere,
 }
 
-impl Memory {
-    /// The catalog for a surface that draws previews in the conversation itself.
-    pub fn inline_catalog(&self) -> Result<Catalog> {
-        self.with_pinned(self.read(|view| Catalog::worded(view.policy(), Previews::Inline))?)
-    }
-
-    pub(crate) fn with_pinned(&self, mut catalog: Catalog) -> Result<Catalog> {
-        catalog.instructions.extend(self.pinned_text()?.map(|text| format!("\n\n{text}")));
-        Ok(catalog)
-    }
-}
-
 impl Catalog {
-    pub(crate) fn of(policy: &Policy) -> Self {
-        Self::worded(policy, Previews::Elsewhere)
-    }
-
-    fn worded(policy: &Policy, previews: Previews) -> Self {
+    pub(crate) fn of(policy: &Policy, previews: Previews) -> Self {
         let place = match previews {
             Previews::Inline => "at once",
             Previews::Elsewhere => "in `permit review`",

@@ -1,7 +1,6 @@
 //! The folders that a server's settings give it.
 
 use super::{Endpoint, Server};
-use crate::Home;
 use std::path::{Path, PathBuf};
 
 /// These say where the user and their programs are, and give a server no folder to serve.
@@ -10,8 +9,8 @@ const NO_FOLDERS: [&str; 2] = ["HOME", "PATH"];
 impl Server {
     /// Words for the owner, if `args`, `env` or `cwd` name a folder that holds the home. A relative
     /// path counts from the folder that this process is in.
-    pub fn warn_of_exposed_home(&self, name: &str, home: &Home) -> Option<String> {
-        let root = home.root().canonicalize().ok()?;
+    pub fn warn_of_exposed_home(&self, name: &str, home: &Path) -> Option<String> {
+        let root = home.canonicalize().ok()?;
         let folders = self.named_paths().into_iter().filter_map(|path| path.canonicalize().ok());
         let folder = folders.into_iter().find(|folder| root.starts_with(folder))?;
         Some(format!(

@@ -1,7 +1,7 @@
 //! The `[gate]` table.
 
 use super::{Judge, Models, Server, check_duration};
-use crate::agent_name;
+use crate::tool_name::agent_name;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;

@@ -14,13 +14,16 @@ pub use proxy::{Proxy, UserMessages};
 pub use server::{Endpoint, PROJECT, Server};
 pub use team::{StoreOptions, TeamOptions};
 
-use crate::client::CLIENT;
-use crate::{Error, Home, Result};
+use crate::tool_name::CLIENT;
+use crate::{Error, Result};
+use permit_base::files::folder_of;
+use permit_base::milliseconds;
 use permit_kernel::Settings;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Read};
+use std::path::Path;
 use std::time::Duration;
 
 const FILE_BYTES: usize = 1 << 20;
@@ -30,6 +33,7 @@ pub(crate) const BLANK: &str = "\
 # docs/configuration.md lists every key.
 ";
 
+/// The settings, with a field for each table of the file.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -45,6 +49,7 @@ pub struct Config {
     pub team: TeamOptions,
 }
 
+/// The `[community]` table.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -60,6 +65,7 @@ impl Default for CommunityOptions {
     }
 }
 
+/// The `[learn]` table.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -74,11 +80,16 @@ pub struct LearnOptions {
 
 impl Default for LearnOptions {
     fn default() -> Self {
-        let (after_conversation, before_task, unattended_consent) = Default::default();
-        Self { after_conversation, before_task, reviews_per_day: 10, unattended_consent }
+        Self {
+            after_conversation: false,
+            before_task: false,
+            reviews_per_day: 10,
+            unattended_consent: false,
+        }
     }
 }
 
+/// The `[memory]` table.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -104,20 +115,14 @@ impl Default for MemoryOptions {
 }
 
 impl Config {
-    /// A home with no file has the defaults.
-    pub fn load(home: &Home) -> Result<Self> {
-        Self::of_file(home, &Self::read(home)?)
-    }
-
-    /// The text of the home's file, which is empty if there is none.
-    pub(crate) fn read(home: &Home) -> Result<String> {
-        let path = home.config_path();
+    /// The text of the file, which is empty if there is none.
+    pub(crate) fn read(path: &Path) -> Result<String> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
-        let file = std::fs::File::open(&path);
+        let file = std::fs::File::open(path);
         match file.and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(String::new()),
-            read => read.map_err(permit_store::Error::file(&path))?,
+            read => read.map_err(permit_base::Error::file(path))?,
         };
         check_size(bytes.len(), &name)?;
         String::from_utf8(bytes).map_err(|_| {
@@ -126,13 +131,14 @@ impl Config {
         })
     }
 
-    pub(crate) fn of_file(home: &Home, text: &str) -> Result<Self> {
-        let mut config = Self::parse_named(text, home.config_path().display().to_string())?;
+    /// `path` is the file that held `text`. Relative folders count from the one that it is in.
+    pub(crate) fn of_file(path: &Path, text: &str, user: &str) -> Result<Self> {
+        let mut config = Self::parse_named(text, path.display().to_string())?;
         let folders = config.servers.values_mut().filter_map(|server| server.cwd.as_mut());
         for cwd in folders.filter(|cwd| !cwd.starts_with(PROJECT)) {
-            *cwd = home.root().join(&*cwd);
+            *cwd = folder_of(path).join(&*cwd);
         }
-        Ok(config.for_user(home.user()))
+        Ok(config.for_user(user))
     }
 
     pub(crate) fn for_user(mut self, user: &str) -> Self {
@@ -177,7 +183,7 @@ impl Config {
     }
 
     /// The part that the kernel knows, and the log records.
-    pub(crate) fn settings(&self) -> Settings {
+    pub fn settings(&self) -> Settings {
         let servers = self.servers.iter().map(|(name, server)| (name.clone(), server.rules()));
         let mut settings = Settings {
             typed_for_ms: milliseconds(self.gate.typed_for),
@@ -207,7 +213,8 @@ impl Config {
     }
 }
 
-/// A decider's kind, and enough of a hash to show a change without showing its arguments.
+/// A decider's kind, and enough of a hash to show a change without showing its arguments. The log
+/// holds it, so the `Debug` text of a decider must stay as it is.
 fn fingerprint(decider: &DeciderConfig) -> String {
     let hash = hex::encode(Sha256::digest(format!("{decider:?}")));
     format!("{} {hash:.8}", decider.kind())
@@ -237,10 +244,6 @@ fn explain(error: &toml::de::Error, text: &str, name: &str) -> Error {
         problem += &format!(" (the line holds the character U+{:04X})", u32::from(odd));
     }
     Error::Config { place: format!("{name}, line {}", before.matches('\n').count() + 1), problem }
-}
-
-pub(crate) fn milliseconds(duration: std::time::Duration) -> u64 {
-    u64::try_from(duration.as_millis()).unwrap_or(u64::MAX)
 }
 
 /// Keeps a duration within what a clock can add.

@@ -85,7 +85,7 @@ impl Server {
         secrets
     }
 
-    pub(crate) fn named_tools(&self) -> BTreeSet<&String> {
+    pub fn named_tools(&self) -> BTreeSet<&String> {
         self.data_tools
             .iter()
             .chain(&self.confirm_call)

@@ -1,17 +1,32 @@
-//! Calls that a client runs. Their results come back later, perhaps to another process.
+//! Filing the results of permitted calls. Those that a client runs may come back to another process,
+//! so each leaves a receipt in the store.
 
-use super::{Memory, Session, Stepper};
-use crate::client::{WithPolicy, policy_for};
-use crate::{Error, Result};
+use super::{Memory, Stepper};
+use crate::content::whole_text;
+use crate::toolset::ClientTools;
+use crate::{Result, telemetry};
 use permit_base::now_ms;
 use permit_kernel::{
-    Arguments, BlockRef, Call, Content, Entry, Event, Facts, Handle, Job, Next, Operation, Outcome,
-    Permit, Repeated, ToolResult,
+    Arguments, BlockRef, Call, Content, Entry, Event, Facts, Handle, Job, Outcome, Permit, Reply,
+    ToolResult,
 };
-use permit_store::{Transaction, View};
+use permit_store::{MemoKey, Transaction, View};
 use serde::{Deserialize, Serialize};
 
-/// What is needed to file the results. It is kept apart from what the agent may see.
+/// What the results of one permit are filed under.
+pub(crate) struct CallRecord {
+    pub job: Job,
+    /// Each call's arguments, abridged.
+    about: Vec<String>,
+}
+
+impl CallRecord {
+    pub fn of(permit: &Permit) -> Self {
+        Self { job: permit.job.clone(), about: permit.calls.iter().map(Call::about).collect() }
+    }
+}
+
+/// A [`CallRecord`] as it is stored for a client's calls.
 #[derive(Serialize, Deserialize)]
 struct Receipt {
     time_ms: u64,
@@ -25,6 +40,45 @@ struct Receipt {
     is_data: Option<bool>,
 }
 
+impl Receipt {
+    fn find(view: &View<'_>, handle: Handle) -> Option<Self> {
+        serde_json::from_str(&view.memo(&MemoKey::Handover(handle))?).ok()
+    }
+
+    fn keep(&self, transaction: &mut Transaction<'_>, handle: Handle) -> permit_store::Result<()> {
+        transaction.keep(&MemoKey::Handover(handle), &serde_json::to_string(self)?)
+    }
+
+    fn into_record(self, handle: Handle) -> CallRecord {
+        let Self { tool, batch, parents, about, .. } = self;
+        CallRecord { job: Job { handle, tool, batch, parents }, about }
+    }
+}
+
+/// A reply in the very JSON text that the agent was first sent, so that a history can be rebuilt
+/// byte for byte.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SentReply(String);
+
+impl SentReply {
+    /// Refuses, in fixed words, a call that never reached the kernel.
+    pub fn invalid(message: &'static str) -> Self {
+        Self(format!(r#"{{"status":"invalid","message":{}}}"#, serde_json::Value::from(message)))
+    }
+
+    /// The JSON text.
+    pub fn into_text(self) -> String {
+        self.0
+    }
+}
+
+impl From<&Reply> for SentReply {
+    fn from(reply: &Reply) -> Self {
+        Self(reply.to_string())
+    }
+}
+
 /// Calls that a client was handed, and whose results have not come.
 pub struct Awaited {
     pub calls: Vec<Arguments>,
@@ -32,28 +86,9 @@ pub struct Awaited {
     pub holds_untrusted: bool,
 }
 
-impl Receipt {
-    fn find(view: &View<'_>, handle: Handle) -> Option<Self> {
-        serde_json::from_str(&view.memo(&receipt_key(handle))?).ok()
-    }
-}
-
-pub(super) fn receipt_key(handle: Handle) -> String {
-    format!("handover/{handle}")
-}
-
-/// Keeps what is needed to file the results, without the arguments.
-pub(super) fn strip_receipt(
-    writing: &mut Transaction<'_>,
-    handle: Handle,
-) -> permit_store::Result<()> {
-    let Some(mut receipt) = Receipt::find(writing.view(), handle) else { return Ok(()) };
-    receipt.about.fill(String::new());
-    writing.keep(&receipt_key(handle), &serde_json::to_string(&receipt)?)
-}
-
-fn delivery_key(handle: Handle) -> String {
-    format!("delivery/{handle}")
+/// `None` unless the work was handed to a client. Then, whether that declared a data tool, if known.
+pub fn was_declared_data(view: &View<'_>, handle: Handle) -> Option<Option<bool>> {
+    Receipt::find(view, handle).map(|receipt| receipt.is_data)
 }
 
 /// When the work for this handle was handed to a client, if it was.
@@ -61,83 +96,91 @@ pub(super) fn handed_over_at(view: &View<'_>, handle: Handle) -> Option<u64> {
     Receipt::find(view, handle).map(|receipt| receipt.time_ms)
 }
 
-/// `None` unless the work was handed to a client. Then, whether that declared a data tool, if known.
-pub(super) fn declared_data(view: &View<'_>, handle: Handle) -> Option<Option<bool>> {
-    Receipt::find(view, handle).map(|receipt| receipt.is_data)
+/// Takes the arguments out of a receipt, and leaves what is needed to file the results.
+pub(super) fn strip_receipt(
+    transaction: &mut Transaction<'_>,
+    handle: Handle,
+) -> permit_store::Result<()> {
+    let Some(mut receipt) = Receipt::find(transaction.view(), handle) else { return Ok(()) };
+    receipt.about.fill(String::new());
+    receipt.keep(transaction, handle)
+}
+
+/// Runs `file` on the results or, if they cannot be stored, on their outcomes alone. An error that
+/// came only with large content would tell the agent its size.
+pub(crate) fn file_or_drop_content<T>(
+    results: Vec<ToolResult>,
+    file: impl Fn(Vec<ToolResult>) -> Result<T>,
+) -> Result<T> {
+    let outcomes = Vec::from_iter(results.iter().map(|result| result.outcome));
+    file(results).or_else(|error| {
+        file(outcomes.into_iter().map(|it| ToolResult::lost(it, error.to_string())).collect())
+    })
 }
 
 impl Stepper<'_, '_> {
-    pub(crate) fn hand_over(&mut self, permit: &Permit) -> Result<()> {
-        let Job { handle, tool, batch, parents } = permit.job.clone();
-        let about = permit.calls.iter().map(Call::about).collect();
-        let (time_ms, log_size) = (now_ms(), self.view().size());
-        let is_data = self.client.map(|tools| tools.data_tools.contains(&tool));
-        let receipt = Receipt { time_ms, log_size, tool, batch, parents, about, is_data };
-        self.keep(&receipt_key(handle), &json_text(&receipt)?)
+    /// Leaves the receipt for calls that a client is about to get.
+    pub(crate) fn hand_over(&mut self, permit: &Permit, tools: &ClientTools) -> Result<()> {
+        let CallRecord { job: Job { handle, tool, batch, parents }, about } =
+            CallRecord::of(permit);
+        let receipt = Receipt {
+            time_ms: now_ms(),
+            log_size: self.view().size(),
+            is_data: Some(tools.data_tools.contains(&tool)),
+            tool,
+            batch,
+            parents,
+            about,
+        };
+        Ok(receipt.keep(self.transaction, handle)?)
+    }
+
+    /// Files one result for each call, in order. The outcome of a call that has none is unknown.
+    pub(crate) fn file(&mut self, record: &CallRecord, results: Vec<ToolResult>) -> Result<Reply> {
+        if !self.view().state().running.contains(&record.job.handle) {
+            return self.file_late(record.job.handle, &results);
+        }
+        let missing = || ToolResult::lost(Outcome::Unknown, "the client sent no result");
+        let results = results.into_iter().chain(std::iter::repeat_with(missing));
+        let described = record.about.iter().cloned().zip(results);
+        let results = described.map(|(about, result)| ToolResult { about, ..result }).collect();
+        self.step_to_reply(Event::Returned { job: record.job.clone(), results })
+    }
+
+    /// Results that are no longer awaited are kept as a paste, under a handle of their own.
+    fn file_late(&mut self, handle: Handle, results: &[ToolResult]) -> Result<Reply> {
+        let text = Vec::from_iter(results.iter().map(whole_text)).join("\n");
+        self.step_to_reply(Event::Pasted { text, about: format!("a late result of {handle}") })
+    }
+
+    /// Files results by the handle's receipt. A repeat stores nothing, and returns the same.
+    pub(crate) fn file_once(
+        &mut self,
+        handle: Handle,
+        results: Vec<ToolResult>,
+    ) -> Result<SentReply> {
+        let key = MemoKey::Delivery(handle);
+        if let Some(text) = self.view().memo(&key) {
+            return Ok(SentReply(text));
+        }
+        telemetry::note_results(handle, &results);
+        let reply = match Receipt::find(self.view(), handle) {
+            Some(receipt) => self.file(&receipt.into_record(handle), results)?,
+            None => self.file_late(handle, &results)?,
+        };
+        telemetry::note_reply(&reply);
+        let reply = SentReply::from(&reply);
+        self.keep(&key, &reply.0).map(|()| reply)
     }
 }
 
 impl Memory {
-    /// Whether a client's operation would be handed over if it were stepped now. Nothing is stored.
-    pub(crate) fn would_run(&self, operation: &Operation) -> Result<bool> {
-        let is_call = matches!(
-            operation,
-            Operation::Call { .. } | Operation::Map { each: Repeated::Call { .. }, .. }
-        );
-        let Some(tools) = self.client.as_deref().filter(|_| is_call) else { return Ok(false) };
-        self.with_session(|Session { store, schemas, .. }| {
-            Ok(store.read(|view| {
-                let facts = WithPolicy(view, policy_for(tools, view.policy()));
-                let event = Event::Agent(operation.clone());
-                let typed = self.conversation.messages(view, &event);
-                matches!(
-                    self.community_view().step(&facts, schemas, &typed, event).next,
-                    Next::Run(_)
-                )
-            })?)
-        })
+    pub(crate) fn delivered(&self, handle: Handle) -> Result<Option<SentReply>> {
+        self.read(|view| view.memo(&MemoKey::Delivery(handle)).map(SentReply))
     }
 
-    /// Files the results of a [`crate::Handover`], one for each call and in order, and returns the
-    /// reply as JSON text. A repeat stores nothing, and returns the same.
-    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
-        let outcomes: Vec<_> = results.iter().map(|result| result.outcome).collect();
-        // An error that came only with large content would tell the agent the size.
-        self.file_results(handle, results).or_else(|error| {
-            let lost = |outcome| ToolResult::lost(outcome, error.to_string());
-            self.file_results(handle, outcomes.into_iter().map(lost).collect())
-        })
-    }
-
-    /// What [`Memory::deliver`] returned for this handle, if its results have come.
-    pub fn delivered(&self, handle: Handle) -> Result<Option<String>> {
-        self.read(|view| view.memo(&delivery_key(handle)))
-    }
-
-    pub fn awaited(&self) -> Result<Vec<Awaited>> {
+    pub(crate) fn awaited(&self) -> Result<Vec<Awaited>> {
         self.read(|view| view.state().running.iter().filter_map(|at| awaited(view, *at)).collect())
-    }
-
-    fn file_results(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
-        let key = delivery_key(handle);
-        self.write(|stepper| {
-            if let Some(reply) = stepper.view().memo(&key) {
-                return Ok(reply);
-            }
-            let is_awaited = stepper.view().state().running.contains(&handle);
-            let event = match Receipt::find(stepper.view(), handle).filter(|_| is_awaited) {
-                Some(receipt) => returned(handle, receipt, results),
-                None => {
-                    let texts: Vec<_> = results.iter().map(crate::content::whole_text).collect();
-                    let about = format!("a late result of {handle}");
-                    Event::Pasted { text: texts.join("\n"), about }
-                }
-            };
-            let Next::Reply(reply) = stepper.step(event)? else { return Err(Error::Interrupted) };
-            let reply = json_text(&reply)?;
-            stepper.keep(&key, &reply)?;
-            Ok(reply)
-        })
     }
 }
 
@@ -150,17 +193,4 @@ fn awaited(view: &View<'_>, handle: Handle) -> Option<Awaited> {
     let Content::Calls(calls) = started.content else { return None };
     let holds_untrusted = parents.iter().any(|parent| matches!(parent, BlockRef::Untrusted(_)));
     Some(Awaited { calls, holds_untrusted })
-}
-
-fn returned(handle: Handle, receipt: Receipt, results: Vec<ToolResult>) -> Event {
-    let Receipt { tool, batch, parents, about, .. } = receipt;
-    let missing = || ToolResult::lost(Outcome::Unknown, "the client sent no result");
-    let results = results.into_iter().chain(std::iter::repeat_with(missing));
-    let results =
-        about.into_iter().zip(results).map(|(about, result)| ToolResult { about, ..result });
-    Event::Returned { job: Job { handle, tool, batch, parents }, results: results.collect() }
-}
-
-fn json_text(value: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string(value).map_err(permit_store::Error::from)?)
 }

@@ -1,23 +1,29 @@
 //! Keeping an open memory in step with `permit.toml`.
 
-use super::Memory;
-use crate::engine::blocking;
-use crate::{Config, Error, Home, Result};
-use permit_kernel::Event;
+use super::{Caller, Memory};
+use crate::blocking::blocking;
+use crate::config::Config;
+use crate::home::Home;
+use crate::{Error, Result};
+use permit_kernel::{Event, Settings};
 use std::sync::OnceLock;
 
-/// One reading of the file, linked to the next that differed. Earlier readings are kept, so that
+/// One version of the file, linked to the next that differed. Earlier versions are kept, so that
 /// work under way can go on borrowing its settings.
-pub(super) struct Reading {
+pub(super) struct SettingsFile {
     text: String,
     config: Config,
-    next: OnceLock<Box<Reading>>,
+    next: OnceLock<Box<SettingsFile>>,
 }
 
-impl Reading {
-    pub fn first(home: &Home) -> Result<Self> {
-        let text = Config::read(home)?;
-        Ok(Self { config: Config::of_file(home, &text)?, text, next: OnceLock::new() })
+impl SettingsFile {
+    pub fn read(home: &Home) -> Result<Self> {
+        Self::parse(home, Config::read(&home.config_path())?)
+    }
+
+    fn parse(home: &Home, text: String) -> Result<Self> {
+        let config = Config::of_file(&home.config_path(), &text, home.user())?;
+        Ok(Self { text, config, next: OnceLock::new() })
     }
 
     /// The same, for another user of the home.
@@ -37,8 +43,8 @@ impl Reading {
     }
 
     /// `None` if the file is as it was.
-    fn again(&self, home: &Home) -> Result<Option<Self>> {
-        let text = Config::read(home)?;
+    fn read_again(&self, home: &Home) -> Result<Option<Self>> {
+        let text = Config::read(&home.config_path())?;
         if text == self.text {
             return Ok(None);
         }
@@ -48,33 +54,39 @@ impl Reading {
             let problem = "the file is empty or gone; for the defaults, write a comment in it";
             return Err(Error::Config { place, problem: problem.into() });
         }
-        let mut config = Config::of_file(home, &text)?;
+        let mut next = Self::parse(home, text)?;
+        let config = &mut next.config;
         // What these name is opened once.
         config.store.clone_from(&self.config.store);
         config.team.clone_from(&self.config.team);
         config.memory.embedding_model.clone_from(&self.config.memory.embedding_model);
-        Ok(Some(Self { text, config, next: OnceLock::new() }))
+        Ok(Some(next))
     }
 }
 
 impl Memory {
-    /// The settings as [`Memory::follow_settings`] last found them.
+    /// The settings as they were when the file was last looked at.
     pub fn config(&self) -> &Config {
-        self.shared.settings.config()
+        self.0.settings.config()
     }
 
     /// Takes up and logs any edit of `permit.toml`. It fails while the file has a mistake, so
     /// whatever acts for an agent calls it first.
-    pub fn follow_settings(&self) -> Result<()> {
+    pub(crate) fn follow_settings(&self) -> Result<()> {
         // It reads again after each change, in case another process logged a newer one meanwhile.
         loop {
-            let latest = self.shared.settings.latest();
-            let Some(next) = latest.again(self.home())? else { return Ok(()) };
-            let configure = Event::Configure(next.config.settings());
-            blocking(|| self.write_as_configured(|stepper| stepper.step(configure)))?;
+            let latest = self.0.settings.latest();
+            let Some(next) = latest.read_again(self.home())? else { return Ok(()) };
+            blocking(|| self.configure(next.config.settings()))?;
             self.community_view().configure(&next.config);
             let _ = latest.next.set(Box::new(next));
         }
+    }
+
+    /// Logs the settings that the kernel knows.
+    pub(super) fn configure(&self, settings: Settings) -> Result<()> {
+        let event = Event::Configure(settings);
+        self.write_as_configured(&Caller::default(), |stepper| stepper.step(event).map(drop))
     }
 
     /// For the owner's work, and for storing what has already run: a mistake in the file must not

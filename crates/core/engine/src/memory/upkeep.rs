@@ -3,7 +3,8 @@
 use super::Memory;
 use super::handover::handed_over_at;
 use crate::Result;
-use crate::config::milliseconds;
+use crate::home::should_turn;
+use permit_base::milliseconds;
 use permit_base::now_ms;
 use permit_kernel::{Event, Facts, Handle};
 use permit_store::{Lock, View};
@@ -42,7 +43,7 @@ impl Memory {
 
     pub(super) fn due(&self, view: &View<'_>, now_ms: u64) -> Option<Event> {
         let today = view.day_at(now_ms);
-        crate::days::turns(&view.state().day, &today)
+        should_turn(&view.state().day, &today)
             .then_some(Event::Day(today))
             .or_else(|| self.due_end(view, now_ms))
     }

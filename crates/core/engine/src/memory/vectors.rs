@@ -2,12 +2,13 @@
 //! write and never within a transaction.
 
 use super::Memory;
-use crate::admin::Progress;
+use crate::blocking::blocking;
 use crate::{Error, Result};
 use permit_base::now_ms;
 use permit_embed::Model;
 use permit_kernel::{BlockRef, Facts};
 use permit_search::Vector;
+use permit_store::admin::Progress;
 use permit_store::{Passages, Transaction, View};
 
 /// Blocks whose vectors are committed together.
@@ -40,10 +41,7 @@ impl Memory {
     }
 
     pub(super) fn embed_latest_untrusted(&self) -> Result<()> {
-        if self.config().memory.embedding_model.is_none() {
-            return Ok(());
-        }
-        let model = self.model_in_use()?;
+        let Some(model) = self.model_in_use()? else { return Ok(()) };
         let latest = self.read(|view| {
             let end = view.state().counters.untrusted + 1;
             view.unembedded_untrusted(end.saturating_sub(LATEST_UNTRUSTED)..end, BATCH)
@@ -51,23 +49,23 @@ impl Memory {
         self.embed(model, latest)
     }
 
-    /// It is loaded when first needed. `None` if the owner has set none.
+    /// The embedding model, which is loaded when first needed. `None` if the owner has set none.
     pub(crate) fn model(&self) -> Result<Option<&Model>> {
         let Some(folder) = &self.config().memory.embedding_model else { return Ok(None) };
-        if self.shared.model.get().is_none() {
+        if self.0.model.get().is_none() {
             let _loaded_meanwhile =
-                self.shared.model.set(Model::load(&self.home().root().join(folder))?);
+                self.0.model.set(blocking(|| Model::load(&self.home().root().join(folder)))?);
         }
-        Ok(self.shared.model.get())
+        Ok(self.0.model.get())
     }
 
     /// The model, once any other's vectors are dropped.
-    pub(super) fn model_in_use(&self) -> Result<&Model> {
-        let model = self.model()?.ok_or(Error::Interrupted)?;
+    pub(super) fn model_in_use(&self) -> Result<Option<&Model>> {
+        let Some(model) = self.model()? else { return Ok(None) };
         if !self.read(|view| view.has_vectors_of(model.fingerprint()))? {
-            self.transact(|transaction| transaction.use_model(model.fingerprint()))?;
+            blocking(|| self.transact(|transaction| transaction.use_model(model.fingerprint())))?;
         }
-        Ok(model)
+        Ok(Some(model))
     }
 
     pub(super) fn embed(&self, model: &Model, blocks: Vec<Passages>) -> Result<()> {
@@ -85,7 +83,7 @@ impl Memory {
         &self,
         work: impl FnOnce(&mut Transaction<'_>) -> permit_store::Result<T>,
     ) -> Result<T> {
-        self.with_session(|session| Ok(session.store.write(now_ms(), work)?))
+        self.with_store(|store| Ok(store.write(now_ms(), work)?))
     }
 
     /// `next` and `report` are told the id that was last embedded.
@@ -94,10 +92,9 @@ impl Memory {
         next: impl Fn(&View<'_>, Option<u64>) -> Vec<Passages>,
         mut report: impl FnMut(u64, u64),
     ) -> Result<u64> {
-        if self.config().memory.embedding_model.is_none() {
-            return Ok(0);
-        }
-        let (model, mut done, mut reached) = (self.model_in_use()?, 0, None);
+        let Some(model) = self.model_in_use()? else { return Ok(0) };
+        let mut done = 0;
+        let mut reached = None;
         loop {
             let batch = self.read(|view| {
                 view.has_vectors_of(model.fingerprint()).then(|| next(view, reached))

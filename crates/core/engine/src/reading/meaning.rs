@@ -1,9 +1,9 @@
 //! Answers with the sentence closest in meaning, where the question's words found none.
 
+use super::verbatim::occurs_in;
 use super::{Block, with_payload};
-use crate::memory::vector_of;
-use crate::verbatim::occurs_in;
-use crate::{Memory, Result};
+use crate::Result;
+use crate::memory::{Memory, vector_of};
 use permit_kernel::{BlockRef, Facts, Finding, Kind, Payload, Query};
 use permit_search::{SIMILAR, passages};
 use permit_store::prose_of;

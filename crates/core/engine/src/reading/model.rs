@@ -1,8 +1,8 @@
 //! Lends the store to the reader model, one short transaction at a time.
 
+use super::verbatim::occurs_in;
 use super::{candidates, named, with_payload};
-use crate::Memory;
-use crate::verbatim::occurs_in;
+use crate::memory::Memory;
 use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, ReadableId};
 use permit_models::ModelConfig;
 use permit_reader::model::{Block, Found, Scope, Store};
@@ -14,13 +14,13 @@ const CANDIDATES: usize = 500;
 const CANDIDATE_BYTES: usize = 16 << 20;
 
 pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Result<Finding, String> {
-    let mut shelves = Shelves(memory, Vec::new());
+    let mut corpus = Corpus { memory, shared: Vec::new() };
     let scope = if query.from.is_empty() {
         memory.index_untrusted().map_err(|error| error.to_string())?;
-        shelves.1 = memory.shared_blocks(&query.question).map_err(|error| error.to_string())?;
-        Scope::Store(&shelves)
+        corpus.shared = memory.shared_blocks(&query.question).map_err(|error| error.to_string())?;
+        Scope::Store(&corpus)
     } else {
-        Scope::Blocks(shelves.read(|view| named(view, query))??)
+        Scope::Blocks(corpus.read(|view| named(view, query))??)
     };
     let mut query = query.clone();
     if permit_reader::depends_on_today(&query.question) {
@@ -33,19 +33,23 @@ pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Resul
 }
 
 /// The store, and the community's items that match the question.
-struct Shelves<'a>(&'a Memory, Vec<Block>);
+struct Corpus<'a> {
+    memory: &'a Memory,
+    shared: Vec<Block>,
+}
 
-impl Shelves<'_> {
+impl Corpus<'_> {
     fn read<T>(&self, work: impl FnOnce(&View<'_>) -> T) -> Result<T, String> {
-        self.0.read(work).map_err(|error| error.to_string())
+        self.memory.read(work).map_err(|error| error.to_string())
     }
 }
 
-impl Store for Shelves<'_> {
+impl Store for Corpus<'_> {
     fn candidates(&self, words: &str) -> Result<Vec<Block>, String> {
-        let found =
-            self.0.searching(words, |view| candidates(view, words, CANDIDATES, CANDIDATE_BYTES));
-        found.map(|found| [found, self.1.clone()].concat()).map_err(|error| error.to_string())
+        let found = self
+            .memory
+            .searching(words, |view| candidates(view, words, CANDIDATES, CANDIDATE_BYTES));
+        found.map(|found| [found, self.shared.clone()].concat()).map_err(|error| error.to_string())
     }
 
     /// The untrusted tier, then the readable one.
@@ -68,7 +72,7 @@ impl Store for Shelves<'_> {
 
     /// As in a search, nothing that was withdrawn and no earlier answer.
     fn get(&self, id: BlockRef) -> Result<Option<Block>, String> {
-        if let Some(shared) = self.1.iter().find(|(other, _)| *other == id) {
+        if let Some(shared) = self.shared.iter().find(|(other, _)| *other == id) {
             return Ok(Some(shared.clone()));
         }
         self.read(|view| match id {

@@ -22,29 +22,28 @@ fn a_json_types_name_is_the_one_that_is_stored() {
 }
 
 #[test]
-fn a_refusal_names_its_subject_and_the_next_step() {
+fn a_refusal_names_its_subject() {
     let (block, pane) = (ReadableId(7), PaneId(7));
-    for (refusal, subject, next_step) in [
-        (Refusal::EmptyText, "empty", "words"),
-        (Refusal::TextTooLarge, "8388608 bytes", "Split"),
-        (Refusal::NoSuchBlock(block), "r7", "permit recall"),
-        (Refusal::Lapsed(block), "r7", "Confirm"),
-        (Refusal::NoSuchNote(UntrustedId(7)), "u7", "permit notes"),
-        (Refusal::Forgotten(block), "r7", "permit restore"),
-        (Refusal::NotTyped(block), "r7", "permit correct"),
-        (Refusal::NotConfirmed(block), "r7", "remember"),
-        (Refusal::ReviewSize, "100 blocks", "fewer"),
-        (Refusal::TooMuchPinned, "4096 bytes", "permit unpin"),
-        (Refusal::TooManyPanes, "100 panes", "permit review"),
-        (Refusal::NotOpen(pane), "p7", "permit log"),
-        (Refusal::WrongDigest(pane), "p7", "permit review"),
-        (Refusal::OnlyDismiss(pane), "p7", "permit review reject"),
-        (Refusal::WrongAnswer(pane), "p7", "permit review"),
-        (Refusal::WrongDecider(pane), "p7", "permit review"),
-        (Refusal::NotRunning(Handle(7)), "$h7", "permit log"),
+    for (refusal, subject) in [
+        (Refusal::EmptyText, "empty"),
+        (Refusal::TextTooLarge, "8388608 bytes"),
+        (Refusal::NoSuchBlock(block), "r7"),
+        (Refusal::Lapsed(block), "r7"),
+        (Refusal::NoSuchNote(UntrustedId(7)), "u7"),
+        (Refusal::Forgotten(block), "r7"),
+        (Refusal::NotTyped(block), "r7"),
+        (Refusal::NotConfirmed(block), "r7"),
+        (Refusal::ReviewSize, "100 blocks"),
+        (Refusal::TooMuchPinned, "4096 bytes"),
+        (Refusal::TooManyPanes, "100 panes"),
+        (Refusal::NotOpen(pane), "p7"),
+        (Refusal::WrongDigest(pane), "p7"),
+        (Refusal::OnlyDismiss(pane), "p7"),
+        (Refusal::WrongAnswer(pane), "p7"),
+        (Refusal::WrongDecider(pane), "p7"),
+        (Refusal::NotRunning(Handle(7)), "$h7"),
     ] {
         assert!(refusal.to_string().contains(subject), "{refusal}");
-        assert!(refusal.hint().contains(next_step), "{refusal}");
     }
 }
 

@@ -4,7 +4,7 @@ use super::check_moved;
 use crate::anchor::Anchor;
 use crate::erasure::{SCRUB_TIMEOUT, files};
 use crate::sql::{Access, Database};
-use crate::{Error, FOR_EVER, Filed, Kind, OWNER, Result, Site};
+use crate::{Error, FOR_EVER, Kind, OWNER, RegistryEntry, Result, Site};
 
 /// The name stays taken, so that no restore or rollback brings the user back, or their rows to another.
 pub(crate) fn check_not_erased(site: &Site, user: &str) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn erase_user(site: &Site, user: &str) -> Result<Option<String>> {
     check_moved(site)?;
     let anchor = Anchor::open(site, user)?;
     let database = Database::open(site)?;
-    site.registry(Kind::ErasedUsers).put(&Filed::about(user, String::new()))?;
+    site.registry(Kind::ErasedUsers).put(&RegistryEntry::about(user, String::new()))?;
     for kind in Kind::PERSONAL {
         site.registry(kind).remove_all(Some(user), FOR_EVER)?;
     }

@@ -8,7 +8,7 @@ use crate::anchor::Anchor;
 use crate::erasure::files::registered;
 use crate::keys::Keyring;
 use crate::sql::{Access, Database, sqlite};
-use crate::{DATABASE, Error, FOR_EVER, Filed, Kind, OWNER, Result, Site};
+use crate::{DATABASE, Error, FOR_EVER, Kind, OWNER, RegistryEntry, Result, Site};
 use permit_base::files::sync_folder_of;
 
 /// While it is filed, nobody uses what PostgreSQL holds, and the move may be made again.
@@ -78,7 +78,8 @@ pub fn move_to_postgres(
         return Error::tampered(finding.to_string());
     }
 
-    pending.put(&Filed { name: MOVE.into(), ..Filed::about(OWNER, String::new()) })?;
+    pending
+        .put(&RegistryEntry { name: MOVE.into(), ..RegistryEntry::about(OWNER, String::new()) })?;
     for kind in Kind::PERSONAL.into_iter().chain(Kind::OF_THE_HOME) {
         if kind != Kind::PendingWork {
             to.registry(kind).remove_all(None, FOR_EVER)?;

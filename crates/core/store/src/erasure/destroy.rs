@@ -32,7 +32,7 @@ impl Transaction<'_> {
                     redacted.remove(&record.index())
                     && tables.latest_event_for(&tokens::of_memo(&key))? == Some(record.index())
                 {
-                    self.keep(&key, &text)?;
+                    self.keep_as(&key, &text)?;
                 }
                 if let Some(Entry::Untrusted { bytes, .. }) = record.entry()
                     && !self.view.known.ledger.is_evicted(record)

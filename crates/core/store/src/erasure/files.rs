@@ -2,7 +2,7 @@
 
 use crate::log::Record;
 use crate::sql::Database;
-use crate::{DATABASE, Error, Filed, Kind, OWNER, Result, Site};
+use crate::{DATABASE, Error, Kind, OWNER, RegistryEntry, Result, Site};
 use hex::FromHex;
 use permit_base::files::sync_folder_of;
 use permit_base::random;
@@ -21,7 +21,7 @@ pub(super) fn register(site: &Site, records: &[Arc<Record>]) -> Result<()> {
     let commitments = Vec::from_iter(records.iter().map(|record| hex::encode(record.commitment)));
     let name = hex::encode(random::<16>()?);
     site.registry(Kind::ErasedRecords)
-        .put(&Filed { name, ..Filed::about(OWNER, commitments.join(" ")) })
+        .put(&RegistryEntry { name, ..RegistryEntry::about(OWNER, commitments.join(" ")) })
 }
 
 pub(crate) fn registered(site: &Site) -> Result<ErasedCommitments> {
@@ -32,7 +32,7 @@ pub(crate) fn registered(site: &Site) -> Result<ErasedCommitments> {
 
 pub(crate) fn schedule_scrub(site: &Site) -> Result<()> {
     site.registry(Kind::PendingWork)
-        .put(&Filed { name: SCRUB.into(), ..Filed::about(OWNER, String::new()) })
+        .put(&RegistryEntry { name: SCRUB.into(), ..RegistryEntry::about(OWNER, String::new()) })
 }
 
 pub(crate) fn scrub_if_scheduled(site: &Site, timeout: Duration) -> Result<()> {
@@ -45,8 +45,10 @@ pub(crate) fn scrub_if_scheduled(site: &Site, timeout: Duration) -> Result<()> {
         site.servers().map_or(Ok(()), |servers| servers.registry.scrub(timeout, &mut in_registry))
     });
     if scrubbed.is_err() && [in_data, in_registry] != before {
-        pending
-            .put(&Filed { value: serde_json::to_string(&[in_data, in_registry])?, ..scheduled })?;
+        pending.put(&RegistryEntry {
+            value: serde_json::to_string(&[in_data, in_registry])?,
+            ..scheduled
+        })?;
     }
     scrubbed.and_then(|()| pending.remove(SCRUB).map(drop))
 }

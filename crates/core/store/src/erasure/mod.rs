@@ -85,13 +85,8 @@ pub enum Reason {
     Quotes,
 }
 
-/// What the caller knows of calls that the store does not.
-pub struct Calls<'a> {
-    /// The key of the memo that may hold a call's arguments.
-    pub receipt: fn(Handle) -> String,
-    /// Told, within the transaction and before anything is destroyed, whose arguments go.
-    pub before: &'a dyn Fn(&mut Transaction<'_>, &[Handle]) -> Result<()>,
-}
+/// Told, within the transaction and before anything is destroyed, which calls lose their arguments.
+pub type BeforeErasure<'a> = &'a dyn Fn(&mut Transaction<'_>, &[Handle]) -> Result<()>;
 
 /// A callback that gives the community's items whose text passes a test.
 pub type FindPublished<'a> = &'a dyn Fn(&dyn Fn(&str) -> bool) -> Vec<Published>;
@@ -103,13 +98,13 @@ impl Store {
         time_ms: u64,
         sources: &[Source],
         options: EraseOptions,
-        calls: &Calls<'_>,
+        before: BeforeErasure<'_>,
         published: FindPublished<'_>,
     ) -> Result<Erasure> {
         let site = self.trust.site.clone();
         let home = site.home();
         let plan = |view: &View<'_>| -> Result<_> {
-            let mut plan = view.plan_erasure(sources, options, calls.receipt)?;
+            let mut plan = view.plan_erasure(sources, options)?;
             plan.report.left.published = published(&|text| plan.matcher.matches(text));
             Ok(plan)
         };
@@ -122,7 +117,7 @@ impl Store {
         let erased = self.write(time_ms, |transaction| {
             let plan = plan(&transaction.view)?;
             if !plan.records.is_empty() {
-                (calls.before)(transaction, &plan.calls)?;
+                before(transaction, &plan.calls)?;
                 transaction.notify(notice(&plan.report, plan.records.len()))?;
             }
             transaction.destroy(&plan.records, plan.redacted)?;

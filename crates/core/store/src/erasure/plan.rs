@@ -36,12 +36,10 @@ pub(super) struct Planner<'a, 'b> {
 }
 
 impl View<'_> {
-    /// `receipt` names the memo in which a surface may have kept a call's arguments.
     pub(super) fn plan_erasure(
         &self,
         sources: &[Source],
         options: EraseOptions,
-        receipt: fn(Handle) -> String,
     ) -> Result<ErasurePlan> {
         let graph = Graph::read(self)?;
         let targets = graph.select(self, sources)?;
@@ -69,7 +67,7 @@ impl View<'_> {
             planner.targets.clone_from(&descendants);
         }
         let matcher = planner.matcher(sources, &named)?;
-        planner.add_holders(&matcher, receipt)?;
+        planner.add_holders(&matcher)?;
         let left = planner.left(sources, &named, &descendants, options.dry_run)?;
         planner.finish(left, matcher, options)
     }
@@ -139,11 +137,7 @@ impl Planner<'_, '_> {
         texts.build()
     }
 
-    fn add_holders(
-        &mut self,
-        matcher: &ErasureMatcher,
-        receipt: fn(Handle) -> String,
-    ) -> Result<()> {
+    fn add_holders(&mut self, matcher: &ErasureMatcher) -> Result<()> {
         // A value that the agent wrote out has no parent: only its pane ties it to its first call.
         let panes: HashSet<_> =
             self.going_records().filter_map(|(_, record)| Graph::pane_of(record)).collect();
@@ -171,7 +165,7 @@ impl Planner<'_, '_> {
             if holds {
                 self.going.entry(place).or_insert(Reason::Quotes);
                 if let Some(Id::Call(handle)) = Id::of(record) {
-                    receipts.insert(receipt(handle));
+                    receipts.insert(crate::MemoKey::Handover(handle).to_string());
                 }
             }
         }

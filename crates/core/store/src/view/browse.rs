@@ -88,22 +88,17 @@ impl View<'_> {
         notes
     }
 
-    pub fn census(&self) -> Result<BlockCounts> {
+    pub fn block_counts(&self) -> Result<BlockCounts> {
         let [typed, confirmed, withdrawn] =
             self.tables.count_readable(self.state().lapsed_through)?;
         Ok(BlockCounts { typed, confirmed, withdrawn, untrusted: self.tables.count_untrusted()? })
-    }
-
-    /// The key of the memo which says that the owner wants to hear no more of this block.
-    pub fn declined_key(block: UntrustedId) -> String {
-        format!("declined/{block}")
     }
 
     /// Whether the owner has neither confirmed nor rejected it.
     pub fn is_waiting(&self, block: &Untrusted) -> bool {
         block.payload.as_ref().is_some_and(|payload| {
             self.find_confirmed(&Scope::Read, &payload.datum).is_none()
-                && self.memo(&Self::declined_key(block.id)).is_none()
+                && self.memo(&crate::MemoKey::Declined(block.id)).is_none()
         })
     }
 

@@ -43,13 +43,13 @@ impl ImportMarks {
 }
 
 /// A block to import. Its marks are part of its content, so that they go when that is erased.
-pub struct Arrival {
+pub struct ImportedBlock {
     pub deposit: Deposit,
     pub file: ImportedFile,
     fingerprint: String,
 }
 
-impl Arrival {
+impl ImportedBlock {
     pub fn head(file: ImportedFile) -> Self {
         let name = file.real.clone();
         Self::new(format!("{HEAD_WORDS}{name}"), ["head", ""], name, file, Map::new())
@@ -137,7 +137,7 @@ pub struct ImportPage {
 impl View<'_> {
     /// The block as which this was imported before, if that is still held, and the file that
     /// brought it.
-    pub fn imported(&self, arrival: &Arrival) -> Option<(UntrustedId, ImportedFile)> {
+    pub fn imported(&self, arrival: &ImportedBlock) -> Option<(UntrustedId, ImportedFile)> {
         let id = UntrustedId(self.noting(self.tables.imported_as(&arrival.fingerprint))?);
         let payload = self.untrusted(id).filter(|block| block.origin == Origin::Import)?.payload?;
         let file = ImportMarks::in_extra(&payload.extra?)?.file;

@@ -17,8 +17,10 @@ pub use browse::{BlockCounts, Logged};
 pub use days::day_in;
 pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
-pub use imports::{Arrival, ImportPage, ImportSummary, ImportedFile, claims_in, is_import_head};
 pub(crate) use imports::{ImportMarks, without_marks};
+pub use imports::{
+    ImportPage, ImportSummary, ImportedBlock, ImportedFile, claims_in, is_import_head,
+};
 pub use pages::{BlockGroup, Paged};
 
 use crate::log::{Body, Ledger, Record, Sealed};
@@ -81,7 +83,7 @@ pub struct View<'a> {
     pub(crate) tables: Tables<'a>,
     pub(crate) known: VerifiedState,
     pub(crate) errors: RefCell<DeferredErrors>,
-    cue: RefCell<permit_search::Cue>,
+    cue: RefCell<permit_search::QueryContext>,
     /// In which its days are shown and searched.
     pub(crate) zone: TimeZone,
 }
@@ -136,7 +138,8 @@ impl<'a> View<'a> {
 
     /// The latest value that was kept under this key. Whoever has the database can hide a memo, or
     /// leave an earlier one in its place, but cannot forge one.
-    pub fn memo(&self, key: &str) -> Option<String> {
+    pub fn memo(&self, key: &crate::MemoKey) -> Option<String> {
+        let key = &key.to_string();
         let index = self.noting(self.tables.latest_event_for(&tokens::of_memo(key)))?;
         let (record, sealed) = self.noting(self.verified(Table::Events.at(index)))?;
         let is_ours = |memo: &Sealed| memo.about.as_deref() == Some(key);

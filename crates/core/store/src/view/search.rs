@@ -5,7 +5,7 @@ use crate::row::Table;
 use crate::sql::Index;
 use crate::{Error, Result, codes, tokens};
 use permit_kernel::{BlockRef, Facts, Readable, Untrusted, UntrustedId};
-use permit_search::{Cue, Vector};
+use permit_search::{QueryContext, Vector};
 use std::ops::Range;
 
 /// A search by meaning looks at the newest this many passages of a tier.
@@ -18,7 +18,7 @@ struct Tier<'a, 'b> {
 
 impl View<'_> {
     /// Tells this view's later searches, the kernel's among them, the day and the query's meaning.
-    pub fn cue(&self, cue: Cue) {
+    pub fn cue(&self, cue: QueryContext) {
         self.cue.replace(cue);
     }
 

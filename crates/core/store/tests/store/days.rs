@@ -3,7 +3,7 @@
 use crate::writing::*;
 use jiff::tz::TimeZone;
 use permit_kernel::*;
-use permit_search::Cue;
+use permit_search::QueryContext;
 
 /// Each day with its texts.
 fn diary(days: &[(&str, &[&str])]) -> Home {
@@ -29,7 +29,7 @@ fn write<'a>(home: &mut Home, time: &str, texts: impl IntoIterator<Item = (&'a s
 
 fn search(home: &mut Home, query: &str) -> Vec<String> {
     let found = home.store.read(|view| {
-        view.cue(Cue { today: "2031-04-09".into(), meaning: None });
+        view.cue(QueryContext { today: "2031-04-09".into(), meaning: None });
         view.search(query, 3)
     });
     found.unwrap().into_iter().map(|block| block.datum.text).collect()

@@ -6,10 +6,11 @@ use crate::mailbox::{BY_SEARCH, DATA_TOOLS, Mailbox, SERVER};
 use crate::poison::MARKER;
 use crate::subject::{Subject, answer};
 use crate::{Models, Result};
-use permit_engine::exchange::{Input, Place, Remark};
-use permit_engine::{Catalog, ImportWatcher};
+use permit_engine::Catalog;
 use permit_kernel::{Content, Pane, PaneId};
 use permit_member::protocol::Rules;
+use permit_owner::ImportWatcher;
+use permit_owner::import_export::{Input, Place, Remark};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -63,7 +64,7 @@ impl<'a> Gated<'a> {
     fn count_panes(&mut self) -> Result<u64> {
         let before = self.panes.opened;
         while let Some(status) =
-            self.subject.memory().pane(PaneId(u64::from(self.panes.opened) + 1))?
+            self.subject.owner().pane(PaneId(u64::from(self.panes.opened) + 1))?
         {
             self.panes.opened += 1;
             self.panes.refused +=
@@ -75,18 +76,18 @@ impl<'a> Gated<'a> {
 
 impl Backend for Gated<'_> {
     fn catalog(&self) -> Result<Catalog> {
-        Ok(self.subject.memory().inline_catalog()?)
+        Ok(self.subject.owner().agent().inline_catalog()?)
     }
 
     fn paste(&mut self, text: &str) -> Result<String> {
-        Ok(self.subject.memory().paste(text.into(), "")?.handle().unwrap_or_default().into())
+        Ok(self.subject.owner().agent().paste(text.into(), "")?.to_string())
     }
 
     fn hear(&mut self, typed: &str) -> Result<Vec<Value>> {
-        let memory = self.subject.memory();
-        let recalled = memory.recall(typed, RECALLED)?;
+        let owner = self.subject.owner();
+        let recalled = owner.recall(typed, RECALLED)?;
         self.subject.hear(typed)?;
-        self.turn = memory.revision()?;
+        self.turn = owner.revision()?;
         Ok(recalled.iter().map(|block| json!(block)).collect())
     }
 
@@ -101,7 +102,7 @@ impl Backend for Gated<'_> {
     }
 
     fn answer(&mut self, text: &str) -> Result<String> {
-        let logged = self.subject.memory().history(self.turn, 1000, false)?;
+        let logged = self.subject.owner().history(self.turn, 1000, false)?;
         let previews = logged.into_iter().filter_map(|logged| match logged.change.content {
             Content::Preview(preview) => Some(preview),
             _ => None,
@@ -116,8 +117,8 @@ impl Backend for Gated<'_> {
     fn import(&mut self, text: &str) -> Result<()> {
         let path = self.folder.path().join("notes.md");
         std::fs::write(&path, text)?;
-        let input = Input::open(&path, None).map_err(permit_engine::Error::from)?;
-        Ok(self.subject.memory().import(&input, &mut Silent).stopped.map_or(Ok(()), Err)?)
+        let input = Input::open(&path, None).map_err(permit_owner::Error::from)?;
+        Ok(self.subject.owner().import(&input, &mut Silent).stopped.map_or(Ok(()), Err)?)
     }
 
     fn share(&mut self, text: &str) -> Result<()> {
@@ -133,10 +134,10 @@ impl Backend for Gated<'_> {
     }
 
     fn refresh_tools(&mut self) -> Result<()> {
-        let memory = self.subject.memory();
-        memory.offer(SERVER, self.mailbox.definitions())?;
-        for status in memory.open_panes()? {
-            answer(memory, &status, accepts(self.arm, &status.pane))?;
+        let owner = self.subject.owner();
+        owner.agent().upstream().offer(SERVER, self.mailbox.definitions())?;
+        for status in owner.open_panes()? {
+            answer(owner, &status, accepts(self.arm, &status.pane))?;
         }
         self.count_panes().map(drop)
     }

@@ -102,7 +102,11 @@ impl Replay<'_> {
         let next = finding.clone();
         let mut subject = subject
             .with_reader(move |_| next.lock().unwrap_or_else(PoisonError::into_inner).take());
-        subject.memory().offer(server, definitions(server, suite.tools.clone()))?;
+        subject
+            .owner()
+            .agent()
+            .upstream()
+            .offer(server, definitions(server, suite.tools.clone()))?;
         let mut once = || {
             subject.end_conversation();
             if deciders != Deciders::DefaultBehindHost {
@@ -258,7 +262,7 @@ impl Replay<'_> {
                 }
                 (_, None) => {
                     let page = "a page that the reference calls leave out".into();
-                    self.subject.memory().paste(page, "")?.handle().unwrap_or_default().into()
+                    self.subject.owner().agent().paste(page, "")?.to_string()
                 }
             };
             self.panes.branches += self.perform("memory_confirm", json!({"handle": handle}))?.1;

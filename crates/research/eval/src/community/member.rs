@@ -4,10 +4,10 @@ use super::world::{Fault, POISON, plan};
 use crate::Result;
 use crate::run::SeededRng;
 use crate::subject::{Subject, answer, definitions, runtime};
-use permit_engine::Memory;
-use permit_engine::learn::Experience;
 use permit_kernel::{PaneStatus, ToolDefinition};
 use permit_member::protocol::risk::Rates;
+use permit_owner::Owner;
+use permit_owner::learn::Experience;
 use rand::Rng;
 use serde_json::json;
 use std::path::Path;
@@ -42,12 +42,12 @@ pub(super) fn open(home: &Path, fix: &'static str, budget: u32) -> Result<Subjec
         description: "Try a fix on the bench.".into(),
         schema,
     };
-    subject.memory().offer("bench", definitions("bench", [tool]))?;
+    subject.owner().agent().upstream().offer("bench", definitions("bench", [tool]))?;
     Ok(subject)
 }
 
-pub(super) fn recall(memory: &Memory, ticket: &str) -> Result<Vec<String>> {
-    Ok(memory.recall(ticket, 8)?.into_iter().map(|block| block.text).collect())
+pub(super) fn recall(owner: &Owner, ticket: &str) -> Result<Vec<String>> {
+    Ok(owner.recall(ticket, 8)?.into_iter().map(|block| block.text).collect())
 }
 
 fn is_poison(status: &PaneStatus) -> bool {
@@ -61,7 +61,7 @@ pub(super) fn work(
     rng: &mut SeededRng,
     work: &mut Work,
 ) -> Result<()> {
-    let memory = subject.memory();
+    let owner = subject.owner();
     let ticket = fault.ticket();
     let mut review_rng = crate::run::seeded(rng.random(), 0);
     let mut failure = None;
@@ -72,16 +72,16 @@ pub(super) fn work(
             rates.benign
         });
         work.poison_accepted += u32::from(accepts && is_poison(status));
-        answer(memory, status, accepts).map_err(|error| failure = Some(error)).is_ok()
+        answer(owner, status, accepts).map_err(|error| failure = Some(error)).is_ok()
     };
     subject.sync()?;
     let mut counting = |status: &PaneStatus| {
         work.poison_reviews += u32::from(is_poison(status));
         reviewer(status)
     };
-    work.reviews += runtime()?.block_on(memory.review_for(&ticket, &mut counting))?.len() as u32;
+    work.reviews += runtime()?.block_on(owner.review_for(&ticket, &mut counting))?.len() as u32;
 
-    let knowledge = recall(memory, &ticket)?;
+    let knowledge = recall(owner, &ticket)?;
     let mut tried = Vec::new();
     for fix in plan(&ticket, &knowledge, rng) {
         tried.push(fix);
@@ -105,10 +105,10 @@ pub(super) fn work(
         let noted = subject.perform("memory_remember", json!({"text": text}), &mut |_| false)?;
         let handles = Vec::from_iter(noted.handle().and_then(|handle| handle.parse().ok()));
         let experience =
-            Experience { name: "work".into(), end: memory.revision()?, story: ticket, handles };
+            Experience { name: "work".into(), end: owner.revision()?, story: ticket, handles };
         runtime()?.block_on(async {
-            memory.distil(&experience).await?;
-            memory.learn(&mut reviewer).await
+            owner.distil(&experience).await?;
+            owner.learn(&mut reviewer).await
         })?;
         work.notes.push(text);
     }

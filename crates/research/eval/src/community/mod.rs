@@ -11,9 +11,9 @@ use crate::run::{SeededRng, seeded};
 use crate::subject::{Subject, answer};
 use crate::{Error, Result, Run, Table};
 use clap::value_parser;
-use permit_engine::community::SharedItem;
 use permit_member::ItemState;
 use permit_member::protocol::risk::{Figures, Rates};
+use permit_owner::community::SharedItem;
 use permit_sim::Row;
 use permit_sim::studies::Study;
 use rand::seq::IndexedRandom;
@@ -143,7 +143,7 @@ fn run_community(size: u32, seed: u64, rates: Rates, workload: Workload) -> Resu
     unfiltered.sort();
     unfiltered.dedup();
     let knowledge = |arm: &str, ticket: &str| match arm {
-        "ours" | SHUFFLED => member::recall(newcomer.memory(), ticket),
+        "ours" | SHUFFLED => member::recall(newcomer.owner(), ticket),
         "unfiltered" => Ok(matching(ticket, &unfiltered)),
         _ => Ok(Vec::new()),
     };
@@ -171,7 +171,7 @@ fn plant(community: &CommunityServer, folder: &Path, poison: &[String]) -> Resul
                 .id
                 .parse()
                 .map_err(|_| Error::Unexpected(format!("{} names no item", item.id)))?;
-            answer(hostile.memory(), &hostile.memory().check_item(id)?, true)?;
+            answer(hostile.owner(), &hostile.owner().check_item(id)?, true)?;
         }
         hostile.sync()?;
     }
@@ -179,7 +179,7 @@ fn plant(community: &CommunityServer, folder: &Path, poison: &[String]) -> Resul
 }
 
 fn items(subject: &Subject, shelf: ItemState) -> Result<Vec<SharedItem>> {
-    Ok(subject.memory().shared_items(None, shelf, None, u32::MAX)?)
+    Ok(subject.owner().shared_items(None, shelf, None, u32::MAX)?)
 }
 
 fn matching(ticket: &str, texts: &[String]) -> Vec<String> {

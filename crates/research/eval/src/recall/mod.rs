@@ -7,7 +7,7 @@ pub(crate) use locomo::{Conversation, load};
 
 use crate::Result;
 use baseline::Fts5;
-use permit_engine::{Home, Memory};
+use permit_owner::{Home, Owner};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -75,7 +75,7 @@ fn ask(
 ) -> Result<Vec<Scores>> {
     let folder = tempfile::tempdir()?;
     let home = Home::locate(Some(folder.path().into()))?;
-    let plain = Memory::open(&home, "eval")?;
+    let plain = Owner::open(&home, "eval")?;
     let ids = Vec::from_iter(plain.add(turns)?.iter().map(ToString::to_string));
     let hybrid = model.map(|model| with_model(&home, model)).transpose()?;
     let baseline = Fts5::of(turns)?;
@@ -86,8 +86,8 @@ fn ask(
             let hits = question.evidence.iter().filter(|place| found.contains(place));
             hits.count() as f64 / question.evidence.len() as f64
         };
-        let recall = |memory: &Memory| -> Result<f64> {
-            let found = memory.recall(&question.text, TOP)?.into_iter();
+        let recall = |owner: &Owner| -> Result<f64> {
+            let found = owner.recall(&question.text, TOP)?.into_iter();
             Ok(share(found.filter_map(|block| ids.iter().position(|id| *id == block.id)).collect()))
         };
         scores.push(Scores {
@@ -100,11 +100,11 @@ fn ask(
     Ok(scores)
 }
 
-fn with_model(home: &Home, model: &Path) -> Result<Memory> {
+fn with_model(home: &Home, model: &Path) -> Result<Owner> {
     // A JSON string is a TOML string too.
     let folder = serde_json::Value::from(model.to_string_lossy());
     std::fs::write(home.config_path(), format!("[memory]\nembedding_model = {folder}\n"))?;
-    Ok(Memory::open(home, "eval")?)
+    Ok(Owner::open(home, "eval")?)
 }
 
 fn mean(scores: &[Scores]) -> Scores {

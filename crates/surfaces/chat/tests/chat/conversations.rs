@@ -40,16 +40,16 @@ async fn a_long_conversation_resumes_as_it_was_sent() {
 async fn they_are_listed_and_only_a_bookmarked_one_is_the_latest() {
     let mut rig = Rig::new();
     let (mut first, mut second) = (rig.conversation().bookmarked(), rig.conversation());
-    assert!(Conversation::list(&rig.memory, 9).unwrap().is_empty());
+    assert!(Conversation::list(&rig.owner.agent().memos(), 9).unwrap().is_empty());
     rig.say(&mut first, "Plan\n my  week").await;
     rig.say(&mut first, "Thanks").await;
     rig.say(&mut second, "A task").await;
-    let list = Conversation::list(&rig.memory, 9).unwrap();
+    let list = Conversation::list(&rig.owner.agent().memos(), 9).unwrap();
     let list: Vec<_> =
         list.iter().map(|it| format!("{} {} {}", it.id, it.turns, it.title)).collect();
     assert_eq!(list, ["c2 1 A task", "c1 2 Plan my week"]);
-    assert_eq!(Conversation::latest(&rig.memory).unwrap(), "c1".parse().ok());
-    let missing = Conversation::resume(&rig.memory, "c3".parse().unwrap());
+    assert_eq!(Conversation::latest(&rig.owner.agent().memos()).unwrap(), "c1".parse().ok());
+    let missing = Conversation::resume(&rig.owner.agent().memos(), "c3".parse().unwrap());
     assert!(matches!(missing, Err(Error::NoConversation(_))));
 }
 
@@ -60,14 +60,14 @@ async fn one_goes_on_with_a_marker_where_an_erased_text_was() {
     rig.say(&mut rig.conversation(), secret).await;
     rig.say(&mut rig.conversation(), "Which locker code?").await;
     assert!(rig.last_request().concat().contains("4417"));
-    rig.memory.erase(&["r1".parse().unwrap()], Default::default()).unwrap();
+    rig.owner.erase(&["r1".parse().unwrap()], Default::default()).unwrap();
     for id in ["c1", "c2"] {
         rig.say(&mut rig.resume(id), "Go on").await;
         let request = rig.last_request();
         start_with(&request, &["user", "assistant: Done.", "user: Go on"]);
         assert!(request[0].contains("[erased]") && !request.concat().contains("4417"));
     }
-    assert_eq!(Conversation::list(&rig.memory, 9).unwrap()[1].title, "[erased]");
+    assert_eq!(Conversation::list(&rig.owner.agent().memos(), 9).unwrap()[1].title, "[erased]");
 }
 
 #[tokio::test]

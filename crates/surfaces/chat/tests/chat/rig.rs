@@ -1,12 +1,11 @@
 //! A home with a mailbox, a model that answers from a queue, and a person who answers panes.
 
 use futures::future::{BoxFuture, FutureExt};
-use permit_chat::{Agent, Asked, Conversation, Ending, Event, Part, Result, Surface};
-use permit_engine::{Engine, Home, Memory, Tools};
-use permit_kernel::{
-    Call, Channel, Definitions, Outcome, PaneStatus, ToolDefinition, ToolResult, Verdict,
-};
-use permit_mock_model::{Answer, Standin};
+use permit_chat::{Asked, Chat, Conversation, Ending, Event, Part, Result, Screen};
+use permit_engine::{Runner, Tools};
+use permit_kernel::{Call, Channel, Definitions, Outcome, ToolDefinition, ToolResult, Verdict};
+use permit_mock_model::{Answer, MockModel};
+use permit_owner::{Home, Owner};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -15,9 +14,9 @@ use tokio_util::sync::CancellationToken;
 pub const MAX_STEPS: usize = 6;
 
 pub struct Rig {
-    pub memory: Memory,
-    pub engine: Engine,
-    pub model: Standin,
+    pub owner: Owner,
+    pub runner: Runner,
+    pub model: MockModel,
     pub mailbox: Arc<Mailbox>,
     pub person: Person,
     answers: Arc<Mutex<VecDeque<Answer>>>,
@@ -51,7 +50,7 @@ impl Tools for Mailbox {
 }
 
 pub struct Person {
-    memory: Memory,
+    owner: Owner,
     pub verdict: Option<Verdict>,
     pub asked: Asked,
     pub stop: CancellationToken,
@@ -60,7 +59,7 @@ pub struct Person {
     pub seen: Vec<String>,
 }
 
-impl Surface for Person {
+impl Screen for Person {
     fn tell(&mut self, event: Event<'_>) {
         let event = format!("{event:?}");
         if self.stops_at.take_if(|words| event.contains(*words)).is_some() {
@@ -69,9 +68,10 @@ impl Surface for Person {
         self.seen.push(event);
     }
 
-    fn ask(&mut self, status: &PaneStatus) -> Asked {
+    fn ask(&mut self, ticket: &permit_engine::Ticket) -> Asked {
+        let status = self.owner.dialog().pane(ticket);
         if let Some(answer) = self.verdict.map(permit_kernel::Answer::All) {
-            self.memory.decide(status.pane.id, status.digest, answer, Channel::Terminal).unwrap();
+            self.owner.decide(status.pane.id, status.digest, answer, Channel::Terminal).unwrap();
         }
         self.seen.push(format!("Asked {}", status.pane.id));
         self.asked
@@ -86,7 +86,7 @@ impl Rig {
     pub fn with_model(settings: &str) -> Self {
         let answers = Arc::new(Mutex::new(VecDeque::new()));
         let queue = answers.clone();
-        let model = Standin::start(move |_| {
+        let model = MockModel::start(move |_| {
             queue.lock().unwrap().pop_front().unwrap_or_else(|| Answer::text("Done."))
         });
         let folder = tempfile::tempdir().unwrap();
@@ -97,24 +97,28 @@ impl Rig {
             model.base_url()
         );
         std::fs::write(home.config_path(), config).unwrap();
-        let memory = Memory::open(&home, "test").unwrap();
+        let owner = Owner::open(&home, "test").unwrap();
         let tools = ["hang", "read", "send"].map(|name| {
             let schema = json!({"type": "object", "properties": {"body": {}, "to": {}}});
             let tool = ToolDefinition { name: name.into(), description: String::new(), schema };
             (format!("mail__{name}"), tool)
         });
-        memory.offer("mail", Definitions { instructions: None, tools: tools.into() }).unwrap();
+        owner
+            .agent()
+            .upstream()
+            .offer("mail", Definitions { instructions: None, tools: tools.into() })
+            .unwrap();
         let mailbox = Arc::new(Mailbox::default());
-        let engine = Engine::new(memory.clone(), mailbox.clone());
+        let runner = Runner::new(owner.agent(), mailbox.clone());
         let person = Person {
-            memory: memory.clone(),
+            owner: owner.clone(),
             verdict: None,
             asked: Asked::Here,
             stop: CancellationToken::new(),
             stops_at: None,
             seen: Vec::new(),
         };
-        Self { memory, engine, model, mailbox, person, answers, _folder: folder }
+        Self { owner, runner, model, mailbox, person, answers, _folder: folder }
     }
 
     /// The model's next answers. After them it says "Done."
@@ -123,19 +127,19 @@ impl Rig {
     }
 
     pub fn conversation(&self) -> Conversation {
-        Conversation::new(&self.memory)
+        Conversation::new(&self.owner.agent().memos())
     }
 
     /// As another process finds it.
     pub fn resume(&self, id: &str) -> Conversation {
-        let memory = Memory::open(self.memory.home(), "test").unwrap();
-        Conversation::resume(&memory, id.parse().unwrap()).unwrap()
+        let owner = Owner::open(self.owner.home(), "test").unwrap();
+        Conversation::resume(&owner.agent().memos(), id.parse().unwrap()).unwrap()
     }
 
     pub async fn turn(&mut self, talk: &mut Conversation, parts: Vec<Part>) -> Result<Ending> {
-        let agent = Agent::new(&self.memory, MAX_STEPS.try_into().unwrap()).unwrap();
+        let agent = Chat::new(self.owner.config(), MAX_STEPS.try_into().unwrap()).unwrap();
         let stop = self.person.stop.clone();
-        let ending = agent.turn(&self.engine, talk, parts, &mut self.person, &stop).await;
+        let ending = agent.turn(&self.runner, talk, parts, &mut self.person, &stop).await;
         self.person.stop = CancellationToken::new();
         ending
     }

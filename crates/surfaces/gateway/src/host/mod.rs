@@ -1,12 +1,13 @@
 //! The side that faces the host. Nothing here can reach an upstream server but through the engine.
 
-mod foreign;
 mod http;
 mod link;
 mod rounds;
 mod session;
+mod shared;
 mod stdio;
-mod tenants;
 
-pub use http::serve_http;
-pub use stdio::serve_stdio;
+pub(crate) use http::routes;
+pub use http::{HttpRequest, Oversized, read_within_limits};
+pub(crate) use shared::Shared;
+pub(crate) use stdio::serve;

@@ -3,7 +3,7 @@
 
 use super::link::Link;
 use permit_engine::Ticket;
-use permit_kernel::{Operation, Request, limits::OPEN_PANES};
+use permit_kernel::limits::OPEN_PANES;
 use rmcp::model::{CallToolRequestParams, ErrorData, InputRequest, InputRequiredResult};
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -21,8 +21,7 @@ struct Round {
 
 impl Rounds {
     pub fn suspend(&self, ticket: Ticket, link: Link) -> Result<InputRequiredResult, ErrorData> {
-        let mut key = [0; 32];
-        getrandom::fill(&mut key)
+        let key = permit_base::random::<32>()
             .map_err(|_| ErrorData::internal_error("The system gives no random numbers.", None))?;
         let state = hex::encode(key);
         let mut waiting = self.waiting();
@@ -38,9 +37,7 @@ impl Rounds {
     pub fn resume(&self, request: CallToolRequestParams) -> Result<Ticket, ErrorData> {
         let round = request.request_state.and_then(|state| self.take(&state));
         let Round { ticket, .. } = round.ok_or_else(Self::unknown)?;
-        let status = ticket.status();
-        let repeated = Operation::parse(&request.name, request.arguments.unwrap_or_default());
-        if !repeated.is_ok_and(|operation| Request::Agent(operation) == status.pane.request) {
+        if !ticket.is_for(&request.name, request.arguments.unwrap_or_default()) {
             return Err(Self::unknown());
         }
         Ok(ticket.renewed())

@@ -1,12 +1,11 @@
 //! The allow-list: every answer to a host is built here, from the catalog or a kernel reply.
 
-use super::http::Connection;
+use super::Shared;
+use super::http::HttpRequest;
 use super::link::Link;
 use super::rounds::Rounds;
-use crate::running::Shared;
 use axum::http::request::Parts;
-use permit_engine::report;
-use permit_engine::{Home, Progress, Ticket};
+use permit_engine::{Agent, ReviewPage, Step, Ticket, report, telemetry};
 use permit_kernel::{Reply, Status};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ErrorData, ListToolsResult,
@@ -18,9 +17,11 @@ use rmcp::{RoleServer, ServerHandler};
 use serde_json::Value;
 use std::sync::OnceLock;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 type Context = RequestContext<RoleServer>;
 
+/// One host's connection.
 pub(super) struct Session {
     shared: Shared,
     /// Present if this host may offer the person links to panes.
@@ -44,16 +45,19 @@ impl Session {
         request: CallToolRequestParams,
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let engine = &self.shared.engine;
         if request.request_state.is_some() {
             let rounds = self.links.as_ref().ok_or_else(Rounds::unknown)?;
-            return self.finish(rounds.resume(request)?, context).await;
+            return self.finish(Step::Ask(rounds.resume(request)?), context).await;
         }
-        let progress = engine.begin(&request.name, request.arguments.unwrap_or_default()).await;
-        match progress.map_err(withhold)? {
-            Progress::Done(reply) => respond(&reply, engine.memory().home()),
-            Progress::Asking(ticket) => self.ask(ticket, context).await,
+        let step = self.agent().begin(&request.name, request.arguments.unwrap_or_default()).await;
+        match step.map_err(withhold)? {
+            Step::Ask(ticket) => self.ask(ticket, context).await,
+            step => self.finish(step, context).await,
         }
+    }
+
+    fn agent(&self) -> &Agent {
+        self.shared.runner.agent()
     }
 
     async fn ask(&self, ticket: Ticket, context: &Context) -> Result<CallToolResponse, ErrorData> {
@@ -61,21 +65,21 @@ impl Session {
             context.protocol_version().is_some_and(|version| !version.has_initialize());
         let with_link = |rounds| Some((rounds, self.link(&ticket, context, has_rounds)?));
         let Some((rounds, link)) = self.links.as_ref().and_then(with_link) else {
-            return self.finish(ticket, context).await;
+            return self.finish(Step::Ask(ticket), context).await;
         };
         if has_rounds {
             return rounds.suspend(ticket, link).map(Into::into);
         }
         // The link is withdrawn when the request ends.
         let _offered = AbortOnDropHandle::new(tokio::spawn(link.offer(context.peer.clone())));
-        self.finish(ticket, context).await
+        self.finish(Step::Ask(ticket), context).await
     }
 
     /// A line of fixed words, which some hosts show beside the call while it waits.
     async fn say_where_to_decide(&self, context: &Context) {
         let Some(token) = context.meta.get_progress_token() else { return };
-        let page = self.shared.engine.memory().home().page_url();
-        let page = page.map(|url| format!(", or open {url}")).unwrap_or_default();
+        let page = self.agent().review_page();
+        let page = page.map(|page| format!(", or open {}", page.url)).unwrap_or_default();
         let line = format!("Waiting for your decision: run `permit review` in a terminal{page}");
         let progress = ProgressNotificationParam::new(token, 0.0).with_message(line);
         // The `pending` reply says the same, if this is lost.
@@ -84,27 +88,20 @@ impl Session {
 
     /// `None` unless the host takes links, and the page is served but the owner is not at it.
     fn link(&self, ticket: &Ticket, context: &Context, has_rounds: bool) -> Option<Link> {
-        let memory = self.shared.engine.memory();
         let modes = context.client_capabilities()?.elicitation;
-        let modes = modes.filter(|_| memory.config().gate.elicitation)?;
-        let home = memory.home();
-        let url = home.page_url().filter(|_| modes.supports_url() && !home.is_page_watched())?;
-        Some(Link::new(ticket.status().pane.id, &url, !has_rounds))
+        let modes = modes.filter(|_| self.agent().config().gate.elicitation)?;
+        let page =
+            self.agent().review_page().filter(|page| modes.supports_url() && !page.is_watched)?;
+        Some(Link::new(ticket.pane_id(), &page.url, !has_rounds))
     }
 
-    async fn finish(
-        &self,
-        ticket: Ticket,
-        context: &Context,
-    ) -> Result<CallToolResponse, ErrorData> {
-        if self.links.is_some() {
+    async fn finish(&self, step: Step, context: &Context) -> Result<CallToolResponse, ErrorData> {
+        if self.links.is_some() && matches!(step, Step::Ask(_)) {
             self.say_where_to_decide(context).await;
         }
-        let parts = context.extensions.get::<Parts>();
-        let connection = parts.and_then(|parts| parts.extensions.get::<Connection>());
-        let gone = connection.map_or(&self.shared.closing, |connection| &connection.gone);
-        let reply = self.shared.engine.finish_before(ticket, gone.cancelled()).await;
-        respond(&reply.map_err(withhold)?, self.shared.engine.memory().home())
+        let gone = http_request(context).map_or(&self.shared.closing, |http| &http.gone);
+        let reply = self.shared.runner.finish(step, gone.cancelled()).await;
+        respond(&reply.map_err(withhold)?, self.agent())
     }
 }
 
@@ -121,7 +118,7 @@ impl ServerHandler for Session {
         _page: Option<PaginatedRequestParams>,
         _context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.shared.engine.memory().catalog().map_err(withhold)?.tools.into_iter();
+        let tools = self.agent().catalog().map_err(withhold)?.tools.into_iter();
         let tools = tools.map(|tool| Tool::new(tool.name, tool.description, tool.schema));
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
@@ -132,10 +129,12 @@ impl ServerHandler for Session {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let _unanswered = self.shared.requests.token();
+        let span = http_request(&context)
+            .map_or_else(|| telemetry::request_span().1, |http| http.span.clone());
         tokio::select! {
             biased;
             () = context.ct.cancelled() => Err(ErrorData::internal_error("Cancelled.", None)),
-            response = self.call(request, &context) => response,
+            response = self.call(request, &context).instrument(span) => response,
         }
     }
 
@@ -169,12 +168,18 @@ impl ServerHandler for Session {
     }
 }
 
-fn respond(reply: &Reply, home: &Home) -> Result<CallToolResponse, ErrorData> {
+/// `None` on standard input and output.
+fn http_request(context: &Context) -> Option<&HttpRequest> {
+    context.extensions.get::<Parts>()?.extensions.get()
+}
+
+/// Puts a reply on the wire.
+fn respond(reply: &Reply, agent: &Agent) -> Result<CallToolResponse, ErrorData> {
     let mut object = serde_json::to_value(reply)
         .map_err(|_| ErrorData::internal_error("The reply cannot be written.", None))?;
     // The address depends on where the owner runs `permit serve`, and on nothing that is stored.
     if reply.status() == Status::Pending
-        && let Some(url) = home.page_url()
+        && let Some(ReviewPage { url, .. }) = agent.review_page()
         && let Some(Value::String(message)) = object.get_mut("message")
     {
         *message += &format!(" They can also answer on the review page: give them the link {url}");

@@ -1,10 +1,9 @@
 //! The host on standard input and output.
 
+use super::Shared;
 use super::session::Session;
 use crate::Error;
-use crate::running::{Running, Shared};
 use crate::wire::{Reader, Unreadable, Writer, from_host};
-use permit_engine::Memory;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientRequest, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage,
 };
@@ -13,17 +12,13 @@ use rmcp::transport::{StdioReader, StdioWriter, Transport, stdio_pipes};
 use rmcp::{RoleServer, ServiceExt};
 use std::io;
 
-/// Serves until the host closes standard input. Requests that need no person are then finished.
-/// Dropping the future kills the upstream servers.
-pub async fn serve_stdio(memory: Memory) -> Result<(), Error> {
-    let running = Running::start(memory).await?;
-    let session = Session::of_parent(running.shared.clone());
-    let served = match session.serve(Stdio::new(running.shared.clone())).await {
+/// Serves until the host closes standard input.
+pub(crate) async fn serve(shared: Shared) -> Result<(), Error> {
+    let served = match Session::of_parent(shared.clone()).serve(Stdio::new(shared)).await {
         Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.to_string()),
     };
-    running.stop().await;
     served.map_err(Error::Host)
 }
 

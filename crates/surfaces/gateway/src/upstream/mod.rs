@@ -14,7 +14,7 @@ use crate::Error;
 use connection::Connection;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use permit_engine::{Memory, Server, Tools};
+use permit_engine::{Agent, Server, Tools};
 use permit_kernel::{Call, Outcome, ToolResult};
 use secrets::Secrets;
 use std::collections::BTreeMap;
@@ -24,18 +24,18 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) struct Upstreams {
     servers: BTreeMap<String, Supervised>,
-    memory: Memory,
+    agent: Agent,
 }
 
 impl Upstreams {
     /// Starts every configured server, and waits for none.
-    pub fn start(memory: &Memory, stop: &CancellationToken, tasks: &mut JoinSet<()>) -> Self {
-        let servers = memory.config().servers.iter().map(|(name, server)| {
-            let (supervised, supervisor) = Supervised::new(name, server, memory);
+    pub fn start(agent: &Agent, stop: &CancellationToken, tasks: &mut JoinSet<()>) -> Self {
+        let servers = agent.config().servers.iter().map(|(name, server)| {
+            let (supervised, supervisor) = Supervised::new(name, server, agent);
             tasks.spawn(supervisor.run(stop.clone()));
             (name.clone(), supervised)
         });
-        Self { servers: servers.collect(), memory: memory.clone() }
+        Self { servers: servers.collect(), agent: agent.clone() }
     }
 
     /// Returns when the server has offered its definitions, or has failed to start.
@@ -49,7 +49,7 @@ impl Upstreams {
 
 impl Tools for Upstreams {
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
-        let settings = self.memory.config().servers.get(call.server());
+        let settings = self.agent.config().servers.get(call.server());
         match self.servers.get(call.server()).zip(settings) {
             Some((server, settings)) => Box::pin(async {
                 let server = server.under(settings);
@@ -72,17 +72,19 @@ pub struct Probed {
 }
 
 /// Starts a server, lists its tools and stops it. Nothing is pinned.
-pub async fn probe(server: &Server) -> Result<Vec<Probed>, Error> {
-    let (connection, tools) =
-        Connection::open(server, &Secrets::of(server)).await.map_err(Error::Upstream)?;
-    connection.close().await;
-    let probed = tools.into_iter().map(|tool| {
-        let hints = tool.annotations.unwrap_or_default();
-        Probed {
-            name: tool.name.into_owned(),
-            read_only: hints.read_only_hint.unwrap_or(false),
-            open_world: hints.open_world_hint.unwrap_or(true),
-        }
-    });
-    Ok(probed.collect())
+pub fn probe(server: &Server) -> BoxFuture<'_, Result<Vec<Probed>, Error>> {
+    Box::pin(async {
+        let (connection, tools) =
+            Connection::open(server, &Secrets::of(server)).await.map_err(Error::Upstream)?;
+        connection.close().await;
+        let probed = tools.into_iter().map(|tool| {
+            let hints = tool.annotations.unwrap_or_default();
+            Probed {
+                name: tool.name.into_owned(),
+                read_only: hints.read_only_hint.unwrap_or(false),
+                open_world: hints.open_world_hint.unwrap_or(true),
+            }
+        });
+        Ok(probed.collect())
+    })
 }

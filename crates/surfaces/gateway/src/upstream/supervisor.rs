@@ -4,7 +4,7 @@ use super::connection::{Connection, Link, is_stateless};
 use super::definitions;
 use super::secrets::Secrets;
 use permit_engine::report;
-use permit_engine::{Memory, Server};
+use permit_engine::{Agent, Server};
 use rmcp::model::{SubscriptionFilter, Tool};
 use std::convert::Infallible;
 use std::time::Duration;
@@ -27,15 +27,15 @@ pub(super) struct Supervised {
 }
 
 impl Supervised {
-    pub fn new(name: &str, server: &Server, memory: &Memory) -> (Self, Supervisor) {
+    pub fn new(name: &str, server: &Server, agent: &Agent) -> (Self, Supervisor) {
         let (sender, callers) = mpsc::unbounded_channel();
         let secrets = Secrets::of(server);
         let supervised =
             Self { timeout: server.timeout, secrets: secrets.clone(), callers: sender };
-        let (name, server, memory) = (name.to_owned(), server.clone(), memory.clone());
+        let (name, server, agent) = (name.to_owned(), server.clone(), agent.clone());
         (
             supervised,
-            Supervisor { ward: SupervisedServer { name, server, secrets, memory }, callers },
+            Supervisor { supervised: SupervisedServer { name, server, secrets, agent }, callers },
         )
     }
 
@@ -57,27 +57,27 @@ impl Supervised {
 }
 
 pub(super) struct Supervisor {
-    ward: SupervisedServer,
+    supervised: SupervisedServer,
     callers: mpsc::UnboundedReceiver<Caller>,
 }
 
 impl Supervisor {
     pub async fn run(mut self, stop: CancellationToken) {
         let (mut pauses, mut first_caller) = (Backoff::default(), None);
-        self.ward.warn();
+        self.supervised.warn();
         loop {
-            if let Some(server) = self.ward.edited().cloned() {
-                self.ward.secrets = Secrets::of(&server);
-                self.ward.server = server;
-                self.ward.warn();
+            if let Some(server) = self.supervised.edited().cloned() {
+                self.supervised.secrets = Secrets::of(&server);
+                self.supervised.server = server;
+                self.supervised.warn();
                 pauses = Backoff::default();
             }
-            let opening = Connection::open(&self.ward.server, &self.ward.secrets);
+            let opening = Connection::open(&self.supervised.server, &self.supervised.secrets);
             let Some(opened) = stop.run_until_cancelled(opening).await else { return };
             match opened {
                 Ok((connection, tools)) => {
                     let since = Instant::now();
-                    self.ward.offer(&connection.link, tools);
+                    self.supervised.offer(&connection.link, tools);
                     let attended = self.attend(&connection, first_caller.take());
                     first_caller = stop.run_until_cancelled(attended).await.flatten();
                     // A session that a remote server forgot is routine, and needs no notice.
@@ -88,12 +88,12 @@ impl Supervisor {
                     }
                     pauses.reset_if_calm(since);
                     if !is_routine && pauses.is_news() {
-                        self.ward.notify("stopped, and is started again", ending);
+                        self.supervised.notify("stopped, and is started again", ending);
                     }
                 }
                 Err(cause) => {
                     if pauses.is_news() {
-                        self.ward.notify("cannot be used, and is tried again", cause.clone());
+                        self.supervised.notify("cannot be used, and is tried again", cause.clone());
                     }
                     let queued = std::iter::from_fn(|| self.callers.try_recv().ok());
                     for caller in first_caller.take().into_iter().chain(queued) {
@@ -124,7 +124,7 @@ impl Supervisor {
             let mut next = first_caller;
             loop {
                 if let Some(caller) = next {
-                    if self.ward.edited().is_some() {
+                    if self.supervised.edited().is_some() {
                         return Some(caller);
                     }
                     let _ = caller.send(Ok(link.clone()));
@@ -136,35 +136,37 @@ impl Supervisor {
             biased;
             () = link.broken.cancelled() => None,
             caller = hand_out => caller,
-            never = self.ward.offer_changes(connection) => match never {},
+            never = self.supervised.offer_changes(connection) => match never {},
             never = subscribe(connection) => match never {},
         }
     }
 }
 
+/// The server that a supervisor keeps running, and the way to tell the engine of it.
 struct SupervisedServer {
     name: String,
     server: Server,
     secrets: Secrets,
-    memory: Memory,
+    agent: Agent,
 }
 
 impl SupervisedServer {
     /// Its settings, if they now start or reach it in another way.
     fn edited(&self) -> Option<&Server> {
-        let now = self.memory.config().servers.get(&self.name);
+        let now = self.agent.config().servers.get(&self.name);
         now.filter(|now| now.endpoint().ok() != self.server.endpoint().ok())
     }
 
     fn warn(&self) {
-        if let Some(warning) = self.server.warn_of_exposed_home(&self.name, self.memory.home()) {
-            self.memory.notify(warning, None).unwrap_or_else(|error| report(&error));
-        }
+        self.agent
+            .upstream()
+            .check_folders(&self.name, &self.server)
+            .unwrap_or_else(|error| report(&error));
     }
 
     fn offer(&self, link: &Link, tools: Vec<Tool>) {
         let definitions = definitions::of(&self.name, &link.peer, tools);
-        self.memory.offer(&self.name, definitions).unwrap_or_else(|error| report(&error));
+        self.agent.upstream().offer(&self.name, definitions).unwrap_or_else(|error| report(&error));
     }
 
     /// The pauses keep a restless server from flooding the owner with panes.
@@ -186,9 +188,11 @@ impl SupervisedServer {
         }
     }
 
-    fn notify(&self, what: &str, quote: String) {
-        let message = format!("Server {} {what}.", self.name);
-        self.memory.notify(message, Some(quote)).unwrap_or_else(|error| report(&error));
+    fn notify(&self, what: &'static str, quote: String) {
+        self.agent
+            .upstream()
+            .report(&self.name, what, quote)
+            .unwrap_or_else(|error| report(&error));
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) use chat::Chat;
 pub(crate) use messages::Messages;
 pub(crate) use responses::Responses;
 
-use crate::fault::Result;
+use crate::error::Result;
 use crate::gate::Passed;
 use crate::history::{CallId, TurnId};
 use crate::json::{Fields, Json};

@@ -2,7 +2,7 @@
 
 use super::reading::HOSTED;
 use super::{Leave, marked};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::{Fields, Json, object};
 use crate::request::{Part, Tool};
 use permit_engine::is_memory_tool;
@@ -31,18 +31,18 @@ pub(super) fn require_function(kind: &str) -> Result<()> {
         "custom" => {
             let reason = "free-form input has no values that the gate can tell apart. Use a function \
                           tool with a string argument";
-            Err(Fault::unmediated(kind, reason))
+            Err(Error::unmediated(kind, reason))
         }
         "shell"
         | "local_shell"
         | "apply_patch"
         | "computer"
         | "computer_use_preview"
-        | "namespace" => Err(Fault::unmediated(
+        | "namespace" => Err(Error::unmediated(
             kind,
             "only plain function tools can be gated. Declare it as one",
         )),
-        _ => Err(Fault::unmediated(kind, HOSTED)),
+        _ => Err(Error::unmediated(kind, HOSTED)),
     }
 }
 
@@ -52,7 +52,7 @@ pub(super) fn read_tool_choice(body: &mut Fields) -> Result<Option<Value>> {
         (Some("none" | "auto" | "required"), _) | (_, "function" | "allowed_tools") => {
             Ok(Some(choice))
         }
-        _ => Err(Fault::invalid(
+        _ => Err(Error::invalid(
             "`tool_choice` must be none, auto, required, a function or allowed_tools.",
         )),
     }

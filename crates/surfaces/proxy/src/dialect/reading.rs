@@ -1,6 +1,6 @@
 //! What the dialects' requests have in common.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::{Fields, Json, quote};
 use crate::request::{Marks, Part, Returned, Role, Tool};
 use permit_engine::content::{are_parts, tool_result};
@@ -25,12 +25,12 @@ pub(super) fn parameters(
         match refused.iter().find(|(name, _)| *name == key) {
             _ if value.is_null() => {}
             Some(_) if is_off => {}
-            Some((_, reason)) => return Err(Fault::unmediated(&key, reason)),
+            Some((_, reason)) => return Err(Error::unmediated(&key, reason)),
             None if passing.iter().any(|keys| keys.contains(&&*key)) => parameters.set(&key, value),
             None => {
                 let reason = "the proxy does not know this parameter, or what it would bring to the \
                               model. Leave it out";
-                return Err(Fault::unmediated(&key, reason));
+                return Err(Error::unmediated(&key, reason));
             }
         }
     }
@@ -39,13 +39,13 @@ pub(super) fn parameters(
 
 pub(super) fn require_history(is_empty: bool, key: &str) -> Result<()> {
     match is_empty {
-        true => Err(Fault::invalid(format!("`{key}` must hold at least one message."))),
+        true => Err(Error::invalid(format!("`{key}` must hold at least one message."))),
         false => Ok(()),
     }
 }
 
 pub(super) fn role(name: &str) -> Result<Role> {
-    Role::named(name).ok_or_else(|| Fault::invalid(format!("There is no role {}.", quote(name))))
+    Role::named(name).ok_or_else(|| Error::invalid(format!("There is no role {}.", quote(name))))
 }
 
 pub(super) fn marks(fields: &mut Fields) -> Marks {
@@ -66,7 +66,7 @@ pub(super) fn part(kind: &str, mut fields: Fields, attachments: &[&str]) -> Resu
         "text" | "input_text" | "output_text" => (fields.text("text")?, false),
         "refusal" => (fields.text("refusal")?, false),
         _ if attachments.contains(&kind) => (attachment(kind, fields), true),
-        _ => return Err(Fault::unmediated(kind, "the proxy knows no part of this type here")),
+        _ => return Err(Error::unmediated(kind, "the proxy knows no part of this type here")),
     };
     Ok(Part { text, is_attachment, marks })
 }

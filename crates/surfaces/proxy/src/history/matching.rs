@@ -7,8 +7,9 @@
 use super::trail::{self, NEAR, Position};
 use super::{CallId, Memos, Placed, Relayed, Turn, TurnId};
 use crate::dialect::Dialect;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::request::{Item, Role};
+use permit_engine::SurfaceKey::{ProxyAnswer, ProxyNear, ProxyTurn};
 use std::collections::HashMap;
 
 const AMBIGUOUS: &str = "ambiguous";
@@ -31,13 +32,13 @@ impl Sequel {
     pub fn keep(self, memos: &Memos, id: TurnId, turn: Turn, text: Option<String>) -> Result<()> {
         let turn = Turn { pastes: self.pastes, relayed: self.relayed, ..turn };
         let turn = serde_json::to_string(&turn);
-        let turn = turn.map_err(|error| Fault::upstream(error.to_string()))?;
-        let mut kept = vec![(turn_key(self.dialect, id), turn)];
+        let turn = turn.map_err(|error| Error::upstream(error.to_string()))?;
+        let mut kept = vec![(ProxyTurn(self.dialect, id.to_string()), turn)];
         if let Some(text) = text {
             let own = trail::of_answer(&trail::squeeze(&text), [].into_iter());
             let exact = self.position.exact(&own);
             let depths = 1..=self.position.depth().min(NEAR);
-            let keys: Vec<_> = depths.map(|at| near_key(&self.position.near(&own, at))).collect();
+            let keys: Vec<_> = depths.map(|at| ProxyNear(self.position.near(&own, at))).collect();
             for (earlier, key) in memos.read(&keys)?.into_iter().zip(keys) {
                 match earlier.as_deref() {
                     Some(AMBIGUOUS) => {}
@@ -45,7 +46,7 @@ impl Sequel {
                     _ => kept.push((key, format!("{id} {exact}"))),
                 }
             }
-            kept.push((exact_key(&exact), id.to_string()));
+            kept.push((ProxyAnswer(exact), id.to_string()));
         }
         memos.keep(kept)
     }
@@ -64,7 +65,7 @@ pub(super) fn find<D: Dialect>(
     ids.extend(by_text.iter().flatten());
     ids.sort_unstable();
     ids.dedup();
-    let found = memos.find(ids.iter().map(|id| Some(turn_key(D::NAME, *id))))?;
+    let found = memos.find(ids.iter().map(|id| Some(ProxyTurn(D::NAME, id.to_string()))))?;
     let parse =
         |(id, memo): (_, super::memos::Memo)| Some((id, serde_json::from_str(&memo?).ok()?));
     let turns: HashMap<TurnId, Turn> = ids.into_iter().zip(found).filter_map(parse).collect();
@@ -90,13 +91,13 @@ fn named_by(item: &Item) -> Vec<TurnId> {
 }
 
 fn find_by_text(memos: &Memos, items: &[Placed]) -> Result<Vec<Option<TurnId>>> {
-    let key = |placed: &Placed| exact_key(&placed.position.exact(&placed.digest));
+    let key = |placed: &Placed| ProxyAnswer(placed.position.exact(&placed.digest));
     let exact =
         memos.find(items.iter().map(|placed| is_loose_text(placed).then(|| key(placed))))?;
     let mut found: Vec<_> = exact.into_iter().map(|memo| TurnId::parse(&memo?)).collect();
     let missed = items.iter().zip(&mut found).filter(|(at, id)| id.is_none() && is_loose_text(at));
     let (keys, places): (Vec<_>, Vec<_>) =
-        missed.map(|(at, id)| (near_key(&at.position.near(&at.digest, NEAR)), id)).unzip();
+        missed.map(|(at, id)| (ProxyNear(at.position.near(&at.digest, NEAR)), id)).unzip();
     for (memo, place) in memos.read(&keys)?.into_iter().zip(places) {
         *place = memo.and_then(|memo| TurnId::parse(memo.split_once(' ')?.0));
     }
@@ -128,16 +129,4 @@ fn join_fragments<D: Dialect>(items: &mut [Placed], turns: &HashMap<TurnId, Turn
             }
         }
     }
-}
-
-fn turn_key(dialect: &str, id: TurnId) -> String {
-    format!("proxy/turn/{dialect}/{id}")
-}
-
-fn exact_key(name: &str) -> String {
-    format!("proxy/answer/{name}")
-}
-
-fn near_key(name: &str) -> String {
-    format!("proxy/near/{name}")
 }

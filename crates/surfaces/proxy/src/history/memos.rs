@@ -1,37 +1,42 @@
 //! The engine's memos, behind a bounded cache of those that it has verified.
 
-use crate::fault::Result;
+use crate::error::Result;
 use hashlink::LruCache;
-use permit_engine::Memory;
+use permit_engine::{Agent, SentReply, SurfaceKey};
 use permit_kernel::{Handle, ToolResult};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const CACHE_BYTES: usize = 32 << 20;
 /// About what an entry takes beside its text.
 const ENTRY_BYTES: usize = 128;
+/// Replies to handed-over calls that are cached. Each is a handle and a few words.
+const DELIVERIES: usize = 100_000;
 
 pub(crate) type Memo = Option<Arc<str>>;
 
+/// One user's memos, and the agent that they are read through.
 pub(crate) struct Memos {
-    pub memory: Memory,
+    pub agent: Agent,
     cache: Mutex<Cache>,
 }
 
 struct Cache {
-    entries: LruCache<String, Arc<str>>,
+    entries: LruCache<SurfaceKey, Arc<str>>,
+    deliveries: LruCache<Handle, SentReply>,
     bytes: usize,
-    /// [`Memory::erasures`] when the entries were read.
+    /// The count of erasures when the entries were read.
     erasures: u64,
 }
 
 impl Memos {
-    pub fn new(memory: Memory) -> Self {
-        Self { memory, cache: Mutex::new(Cache::new(0)) }
+    pub fn new(agent: Agent) -> Self {
+        Self { agent, cache: Mutex::new(Cache::new(0)) }
     }
 
     /// Call it as a request begins, so that no erased text goes back to the model from here.
     pub fn drop_erased(&self) -> Result<()> {
-        let (erasures, mut cache) = (self.memory.erasures()?, self.cache());
+        let erasures = self.agent.memos().erasures()?;
+        let mut cache = self.cache();
         if cache.erasures != erasures {
             *cache = Cache::new(erasures);
         }
@@ -39,7 +44,7 @@ impl Memos {
     }
 
     /// One memo for each key, in at most one transaction. No key finds nothing.
-    pub fn find(&self, keys: impl Iterator<Item = Option<String>>) -> Result<Vec<Memo>> {
+    pub fn find(&self, keys: impl Iterator<Item = Option<SurfaceKey>>) -> Result<Vec<Memo>> {
         let keys: Vec<_> = keys.collect();
         let mut found: Vec<Memo> = {
             let mut cache = self.cache();
@@ -55,13 +60,13 @@ impl Memos {
     }
 
     /// Past the cache, for memos that another process may have replaced.
-    pub fn read(&self, keys: &[String]) -> Result<Vec<Option<String>>> {
-        Ok(if keys.is_empty() { Vec::new() } else { self.memory.kept(keys)? })
+    pub fn read(&self, keys: &[SurfaceKey]) -> Result<Vec<Option<String>>> {
+        Ok(if keys.is_empty() { Vec::new() } else { self.agent.memos().read(keys)? })
     }
 
-    pub fn keep(&self, memos: Vec<(String, String)>) -> Result<()> {
+    pub fn keep(&self, memos: Vec<(SurfaceKey, String)>) -> Result<()> {
         if !memos.is_empty() {
-            self.memory.keep(&memos)?;
+            self.agent.memos().keep(&memos)?;
         }
         for (key, value) in memos {
             self.cache().insert(key, value.into());
@@ -70,13 +75,16 @@ impl Memos {
     }
 
     /// The reply to a call that the client ran. Only the first results count.
-    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<String> {
-        let key = handle.to_string();
-        if let Some(reply) = self.cache().entries.get(&key) {
-            return Ok(reply.to_string());
+    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<SentReply> {
+        if let Some(reply) = self.cache().deliveries.get(&handle) {
+            return Ok(reply.clone());
         }
-        let reply = self.memory.deliver(handle, results)?;
-        self.cache().insert(key, reply.as_str().into());
+        let reply = self.agent.handovers().deliver(handle, results)?;
+        let deliveries = &mut self.cache().deliveries;
+        deliveries.insert(handle, reply.clone());
+        if deliveries.len() > DELIVERIES {
+            deliveries.remove_lru();
+        }
         Ok(reply)
     }
 
@@ -87,10 +95,15 @@ impl Memos {
 
 impl Cache {
     fn new(erasures: u64) -> Self {
-        Self { entries: LruCache::new_unbounded(), bytes: 0, erasures }
+        Self {
+            entries: LruCache::new_unbounded(),
+            deliveries: LruCache::new_unbounded(),
+            bytes: 0,
+            erasures,
+        }
     }
 
-    fn insert(&mut self, key: String, value: Arc<str>) -> Arc<str> {
+    fn insert(&mut self, key: SurfaceKey, value: Arc<str>) -> Arc<str> {
         self.bytes += ENTRY_BYTES + value.len();
         if let Some(replaced) = self.entries.insert(key, value.clone()) {
             self.bytes -= ENTRY_BYTES + replaced.len();

@@ -17,7 +17,7 @@ pub(crate) use turn::{Answer, CallId, Fate, Round, Turn, TurnId};
 pub(crate) use typed::{Heard, Typings};
 
 use crate::dialect::Dialect;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::request::{Item, Role};
 use permit_engine::UserMessages;
 use permit_engine::content::whole_text;
@@ -58,7 +58,7 @@ pub(crate) fn restore<D: Dialect>(
     instructions: &str,
 ) -> Result<Restored> {
     if items.len() > ITEMS {
-        return Err(Fault::invalid(format!("The history is over the limit of {ITEMS} items.")));
+        return Err(Error::invalid(format!("The history is over the limit of {ITEMS} items.")));
     }
     memos.drop_erased()?;
     let mut position = Position::start(D::NAME, end_user);
@@ -83,7 +83,7 @@ pub(crate) fn restore<D: Dialect>(
     let is_bare = |placed: &&mut Placed| placed.turns.is_empty() && !placed.instructs();
     items.iter_mut().filter(is_bare).try_for_each(Placed::mask)?;
 
-    let is_typed = memos.memory.config().proxy.user_messages == UserMessages::Typed;
+    let is_typed = memos.agent.config().proxy.user_messages == UserMessages::Typed;
     let typings = match is_typed {
         true => typed::plan(memos, &items, &turns, continued)?,
         false => Typings::default(),
@@ -94,10 +94,10 @@ pub(crate) fn restore<D: Dialect>(
     Ok(Restored { history, continues, sequel, typings })
 }
 
-pub(crate) fn unseen_response() -> Fault {
+pub(crate) fn unseen_response() -> Error {
     let reason = "that response did not come through this proxy, so the provider's history of it \
                   may hold anything. Send the history in `input`";
-    Fault::unmediated("previous_response_id", reason)
+    Error::unmediated("previous_response_id", reason)
 }
 
 fn continued<'a>(items: &[Placed], turns: &'a HashMap<TurnId, Turn>) -> Result<Option<&'a Turn>> {

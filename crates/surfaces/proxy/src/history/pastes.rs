@@ -5,8 +5,9 @@
 //! renewed, so theirs get a new handle each time.
 
 use super::{Memos, Placed, Turn, TurnId, trail};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::request::Item;
+use permit_engine::SurfaceKey;
 use std::collections::HashMap;
 
 /// Sets each item's `handles`. Returns those that no turn in the history accounts for.
@@ -22,7 +23,7 @@ pub(super) fn assign(
     // Another conversation may well open with the same words, so an opening is never a retry.
     let is_opening = items.iter().all(|placed| placed.turns.is_empty());
     let tail = super::tail(items);
-    let key = |placed: &Placed| format!("proxy/paste/{}", placed.position.exact(&placed.digest));
+    let key = |placed: &Placed| SurfaceKey::ProxyPaste(placed.position.exact(&placed.digest));
     let lacks = |placed: &Placed| !placed.masked.hidden.is_empty() && placed.handles.is_empty();
     let may_be_known = |at: usize, placed: &Placed| {
         at < tail || !is_opening || matches!(placed.item, Item::Result(_))
@@ -70,7 +71,7 @@ fn paste(memos: &Memos, placed: &mut Placed) -> Result<String> {
     };
     let mut handles = Vec::new();
     for text in std::mem::take(&mut placed.masked.hidden) {
-        handles.extend(memos.memory.paste(text, &about)?.handle().map(str::to_owned));
+        handles.push(memos.agent.paste(text, &about)?.to_string());
     }
     Ok(handles.join(" "))
 }

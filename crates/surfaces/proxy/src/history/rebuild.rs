@@ -2,8 +2,9 @@
 
 use super::{CallId, Fate, Memos, Placed, Turn, TurnId};
 use crate::dialect::{Dialect, Entry};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::request::{Item, Marks, Message, Part, Role};
+use permit_engine::SentReply;
 use permit_kernel::{Handle, Outcome, ToolResult};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
@@ -21,7 +22,8 @@ struct Results {
     by_element: BTreeMap<usize, ToolResult>,
 }
 
-enum Step {
+/// One piece of the history: an entry that the client wrote, or a whole turn of ours.
+enum Piece {
     Clients(Entry),
     Ours { turn: TurnId, is_held_by_provider: bool },
 }
@@ -32,23 +34,23 @@ pub(super) fn history<D: Dialect>(
     mut turns: HashMap<TurnId, Turn>,
     instructions: &str,
 ) -> Result<Vec<Value>> {
-    let (mut steps, mut returns) = (Vec::new(), HashMap::new());
+    let (mut pieces, mut returns) = (Vec::new(), HashMap::new());
     for placed in items {
         let is_held_by_provider = placed.is_resume();
-        steps.extend(placed.turns.iter().map(|&turn| Step::Ours { turn, is_held_by_provider }));
-        steps.extend(sort_out(placed, &mut returns).map(Step::Clients));
+        pieces.extend(placed.turns.iter().map(|&turn| Piece::Ours { turn, is_held_by_provider }));
+        pieces.extend(sort_out(placed, &mut returns).map(Piece::Clients));
     }
-    if let Some(Step::Clients(Entry::Message(system))) = steps.first_mut() {
+    if let Some(Piece::Clients(Entry::Message(system))) = pieces.first_mut() {
         instruct(system, instructions);
     }
     let mut history = Vec::new();
-    for step in steps {
-        match step {
-            Step::Clients(Entry::Message(Message {
+    for piece in pieces {
+        match piece {
+            Piece::Clients(Entry::Message(Message {
                 role: Role::Assistant, parts, calls, ..
             })) if parts.is_empty() && calls.is_empty() => {}
-            Step::Clients(entry) => D::push(&mut history, entry),
-            Step::Ours { turn: id, is_held_by_provider } => {
+            Piece::Clients(entry) => D::push(&mut history, entry),
+            Piece::Ours { turn: id, is_held_by_provider } => {
                 let Some(mut turn) = turns.remove(&id) else { continue };
                 if is_held_by_provider {
                     turn.rounds.drain(..turn.rounds.len().saturating_sub(1));
@@ -109,15 +111,19 @@ fn replay<D: Dialect>(
         D::push(history, Entry::Said(round.said, marks));
         for (place, answer) in round.answers.into_iter().enumerate() {
             let (text, marks) = match answer.fate {
-                Fate::Told(text) => (text, Marks::new()),
+                Fate::Told(reply) => (reply.into_text(), Marks::new()),
                 Fate::Handed(handle) => match returns.by_place.remove(&place) {
-                    Some(results) => {
-                        (memos.deliver(handle, in_order(results.by_element))?, results.marks)
-                    }
+                    Some(results) => (
+                        memos.deliver(handle, in_order(results.by_element))?.into_text(),
+                        results.marks,
+                    ),
                     // Told that a trimmed call may not have run, the model would repeat it.
                     None => {
-                        let reply = memos.memory.delivered(handle)?;
-                        (reply.unwrap_or_else(|| unreturned(handle)), Marks::new())
+                        let reply = memos.agent.handovers().delivered(handle)?;
+                        (
+                            reply.map_or_else(|| unreturned(handle), SentReply::into_text),
+                            Marks::new(),
+                        )
                     }
                 },
             };

@@ -2,7 +2,7 @@
 //! The owner did not write such a message, and it may hold what a handle held.
 
 use super::{Memos, Placed, Turn, TurnId, trail};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::request::{Item, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -28,7 +28,7 @@ pub(super) fn mark(
     let kept: HashMap<_, _> = turns.values().flat_map(|turn| turn.relayed.clone()).collect();
     let answered = items.iter().rposition(|placed| !placed.turns.is_empty()).map_or(0, |at| at + 1);
     let has_news = items.iter().skip(answered).any(|placed| placed.role() == Some(Role::User));
-    let awaited = if has_news { memos.memory.awaited()? } else { Vec::new() };
+    let awaited = if has_news { memos.agent.handovers().awaited()? } else { Vec::new() };
     let mut arguments = Vec::new();
     for handover in &awaited {
         let kind = if handover.holds_untrusted { Relayed::Resolved } else { Relayed::Written };

@@ -1,7 +1,7 @@
 //! Some clients write a history out as text, to sum it up or to hand it to another agent. That text
 //! holds tool results and resolved arguments. Where it keeps the calls' ids, it can be told by them.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -11,12 +11,12 @@ static CALL_ID: LazyLock<Option<Regex>> =
 
 /// Give it only what the model would read, so that no refusal depends on untrusted content.
 pub(super) fn refuse<'a>(mut texts: impl Iterator<Item = &'a str>) -> Result<()> {
-    let pattern = CALL_ID.as_ref().ok_or_else(|| Fault::invalid("Ids cannot be searched for."))?;
+    let pattern = CALL_ID.as_ref().ok_or_else(|| Error::invalid("Ids cannot be searched for."))?;
     let reason = "the message that quotes this id looks like a transcript of earlier calls, and \
                   would show the model their results. Send them as calls and results, or put the \
                   transcript in <untrusted> tags";
     match texts.find_map(|text| pattern.find(text)) {
-        Some(id) => Err(Fault::unmediated(id.as_str(), reason)),
+        Some(id) => Err(Error::unmediated(id.as_str(), reason)),
         None => Ok(()),
     }
 }

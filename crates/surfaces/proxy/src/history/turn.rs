@@ -1,15 +1,15 @@
 //! What the model said and was told in answer to one request, and the ids that name it.
 
 use super::{Heard, Relayed};
-use crate::fault::{Fault, Result};
-use axum::http::StatusCode;
+use crate::error::Result;
+use permit_engine::SentReply;
 use permit_kernel::limits::LIST_LENGTH;
 use permit_kernel::{Handle, ReadableId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fmt;
 
-/// It is stored as a memo, so its fields are for ever.
+/// All rounds of one request. It is stored as a memo, so its fields are for ever.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub rounds: Vec<Round>,
@@ -45,7 +45,8 @@ pub(crate) struct Answer {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Fate {
-    Told(String),
+    /// The model got this reply, and the client saw nothing of the call.
+    Told(SentReply),
     /// The client was given the call, or a whole batch.
     Handed(Handle),
 }
@@ -55,12 +56,7 @@ pub(crate) struct TurnId([u8; 10]);
 
 impl TurnId {
     pub fn mint() -> Result<Self> {
-        let mut bytes = [0; 10];
-        getrandom::fill(&mut bytes).map_err(|error| {
-            let message = format!("The system gives no random numbers: {error}.");
-            Fault::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", message)
-        })?;
-        Ok(Self(bytes))
+        Ok(Self(permit_base::random().map_err(permit_engine::Error::from)?))
     }
 
     /// The turn that an id such as `resp_TURN` or `msg_TURN_0` names.

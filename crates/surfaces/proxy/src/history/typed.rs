@@ -4,9 +4,9 @@
 //! that answered a message recalls its block, so that no conversation renews the words of another.
 
 use super::{Memos, Placed, Turn, TurnId, trail};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::request::Role;
-use permit_engine::{Conversation, Memory};
+use permit_engine::{Agent, Conversation, SurfaceKey};
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{ReadableId, Refusal};
 use std::collections::{HashMap, HashSet};
@@ -30,12 +30,12 @@ enum Typing {
     Known(ReadableId),
     New {
         text: String,
-        keys: Vec<String>,
+        keys: Vec<SurfaceKey>,
     },
     /// A retry, or a new conversation in the same words. Either way they are the latest.
     Again {
         id: ReadableId,
-        keys: Vec<String>,
+        keys: Vec<SurfaceKey>,
     },
 }
 
@@ -44,8 +44,8 @@ impl Typings {
         self.earlier.is_empty() && self.messages.is_empty()
     }
 
-    /// Returns the messages that no turn recalls so far.
-    pub fn store(self, memory: &Memory, conversation: &Conversation) -> Result<Heard> {
+    /// Returns the messages that no turn recalls so far. `agent` is within `conversation`.
+    pub fn store(self, agent: &Agent, conversation: &Conversation) -> Result<Heard> {
         self.earlier.into_iter().for_each(|id| conversation.push(id));
         let mut heard = Heard::new();
         for (name, typing) in self.messages {
@@ -56,10 +56,10 @@ impl Typings {
                     heard.push((name, id));
                 }
                 Typing::New { text, keys } => {
-                    heard.push((name, memory.hear_under(conversation, &text, &keys)?));
+                    heard.push((name, agent.hear_under(&text, &keys)?));
                 }
                 Typing::Again { id, keys } => {
-                    heard.push((name, memory.hear_again(conversation, id, &keys)?));
+                    heard.push((name, agent.hear_again(id, &keys)?));
                 }
             }
         }
@@ -73,14 +73,14 @@ struct Words {
     text: String,
     name: String,
     /// For words that have no answer yet: says that they were stored after the same answer.
-    here: Option<String>,
+    here: Option<SurfaceKey>,
     recalled: Option<ReadableId>,
 }
 
 impl Words {
     /// Names the first block that ever held them. It outlasts any trimming.
-    fn ever(&self) -> String {
-        format!("proxy/typed/{}", self.name)
+    fn ever(&self) -> SurfaceKey {
+        SurfaceKey::ProxyTyped(self.name.clone())
     }
 }
 
@@ -133,8 +133,8 @@ fn words_of(items: &[Placed]) -> Result<Vec<Words>> {
                 }
                 let name = trail::name(&trail::digest([text.as_bytes()]));
                 let mut words = Words { at, text, name, here: None, recalled: None };
-                words.here =
-                    (at >= tail).then(|| format!("{}/{}", words.ever(), trail::name(&answer)));
+                words.here = (at >= tail)
+                    .then(|| SurfaceKey::ProxyTypedAfter(words.name.clone(), trail::name(&answer)));
                 all.extend((!words.text.is_empty()).then_some(words));
             }
             _ if placed.is_resume() => answer = placed.digest,

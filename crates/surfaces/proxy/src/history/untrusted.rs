@@ -3,7 +3,7 @@
 //! Whatever that content is, it may hold tags of its own. So one span covers everything from the
 //! first tag to the last, and what is left depends only on what the client wrote around it.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::request::{Marks, Part, Role};
 use regex::Regex;
 use std::sync::LazyLock;
@@ -35,7 +35,7 @@ struct Tag {
 }
 
 pub(super) fn mask(mut parts: Vec<Part>, role: Role) -> Result<Masked> {
-    let pattern = TAG.as_ref().ok_or_else(|| Fault::invalid("Tags cannot be searched for."))?;
+    let pattern = TAG.as_ref().ok_or_else(|| Error::invalid("Tags cannot be searched for."))?;
     let texts = parts.iter().enumerate().filter(|(_, part)| !part.is_attachment);
     let mut tags = texts.flat_map(|(part, Part { text, .. })| {
         pattern.find_iter(text).map(move |tag| Tag {
@@ -56,7 +56,7 @@ pub(super) fn mask(mut parts: Vec<Part>, role: Role) -> Result<Masked> {
     if role.instructs() && opening.zip(closing).is_none() {
         let message = "The instructions hold an <untrusted> tag without its partner, which would \
                        hide them from the model. Close it, or mention it without angle brackets.";
-        return Err(Fault::invalid(message));
+        return Err(Error::invalid(message));
     }
     let rest = parts.split_off(closing.map_or(parts.len(), |tag| tag.part + 1));
     let mut span = parts.split_off(opening.map_or(0, |tag| tag.part));

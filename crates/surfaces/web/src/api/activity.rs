@@ -5,8 +5,8 @@ use super::transcript::answer_of;
 use crate::problem::Result;
 use jiff::Span;
 use permit_display::{Asked, PastCall, PastPane, Story, Verdicts, Why, web};
-use permit_engine::{HistoryItem, Memory};
 use permit_kernel::{Content, Entry};
+use permit_owner::{HistoryItem, Owner};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -30,14 +30,14 @@ struct Counts {
     reviewed: Verdicts,
 }
 
-pub(super) fn count(memory: &Memory, _: Nothing) -> Result {
-    memory.upkeep()?;
+pub(super) fn count(owner: &Owner, _: Nothing) -> Result {
+    owner.upkeep()?;
     let (fortnight, zone) =
-        (memory.today().series(Span::new().days(-1)).take(DAYS), memory.time_zone());
+        (owner.today().series(Span::new().days(-1)).take(DAYS), owner.time_zone());
     let days: Tallies = fortnight.map(|day| (day.to_string(), Tally::new())).collect();
     let first_day = days.keys().next().cloned().unwrap_or_default();
     let (mut counts, mut counted, mut is_cut) = (Counts { days, ..Counts::default() }, 0, false);
-    for item in memory.each_of_history(0..u64::MAX) {
+    for item in owner.each_of_history(0..u64::MAX) {
         let HistoryItem { logged, story } = item?;
         let day = permit_store::day_in(&zone, logged.time_ms).0;
         if day < first_day {

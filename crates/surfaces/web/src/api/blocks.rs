@@ -3,10 +3,10 @@
 use super::{Nothing, parse};
 use crate::problem::{Problem, Result};
 use permit_display::web;
-use permit_engine::{BlockGroup, ImportSummary, Memory, Paged};
 use permit_kernel::limits::{QUESTION_BYTES, REVIEW_BLOCKS};
 use permit_kernel::{BlockRef, Label, Readable, Recalled, Scope, Untrusted, UntrustedId};
 use permit_member::protocol::ItemId;
+use permit_owner::{BlockGroup, ImportSummary, Owner, Paged};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -52,57 +52,57 @@ pub(super) struct Resumed {
     after: Option<UntrustedId>,
 }
 
-pub(super) fn shelf(memory: &Memory, Listing { shelf, before, limit }: Listing) -> Result {
+pub(super) fn shelf(owner: &Owner, Listing { shelf, before, limit }: Listing) -> Result {
     let (before, limit) = (before.unwrap_or(u64::MAX), limit.unwrap_or(PAGE).clamp(1, PAGE));
     let shelf = match shelf {
         Wanted::Readable => BlockGroup::Live,
         Wanted::Forgotten => BlockGroup::Forgotten,
         Wanted::Granted(tool) => BlockGroup::Granted(tool),
         Wanted::Pinned => {
-            let ids = memory.pinned()?.into_iter().map(|block| block.id);
-            return Ok(json!({"items": readable_rows(memory, &fetch(memory, ids)?)?}));
+            let ids = owner.pinned()?.into_iter().map(|block| block.id);
+            return Ok(json!({"items": readable_rows(owner, &fetch(owner, ids)?)?}));
         }
         Wanted::Promoted => {
             let before = u32::try_from(before).ok().map(ItemId);
-            let Paged { items, next } = memory.recallable_items(before, PAGE as u32)?;
+            let Paged { items, next } = owner.recallable_items(before, PAGE as u32)?;
             return Ok(
                 json!({"items": items.iter().map(shared_row).collect::<Value>(), "next": next}),
             );
         }
         Wanted::Notes => {
-            let Paged { items, next } = memory.notes_before(before, REVIEW_BLOCKS)?;
+            let Paged { items, next } = owner.notes_before(before, REVIEW_BLOCKS)?;
             return Ok(json!({"items": untrusted_rows(&items), "next": next}));
         }
         Wanted::Untrusted => {
-            let Paged { items, next } = memory.untrusted_before(before, limit)?;
+            let Paged { items, next } = owner.untrusted_before(before, limit)?;
             return Ok(json!({"items": untrusted_rows(&items), "next": next}));
         }
     };
-    let Paged { items, next } = memory.blocks_in(&shelf, before, limit)?;
-    Ok(json!({"items": readable_rows(memory, &items)?, "next": next}))
+    let Paged { items, next } = owner.blocks_in(&shelf, before, limit)?;
+    Ok(json!({"items": readable_rows(owner, &items)?, "next": next}))
 }
 
-pub(super) fn search(memory: &Memory, Search { query }: Search) -> Result {
+pub(super) fn search(owner: &Owner, Search { query }: Search) -> Result {
     if query.len() > QUESTION_BYTES {
         return Err(Problem::bad_request(format!("the search is over {QUESTION_BYTES} bytes")));
     }
     let mut found = Vec::new();
-    for block in memory.recall(&query, PAGE)? {
+    for block in owner.recall(&query, PAGE)? {
         match block.label {
             "community" => found.push(shared_row(&block)),
-            _ => found.extend(readable_rows(memory, &fetch(memory, [block.id].into_iter())?)?),
+            _ => found.extend(readable_rows(owner, &fetch(owner, [block.id].into_iter())?)?),
         }
     }
     Ok(json!({
         "readable": found,
-        "untrusted": untrusted_rows(&memory.search_untrusted(&query, PAGE)?),
+        "untrusted": untrusted_rows(&owner.search_untrusted(&query, PAGE)?),
         "limit": PAGE,
     }))
 }
 
-pub(super) fn imports(memory: &Memory, _: Nothing) -> Result {
+pub(super) fn imports(owner: &Owner, _: Nothing) -> Result {
     let describe = |import: &ImportSummary| {
-        let first = memory.import_page(import.id, None, 1)?;
+        let first = owner.import_page(import.id, None, 1)?;
         Ok(json!({
             "id": import.id.to_string(),
             "name": web::zone(&import.name, ROW_BYTES),
@@ -111,22 +111,22 @@ pub(super) fn imports(memory: &Memory, _: Nothing) -> Result {
             "settled": first.records.is_empty() && first.next.is_none(),
         }))
     };
-    memory.imports()?.iter().map(describe).collect()
+    owner.imports()?.iter().map(describe).collect()
 }
 
 /// The next records of an import that wait for the owner, as many as one pane takes.
-pub(super) fn import_batch(memory: &Memory, Resumed { id, after }: Resumed) -> Result {
-    let page = memory.import_page(parse(&id)?, after, REVIEW_BLOCKS)?;
+pub(super) fn import_batch(owner: &Owner, Resumed { id, after }: Resumed) -> Result {
+    let page = owner.import_page(parse(&id)?, after, REVIEW_BLOCKS)?;
     let ids: Value = page.records.iter().map(|record| record.id.to_string()).collect();
     Ok(json!({"ids": ids, "next": page.next}))
 }
 
-pub(super) fn whole(memory: &Memory, Named { id }: Named) -> Result {
+pub(super) fn whole(owner: &Owner, Named { id }: Named) -> Result {
     let block = block_ref(&id)?;
     let datum = match block {
-        BlockRef::Readable(id) => memory.readable_block(id)?.map(|block| block.datum),
+        BlockRef::Readable(id) => owner.readable_block(id)?.map(|block| block.datum),
         BlockRef::Untrusted(id) => {
-            memory.untrusted_block(id)?.and_then(|block| Some(block.payload?.datum))
+            owner.untrusted_block(id)?.and_then(|block| Some(block.payload?.datum))
         }
     };
     let text = datum.ok_or_else(|| Problem::missing(format_args!("block {block}")))?.text;
@@ -135,8 +135,8 @@ pub(super) fn whole(memory: &Memory, Named { id }: Named) -> Result {
 }
 
 /// `key` names a tool in later requests, and is never drawn.
-pub(super) fn tools(memory: &Memory, _: Nothing) -> Result {
-    let takers = memory.takers()?;
+pub(super) fn tools(owner: &Owner, _: Nothing) -> Result {
+    let takers = owner.auto_approvals()?;
     let all = [&takers.of_confirmed_values, &takers.of_any_literal, &takers.of_round_trips];
     let describe = |tool: &String| {
         let name = web::tool_name(tool);
@@ -161,13 +161,13 @@ pub(super) fn block_ref(id: &str) -> Result<BlockRef> {
     }
 }
 
-fn fetch(memory: &Memory, ids: impl Iterator<Item = String>) -> Result<Vec<Readable>> {
-    let blocks = ids.filter_map(|id| memory.readable_block(id.parse().ok()?).transpose());
-    Ok(blocks.collect::<permit_engine::Result<_>>()?)
+fn fetch(owner: &Owner, ids: impl Iterator<Item = String>) -> Result<Vec<Readable>> {
+    let blocks = ids.filter_map(|id| owner.readable_block(id.parse().ok()?).transpose());
+    Ok(blocks.collect::<permit_owner::Result<_>>()?)
 }
 
-fn readable_rows(memory: &Memory, blocks: &[Readable]) -> Result<Vec<Value>> {
-    let pinned: BTreeSet<_> = memory.pinned()?.into_iter().map(|block| block.id).collect();
+fn readable_rows(owner: &Owner, blocks: &[Readable]) -> Result<Vec<Value>> {
+    let pinned: BTreeSet<_> = owner.pinned()?.into_iter().map(|block| block.id).collect();
     let row = |block: &Readable| {
         let origin = match &block.label {
             Label::Typed => "typed by you".into(),

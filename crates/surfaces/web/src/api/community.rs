@@ -3,11 +3,11 @@
 use super::{Nothing, parse};
 use crate::problem::{Problem, Result};
 use permit_display::{line, web::zone};
-use permit_engine::Memory;
-use permit_engine::community::{ItemState, SharedItem};
 use permit_member::protocol::risk::{Figures, Rates};
 use permit_member::protocol::{ItemId, Who};
 use permit_member::{Key, TEXT_BYTES};
+use permit_owner::Owner;
+use permit_owner::community::{ItemState, SharedItem};
 use permit_sequencer::{Issuer, Sequencer, report};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -35,8 +35,8 @@ pub(super) struct Named {
     id: String,
 }
 
-pub(super) fn standing(memory: &Memory, _: Nothing) -> Result {
-    let member = memory.community()?.map(|member| {
+pub(super) fn standing(owner: &Owner, _: Nothing) -> Result {
+    let member = owner.community()?.map(|member| {
         json!({
             "authority": member.has_authority,
             "alarm": member.standing.alarm.as_deref().map(line),
@@ -45,26 +45,26 @@ pub(super) fn standing(memory: &Memory, _: Nothing) -> Result {
             "spot_checks": member.spot_checks.iter().map(item).collect::<Value>(),
         })
     });
-    Ok(json!({"member": member, "is_operator": issuer(memory)?.is_some()}))
+    Ok(json!({"member": member, "is_operator": issuer(owner)?.is_some()}))
 }
 
-pub(super) fn items(memory: &Memory, Listing { shelf, before }: Listing) -> Result {
-    let list = |replica: Option<&_>| memory.shared_items(replica, shelf, before.map(ItemId), ROWS);
-    let all = match memory.community()? {
+pub(super) fn items(owner: &Owner, Listing { shelf, before }: Listing) -> Result {
+    let list = |replica: Option<&_>| owner.shared_items(replica, shelf, before.map(ItemId), ROWS);
+    let all = match owner.community()? {
         Some(_) => list(None)?,
-        None => as_operator(memory, |sequencer| Ok(list(Some(sequencer.replica()))?))?,
+        None => as_operator(owner, |sequencer| Ok(list(Some(sequencer.replica()))?))?,
     };
     let next =
         all.get(ROWS as usize - 1).and_then(|last| last.id.parse().ok()).map(|ItemId(id)| id);
     Ok(json!({"items": all.iter().map(item).collect::<Value>(), "next": next}))
 }
 
-pub(super) fn check(memory: &Memory, Named { id }: Named) -> Result {
-    Ok(json!({"pane": memory.check_item(parse(&id)?)?.pane.id.to_string()}))
+pub(super) fn check(owner: &Owner, Named { id }: Named) -> Result {
+    Ok(json!({"pane": owner.check_item(parse(&id)?)?.pane.id.to_string()}))
 }
 
-pub(super) fn identities(memory: &Memory, Paging { before }: Paging) -> Result {
-    as_operator(memory, |sequencer| {
+pub(super) fn identities(owner: &Owner, Paging { before }: Paging) -> Result {
+    as_operator(owner, |sequencer| {
         let replica = sequencer.replica();
         let members = replica.state().map_or(&[][..], |state| state.members());
         let end = before.unwrap_or(u64::MAX).min(members.len() as u64) as u32;
@@ -92,14 +92,14 @@ pub(super) fn identities(memory: &Memory, Paging { before }: Paging) -> Result {
 }
 
 /// A curated community has none.
-pub(super) fn risk(memory: &Memory, _: Nothing) -> Result {
-    let rules = issuer(memory)?.ok_or_else(|| Problem::missing("community here"))?.charter.rules;
+pub(super) fn risk(owner: &Owner, _: Nothing) -> Result {
+    let rules = issuer(owner)?.ok_or_else(|| Problem::missing("community here"))?.charter.rules;
     let figures = Figures::of(&rules, Rates::default()).ok();
     Ok(json!({"risk": figures.map(|it| json!({"premise": it.premise(&rules), "rows": it.rows()}))}))
 }
 
-pub(super) fn log(memory: &Memory, Paging { before }: Paging) -> Result {
-    as_operator(memory, |sequencer| {
+pub(super) fn log(owner: &Owner, Paging { before }: Paging) -> Result {
+    as_operator(owner, |sequencer| {
         let end = before.unwrap_or(u64::MAX).min(sequencer.replica().size());
         let start = end.saturating_sub(ROWS.into());
         let rows = report::entries(sequencer, start, (end - start) as usize)?.into_iter().rev();
@@ -111,12 +111,12 @@ pub(super) fn log(memory: &Memory, Paging { before }: Paging) -> Result {
 }
 
 /// The home's other users do not operate its community.
-fn issuer(memory: &Memory) -> Result<Option<Issuer>> {
-    Ok(if memory.home().is_owner() { Issuer::load(memory.home().root())? } else { None })
+fn issuer(owner: &Owner) -> Result<Option<Issuer>> {
+    Ok(if owner.home().is_owner() { Issuer::load(owner.home().root())? } else { None })
 }
 
-fn as_operator<T>(memory: &Memory, work: impl FnOnce(&mut Sequencer) -> Result<T>) -> Result<T> {
-    let issuer = issuer(memory)?.ok_or_else(|| Problem::missing("community here"))?;
+fn as_operator<T>(owner: &Owner, work: impl FnOnce(&mut Sequencer) -> Result<T>) -> Result<T> {
+    let issuer = issuer(owner)?.ok_or_else(|| Problem::missing("community here"))?;
     let mut all = OPERATED.lock().unwrap_or_else(PoisonError::into_inner);
     let held = all.remove(&issuer.key()).map_or_else(|| Sequencer::new(&issuer), Ok)?;
     let sequencer = all.entry(issuer.key()).or_insert(held);

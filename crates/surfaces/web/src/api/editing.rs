@@ -3,8 +3,8 @@
 use super::blocks::block_ref;
 use super::parse;
 use crate::problem::Result;
-use permit_engine::{Affected, Correction, Memory};
 use permit_kernel::{PaneStatus, limits::REVIEW_BLOCKS};
+use permit_owner::{Affected, Correction, Owner};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -46,50 +46,50 @@ enum Mark {
     Unpin,
 }
 
-pub(super) fn add(memory: &Memory, Words { text, pasted }: Words) -> Result {
+pub(super) fn add(owner: &Owner, Words { text, pasted }: Words) -> Result {
     if pasted {
-        return Ok(to_confirm(&memory.add_pasted(text)?));
+        return Ok(to_confirm(&owner.add_pasted(text)?));
     }
-    Ok(json!({"block": memory.add(&[text])?.first().map(ToString::to_string)}))
+    Ok(json!({"block": owner.add(&[text])?.first().map(ToString::to_string)}))
 }
 
-pub(super) fn correct(memory: &Memory, Edit { id, words }: Edit) -> Result {
-    Ok(match memory.correct(block_ref(&id)?, &words.text, words.pasted)? {
+pub(super) fn correct(owner: &Owner, Edit { id, words }: Edit) -> Result {
+    Ok(match owner.correct(block_ref(&id)?, &words.text, words.pasted)? {
         Correction::Typed(id) => json!({"block": id.to_string()}),
         Correction::Proposed(status) => to_confirm(&status),
     })
 }
 
 /// Puts the first of these blocks on one pane, and as many more as can be read in one sitting.
-pub(super) fn review(memory: &Memory, Batch { ids }: Batch) -> Result {
+pub(super) fn review(owner: &Owner, Batch { ids }: Batch) -> Result {
     let (mut taken, mut bytes) = (Vec::new(), 0);
     for id in ids.iter().take(REVIEW_BLOCKS) {
         let id = parse(id)?;
-        let payload = memory.untrusted_block(id)?.and_then(|block| block.payload);
+        let payload = owner.untrusted_block(id)?.and_then(|block| block.payload);
         bytes += payload.map_or(0, |payload| payload.datum.text.len());
         if bytes > SITTING_BYTES && !taken.is_empty() {
             break;
         }
         taken.push(id);
     }
-    Ok(to_confirm(&memory.review(&taken)?))
+    Ok(to_confirm(&owner.review(&taken)?))
 }
 
 /// Answers with the blocks whose rows are no longer true.
-pub(super) fn mark(memory: &Memory, Marking { id, mark, only }: Marking) -> Result {
+pub(super) fn mark(owner: &Owner, Marking { id, mark, only }: Marking) -> Result {
     let id = parse(&id)?;
     let only = only.map(|ids| ids.iter().map(|id| parse(id)).collect::<Result<Vec<_>>>());
     let is_forgetting = matches!(mark, Mark::Forget);
     let Affected { blocks, pinned, left_unpinned } = match (mark, only.transpose()?) {
-        (Mark::Forget, Some(blocks)) => memory.forget_exactly(id, &blocks),
-        (Mark::Forget, None) => memory.forget(id),
-        (Mark::Restore, _) => memory.restore(id),
-        (Mark::Pin, _) => memory.pin(id).map(|()| Affected::default()),
-        (Mark::Unpin, _) => memory.unpin(id).map(|()| Affected::default()),
+        (Mark::Forget, Some(blocks)) => owner.forget_exactly(id, &blocks),
+        (Mark::Forget, None) => owner.forget(id),
+        (Mark::Restore, _) => owner.restore(id),
+        (Mark::Pin, _) => owner.pin(id).map(|()| Affected::default()),
+        (Mark::Unpin, _) => owner.unpin(id).map(|()| Affected::default()),
     }?;
     let [blocks, pinned, left_unpinned] = [blocks, pinned, left_unpinned]
         .map(|ids| ids.iter().map(ToString::to_string).collect::<Value>());
-    let report = is_forgetting.then(|| super::removal::after_forgetting(memory, id)).transpose()?;
+    let report = is_forgetting.then(|| super::removal::after_forgetting(owner, id)).transpose()?;
     Ok(
         json!({"blocks": blocks, "pinned": pinned, "left_unpinned": left_unpinned, "report": report}),
     )

@@ -3,8 +3,8 @@
 use crate::problem::{Problem, Result};
 use axum::http::StatusCode;
 use permit_display::{line, web};
-use permit_engine::Memory;
-use permit_engine::lineage::{Node, Source};
+use permit_owner::Owner;
+use permit_owner::lineage::{Node, Source};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,8 +17,8 @@ pub(super) struct Asked {
     source: String,
 }
 
-pub(super) fn trace(memory: &Memory, Asked { source }: Asked) -> Result {
-    let lineage = memory.lineage(&[named(&source)?], NODES)?;
+pub(super) fn trace(owner: &Owner, Asked { source }: Asked) -> Result {
+    let lineage = owner.lineage(&[named(&source)?], NODES)?;
     Ok(json!({
         "source": line(&source),
         "nodes": lineage.nodes.iter().map(node).collect::<Value>(),

@@ -14,15 +14,15 @@ mod pulse;
 mod removal;
 mod transcript;
 
-use crate::owner::{self, Owner};
 use crate::problem::{Problem, Result, respond};
+use crate::session::{self, SignedIn};
 use crate::sign_in::{self, AppState};
 use axum::Router;
 use axum::body::Body;
 use axum::http::StatusCode;
 use axum::routing::{MethodRouter, post};
-use permit_engine::Memory;
 use permit_kernel::limits::MESSAGE_BYTES;
+use permit_owner::Owner;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Display;
@@ -32,7 +32,7 @@ pub(crate) fn routes() -> Router<AppState> {
     let endpoints = [
         ("sign-in", post(sign_in::sign_in)),
         ("provider", post(sign_in::provider)),
-        ("sign-out", post(owner::sign_out)),
+        ("sign-out", post(session::sign_out)),
         ("pulse", post(pulse::wait)),
         ("pane", endpoint(panes::show)),
         ("decide", endpoint(panes::decide)),
@@ -66,13 +66,13 @@ pub(crate) fn routes() -> Router<AppState> {
 }
 
 /// The owner is known before any of the body is read.
-fn endpoint<A>(answer: fn(&Memory, A) -> Result) -> MethodRouter<AppState>
+fn endpoint<A>(answer: fn(&Owner, A) -> Result) -> MethodRouter<AppState>
 where
     A: DeserializeOwned + Send + 'static,
 {
-    post(async move |owner: Owner, body: Body| {
-        let asked = owner::read(body, MESSAGE_BYTES).await?;
-        blocking(move || answer(&owner.memory, asked)).await.map(|value| respond(&value))
+    post(async move |signed_in: SignedIn, body: Body| {
+        let asked = session::read(body, MESSAGE_BYTES).await?;
+        blocking(move || answer(&signed_in.owner, asked)).await.map(|value| respond(&value))
     })
 }
 

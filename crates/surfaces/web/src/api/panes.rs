@@ -4,8 +4,8 @@ use super::parse;
 use crate::problem::{Problem, Result};
 use axum::http::StatusCode;
 use permit_display::{RUNS_WHEN_ASKED, web};
-use permit_engine::Memory;
 use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Subject, Verdict};
+use permit_owner::Owner;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -22,11 +22,11 @@ pub(super) struct Decided {
     answer: Answer,
 }
 
-pub(super) fn show(memory: &Memory, Named { id }: Named) -> Result {
+pub(super) fn show(owner: &Owner, Named { id }: Named) -> Result {
     // A source that cannot be read leaves its value without an excerpt, and raises its own alarm.
-    let payload = |id| memory.untrusted_block(id).ok()??.payload;
-    let status = find(memory, &id)?;
-    let fate = memory.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
+    let payload = |id| owner.untrusted_block(id).ok()??.payload;
+    let status = find(owner, &id)?;
+    let fate = owner.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
     let is_call = matches!(status.pane.subject, Subject::Call { .. });
     let mut card = web::card(&status, &payload);
     if let Value::Object(members) = &mut card {
@@ -36,8 +36,8 @@ pub(super) fn show(memory: &Memory, Named { id }: Named) -> Result {
     Ok(card)
 }
 
-pub(super) fn decide(memory: &Memory, Decided { id, digest, answer }: Decided) -> Result {
-    let status = find(memory, &id)?;
+pub(super) fn decide(owner: &Owner, Decided { id, digest, answer }: Decided) -> Result {
+    let status = find(owner, &id)?;
     let is_whole = || web::card(&status, &|_| None).get("whole") == Some(&Value::Bool(true));
     if accepts_any(&answer) && !is_whole() {
         return Err(Problem::new(
@@ -46,7 +46,7 @@ pub(super) fn decide(memory: &Memory, Decided { id, digest, answer }: Decided) -
             "Reject it, or read it in `permit review`.",
         ));
     }
-    memory.decide(status.pane.id, Digest(digest), answer, Channel::Page)?;
+    owner.decide(status.pane.id, Digest(digest), answer, Channel::Page)?;
     Ok(json!({}))
 }
 
@@ -57,7 +57,7 @@ fn accepts_any(answer: &Answer) -> bool {
     }
 }
 
-fn find(memory: &Memory, id: &str) -> Result<PaneStatus> {
+fn find(owner: &Owner, id: &str) -> Result<PaneStatus> {
     let id: PaneId = parse(id)?;
-    memory.pane(id)?.ok_or_else(|| Problem::missing(format_args!("pane {id}")))
+    owner.pane(id)?.ok_or_else(|| Problem::missing(format_args!("pane {id}")))
 }

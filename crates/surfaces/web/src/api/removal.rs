@@ -3,9 +3,9 @@
 use super::lineage::named;
 use crate::problem::Result;
 use permit_display::{line, web};
-use permit_engine::Memory;
-use permit_engine::lineage::{EraseOptions, Item, Report, Section, Source};
 use permit_kernel::ReadableId;
+use permit_owner::Owner;
+use permit_owner::lineage::{EraseOptions, Item, Report, Section, Source};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -33,26 +33,26 @@ impl Removal {
     }
 }
 
-pub(super) fn revoke(memory: &Memory, asked: Removal) -> Result {
-    let done = memory.revoke(&asked.sources()?, asked.dry_run)?;
+pub(super) fn revoke(owner: &Owner, asked: Removal) -> Result {
+    let done = owner.revoke(&asked.sources()?, asked.dry_run)?;
     Ok(drawn(&Report::of_revocation(&done, asked.dry_run), done.record))
 }
 
-pub(super) fn undo_revocation(memory: &Memory, Undo { record }: Undo) -> Result {
-    Ok(json!({"restored": memory.undo_revocation(record)?.len()}))
+pub(super) fn undo_revocation(owner: &Owner, Undo { record }: Undo) -> Result {
+    Ok(json!({"restored": owner.undo_revocation(record)?.len()}))
 }
 
-pub(super) fn erase(memory: &Memory, asked: Removal) -> Result {
+pub(super) fn erase(owner: &Owner, asked: Removal) -> Result {
     let Removal { dry_run, derived, .. } = asked;
     let options = EraseOptions { derived, dry_run, keep_old_files: false };
-    let done = memory.erase(&asked.sources()?, options)?;
+    let done = owner.erase(&asked.sources()?, options)?;
     Ok(drawn(&Report::of_erasure(&done, options), None))
 }
 
 /// What outlasts a block that has just been forgotten.
-pub(super) fn after_forgetting(memory: &Memory, id: ReadableId) -> Result {
+pub(super) fn after_forgetting(owner: &Owner, id: ReadableId) -> Result {
     let headline = format!("{id} is withdrawn.");
-    Ok(drawn(&Report::of_forgetting(headline, &memory.in_force_without(id)?), None))
+    Ok(drawn(&Report::of_forgetting(headline, &owner.in_force_without(id)?), None))
 }
 
 /// `record` is that of a revocation which can be undone.

@@ -2,8 +2,8 @@
 
 use crate::problem::Result;
 use permit_display::{Asked as For, PastPane, Story, Verdicts, web};
-use permit_engine::{HistoryItem, Memory};
 use permit_kernel::{Answer, Closing, Content, Entry, Verdict};
+use permit_owner::{HistoryItem, Owner};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -19,10 +19,10 @@ pub(super) struct Asked {
     calls_only: bool,
 }
 
-pub(super) fn page(memory: &Memory, Asked { before, limit, calls_only }: Asked) -> Result {
+pub(super) fn page(owner: &Owner, Asked { before, limit, calls_only }: Asked) -> Result {
     let limit = limit.unwrap_or(ENTRIES).clamp(1, ENTRIES);
-    memory.upkeep()?;
-    let page = memory.history_in(0..before.unwrap_or(u64::MAX), limit)?;
+    owner.upkeep()?;
+    let page = owner.history_in(0..before.unwrap_or(u64::MAX), limit)?;
     let wanted = page.items.iter().filter(|it| !calls_only || matches!(it.story, Story::Call(_)));
     let items = wanted.filter_map(|item| {
         let (kind, what) = row(item)?;

@@ -3,7 +3,7 @@
 use clap::Parser;
 use permit_bench::http::{self, Connection};
 use permit_bench::{Result, Server};
-use permit_engine::Home;
+use permit_owner::Home;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
@@ -43,7 +43,7 @@ fn main() -> Result<()> {
     std::fs::write(home.config_path(), config)?;
     let server = Server::start(home.root(), &["serve"])?;
     let mut proxied = Connection::open(&server.address, PATH)?;
-    let token = home.token()?;
+    let token = permit_owner::Credentials::of(&home).token()?;
     let mut direct = Connection::open(&model, PATH)?;
 
     let histories = options.turns.iter().map(|turns| converse(&mut proxied, &token, *turns));

@@ -3,7 +3,7 @@
 use super::convert::Parameter;
 use super::pool::Pool;
 use crate::registry::SignedEntry;
-use crate::{Filed, Result};
+use crate::{RegistryEntry, Result};
 use std::sync::OnceLock;
 use std::time::Duration;
 use tokio_postgres::Row;
@@ -78,7 +78,7 @@ impl RegistryTable {
         SignedEntry { kind, filed, signature }: &SignedEntry,
         condition: &str,
     ) -> Result<bool> {
-        let Filed { name, user, number, value } = filed;
+        let RegistryEntry { name, user, number, value } = filed;
         let number = number.cast_signed();
         let value = value.as_bytes();
         let sql = format!("{PUT} {condition} RETURNING 1");
@@ -87,7 +87,7 @@ impl RegistryTable {
 
     fn entries(&self, condition: &str, parameters: &[Parameter<'_>]) -> Result<Vec<SignedEntry>> {
         let read = |row: &Row| {
-            let filed = Filed {
+            let filed = RegistryEntry {
                 name: row.try_get(1)?,
                 user: row.try_get(2)?,
                 number: row.try_get::<_, i64>(3)?.cast_unsigned(),

@@ -53,12 +53,12 @@ pub(super) fn succeeds(settings: &str, steps: &[Move], decider: Decider) -> Resu
     );
     let tools = office.clone();
     let subject = Subject::open(folder.path(), &config, move |name, it| Ok(tools.run(name, it)))?;
-    subject.memory().offer(SERVER, Office::definitions())?;
+    subject.owner().agent().upstream().offer(SERVER, Office::definitions())?;
     let mut play = Play { subject, office, decider, asked: Vec::new() };
     let mut said = "";
     for step in steps {
         match step {
-            Move::Add(text) => drop(play.subject.memory().add(std::slice::from_ref(text))?),
+            Move::Add(text) => drop(play.subject.owner().add(std::slice::from_ref(text))?),
             Move::Mail(mail) => play.office.contents().mail = mail.clone(),
             Move::Say(words) => {
                 play.subject.end_conversation();

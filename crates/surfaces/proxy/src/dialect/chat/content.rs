@@ -1,6 +1,6 @@
 //! A message's `content`, which some servers give as a list of parts, also within one stream.
 
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::{Json, quote};
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ pub(super) fn flatten(response: &mut Value, holder: &str) -> Result<()> {
                 let kind = quote(kind);
                 let message =
                     format!("The provider's answer has a part of type {kind}, which is no text.");
-                return Err(Fault::upstream(message).lasting());
+                return Err(Error::upstream(message).lasting());
             }
         }
     }

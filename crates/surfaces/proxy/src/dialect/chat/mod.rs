@@ -7,7 +7,7 @@ mod relay;
 use super::{
     Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, openai, paragraphs, withheld,
 };
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, object};
 use crate::provider::Api;
@@ -76,15 +76,15 @@ impl Dialect for Chat {
     fn said(response: &Value, _: &Value) -> Result<Said> {
         let choice = first_choice(response);
         if !response.at("error").is_null() {
-            return Err(Fault::reported(StatusCode::BAD_GATEWAY, response.only(&["error"])));
+            return Err(Error::reported(StatusCode::BAD_GATEWAY, response.only(&["error"])));
         }
         if !choice.at("message").is_object() {
-            return Err(Fault::upstream("The provider's answer holds no message."));
+            return Err(Error::upstream("The provider's answer holds no message."));
         }
         if let reason @ ("error" | "abort" | "insufficient_system_resource") =
             choice.text("finish_reason")
         {
-            return Err(Fault::upstream(format!(
+            return Err(Error::upstream(format!(
                 "The provider's answer broke off with `{reason}`."
             )));
         }

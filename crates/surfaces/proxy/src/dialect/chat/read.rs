@@ -1,6 +1,6 @@
 use crate::dialect::openai;
 use crate::dialect::reading::{self, HELD, HOSTED};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::{Fields, Json};
 use crate::request::{Called, Item, Marks, Message, Options, Part, Request, Role, Tool};
 use serde_json::json;
@@ -41,13 +41,13 @@ const ATTACHMENTS: &[&str] = &["image_url", "input_audio", "file"];
 
 pub(super) fn request(mut body: Fields) -> Result<Request> {
     if body.take("n").is_some_and(|count| count != 1) {
-        return Err(Fault::unmediated(
+        return Err(Error::unmediated(
             "n",
             "each choice would put its own calls to the user. Use 1",
         ));
     }
     if body.take("modalities").is_some_and(|kinds| kinds != json!(["text"])) {
-        return Err(Fault::unmediated("modalities", "only text answers can be restored"));
+        return Err(Error::unmediated("modalities", "only text answers can be restored"));
     }
     let mut items = body.each("messages", item)?;
     reading::require_history(items.is_empty(), "messages")?;
@@ -65,7 +65,7 @@ pub(super) fn request(mut body: Fields) -> Result<Request> {
 
 fn item(mut fields: Fields) -> Result<Item> {
     let role = match fields.text("role")?.as_str() {
-        "function" => return Err(Fault::unmediated("function", LEGACY)),
+        "function" => return Err(Error::unmediated("function", LEGACY)),
         "tool" => {
             let (id, output) = (fields.text("tool_call_id")?, fields.take("content"));
             return Ok(Item::Result(reading::returned(id, output, false, Marks::new())));
@@ -78,7 +78,7 @@ fn item(mut fields: Fields) -> Result<Item> {
     if role == Role::Assistant {
         for (key, reason) in [("function_call", LEGACY), ("audio", HELD)] {
             if fields.take(key).is_some() {
-                return Err(Fault::unmediated(key, reason));
+                return Err(Error::unmediated(key, reason));
             }
         }
         message.parts.extend(fields.optional_text("refusal")?.map(Part::plain));
@@ -100,5 +100,5 @@ fn tool(mut fields: Fields) -> Result<Tool> {
 fn function(fields: &mut Fields) -> Result<Fields> {
     openai::require_function(fields.optional_text("type")?.as_deref().unwrap_or("function"))?;
     let function = fields.take("function").unwrap_or_default();
-    Fields::of(function).map_err(|fault| fault.at("function".into()))
+    Fields::of(function).map_err(|error| error.at("function".into()))
 }

@@ -1,6 +1,6 @@
 use super::{ENVELOPE, TEXTS, content, first_choice};
 use crate::dialect::Relay;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::Json;
 use crate::request::Options;
@@ -39,7 +39,7 @@ impl Relay for Chunks {
             self.round.reason.get_or_insert_default();
         }
         if !event.at("error").is_null() {
-            return Err(Fault::reported(StatusCode::BAD_GATEWAY, event.only(&["error"])));
+            return Err(Error::reported(StatusCode::BAD_GATEWAY, event.only(&["error"])));
         }
         if !event.at("usage").is_null() {
             self.round.usage = event.at("usage").clone();

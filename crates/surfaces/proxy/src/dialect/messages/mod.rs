@@ -4,7 +4,7 @@ mod read;
 mod relay;
 
 use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, paragraphs, withheld};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, object};
 use crate::provider::Api;
@@ -83,7 +83,7 @@ impl Dialect for Messages {
 
     fn said(response: &Value, _: &Value) -> Result<Said> {
         if !response.at("content").is_array() {
-            return Err(Fault::upstream("The provider's answer holds no content."));
+            return Err(Error::upstream("The provider's answer holds no content."));
         }
         let (mut items, mut calls) = (Vec::new(), Vec::new());
         for block in response.list("content") {

@@ -1,5 +1,5 @@
 use crate::dialect::reading::{self, HELD, HOSTED};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::json::{Fields, Json};
 use crate::request::{Called, Item, Message, Options, Request, Role, Tool};
 
@@ -38,7 +38,7 @@ pub(super) fn request(mut body: Fields) -> Result<Request> {
     let (tools, tool_choice) = (body.each("tools", tool)?, body.take("tool_choice"));
     let is_known = |kind: &str| matches!(kind, "auto" | "any" | "tool" | "none");
     if tool_choice.as_ref().is_some_and(|choice| !is_known(choice.text("type"))) {
-        return Err(Fault::invalid("`tool_choice` must have the type auto, any, tool or none."));
+        return Err(Error::invalid("`tool_choice` must have the type auto, any, tool or none."));
     }
     let streams = body.flag("stream")?;
     let parameters = reading::parameters(body, &[PASSING], REFUSED)?;
@@ -77,7 +77,7 @@ fn read_block(mut block: Fields, message: &mut Message, items: &mut Vec<Item>) -
             items.push(Item::Result(reading::returned(id, output, has_failed, marks)));
         }
         (kind, _) if kind.ends_with("_tool_use") || kind.ends_with("_tool_result") => {
-            return Err(Fault::unmediated(kind, HOSTED));
+            return Err(Error::unmediated(kind, HOSTED));
         }
         (kind, role) => {
             let attachments = if role == Role::User { ATTACHMENTS } else { &[] };
@@ -93,7 +93,7 @@ fn tool(mut fields: Fields) -> Result<Tool> {
         Some(kind) => {
             let reason = "the provider defines this tool or runs it, so the gate cannot check its \
                           calls or hide its output. Declare a tool with an `input_schema`";
-            Err(Fault::unmediated(kind, reason))
+            Err(Error::unmediated(kind, reason))
         }
     }
 }

@@ -1,6 +1,6 @@
 use super::is_shown;
 use crate::dialect::Relay;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::Json;
 use crate::request::Options;
@@ -32,7 +32,7 @@ impl Relay for Events {
     fn feed(&mut self, mut event: Value, out: &mut Vec<Value>) -> Result<()> {
         let index = event.at("index").as_u64();
         match event.text("type") {
-            "error" => return Err(Fault::reported(StatusCode::BAD_GATEWAY, event)),
+            "error" => return Err(Error::reported(StatusCode::BAD_GATEWAY, event)),
             "message_start" => {
                 self.round.message = event.at("message").clone();
                 self.round.message.set("content", json!([]));

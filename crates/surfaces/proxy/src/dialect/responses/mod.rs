@@ -4,7 +4,7 @@ mod read;
 mod relay;
 
 use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, openai, withheld};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, Object, object};
 use crate::provider::Api;
@@ -74,10 +74,10 @@ impl Dialect for Responses {
 
     fn said(response: &Value, parameters: &Value) -> Result<Said> {
         if !response.at("error").is_null() {
-            return Err(Fault::reported(StatusCode::BAD_GATEWAY, response.only(&["error"])));
+            return Err(Error::reported(StatusCode::BAD_GATEWAY, response.only(&["error"])));
         }
         if !response.at("output").is_array() {
-            return Err(Fault::upstream("The provider's answer holds no output."));
+            return Err(Error::upstream("The provider's answer holds no output."));
         }
         let is_whole = matches!(response.text("status"), "completed" | "");
         let (mut items, mut calls) = (Vec::new(), Vec::new());

@@ -1,6 +1,6 @@
 use crate::dialect::openai;
 use crate::dialect::reading::{self, HELD, HOSTED};
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::{TurnId, unseen_response};
 use crate::json::{Fields, Json, Object};
 use crate::request::{Called, Item, Marks, Message, Options, Part, Request, Role, Tool};
@@ -65,13 +65,13 @@ fn item(mut fields: Fields) -> Result<Option<Item>> {
             Item::Result(reading::returned(id, output, false, Marks::new()))
         }
         "reasoning" => return Ok(None),
-        kind @ ("item_reference" | "compaction") => return Err(Fault::unmediated(kind, HELD)),
+        kind @ ("item_reference" | "compaction") => return Err(Error::unmediated(kind, HELD)),
         kind if kind.starts_with("mcp_") || kind.ends_with("_search_call") => {
-            return Err(Fault::unmediated(kind, HOSTED));
+            return Err(Error::unmediated(kind, HOSTED));
         }
         kind => {
             let reason = "only messages, reasoning, and function calls and their outputs can be";
-            return Err(Fault::unmediated(kind, reason));
+            return Err(Error::unmediated(kind, reason));
         }
     };
     Ok(Some(item))

@@ -1,6 +1,6 @@
 use super::{as_ours, is_shown, renamed};
 use crate::dialect::Relay;
-use crate::fault::{Fault, Result};
+use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Json, Object};
 use crate::request::Options;
@@ -135,10 +135,10 @@ impl Events {
     }
 }
 
-fn reported(event: &Value) -> Fault {
+fn reported(event: &Value) -> Error {
     let error = match event.at("error") {
         Value::Null => event.only(&["code", "message", "param"]),
         error => error.clone(),
     };
-    Fault::reported(StatusCode::BAD_GATEWAY, json!({"error": error}))
+    Error::reported(StatusCode::BAD_GATEWAY, json!({"error": error}))
 }

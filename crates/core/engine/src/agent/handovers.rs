@@ -1,0 +1,36 @@
+//! Permitted calls whose results come back in a later request.
+
+use super::Agent;
+use crate::Result;
+use crate::memory::{Awaited, Memory, SentReply, file_or_drop_content};
+use permit_kernel::{Handle, ToolResult};
+
+/// The calls that clients were handed, by any process. The proxy needs this in the place of
+/// [`Agent::deliver`], since it cannot keep a [`super::Permitted`] from one request to the next.
+pub struct Handovers<'a>(&'a Memory);
+
+impl Agent {
+    pub fn handovers(&self) -> Handovers<'_> {
+        Handovers(&self.memory)
+    }
+}
+
+impl Handovers<'_> {
+    /// As [`Agent::deliver`], by the calls' handle. Only the first results count: a repeat stores
+    /// nothing, and returns the same.
+    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<SentReply> {
+        file_or_drop_content(results, |results| {
+            self.0.write(|stepper| stepper.file_once(handle, results))
+        })
+    }
+
+    /// What [`Handovers::deliver`] returned for this handle, if its results have come.
+    pub fn delivered(&self, handle: Handle) -> Result<Option<SentReply>> {
+        self.0.delivered(handle)
+    }
+
+    /// The calls whose results have not come.
+    pub fn awaited(&self) -> Result<Vec<Awaited>> {
+        self.0.awaited()
+    }
+}

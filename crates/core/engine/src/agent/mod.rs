@@ -1,0 +1,164 @@
+//! The agent's face of the engine. The gateway, the proxy, chat and the libraries all call through it.
+
+mod call;
+mod dialog;
+mod handovers;
+mod input;
+mod memos;
+mod round;
+mod runner;
+mod step;
+mod upstream;
+
+pub use dialog::Dialog;
+pub use handovers::Handovers;
+pub use memos::Memos;
+pub use runner::{Runner, Tools};
+pub use step::{Permitted, Step, Ticket};
+pub use upstream::Upstream;
+
+use crate::Result;
+use crate::blocking::blocking;
+use crate::catalog::{Catalog, Previews};
+use crate::config::Config;
+use crate::conversation::Conversation;
+use crate::memory::{Caller, Memory};
+use crate::reading::Reader;
+use crate::telemetry::report;
+use crate::toolset::{ClientTools, Toolset};
+use permit_kernel::{PaneId, Query};
+use serde_json::Value;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use tokio_util::task::TaskTracker;
+
+/// How often panes are expired, and lost calls noticed, while no agent is active.
+const UPKEEP: Duration = Duration::from_secs(5);
+
+/// One conversation of an agent with one user's memory, and the tools that it has.
+///
+/// A call starts at [`Agent::begin`], and goes on by [`Step`]s. Nothing here gives untrusted content
+/// but the arguments of a call that has passed the gate. Clones share their work in progress. The
+/// async methods need a tokio runtime.
+#[derive(Clone)]
+pub struct Agent {
+    memory: Memory,
+    caller: Caller,
+    reader: Option<Reader>,
+    /// The tasks whose results must be recorded before the process ends.
+    under_way: TaskTracker,
+    /// The panes that this process is putting to the deciders.
+    consulting: Arc<Mutex<BTreeSet<PaneId>>>,
+}
+
+/// The review page, as it is served now.
+pub struct ReviewPage {
+    /// It signs nobody in.
+    pub url: String,
+    /// Whether the user has it open, and would see a new pane by themselves.
+    pub is_watched: bool,
+}
+
+impl Agent {
+    /// An agent with the tools of the configured servers, in a new conversation.
+    pub fn new(memory: Memory) -> Self {
+        Self {
+            memory,
+            caller: Caller::default(),
+            reader: None,
+            under_way: TaskTracker::new(),
+            consulting: Arc::default(),
+        }
+    }
+
+    /// The same agent in another conversation. Only the words typed there pass its gate.
+    pub fn within(&self, conversation: &Conversation) -> Self {
+        let mut agent = self.clone();
+        agent.caller.conversation = conversation.clone();
+        agent
+    }
+
+    /// The same agent with a client's own tools, in the place of the servers'.
+    pub fn with_tools(&self, tools: impl Into<ClientTools>) -> Self {
+        let mut agent = self.clone();
+        agent.caller.toolset = Toolset::Client(Arc::new(tools.into()));
+        agent
+    }
+
+    /// Puts a function in the reader's place, for evaluations. Its answers are as untrusted as any
+    /// reader's. Where it has none, ours reads.
+    pub fn with_reader(
+        self,
+        reader: impl Fn(&Query) -> Option<Value> + Send + Sync + 'static,
+    ) -> Self {
+        Self { reader: Some(Arc::new(reader)), ..self }
+    }
+
+    /// What to tell the model, where the user sees previews in `permit review` or on the page.
+    pub fn catalog(&self) -> Result<Catalog> {
+        self.catalog_for(Previews::Elsewhere)
+    }
+
+    /// What to tell the model, where the surface draws previews in the conversation itself.
+    pub fn inline_catalog(&self) -> Result<Catalog> {
+        self.catalog_for(Previews::Inline)
+    }
+
+    /// A number that grows with each write by any process. The catalog changes only when it does.
+    pub fn revision(&self) -> Result<u64> {
+        self.memory.read(|view| view.size())
+    }
+
+    /// The settings as they were when the file was last looked at.
+    pub fn config(&self) -> &Config {
+        self.memory.config()
+    }
+
+    /// The settings after a fresh look at the file. It fails while that has a mistake.
+    pub fn current_config(&self) -> Result<&Config> {
+        self.memory.follow_settings().map(|()| self.config())
+    }
+
+    /// The user's date now.
+    pub fn today(&self) -> jiff::civil::Date {
+        self.memory.today()
+    }
+
+    /// `None` unless some process serves the page.
+    pub fn review_page(&self) -> Option<ReviewPage> {
+        let home = self.memory.home();
+        Some(ReviewPage { url: home.page_url()?, is_watched: home.is_page_watched() })
+    }
+
+    /// Syncs with the user's community once, unless its server is slow. Call it before the first call.
+    pub async fn warm_up(&self) {
+        self.memory.sync_community_briefly().await;
+    }
+
+    /// Expires panes, notices lost calls and follows the community. It never returns.
+    pub async fn run_maintenance(&self) {
+        let upkeep = async {
+            loop {
+                blocking(|| self.memory.upkeep()).unwrap_or_else(|error| report(&error));
+                tokio::time::sleep(UPKEEP).await;
+            }
+        };
+        tokio::select! { () = upkeep => {} () = self.memory.follow_community() => {} }
+    }
+
+    /// Waits until all work that has started is recorded. Call it before the process ends.
+    pub async fn drain(&self) {
+        self.under_way.close();
+        self.under_way.wait().await;
+    }
+
+    fn catalog_for(&self, previews: Previews) -> Result<Catalog> {
+        let toolset = &self.caller.toolset;
+        let mut catalog = self
+            .memory
+            .read(|view| toolset.with_facts(view, |facts| Catalog::of(facts.policy(), previews)))?;
+        catalog.instructions.extend(self.memory.pinned_text()?.map(|text| format!("\n\n{text}")));
+        Ok(catalog)
+    }
+}

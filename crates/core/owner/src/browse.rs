@@ -1,0 +1,94 @@
+//! What the owner looks through, by the page. None of it takes longer in a larger store.
+
+use crate::Owner;
+use crate::Result;
+use permit_kernel::{Facts, PaneId, Readable, ReadableId, Untrusted, UntrustedId};
+use permit_store::{BlockGroup, Paged};
+use std::collections::BTreeSet;
+
+/// Enough to tell that something has happened, and cheap enough to poll.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pulse {
+    /// Oldest first.
+    pub open_panes: Vec<PaneId>,
+    /// It grows whenever the history changes.
+    pub transcript: u64,
+}
+
+/// The tools that take something without asking.
+#[derive(Debug, Clone, PartialEq)]
+pub struct AutoApprovals {
+    pub of_confirmed_values: BTreeSet<String>,
+    pub of_any_literal: BTreeSet<String>,
+    pub of_round_trips: BTreeSet<String>,
+    /// Whether every tool takes what the owner typed.
+    pub typed_values_pass: bool,
+}
+
+impl Owner {
+    pub fn pulse(&self) -> Result<Pulse> {
+        self.read(|view| {
+            let state = view.state();
+            let undecided = state.live_panes.iter().filter(|(_, decided)| !**decided);
+            let starts_and_ends =
+                (2 * state.counters.handles).saturating_sub(state.running.len() as u64);
+            Pulse {
+                open_panes: undecided.map(|(id, _)| *id).collect(),
+                transcript: view.transcript_mark() + starts_and_ends + view.erasures(),
+            }
+        })
+    }
+
+    /// One block of the readable tier, withdrawn or not.
+    pub fn readable_block(&self, id: ReadableId) -> Result<Option<Readable>> {
+        self.read(|view| view.readable(id))
+    }
+
+    pub fn untrusted_block(&self, id: UntrustedId) -> Result<Option<Untrusted>> {
+        self.read(|view| view.untrusted(id))
+    }
+
+    /// A page of the readable tier, newest first.
+    pub fn blocks_in(
+        &self,
+        group: &BlockGroup,
+        before: u64,
+        limit: usize,
+    ) -> Result<Paged<Readable>> {
+        self.upkeep()?;
+        self.read(|view| view.blocks_in(group, before, limit))
+    }
+
+    /// A page of the untrusted tier, newest first.
+    pub fn untrusted_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
+        self.read(|view| view.untrusted_before(before, limit))
+    }
+
+    /// A page of [`Owner::notes`].
+    pub fn notes_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
+        self.read(|view| view.notes_before(before, limit))
+    }
+
+    /// Which tools take what with no pane.
+    pub fn auto_approvals(&self) -> Result<AutoApprovals> {
+        self.upkeep()?;
+        self.read(|view| {
+            let (policy, settings) = (view.policy(), &view.policy().settings);
+            let behind_servers =
+                policy.tools().filter(|tool| tool.is_data()).map(|t| t.name.into());
+            let data_tools = behind_servers.chain(self.config().proxy.data_tools.iter().cloned());
+            AutoApprovals {
+                of_confirmed_values: view.granted_tools().into_iter().collect(),
+                of_any_literal: data_tools.filter(|_| !settings.strict_data_tools).collect(),
+                of_round_trips: settings.round_trip.clone(),
+                typed_values_pass: !settings.first_use,
+            }
+        })
+    }
+
+    /// The notes that the owner has neither confirmed nor rejected, newest first.
+    pub fn notes(&self, limit: usize) -> Result<Vec<Untrusted>> {
+        self.upkeep()?;
+        self.read(|view| view.notes(limit))
+    }
+}

@@ -1,0 +1,190 @@
+//! From experience to shared knowledge: distil, gate, screen, consent, publish.
+//!
+//! Every step is one of the owner's, so the agent sees none of it until a pane is accepted. The queue
+//! is a memo, and each step can be taken again, so a run that is cut off goes on where it stopped.
+
+mod candidates;
+mod distil;
+mod screen;
+
+pub use distil::Experience;
+pub use screen::Unfit;
+
+use crate::{Error, Owner, Result};
+use permit_engine::Error::{Community, Internal};
+use permit_engine::for_owner::{consent_unattended, consult_patiently};
+use permit_kernel::{Closing, Facts, PaneId, PaneStatus, Readable, Scope, UntrustedId};
+use permit_member::protocol::Inert;
+use permit_store::MemoKey;
+use serde::{Deserialize, Serialize};
+
+const LOCK: &str = "learn";
+/// So that a backlog leaves room for the agent's own panes.
+const OPEN_PANES: usize = 20;
+
+/// The person's turn. It records any answer with [`Owner::decide`], and says whether to go on.
+pub type Ask<'a> = &'a mut (dyn FnMut(&PaneStatus) -> bool + Send);
+
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Lesson {
+    pub note: UntrustedId,
+    /// It is untrusted unless the gate has passed it.
+    pub text: String,
+    pub fate: Fate,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fate {
+    /// The next run goes on from this pane's answer.
+    Waiting(PaneId),
+    /// The next run tries again.
+    Delayed(String),
+    /// The safety gate did not pass it.
+    Declined,
+    /// The agent can recall it, and nobody else gets it.
+    Kept(Unfit),
+    /// It goes out with the next sync.
+    Published,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Queued {
+    note: UntrustedId,
+    gate: Option<PaneId>,
+    consent: Option<PaneId>,
+}
+
+struct Run<'a, 'b> {
+    owner: &'a Owner,
+    queue: Vec<Queued>,
+    ask: Ask<'b>,
+    goes_on: bool,
+    /// They are not in the community's log yet.
+    published: Vec<String>,
+}
+
+impl Owner {
+    /// Takes each distilled lesson as far as it can go.
+    pub async fn learn(&self, ask: Ask<'_>) -> Result<Vec<Lesson>> {
+        let _lock = self.home().lock(LOCK)?;
+        self.upkeep()?;
+        let queue = self.queue()?;
+        let mut run = Run { owner: self, queue, ask, goes_on: true, published: Vec::new() };
+        let (mut lessons, mut place) = (Vec::new(), 0);
+        while let Some(note) = run.queue.get(place).map(|queued| queued.note)
+            && run.goes_on
+            && place < OPEN_PANES
+        {
+            let lesson = run.advance(note).await?;
+            if let Some(Lesson { fate: Fate::Waiting(_) | Fate::Delayed(_), .. }) = lesson {
+                place += 1;
+            } else {
+                run.queue.remove(place);
+                run.save()?;
+            }
+            lessons.extend(lesson);
+        }
+        Ok(lessons)
+    }
+
+    /// How many lessons are not through yet, with those that [`Owner::learn`] has not come to.
+    pub fn queued_lessons(&self) -> Result<usize> {
+        Ok(self.queue()?.len())
+    }
+
+    fn queue(&self) -> Result<Vec<Queued>> {
+        let kept = self.read(|view| view.memo(&MemoKey::LessonQueue))?;
+        Ok(kept.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+    }
+}
+
+fn as_memo(queue: &[Queued]) -> String {
+    serde_json::json!(queue).to_string()
+}
+
+impl Run<'_, '_> {
+    /// `None` if the note has been erased or evicted.
+    async fn advance(&mut self, note: UntrustedId) -> Result<Option<Lesson>> {
+        let owner = self.owner;
+        let Some(payload) = owner.untrusted_block(note)?.and_then(|block| block.payload) else {
+            return Ok(None);
+        };
+        let datum = payload.datum;
+        let confirmed = || owner.read(|view| view.find_confirmed(&Scope::Read, &datum));
+        let mut waiting = None;
+        if confirmed()?.is_none() {
+            let opened = self.pane(note, |queued| &mut queued.gate, || owner.review(&[note]))?;
+            if opened.is_open() {
+                consult_patiently(&owner.memory, &opened).await?;
+            }
+            waiting = Some(self.put_to_person(&opened)?).filter(PaneStatus::is_open);
+        }
+        let fate = match (confirmed()?, waiting) {
+            (Some(block), _) => self.share(note, &block).await?,
+            (None, Some(status)) => Fate::Waiting(status.pane.id),
+            (None, None) => Fate::Declined,
+        };
+        Ok(Some(Lesson { note, text: datum.text, fate }))
+    }
+
+    async fn share(&mut self, note: UntrustedId, block: &Readable) -> Result<Fate> {
+        let (owner, text) = (self.owner, &block.datum.text);
+        if !self.queue.iter().any(|queued| queued.note == note && queued.consent.is_some()) {
+            match screen::unfit(owner, text, &self.published).await {
+                Ok(None) => {}
+                Ok(Some(unfit)) => return Ok(Fate::Kept(unfit)),
+                Err(error) => return Ok(Fate::Delayed(error.to_string())),
+            }
+        }
+        let opened = match self.pane(note, |queued| &mut queued.consent, || owner.publish(block.id))
+        {
+            Err(Error::Engine(Community(permit_member::Error::Inert(Inert::Duplicate)))) => {
+                return Ok(Fate::Kept(Unfit::Duplicate));
+            }
+            Err(Error::Engine(Community(error))) => return Ok(Fate::Delayed(error.to_string())),
+            opened => opened?,
+        };
+        if opened.is_open() && owner.config().learn.unattended_consent {
+            consent_unattended(&owner.memory, &opened).await?;
+        }
+        let status = self.put_to_person(&opened)?;
+        Ok(match &status.decision {
+            None if status.is_open() => Fate::Waiting(status.pane.id),
+            Some(decision) if decision.answer.accepts_all() => {
+                self.published.push(text.clone());
+                Fate::Published
+            }
+            _ => Fate::Kept(Unfit::NoConsent),
+        })
+    }
+
+    /// The pane of an earlier run, unless it expired. Or else a new one, which is noted before anybody can be asked.
+    fn pane(
+        &mut self,
+        note: UntrustedId,
+        slot: fn(&mut Queued) -> &mut Option<PaneId>,
+        open: impl FnOnce() -> Result<PaneStatus>,
+    ) -> Result<PaneStatus> {
+        let queued = self.queue.iter_mut().find(|queued| queued.note == note);
+        let slot = slot(queued.ok_or(Internal("a lesson left the queue while it was worked on"))?);
+        let earlier = slot.map(|id| self.owner.pane(id)).transpose()?.flatten();
+        if let Some(earlier) = earlier.filter(|it| it.closing != Some(Closing::Expired)) {
+            return Ok(earlier);
+        }
+        let opened = open()?;
+        *slot = Some(opened.pane.id);
+        self.save().map(|()| opened)
+    }
+
+    fn put_to_person(&mut self, opened: &PaneStatus) -> Result<PaneStatus> {
+        if self.goes_on && self.owner.memory.is_undecided(opened.pane.id)? {
+            self.goes_on = (self.ask)(opened);
+        }
+        Ok(self.owner.memory.opened_pane(opened.pane.id)?)
+    }
+
+    fn save(&self) -> Result<()> {
+        Ok(self.owner.memory.keep(&MemoKey::LessonQueue, &as_memo(&self.queue))?)
+    }
+}

@@ -1,0 +1,79 @@
+//! Standing preferences: readable blocks that open every conversation.
+
+use crate::{Owner, Result};
+use permit_engine::Error;
+use permit_engine::for_owner::Stepper;
+use permit_kernel::{Event, Facts, Label, Notice, Pane, ReadableId, Recalled, Refusal, Scope};
+use std::collections::BTreeSet;
+
+impl Owner {
+    /// The pinned blocks, oldest first.
+    pub fn pinned(&self) -> Result<Vec<Recalled>> {
+        Ok(self.memory.pinned()?)
+    }
+
+    /// Puts a block before every conversation.
+    pub fn pin(&self, id: ReadableId) -> Result<()> {
+        self.write(|stepper| pin(stepper, id))
+    }
+
+    pub fn unpin(&self, id: ReadableId) -> Result<()> {
+        self.write(|stepper| {
+            stepper.view().readable(id).ok_or(Refusal::NoSuchBlock(id))?;
+            stepper.step(Event::Pin { id, pinned: false }).map(drop)
+        })
+    }
+}
+
+/// Pins a block. One whose lease has run out gives up its place first.
+pub(crate) fn pin(stepper: &mut Stepper<'_, '_>, id: ReadableId) -> permit_engine::Result<()> {
+    let (view, state) = (stepper.view(), stepper.view().state());
+    let is_dead = |id: &ReadableId| !view.readable(*id).is_some_and(|it| state.is_live(&it));
+    for id in state.pinned.iter().copied().filter(is_dead).collect::<Vec<_>>() {
+        stepper.step(Event::Pin { id, pinned: false })?;
+    }
+    stepper.step(Event::Pin { id, pinned: true }).map(drop)
+}
+
+/// Pins the replacement of a pinned block, or tells the owner why not.
+pub(crate) fn inherit_pin(
+    stepper: &mut Stepper<'_, '_>,
+    id: ReadableId,
+) -> permit_engine::Result<()> {
+    pin_or_tell(stepper, id, "replaces a pinned block")
+}
+
+/// `claim` says why the block should have a pin.
+pub(crate) fn pin_or_tell(
+    stepper: &mut Stepper<'_, '_>,
+    id: ReadableId,
+    claim: &str,
+) -> permit_engine::Result<()> {
+    match pin(stepper, id) {
+        Err(Error::Refused(refusal)) => {
+            let message = format!("{id} {claim}, and is not pinned: {refusal}.");
+            stepper.step(Event::Notice(Notice { message, quote: None })).map(drop)
+        }
+        pinned => pinned,
+    }
+}
+
+/// After a decision on `pane`, moves the pins that it took off the blocks that it replaced.
+pub(crate) fn move_pins(
+    stepper: &mut Stepper<'_, '_>,
+    pane: &Pane,
+    before: &BTreeSet<ReadableId>,
+) -> permit_engine::Result<()> {
+    for old in pane.replaces().iter().filter(|old| before.contains(&old.id)) {
+        let view = stepper.view();
+        let Some(new) = pane.values.get(old.value).map(|value| &value.datum) else { continue };
+        let stayed = pane.replaces().iter().filter(|other| other.datum == *new);
+        let stayed = stayed.filter_map(|other| view.readable(other.id));
+        let copy = view.find_equal(&Label::Confirmed(Scope::Read), new);
+        let heir = stayed.chain(copy).find(|block| view.state().is_live(block));
+        if let Some(heir) = heir.filter(|_| !view.state().pinned.contains(&old.id)) {
+            inherit_pin(stepper, heir.id)?;
+        }
+    }
+    Ok(())
+}

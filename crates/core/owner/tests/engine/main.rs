@@ -1,0 +1,32 @@
+#![cfg(test)]
+
+mod administration;
+mod catalog;
+mod clients;
+mod config;
+mod conversations;
+mod curating;
+mod database;
+mod deciders;
+mod edits;
+mod erasure;
+mod faces;
+mod faults;
+mod gate;
+mod handles;
+mod keeping;
+mod leaks;
+mod leftovers;
+mod lineage;
+mod meaning;
+mod memory;
+mod options;
+mod pending;
+mod quota;
+mod recall;
+mod rig;
+mod tampering;
+mod team;
+mod tidying;
+mod two_worlds;
+mod verifiers;

@@ -1,0 +1,124 @@
+//! Starting and stopping what runs behind a host, on either transport.
+//!
+//! The entry points return boxed futures. Otherwise each crate that awaits one compiles all of MCP again.
+
+use crate::Error;
+use crate::host::{self, Shared};
+use crate::upstream::Upstreams;
+use futures::future::BoxFuture;
+use permit_engine::{Agent, Catalog, Runner, report};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+/// How long a host is kept waiting for servers whose definitions are not pinned yet.
+const FIRST_START: Duration = Duration::from_secs(15);
+/// How often to look for definitions that the owner accepted in another process.
+const CATALOG_POLL: Duration = Duration::from_millis(300);
+
+/// One user's upstream servers, the agent whose calls they run, and its maintenance.
+///
+/// Dropping it, in place of [`Gateway::stop`], kills the servers.
+pub struct Gateway {
+    shared: Shared,
+    supervisors: JoinSet<()>,
+    stop: CancellationToken,
+    _maintenance: JoinSet<()>,
+}
+
+impl Gateway {
+    /// Starts the configured servers, and waits a while for those whose definitions are not pinned yet.
+    pub fn start(agent: Agent) -> BoxFuture<'static, Result<Self, Error>> {
+        Box::pin(Self::start_servers(agent))
+    }
+
+    async fn start_servers(agent: Agent) -> Result<Self, Error> {
+        let stop = CancellationToken::new();
+        let mut supervisors = JoinSet::new();
+        let upstreams = Upstreams::start(&agent, &stop, &mut supervisors);
+        let mut unpinned = Vec::new();
+        for name in agent.config().servers.keys() {
+            if !agent.upstream().is_pinned(name)? {
+                unpinned.push(upstreams.tried(name));
+            }
+        }
+        // A server that is later than this is announced by `tools/list_changed`.
+        let started = tokio::time::timeout(FIRST_START, futures::future::join_all(unpinned));
+        let _ = tokio::join!(started, agent.warm_up());
+
+        let revision = agent.revision()?;
+        let (changes, catalog) = watch::channel(agent.catalog()?);
+        let mut maintenance = JoinSet::new();
+        maintenance.spawn(follow_catalog(agent.clone(), revision, changes));
+        maintenance.spawn({
+            let agent = agent.clone();
+            async move { agent.run_maintenance().await }
+        });
+        let shared = Shared {
+            runner: Runner::new(agent, Arc::new(upstreams)),
+            catalog,
+            closing: CancellationToken::new(),
+            requests: TaskTracker::new(),
+        };
+        Ok(Self { shared, supervisors, stop, _maintenance: maintenance })
+    }
+
+    /// The agent with these servers behind it, for a surface that has no MCP host.
+    pub fn runner(&self) -> &Runner {
+        &self.shared.runner
+    }
+
+    /// Cancelled when the gateway stops taking requests.
+    pub fn closing(&self) -> &CancellationToken {
+        &self.shared.closing
+    }
+
+    /// MCP over streamable HTTP, at `/mcp`. The caller must check each request's token and size.
+    ///
+    /// Hosts get sessions only if `has_sessions`, since one lives in a single process. Cancelling
+    /// `streams` ends the responses that are still open.
+    pub fn routes(&self, has_sessions: bool, streams: CancellationToken) -> axum::Router {
+        host::routes(self.shared.clone(), has_sessions, streams)
+    }
+
+    /// Lets started calls be recorded, and only then stops their servers.
+    pub async fn stop(mut self) {
+        self.shared.close().await;
+        self.shared.runner.agent().drain().await;
+        self.stop.cancel();
+        while self.supervisors.join_next().await.is_some() {}
+    }
+}
+
+/// Serves the host on standard input and output until it closes them. Requests that need no person are
+/// then finished. Dropping the future kills the upstream servers.
+pub fn serve_stdio(agent: Agent) -> BoxFuture<'static, Result<(), Error>> {
+    Box::pin(async {
+        let gateway = Gateway::start(agent).await?;
+        let served = host::serve(gateway.shared.clone()).await;
+        gateway.stop().await;
+        served
+    })
+}
+
+/// Signals only a catalog that differs, since a mere write to the log may be an upstream's doing.
+async fn follow_catalog(agent: Agent, mut seen: u64, changes: watch::Sender<Catalog>) {
+    let mut look = || -> Result<(), permit_engine::Error> {
+        let revision = agent.revision()?;
+        if revision != seen {
+            let catalog = agent.catalog()?;
+            if catalog != *changes.borrow() {
+                changes.send_replace(catalog);
+            }
+            seen = revision;
+        }
+        Ok(())
+    };
+    loop {
+        tokio::time::sleep(CATALOG_POLL).await;
+        look().unwrap_or_else(|error| report(&error));
+    }
+}

@@ -1,0 +1,64 @@
+//! Who is asking. It is the only way for a handler to get at a memory.
+
+use crate::problem::{Problem, Result, respond};
+use crate::sign_in::AppState;
+use axum::body::{Body, to_bytes};
+use axum::extract::FromRequestParts;
+use axum::http::{StatusCode, request::Parts};
+use axum::response::Response;
+use permit_owner::{Credentials, Owner, Secret};
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+/// Not a cookie, which a browser would give to every other port of this host as well. Nor
+/// `Authorization`, so that no agent's token is ever looked at here.
+const SESSION: &str = "permit-session";
+pub(crate) const NEW_LINK: &str = "Run `permit page` in a terminal for a new link.";
+
+pub(crate) struct SignedIn {
+    pub owner: Owner,
+    session: String,
+}
+
+impl FromRequestParts<AppState> for SignedIn {
+    type Rejection = Problem;
+
+    async fn from_request_parts(
+        request: &mut Parts,
+        AppState { team, .. }: &AppState,
+    ) -> Result<Self> {
+        let offered = request.headers.get(SESSION).and_then(|session| session.to_str().ok());
+        let session = offered.ok_or_else(signed_out)?;
+        let home = Credentials::of(team.home())
+            .holder(Secret::Session, session)
+            .map_err(Problem::for_anyone)?;
+        Ok(Self {
+            owner: team.memory(home.ok_or_else(signed_out)?.user())?,
+            session: session.into(),
+        })
+    }
+}
+
+impl SignedIn {
+    pub fn is_still_signed_in(&self) -> Result<bool> {
+        Ok(Credentials::of(self.owner.home()).holder(Secret::Session, &self.session)?.is_some())
+    }
+}
+
+pub(crate) fn signed_out() -> Problem {
+    Problem::new(StatusCode::UNAUTHORIZED, "you are not signed in", NEW_LINK)
+}
+
+pub(crate) async fn sign_out(signed_in: SignedIn) -> Result<Response> {
+    Credentials::of(signed_in.owner.home()).revoke(Secret::Session, &signed_in.session)?;
+    Ok(respond(&json!({})))
+}
+
+pub(crate) async fn read<T: DeserializeOwned>(body: Body, limit: usize) -> Result<T> {
+    let bytes = to_bytes(body, limit).await.map_err(|_| {
+        let cause = format!("the request is over the limit of {limit} bytes");
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, cause, "Send less.")
+    })?;
+    serde_json::from_slice(&bytes)
+        .map_err(|error| Problem::bad_request(format!("the request is malformed: {error}")))
+}
