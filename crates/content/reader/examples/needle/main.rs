@@ -1,5 +1,5 @@
 //! Asks the real engine for single facts in a store far larger than the reader model's context.
-//! `docs/reader.md` gives the method and the results.
+//! `docs/evaluation.md` gives the method and the results.
 
 mod mail;
 

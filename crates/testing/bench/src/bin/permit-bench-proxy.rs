@@ -1,4 +1,4 @@
-//! Measures the time that the model proxy adds to a request. `docs/proxy.md` gives the method.
+//! Measures the time that the model proxy adds to a request. `docs/benchmarks.md` gives the method.
 
 use clap::Parser;
 use permit_bench::http::{self, Connection};
