@@ -115,11 +115,10 @@ impl Hub {
         }
         let failed = |error: reqwest::Error| {
             // The address may hold a password, or a signature from the hub's redirect.
-            let error = error.without_url();
-            let causes =
-                std::iter::successors(Some(&error as &dyn std::error::Error), |e| e.source());
-            let problem = causes.last().map(ToString::to_string).unwrap_or_default();
-            Error::Download { file: file.name, problem }
+            Error::Download {
+                file: file.name,
+                problem: permit_base::root_cause(&error.without_url()),
+            }
         };
         let client = reqwest::Client::builder().connect_timeout(self.timeout);
         let client = client.read_timeout(self.timeout).build().map_err(failed)?;

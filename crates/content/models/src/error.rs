@@ -99,9 +99,3 @@ pub(crate) fn says_context_is_full(server_message: &str) -> bool {
         .iter()
         .any(|phrase| server_message.contains(phrase))
 }
-
-/// The innermost cause, which is the one that names the trouble.
-pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |error| error.source());
-    chain.last().unwrap_or(error).to_string()
-}

@@ -2,15 +2,15 @@
 
 use crate::dialect::{self, Body};
 use crate::draft::Draft;
-use crate::error::{root_cause, says_context_is_full, server_message};
+use crate::error::{says_context_is_full, server_message};
 use crate::receive::Framing;
 use crate::retry::Retry;
 use crate::{Completion, Error, ModelConfig, Provider, Request, receive};
 use futures::TryStreamExt;
+use permit_base::{http, root_cause};
 use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{Client, Response, StatusCode, Url, redirect};
+use reqwest::{Client, Response, StatusCode, Url};
 use serde_json::Value;
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout_at};
@@ -36,14 +36,9 @@ impl Model {
         config.check().map_err(Error::Config)?;
         let url = config.url().map_err(Error::Config)?;
         let key = config.key()?;
-        let mut client = Client::builder()
+        let client = http::client_for(&url)
             .default_headers(headers(config.provider, key.as_deref()))
-            .redirect(redirect::Policy::none())
-            .retry(reqwest::retry::never())
             .connect_timeout(CONNECT_TIMEOUT);
-        if is_loopback(&url) {
-            client = client.no_proxy();
-        }
         let client = client.build().map_err(|error| Error::Unreachable(root_cause(&error)))?;
         Ok(Self(Arc::new(Inner { config: config.clone(), url, key, client })))
     }
@@ -182,9 +177,4 @@ fn headers(provider: Provider, key: Option<&str>) -> HeaderMap {
         headers.insert(name, value);
     }
     headers
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -1,9 +1,9 @@
 //! Turns a response's body into JSON values, reading no more than a limit.
 
 use crate::Error;
-use crate::error::root_cause;
 use futures::stream::BoxStream;
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
+use permit_base::root_cause;
 use reqwest::Response;
 use serde_json::Value;
 use sse_stream::SseStream;

@@ -36,3 +36,14 @@ impl Error {
         }
     }
 }
+
+/// An error's message, followed by that of each of its causes.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    Vec::from_iter(chain.map(ToString::to_string)).join(": ")
+}
+
+/// The message of an error's innermost cause, which is the one that says what went wrong.
+pub fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

@@ -3,13 +3,15 @@
 pub mod crypto;
 mod error;
 pub mod files;
+#[cfg(feature = "http")]
+pub mod http;
 pub mod merkle;
 pub mod note;
 #[cfg(feature = "postgres")]
 pub mod postgres;
 pub mod text;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, root_cause, with_causes};
 pub use files::{create_private_folder, write_private};
 
 /// Milliseconds since 1970, by the system's clock.

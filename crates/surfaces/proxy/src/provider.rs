@@ -6,12 +6,12 @@ use axum::body::Bytes;
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use futures::{Stream, StreamExt, TryStreamExt};
+use permit_base::{http, with_causes};
 use permit_kernel::limits::MESSAGE_BYTES;
-use reqwest::{Client, RequestBuilder, Response, Url, redirect, retry};
+use reqwest::{Client, RequestBuilder, Response, Url};
 use serde_json::Value;
 use sse_stream::SseStream;
 use std::io;
-use std::net::IpAddr;
 use std::time::Duration;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -61,16 +61,10 @@ impl Provider {
         }
         let headers = key.iter().map(|key| credential(api, key)).collect::<Option<_>>();
         let headers = headers.ok_or(format!("Remove the control character from {named}"))?;
-        // A redirect would carry the key and the conversation elsewhere.
-        let mut client = Client::builder()
-            .redirect(redirect::Policy::none())
-            .retry(retry::never())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(READ_TIMEOUT);
-        if is_local(&url) {
-            client = client.no_proxy();
-        }
-        let client = client.build().map_err(|error| format!("Set up TLS ({})", causes(&error)))?;
+        let client =
+            http::client_for(&url).connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT);
+        let client =
+            client.build().map_err(|error| format!("Set up TLS ({})", with_causes(&error)))?;
         Ok(Self { api, client, url, key, headers })
     }
 
@@ -117,7 +111,7 @@ impl Provider {
                 StatusCode::BAD_GATEWAY
             };
             let message =
-                format!("The provider cannot be reached: {}.", causes(&error.without_url()));
+                format!("The provider cannot be reached: {}.", with_causes(&error.without_url()));
             Error::new(status, "provider_unreachable", message)
         })?;
         let status = response.status();
@@ -171,7 +165,7 @@ async fn whole(response: Response) -> Result<Vec<u8>> {
 fn bounded(response: Response, limit: usize) -> impl Stream<Item = io::Result<Bytes>> {
     let mut received = 0;
     response.bytes_stream().map(move |chunk| {
-        let chunk = chunk.map_err(|error| io::Error::other(causes(&error.without_url())))?;
+        let chunk = chunk.map_err(|error| io::Error::other(with_causes(&error.without_url())))?;
         received += chunk.len();
         let over = || io::Error::other(format!("it is over the limit of {limit} bytes"));
         (received <= limit).then_some(chunk).ok_or_else(over)
@@ -185,11 +179,6 @@ fn parse(bytes: &[u8]) -> Result<Value> {
 
 fn broken(error: &dyn std::error::Error) -> Error {
     Error::upstream(format!("The provider's answer cannot be read: {error}."))
-}
-
-fn causes(error: &(dyn std::error::Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 /// Anthropic's SDKs take a base URL without the `/v1`, and OpenAI's with it.
@@ -209,9 +198,4 @@ fn credential(api: Api, key: &str) -> Option<(HeaderName, HeaderValue)> {
     let mut value = HeaderValue::from_str(&value).ok()?;
     value.set_sensitive(true);
     Some((name, value))
-}
-
-fn is_local(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }

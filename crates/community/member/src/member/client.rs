@@ -2,12 +2,12 @@
 
 use super::Membership;
 use crate::{Application, Entry, Error, PAGE_ENTRIES, Pass, Result, TEXT_BYTES, Welcome};
-use permit_base::now_ms;
+use permit_base::http::{client_for, is_loopback, read_body};
+use permit_base::{now_ms, root_cause};
 use permit_oidc::Registration;
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{RequestBuilder, Url, redirect};
+use reqwest::{RequestBuilder, Url};
 use serde::Deserialize;
-use std::net::IpAddr;
 use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
 
@@ -40,21 +40,13 @@ pub(super) fn checked_url(text: &str, allow_http: bool) -> Result<String> {
     }
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
-}
-
 impl Client {
     pub fn new(membership: &Membership) -> Result<Self> {
         Ok(Self { membership: Some(membership.clone()), ..Self::newcomer(&membership.url)? })
     }
 
     pub fn newcomer(server: &str) -> Result<Self> {
-        let mut http = reqwest::Client::builder().redirect(redirect::Policy::none());
-        if Url::parse(server).is_ok_and(|url| is_loopback(&url)) {
-            http = http.no_proxy();
-        }
+        let mut http = client_for(&Url::parse(server).map_err(unreachable)?);
         if server.starts_with("http:") {
             // Loading the system's roots would take longer than the whole sync.
             http = http.tls_certs_only([]);
@@ -129,13 +121,8 @@ impl Client {
         }
         self.runtime.block_on(async {
             let mut response = request.send().await.map_err(unreachable)?;
-            let mut body = Vec::new();
-            while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-                body.extend(chunk);
-                if body.len() > RESPONSE_BYTES {
-                    return Err(Error::Unsound("it is too long"));
-                }
-            }
+            let body = read_body(&mut response, RESPONSE_BYTES).await.map_err(unreachable)?;
+            let body = body.ok_or(Error::Unsound("it is too long"))?;
             if response.status().is_success() {
                 return Ok(body);
             }
@@ -150,6 +137,5 @@ impl Client {
 }
 
 fn unreachable(error: impl std::error::Error) -> Error {
-    let causes = std::iter::successors(error.source(), |cause| cause.source());
-    Error::Unreachable(causes.last().map_or_else(|| error.to_string(), ToString::to_string))
+    Error::Unreachable(root_cause(&error))
 }

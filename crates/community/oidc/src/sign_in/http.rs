@@ -1,8 +1,8 @@
 //! Requests to the provider. They follow no redirect, and never cross a network in the clear.
 
-use crate::registration::is_loopback;
 use crate::{Error, Result, is_private};
 use openidconnect::{HttpRequest, HttpResponse};
+use permit_base::http::{client_for, read_body};
 use std::time::Duration;
 
 const ANSWER_BYTES: usize = 1 << 20;
@@ -13,19 +13,11 @@ pub(crate) async fn send(request: HttpRequest) -> Result<HttpResponse> {
     if !is_private(request.url()) {
         return Err(Error::Address(request.url().origin().ascii_serialization()));
     }
-    let mut client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    if is_loopback(request.url()) {
-        client = client.no_proxy();
-    }
-    let client = client.timeout(TIMEOUT).build().map_err(Error::unusable)?;
+    let client = client_for(request.url()).timeout(TIMEOUT).build().map_err(Error::unusable)?;
     let mut answer = client.execute(request).await.map_err(Error::unusable)?;
-    let mut response = HttpResponse::default();
+    let body = read_body(&mut answer, ANSWER_BYTES).await.map_err(Error::unusable)?;
+    let too_long = || Error::Unusable(format!("its answer is over {ANSWER_BYTES} bytes"));
+    let mut response = HttpResponse::new(body.ok_or_else(too_long)?);
     (*response.status_mut(), *response.headers_mut()) = (answer.status(), answer.headers().clone());
-    while let Some(chunk) = answer.chunk().await.map_err(Error::unusable)? {
-        response.body_mut().extend(chunk);
-        if response.body().len() > ANSWER_BYTES {
-            return Err(Error::Unusable(format!("its answer is over {ANSWER_BYTES} bytes")));
-        }
-    }
     Ok(response)
 }

@@ -11,15 +11,14 @@ use crate::Error;
 
 impl Error {
     fn unusable(error: impl std::error::Error) -> Self {
-        Self::Unusable(with_causes(&error))
+        Self::Unusable(quoted(&error))
     }
 
     fn refused(error: impl std::error::Error) -> Self {
-        Self::Refused(with_causes(&error))
+        Self::Refused(quoted(&error))
     }
 }
 
-fn with_causes(error: &dyn std::error::Error) -> String {
-    let causes = std::iter::successors(Some(error), |cause| cause.source());
-    Vec::from_iter(causes.map(ToString::to_string)).join(": ").chars().take(400).collect()
+fn quoted(error: &dyn std::error::Error) -> String {
+    permit_base::with_causes(error).chars().take(400).collect()
 }

@@ -148,11 +148,6 @@ pub(super) fn describe(error: &ServiceError) -> String {
     }
 }
 
-pub(super) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
 /// Declares no capability. rmcp's defaults refuse a server's requests and drop its notifications.
 #[derive(Default)]
 struct Client {

@@ -6,6 +6,7 @@
 use crate::wire::{self, Unreadable};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
+use permit_base::http::read_body;
 use permit_kernel::limits::MESSAGE_BYTES;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, HeaderValue, WWW_AUTHENTICATE};
 use reqwest::{Response, StatusCode};
@@ -99,7 +100,7 @@ fn asks_for_content(message: &ClientJsonRpcMessage) -> Option<RequestId> {
     .then(|| message.id.clone())
 }
 
-async fn answer(response: Response, id: RequestId) -> Result<Answer, Failure> {
+async fn answer(mut response: Response, id: RequestId) -> Result<Answer, Failure> {
     let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
     let (status, session) = (response.status(), header(SESSION));
     let kind = header(CONTENT_TYPE.as_str()).unwrap_or_default().to_ascii_lowercase();
@@ -116,7 +117,7 @@ async fn answer(response: Response, id: RequestId) -> Result<Answer, Failure> {
         }
         _ => {}
     }
-    let Some(body) = body(response).await? else {
+    let Some(body) = read_body(&mut response, MESSAGE_BYTES).await? else {
         return Ok(Answer::Json(wire::stand_in(id, wire::too_large()), session));
     };
     let message = match (wire::from_server(&body), status.is_success()) {
@@ -130,18 +131,6 @@ async fn answer(response: Response, id: RequestId) -> Result<Answer, Failure> {
         }
     };
     Ok(Answer::Json(message, session))
-}
-
-/// `None` if it is over the limit.
-async fn body(mut response: Response) -> Result<Option<Vec<u8>>, Failure> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > MESSAGE_BYTES {
-            return Ok(None);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(Some(body))
 }
 
 /// The events that answer one request. Together they have the limit of one message.

@@ -1,14 +1,14 @@
 //! A server at a URL, over streamable HTTP.
 
 use super::http::Http;
+use permit_base::{http, with_causes};
+use reqwest::Url;
 use reqwest::header::{HeaderName, HeaderValue};
-use reqwest::{Client, Url, redirect, retry};
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransportConfig, StreamableHttpError,
 };
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use std::collections::{BTreeMap, HashMap};
-use std::net::IpAddr;
 use std::time::Duration;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -18,15 +18,8 @@ pub(super) fn transport(
     headers: &BTreeMap<String, String>,
 ) -> Result<StreamableHttpClientTransport<Http>, String> {
     let parsed = Url::parse(url).map_err(|cause| format!("its url is not valid: {cause}"))?;
-    // A redirect would carry the headers and the call elsewhere, and a retry would repeat the call.
-    let mut client = Client::builder()
-        .redirect(redirect::Policy::none())
-        .retry(retry::never())
-        .connect_timeout(CONNECT_TIMEOUT);
-    if is_local(&parsed) {
-        client = client.no_proxy();
-    }
-    let client = client.build().map_err(|cause| super::connection::causes(&cause))?;
+    let client = http::client_for(&parsed).connect_timeout(CONNECT_TIMEOUT);
+    let client = client.build().map_err(|cause| with_causes(&cause))?;
     let config = StreamableHttpClientTransportConfig::with_uri(url)
         .custom_headers(headers.iter().map(header).collect::<Result<HashMap<_, _>, _>>()?)
         .reinit_on_expired_session(false);
@@ -39,11 +32,6 @@ fn header((name, value): (&String, &String)) -> Result<(HeaderName, HeaderValue)
         .map_err(|_| format!("the value of header {name} holds a control character"))?;
     value.set_sensitive(true);
     Ok((key, value))
-}
-
-fn is_local(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 /// Whether the request surely reached no tool: there was no connection, or no leave to call.
@@ -61,7 +49,7 @@ pub(super) fn never_arrived(error: &DynamicTransportError) -> bool {
 pub(super) fn describe(error: &DynamicTransportError) -> String {
     match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(cause)) => {
-            std::error::Error::source(cause).map_or(cause.to_string(), super::connection::causes)
+            std::error::Error::source(cause).map_or(cause.to_string(), |cause| with_causes(cause))
         }
         Some(StreamableHttpError::AuthRequired(_)) => "HTTP 401: check its `headers`".into(),
         _ => error.error.to_string(),
