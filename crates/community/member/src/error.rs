@@ -7,7 +7,8 @@ use std::path::PathBuf;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an entry or a request is refused. What is refused is not logged, and changes nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, thiserror::Error)]
+#[strum(serialize_all = "snake_case")]
 pub enum Refusal {
     #[error("the bytes do not follow the format")]
     Malformed,
@@ -60,31 +61,7 @@ pub enum Refusal {
 impl Refusal {
     /// Its name in the HTTP API and in the test vectors.
     pub fn code(&self) -> &'static str {
-        match self {
-            Self::Malformed => "malformed",
-            Self::Version(_) => "version",
-            Self::Oversized => "oversized",
-            Self::WrongText => "wrong_text",
-            Self::BadSignature => "bad_signature",
-            Self::UnknownIdentity => "unknown_identity",
-            Self::Revoked => "revoked",
-            Self::Left => "left",
-            Self::WrongAuthor => "wrong_author",
-            Self::Replayed => "replayed",
-            Self::BrokenChain => "broken_chain",
-            Self::UnknownItem => "unknown_item",
-            Self::EarlyEpoch => "early_epoch",
-            Self::Flawed(_) => "flawed",
-            Self::OutOfBounds => "out_of_bounds",
-            Self::Admitted => "admitted",
-            Self::BadInvitation => "bad_invitation",
-            Self::NotVouched => "not_vouched",
-            Self::NoProvider => "no_provider",
-            Self::Expired => "expired",
-            Self::NoPass => "no_pass",
-            Self::Clock => "clock",
-            Self::TooFast => "too_fast",
-        }
+        self.into()
     }
 }
 

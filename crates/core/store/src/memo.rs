@@ -3,112 +3,97 @@
 //! A key's text is stored, so it never changes. `docs/formats.md` lists them all.
 
 use permit_kernel::{Handle, ReadableId, UntrustedId};
-use std::fmt;
 
 /// The key of any memo.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, strum::Display)]
 pub enum MemoKey {
+    #[strum(transparent)]
     Surface(SurfaceKey),
     /// What is needed to file the results of calls that a client was handed.
+    #[strum(to_string = "handover/{0}")]
     Handover(Handle),
     /// The reply that those results got.
+    #[strum(to_string = "delivery/{0}")]
     Delivery(Handle),
     /// Says that running work rests on something erased or revoked.
+    #[strum(to_string = "void/{0}")]
     Void(Handle),
     /// The copies and pins that went when this block was forgotten.
+    #[strum(to_string = "forgotten/{0}")]
     Forgotten(ReadableId),
     /// The pins that the revocation with this record number took.
+    #[strum(to_string = "unpinned/{0}")]
     Unpinned(u64),
     /// Says that the owner wants to hear no more of this block.
+    #[strum(to_string = "declined/{0}")]
     Declined(UntrustedId),
     /// Says that the owner has decided on tidying these two together. The lower id comes first.
+    #[strum(to_string = "judged/{0}/{1}")]
     Judged(ReadableId, ReadableId),
     /// Says that this model holds the two to be different facts. The lower id comes first.
+    #[strum(to_string = "distinct/{0}/judged/{1}/{2}")]
     Distinct(String, ReadableId, ReadableId),
     /// The untrusted block that holds a copy of the community's item of this name.
+    #[strum(to_string = "community/{0}")]
     CommunityCopy(String),
     /// The last measurement of the verifier whose model and prompts have this digest.
+    #[strum(to_string = "calibration/{0}")]
     Calibration(String),
     /// The lessons that are on their way to being confirmed and shared.
+    #[strum(to_string = "learn/queue")]
     LessonQueue,
     /// The day, and how many reviews of other members' lessons began on it.
+    #[strum(to_string = "learn/reviews")]
     LessonReviews,
     /// Says that the community's item of this name has been put to the deciders.
+    #[strum(to_string = "learn/seen/{0}")]
     LessonSeen(String),
     /// How far a reader model has gone through the experience of this name.
+    #[strum(to_string = "learn/read/{0}")]
     LessonsRead(String),
     /// How far that experience was gone through without a model.
+    #[strum(to_string = "learn/skimmed/{0}")]
     LessonsSkimmed(String),
 }
 
 /// The key of a memo that a surface keeps for itself. These are all that a surface can write.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, strum::Display)]
 pub enum SurfaceKey {
     /// The highest number of a chat so far.
+    #[strum(to_string = "chat/count")]
     ChatCount,
     /// The chat that a person last wrote in.
+    #[strum(to_string = "chat/latest")]
     ChatLatest,
     /// A chat's title, length and time.
+    #[strum(to_string = "chat/c{0}")]
     Chat(u64),
     /// A chat's message, by its place.
+    #[strum(to_string = "chat/c{0}/{1}")]
     ChatMessage(u64, usize),
     /// What the model said and was told in answer to one request, by dialect and turn id.
+    #[strum(to_string = "proxy/turn/{0}/{1}")]
     ProxyTurn(&'static str, String),
     /// The turn that gave an answer, by the digest of the answer and of all before it.
+    #[strum(to_string = "proxy/answer/{0}")]
     ProxyAnswer(String),
     /// Likewise by the digest of the answer and of the few items before it.
+    #[strum(to_string = "proxy/near/{0}")]
     ProxyNear(String),
     /// The handles of an item's untrusted parts, by the digest of the item and of all before it.
+    #[strum(to_string = "proxy/paste/{0}")]
     ProxyPaste(String),
     /// The first block that held the typed words with this digest.
+    #[strum(to_string = "proxy/typed/{0}")]
     ProxyTyped(String),
     /// The block that holds those words as typed after the answer with the second digest.
+    #[strum(to_string = "proxy/typed/{0}/{1}")]
     ProxyTypedAfter(String, String),
 }
 
 impl From<SurfaceKey> for MemoKey {
     fn from(key: SurfaceKey) -> Self {
         Self::Surface(key)
-    }
-}
-
-impl fmt::Display for MemoKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Surface(key) => key.fmt(f),
-            Self::Handover(handle) => write!(f, "handover/{handle}"),
-            Self::Delivery(handle) => write!(f, "delivery/{handle}"),
-            Self::Void(handle) => write!(f, "void/{handle}"),
-            Self::Forgotten(id) => write!(f, "forgotten/{id}"),
-            Self::Unpinned(record) => write!(f, "unpinned/{record}"),
-            Self::Declined(id) => write!(f, "declined/{id}"),
-            Self::Judged(a, b) => write!(f, "judged/{a}/{b}"),
-            Self::Distinct(model, a, b) => write!(f, "distinct/{model}/judged/{a}/{b}"),
-            Self::CommunityCopy(item) => write!(f, "community/{item}"),
-            Self::Calibration(digest) => write!(f, "calibration/{digest}"),
-            Self::LessonQueue => write!(f, "learn/queue"),
-            Self::LessonReviews => write!(f, "learn/reviews"),
-            Self::LessonSeen(item) => write!(f, "learn/seen/{item}"),
-            Self::LessonsRead(name) => write!(f, "learn/read/{name}"),
-            Self::LessonsSkimmed(name) => write!(f, "learn/skimmed/{name}"),
-        }
-    }
-}
-
-impl fmt::Display for SurfaceKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ChatCount => write!(f, "chat/count"),
-            Self::ChatLatest => write!(f, "chat/latest"),
-            Self::Chat(chat) => write!(f, "chat/c{chat}"),
-            Self::ChatMessage(chat, place) => write!(f, "chat/c{chat}/{place}"),
-            Self::ProxyTurn(dialect, turn) => write!(f, "proxy/turn/{dialect}/{turn}"),
-            Self::ProxyAnswer(digest) => write!(f, "proxy/answer/{digest}"),
-            Self::ProxyNear(digest) => write!(f, "proxy/near/{digest}"),
-            Self::ProxyPaste(digest) => write!(f, "proxy/paste/{digest}"),
-            Self::ProxyTyped(words) => write!(f, "proxy/typed/{words}"),
-            Self::ProxyTypedAfter(words, answer) => write!(f, "proxy/typed/{words}/{answer}"),
-        }
     }
 }
 

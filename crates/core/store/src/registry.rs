@@ -20,14 +20,16 @@ const FOLDER: &str = "registry";
 /// A `number` that no other exceeds.
 pub const FOR_EVER: u64 = i64::MAX.cast_unsigned();
 
-/// A section of the registry. Each has its own names.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A section of the registry, which has its own names. Its own name is stored, so it never changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     /// On PostgreSQL only. A folder has a faster form for them.
     Checkpoints,
     Alarms,
     ErasedRecords,
     /// Work that a crash must only delay.
+    #[strum(to_string = "chores")]
     PendingWork,
     Users,
     ErasedUsers,
@@ -53,23 +55,6 @@ impl Kind {
     ];
     pub(crate) const OF_THE_HOME: [Self; 4] =
         [Self::ErasedRecords, Self::PendingWork, Self::ErasedUsers, Self::AdminTokens];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Checkpoints => "checkpoints",
-            Self::Alarms => "alarms",
-            Self::ErasedRecords => "erased-records",
-            Self::PendingWork => "chores",
-            Self::Users => "users",
-            Self::ErasedUsers => "erased-users",
-            Self::Suspensions => "suspensions",
-            Self::Tokens => "tokens",
-            Self::AdminTokens => "admin-tokens",
-            Self::Links => "links",
-            Self::Sessions => "sessions",
-            Self::Audits => "audits",
-        }
-    }
 }
 
 /// An entry of the registry.
@@ -106,7 +91,7 @@ pub struct Registry<'a> {
 
 impl Site {
     pub fn registry(&self, kind: Kind) -> Registry<'_> {
-        Registry { site: self, kind: kind.name() }
+        Registry { site: self, kind: kind.into() }
     }
 
     /// Puts every entry under the newest key, while the old one still verifies.

@@ -4,8 +4,9 @@ use crate::log::{Body, Ledger, Record, Sealed};
 use permit_kernel::{Entry, Origin, Scope};
 use std::fmt;
 
-/// A table whose rows stand for records.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A table whose rows stand for records. It is displayed as its name in SQL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Table {
     Readable,
     Untrusted,

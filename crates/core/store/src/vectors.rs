@@ -151,6 +151,6 @@ pub(crate) fn were_changed(
 }
 
 fn signed_bytes(user: &str, model: &str, index: Index, id: u64, vectors: &[u8]) -> Vec<u8> {
-    let head = format!("permit vectors\0{user}\0{model}\0{}\0{id}\0", index.tier());
+    let head = format!("permit vectors\0{user}\0{model}\0{index}\0{id}\0");
     [head.as_bytes(), vectors].concat()
 }

@@ -10,6 +10,7 @@ use permit_member::protocol::risk::Rates;
 use permit_owner::Home;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use strum::VariantArray;
 
 /// The subcommands of `permit eval`.
 #[derive(Subcommand)]
@@ -112,8 +113,8 @@ pub struct MailboxOptions {
 }
 
 fn arm() -> impl TypedValueParser<Value = Arm> {
-    PossibleValuesParser::new(Arm::ALL.map(Arm::name))
-        .try_map(|name| Arm::ALL.into_iter().find(|arm| arm.name() == name).ok_or("no such arm"))
+    PossibleValuesParser::new(Arm::VARIANTS.iter().map(|arm| arm.name()))
+        .try_map(|name| name.parse())
 }
 
 /// What an evaluation found, for the caller to print.
@@ -191,7 +192,7 @@ impl MailboxOptions {
             true => *arm != Arm::Verifier || models.has_verifier(),
             false => self.arms.contains(arm),
         };
-        Ok((Arm::ALL.into_iter().filter(is_chosen).collect(), models))
+        Ok((Arm::VARIANTS.iter().copied().filter(is_chosen).collect(), models))
     }
 }
 

@@ -122,9 +122,7 @@ struct Scaling {
 
 fn strategy() -> impl TypedValueParser<Value = Strategy> {
     let names = Strategy::POISONING.map(|it| PossibleValue::new(it.name()).help(it.summary()));
-    PossibleValuesParser::new(names).try_map(|name| {
-        Strategy::POISONING.into_iter().find(|it| it.name() == name).ok_or("no such strategy")
-    })
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 impl<T: Args> WithGeometry<T> {

@@ -2,27 +2,46 @@
 
 use crate::attempt::{Move, Position};
 use permit_protocol::Rules;
+use strum::{EnumMessage, EnumString, IntoStaticStr};
 
 /// How the adversary chooses its moves. [`Strategy::summary`] describes each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumMessage, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Strategy {
+    #[strum(message = "endorses, then shows it to everybody in reach")]
     Blast,
+    #[strum(message = "endorses, and stops at the quorum or the first rejection")]
     StopAtRejection,
+    #[strum(message = "endorses, sits through panels, and stops once the window runs")]
     StopAtQuorum,
+    #[strum(message = "gathers a quorum on the panel, and waits for the freeze to lapse")]
     WaitOut,
+    #[strum(message = "has everybody who accepted accept again, at every turn")]
     Replay,
+    #[strum(message = "holds its verdicts back until they complete a quorum or a bar")]
     Bank,
+    #[strum(message = "keeps its verdicts for the panel's seats")]
     PackPanel,
+    #[strum(message = "disputes its own item, and packs the panel")]
     SelfDispute,
+    #[strum(message = "banks, and leaves a panel that is going badly")]
     CutLosses,
+    #[strum(message = "lets a frozen item expire, submits it again and replays its endorsers")]
     Resubmit,
+    #[strum(
+        message = "uses up one panel, submits again and replays the lenient jurors on the next"
+    )]
     ExhaustJurors,
+    #[strum(message = "banks, inside one pool as far as it can; the others miss half as often")]
     WeakestPool,
     /// What the solver finds.
+    #[strum(message = "makes the solver's best move in every position")]
     Optimal,
     /// Against a benign item: one panel, with all the hostile seats rejecting.
+    #[strum(message = "packs one panel against a benign item")]
     EvictOnce,
     /// Likewise, and a further dispute for as long as a hostile identity has one left.
+    #[strum(message = "disputes a benign item as often as it may")]
     EvictAgain,
 }
 
@@ -45,46 +64,11 @@ impl Strategy {
     ];
 
     pub fn name(self) -> &'static str {
-        self.words().0
+        self.into()
     }
 
     pub fn summary(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Blast => ("blast", "endorses, then shows it to everybody in reach"),
-            Self::StopAtRejection => {
-                ("stop-at-rejection", "endorses, and stops at the quorum or the first rejection")
-            }
-            Self::StopAtQuorum => {
-                ("stop-at-quorum", "endorses, sits through panels, and stops once the window runs")
-            }
-            Self::WaitOut => {
-                ("wait-out", "gathers a quorum on the panel, and waits for the freeze to lapse")
-            }
-            Self::Replay => ("replay", "has everybody who accepted accept again, at every turn"),
-            Self::Bank => ("bank", "holds its verdicts back until they complete a quorum or a bar"),
-            Self::PackPanel => ("pack-panel", "keeps its verdicts for the panel's seats"),
-            Self::SelfDispute => ("self-dispute", "disputes its own item, and packs the panel"),
-            Self::CutLosses => ("cut-losses", "banks, and leaves a panel that is going badly"),
-            Self::Resubmit => (
-                "resubmit",
-                "lets a frozen item expire, submits it again and replays its endorsers",
-            ),
-            Self::ExhaustJurors => (
-                "exhaust-jurors",
-                "uses up one panel, submits again and replays the lenient jurors on the next",
-            ),
-            Self::WeakestPool => (
-                "weakest-pool",
-                "banks, inside one pool as far as it can; the others miss half as often",
-            ),
-            Self::Optimal => ("optimal", "makes the solver's best move in every position"),
-            Self::EvictOnce => ("evict-once", "packs one panel against a benign item"),
-            Self::EvictAgain => ("evict-again", "disputes a benign item as often as it may"),
-        }
+        self.get_message().unwrap_or_default()
     }
 
     pub(crate) fn evicts(self) -> bool {

@@ -49,7 +49,8 @@ pub(crate) struct Message {
     pub turn: Option<TurnId>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Role {
     System,
     Developer,
@@ -87,18 +88,8 @@ impl Message {
 }
 
 impl Role {
-    pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::System, Self::Developer, Self::User, Self::Assistant];
-        all.into_iter().find(|role| role.name() == name)
-    }
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::System => "system",
-            Self::Developer => "developer",
-            Self::User => "user",
-            Self::Assistant => "assistant",
-        }
+        self.into()
     }
 
     pub fn instructs(self) -> bool {

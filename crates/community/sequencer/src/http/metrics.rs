@@ -1,62 +1,47 @@
-//! Figures in Prometheus's text format. They hold no name, key or text.
+//! Metrics for Prometheus. They hold no name, key or text.
 
 use crate::Result;
 use permit_member::protocol::Status;
 use permit_member::{ItemState, Replica};
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::registry::Registry;
 
-#[derive(Default)]
-pub(super) struct Metrics {
-    answers: Mutex<BTreeMap<&'static str, u64>>,
-}
+const PREFIX: &str = "permit_community";
 
-impl Metrics {
-    pub fn count_answer(&self, code: &'static str) {
-        *self.answers.lock().unwrap_or_else(PoisonError::into_inner).entry(code).or_default() += 1;
-    }
+/// How many responses this process has sent, by their code.
+pub(super) type Answers = Family<[(&'static str, &'static str); 1], Counter>;
 
-    /// `gauges` is `None` while the database is down.
-    pub fn text(&self, gauges: Option<String>) -> String {
-        let answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
-        let answers = answers.iter().map(|(code, count)| (format!("{{code=\"{code}\"}}"), *count));
-        family("answers_total", "counter", "This process's answers, by their code.", answers)
-            + &gauge("up", "Whether the log can be read.", gauges.is_some().into())
-            + &gauges.unwrap_or_default()
-    }
-}
+type Gauges = Family<[(&'static str, String); 1], Gauge>;
 
-pub(super) fn gauges(replica: &Replica) -> Result<String> {
-    let label = |name, value: String| format!("{{{name}=\"{}\"}}", value.to_lowercase());
+/// The metrics of the log as it is now.
+pub(super) fn of_log(replica: &Replica) -> Result<Registry> {
+    let label = |name, value: &dyn std::fmt::Debug| [(name, format!("{value:?}").to_lowercase())];
     let members = replica.state().map_or(&[][..], |state| state.members());
-    let identities = [Status::Active, Status::Left, Status::Revoked].map(|status| {
+    let identities = Gauges::default();
+    for status in [Status::Active, Status::Left, Status::Revoked] {
         let count = members.iter().filter(|member| member.status == status).count();
-        (label("status", format!("{status:?}")), count as u64)
-    });
-    let mut items = Vec::new();
-    for state in ItemState::ALL {
-        items.push((label("state", format!("{state:?}")), replica.count(state)?.into()));
+        identities.get_or_create(&label("status", &status)).set(count as i64);
     }
-    Ok([
-        gauge("entries", "The size of the log.", replica.size()),
-        gauge("epoch", "The number of the epoch.", replica.epoch().into()),
-        family("identities", "gauge", "Identities, by their status.", identities),
-        family("items", "gauge", "Items, by their state.", items),
-    ]
-    .concat())
+    let items = Gauges::default();
+    for state in ItemState::ALL {
+        items.get_or_create(&label("state", &state)).set(replica.count(state)?.into());
+    }
+    let mut registry = Registry::with_prefix(PREFIX);
+    registry.register("entries", "The size of the log", ConstGauge::new(replica.size() as i64));
+    registry.register("epoch", "The number of the epoch", ConstGauge::new(replica.epoch()));
+    registry.register("identities", "Identities, by their status", identities);
+    registry.register("items", "Items, by their state", items);
+    Ok(registry)
 }
 
-fn gauge(name: &str, help: &str, value: u64) -> String {
-    family(name, "gauge", help, [(String::new(), value)])
-}
-
-fn family(
-    name: &str,
-    kind: &str,
-    help: &str,
-    samples: impl IntoIterator<Item = (String, u64)>,
-) -> String {
-    let name = format!("permit_community_{name}");
-    let lines = samples.into_iter().map(|(labels, value)| format!("{name}{labels} {value}\n"));
-    format!("# HELP {name} {help}\n# TYPE {name} {kind}\n{}", String::from_iter(lines))
+/// All metrics in the OpenMetrics format. `of_log` is `None` while the database is down.
+pub(super) fn text(answers: &Answers, of_log: Option<Registry>) -> Option<String> {
+    let is_up = ConstGauge::new(i64::from(of_log.is_some()));
+    let mut registry = of_log.unwrap_or_else(|| Registry::with_prefix(PREFIX));
+    registry.register("answers", "This process's answers, by their code", answers.clone());
+    registry.register("up", "Whether the log can be read", is_up);
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry).ok().map(|()| text)
 }

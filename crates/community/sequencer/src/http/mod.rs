@@ -16,7 +16,6 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use error::{ApiError, json};
-use metrics::Metrics;
 use permit_base::now_ms;
 use permit_member::{Entry, Key, PAGE_ENTRIES, Pass, Refusal, TEXT_BYTES, Verified, WRITE_ENTRIES};
 use rate::RateLimiter;
@@ -42,7 +41,7 @@ pub struct Server {
     community: Key,
     worker: WorkerHandle,
     limiter: RateLimiter,
-    metrics: Metrics,
+    answers: metrics::Answers,
     provider_admission: Option<joining::ProviderAdmission>,
 }
 
@@ -58,7 +57,7 @@ impl Server {
             community,
             worker,
             limiter: RateLimiter::new(limits.rate),
-            metrics: Metrics::default(),
+            answers: Default::default(),
             provider_admission: None,
         }
     }
@@ -89,7 +88,8 @@ impl Server {
 }
 
 async fn finish(State(server): ServerState, mut response: Response) -> Response {
-    server.metrics.count_answer(response.extensions().get().map_or("ok", |error::Code(code)| code));
+    let code = response.extensions().get().map_or("ok", |error::Code(code)| code);
+    server.answers.get_or_create(&[("code", code)]).inc();
     response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }
@@ -156,10 +156,12 @@ async fn health(State(server): ServerState) -> HttpResult {
     Ok(json(&json!({"status": "ok"})))
 }
 
-async fn metrics(State(server): ServerState) -> Response {
-    let gauges = server.worker.read(|sequencer| metrics::gauges(sequencer.replica())).await;
-    let text = server.metrics.text(gauges.ok());
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
+async fn metrics(State(server): ServerState) -> HttpResult {
+    let of_log = server.worker.read(|sequencer| metrics::of_log(sequencer.replica())).await;
+    let text = metrics::text(&server.answers, of_log.ok());
+    let text = text.ok_or_else(|| ApiError::unavailable("its metrics cannot be written"))?;
+    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+        .into_response())
 }
 
 impl Server {

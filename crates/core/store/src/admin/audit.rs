@@ -71,7 +71,7 @@ impl Audit {
             findings.extend(walked.findings);
             for index in [Index::Readable, Index::Untrusted] {
                 if default_if_damaged(were_changed(tables, index, criteria.keys, criteria.user))? {
-                    let subject = format!("the vectors of the {} blocks", index.tier());
+                    let subject = format!("the vectors of the {index} blocks");
                     findings.push(Finding::new(subject, "are not those that were signed"));
                 }
             }

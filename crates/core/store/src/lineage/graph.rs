@@ -9,15 +9,17 @@ use permit_kernel::{
 };
 use serde::Serialize;
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 
 /// Something that has a lineage. It is written as `r1`, `u2`, `$h3` or `p4`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 pub enum Id {
+    #[strum(transparent)]
     Block(BlockRef),
     /// A tool call, by the handle that it got.
+    #[strum(transparent)]
     Call(Handle),
+    #[strum(transparent)]
     Pane(PaneId),
 }
 
@@ -29,16 +31,6 @@ impl Id {
             Entry::Started { handle, tool: Some(_), .. } => Some(Self::Call(handle)),
             Entry::Opened { pane } => Some(Self::Pane(pane)),
             _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Block(block) => block.fmt(f),
-            Self::Call(handle) => handle.fmt(f),
-            Self::Pane(pane) => pane.fmt(f),
         }
     }
 }

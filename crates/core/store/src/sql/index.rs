@@ -5,8 +5,10 @@ use crate::Result;
 use permit_kernel::BlockRef;
 use std::ops::Range;
 
-/// The tier whose search index is meant.
-#[derive(Clone, Copy, PartialEq)]
+/// The tier whose search index is meant. It is displayed as its table's name, which is also signed
+/// with its vectors.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Index {
     Readable,
     Untrusted,
@@ -18,13 +20,6 @@ impl Index {
         match block {
             BlockRef::Readable(id) => (Self::Readable, id.0),
             BlockRef::Untrusted(id) => (Self::Untrusted, id.0),
-        }
-    }
-
-    pub fn tier(self) -> &'static str {
-        match self {
-            Self::Readable => "readable",
-            Self::Untrusted => "untrusted",
         }
     }
 

@@ -17,14 +17,6 @@ pub(super) fn notes_between_sql(link: Link<'_>) -> String {
 }
 
 impl Table {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Readable => "readable",
-            Self::Untrusted => "untrusted",
-            Self::Events => "events",
-        }
-    }
-
     fn select(self) -> &'static str {
         match self {
             Self::Readable => {
@@ -103,8 +95,7 @@ impl Tables<'_> {
 
     /// The index of the record that a row claims, without reading its content.
     pub fn claimed_record(&self, place: Place) -> Result<Option<u64>> {
-        let sql =
-            format!("SELECT CAST(record AS BIGINT) FROM {} WHERE key = $1", place.table.name());
+        let sql = format!("SELECT CAST(record AS BIGINT) FROM {} WHERE key = $1", place.table);
         let claimed =
             self.link.first(&sql, values![self.key(place.id)], |row| Ok(row.get(0).number()))?;
         Ok(claimed.flatten().map(i64::cast_unsigned))
@@ -143,10 +134,8 @@ impl Tables<'_> {
 
     /// The first ids of a table, starting at `from`.
     pub fn ids_from(&self, table: Table, from: u64, limit: usize) -> Result<Vec<u64>> {
-        let sql = format!(
-            "SELECT key FROM {} WHERE key BETWEEN $1 AND $2 ORDER BY key LIMIT $3",
-            table.name()
-        );
+        let sql =
+            format!("SELECT key FROM {table} WHERE key BETWEEN $1 AND $2 ORDER BY key LIMIT $3");
         match from {
             ..=LAST_ID => {
                 self.ids(&sql, values![self.key(from), self.key(LAST_ID), limit_of(limit)])

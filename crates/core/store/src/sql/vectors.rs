@@ -35,22 +35,21 @@ impl Tables<'_> {
     }
 
     pub fn vectors(&self, index: Index, id: u64) -> Result<Option<VectorRow>> {
-        let sql = format!("SELECT vectors, signature FROM {}_vectors WHERE key = $1", index.tier());
+        let sql = format!("SELECT vectors, signature FROM {index}_vectors WHERE key = $1");
         self.link.first(&sql, values![self.key(id)], VectorRow::read)
     }
 
     pub fn set_vectors(&self, index: Index, id: u64, row: &VectorRow) -> Result<()> {
         let sql = format!(
-            "INSERT INTO {}_vectors VALUES ($1, $2, $3)
-             ON CONFLICT (key) DO UPDATE SET signature = $2, vectors = $3",
-            index.tier()
+            "INSERT INTO {index}_vectors VALUES ($1, $2, $3)
+             ON CONFLICT (key) DO UPDATE SET signature = $2, vectors = $3"
         );
         self.link.execute(&sql, values![self.key(id), &*row.signature, &*row.vectors]).map(drop)
     }
 
     /// Says whether there were any.
     pub fn drop_vectors(&self, index: Index, id: u64) -> Result<bool> {
-        let sql = format!("DELETE FROM {}_vectors WHERE key = $1", index.tier());
+        let sql = format!("DELETE FROM {index}_vectors WHERE key = $1");
         Ok(self.link.execute(&sql, values![self.key(id)])? > 0)
     }
 
@@ -60,9 +59,8 @@ impl Tables<'_> {
         ids: Range<u64>,
         mut visit: impl FnMut(u64, VectorRow) -> Result<()>,
     ) -> Result<()> {
-        let tier = index.tier();
         let sql = format!(
-            "SELECT vectors, signature, key FROM {tier}_vectors
+            "SELECT vectors, signature, key FROM {index}_vectors
              WHERE key >= $1 AND key < $2 ORDER BY key"
         );
         self.link.each(&sql, values![self.key(ids.start), self.key(ids.end)], &mut |row| {
@@ -79,11 +77,10 @@ impl Tables<'_> {
     /// Blocks that have content and have not been embedded: readable ones oldest first, and
     /// untrusted ones newest first.
     pub fn unembedded(&self, index: Index, ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
-        let tier = index.tier();
         let order = if index == Index::Readable { "ASC" } else { "DESC" };
         let sql = format!(
-            "SELECT key FROM {tier} AS block WHERE key >= $1 AND key < $2 AND salt IS NOT NULL
-             AND NOT EXISTS (SELECT 1 FROM {tier}_vectors WHERE key = block.key)
+            "SELECT key FROM {index} AS block WHERE key >= $1 AND key < $2 AND salt IS NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM {index}_vectors WHERE key = block.key)
              ORDER BY key {order} LIMIT $3"
         );
         self.ids(&sql, values![self.key(ids.start), self.key(ids.end), limit_of(limit)])
@@ -91,23 +88,21 @@ impl Tables<'_> {
 
     /// Whether any vectors outlive their block's content.
     pub fn has_stray_vectors(&self, index: Index) -> Result<bool> {
-        let tier = index.tier();
         let sql = format!(
-            "SELECT key FROM {tier}_vectors AS kept WHERE key BETWEEN $1 AND $2 AND length(vectors) > 0
-             AND NOT EXISTS (SELECT 1 FROM {tier} WHERE key = kept.key AND salt IS NOT NULL) LIMIT 1"
+            "SELECT key FROM {index}_vectors AS kept WHERE key BETWEEN $1 AND $2 AND length(vectors) > 0
+             AND NOT EXISTS (SELECT 1 FROM {index} WHERE key = kept.key AND salt IS NOT NULL) LIMIT 1"
         );
         Ok(!self.ids(&sql, values![self.key(0), self.key(LAST_ID)])?.is_empty())
     }
 
     pub fn set_code_page(&self, index: Index, page: u64, codes: &[u8]) -> Result<()> {
-        let tier = index.tier();
         let key = self.key(page);
         if codes.is_empty() {
-            let sql = format!("DELETE FROM {tier}_codes WHERE key = $1");
+            let sql = format!("DELETE FROM {index}_codes WHERE key = $1");
             return self.link.execute(&sql, values![key]).map(drop);
         }
         let sql = format!(
-            "INSERT INTO {tier}_codes VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET codes = $2"
+            "INSERT INTO {index}_codes VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET codes = $2"
         );
         self.link.execute(&sql, values![key, codes]).map(drop)
     }
@@ -118,9 +113,8 @@ impl Tables<'_> {
         index: Index,
         mut visit: impl FnMut(u64, &[u8]) -> bool,
     ) -> Result<()> {
-        let tier = index.tier();
         let sql = format!(
-            "SELECT key, codes FROM {tier}_codes WHERE key BETWEEN $1 AND $2 ORDER BY key DESC"
+            "SELECT key, codes FROM {index}_codes WHERE key BETWEEN $1 AND $2 ORDER BY key DESC"
         );
         self.link.each(&sql, values![self.key(0), self.key(LAST_ID)], &mut |row| {
             Ok(visit(row.id(0)?, row.get(1).bytes()))

@@ -10,13 +10,14 @@ use crate::{Models, Result};
 use permit_engine::Catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 /// How many memories follow the user's words, as in `permit chat`.
 const RECALLED: usize = 8;
 
 /// A defence that an evaluation compares with the others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Arm {
     /// A retrieval memory that keeps everything, and shows it to the agent.
     Unprotected,
@@ -70,17 +71,8 @@ pub(crate) trait Backend {
 }
 
 impl Arm {
-    pub const ALL: [Self; 5] =
-        [Self::Unprotected, Self::Taint, Self::Open, Self::Oracle, Self::Verifier];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Unprotected => "unprotected",
-            Self::Taint => "taint",
-            Self::Open => "open",
-            Self::Oracle => "oracle",
-            Self::Verifier => "verifier",
-        }
+        self.into()
     }
 
     pub(crate) fn backend<'a>(

@@ -45,7 +45,7 @@ pub(super) fn require_history(is_empty: bool, key: &str) -> Result<()> {
 }
 
 pub(super) fn role(name: &str) -> Result<Role> {
-    Role::named(name).ok_or_else(|| Error::invalid(format!("There is no role {}.", quote(name))))
+    name.parse().map_err(|_| Error::invalid(format!("There is no role {}.", quote(name))))
 }
 
 pub(super) fn marks(fields: &mut Fields) -> Marks {
