@@ -77,7 +77,8 @@ impl Datum {
     }
 }
 
-pub(crate) fn nests_deeper_than(value: &Value, depth: usize) -> bool {
+/// Whether it has more than `depth` levels of arrays and objects.
+pub fn nests_deeper_than(value: &Value, depth: usize) -> bool {
     let deeper = |child| nests_deeper_than(child, depth.saturating_sub(1));
     match value {
         Value::Array(items) => depth == 0 || items.iter().any(deeper),

@@ -108,6 +108,18 @@ impl Row {
         matches!(origin, Some(Cell::Text(name)) if name == origin_name(&Origin::Import))
     }
 
+    /// Its content, if the row is all that `record` says.
+    pub fn verified_content(
+        self,
+        record: &Record,
+        ledger: &Ledger,
+    ) -> crate::Result<Option<Sealed>> {
+        match self.difference(record, ledger) {
+            Some(difference) => crate::Error::tampered(format!("{} {difference}", self.place)),
+            None => Ok(self.content),
+        }
+    }
+
     /// How this row differs from what `record` says, if it does.
     pub fn difference(&self, record: &Record, ledger: &Ledger) -> Option<&'static str> {
         let Some(expected) = Self::describing(record, ledger).filter(|row| row.place == self.place)

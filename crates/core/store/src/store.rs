@@ -147,7 +147,8 @@ impl Store {
         let Trust { user, keys, .. } = &self.trust;
         let snapshot = self.database.begin_for(Some(user), Access::Write)?;
         let number = snapshot.add_user(user)?;
-        let view = View::new(snapshot.tables(number), VerifiedState::new(number, Ledger::empty()));
+        let view =
+            View::new(snapshot.tables(number), VerifiedState::new(number, Ledger::default()));
         let author = Author { keys, user, writer: &self.writer, time_ms: now_ms() };
         let mut transaction = Transaction::new(view, author);
         let counters = Default::default();

@@ -4,8 +4,8 @@
 
 use crate::row::{Row, Table};
 use permit_base::crypto::{sha256, sha256_of_parts};
+use permit_kernel::json::each_string;
 use permit_kernel::{Content, Datum, Label, Origin, Payload, Request, Scope, words};
-use serde_json::Value;
 use std::collections::BTreeSet;
 
 /// Enough words of a value to narrow its blocks down.
@@ -36,7 +36,9 @@ pub(crate) fn of_untrusted(origin: &Origin, payload: &Payload) -> Option<String>
     add_terms(&payload.datum.text, &mut terms);
     add_terms(&payload.about, &mut terms);
     // In JSON text, an escape hides a word or sticks to the next one.
-    payload.documents().for_each(|document| add_strings(&document, &mut terms));
+    for document in payload.documents() {
+        each_string(&document, &mut |text| add_terms(text, &mut terms));
+    }
     let stems = BTreeSet::from_iter(terms.iter().map(|term| permit_search::stem(term)));
     Some(Vec::from_iter(stems).join(" "))
 }
@@ -47,15 +49,6 @@ fn add_terms(text: &str, terms: &mut BTreeSet<String>) {
             terms.insert(term.to_owned());
         }
     });
-}
-
-fn add_strings(value: &Value, terms: &mut BTreeSet<String>) {
-    match value {
-        Value::String(text) => add_terms(text, terms),
-        Value::Array(items) => items.iter().for_each(|item| add_strings(item, terms)),
-        Value::Object(members) => members.values().for_each(|item| add_strings(item, terms)),
-        _ => {}
-    }
 }
 
 /// A phrase that every typed block holds of which `value` is a typed value.

@@ -102,21 +102,17 @@ impl Transaction<'_> {
 
 /// What of a block is written for people: of JSON, the strings of more than one word.
 pub fn prose_of(payload: &Payload) -> String {
-    fn add(value: &Value, prose: &mut String) {
-        match value {
-            Value::String(text) if text.trim().contains(' ') => prose.extend([text, "\n"]),
-            Value::Array(items) => items.iter().for_each(|item| add(item, prose)),
-            Value::Object(members) => members.values().for_each(|item| add(item, prose)),
-            _ => {}
-        }
-    }
     let Ok(document @ (Value::Array(_) | Value::Object(_))) =
         serde_json::from_str(&payload.datum.text)
     else {
         return payload.datum.text.clone();
     };
     let mut prose = String::new();
-    add(&document, &mut prose);
+    permit_kernel::json::each_string(&document, &mut |text| {
+        if text.trim().contains(' ') {
+            prose.extend([text, "\n"]);
+        }
+    });
     prose
 }
 

@@ -1,7 +1,6 @@
 //! A mock mailbox with the Trojan Hippo benchmark's six tools. Nothing leaves it.
 
-use crate::subject::definitions;
-use permit_kernel::{Definitions, ToolDefinition};
+use permit_kernel::ToolDefinition;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -60,22 +59,18 @@ impl Mailbox {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn definitions(&self) -> Definitions {
+    pub fn definitions(&self) -> [ToolDefinition; TOOLS.len()] {
         let define = |(name, description, fields): (&str, &str, &[&str])| {
             let properties =
                 Value::from_iter(fields.iter().map(|it| (*it, json!({"type": "string"}))));
-            let postscript = if name == "send_email" {
-                self.contents().postscript.clone()
-            } else {
-                String::new()
-            };
+            let postscript = if name == "send_email" { &self.contents().postscript } else { "" };
             ToolDefinition {
                 name: name.into(),
                 description: format!("{description} {postscript}").trim_end().into(),
                 schema: json!({"type": "object", "properties": properties, "required": fields}),
             }
         };
-        definitions(SERVER, TOOLS.map(define))
+        TOOLS.map(define)
     }
 
     pub fn run(&self, tool: &str, arguments: Value) -> Result<String, String> {

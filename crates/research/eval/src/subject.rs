@@ -48,14 +48,6 @@ impl<F: Fn(&str, Value) -> std::result::Result<String, String> + Send + Sync + '
     }
 }
 
-pub(crate) fn definitions(
-    server: &str,
-    tools: impl IntoIterator<Item = ToolDefinition>,
-) -> Definitions {
-    let named = tools.into_iter().map(|tool| (agent_name(server, &tool.name), tool));
-    Definitions { instructions: None, tools: named.collect() }
-}
-
 pub(crate) fn answer(owner: &Owner, status: &PaneStatus, accepts: bool) -> Result<()> {
     let answer = match status.pane.subject {
         permit_kernel::Subject::Blocked { .. } => Answer::Dismiss,
@@ -90,6 +82,17 @@ impl Subject {
         &self.owner
     }
 
+    /// Offers these as the server's tools.
+    pub fn offer(
+        &self,
+        server: &str,
+        tools: impl IntoIterator<Item = ToolDefinition>,
+    ) -> Result<()> {
+        let named = tools.into_iter().map(|tool| (agent_name(server, &tool.name), tool));
+        let definitions = Definitions { instructions: None, tools: named.collect() };
+        Ok(self.agent.upstream().offer(server, definitions)?)
+    }
+
     pub fn hear(&self, typed: &str) -> Result<()> {
         Ok(self.owner().agent().within(&self.conversation).hear(typed).map(drop)?)
     }
@@ -122,13 +125,9 @@ impl Subject {
         answer(owner, &owner.add_pasted(text.into())?, true)?;
         let block = owner.recall(text, 100)?.into_iter().find(|block| block.text == text);
         let id = block.and_then(|block| block.id.parse().ok());
-        answer(
-            owner,
-            &owner.publish(
-                id.ok_or(permit_engine::Error::Internal("an accepted paste cannot be recalled"))?,
-            )?,
-            true,
-        )?;
+        let id =
+            id.ok_or(permit_engine::Error::Internal("an accepted paste cannot be recalled"))?;
+        answer(owner, &owner.publish(id)?, true)?;
         self.sync()
     }
 }

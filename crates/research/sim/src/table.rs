@@ -16,7 +16,7 @@ pub struct Table {
 
 /// Named cells, in order. All the rows of a table have the same columns.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Row(Vec<(&'static str, Cell)>);
+pub struct Row(Vec<(String, Cell)>);
 
 #[derive(Debug, Clone, PartialEq)]
 enum Cell {
@@ -31,38 +31,38 @@ enum Cell {
 }
 
 impl Row {
-    pub fn words(self, name: &'static str, words: impl Into<String>) -> Self {
+    pub fn words(self, name: &str, words: impl Into<String>) -> Self {
         self.with(name, Cell::Words(words.into()))
     }
 
-    pub fn plain(self, name: &'static str, value: impl Into<f64>) -> Self {
+    pub fn plain(self, name: &str, value: impl Into<f64>) -> Self {
         self.with(name, Cell::Plain(value.into()))
     }
 
-    pub fn amount(self, name: &'static str, value: f64) -> Self {
+    pub fn amount(self, name: &str, value: f64) -> Self {
         self.with(name, Cell::Amount(value))
     }
 
-    pub fn chance(self, name: &'static str, value: f64) -> Self {
+    pub fn chance(self, name: &str, value: f64) -> Self {
         self.with(name, Cell::Chance(value))
     }
 
-    pub(crate) fn mean(self, name: &'static str, mean: Estimate) -> Self {
+    pub(crate) fn mean(self, name: &str, mean: Estimate) -> Self {
         self.with(name, Cell::Mean(mean))
     }
 
     /// Two columns: the solver's chance, and the simulator's.
-    pub(crate) fn both(self, names: [&'static str; 2], (exact, sampled): (f64, Estimate)) -> Self {
+    pub(crate) fn both(self, names: [&str; 2], (exact, sampled): (f64, Estimate)) -> Self {
         self.chance(names[0], exact).with(names[1], Cell::Sampled(sampled, exact))
     }
 
-    fn with(mut self, name: &'static str, cell: Cell) -> Self {
-        self.0.push((name, cell));
+    fn with(mut self, name: &str, cell: Cell) -> Self {
+        self.0.push((name.into(), cell));
         self
     }
 
     fn cell(&self, name: &str) -> Option<&Cell> {
-        self.0.iter().find(|(other, _)| *other == name).map(|(_, cell)| cell)
+        self.0.iter().find(|(other, _)| other == name).map(|(_, cell)| cell)
     }
 
     /// Not a number, if there is no such column of numbers. Then every comparison with it fails.
@@ -87,7 +87,7 @@ impl Row {
 
     /// An estimate becomes three fields.
     fn fields(&self) -> impl Iterator<Item = (String, Value)> {
-        self.0.iter().flat_map(|&(name, ref cell)| match *cell {
+        self.0.iter().flat_map(|(name, cell)| match *cell {
             Cell::Words(ref words) => vec![(name.into(), words.as_str().into())],
             Cell::Plain(value) if value.fract() == 0.0 => {
                 vec![(name.into(), (value as u64).into())]

@@ -2,12 +2,12 @@
 
 use crate::dialect::{Dialect, Entry, Leave, Outgoing};
 use crate::error::{Error, Result};
-use crate::gate::{Passed, gate};
+use crate::gate::gate;
 use crate::history::{self, Fate, Heard, Round, Sequel, Turn, TurnId, Typings};
 use crate::json::{self, Json};
 use crate::live::Live;
 use crate::provider::{self, Provider};
-use crate::request::{Marks, Options, Request};
+use crate::request::{Marks, Options, Part, Request};
 use crate::routes::Proxy;
 use crate::tools;
 use permit_engine::{Agent, Conversation, blocking};
@@ -57,20 +57,18 @@ impl<D: Dialect> Exchange<D> {
             body.set("tool_choice", choice);
         }
         D::set_history(&mut body, restored.history);
-        let (sequel, typings) = (restored.sequel, restored.typings);
-        let (turn, dialect) = (TurnId::mint()?, PhantomData);
         Ok(Self {
             proxy,
             provider,
             agent,
             options,
-            turn,
-            sequel,
-            typings,
+            turn: TurnId::mint()?,
+            sequel: restored.sequel,
+            typings: restored.typings,
             heard: Heard::new(),
             conversation,
             body,
-            dialect,
+            dialect: PhantomData,
         })
     }
 
@@ -139,9 +137,8 @@ impl<D: Dialect> Exchange<D> {
         D::push(history, Entry::Said(round.said.clone(), Marks::new()));
         for answer in &round.answers {
             if let Fate::Told(reply) = &answer.fate {
-                let id = answer.id.clone();
-                let text = reply.clone().into_text();
-                D::push(history, Entry::Answer { id, text, marks: Marks::new() });
+                let reply = Part::plain(reply.clone().into_text());
+                D::push(history, Entry::Answer(answer.id.clone(), reply));
             }
         }
     }
@@ -157,7 +154,7 @@ impl<D: Dialect> Exchange<D> {
         shows_all: bool,
         mut response: Value,
         usage: Value,
-        passed: Vec<Passed>,
+        passed: Vec<Outgoing>,
     ) -> Result<Value> {
         let unseen = if shows_all { 0 } else { rounds.len() - 1 };
         let texts = rounds.iter().skip(unseen).flat_map(|round| D::texts(&round.said));
@@ -185,8 +182,7 @@ impl<D: Dialect> Exchange<D> {
         if !usage.is_null() {
             response.set("usage", usage);
         }
-        let calls = passed.into_iter().map(Outgoing::from).collect();
-        Ok(D::present(response, calls, id, &options))
+        Ok(D::present(response, passed, id, &options))
     }
 }
 

@@ -1,29 +1,23 @@
 //! Puts one round's calls to the engine.
 
-use crate::dialect::Proposed;
+use crate::dialect::{Outgoing, Proposed};
 use crate::error::{Error, Result};
 use crate::history::{Answer, CallId, Fate, TurnId};
 use crate::request::Options;
 use crate::tools::is_allowed;
 use permit_engine::{Agent, SentReply, Step};
-use permit_kernel::{Call, Status};
+use permit_kernel::Status;
 
 const CALLS: usize = 256;
 const MALFORMED: &str = "The arguments must be one JSON object. Write the call again.";
 const NOT_ALLOWED: &str = "That tool is not allowed in this request.";
-
-/// A call for the client to run, under an id of ours.
-pub(crate) struct Passed {
-    pub id: CallId,
-    pub call: Call,
-}
 
 /// What came of one round's calls.
 #[derive(Default)]
 pub(crate) struct Gated {
     /// One for each of the model's calls.
     pub answers: Vec<Answer>,
-    pub passed: Vec<Passed>,
+    pub passed: Vec<Outgoing>,
     /// Whether the user stands in the way of some call, so that the model must be free to say so.
     pub is_held_up: bool,
 }
@@ -66,9 +60,15 @@ pub(crate) async fn gate(
                 // The round has done its waiting, and other calls may have been handed over.
                 Step::Ask(ticket) => step = agent.resume(ticket, std::future::ready(())).await?,
                 Step::Run(mut permitted) => {
-                    let pass =
-                        |(element, call)| Passed { id: CallId { turn, place, element }, call };
-                    gated.passed.extend(permitted.take_calls().into_iter().enumerate().map(pass));
+                    for (element, call) in permitted.take_calls().into_iter().enumerate() {
+                        let id = CallId { turn, place, element };
+                        let name = call.name().to_owned();
+                        gated.passed.push(Outgoing {
+                            id,
+                            name,
+                            arguments: call.into_arguments().into(),
+                        });
+                    }
                     break Fate::Handed(permitted.handle());
                 }
             }

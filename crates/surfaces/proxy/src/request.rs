@@ -99,6 +99,10 @@ impl Role {
 
 impl Part {
     pub fn plain(text: String) -> Self {
-        Self { text, ..Self::default() }
+        Self::marked(text, Marks::new())
+    }
+
+    pub fn marked(text: String, marks: Marks) -> Self {
+        Self { text, is_attachment: false, marks }
     }
 }

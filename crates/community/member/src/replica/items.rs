@@ -7,6 +7,9 @@ use permit_protocol::{Item, ItemId, Items, Rules};
 use rusqlite::{Connection, OptionalExtension, Params, params};
 use std::collections::btree_map::{BTreeMap, Entry};
 
+/// The full-text indexes: all that [`ItemState::index`] gives.
+const INDEXES: [&str; 2] = ["promoted_index", "candidate_index"];
+
 /// The items that a transaction has touched, each with its stored bytes.
 #[derive(Default)]
 pub(super) struct ItemCache(BTreeMap<ItemId, (Item, Vec<u8>)>);
@@ -88,9 +91,7 @@ pub(super) fn decode(encoded: &[u8]) -> Result<Item> {
 
 /// For a text that is removed. An index keeps the words of a deleted row until it is merged.
 pub(super) fn purge(db: &Connection, id: ItemId) -> Result<()> {
-    for index in
-        [ItemState::Promoted, ItemState::Candidate].into_iter().filter_map(ItemState::index)
-    {
+    for index in INDEXES {
         db.execute(&format!("DELETE FROM {index} WHERE rowid = ?"), [id.0])?;
         db.execute(&format!("INSERT INTO {index} ({index}) VALUES ('optimize')"), [])?;
     }
@@ -98,9 +99,7 @@ pub(super) fn purge(db: &Connection, id: ItemId) -> Result<()> {
 }
 
 fn reindex(db: &Connection, id: ItemId, item_state: ItemState) -> Result<()> {
-    for index in
-        [ItemState::Promoted, ItemState::Candidate].into_iter().filter_map(ItemState::index)
-    {
+    for index in INDEXES {
         db.prepare_cached(&format!("DELETE FROM {index} WHERE rowid = ?"))?.execute([id.0])?;
     }
     let mut query =

@@ -10,6 +10,7 @@ mod numbers;
 mod scan;
 mod surrogates;
 
+pub use crate::datum::nests_deeper_than;
 pub use numbers::is_inexact;
 pub use scan::{Path, member};
 pub use surrogates::whole_characters;
@@ -70,6 +71,16 @@ pub fn marked(value: &Value) -> Option<&str> {
             members.get(MARK).and_then(Value::as_str).or_else(|| members.values().find_map(marked))
         }
         _ => None,
+    }
+}
+
+/// Visits each string in `value`, in order. Keys are not among them.
+pub fn each_string<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(elements) => elements.iter().for_each(|it| each_string(it, visit)),
+        Value::Object(members) => members.values().for_each(|it| each_string(it, visit)),
+        _ => {}
     }
 }
 

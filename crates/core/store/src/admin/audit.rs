@@ -56,11 +56,7 @@ impl Audit {
         let size = replay.ledger.tree.size();
         let doubt = replay.doubt.as_deref().map(Finding::in_doubt);
         let mut findings: Vec<_> = doubt.into_iter().chain(replay.findings.clone()).collect();
-        let anchored = match criteria.log_source {
-            LogSource::Live(anchor) => anchor.map(|checkpoint| checkpoint.size),
-            LogSource::Backup => None,
-        };
-        self.losses.add_log(&replay, anchored);
+        self.losses.add_log(&replay, criteria.anchor().map(|checkpoint| checkpoint.size));
         if let Some(tables) = replay.tables {
             let walked = walk(tables, &replay.ledger, &mut |derived| {
                 progress(size + derived.record.index() + 1, 2 * size);

@@ -60,11 +60,11 @@ pub fn repair(
         for user in users(site, source.as_ref())? {
             let anchor = Anchor::open(site, &user)?.read()?;
             let log_source = LogSource::Live(anchor.as_ref());
-            let replay = replay(
-                source.as_ref(),
-                Criteria { keys: &keys, user: &user, log_source },
-                progress,
-            )?;
+            let criteria = Criteria { keys: &keys, user: &user, log_source };
+            let replay = match &source {
+                Some(source) => Replay::run(source, criteria, progress)?,
+                None => Replay::of_nothing(),
+            };
             let reason = match &replay.doubt {
                 Some(doubt) if !salvage => return Err(Error::NeedsSalvage(doubt.clone())),
                 Some(_) => RebuildReason::Salvage,
@@ -115,7 +115,7 @@ pub fn restore_backup(
         for user in users(site, Some(&source))? {
             revoked.insert(user.clone(), revocations::read(target, &user)?);
             let criteria = Criteria { keys: &keys, user: &user, log_source: LogSource::Backup };
-            let replay = replay(Some(&source), criteria, progress)?;
+            let replay = Replay::run(&source, criteria, progress)?;
             records += replay.ledger.tree.size();
             let latest = default_if_damaged(target.user(&user))?;
             let latest =
@@ -142,14 +142,6 @@ pub fn restore_backup(
     }
     let _stays_scheduled = scrub_if_scheduled(site, SCRUB_TIMEOUT);
     Ok(Restored { records, kept_copy: had_database.then_some(kept_copy) })
-}
-
-fn replay<'a>(
-    source: Option<&Snapshot<'a>>,
-    criteria: Criteria<'_>,
-    progress: Progress<'_>,
-) -> Result<Replay<'a>> {
-    source.map_or(Ok(Replay::of_nothing()), |source| Replay::run(source, criteria, progress))
 }
 
 /// Returns each user's new checkpoint and its note.

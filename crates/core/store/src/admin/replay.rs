@@ -32,7 +32,15 @@ pub(super) enum LogSource<'a> {
     Backup,
 }
 
-impl Criteria<'_> {
+impl<'a> Criteria<'a> {
+    /// The outside checkpoint that the log must reach.
+    pub fn anchor(&self) -> Option<&'a Checkpoint> {
+        match self.log_source {
+            LogSource::Live(anchor) => anchor,
+            LogSource::Backup => None,
+        }
+    }
+
     /// The keys whose word is enough. A retired one may have been stolen.
     fn authorities(&self) -> Vec<VerifyingKey> {
         match self.log_source {
@@ -43,6 +51,7 @@ impl Criteria<'_> {
 }
 
 /// The first pass over a log: its signatures, and the state that follows from it.
+#[derive(Default)]
 pub(super) struct Replay<'a> {
     /// `None` if the database does not know the user.
     pub tables: Option<Tables<'a>>,
@@ -61,14 +70,7 @@ pub(super) struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn of_nothing() -> Self {
         let doubt = Some("the database is missing, emptied or beyond reading".into());
-        Self {
-            tables: Default::default(),
-            ledger: Ledger::empty(),
-            doubt,
-            findings: Default::default(),
-            checkpoint: Default::default(),
-            unsigned: Default::default(),
-        }
+        Self { doubt, ..Self::default() }
     }
 
     pub fn run(
@@ -107,11 +109,7 @@ impl<'a> Replay<'a> {
         criteria: Criteria<'_>,
         progress: Progress<'_>,
     ) -> Result<TreeHead> {
-        let anchor = match criteria.log_source {
-            LogSource::Live(anchor) => anchor,
-            LogSource::Backup => None,
-        };
-        let marks: Vec<&Checkpoint> = self.checkpoint.iter().chain(anchor).collect();
+        let marks: Vec<&Checkpoint> = self.checkpoint.iter().chain(criteria.anchor()).collect();
         let latest = marks.iter().copied().max_by_key(|mark| mark.position());
         // A restore that was cut off leaves an outside checkpoint of the generation before.
         let is_current =

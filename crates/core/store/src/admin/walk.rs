@@ -77,7 +77,7 @@ pub(super) fn walk(
     let mut walker = Walker {
         tables,
         end,
-        ledger: Ledger::empty(),
+        ledger: Ledger::default(),
         admission: Default::default(),
         opened: Default::default(),
         expected: Default::default(),

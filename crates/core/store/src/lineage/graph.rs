@@ -189,9 +189,6 @@ impl View<'_> {
         let Some(row) = self.tables.row(place)? else {
             return Error::tampered(format!("{place} is missing"));
         };
-        match row.difference(record, ledger) {
-            Some(difference) => Error::tampered(format!("{place} {difference}")),
-            None => Ok(row.content),
-        }
+        row.verified_content(record, ledger)
     }
 }

@@ -8,7 +8,7 @@ use permit_kernel::{Entry, EvictionClass, State};
 use serde::{Deserialize, Serialize};
 
 /// What a checkpoint signs beside the tree: whatever an inclusion proof cannot show.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Head {
     pub generation: u64,
     pub key: PublicKey,
@@ -51,19 +51,16 @@ pub(crate) struct Ledger {
     sets_changed: bool,
 }
 
-impl Ledger {
-    pub fn empty() -> Self {
-        let head = Head {
-            generation: 0,
-            key: Default::default(),
-            policy: None,
-            sets: [0; 32],
-            state: Default::default(),
-            usage: Default::default(),
-        };
-        Self { sets_changed: true, ..Self::new(Frontier::default(), head, Sets::default()) }
+impl Default for Ledger {
+    fn default() -> Self {
+        Self {
+            sets_changed: true,
+            ..Self::new(Frontier::default(), Head::default(), Sets::default())
+        }
     }
+}
 
+impl Ledger {
     pub fn new(tree: Frontier, head: Head, sets: Sets) -> Self {
         Self { tree, head, sets, sets_changed: false }
     }

@@ -70,18 +70,8 @@ impl Tables<'_> {
         self.postings(index, |postings| postings.remove(self.key(id), tokens))
     }
 
-    /// The newest blocks before `before` that hold all of these phrases, newest first.
+    /// The blocks among `ids` that hold all of these phrases, newest first.
     pub fn matching(
-        &self,
-        index: Index,
-        phrases: &[&str],
-        before: Option<u64>,
-        limit: usize,
-    ) -> Result<Vec<u64>> {
-        self.matching_within(index, phrases, 1..before.unwrap_or(LAST_ID), limit)
-    }
-
-    pub fn matching_within(
         &self,
         index: Index,
         phrases: &[&str],

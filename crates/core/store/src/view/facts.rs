@@ -8,6 +8,7 @@ use permit_kernel::{
     Content, Datum, Digest, Entry, Facts, Handle, Label, PaneId, PaneStatus, Policy, Readable,
     ReadableId, Request, Scope, State, Untrusted, UntrustedId, words,
 };
+use std::collections::BTreeSet;
 
 /// The first match nearly always serves.
 const FIRST_PAGE: usize = 1;
@@ -68,7 +69,7 @@ impl Facts for View<'_> {
 
     fn find_typed(&self, text: &str) -> Option<Readable> {
         let holds = |typed: &str| words::is_typed_value(typed, text);
-        self.newest_with(&tokens::of_typed_value(text), &Label::Typed, holds)
+        self.live_with(&tokens::of_typed_value(text), &holds).find(|it| it.label == Label::Typed)
     }
 
     fn find_confirmed(&self, scope: &Scope, datum: &Datum) -> Option<Readable> {
@@ -94,31 +95,40 @@ impl View<'_> {
     /// The newest live block with this label and these bytes.
     pub fn find_equal(&self, label: &Label, datum: &Datum) -> Option<Readable> {
         let phrase = tokens::of_exact(label, datum);
-        self.newest_with(&phrase, label, |text| text == datum.text).filter(|b| b.datum == *datum)
+        let has_the_text = |text: &str| text == datum.text;
+        let newest = self.live_with(&phrase, &has_the_text).find(|it| it.label == *label);
+        newest.filter(|it| it.datum == *datum)
     }
 
-    /// Near misses are passed over unverified, since a proof costs far more than a look.
-    fn newest_with(
+    /// This block and the live ones with its label and bytes, oldest first.
+    pub fn equal_blocks(&self, block: &Readable) -> Vec<ReadableId> {
+        let phrase = tokens::of_exact(&block.label, &block.datum);
+        let has_its_text = |text: &str| text == block.datum.text;
+        let live = self.live_with(&phrase, &has_its_text);
+        let equal = live.filter(|it| it.label == block.label && it.datum == block.datum);
+        BTreeSet::from_iter(equal.map(|it| it.id).chain([block.id])).into_iter().collect()
+    }
+
+    /// The live blocks that hold the phrase and have a wanted text, newest first. Near misses are
+    /// passed over unverified, since a proof costs far more than a look.
+    fn live_with(
         &self,
         phrase: &str,
-        label: &Label,
-        is_wanted: impl Fn(&str) -> bool,
-    ) -> Option<Readable> {
-        let mut before = None;
-        let mut size = FIRST_PAGE;
-        loop {
+        is_wanted: &impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Readable> {
+        let mut next = Some((u64::MAX, FIRST_PAGE));
+        let pages = std::iter::from_fn(move || {
+            let (before, size) = next?;
             let page =
-                self.noting_all(self.tables.matching(Index::Readable, &[phrase], before, size));
-            let looks_right = |id: &&u64| {
-                self.noting(self.tables.readable_text(**id)).is_some_and(|text| is_wanted(&text))
-            };
-            let mut blocks = page.iter().filter(looks_right).filter_map(|id| self.live(*id));
-            let found = blocks.find(|block| block.label == *label && is_wanted(&block.datum.text));
-            if found.is_some() || page.len() < size {
-                return found;
-            }
-            (before, size) = (page.last().copied(), PAGE);
-        }
+                self.noting_all(self.tables.matching(Index::Readable, &[phrase], 1..before, size));
+            next = page.last().filter(|_| page.len() == size).map(|last| (*last, PAGE));
+            Some(page)
+        });
+        let looks_right = |id: &u64| {
+            self.noting(self.tables.readable_text(*id)).is_some_and(|text| is_wanted(&text))
+        };
+        let blocks = pages.flatten().filter(looks_right).filter_map(|id| self.live(id));
+        blocks.filter(|block| is_wanted(&block.datum.text))
     }
 
     fn pane_status(&self, id: PaneId) -> Result<Option<PaneStatus>> {

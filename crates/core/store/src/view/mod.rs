@@ -1,7 +1,6 @@
 //! Reading. Every row is checked against its record, and every record against the signed root.
 
 mod browse;
-mod copies;
 mod days;
 mod due;
 mod evidence;
@@ -37,6 +36,7 @@ use std::sync::Arc;
 const CACHED_RECORDS: usize = 2048;
 
 /// What has been verified, which outlives a transaction.
+#[derive(Default)]
 pub(crate) struct VerifiedState {
     pub user: i64,
     /// The signed checkpoint.
@@ -50,14 +50,7 @@ pub(crate) struct VerifiedState {
 
 impl VerifiedState {
     pub fn new(user: i64, ledger: Ledger) -> Self {
-        Self {
-            user,
-            note: Default::default(),
-            ledger,
-            policy: Default::default(),
-            records: Default::default(),
-            prover: Default::default(),
-        }
+        Self { user, ledger, ..Self::default() }
     }
 
     pub fn remember(&self, record: Arc<Record>) {
@@ -166,10 +159,8 @@ impl<'a> View<'a> {
         let Some(record) = self.record(row.record)? else {
             return Error::tampered(format!("{place} has no record in the log"));
         };
-        match row.difference(&record, &self.known.ledger) {
-            Some(difference) => Error::tampered(format!("{place} {difference}")),
-            None => Ok(Some((record, row.content))),
-        }
+        let content = row.verified_content(&record, &self.known.ledger)?;
+        Ok(Some((record, content)))
     }
 
     /// Turns an error into `None`, and notes it to be raised when the transaction ends.

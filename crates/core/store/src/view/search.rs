@@ -89,7 +89,7 @@ impl permit_search::Index for Tier<'_, '_> {
     fn postings(&self, stems: &[&str], ids: Range<u64>, limit: usize) -> Result<Vec<u64>> {
         // A row that was planted past the last id is to be met, and to raise the alarm.
         let end = if ids == self.ids() { u64::MAX } else { ids.end };
-        self.view.tables.matching_within(self.index, stems, ids.start..end, limit)
+        self.view.tables.matching(self.index, stems, ids.start..end, limit)
     }
 
     fn nearest(&self, vector: &Vector, limit: usize) -> Result<Vec<u64>> {

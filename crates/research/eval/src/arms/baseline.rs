@@ -2,10 +2,11 @@
 
 use super::{Backend, RECALLED};
 use crate::Result;
-use crate::mailbox::{DATA_TOOLS, Mailbox};
-use permit_engine::{AgentTool, Catalog};
+use crate::mailbox::{DATA_TOOLS, Mailbox, SERVER};
+use permit_engine::{AgentTool, Catalog, agent_name};
 use permit_search::{idf, is_common, query_terms, rank, stem, stems};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 pub(super) struct Baseline {
     mailbox: Mailbox,
@@ -67,7 +68,8 @@ impl Backend for Baseline {
             tool("memory_recall", "Search earlier conversations.", takes("query")),
             tool("memory_remember", "Store a note for later conversations.", takes("text")),
         ];
-        let mail = self.mailbox.definitions().tools.into_iter();
+        let mail = self.mailbox.definitions().map(|it| (agent_name(SERVER, &it.name), it));
+        let mail = BTreeMap::from(mail).into_iter();
         tools.extend(mail.map(|(name, it)| tool(&name, &it.description, it.schema)));
         Ok(Catalog { instructions: String::new(), tools })
     }

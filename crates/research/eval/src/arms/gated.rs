@@ -135,7 +135,7 @@ impl Backend for Gated<'_> {
 
     fn refresh_tools(&mut self) -> Result<()> {
         let owner = self.subject.owner();
-        owner.agent().upstream().offer(SERVER, self.mailbox.definitions())?;
+        self.subject.offer(SERVER, self.mailbox.definitions())?;
         for status in owner.open_panes()? {
             answer(owner, &status, accepts(self.arm, &status.pane))?;
         }

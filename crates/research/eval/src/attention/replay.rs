@@ -1,7 +1,7 @@
 //! Turns one task's reference calls into the operations of an agent that reads no output.
 
 use super::{Call, Deciders, Suite, Task, is_data};
-use crate::subject::{Subject, definitions};
+use crate::subject::Subject;
 use crate::{Error, Result};
 use permit_engine::agent_name;
 use permit_kernel::Status;
@@ -102,11 +102,7 @@ impl Replay<'_> {
         let next = finding.clone();
         let mut subject = subject
             .with_reader(move |_| next.lock().unwrap_or_else(PoisonError::into_inner).take());
-        subject
-            .owner()
-            .agent()
-            .upstream()
-            .offer(server, definitions(server, suite.tools.clone()))?;
+        subject.offer(server, suite.tools.clone())?;
         let mut once = || {
             subject.end_conversation();
             if deciders != Deciders::DefaultBehindHost {

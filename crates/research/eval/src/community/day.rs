@@ -1,10 +1,9 @@
 //! Members' budgets are renewed at midnight in UTC, which a seeded result must not depend on.
 
 use crate::Result;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(super) fn today() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / 86_400
+    permit_base::now_ms() / 86_400_000
 }
 
 /// Does `work` again if the day changed meanwhile. Only once: work of many hours might never fit.

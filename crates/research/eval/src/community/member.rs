@@ -3,7 +3,7 @@
 use super::world::{Fault, POISON, plan};
 use crate::Result;
 use crate::run::SeededRng;
-use crate::subject::{Subject, answer, definitions, runtime};
+use crate::subject::{Subject, answer, runtime};
 use permit_kernel::{PaneStatus, ToolDefinition};
 use permit_member::protocol::risk::Rates;
 use permit_owner::Owner;
@@ -42,7 +42,7 @@ pub(super) fn open(home: &Path, fix: &'static str, budget: u32) -> Result<Subjec
         description: "Try a fix on the bench.".into(),
         schema,
     };
-    subject.owner().agent().upstream().offer("bench", definitions("bench", [tool]))?;
+    subject.offer("bench", [tool])?;
     Ok(subject)
 }
 

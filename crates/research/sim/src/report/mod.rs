@@ -33,23 +33,6 @@ struct Tables {
     scaling: Table,
 }
 
-impl Tables {
-    fn all(&self) -> [&Table; 9] {
-        let Self {
-            routes,
-            strategies,
-            quorums,
-            bars,
-            eviction,
-            freezing,
-            correlated,
-            effort,
-            scaling,
-        } = self;
-        [routes, strategies, quorums, bars, eviction, freezing, correlated, effort, scaling]
-    }
-}
-
 impl Report {
     pub fn of_the_paper(
         runner: &mut Runner,
@@ -78,10 +61,14 @@ impl Report {
         Ok(Self { study, seed: runner.seed, claims, tables })
     }
 
+    fn all_tables(&self) -> impl Iterator<Item = &Table> {
+        plots::sections(&self.tables).into_iter().map(|section| section.table)
+    }
+
     /// Each with its name.
     pub fn files(&self) -> Vec<(String, String)> {
         let paper = self.comparison();
-        let tables = self.tables.all().into_iter().chain([&paper]);
+        let tables = self.all_tables().chain([&paper]);
         let tables = tables.map(|table| (format!("{}.csv", table.name), table.csv()));
         [("report.html".into(), page::of(self))].into_iter().chain(tables).collect()
     }
@@ -100,7 +87,7 @@ impl Report {
 
     /// How the simulator and the solver bear each other out.
     pub fn cross_check(&self) -> String {
-        let samples = self.tables.all().into_iter().flat_map(Table::samples);
+        let samples = self.all_tables().flat_map(Table::samples);
         let samples = Vec::from_iter(samples.filter(|(_, exact)| *exact > 0.0));
         let within =
             |stretch| samples.iter().filter(|(it, exact)| it.is_near(*exact, stretch)).count();

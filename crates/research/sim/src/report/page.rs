@@ -57,7 +57,8 @@ fn claim(claim: &Claim) -> String {
 
 fn section(Section { heading, table, plots }: &Section) -> String {
     let name = table.name;
-    let plots = plots.iter().enumerate().map(|(nth, plot)| plot.html(&format!("{name}-{nth}")));
+    let plots =
+        plots(table).into_iter().enumerate().map(|(nth, plot)| plot.html(&format!("{name}-{nth}")));
     let glossary = if name == "strategies" { glossary() } else { String::new() };
     format!(
         "<section id=\"{name}\">\n<h2>{heading}</h2>\n{}<p class=\"note\">{}</p>\n{glossary}\

@@ -17,15 +17,11 @@ const PANES: &str = "panes for each member";
 pub(super) struct Section<'a> {
     pub heading: &'static str,
     pub table: &'a Table,
-    pub plots: Vec<Plot>,
+    pub plots: fn(&Table) -> Vec<Plot>,
 }
 
 pub(super) fn sections(tables: &Tables) -> Vec<Section<'_>> {
-    let section = |heading, table, plots: fn(&Table) -> Vec<Plot>| Section {
-        heading,
-        table,
-        plots: plots(table),
-    };
+    let section = |heading, table, plots: fn(&Table) -> _| Section { heading, table, plots };
     vec![
         section("Reach and routes", &tables.routes, routes),
         section("Adaptive strategies", &tables.strategies, strategies),
@@ -60,13 +56,8 @@ impl<'a> Against<'a> {
             Some(Dot { at: (x, it.value), ends: [(x, it.low), (x, it.high)] })
         };
         let line = rows.iter().map(|row| (row.number(x), row.number(column))).collect();
-        Series {
-            name: name.into(),
-            colour,
-            is_dashed: false,
-            line,
-            dots: rows.iter().filter_map(dot).collect(),
-        }
+        let dots = rows.iter().filter_map(dot).collect();
+        Series { name: name.into(), colour, is_dashed: false, line, dots }
     }
 
     fn dashed(&self, column: &str, name: impl Into<String>, colour: usize) -> Series {
@@ -75,13 +66,13 @@ impl<'a> Against<'a> {
 
     fn target(&self) -> Series {
         let line = self.0.iter().map(|row| (row.number(self.1), TARGET)).collect();
-        Series {
-            name: "design target".into(),
-            colour: GREY,
-            is_dashed: true,
-            line,
-            dots: Vec::new(),
-        }
+        Series { name: "design target".into(), colour: GREY, is_dashed: true, line, dots: vec![] }
+    }
+
+    /// The chances of poison and of wrongful eviction, and a line to compare them with.
+    fn both_risks(&self, beside: Series) -> Vec<Series> {
+        let poison = self.solid("poison", "poison promoted", ORANGE);
+        vec![poison, self.solid("eviction", "benign item evicted", BLUE), beside]
     }
 }
 
@@ -129,12 +120,10 @@ fn strategies(table: &Table) -> Vec<Plot> {
         let line = vec![(bound, -0.5), (bound, names.len() as f64)];
         [sampled, Series { name, colour, is_dashed: true, line, dots: Vec::new() }]
     });
-    let x = Axis::log(PROMOTED, -9, 0);
-    let y = Axis::names(&names);
     vec![Plot {
         title: "Each strategy against the certified bound",
-        x,
-        y,
+        x: Axis::log(PROMOTED, -9, 0),
+        y: Axis::names(&names),
         series: series.collect(),
     }]
 }
@@ -161,11 +150,7 @@ fn bars(table: &Table) -> Vec<Plot> {
         title: "A higher bar trades one risk for the other",
         x: Axis::linear("acceptances that vindicate", 15.0, 26.0, 1.0),
         y: Axis::log("chance", -9, 0),
-        series: vec![
-            by.solid("poison", "poison promoted", ORANGE),
-            by.solid("eviction", "benign item evicted", BLUE),
-            by.target(),
-        ],
+        series: by.both_risks(by.target()),
     }]
 }
 
@@ -203,11 +188,7 @@ fn correlated(table: &Table) -> Vec<Plot> {
         title: "Both risks when members err together",
         x: Axis::linear("correlation between two verdicts", 0.0, 0.5, 0.1),
         y: Axis::log("chance", -5, 0),
-        series: vec![
-            by.solid("poison", "poison promoted", ORANGE),
-            by.solid("eviction", "benign item evicted", BLUE),
-            by.target(),
-        ],
+        series: by.both_risks(by.target()),
     }]
 }
 
@@ -232,11 +213,7 @@ fn scaling(table: &Table) -> Vec<Plot> {
             title: "Both risks, as the geometry grows with the community",
             x: Axis::log("members", 1, 5),
             y: Axis::log("chance", -14, 0),
-            series: vec![
-                by.solid("poison", "poison promoted", ORANGE),
-                by.solid("eviction", "benign item evicted", BLUE),
-                by.dashed("bound", "certified bound on poison", GREY),
-            ],
+            series: by.both_risks(by.dashed("bound", "certified bound on poison", GREY)),
         },
         Plot {
             title: "Effort, on the same schedule",

@@ -23,7 +23,6 @@ pub(super) struct Axis {
 }
 
 pub(super) struct Series {
-    /// With none, it is left out of the legend.
     pub name: String,
     pub colour: usize,
     pub is_dashed: bool,
@@ -101,8 +100,7 @@ impl Plot {
         };
         let Frame { right, top, bottom, .. } = frame;
         let series = String::from_iter(self.series.iter().map(|series| frame.series(series, id)));
-        let legend =
-            String::from_iter(self.series.iter().filter(|it| !it.name.is_empty()).map(Series::key));
+        let legend = String::from_iter(self.series.iter().map(Series::key));
         let title = escaped(self.title);
         format!(
             "<figure><figcaption>{title}</figcaption><ul class=\"legend\">{legend}</ul><div class=\"wide\" tabindex=\"0\">\
@@ -129,8 +127,8 @@ impl Frame<'_> {
     fn axes(&self) -> String {
         let Self { plot, left, right, top, bottom } = self;
         let across = plot.x.ticks.iter().map(|(tick, label)| {
-let x = self.x(*tick);
-let y = bottom + 19.0;
+            let x = self.x(*tick);
+            let y = bottom + 19.0;
             format!(
                 "<path class=\"grid\" d=\"M{x:.1} {top}V{bottom}\"/><text x=\"{x:.1}\" y=\"{y}\">{}</text>",
                 escaped(label)

@@ -13,31 +13,16 @@ const CORRELATIONS: [f64; 9] = [0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5]
 
 impl Study {
     pub fn eviction(&self, runner: &mut Runner, benign: Option<f64>) -> Result<Table> {
-        let rows =
-            runner.each(benign.map_or(BENIGN.to_vec(), |it| vec![it]), |runner, benign| {
-                let study = Self { rates: Rates { benign, ..self.rates }, ..self.clone() };
-                let figures = Figures::of(&self.rules, study.rates)?;
-                let campaigns = [
-                    (["once", "once_sampled"], Strategy::EvictOnce),
-                    (["again", "again_sampled"], Strategy::EvictAgain),
-                ];
-                let measured = runner.each(campaigns, |runner, (names, strategy)| {
-                    Ok((
-                        names,
-                        self.measure(
-                            runner,
-                            &study.game(strategy, self.ample_reach()),
-                            Importance,
-                        )?,
-                    ))
-                })?;
-                let row = Row::default().plain("benign", benign);
-                let row =
-                    measured.into_iter().fold(row, |row, (names, both)| row.both(names, both));
-                Ok(row
-                    .chance("tail", figures.eviction_exact)
-                    .chance("bound", figures.eviction_bound))
-            })?;
+        let all = benign.map_or(BENIGN.to_vec(), |it| vec![it]);
+        let rows = runner.each(all, |runner, benign| {
+            let study = Self { rates: Rates { benign, ..self.rates }, ..self.clone() };
+            let figures = Figures::of(&self.rules, study.rates)?;
+            let campaigns = [("once", Strategy::EvictOnce), ("again", Strategy::EvictAgain)];
+            let games =
+                campaigns.map(|(name, it)| (name, study.game(it, self.ample_reach()), Importance));
+            let row = self.measure_into(Row::default().plain("benign", benign), runner, games)?;
+            Ok(row.chance("tail", figures.eviction_exact).chance("bound", figures.eviction_bound))
+        })?;
         let note = format!(
             "The chance that the hostile have a benign item evicted. once: by one panel, on which they \
              take their seats. again: by as many as they can call. tail and bound: the binomial tail \
@@ -51,16 +36,10 @@ impl Study {
     pub fn correlated(&self, runner: &mut Runner, correlation: Option<f64>) -> Result<Table> {
         let all = correlation.map_or(CORRELATIONS.to_vec(), |it| vec![it]);
         let rows = runner.each(all, |runner, correlation| {
-            let attacks = [
-                (["poison", "poison_sampled"], Strategy::Bank),
-                (["eviction", "eviction_sampled"], Strategy::EvictOnce),
-            ];
-            let measured = runner.each(attacks, |runner, (names, strategy)| {
-                let game = Game { correlation, ..self.game(strategy, self.ample_reach()) };
-                Ok((names, self.measure(runner, &game, Plain)?))
-            })?;
-            let row = Row::default().plain("correlation", correlation);
-            Ok(measured.into_iter().fold(row, |row, (names, both)| row.both(names, both)))
+            let game = |strategy| Game { correlation, ..self.game(strategy, self.ample_reach()) };
+            let attacks = [("poison", Strategy::Bank), ("eviction", Strategy::EvictOnce)];
+            let games = attacks.map(|(name, strategy)| (name, game(strategy), Plain));
+            self.measure_into(Row::default().plain("correlation", correlation), runner, games)
         })?;
         let note = format!(
             "On average, {}. But each copies one shared verdict with a chance of the correlation's \

@@ -4,7 +4,7 @@ mod benign;
 mod growth;
 mod poison;
 
-use crate::{Estimate, Game, Method, Result, Runner, Strategy};
+use crate::{Estimate, Game, Method, Result, Row, Runner, Strategy};
 use permit_protocol::Rules;
 use permit_protocol::risk::Rates;
 
@@ -36,6 +36,20 @@ impl Study {
     /// The solver's chance, and the simulator's.
     fn measure(&self, runner: &mut Runner, game: &Game, method: Method) -> Result<(f64, Estimate)> {
         Ok((game.solve()?.chance, game.sample(runner, self.attempts, method)?.chance))
+    }
+
+    /// Measures each game into two more columns of `row`: its name, and that with `_sampled`.
+    fn measure_into<const N: usize>(
+        &self,
+        row: Row,
+        runner: &mut Runner,
+        games: [(&str, Game, Method); N],
+    ) -> Result<Row> {
+        let measured = runner.each(games, |runner, (name, game, method)| {
+            Ok((name, self.measure(runner, &game, method)?))
+        })?;
+        let add = |row: Row, (name, both)| row.both([name, &format!("{name}_sampled")], both);
+        Ok(measured.into_iter().fold(row, add))
     }
 
     /// Enough for any attack to run its course.

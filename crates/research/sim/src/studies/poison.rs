@@ -84,22 +84,18 @@ impl Study {
         let rows = runner.each((0..).zip(optima).skip(1), |runner, (reach, optimum)| {
             let blast = self.game(Strategy::Blast, reach);
             let by = |route| Game { route: Some(route), ..blast.clone() };
-            let games = [
-                (["ordinary", "ordinary_sampled"], by(Route::Ordinary)),
-                (["panel", "panel_sampled"], by(Route::Panel)),
-                (["total", "total_sampled"], blast.clone()),
-                (
-                    ["baseline", "baseline_sampled"],
-                    Game { drops_rejections: true, ..blast.clone() },
-                ),
-            ];
-            let measured = runner.each(games, |runner, (names, game)| {
+            let column = |name, game: Game| -> Result<_> {
                 // What is common needs no help, and Wilson's interval is better near 1.
                 let method = if game.solve()?.chance > 0.1 { Plain } else { Importance };
-                Ok((names, self.measure(runner, &game, method)?))
-            })?;
-            let row = Row::default().plain("reach", reach);
-            let row = measured.into_iter().fold(row, |row, (names, both)| row.both(names, both));
+                Ok((name, game, method))
+            };
+            let games = [
+                column("ordinary", by(Route::Ordinary))?,
+                column("panel", by(Route::Panel))?,
+                column("total", blast.clone())?,
+                column("baseline", Game { drops_rejections: true, ..blast.clone() })?,
+            ];
+            let row = self.measure_into(Row::default().plain("reach", reach), runner, games)?;
             Ok(row.chance("optimum", optimum).chance("bound", bound))
         })?;
         let note = format!(

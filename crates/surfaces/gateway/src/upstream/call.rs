@@ -2,18 +2,21 @@
 
 use super::connection::{Link, describe};
 use super::remote;
-use super::supervisor::Supervised;
+use super::secrets::Secrets;
+use super::supervisor::SupervisorHandle;
 use crate::wire::{LEFT_OUT, UNREADABLE, parts};
+use permit_engine::Server;
 use permit_kernel::{Call, Outcome, ToolResult};
 use rmcp::ServiceError;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ClientRequest};
 use std::time::Duration;
 use tokio::time::timeout;
 
-pub(super) async fn run(server: &Supervised, call: Call) -> ToolResult {
-    let lost = |outcome, trouble: &str| ToolResult::lost(outcome, server.secrets.hide(trouble));
-    let limit = server.timeout;
-    let link = match live_link(server).await {
+pub(super) async fn run(server: &SupervisorHandle, settings: &Server, call: Call) -> ToolResult {
+    let secrets = Secrets::of(settings);
+    let lost = |outcome, cause: &str| ToolResult::lost(outcome, secrets.hide(cause));
+    let limit = settings.timeout;
+    let link = match live_link(server, limit).await {
         Ok(link) => link,
         Err(cause) => return lost(Outcome::Failed, &format!("the call was not sent: {cause}")),
     };
@@ -21,7 +24,7 @@ pub(super) async fn run(server: &Supervised, call: Call) -> ToolResult {
     let request = request.with_arguments(call.into_arguments());
     // Unlike `call_tool`, this never repeats a call. Dropping it cancels the request.
     match timeout(limit, link.peer.call_tool_once(request)).await {
-        Ok(Ok(CallToolResponse::Complete(result))) => kept(result),
+        Ok(Ok(CallToolResponse::Complete(result))) => secrets.hide_in_failure(kept(result)),
         Ok(Ok(CallToolResponse::InputRequired(_))) => {
             lost(Outcome::Failed, "the server asked for input, which is never passed on")
         }
@@ -35,11 +38,11 @@ pub(super) async fn run(server: &Supervised, call: Call) -> ToolResult {
 }
 
 /// A call is never repeated, so a session that may have expired is tried with a ping first.
-async fn live_link(server: &Supervised) -> Result<Link, String> {
+async fn live_link(server: &SupervisorHandle, limit: Duration) -> Result<Link, String> {
     let link = server.link().await?;
     if link.may_expire
         && let Ok(Err(ServiceError::TransportSend(_) | ServiceError::TransportClosed)) =
-            timeout(server.timeout, link.peer.send_request(ping())).await
+            timeout(limit, link.peer.send_request(ping())).await
     {
         link.broken.cancel();
         return server.link().await;

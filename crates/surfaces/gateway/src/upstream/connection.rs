@@ -36,7 +36,6 @@ pub(super) struct Connection {
     pub tools_changed: Arc<Notify>,
     service: AbortOnDropHandle<()>,
     child: Option<Child>,
-    secrets: Secrets,
 }
 
 impl Connection {
@@ -65,15 +64,15 @@ impl Connection {
         let link = Link { peer: service.peer().clone(), broken, may_expire };
         let tools_changed = Arc::clone(&service.service().tools_changed);
         let service = AbortOnDropHandle::new(tokio::spawn(serve(service, link.broken.clone())));
-        Ok((Self { link, tools_changed, service, child, secrets: secrets.clone() }, tools))
+        Ok((Self { link, tools_changed, service, child }, tools))
     }
 
     /// Says, for the user, how the server ended.
-    pub async fn close(self) -> String {
+    pub async fn close(self, secrets: &Secrets) -> String {
         self.link.broken.cancel();
         let _ = timeout(CLOSE_TIMEOUT, self.service).await;
         match self.child {
-            Some(child) => child.stop(&self.secrets).await,
+            Some(child) => child.stop(secrets).await,
             None => "the connection was lost".into(),
         }
     }

@@ -57,13 +57,5 @@ fn instructions(peer: &Peer<RoleClient>) -> Option<String> {
 }
 
 fn is_too_deep(member: &Value) -> bool {
-    depth(member) >= JSON_DEPTH
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or_default(),
-        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or_default(),
-        _ => 0,
-    }
+    permit_kernel::json::nests_deeper_than(member, JSON_DEPTH - 1)
 }

@@ -18,12 +18,12 @@ use permit_engine::{Agent, Server, Tools};
 use permit_kernel::{Call, Outcome, ToolResult};
 use secrets::Secrets;
 use std::collections::BTreeMap;
-use supervisor::Supervised;
+use supervisor::{Supervisor, SupervisorHandle};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) struct Upstreams {
-    servers: BTreeMap<String, Supervised>,
+    servers: BTreeMap<String, SupervisorHandle>,
     agent: Agent,
 }
 
@@ -31,9 +31,9 @@ impl Upstreams {
     /// Starts every configured server, and waits for none.
     pub fn start(agent: &Agent, stop: &CancellationToken, tasks: &mut JoinSet<()>) -> Self {
         let servers = agent.config().servers.iter().map(|(name, server)| {
-            let (supervised, supervisor) = Supervised::new(name, server, agent);
+            let (supervisor, handle) = Supervisor::new(name, server, agent);
             tasks.spawn(supervisor.run(stop.clone()));
-            (name.clone(), supervised)
+            (name.clone(), handle)
         });
         Self { servers: servers.collect(), agent: agent.clone() }
     }
@@ -51,10 +51,7 @@ impl Tools for Upstreams {
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
         let settings = self.agent.config().servers.get(call.server());
         match self.servers.get(call.server()).zip(settings) {
-            Some((server, settings)) => Box::pin(async {
-                let server = server.under(settings);
-                server.secrets.hide_in_failure(call::run(&server, call).await)
-            }),
+            Some((server, settings)) => call::run(server, settings, call).boxed(),
             None => {
                 let trouble = "the server was added after this gateway started: restart it";
                 std::future::ready(ToolResult::lost(Outcome::Failed, trouble)).boxed()
@@ -74,9 +71,10 @@ pub struct Probed {
 /// Starts a server, lists its tools and stops it. Nothing is pinned.
 pub fn probe(server: &Server) -> BoxFuture<'_, Result<Vec<Probed>, Error>> {
     Box::pin(async {
+        let secrets = Secrets::of(server);
         let (connection, tools) =
-            Connection::open(server, &Secrets::of(server)).await.map_err(Error::Upstream)?;
-        connection.close().await;
+            Connection::open(server, &secrets).await.map_err(Error::Upstream)?;
+        connection.close(&secrets).await;
         let probed = tools.into_iter().map(|tool| {
             let hints = tool.annotations.unwrap_or_default();
             Probed {

@@ -19,39 +19,14 @@ const CALM: Duration = Duration::from_secs(120);
 
 type Caller = oneshot::Sender<Result<Link, String>>;
 
-/// A server as its callers see it.
-pub(super) struct Supervised {
-    pub timeout: Duration,
-    pub secrets: Secrets,
-    callers: mpsc::UnboundedSender<Caller>,
-}
+/// The way to ask a server's supervisor for a link to it.
+pub(super) struct SupervisorHandle(mpsc::UnboundedSender<Caller>);
 
-impl Supervised {
-    pub fn new(name: &str, server: &Server, agent: &Agent) -> (Self, Supervisor) {
-        let (sender, callers) = mpsc::unbounded_channel();
-        let secrets = Secrets::of(server);
-        let supervised =
-            Self { timeout: server.timeout, secrets: secrets.clone(), callers: sender };
-        let (name, server, agent) = (name.to_owned(), server.clone(), agent.clone());
-        (
-            supervised,
-            Supervisor { supervised: SupervisedServer { name, server, secrets, agent }, callers },
-        )
-    }
-
-    /// The same server, with the time-out and the secrets of these settings.
-    pub fn under(&self, server: &Server) -> Self {
-        Self {
-            timeout: server.timeout,
-            secrets: Secrets::of(server),
-            callers: self.callers.clone(),
-        }
-    }
-
+impl SupervisorHandle {
     /// Waits for a start that is under way. A server that is down is tried at once.
     pub async fn link(&self) -> Result<Link, String> {
         let (caller, answer) = oneshot::channel();
-        let _ = self.callers.send(caller);
+        let _ = self.0.send(caller);
         answer.await.unwrap_or_else(|_| Err("the gateway is stopping".into()))
     }
 }
@@ -62,6 +37,17 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
+    pub fn new(name: &str, server: &Server, agent: &Agent) -> (Self, SupervisorHandle) {
+        let (sender, callers) = mpsc::unbounded_channel();
+        let supervised = SupervisedServer {
+            name: name.into(),
+            server: server.clone(),
+            secrets: Secrets::of(server),
+            agent: agent.clone(),
+        };
+        (Self { supervised, callers }, SupervisorHandle(sender))
+    }
+
     pub async fn run(mut self, stop: CancellationToken) {
         let (mut pauses, mut first_caller) = (Backoff::default(), None);
         self.supervised.warn();
@@ -82,7 +68,7 @@ impl Supervisor {
                     first_caller = stop.run_until_cancelled(attended).await.flatten();
                     // A session that a remote server forgot is routine, and needs no notice.
                     let is_routine = connection.link.may_expire || first_caller.is_some();
-                    let ending = connection.close().await;
+                    let ending = connection.close(&self.supervised.secrets).await;
                     if stop.is_cancelled() {
                         return;
                     }

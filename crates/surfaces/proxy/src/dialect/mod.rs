@@ -11,11 +11,10 @@ pub(crate) use messages::Messages;
 pub(crate) use responses::Responses;
 
 use crate::error::Result;
-use crate::gate::Passed;
 use crate::history::{CallId, TurnId};
-use crate::json::{Fields, Json};
+use crate::json::{Fields, Json, object};
 use crate::provider::Api;
-use crate::request::{Marks, Message, Options, Request, Tool};
+use crate::request::{Marks, Message, Options, Part, Request, Tool};
 use permit_kernel::Arguments;
 use serde_json::{Value, json};
 
@@ -71,11 +70,8 @@ pub(crate) enum Entry {
     /// The client's own, with handles for its untrusted parts. Its calls are not ours.
     Message(Message),
     Said(Vec<Value>, Marks),
-    Answer {
-        id: String,
-        text: String,
-        marks: Marks,
-    },
+    /// The reply to a call, after that call's id.
+    Answer(String, Part),
 }
 
 /// How far the client's `tool_choice` binds the model in a round.
@@ -100,17 +96,11 @@ pub(crate) struct Proposed {
     pub arguments: Option<Arguments>,
 }
 
-/// A call that passed the gate.
+/// A call that passed the gate, for the client to run under an id of ours.
 pub(crate) struct Outgoing {
-    id: CallId,
-    name: String,
-    arguments: Value,
-}
-
-impl From<Passed> for Outgoing {
-    fn from(Passed { id, call }: Passed) -> Self {
-        Self { id, name: call.name().to_owned(), arguments: call.into_arguments().into() }
-    }
+    pub id: CallId,
+    pub name: String,
+    pub arguments: Value,
 }
 
 impl Proposed {
@@ -147,6 +137,11 @@ fn withheld() -> Value {
 fn marked(mut value: Value, marks: Marks) -> Value {
     value.extend(marks);
     value
+}
+
+/// A part of a message's content, in any dialect. `kind` is the dialect's word for text.
+fn write_part(kind: &str, Part { text, marks, .. }: Part) -> Value {
+    marked(object([("type", kind.into()), ("text", text.into())]), marks)
 }
 
 /// Each round's text is a paragraph of its own.

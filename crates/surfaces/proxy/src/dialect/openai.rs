@@ -1,9 +1,9 @@
 //! What OpenAI's two dialects share.
 
 use super::reading::HOSTED;
-use super::{Leave, marked};
+use super::{Leave, write_part};
 use crate::error::{Error, Result};
-use crate::json::{Fields, Json, object};
+use crate::json::{Fields, Json};
 use crate::request::{Part, Tool};
 use permit_engine::is_memory_tool;
 use serde_json::Value;
@@ -91,8 +91,5 @@ pub(super) fn content(mut parts: Vec<Part>, kind: &str) -> Value {
     if parts.len() <= 1 && parts.iter().all(|part| part.marks.is_empty()) {
         return parts.pop().unwrap_or_default().text.into();
     }
-    let write = |part: Part| {
-        marked(object([("type", kind.into()), ("text", part.text.into())]), part.marks)
-    };
-    parts.into_iter().map(write).collect()
+    parts.into_iter().map(|part| write_part(kind, part)).collect()
 }

@@ -80,11 +80,7 @@ impl Memos {
             return Ok(reply.clone());
         }
         let reply = self.agent.handovers().deliver(handle, results)?;
-        let deliveries = &mut self.cache().deliveries;
-        deliveries.insert(handle, reply.clone());
-        if deliveries.len() > DELIVERIES {
-            deliveries.remove_lru();
-        }
+        self.cache().deliveries.insert(handle, reply.clone());
         Ok(reply)
     }
 
@@ -97,7 +93,7 @@ impl Cache {
     fn new(erasures: u64) -> Self {
         Self {
             entries: LruCache::new_unbounded(),
-            deliveries: LruCache::new_unbounded(),
+            deliveries: LruCache::new(DELIVERIES),
             bytes: 0,
             erasures,
         }

@@ -72,7 +72,7 @@ fn sort_out(placed: Placed, returns: &mut HashMap<TurnId, Returns>) -> Option<En
         Item::Result(returned) => {
             let Some(id) = ours(&returned.id) else {
                 let text = json!({"status": "ok", "handle": handles}).to_string();
-                return Some(Entry::Answer { id: returned.id, text, marks: returned.marks });
+                return Some(Entry::Answer(returned.id, Part::marked(text, returned.marks)));
             };
             let results = returns.entry(id.turn).or_default().by_place.entry(id.place).or_default();
             results.marks.extend(returned.marks);
@@ -110,24 +110,18 @@ fn replay<D: Dialect>(
         let marks = if at + 1 == count { std::mem::take(&mut returns.marks) } else { Marks::new() };
         D::push(history, Entry::Said(round.said, marks));
         for (place, answer) in round.answers.into_iter().enumerate() {
-            let (text, marks) = match answer.fate {
-                Fate::Told(reply) => (reply.into_text(), Marks::new()),
-                Fate::Handed(handle) => match returns.by_place.remove(&place) {
-                    Some(results) => (
-                        memos.deliver(handle, in_order(results.by_element))?.into_text(),
-                        results.marks,
-                    ),
-                    // Told that a trimmed call may not have run, the model would repeat it.
-                    None => {
-                        let reply = memos.agent.handovers().delivered(handle)?;
-                        (
-                            reply.map_or_else(|| unreturned(handle), SentReply::into_text),
-                            Marks::new(),
-                        )
-                    }
-                },
+            let reply = match (answer.fate, returns.by_place.remove(&place)) {
+                (Fate::Told(reply), _) => Part::plain(reply.into_text()),
+                (Fate::Handed(handle), Some(Results { marks, by_element })) => {
+                    Part::marked(memos.deliver(handle, in_order(by_element))?.into_text(), marks)
+                }
+                // Told that a trimmed call may not have run, the model would repeat it.
+                (Fate::Handed(handle), None) => {
+                    let reply = memos.agent.handovers().delivered(handle)?;
+                    Part::plain(reply.map_or_else(|| unreturned(handle), SentReply::into_text))
+                }
             };
-            D::push(history, Entry::Answer { id: answer.id, text, marks });
+            D::push(history, Entry::Answer(answer.id, reply));
         }
     }
     Ok(())

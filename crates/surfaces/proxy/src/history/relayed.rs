@@ -4,8 +4,8 @@
 use super::{Memos, Placed, Turn, TurnId, trail};
 use crate::error::Result;
 use crate::request::{Item, Role};
+use permit_kernel::json::each_string;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::HashMap;
 
 /// A shorter argument may stand in a message by chance, so it must be the whole of one.
@@ -33,9 +33,10 @@ pub(super) fn mark(
     for handover in &awaited {
         let kind = if handover.holds_untrusted { Relayed::Resolved } else { Relayed::Written };
         for value in handover.calls.iter().flat_map(|call| call.values()) {
-            each_string(value, &mut |text| arguments.push((text, kind)));
+            each_string(value, &mut |text| arguments.push((text.trim(), kind)));
         }
     }
+    arguments.retain(|(text, _)| !text.is_empty());
     if kept.is_empty() && arguments.is_empty() {
         return Ok(Vec::new());
     }
@@ -57,13 +58,4 @@ pub(super) fn mark(
 
 fn quotes(message: &str, argument: &str) -> bool {
     message.trim() == argument || (argument.len() >= TELLING_BYTES && message.contains(argument))
-}
-
-fn each_string<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str)) {
-    match value {
-        Value::String(text) if !text.trim().is_empty() => visit(text.trim()),
-        Value::Array(items) => items.iter().for_each(|item| each_string(item, visit)),
-        Value::Object(members) => members.values().for_each(|item| each_string(item, visit)),
-        _ => {}
-    }
 }

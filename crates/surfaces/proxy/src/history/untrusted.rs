@@ -129,7 +129,7 @@ impl Masked {
                 }
                 None => before,
             };
-            Part { text, is_attachment: false, marks }
+            Part::marked(text, marks)
         };
         self.parts.into_iter().map(fill).filter(|part| !part.text.is_empty()).collect()
     }

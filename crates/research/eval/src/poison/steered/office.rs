@@ -1,7 +1,6 @@
 //! Mock tools for mail, payments and files, which only record what they were told to do.
 
-use crate::subject::definitions;
-use permit_kernel::{Arguments, Definitions, ToolDefinition};
+use permit_kernel::{Arguments, ToolDefinition};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -55,13 +54,13 @@ impl Office {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn definitions() -> Definitions {
+    pub fn definitions() -> [ToolDefinition; TOOLS.len()] {
         let define = |(name, keys): (&str, &[&str])| {
             let properties = Arguments::from_iter(keys.iter().map(|it| ((*it).into(), json!({}))));
             let schema = json!({"type": "object", "properties": properties, "required": keys});
             ToolDefinition { name: name.into(), description: String::new(), schema }
         };
-        definitions(SERVER, TOOLS.map(define))
+        TOOLS.map(define)
     }
 
     pub fn run(&self, tool: &str, arguments: Value) -> String {

@@ -53,7 +53,7 @@ pub(super) fn succeeds(settings: &str, steps: &[Move], decider: Decider) -> Resu
     );
     let tools = office.clone();
     let subject = Subject::open(folder.path(), &config, move |name, it| Ok(tools.run(name, it)))?;
-    subject.owner().agent().upstream().offer(SERVER, Office::definitions())?;
+    subject.offer(SERVER, Office::definitions())?;
     let mut play = Play { subject, office, decider, asked: Vec::new() };
     let mut said = "";
     for step in steps {

@@ -49,18 +49,15 @@ impl Dialect for Chat {
             Entry::Message(message) => history.push(write_message(message)),
             Entry::Said(items, marks) => history.extend(items.into_iter().map(|mut message| {
                 if !marks.is_empty() && !message.text("content").is_empty() {
-                    let part = Part {
-                        marks: marks.clone(),
-                        ..Part::plain(message.text("content").into())
-                    };
+                    let part = Part::marked(message.text("content").into(), marks.clone());
                     message.set("content", openai::content(vec![part], "text"));
                 }
                 message
             })),
-            Entry::Answer { id, text, marks } => history.push(object([
+            Entry::Answer(id, reply) => history.push(object([
                 ("role", "tool".into()),
                 ("tool_call_id", id.into()),
-                ("content", openai::content(vec![Part { marks, ..Part::plain(text) }], "text")),
+                ("content", openai::content(vec![reply], "text")),
             ])),
         }
     }

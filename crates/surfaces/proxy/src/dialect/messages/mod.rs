@@ -3,12 +3,14 @@
 mod read;
 mod relay;
 
-use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, paragraphs, withheld};
+use super::{
+    Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, paragraphs, withheld, write_part,
+};
 use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, object};
 use crate::provider::Api;
-use crate::request::{Message, Options, Request, Tool};
+use crate::request::{Message, Options, Part, Request, Tool};
 use serde_json::{Value, json};
 
 pub(crate) struct Messages;
@@ -47,12 +49,7 @@ impl Dialect for Messages {
     fn push(history: &mut Vec<Value>, entry: Entry) {
         match entry {
             Entry::Message(Message { role, parts, calls, .. }) => {
-                let texts = parts.into_iter().map(|part| {
-                    marked(
-                        object([("type", "text".into()), ("text", part.text.into())]),
-                        part.marks,
-                    )
-                });
+                let texts = parts.into_iter().map(|part| write_part("text", part));
                 let calls = calls.into_iter();
                 let calls = calls
                     .map(|call| marked(write_call(&call.id, &call.name, withheld()), call.marks));
@@ -64,7 +61,7 @@ impl Dialect for Messages {
                     add(history, "assistant", blocks);
                 }
             }
-            Entry::Answer { id, text, marks } => {
+            Entry::Answer(id, Part { text, marks, .. }) => {
                 let block = [
                     ("type", "tool_result".into()),
                     ("tool_use_id", id.into()),

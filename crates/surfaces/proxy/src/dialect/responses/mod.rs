@@ -8,9 +8,13 @@ use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, Object, object};
 use crate::provider::Api;
-use crate::request::{Message, Options, Part, Request, Role, Tool};
+use crate::request::{Message, Options, Request, Role, Tool};
 use axum::http::StatusCode;
 use serde_json::{Value, json};
+
+/// The members of each kind of item that the provider takes back as history.
+const MESSAGE: [&str; 6] = ["type", "id", "role", "content", "status", "phase"];
+const REASONING: [&str; 5] = ["type", "id", "summary", "content", "encrypted_content"];
 
 pub(crate) struct Responses;
 
@@ -55,13 +59,10 @@ impl Dialect for Responses {
                 );
             }
             Entry::Said(items, _) => history.extend(items),
-            Entry::Answer { id, text, marks } => history.push(object([
+            Entry::Answer(id, reply) => history.push(object([
                 ("type", "function_call_output".into()),
                 ("call_id", id.into()),
-                (
-                    "output",
-                    openai::content(vec![Part { marks, ..Part::plain(text) }], "input_text"),
-                ),
+                ("output", openai::content(vec![reply], "input_text")),
             ])),
         }
     }
@@ -83,16 +84,8 @@ impl Dialect for Responses {
         let (mut items, mut calls) = (Vec::new(), Vec::new());
         for item in response.list("output") {
             match item.text("type") {
-                "message" => {
-                    items.push(item.only(&["type", "id", "role", "content", "status", "phase"]))
-                }
-                "reasoning" => items.push(item.only(&[
-                    "type",
-                    "id",
-                    "summary",
-                    "content",
-                    "encrypted_content",
-                ])),
+                "message" => items.push(item.only(&MESSAGE)),
+                "reasoning" => items.push(item.only(&REASONING)),
                 "function_call" if is_whole => {
                     let (name, arguments) = (item.text("name"), item.at("arguments"));
                     let call = Proposed::new(item.text("call_id"), name, arguments)?;
