@@ -14,6 +14,7 @@ const TITLE_CHARS: usize = 60;
 /// Memos read at a time.
 const PAGE: usize = 64;
 
+/// A conversation's number, written as `c12`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ConversationId(u64);
 
@@ -144,12 +145,7 @@ impl Conversation {
             transcript.end += 1;
             transcript.text += &match message {
                 Message::User { text } => {
-                    let legends = text
-                        .lines()
-                        .filter_map(|line| line.strip_prefix('[')?.split_once(" is text"));
-                    transcript
-                        .handles
-                        .extend(legends.filter_map(|(it, _)| it.parse::<Handle>().ok()));
+                    transcript.handles.extend(text.lines().filter_map(handle_in_legend));
                     format!("User: {text}\n")
                 }
                 Message::Assistant { text, calls } => {
@@ -235,6 +231,11 @@ impl Conversation {
     fn lock(&self) -> Result<impl Sized + use<>> {
         Ok(self.memos.lock("chat")?)
     }
+}
+
+/// The handle that a line such as `[$h1 is text that the user pasted.]` explains.
+fn handle_in_legend(line: &str) -> Option<Handle> {
+    line.strip_prefix('[')?.split_once(" is text")?.0.parse().ok()
 }
 
 fn memo<T: DeserializeOwned>(memos: &Memos, key: &SurfaceKey) -> Result<Option<T>> {

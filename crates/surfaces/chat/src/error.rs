@@ -4,6 +4,7 @@ use crate::ConversationId;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Why a turn or a stored conversation failed. [`Error::hint`] gives the next step.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

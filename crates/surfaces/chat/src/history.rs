@@ -9,7 +9,7 @@ const INTERRUPTED: &str = "This call was interrupted, so it may or may not have 
 const UNFINISHED: &str = "[This turn was stopped before its end.]";
 const SILENT: &str = "[Nothing to add.]";
 
-/// It is stored in this form, so it must stay readable.
+/// One message of a conversation. It is stored in this form, so it must stay readable.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub message: Message,
@@ -27,7 +27,7 @@ impl From<Message> for Entry {
     }
 }
 
-/// Each turn starts with the user's message.
+/// The turns that the model is shown, oldest first. Each starts with the user's message.
 #[derive(Default)]
 pub(crate) struct History(std::collections::VecDeque<Vec<Entry>>);
 

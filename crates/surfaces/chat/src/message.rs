@@ -82,7 +82,8 @@ impl UserMessage {
     /// Recalls by the typed words, within `room` bytes, and then stores them.
     pub fn entry(&self, agent: &Agent, history: &History, room: usize) -> Result<Entry> {
         let mut lines = [std::slice::from_ref(&self.words), &self.legend].concat();
-        let (mut blocks, mut typed) = (Vec::new(), None);
+        let mut blocks = Vec::new();
+        let mut typed = None;
         if !self.typed.is_empty() {
             let recalled = self.recall(agent, history, room)?;
             if !recalled.is_empty() {

@@ -66,7 +66,7 @@ pub enum Ending {
     OutOfSteps,
 }
 
-/// The model that a person talks to.
+/// The agent that a person talks to: a model, and how often one turn may ask it.
 pub struct Chat {
     model: Model,
     max_steps: NonZeroUsize,
@@ -97,7 +97,7 @@ impl Chat {
         let mut turn = Turn { model: &self.model, runner, conversation, screen, stop };
         turn.open(parts)?;
         for _ in 0..self.max_steps.get() {
-            let Some(Completion { text, calls, .. }) = turn.think().await? else {
+            let Some(Completion { text, calls, .. }) = turn.ask_model().await? else {
                 return Ok(Ending::Stopped);
             };
             turn.conversation.append(Message::Assistant { text, calls: calls.clone() })?;
@@ -120,7 +120,7 @@ struct Turn<'a> {
     stop: &'a CancellationToken,
 }
 
-enum Called {
+enum CallEnd {
     Replied(Reply),
     /// Stopped at its pane.
     NotRun,
@@ -140,7 +140,7 @@ impl Turn<'_> {
     }
 
     /// None if it was stopped.
-    async fn think(&mut self) -> Result<Option<Completion>> {
+    async fn ask_model(&mut self) -> Result<Option<Completion>> {
         let too_long = Error::TooLong(self.model.context_tokens());
         // Some servers would cut a long prompt silently, and its instructions go first.
         while let Some(request) = self.fitted_request()? {
@@ -190,20 +190,20 @@ impl Turn<'_> {
 
     /// One after another, so that panes come in the order of the calls. False if it was stopped.
     async fn call_all(&mut self, calls: &[ToolCall]) -> Result<bool> {
-        let mut is_going = true;
+        let mut goes_on = true;
         for call in calls {
-            is_going &= !self.stop.is_cancelled();
-            let called = if is_going { self.call(call).await } else { Ok(Called::NotRun) };
-            let text = match called {
-                Ok(Called::Replied(reply)) => {
+            goes_on &= !self.stop.is_cancelled();
+            let end = if goes_on { self.call(call).await } else { Ok(CallEnd::NotRun) };
+            let text = match end {
+                Ok(CallEnd::Replied(reply)) => {
                     self.screen.tell(Event::Replied { tool: &call.name, reply: &reply });
                     reply.to_string()
                 }
-                Ok(Called::NotRun) => {
-                    is_going = false;
+                Ok(CallEnd::NotRun) => {
+                    goes_on = false;
                     NOT_RUN.into()
                 }
-                Ok(Called::Interrupted) => return Ok(false),
+                Ok(CallEnd::Interrupted) => return Ok(false),
                 Err(error) => {
                     // The store may refuse this too, and then the first error says more.
                     let _ = self.conversation.append(result(call, error.for_agent().into()));
@@ -212,10 +212,10 @@ impl Turn<'_> {
             };
             self.conversation.append(result(call, text))?;
         }
-        Ok(is_going)
+        Ok(goes_on)
     }
 
-    async fn call(&mut self, call: &ToolCall) -> permit_engine::Result<Called> {
+    async fn call(&mut self, call: &ToolCall) -> permit_engine::Result<CallEnd> {
         self.screen.tell(Event::Calling { tool: &call.name });
         let arguments = call.arguments.as_object().cloned().unwrap_or_default();
         let agent = self.runner.agent();
@@ -227,13 +227,13 @@ impl Turn<'_> {
                     if let Some(pane) = asked_about.filter(|_| reply.status() == Status::Pending) {
                         self.screen.tell(Event::LeftOpen(pane));
                     }
-                    return Ok(Called::Replied(reply));
+                    return Ok(CallEnd::Replied(reply));
                 }
                 Step::Ask(ticket) => {
                     asked_about = Some(ticket.pane_id());
                     let asked = self.screen.ask(&ticket);
                     if asked == Asked::Stop || self.stop.is_cancelled() {
-                        return Ok(Called::NotRun);
+                        return Ok(CallEnd::NotRun);
                     }
                     let until = async {
                         if asked == Asked::Elsewhere {
@@ -248,7 +248,7 @@ impl Turn<'_> {
                 }
             };
         }
-        Ok(Called::Interrupted)
+        Ok(CallEnd::Interrupted)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What can keep a gateway from working.
 
-/// An error for the owner. Its text may quote a server, so it must be made inert before it is printed.
+/// Why a gateway failed. It is for the owner, and may quote a server, so it must be made inert
+/// before it is printed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

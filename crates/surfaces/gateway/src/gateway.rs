@@ -3,7 +3,7 @@
 //! The entry points return boxed futures. Otherwise each crate that awaits one compiles all of MCP again.
 
 use crate::Error;
-use crate::host::{self, Shared};
+use crate::host::{self, SharedState};
 use crate::upstream::Upstreams;
 use futures::future::BoxFuture;
 use permit_engine::{Agent, Catalog, Runner, report};
@@ -23,7 +23,7 @@ const CATALOG_POLL: Duration = Duration::from_millis(300);
 ///
 /// Dropping it, in place of [`Gateway::stop`], kills the servers.
 pub struct Gateway {
-    shared: Shared,
+    shared: SharedState,
     supervisors: JoinSet<()>,
     stop: CancellationToken,
     _maintenance: JoinSet<()>,
@@ -42,7 +42,7 @@ impl Gateway {
         let mut unpinned = Vec::new();
         for name in agent.config().servers.keys() {
             if !agent.upstream().is_pinned(name)? {
-                unpinned.push(upstreams.tried(name));
+                unpinned.push(upstreams.wait_for_start(name));
             }
         }
         // A server that is later than this is announced by `tools/list_changed`.
@@ -57,7 +57,7 @@ impl Gateway {
             let agent = agent.clone();
             async move { agent.run_maintenance().await }
         });
-        let shared = Shared {
+        let shared = SharedState {
             runner: Runner::new(agent, Arc::new(upstreams)),
             catalog,
             closing: CancellationToken::new(),

@@ -58,7 +58,7 @@ impl Error {
         Self::new(status, "provider_error", message)
     }
 
-    /// Names the part of the request that holds the fault.
+    /// Names the part of the request that is wrong.
     pub fn at(mut self, part: String) -> Self {
         if let Cause::Ours { place, .. } = &mut self.cause {
             *place = Some(place.take().map_or(part.clone(), |inner| format!("{part}.{inner}")));
@@ -70,8 +70,8 @@ impl Error {
         Self { headers: headers.into(), ..self }
     }
 
-    /// The SDKs repeat a request after any 5xx, unless they are told not to.
-    pub fn lasting(mut self) -> Self {
+    /// Tells the client's SDK not to repeat the request, as it would after any 5xx.
+    pub fn without_retry(mut self) -> Self {
         self.headers.insert("x-should-retry", HeaderValue::from_static("false"));
         self
     }
@@ -116,6 +116,7 @@ impl From<permit_engine::Error> for Error {
             return Self::invalid(format!("A message cannot be stored: {refusal}."));
         }
         permit_engine::report(&error);
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "memory_error", error.for_agent()).lasting()
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "memory_error", error.for_agent())
+            .without_retry()
     }
 }

@@ -1,14 +1,16 @@
 //! One request: rounds with the model, until it has text or a permitted call for the client.
 
-use crate::dialect::{Dialect, Entry, Leave, Outgoing};
+use crate::dialect::{Dialect, Entry, PermittedCall, ToolUse};
 use crate::error::{Error, Result};
 use crate::gate::gate;
-use crate::history::{self, Fate, Heard, Round, Sequel, Turn, TurnId, Typings};
+use crate::history::{
+    self, CallOutcome, PendingTurn, Round, Turn, TurnId, TypedBlocks, TypedMessages,
+};
 use crate::json::{self, Json};
-use crate::live::Live;
 use crate::provider::{self, Provider};
-use crate::request::{Marks, Options, Part, Request};
+use crate::request::{CacheMarkers, Options, Part, Request};
 use crate::routes::Proxy;
+use crate::stream::ResponseStream;
 use crate::tools;
 use permit_engine::{Agent, Conversation, blocking};
 use reqwest::Response;
@@ -26,9 +28,9 @@ pub(crate) struct Exchange<D> {
     agent: Agent,
     pub options: Options,
     pub turn: TurnId,
-    sequel: Sequel,
-    typings: Typings,
-    heard: Heard,
+    pending: PendingTurn,
+    typed_messages: TypedMessages,
+    heard: TypedBlocks,
     conversation: Conversation,
     /// The next request to the provider.
     body: Value,
@@ -53,7 +55,7 @@ impl<D: Dialect> Exchange<D> {
             body.set("previous_response_id", id);
         }
         if options.tool_choice.is_some() {
-            let choice = D::tool_choice(options.tool_choice.as_ref(), Leave::AsAsked, &offered);
+            let choice = D::tool_choice(options.tool_choice.as_ref(), ToolUse::AsAsked, &offered);
             body.set("tool_choice", choice);
         }
         D::set_history(&mut body, restored.history);
@@ -63,9 +65,9 @@ impl<D: Dialect> Exchange<D> {
             agent,
             options,
             turn: TurnId::mint()?,
-            sequel: restored.sequel,
-            typings: restored.typings,
-            heard: Heard::new(),
+            pending: restored.pending,
+            typed_messages: restored.typed_messages,
+            heard: TypedBlocks::new(),
             conversation,
             body,
             dialect: PhantomData,
@@ -74,13 +76,13 @@ impl<D: Dialect> Exchange<D> {
 
     /// The first round. The user's words are committed while the model works on them.
     pub async fn open(&mut self) -> Result<Response> {
-        let typings = std::mem::take(&mut self.typings);
-        if typings.is_empty() {
+        let typed_messages = std::mem::take(&mut self.typed_messages);
+        if typed_messages.is_empty() {
             return self.ask().await;
         }
         let agent = self.agent.clone();
         let conversation = self.conversation.clone();
-        let stored = spawn_blocking(move || typings.store(&agent, &conversation));
+        let stored = spawn_blocking(move || typed_messages.store(&agent, &conversation));
         let first = self.ask().await;
         self.heard = stored.await.map_err(permit_engine::Error::from)??;
         first
@@ -94,36 +96,37 @@ impl<D: Dialect> Exchange<D> {
     pub async fn run(
         mut self,
         mut next: Response,
-        mut live: Option<&mut Live<D>>,
+        mut stream: Option<&mut ResponseStream<D>>,
     ) -> Result<Value> {
-        let (mut rounds, mut usage) = (Vec::new(), Value::Null);
+        let mut rounds = Vec::new();
+        let mut usage = Value::Null;
         loop {
-            let mut response = match &mut live {
-                Some(live) => live.hear(next).await?,
+            let mut response = match &mut stream {
+                Some(stream) => stream.relay_round(next).await?,
                 None => provider::document(next).await?,
             };
             D::normalise(&mut response)?;
             json::add_up(&mut usage, response.at("usage"));
-            let said = D::said(&response, &self.options.parameters)?;
+            let said = D::read_output(&response, &self.options.parameters)?;
             let gated = gate(&self.agent, self.turn, said.calls, &self.options).await?;
             let round = Round { said: said.items, answers: gated.answers };
             if round.answers.is_empty() || !gated.passed.is_empty() {
                 // An answer that must fit a format would be spoilt by the text of earlier rounds.
                 let shows_all = !self.options.has_format;
-                if shows_all && live.is_none() && !rounds.is_empty() {
+                if shows_all && stream.is_none() && !rounds.is_empty() {
                     let earlier = rounds.iter().flat_map(|round: &Round| round.said.clone());
                     D::prepend(&mut response, &Vec::from_iter(earlier));
                 }
                 rounds.push(round);
                 return self.conclude(rounds, shows_all, response, usage, gated.passed).await;
             }
-            self.carry_on(&round);
+            self.add_hidden_round(&round);
             rounds.push(round);
             match ROUNDS - rounds.len() {
-                0 => return Err(endless()),
-                1 => self.grant(Leave::NoTools),
+                0 => return Err(too_many_rounds()),
+                1 => self.set_tool_use(ToolUse::Forbidden),
                 _ if gated.is_held_up && self.options.tool_choice.is_some() => {
-                    self.grant(Leave::Free);
+                    self.set_tool_use(ToolUse::Optional);
                 }
                 _ => {}
             }
@@ -132,19 +135,19 @@ impl<D: Dialect> Exchange<D> {
     }
 
     /// Adds a hidden round to the next request, just as a later one will restore it.
-    fn carry_on(&mut self, round: &Round) {
+    fn add_hidden_round(&mut self, round: &Round) {
         let Some(Value::Array(history)) = self.body.get_mut(D::HISTORY) else { return };
-        D::push(history, Entry::Said(round.said.clone(), Marks::new()));
+        D::push(history, Entry::ModelOutput(round.said.clone(), CacheMarkers::new()));
         for answer in &round.answers {
-            if let Fate::Told(reply) = &answer.fate {
+            if let CallOutcome::Replied(reply) = &answer.outcome {
                 let reply = Part::plain(reply.clone().into_text());
                 D::push(history, Entry::Answer(answer.id.clone(), reply));
             }
         }
     }
 
-    fn grant(&mut self, leave: Leave) {
-        let choice = D::tool_choice(self.body.get("tool_choice"), leave, &[]);
+    fn set_tool_use(&mut self, tool_use: ToolUse) {
+        let choice = D::tool_choice(self.body.get("tool_choice"), tool_use, &[]);
         self.body.set("tool_choice", choice);
     }
 
@@ -154,7 +157,7 @@ impl<D: Dialect> Exchange<D> {
         shows_all: bool,
         mut response: Value,
         usage: Value,
-        passed: Vec<Outgoing>,
+        passed: Vec<PermittedCall>,
     ) -> Result<Value> {
         let unseen = if shows_all { 0 } else { rounds.len() - 1 };
         let texts = rounds.iter().skip(unseen).flat_map(|round| D::texts(&round.said));
@@ -162,22 +165,21 @@ impl<D: Dialect> Exchange<D> {
         // A turn with calls is found by their ids.
         let text = passed.is_empty().then_some(first_message);
         let is_echoed = !D::IS_RESUMABLE && rounds.len() == 1 && passed.is_empty();
-        let (pastes, relayed) = Default::default();
         let typed = if D::IS_RESUMABLE { self.conversation.ids() } else { Vec::new() };
-        let Self { proxy, sequel, body, turn: id, options, heard, .. } = self;
+        let Self { proxy, pending, body, turn: id, options, heard, .. } = self;
         let response_id = response.text("id").into();
-        let turn = Turn { rounds, response_id, pastes, relayed, typed, heard };
+        let turn = Turn { rounds, response_id, pastes: vec![], relayed: vec![], typed, heard };
         // With a shared store, the next request may go to a process that cannot wait for this one.
         let is_alone = proxy.agent.config().store.url.is_none();
-        if is_alone && is_echoed && sequel.is_bare() {
-            let under_way = proxy.keeping.clone().read_owned().await;
+        if is_alone && is_echoed && pending.is_bare() {
+            let under_way = proxy.memo_writes.clone().read_owned().await;
             spawn_blocking(move || {
                 // Without this memo, the model gets its own words as the client sends them back.
-                let _ = sequel.keep(&proxy.memos, id, turn, text);
+                let _ = pending.keep(&proxy.memos, id, turn, text);
                 drop((under_way, body));
             });
         } else {
-            blocking(|| sequel.keep(&proxy.memos, id, turn, text))?;
+            blocking(|| pending.keep(&proxy.memos, id, turn, text))?;
         }
         if !usage.is_null() {
             response.set("usage", usage);
@@ -186,8 +188,8 @@ impl<D: Dialect> Exchange<D> {
     }
 }
 
-fn endless() -> Error {
+fn too_many_rounds() -> Error {
     let message =
         format!("The model had no answer after {ROUNDS} rounds of calls. Try a smaller task.");
-    Error::upstream(message).lasting()
+    Error::upstream(message).without_retry()
 }

@@ -1,8 +1,8 @@
 //! Puts one round's calls to the engine.
 
-use crate::dialect::{Outgoing, Proposed};
+use crate::dialect::{PermittedCall, ProposedCall};
 use crate::error::{Error, Result};
-use crate::history::{Answer, CallId, Fate, TurnId};
+use crate::history::{Answer, CallId, CallOutcome, TurnId};
 use crate::request::Options;
 use crate::tools::is_allowed;
 use permit_engine::{Agent, SentReply, Step};
@@ -14,10 +14,10 @@ const NOT_ALLOWED: &str = "That tool is not allowed in this request.";
 
 /// What came of one round's calls.
 #[derive(Default)]
-pub(crate) struct Gated {
+pub(crate) struct GatedCalls {
     /// One for each of the model's calls.
     pub answers: Vec<Answer>,
-    pub passed: Vec<Outgoing>,
+    pub passed: Vec<PermittedCall>,
     /// Whether the user stands in the way of some call, so that the model must be free to say so.
     pub is_held_up: bool,
 }
@@ -26,16 +26,16 @@ pub(crate) struct Gated {
 pub(crate) async fn gate(
     agent: &Agent,
     turn: TurnId,
-    calls: Vec<Proposed>,
+    calls: Vec<ProposedCall>,
     options: &Options,
-) -> Result<Gated> {
+) -> Result<GatedCalls> {
     if calls.len() > CALLS {
         return Err(Error::upstream(format!("The model made over {CALLS} calls at once.")));
     }
     let mut answers = Vec::new();
     let mut well_formed = Vec::new();
     let mut operations = Vec::new();
-    for (place, Proposed { id, name, arguments }) in calls.into_iter().enumerate() {
+    for (place, ProposedCall { id, name, arguments }) in calls.into_iter().enumerate() {
         let refusal = match arguments {
             None => MALFORMED,
             Some(arguments) if !is_allowed(&name, &arguments, options) => NOT_ALLOWED,
@@ -45,17 +45,20 @@ pub(crate) async fn gate(
                 continue;
             }
         };
-        answers.push((place, Answer { id, fate: Fate::Told(SentReply::invalid(refusal)) }));
+        answers.push((
+            place,
+            Answer { id, outcome: CallOutcome::Replied(SentReply::invalid(refusal)) },
+        ));
     }
-    let mut gated = Gated::default();
+    let mut gated = GatedCalls::default();
     let steps = agent.begin_together(operations).await?;
     for ((place, id), mut step) in well_formed.into_iter().zip(steps) {
-        let fate = loop {
+        let outcome = loop {
             match step {
                 Step::Reply(reply) => {
                     gated.is_held_up |=
                         matches!(reply.status(), Status::Declined | Status::Pending);
-                    break Fate::Told(SentReply::from(&reply));
+                    break CallOutcome::Replied(SentReply::from(&reply));
                 }
                 // The round has done its waiting, and other calls may have been handed over.
                 Step::Ask(ticket) => step = agent.resume(ticket, std::future::ready(())).await?,
@@ -63,18 +66,18 @@ pub(crate) async fn gate(
                     for (element, call) in permitted.take_calls().into_iter().enumerate() {
                         let id = CallId { turn, place, element };
                         let name = call.name().to_owned();
-                        gated.passed.push(Outgoing {
+                        gated.passed.push(PermittedCall {
                             id,
                             name,
                             arguments: call.into_arguments().into(),
                         });
                     }
-                    break Fate::Handed(permitted.handle());
+                    break CallOutcome::HandedOver(permitted.handle());
                 }
             }
         };
-        answers.push((place, Answer { id, fate }));
+        answers.push((place, Answer { id, outcome }));
     }
     answers.sort_by_key(|(place, _)| *place);
-    Ok(Gated { answers: answers.into_iter().map(|(_, answer)| answer).collect(), ..gated })
+    Ok(GatedCalls { answers: answers.into_iter().map(|(_, answer)| answer).collect(), ..gated })
 }

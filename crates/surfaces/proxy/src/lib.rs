@@ -10,11 +10,11 @@ mod exchange;
 mod gate;
 mod history;
 mod json;
-mod live;
 mod offline;
 mod provider;
 mod request;
 mod routes;
+mod stream;
 mod tools;
 
 pub use offline::histories;

@@ -22,13 +22,14 @@ const STREAM_BYTES: usize = 8 * MESSAGE_BYTES;
 const PASSED_BACK: [&str; 5] =
     ["retry-after", "retry-after-ms", "x-should-retry", "request-id", "x-request-id"];
 
-/// Whose authentication and errors a route has.
+/// The company whose form of authentication and of errors a route uses.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Api {
     OpenAi,
     Anthropic,
 }
 
+/// A client of the owner's provider, with its address and key.
 #[derive(Clone)]
 pub(crate) struct Provider {
     api: Api,
@@ -121,7 +122,7 @@ impl Provider {
         if status.is_redirection() {
             let message = "The provider answered with a redirect, which is never followed. Put the \
                            final URL in permit.toml.";
-            return Err(Error::upstream(message).lasting());
+            return Err(Error::upstream(message).without_retry());
         }
         let headers = passed_back(&response);
         let mut text = String::from_utf8_lossy(&whole(response).await?).into_owned();

@@ -12,6 +12,7 @@ pub(crate) struct Request {
     pub options: Options,
 }
 
+/// All of a request but its history.
 pub(crate) struct Options {
     pub tools: Vec<Tool>,
     pub tool_choice: Option<Value>,
@@ -30,12 +31,13 @@ pub(crate) struct Tool {
     pub name: String,
     pub description: String,
     pub schema: Value,
-    pub marks: Marks,
+    pub markers: CacheMarkers,
 }
 
+/// One element of the client's history.
 pub(crate) enum Item {
     Message(Message),
-    Result(Returned),
+    Result(EarlierResult),
     /// The provider holds the history up to the calls of this turn.
     Resume(TurnId),
 }
@@ -44,7 +46,7 @@ pub(crate) struct Message {
     pub role: Role,
     pub name: Option<String>,
     pub parts: Vec<Part>,
-    pub calls: Vec<Called>,
+    pub calls: Vec<EarlierCall>,
     /// The turn that the message's own id names.
     pub turn: Option<TurnId>,
 }
@@ -58,28 +60,31 @@ pub(crate) enum Role {
     Assistant,
 }
 
+/// A piece of a message's content.
 #[derive(Default)]
 pub(crate) struct Part {
     pub text: String,
     /// An image, a file or a document, as its text or else its JSON.
     pub is_attachment: bool,
-    pub marks: Marks,
+    pub markers: CacheMarkers,
 }
 
-pub(crate) struct Called {
+/// A call in the client's history, without its arguments.
+pub(crate) struct EarlierCall {
     pub id: String,
     pub name: String,
-    pub marks: Marks,
+    pub markers: CacheMarkers,
 }
 
-pub(crate) struct Returned {
+/// A tool's output in the client's history, with the id of its call.
+pub(crate) struct EarlierResult {
     pub id: String,
     pub result: ToolResult,
-    pub marks: Marks,
+    pub markers: CacheMarkers,
 }
 
 /// The client's markers for prompt caching.
-pub(crate) type Marks = Object;
+pub(crate) type CacheMarkers = Object;
 
 impl Message {
     pub fn new(role: Role, parts: Vec<Part>) -> Self {
@@ -99,10 +104,10 @@ impl Role {
 
 impl Part {
     pub fn plain(text: String) -> Self {
-        Self::marked(text, Marks::new())
+        Self::marked(text, CacheMarkers::new())
     }
 
-    pub fn marked(text: String, marks: Marks) -> Self {
-        Self { text, is_attachment: false, marks }
+    pub fn marked(text: String, markers: CacheMarkers) -> Self {
+        Self { text, is_attachment: false, markers }
     }
 }

@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 use crate::exchange::Exchange;
 use crate::history::Memos;
 use crate::json::{self, Fields};
-use crate::live;
 use crate::provider::{self, Api, Provider};
+use crate::stream;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, State};
@@ -23,21 +23,28 @@ use tokio_util::sync::CancellationToken;
 pub(crate) struct Proxy {
     pub agent: Agent,
     pub memos: Memos,
-    /// Shared by the memos that are being kept after their responses.
-    pub keeping: Arc<RwLock<()>>,
+    /// Read-locked by each memo that is stored after its response, so that a request can wait for all.
+    pub memo_writes: Arc<RwLock<()>>,
     closing: CancellationToken,
-    openai: Mutex<Option<MadeProvider>>,
-    anthropic: Mutex<Option<MadeProvider>>,
+    openai: Mutex<Option<CachedProvider>>,
+    anthropic: Mutex<Option<CachedProvider>>,
 }
 
 /// A provider's client, and the settings that it was made from.
-type MadeProvider = (permit_engine::Proxy, std::result::Result<Provider, String>);
+type CachedProvider = (permit_engine::Proxy, std::result::Result<Provider, String>);
 
 /// Everything under `/v1`. The caller must put it behind the agent's token. When `closing` is
 /// cancelled, the requests under way end with an error.
 pub fn routes(agent: Agent, closing: CancellationToken) -> Router {
     let memos = Memos::new(agent.clone());
-    let (keeping, openai, anthropic) = Default::default();
+    let proxy = Proxy {
+        agent,
+        memos,
+        memo_writes: Arc::default(),
+        closing,
+        openai: Mutex::default(),
+        anthropic: Mutex::default(),
+    };
     Router::new()
         .route("/v1/chat/completions", post(mediate::<Chat>).fallback(unserved))
         .route("/v1/responses", post(mediate::<Responses>).fallback(unserved))
@@ -48,7 +55,7 @@ pub fn routes(agent: Agent, closing: CancellationToken) -> Router {
         .route("/v1/", any(unserved))
         .route("/v1/{*rest}", any(unserved))
         .route_layer(DefaultBodyLimit::max(MESSAGE_BYTES))
-        .with_state(Arc::new(Proxy { agent, memos, keeping, closing, openai, anthropic }))
+        .with_state(Arc::new(proxy))
 }
 
 /// Refuses a request in the shape of the provider that it was meant for.
@@ -73,7 +80,7 @@ impl Proxy {
             made.get_or_insert_with(|| (settings.clone(), Provider::new(api, settings)));
         provider.as_ref().map(|provider| provider.for_client(headers)).map_err(|step| {
             let message = format!("{step}, and restart `permit serve`.");
-            Error::new(StatusCode::SERVICE_UNAVAILABLE, "not_configured", message).lasting()
+            Error::new(StatusCode::SERVICE_UNAVAILABLE, "not_configured", message).without_retry()
         })
     }
 
@@ -93,14 +100,15 @@ async fn mediate<D: Dialect>(
 ) -> Response {
     let answer = proxy.while_open(async {
         let request = D::read(parse(&body)?)?;
-        let (streams, provider) = (request.options.streams, proxy.provider(D::API, &headers)?);
-        drop(proxy.keeping.write().await);
+        let streams = request.options.streams;
+        let provider = proxy.provider(D::API, &headers)?;
+        drop(proxy.memo_writes.write().await);
         let mut exchange = blocking(|| Exchange::<D>::prepare(proxy.clone(), provider, request))?;
         // A stream opens only after this, so that the provider's refusal keeps its status.
         let first = exchange.open().await?;
         let headers = provider::passed_back(&first);
         let body = match streams {
-            true => live::stream(proxy.clone(), exchange, first),
+            true => stream::respond(proxy.clone(), exchange, first),
             false => json::response(&exchange.run(first, None).await?),
         };
         Ok((headers, body).into_response())

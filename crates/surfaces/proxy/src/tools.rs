@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::json::{Json, quote};
-use crate::request::{Marks, Options, Tool};
+use crate::request::{CacheMarkers, Options, Tool};
 use permit_engine::{AgentTool, ClientTools, is_memory_tool};
 use permit_kernel::{Arguments, Definitions, ToolDefinition};
 use serde_json::Value;
@@ -16,7 +16,8 @@ pub(crate) fn definitions(tools: &[Tool]) -> Result<Definitions> {
     }
     let mut all = ClientTools::default();
     for Tool { name, description, schema, .. } in tools {
-        let (description, schema) = (description.clone(), schema.clone());
+        let description = description.clone();
+        let schema = schema.clone();
         all.add(ToolDefinition { name: name.clone(), description, schema })
             .map_err(|problem| Error::invalid(format!("The tool {} {problem}.", quote(name))))?;
     }
@@ -38,9 +39,10 @@ pub(crate) fn is_allowed(name: &str, arguments: &Arguments, options: &Options) -
 pub(crate) fn offered(catalog: Vec<AgentTool>, clients: &[Tool]) -> Vec<Tool> {
     let places: HashMap<_, _> = clients.iter().zip(1..).map(|(t, at)| (&t.name, (at, t))).collect();
     let place = |AgentTool { name, description, schema }| {
-        let (at, marks) =
-            places.get(&name).map_or((0, Marks::new()), |(at, tool)| (*at, tool.marks.clone()));
-        (at, Tool { name, description, schema: schema.into(), marks })
+        let (at, markers) = places
+            .get(&name)
+            .map_or((0, CacheMarkers::new()), |(at, tool)| (*at, tool.markers.clone()));
+        (at, Tool { name, description, schema: schema.into(), markers })
     };
     let mut placed: Vec<(usize, Tool)> = catalog.into_iter().map(place).collect();
     placed.sort_by_key(|(at, _)| *at);

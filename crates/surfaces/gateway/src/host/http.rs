@@ -1,6 +1,6 @@
 //! Hosts over streamable HTTP.
 
-use super::Shared;
+use super::SharedState;
 use super::session::Session;
 use crate::wire::{check_width, mark_arguments, too_large};
 use axum::Router;
@@ -28,7 +28,11 @@ pub struct HttpRequest {
     pub span: tracing::Span,
 }
 
-pub(crate) fn routes(shared: Shared, has_sessions: bool, streams: CancellationToken) -> Router {
+pub(crate) fn routes(
+    shared: SharedState,
+    has_sessions: bool,
+    streams: CancellationToken,
+) -> Router {
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(SESSION_IDLE);
     let config = StreamableHttpServerConfig::default()

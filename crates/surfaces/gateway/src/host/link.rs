@@ -17,13 +17,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// since Claude Code cuts it at the terminal's width.
 const MESSAGE: &str = "Decide on permit's review page. Your answer here decides nothing.";
 
-/// It holds nothing of the pane but its id, and signs nobody in.
-pub(super) struct Link {
+/// The address of a pane on the review page. It holds nothing of the pane but its id, and signs
+/// nobody in.
+pub(super) struct PaneLink {
     url: String,
     id: String,
 }
 
-impl Link {
+impl PaneLink {
     /// Only the revisions before 2026-07-28 number a link.
     pub fn new(pane: PaneId, page_url: &str, is_numbered: bool) -> Self {
         static LINKS: AtomicU64 = AtomicU64::new(1);
@@ -50,13 +51,13 @@ impl Link {
             return;
         };
         let withdrawal = CancelledNotificationParam::new(Some(request.id.clone()), None);
-        let mut on_screen =
-            OnScreen { peer, closing: Some(CancelledNotification::new(withdrawal).into()) };
+        let mut guard =
+            LinkGuard { peer, closing: Some(CancelledNotification::new(withdrawal).into()) };
         let response = request.await_response().await;
         // A host that opened the link shows it until it hears that the wait is over.
         let is_opened = matches!(response, Ok(ClientResult::ElicitResult(result))
             if result.action == ElicitationAction::Accept);
-        on_screen.closing = is_opened.then(|| {
+        guard.closing = is_opened.then(|| {
             CustomNotification::new("notifications/elicitation/complete", completion).into()
         });
         std::future::pending().await
@@ -64,12 +65,12 @@ impl Link {
 }
 
 /// Takes a link off the host's screen when dropped.
-struct OnScreen {
+struct LinkGuard {
     peer: Peer<RoleServer>,
     closing: Option<ServerNotification>,
 }
 
-impl Drop for OnScreen {
+impl Drop for LinkGuard {
     fn drop(&mut self) {
         if let Some(closing) = self.closing.take() {
             let peer = self.peer.clone();

@@ -2,12 +2,12 @@
 
 mod http;
 mod link;
-mod rounds;
 mod session;
 mod shared;
 mod stdio;
+mod suspended;
 
 pub(crate) use http::routes;
 pub use http::{HttpRequest, Oversized, read_within_limits};
-pub(crate) use shared::Shared;
+pub(crate) use shared::SharedState;
 pub(crate) use stdio::serve;

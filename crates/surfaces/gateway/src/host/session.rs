@@ -1,9 +1,9 @@
 //! The allow-list: every answer to a host is built here, from the catalog or a kernel reply.
 
-use super::Shared;
+use super::SharedState;
 use super::http::HttpRequest;
-use super::link::Link;
-use super::rounds::Rounds;
+use super::link::PaneLink;
+use super::suspended::SuspendedCalls;
 use axum::http::request::Parts;
 use permit_engine::{Agent, ReviewPage, Step, Ticket, report, telemetry};
 use permit_kernel::{Reply, Status};
@@ -23,20 +23,20 @@ type Context = RequestContext<RoleServer>;
 
 /// One host's connection.
 pub(super) struct Session {
-    shared: Shared,
+    shared: SharedState,
     /// Present if this host may offer the person links to panes.
-    links: Option<Rounds>,
+    links: Option<SuspendedCalls>,
     announcer: OnceLock<AbortOnDropHandle<()>>,
 }
 
 impl Session {
     /// For the host that started this process.
-    pub fn of_parent(shared: Shared) -> Self {
-        Self { shared, links: Some(Rounds::default()), announcer: OnceLock::new() }
+    pub fn of_parent(shared: SharedState) -> Self {
+        Self { shared, links: Some(SuspendedCalls::default()), announcer: OnceLock::new() }
     }
 
     /// For a holder of the agent's token, which can neither see nor decide a pane.
-    pub fn of_token(shared: Shared) -> Self {
+    pub fn of_token(shared: SharedState) -> Self {
         Self { shared, links: None, announcer: OnceLock::new() }
     }
 
@@ -46,11 +46,11 @@ impl Session {
         context: &Context,
     ) -> Result<CallToolResponse, ErrorData> {
         if request.request_state.is_some() {
-            let rounds = self.links.as_ref().ok_or_else(Rounds::unknown)?;
-            return self.finish(Step::Ask(rounds.resume(request)?), context).await;
+            let suspended = self.links.as_ref().ok_or_else(SuspendedCalls::unknown)?;
+            return self.finish(Step::Ask(suspended.resume(request)?), context).await;
         }
         let step = self.agent().begin(&request.name, request.arguments.unwrap_or_default()).await;
-        match step.map_err(withhold)? {
+        match step.map_err(for_host)? {
             Step::Ask(ticket) => self.ask(ticket, context).await,
             step => self.finish(step, context).await,
         }
@@ -61,14 +61,14 @@ impl Session {
     }
 
     async fn ask(&self, ticket: Ticket, context: &Context) -> Result<CallToolResponse, ErrorData> {
-        let has_rounds =
+        let can_suspend =
             context.protocol_version().is_some_and(|version| !version.has_initialize());
-        let with_link = |rounds| Some((rounds, self.link(&ticket, context, has_rounds)?));
-        let Some((rounds, link)) = self.links.as_ref().and_then(with_link) else {
+        let with_link = |suspended| Some((suspended, self.link(&ticket, context, can_suspend)?));
+        let Some((suspended, link)) = self.links.as_ref().and_then(with_link) else {
             return self.finish(Step::Ask(ticket), context).await;
         };
-        if has_rounds {
-            return rounds.suspend(ticket, link).map(Into::into);
+        if can_suspend {
+            return suspended.suspend(ticket, link).map(Into::into);
         }
         // The link is withdrawn when the request ends.
         let _offered = AbortOnDropHandle::new(tokio::spawn(link.offer(context.peer.clone())));
@@ -87,12 +87,12 @@ impl Session {
     }
 
     /// `None` unless the host takes links, and the page is served but the owner is not at it.
-    fn link(&self, ticket: &Ticket, context: &Context, has_rounds: bool) -> Option<Link> {
+    fn link(&self, ticket: &Ticket, context: &Context, can_suspend: bool) -> Option<PaneLink> {
         let modes = context.client_capabilities()?.elicitation;
         let modes = modes.filter(|_| self.agent().config().gate.elicitation)?;
         let page =
             self.agent().review_page().filter(|page| modes.supports_url() && !page.is_watched)?;
-        Some(Link::new(ticket.pane_id(), &page.url, !has_rounds))
+        Some(PaneLink::new(ticket.pane_id(), &page.url, !can_suspend))
     }
 
     async fn finish(&self, step: Step, context: &Context) -> Result<CallToolResponse, ErrorData> {
@@ -101,7 +101,7 @@ impl Session {
         }
         let gone = http_request(context).map_or(&self.shared.closing, |http| &http.gone);
         let reply = self.shared.runner.finish(step, gone.cancelled()).await;
-        respond(&reply.map_err(withhold)?, self.agent())
+        respond(&reply.map_err(for_host)?, self.agent())
     }
 }
 
@@ -118,7 +118,7 @@ impl ServerHandler for Session {
         _page: Option<PaginatedRequestParams>,
         _context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.agent().catalog().map_err(withhold)?.tools.into_iter();
+        let tools = self.agent().catalog().map_err(for_host)?.tools.into_iter();
         let tools = tools.map(|tool| Tool::new(tool.name, tool.description, tool.schema));
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
@@ -192,8 +192,8 @@ fn respond(reply: &Reply, agent: &Agent) -> Result<CallToolResponse, ErrorData> 
     })
 }
 
-/// The cause may quote stored text, so it goes to the owner alone.
-fn withhold(error: permit_engine::Error) -> ErrorData {
+/// An error without its cause, which may quote stored text and so goes to the owner alone.
+fn for_host(error: permit_engine::Error) -> ErrorData {
     report(&error);
     ErrorData::internal_error(error.for_agent(), None)
 }

@@ -7,7 +7,7 @@ use tokio_util::task::TaskTracker;
 
 /// The state of one gateway, as its sessions have it. It gives no way to reach an upstream server.
 #[derive(Clone)]
-pub(crate) struct Shared {
+pub(crate) struct SharedState {
     pub runner: Runner,
     pub catalog: watch::Receiver<Catalog>,
     /// Cancelled when no more requests will come, so that none waits for a person.
@@ -16,7 +16,7 @@ pub(crate) struct Shared {
     pub requests: TaskTracker,
 }
 
-impl Shared {
+impl SharedState {
     /// Ends every wait for a person, and returns when all requests are answered.
     pub async fn close(&self) {
         self.closing.cancel();

@@ -1,6 +1,6 @@
 //! The host on standard input and output.
 
-use super::Shared;
+use super::SharedState;
 use super::session::Session;
 use crate::Error;
 use crate::wire::{Reader, Unreadable, Writer, from_host};
@@ -13,7 +13,7 @@ use rmcp::{RoleServer, ServiceExt};
 use std::io;
 
 /// Serves until the host closes standard input.
-pub(crate) async fn serve(shared: Shared) -> Result<(), Error> {
+pub(crate) async fn serve(shared: SharedState) -> Result<(), Error> {
     let served = match Session::of_parent(shared.clone()).serve(Stdio::new(shared)).await {
         Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -25,12 +25,12 @@ pub(crate) async fn serve(shared: Shared) -> Result<(), Error> {
 struct Stdio {
     reader: Reader<StdioReader>,
     writer: Writer<StdioWriter>,
-    shared: Shared,
+    shared: SharedState,
     has_asked: bool,
 }
 
 impl Stdio {
-    fn new(shared: Shared) -> Self {
+    fn new(shared: SharedState) -> Self {
         let (input, output) = stdio_pipes();
         Self { reader: Reader::new(input), writer: Writer::new(output), shared, has_asked: false }
     }
@@ -50,7 +50,8 @@ impl Transport<RoleServer> for Stdio {
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.has_asked |= matches!(message, JsonRpcMessage::Request(_));
-        let (sent, closing) = (self.writer.send(&message), self.shared.closing.clone());
+        let sent = self.writer.send(&message);
+        let closing = self.shared.closing.clone();
         async move { sent.await.inspect_err(|_| closing.cancel()) }
     }
 

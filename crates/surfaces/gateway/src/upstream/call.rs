@@ -1,4 +1,4 @@
-//! Sending one call, at most once, and saying truthfully what is known of its fate.
+//! Sending one call, at most once, and saying truthfully what is known of its outcome.
 
 use super::connection::{Link, describe};
 use super::remote;
@@ -24,12 +24,12 @@ pub(super) async fn run(server: &SupervisorHandle, settings: &Server, call: Call
     let request = request.with_arguments(call.into_arguments());
     // Unlike `call_tool`, this never repeats a call. Dropping it cancels the request.
     match timeout(limit, link.peer.call_tool_once(request)).await {
-        Ok(Ok(CallToolResponse::Complete(result))) => secrets.hide_in_failure(kept(result)),
+        Ok(Ok(CallToolResponse::Complete(result))) => secrets.hide_in_failure(tool_result(result)),
         Ok(Ok(CallToolResponse::InputRequired(_))) => {
             lost(Outcome::Failed, "the server asked for input, which is never passed on")
         }
         Ok(Ok(_)) => lost(Outcome::Unknown, "the server answered with a task, and no result"),
-        Ok(Err(error)) => lost(fate(&error), &describe(&error)),
+        Ok(Err(error)) => lost(outcome_of(&error), &describe(&error)),
         Err(_) => {
             restart_if_stuck(link, limit);
             lost(Outcome::Unknown, &format!("the server did not answer within {limit:?}"))
@@ -64,7 +64,7 @@ fn ping() -> ClientRequest {
     ClientRequest::PingRequest(Default::default())
 }
 
-fn fate(error: &ServiceError) -> Outcome {
+fn outcome_of(error: &ServiceError) -> Outcome {
     match error {
         ServiceError::McpError(error) if error.code != UNREADABLE => Outcome::Failed,
         ServiceError::TransportSend(error) if remote::never_arrived(error) => Outcome::Failed,
@@ -72,7 +72,7 @@ fn fate(error: &ServiceError) -> Outcome {
     }
 }
 
-fn kept(mut result: CallToolResult) -> ToolResult {
+fn tool_result(mut result: CallToolResult) -> ToolResult {
     let outcome = if result.is_error == Some(true) { Outcome::Failed } else { Outcome::Succeeded };
     let parts = parts::unwrapped(result.content);
     let left_out = result.structured_content.take_if(|structured| structured == LEFT_OUT);

@@ -44,12 +44,12 @@ const QUOTED_CHARS: usize = 250;
 /// Past this many unwritten messages, the child's own requests go unanswered.
 const BACKLOG: usize = 1024;
 
-/// Dropping it kills the child and all that the child started.
+/// A server's process. Dropping it kills the process and all that it started.
 pub(super) struct Child {
     /// Cancelled as soon as a pipe closes, so that no later call is lost in it.
     pub broken: CancellationToken,
     process: Box<dyn ChildWrapper>,
-    last_words: AbortOnDropHandle<Vec<u8>>,
+    stderr_tail: AbortOnDropHandle<Vec<u8>>,
     is_killed: bool,
 }
 
@@ -80,11 +80,12 @@ impl Child {
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
-        let last_words = AbortOnDropHandle::new(tokio::spawn(tail(errors)));
-        let (reader, writer) = (Reader::new(output), Writer::new(input));
+        let stderr_tail = AbortOnDropHandle::new(tokio::spawn(tail(errors)));
+        let reader = Reader::new(output);
+        let writer = Writer::new(input);
         let broken = CancellationToken::new();
         let pipes = Pipes { reader, writer, broken: broken.clone() };
-        Ok((Self { broken, process, last_words, is_killed: false }, pipes))
+        Ok((Self { broken, process, stderr_tail, is_killed: false }, pipes))
     }
 
     /// Stops the child, whose pipes should be closed by now, and says how it ended.
@@ -98,7 +99,7 @@ impl Child {
         }
         self.kill();
         let ending = status.map_or("it had to be stopped".into(), |status| status.to_string());
-        let written = timeout(GRACE, &mut self.last_words).await.ok().and_then(Result::ok);
+        let written = timeout(GRACE, &mut self.stderr_tail).await.ok().and_then(Result::ok);
         let written = secrets.hide(String::from_utf8_lossy(&written.unwrap_or_default()).trim());
         match written.chars().count().checked_sub(QUOTED_CHARS) {
             _ if written.is_empty() => ending,
@@ -136,6 +137,7 @@ async fn tail(mut errors: ChildStderr) -> Vec<u8> {
     kept
 }
 
+/// A child's standard input and output, as rmcp's transport.
 pub(super) struct Pipes {
     reader: Reader<ChildStdout>,
     writer: Writer<ChildStdin>,
@@ -149,7 +151,8 @@ impl Transport<RoleClient> for Pipes {
         &mut self,
         message: ClientJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let (sent, broken) = (self.writer.send(&message), self.broken.clone());
+        let sent = self.writer.send(&message);
+        let broken = self.broken.clone();
         async move { sent.await.inspect_err(|_| broken.cancel()) }
     }
 

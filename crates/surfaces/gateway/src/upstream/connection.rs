@@ -1,4 +1,4 @@
-//! One life of a server: from the handshake and the first listing to its end.
+//! One run of a server: from the handshake and the first listing to its end.
 
 use super::child::Child;
 use super::secrets::Secrets;
@@ -31,6 +31,7 @@ pub(super) struct Link {
     pub may_expire: bool,
 }
 
+/// An open MCP session with a server, and its process if it has one.
 pub(super) struct Connection {
     pub link: Link,
     pub tools_changed: Arc<Notify>,
@@ -45,7 +46,7 @@ impl Connection {
         let limit = server.timeout.max(START_TIMEOUT);
         let mut child = None;
         let started = timeout(limit, async {
-            let service = shake_hands(&endpoint, &mut child).await?;
+            let service = handshake(&endpoint, &mut child).await?;
             service.set_response_cache_config(ClientCacheConfig::disabled()).await;
             let tools = definitions::list(&service).await?;
             Ok((service, tools))
@@ -96,8 +97,8 @@ async fn serve(service: RunningService<RoleClient, Client>, broken: Cancellation
     }
 }
 
-/// Leaves a child in `running` even on failure, so that its last words can be quoted.
-async fn shake_hands(
+/// Leaves a child in `running` even on failure, so that its standard error can be quoted.
+async fn handshake(
     endpoint: &Endpoint,
     running: &mut Option<Child>,
 ) -> Result<RunningService<RoleClient, Client>, String> {
@@ -106,7 +107,10 @@ async fn shake_hands(
         Endpoint::Url { url, headers } => {
             let lifecycle = ClientLifecycleMode::Auto { preferred_versions, legacy_version: None };
             let transport = remote::transport(url, headers)?;
-            Client::default().serve_with_lifecycle(transport, lifecycle).await.map_err(unmet)
+            Client::default()
+                .serve_with_lifecycle(transport, lifecycle)
+                .await
+                .map_err(describe_handshake)
         }
         Endpoint::Command { program, args, env, cwd } => {
             let mut spawn = || {
@@ -120,17 +124,22 @@ async fn shake_hands(
             match Client::default().serve_with_lifecycle(spawn()?, lifecycle).await {
                 Err(ClientInitializeError::JsonRpcError(_)) => {
                     let lifecycle = ClientLifecycleMode::Discover { preferred_versions };
-                    Client::default().serve_with_lifecycle(spawn()?, lifecycle).await.map_err(unmet)
+                    Client::default()
+                        .serve_with_lifecycle(spawn()?, lifecycle)
+                        .await
+                        .map_err(describe_handshake)
                 }
-                served => served.map_err(unmet),
+                served => served.map_err(describe_handshake),
             }
         }
     }
 }
 
-fn unmet(error: ClientInitializeError) -> String {
+fn describe_handshake(error: ClientInitializeError) -> String {
     match error {
-        ClientInitializeError::LegacyFallbackFailed { fallback, .. } => unmet(*fallback),
+        ClientInitializeError::LegacyFallbackFailed { fallback, .. } => {
+            describe_handshake(*fallback)
+        }
         ClientInitializeError::TransportError { error, .. } => remote::describe(&error),
         ClientInitializeError::ConnectionClosed(_) => "it ended before the handshake".into(),
         other => other.to_string(),
@@ -147,7 +156,8 @@ pub(super) fn describe(error: &ServiceError) -> String {
     }
 }
 
-/// Declares no capability. rmcp's defaults refuse a server's requests and drop its notifications.
+/// Our side of a session. It declares no capability, and rmcp's defaults refuse a server's requests
+/// and drop its notifications.
 #[derive(Default)]
 struct Client {
     tools_changed: Arc<Notify>,

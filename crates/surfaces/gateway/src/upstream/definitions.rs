@@ -13,7 +13,8 @@ const TOOLS: usize = 1000;
 const DEFINITION_BYTES: usize = 2 << 20;
 
 pub(super) async fn list(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, String> {
-    let (mut tools, mut cursor) = (Vec::new(), None);
+    let mut tools = Vec::new();
+    let mut cursor = None;
     let mut bytes = instructions(peer).map_or(0, |text| text.len());
     // Even pages that are empty must come to an end.
     for _ in 0..=TOOLS {

@@ -24,7 +24,7 @@ const SESSION: &str = "mcp-session-id";
 /// Of an error's body. More is kept than a notice quotes, so that a secret is hidden before it is cut.
 const QUOTED_BYTES: usize = 16 << 10;
 
-type Failure = StreamableHttpError<reqwest::Error>;
+type HttpError = StreamableHttpError<reqwest::Error>;
 type Headers = HashMap<HeaderName, HeaderValue>;
 type Events = BoxStream<'static, Result<Sse, SseError>>;
 
@@ -41,7 +41,7 @@ impl StreamableHttpClient for Http {
         session: Option<Arc<str>>,
         token: Option<String>,
         headers: Headers,
-    ) -> Result<Answer, Failure> {
+    ) -> Result<Answer, HttpError> {
         let Some(id) = asks_for_content(&message) else {
             let limits = StreamableHttpResponseLimits::default();
             let posted = self
@@ -59,7 +59,7 @@ impl StreamableHttpClient for Http {
         let request = request.header(ACCEPT, "text/event-stream, application/json");
         let response = request.json(&message).send().await?;
         if response.status() == StatusCode::NOT_FOUND && session.is_some() {
-            return Err(Failure::SessionExpired);
+            return Err(HttpError::SessionExpired);
         }
         answer(response, id).await
     }
@@ -70,7 +70,7 @@ impl StreamableHttpClient for Http {
         session: Arc<str>,
         token: Option<String>,
         headers: Headers,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), HttpError> {
         self.0.delete_session(uri, session, token, headers).await
     }
 
@@ -82,7 +82,7 @@ impl StreamableHttpClient for Http {
         last: Option<String>,
         token: Option<String>,
         headers: Headers,
-    ) -> Result<Events, Failure> {
+    ) -> Result<Events, HttpError> {
         let limit = MESSAGE_BYTES;
         let events =
             self.0.get_stream_with_max_sse_event_size(uri, session, last, token, headers, limit);
@@ -100,16 +100,17 @@ fn asks_for_content(message: &ClientJsonRpcMessage) -> Option<RequestId> {
     .then(|| message.id.clone())
 }
 
-async fn answer(mut response: Response, id: RequestId) -> Result<Answer, Failure> {
+async fn answer(mut response: Response, id: RequestId) -> Result<Answer, HttpError> {
     let header = |name: &str| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
-    let (status, session) = (response.status(), header(SESSION));
+    let status = response.status();
+    let session = header(SESSION);
     let kind = header(CONTENT_TYPE.as_str()).unwrap_or_default().to_ascii_lowercase();
     match (status, header(WWW_AUTHENTICATE.as_str())) {
         (StatusCode::UNAUTHORIZED, Some(challenge)) => {
-            return Err(Failure::AuthRequired(AuthRequiredError::new(challenge)));
+            return Err(HttpError::AuthRequired(AuthRequiredError::new(challenge)));
         }
         (StatusCode::FORBIDDEN, Some(challenge)) => {
-            return Err(Failure::InsufficientScope(InsufficientScopeError::new(challenge, None)));
+            return Err(HttpError::InsufficientScope(InsufficientScopeError::new(challenge, None)));
         }
         (StatusCode::ACCEPTED | StatusCode::NO_CONTENT, _) => return Ok(Answer::Accepted),
         _ if status.is_success() && kind.starts_with("text/event-stream") => {
@@ -125,7 +126,7 @@ async fn answer(mut response: Response, id: RequestId) -> Result<Answer, Failure
         (Err(Unreadable { error, .. }), true) => wire::stand_in(id, error),
         (_, false) => {
             let start = String::from_utf8_lossy(body.get(..QUOTED_BYTES).unwrap_or(&body));
-            return Err(Failure::UnexpectedServerResponse(
+            return Err(HttpError::UnexpectedServerResponse(
                 format!("HTTP {status}: {start}").into(),
             ));
         }

@@ -22,6 +22,7 @@ use supervisor::{Supervisor, SupervisorHandle};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+/// All of one user's configured servers, as the tools that the engine runs.
 pub(crate) struct Upstreams {
     servers: BTreeMap<String, SupervisorHandle>,
     agent: Agent,
@@ -39,7 +40,7 @@ impl Upstreams {
     }
 
     /// Returns when the server has offered its definitions, or has failed to start.
-    pub async fn tried(&self, name: &str) {
+    pub async fn wait_for_start(&self, name: &str) {
         if let Some(server) = self.servers.get(name) {
             // The supervisor tells the user of a failure.
             let _ = server.link().await;
@@ -53,14 +54,15 @@ impl Tools for Upstreams {
         match self.servers.get(call.server()).zip(settings) {
             Some((server, settings)) => call::run(server, settings, call).boxed(),
             None => {
-                let trouble = "the server was added after this gateway started: restart it";
-                std::future::ready(ToolResult::lost(Outcome::Failed, trouble)).boxed()
+                let cause = "the server was added after this gateway started: restart it";
+                std::future::ready(ToolResult::lost(Outcome::Failed, cause)).boxed()
             }
         }
     }
 }
 
-/// A tool with its server's own hints, which are only a suggestion to the owner.
+/// A tool that [`probe`] found, with its server's own hints. Those are only a suggestion to the
+/// owner.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Probed {
     pub name: String,

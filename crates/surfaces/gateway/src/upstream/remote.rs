@@ -34,7 +34,7 @@ fn header((name, value): (&String, &String)) -> Result<(HeaderName, HeaderValue)
     Ok((key, value))
 }
 
-/// Whether the request surely reached no tool: there was no connection, or no leave to call.
+/// Whether the request surely reached no tool: there was no connection, or no permission to call.
 pub(super) fn never_arrived(error: &DynamicTransportError) -> bool {
     match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(cause)) => cause.is_connect(),

@@ -16,6 +16,7 @@ const SHORTEST: usize = 6;
 /// A value whose name ends in one of these is hidden however short it is.
 const SECRET_NAMES: [&str; 7] = ["password", "passwd", "pass", "pwd", "secret", "token", "key"];
 
+/// The values in a server's settings that could be secret, in each spelling that an error may use.
 #[derive(Clone, Default)]
 pub(super) struct Secrets(BTreeSet<String>);
 
@@ -42,7 +43,8 @@ impl Secrets {
     pub fn hide(&self, text: &str) -> String {
         let found = self.0.iter().flat_map(|secret| text.match_indices(secret));
         let spans = BTreeSet::from_iter(found.map(|(start, secret)| (start, start + secret.len())));
-        let (mut shown, mut done) = (String::new(), 0);
+        let mut shown = String::new();
+        let mut done = 0;
         for (start, end) in spans {
             // Where two overlap, one mark stands for both.
             shown.extend(text.get(done..start).into_iter().flat_map(|before| [before, "[hidden]"]));
@@ -129,7 +131,8 @@ impl Secrets {
         if value.len() >= if is_secret_name(name) { 1 } else { SHORTEST } {
             // Errors often quote a string as JSON or Python writes it.
             let plain = value.replace('\\', r"\\");
-            let (double, single) = (plain.replace('"', "\\\""), plain.replace('\'', r"\'"));
+            let double = plain.replace('"', "\\\"");
+            let single = plain.replace('\'', r"\'");
             let escape = |unit: u16| match u8::try_from(unit) {
                 Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
                 _ => format!("\\u{unit:04x}"),

@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
-/// After this long without trouble, the next pause is the first again.
-const CALM: Duration = Duration::from_secs(120);
+/// After this long without a failure, the next pause is the first again.
+const STABLE_AFTER: Duration = Duration::from_secs(120);
 
 type Caller = oneshot::Sender<Result<Link, String>>;
 
@@ -31,6 +31,7 @@ impl SupervisorHandle {
     }
 }
 
+/// The task that starts one server, restarts it when it ends, and hands out links to it.
 pub(super) struct Supervisor {
     supervised: SupervisedServer,
     callers: mpsc::UnboundedReceiver<Caller>,
@@ -49,14 +50,15 @@ impl Supervisor {
     }
 
     pub async fn run(mut self, stop: CancellationToken) {
-        let (mut pauses, mut first_caller) = (Backoff::default(), None);
-        self.supervised.warn();
+        let mut backoff = Backoff::default();
+        let mut first_caller = None;
+        self.supervised.check_folders();
         loop {
             if let Some(server) = self.supervised.edited().cloned() {
                 self.supervised.secrets = Secrets::of(&server);
                 self.supervised.server = server;
-                self.supervised.warn();
-                pauses = Backoff::default();
+                self.supervised.check_folders();
+                backoff = Backoff::default();
             }
             let opening = Connection::open(&self.supervised.server, &self.supervised.secrets);
             let Some(opened) = stop.run_until_cancelled(opening).await else { return };
@@ -64,21 +66,21 @@ impl Supervisor {
                 Ok((connection, tools)) => {
                     let since = Instant::now();
                     self.supervised.offer(&connection.link, tools);
-                    let attended = self.attend(&connection, first_caller.take());
-                    first_caller = stop.run_until_cancelled(attended).await.flatten();
+                    let served = self.serve_callers(&connection, first_caller.take());
+                    first_caller = stop.run_until_cancelled(served).await.flatten();
                     // A session that a remote server forgot is routine, and needs no notice.
                     let is_routine = connection.link.may_expire || first_caller.is_some();
                     let ending = connection.close(&self.supervised.secrets).await;
                     if stop.is_cancelled() {
                         return;
                     }
-                    pauses.reset_if_calm(since);
-                    if !is_routine && pauses.is_news() {
+                    backoff.reset_if_stable(since);
+                    if !is_routine && backoff.is_first_failure() {
                         self.supervised.notify("stopped, and is started again", ending);
                     }
                 }
                 Err(cause) => {
-                    if pauses.is_news() {
+                    if backoff.is_first_failure() {
                         self.supervised.notify("cannot be used, and is tried again", cause.clone());
                     }
                     let queued = std::iter::from_fn(|| self.callers.try_recv().ok());
@@ -92,7 +94,7 @@ impl Supervisor {
             }
             tokio::select! {
                 () = stop.cancelled() => return,
-                () = sleep(pauses.next()) => {}
+                () = sleep(backoff.next()) => {}
                 Some(caller) = self.callers.recv() => first_caller = Some(caller),
             }
         }
@@ -100,7 +102,7 @@ impl Supervisor {
 
     /// Hands out the link until it breaks, or until a caller comes after an edit of the server's
     /// settings. That caller is returned, to wait for the server that they describe.
-    async fn attend(
+    async fn serve_callers(
         &mut self,
         connection: &Connection,
         first_caller: Option<Caller>,
@@ -143,7 +145,7 @@ impl SupervisedServer {
         now.filter(|now| now.endpoint().ok() != self.server.endpoint().ok())
     }
 
-    fn warn(&self) {
+    fn check_folders(&self) {
         self.agent
             .upstream()
             .check_folders(&self.name, &self.server)
@@ -155,22 +157,22 @@ impl SupervisedServer {
         self.agent.upstream().offer(&self.name, definitions).unwrap_or_else(|error| report(&error));
     }
 
-    /// The pauses keep a restless server from flooding the owner with panes.
+    /// The pauses keep a server that keeps changing from flooding the owner with panes.
     async fn offer_changes(&self, connection: &Connection) -> Infallible {
-        let mut pauses = Backoff::default();
+        let mut backoff = Backoff::default();
         loop {
             let since = Instant::now();
             connection.tools_changed.notified().await;
-            pauses.reset_if_calm(since);
+            backoff.reset_if_stable(since);
             let listing = timeout(self.server.timeout, definitions::list(&connection.link.peer));
             match listing.await.unwrap_or_else(|_| Err("it did not answer in time".into())) {
                 Ok(tools) => self.offer(&connection.link, tools),
-                Err(cause) if pauses.is_news() => {
+                Err(cause) if backoff.is_first_failure() => {
                     self.notify("cannot list its tools anew", self.secrets.hide(&cause));
                 }
                 Err(_) => {}
             }
-            sleep(pauses.next()).await;
+            sleep(backoff.next()).await;
         }
     }
 
@@ -189,7 +191,7 @@ async fn subscribe(connection: &Connection) -> Infallible {
     if !is_stateless(peer) || tools.and_then(|tools| tools.list_changed) != Some(true) {
         return std::future::pending().await;
     }
-    let mut pauses = Backoff::default();
+    let mut backoff = Backoff::default();
     loop {
         let since = Instant::now();
         let filter = SubscriptionFilter::builder().tools_list_changed().build();
@@ -200,16 +202,17 @@ async fn subscribe(connection: &Connection) -> Infallible {
                 connection.tools_changed.notify_one();
             }
         }
-        pauses.reset_if_calm(since);
-        sleep(pauses.next()).await;
+        backoff.reset_if_stable(since);
+        sleep(backoff.next()).await;
     }
 }
 
-/// One spell of trouble: its pauses double, and the user hears of it once.
+/// The pauses between attempts that keep failing. They double, and the user hears of the first
+/// failure only.
 #[derive(Default)]
 struct Backoff {
     pause: Duration,
-    is_told: bool,
+    has_failed: bool,
 }
 
 impl Backoff {
@@ -218,12 +221,12 @@ impl Backoff {
         self.pause
     }
 
-    fn is_news(&mut self) -> bool {
-        !std::mem::replace(&mut self.is_told, true)
+    fn is_first_failure(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_failed, true)
     }
 
-    fn reset_if_calm(&mut self, since: Instant) {
-        if since.elapsed() >= CALM {
+    fn reset_if_stable(&mut self, since: Instant) {
+        if since.elapsed() >= STABLE_AFTER {
             *self = Self::default();
         }
     }

@@ -1,7 +1,7 @@
 //! JSON-RPC messages as lines, to and from a host or a child.
 //!
 //! rmcp's own line transport drops a line that it cannot parse, and whoever waits on that line's id
-//! then waits until a time-out. This one names the fault and the id.
+//! then waits until a time-out. This one names the cause and the id.
 
 mod outline;
 pub(crate) mod parts;
@@ -49,6 +49,7 @@ pub(crate) fn stand_in(id: RequestId, error: ErrorData) -> ServerJsonRpcMessage 
     JsonRpcMessage::error(ErrorData::new(UNREADABLE, error.message, None), Some(id))
 }
 
+/// Reads messages, one a line, in bounded memory.
 pub(crate) struct Reader<R> {
     input: BufReader<R>,
     line: Vec<u8>,
@@ -142,7 +143,8 @@ pub(crate) fn from_server(message: &[u8]) -> Result<ServerJsonRpcMessage, Unread
 fn without_excess(message: &[u8]) -> Cow<'_, [u8]> {
     let shorter = || {
         let place = permit_kernel::json::member(message, &STRUCTURED)?;
-        let (before, after) = (message.get(..place.start)?, message.get(place.end..)?);
+        let before = message.get(..place.start)?;
+        let after = message.get(place.end..)?;
         (place.len() > 2 * BLOCK_BYTES || check_width(message).is_err())
             .then(|| [before, b"\"", LEFT_OUT.as_bytes(), b"\"", after].concat())
     };
@@ -174,7 +176,8 @@ impl<W: AsyncWrite + Unpin + Send + 'static> Writer<W> {
         &self,
         message: &M,
     ) -> impl Future<Output = io::Result<()>> + Send + use<W, M> {
-        let (output, line) = (Arc::clone(&self.0), serde_json::to_vec(message));
+        let output = Arc::clone(&self.0);
+        let line = serde_json::to_vec(message);
         async move {
             let mut line = line?;
             line.push(b'\n');

@@ -12,7 +12,8 @@ const MARK: &str = "permit:parts";
 /// The message with its list of parts wrapped, if it has one.
 pub(super) fn wrapped(message: &[u8]) -> Option<Vec<u8>> {
     let place = permit_kernel::json::member(message, &CONTENT)?;
-    let (before, after) = (message.get(..place.start)?, message.get(place.end..)?);
+    let before = message.get(..place.start)?;
+    let after = message.get(place.end..)?;
     let list = str::from_utf8(message.get(place)?).ok()?;
     list.trim_start().starts_with('[').then(|| {
         let parts = json!([{"type": "text", "text": list, "_meta": {MARK: true}}]);

@@ -3,7 +3,8 @@ use futures::FutureExt;
 use serde_json::{Value, json};
 
 async fn read(input: &[u8]) -> Vec<Result<Value, Unreadable>> {
-    let (mut reader, mut all) = (Reader::new(input), Vec::new());
+    let mut reader = Reader::new(input);
+    let mut all = Vec::new();
     while let Some(message) = reader.next(from_host).await {
         all.push(message);
     }

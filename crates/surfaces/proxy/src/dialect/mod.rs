@@ -14,10 +14,11 @@ use crate::error::Result;
 use crate::history::{CallId, TurnId};
 use crate::json::{Fields, Json, object};
 use crate::provider::Api;
-use crate::request::{Marks, Message, Options, Part, Request, Tool};
+use crate::request::{CacheMarkers, Message, Options, Part, Request, Tool};
 use permit_kernel::Arguments;
 use serde_json::{Value, json};
 
+/// One provider API: how its requests and responses are read and written.
 pub(crate) trait Dialect: Send + Sync + 'static {
     /// It is part of the memos' keys.
     const NAME: &str;
@@ -34,7 +35,7 @@ pub(crate) trait Dialect: Send + Sync + 'static {
     fn read(body: Fields) -> Result<Request>;
 
     fn tool(tool: &Tool) -> Value;
-    fn tool_choice(asked: Option<&Value>, leave: Leave, offered: &[Tool]) -> Value;
+    fn tool_choice(asked: Option<&Value>, tool_use: ToolUse, offered: &[Tool]) -> Value;
     fn push(history: &mut Vec<Value>, entry: Entry);
     /// The history starts with the system prompt.
     fn set_history(body: &mut Value, history: Vec<Value>);
@@ -44,13 +45,18 @@ pub(crate) trait Dialect: Send + Sync + 'static {
         Ok(())
     }
     /// An answer that was cut off has no calls.
-    fn said(response: &Value, parameters: &Value) -> Result<Said>;
-    /// The text of each message among a [`Said`]'s items.
+    fn read_output(response: &Value, parameters: &Value) -> Result<ModelOutput>;
+    /// The text of each message among a [`ModelOutput`]'s items.
     fn texts(items: &[Value]) -> Vec<String>;
     /// Puts the text of earlier rounds' items before the response's own, as a stream shows it.
     fn prepend(response: &mut Value, earlier: &[Value]);
     /// The last round's response, with these calls in place of the model's.
-    fn present(response: Value, calls: Vec<Outgoing>, turn: TurnId, options: &Options) -> Value;
+    fn present(
+        response: Value,
+        calls: Vec<PermittedCall>,
+        turn: TurnId,
+        options: &Options,
+    ) -> Value;
 }
 
 /// Makes one stream for the client out of the provider's stream for each round.
@@ -69,27 +75,29 @@ pub(crate) trait Relay: Clone + Send + Sync {
 pub(crate) enum Entry {
     /// The client's own, with handles for its untrusted parts. Its calls are not ours.
     Message(Message),
-    Said(Vec<Value>, Marks),
+    ModelOutput(Vec<Value>, CacheMarkers),
     /// The reply to a call, after that call's id.
     Answer(String, Part),
 }
 
-/// How far the client's `tool_choice` binds the model in a round.
+/// Whether the model must, may or may not call a tool in a round.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Leave {
+pub(crate) enum ToolUse {
+    /// As the client's `tool_choice` says.
     AsAsked,
-    Free,
-    NoTools,
+    Optional,
+    Forbidden,
 }
 
 /// The model's output in one round.
-pub(crate) struct Said {
+pub(crate) struct ModelOutput {
     /// In the form in which the provider takes it back as history.
     pub items: Vec<Value>,
-    pub calls: Vec<Proposed>,
+    pub calls: Vec<ProposedCall>,
 }
 
-pub(crate) struct Proposed {
+/// A call that the model made, before the gate.
+pub(crate) struct ProposedCall {
     pub id: String,
     pub name: String,
     /// `None` if they are not a JSON object.
@@ -97,13 +105,13 @@ pub(crate) struct Proposed {
 }
 
 /// A call that passed the gate, for the client to run under an id of ours.
-pub(crate) struct Outgoing {
+pub(crate) struct PermittedCall {
     pub id: CallId,
     pub name: String,
     pub arguments: Value,
 }
 
-impl Proposed {
+impl ProposedCall {
     /// Some servers give no id, and some give an object where JSON text is due, or the reverse.
     fn new(id: &str, name: &str, arguments: &Value) -> Result<Self> {
         let id = if id.is_empty() { format!("call_{}", TurnId::mint()?) } else { id.to_owned() };
@@ -129,19 +137,19 @@ impl Proposed {
     }
 }
 
-/// In place of the arguments of a call that we have no memo of, since they may be resolved values.
+/// The stand-in for the arguments of a call that we have no memo of, which may be resolved values.
 fn withheld() -> Value {
     json!({"withheld": "The arguments of this earlier call are not shown."})
 }
 
-fn marked(mut value: Value, marks: Marks) -> Value {
-    value.extend(marks);
+fn marked(mut value: Value, markers: CacheMarkers) -> Value {
+    value.extend(markers);
     value
 }
 
 /// A part of a message's content, in any dialect. `kind` is the dialect's word for text.
-fn write_part(kind: &str, Part { text, marks, .. }: Part) -> Value {
-    marked(object([("type", kind.into()), ("text", text.into())]), marks)
+fn write_part(kind: &str, Part { text, markers, .. }: Part) -> Value {
+    marked(object([("type", kind.into()), ("text", text.into())]), markers)
 }
 
 /// Each round's text is a paragraph of its own.

@@ -1,7 +1,7 @@
 //! What OpenAI's two dialects share.
 
 use super::reading::HOSTED;
-use super::{Leave, write_part};
+use super::{ToolUse, write_part};
 use crate::error::{Error, Result};
 use crate::json::{Fields, Json};
 use crate::request::{Part, Tool};
@@ -61,18 +61,20 @@ pub(super) fn read_tool_choice(body: &mut Fields) -> Result<Option<Value>> {
 /// `list` points at where the dialect keeps the allowed tools, and `entry` writes one of them.
 pub(super) fn tool_choice(
     asked: Option<&Value>,
-    leave: Leave,
+    tool_use: ToolUse,
     offered: &[Tool],
     list: &str,
     entry: impl Fn(&str) -> Value,
 ) -> Value {
     let mut choice = asked.cloned().unwrap_or_else(|| "auto".into());
     let is_list = choice.text("type") == "allowed_tools";
-    match (leave, choice.pointer_mut(list).filter(|_| is_list)) {
-        (Leave::NoTools, _) => return "none".into(),
-        (Leave::Free, None) if asked.is_some_and(|asked| asked != "none") => return "auto".into(),
-        (Leave::Free, Some(allowed)) => allowed.set("mode", "auto"),
-        (Leave::AsAsked, Some(allowed)) => {
+    match (tool_use, choice.pointer_mut(list).filter(|_| is_list)) {
+        (ToolUse::Forbidden, _) => return "none".into(),
+        (ToolUse::Optional, None) if asked.is_some_and(|asked| asked != "none") => {
+            return "auto".into();
+        }
+        (ToolUse::Optional, Some(allowed)) => allowed.set("mode", "auto"),
+        (ToolUse::AsAsked, Some(allowed)) => {
             let ours = offered.iter().filter(|tool| is_memory_tool(&tool.name));
             let all = ours.map(|tool| entry(&tool.name)).chain(allowed.list("tools").to_vec());
             allowed.set("tools", all.collect::<Value>());
@@ -88,7 +90,7 @@ pub(super) fn end_user(parameters: &Value) -> String {
 
 /// A string where that loses nothing, since every server takes one.
 pub(super) fn content(mut parts: Vec<Part>, kind: &str) -> Value {
-    if parts.len() <= 1 && parts.iter().all(|part| part.marks.is_empty()) {
+    if parts.len() <= 1 && parts.iter().all(|part| part.markers.is_empty()) {
         return parts.pop().unwrap_or_default().text.into();
     }
     parts.into_iter().map(|part| write_part(kind, part)).collect()

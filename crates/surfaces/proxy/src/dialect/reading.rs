@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::json::{Fields, Json, quote};
-use crate::request::{Marks, Part, Returned, Role, Tool};
+use crate::request::{CacheMarkers, EarlierResult, Part, Role, Tool};
 use permit_engine::content::{are_parts, tool_result};
 use permit_kernel::{Outcome, ToolResult};
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ pub(super) const HOSTED: &str = "the provider would run it, and its output would
                                  without becoming a handle. Give the model a function tool instead";
 pub(super) const HELD: &str = "the provider holds that content, so the proxy cannot check it. Send \
                                the history in the request";
-const MARKS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
+const CACHE_MARKERS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 
 /// The members that are left must each be known to pass, or be empty. `refused` gives reasons.
 pub(super) fn parameters(
@@ -48,8 +48,8 @@ pub(super) fn role(name: &str) -> Result<Role> {
     name.parse().map_err(|_| Error::invalid(format!("There is no role {}.", quote(name))))
 }
 
-pub(super) fn marks(fields: &mut Fields) -> Marks {
-    MARKS.into_iter().filter_map(|key| Some((key.to_owned(), fields.take(key)?))).collect()
+pub(super) fn markers(fields: &mut Fields) -> CacheMarkers {
+    CACHE_MARKERS.into_iter().filter_map(|key| Some((key.to_owned(), fields.take(key)?))).collect()
 }
 
 /// Content that is a string, or a list of parts.
@@ -61,14 +61,14 @@ pub(super) fn parts(fields: &mut Fields, key: &str, attachments: &[&str]) -> Res
 }
 
 pub(super) fn part(kind: &str, mut fields: Fields, attachments: &[&str]) -> Result<Part> {
-    let marks = marks(&mut fields);
+    let markers = markers(&mut fields);
     let (text, is_attachment) = match kind {
         "text" | "input_text" | "output_text" => (fields.text("text")?, false),
         "refusal" => (fields.text("refusal")?, false),
         _ if attachments.contains(&kind) => (attachment(kind, fields), true),
         _ => return Err(Error::unmediated(kind, "the proxy knows no part of this type here")),
     };
-    Ok(Part { text, is_attachment, marks })
+    Ok(Part { text, is_attachment, markers })
 }
 
 fn attachment(kind: &str, fields: Fields) -> String {
@@ -85,24 +85,25 @@ pub(super) fn returned(
     id: String,
     output: Option<Value>,
     has_failed: bool,
-    mut marks: Marks,
-) -> Returned {
+    mut markers: CacheMarkers,
+) -> EarlierResult {
     let outcome = if has_failed { Outcome::Failed } else { Outcome::Succeeded };
     let result = match output {
         Some(Value::String(text)) => ToolResult { text: Some(text), ..ToolResult::empty(outcome) },
         Some(Value::Array(parts)) if are_parts(&parts) => {
-            let marked =
-                parts.iter().filter_map(|part| plain_marks(part.only(&MARKS).as_object()?));
-            marks.extend(marked.flatten());
+            let marked = parts
+                .iter()
+                .filter_map(|part| known_markers(part.only(&CACHE_MARKERS).as_object()?));
+            markers.extend(marked.flatten());
             tool_result(outcome, parts, None)
         }
         structured => ToolResult { structured, ..ToolResult::empty(outcome) },
     };
-    Returned { id, result, marks }
+    EarlierResult { id, result, markers }
 }
 
 /// A client may put a tool's own parts in a result, so a marker there passes only in a known form.
-fn plain_marks(marks: &Marks) -> Option<Marks> {
+fn known_markers(markers: &CacheMarkers) -> Option<CacheMarkers> {
     let is_known = |(key, value): (&String, &Value)| match key.as_str() {
         "type" => value == "ephemeral",
         "mode" => value == "explicit",
@@ -114,7 +115,7 @@ fn plain_marks(marks: &Marks) -> Option<Marks> {
         mark.as_object()
             .is_some_and(|mark| mark.contains_key(required) && mark.iter().all(is_known))
     };
-    marks.iter().all(is_plain).then(|| marks.clone())
+    markers.iter().all(is_plain).then(|| markers.clone())
 }
 
 pub(super) fn tool(mut fields: Fields, schema: &str) -> Result<Tool> {
@@ -122,6 +123,6 @@ pub(super) fn tool(mut fields: Fields, schema: &str) -> Result<Tool> {
         name: fields.text("name")?,
         description: fields.optional_text("description")?.unwrap_or_default(),
         schema: fields.take(schema).unwrap_or_else(|| json!({"type": "object", "properties": {}})),
-        marks: marks(&mut fields),
+        markers: markers(&mut fields),
     })
 }

@@ -4,8 +4,8 @@
 //! history before it, or, once a client has trimmed that, by the few items just before it. Those may
 //! recur in another conversation, and from then on they name nothing.
 
-use super::trail::{self, NEAR, Position};
-use super::{CallId, Memos, Placed, Relayed, Turn, TurnId};
+use super::digests::{self, NEAR, Position};
+use super::{Annotated, CallId, Memos, Relayed, Turn, TurnId};
 use crate::dialect::Dialect;
 use crate::error::{Error, Result};
 use crate::request::{Item, Role};
@@ -14,15 +14,16 @@ use std::collections::HashMap;
 
 const AMBIGUOUS: &str = "ambiguous";
 
-/// Where the answer to this request will stand in later ones.
-pub(crate) struct Sequel {
+/// The turn that will answer this request: its place in the history, and what it must recall of the
+/// items before it.
+pub(crate) struct PendingTurn {
     pub(super) dialect: &'static str,
     pub(super) position: Position,
     pub(super) pastes: Vec<(String, String)>,
     pub(super) relayed: Vec<(String, Relayed)>,
 }
 
-impl Sequel {
+impl PendingTurn {
     /// Whether the turn has nothing to recall of the items before it.
     pub fn is_bare(&self) -> bool {
         self.pastes.is_empty() && self.relayed.is_empty()
@@ -35,7 +36,7 @@ impl Sequel {
         let turn = turn.map_err(|error| Error::upstream(error.to_string()))?;
         let mut kept = vec![(ProxyTurn(self.dialect, id.to_string()), turn)];
         if let Some(text) = text {
-            let own = trail::of_answer(&trail::squeeze(&text), [].into_iter());
+            let own = digests::of_answer(&digests::squeeze(&text), [].into_iter());
             let exact = self.position.exact(&own);
             let depths = 1..=self.position.depth().min(NEAR);
             let keys: Vec<_> = depths.map(|at| ProxyNear(self.position.near(&own, at))).collect();
@@ -55,13 +56,14 @@ impl Sequel {
 /// Sets each item's `turns` to those that it speaks of and that we have a memo of.
 pub(super) fn find<D: Dialect>(
     memos: &Memos,
-    items: &mut [Placed],
+    items: &mut [Annotated],
 ) -> Result<HashMap<TurnId, Turn>> {
-    for placed in items.iter_mut() {
-        placed.turns = named_by(&placed.item);
+    for annotated in items.iter_mut() {
+        annotated.turns = named_by(&annotated.item);
     }
     let by_text = find_by_text(memos, items)?;
-    let mut ids: Vec<_> = items.iter().flat_map(|placed| placed.turns.iter().copied()).collect();
+    let mut ids: Vec<_> =
+        items.iter().flat_map(|annotated| annotated.turns.iter().copied()).collect();
     ids.extend(by_text.iter().flatten());
     ids.sort_unstable();
     ids.dedup();
@@ -71,9 +73,9 @@ pub(super) fn find<D: Dialect>(
     let turns: HashMap<TurnId, Turn> = ids.into_iter().zip(found).filter_map(parse).collect();
 
     let mut taken = std::collections::HashSet::new();
-    for (placed, by_text) in items.iter_mut().zip(by_text) {
-        placed.turns.extend(by_text.filter(|id| taken.insert(*id)));
-        placed.turns.retain(|id| turns.contains_key(id));
+    for (annotated, by_text) in items.iter_mut().zip(by_text) {
+        annotated.turns.extend(by_text.filter(|id| taken.insert(*id)));
+        annotated.turns.retain(|id| turns.contains_key(id));
     }
     join_fragments::<D>(items, &turns);
     Ok(turns)
@@ -90,10 +92,10 @@ fn named_by(item: &Item) -> Vec<TurnId> {
     }
 }
 
-fn find_by_text(memos: &Memos, items: &[Placed]) -> Result<Vec<Option<TurnId>>> {
-    let key = |placed: &Placed| ProxyAnswer(placed.position.exact(&placed.digest));
-    let exact =
-        memos.find(items.iter().map(|placed| is_loose_text(placed).then(|| key(placed))))?;
+fn find_by_text(memos: &Memos, items: &[Annotated]) -> Result<Vec<Option<TurnId>>> {
+    let key = |annotated: &Annotated| ProxyAnswer(annotated.position.exact(&annotated.digest));
+    let exact = memos
+        .find(items.iter().map(|annotated| is_loose_text(annotated).then(|| key(annotated))))?;
     let mut found: Vec<_> = exact.into_iter().map(|memo| TurnId::parse(&memo?)).collect();
     let missed = items.iter().zip(&mut found).filter(|(at, id)| id.is_none() && is_loose_text(at));
     let (keys, places): (Vec<_>, Vec<_>) =
@@ -104,13 +106,13 @@ fn find_by_text(memos: &Memos, items: &[Placed]) -> Result<Vec<Option<TurnId>>> 
     Ok(found)
 }
 
-fn is_loose_text(placed: &Placed) -> bool {
-    placed.turns.is_empty()
-        && matches!(&placed.item, Item::Message(m) if m.role == Role::Assistant && m.calls.is_empty())
+fn is_loose_text(annotated: &Annotated) -> bool {
+    annotated.turns.is_empty()
+        && matches!(&annotated.item, Item::Message(m) if m.role == Role::Assistant && m.calls.is_empty())
 }
 
 /// A turn can come back as several messages. The text beside a known one is its own if it said it.
-fn join_fragments<D: Dialect>(items: &mut [Placed], turns: &HashMap<TurnId, Turn>) {
+fn join_fragments<D: Dialect>(items: &mut [Annotated], turns: &HashMap<TurnId, Turn>) {
     let mut texts = HashMap::new();
     let forwards = (1..items.len()).map(|at| [at, at - 1]);
     let backwards = (1..items.len()).rev().map(|at| [at - 1, at]);
@@ -122,9 +124,9 @@ fn join_fragments<D: Dialect>(items: &mut [Placed], turns: &HashMap<TurnId, Turn
         {
             let said: &String = texts.entry(id).or_insert_with(|| {
                 let texts = turn.rounds.iter().flat_map(|round| D::texts(&round.said));
-                trail::squeeze(&texts.collect::<String>())
+                digests::squeeze(&texts.collect::<String>())
             });
-            if said.contains(&trail::squeezed(fragment)) {
+            if said.contains(&digests::squeezed(fragment)) {
                 loose.turns.push(*id);
             }
         }

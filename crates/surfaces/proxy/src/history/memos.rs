@@ -12,6 +12,7 @@ const ENTRY_BYTES: usize = 128;
 /// Replies to handed-over calls that are cached. Each is a handle and a few words.
 const DELIVERIES: usize = 100_000;
 
+/// The text under a key, if there is any.
 pub(crate) type Memo = Option<Arc<str>>;
 
 /// One user's memos, and the agent that they are read through.

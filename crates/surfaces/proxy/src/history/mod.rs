@@ -1,45 +1,46 @@
 //! Turns the client's history into the model's: what the model saw before, and handles for the rest.
 
+mod digests;
 mod matching;
 mod memos;
 mod pastes;
 mod rebuild;
 mod relayed;
-mod trail;
 mod transcripts;
 mod turn;
 mod typed;
 mod untrusted;
 
-pub(crate) use matching::Sequel;
+pub(crate) use matching::PendingTurn;
 pub(crate) use memos::Memos;
-pub(crate) use turn::{Answer, CallId, Fate, Round, Turn, TurnId};
-pub(crate) use typed::{Heard, Typings};
+pub(crate) use turn::{Answer, CallId, CallOutcome, Round, Turn, TurnId};
+pub(crate) use typed::{TypedBlocks, TypedMessages};
 
 use crate::dialect::Dialect;
 use crate::error::{Error, Result};
 use crate::request::{Item, Role};
+use digests::{Digest, Position};
 use permit_engine::UserMessages;
 use permit_engine::content::whole_text;
 use relayed::Relayed;
 use serde_json::Value;
 use std::collections::HashMap;
-use trail::{Digest, Position};
 use untrusted::Masked;
 
 const ITEMS: usize = 20_000;
 
+/// The model's history for one request, and what is left to store of it.
 pub(crate) struct Restored {
     /// In the provider's form, with the system prompt first.
     pub history: Vec<Value>,
     /// The provider's id for the response that holds the rest.
     pub continues: Option<String>,
-    pub sequel: Sequel,
-    pub typings: Typings,
+    pub pending: PendingTurn,
+    pub typed_messages: TypedMessages,
 }
 
-/// An item, and what is known of it.
-struct Placed {
+/// An item of the client's history, and what has been found out about it.
+struct Annotated {
     item: Item,
     position: Position,
     digest: Digest,
@@ -50,7 +51,7 @@ struct Placed {
     handles: String,
 }
 
-/// Nothing is stored until the whole request is known to be acceptable.
+/// Builds the model's history. Nothing is stored until the whole request is known to be acceptable.
 pub(crate) fn restore<D: Dialect>(
     memos: &Memos,
     items: Vec<Item>,
@@ -63,35 +64,42 @@ pub(crate) fn restore<D: Dialect>(
     memos.drop_erased()?;
     let mut position = Position::start(D::NAME, end_user);
     let place = |item| {
-        let (digest, turns, relayed, masked, handles) = Default::default();
-        let mut placed = Placed { item, position, digest, turns, relayed, masked, handles };
-        placed.digest = match placed.role().filter(|role| role.instructs()) {
-            Some(role) => {
-                placed.mask()?;
-                trail::of_instructions(role, placed.masked.shown())
-            }
-            None => trail::of_item(&placed.item),
+        let mut annotated = Annotated {
+            item,
+            position,
+            digest: Digest::default(),
+            turns: Vec::new(),
+            relayed: None,
+            masked: Masked::default(),
+            handles: String::new(),
         };
-        position = position.after(&placed.item, placed.digest);
-        Ok(placed)
+        annotated.digest = match annotated.role().filter(|role| role.instructs()) {
+            Some(role) => {
+                annotated.mask()?;
+                digests::of_instructions(role, annotated.masked.shown())
+            }
+            None => digests::of_item(&annotated.item),
+        };
+        position = position.after(&annotated.item, annotated.digest);
+        Ok(annotated)
     };
     let mut items = items.into_iter().map(place).collect::<Result<Vec<_>>>()?;
     let turns = matching::find::<D>(memos, &mut items)?;
     let continued = continued(&items, &turns)?;
     let continues = continued.map(|turn| turn.response_id.clone());
     let relayed = relayed::mark(memos, &mut items, &turns)?;
-    let is_bare = |placed: &&mut Placed| placed.turns.is_empty() && !placed.instructs();
-    items.iter_mut().filter(is_bare).try_for_each(Placed::mask)?;
+    let is_bare = |annotated: &&mut Annotated| annotated.turns.is_empty() && !annotated.instructs();
+    items.iter_mut().filter(is_bare).try_for_each(Annotated::mask)?;
 
     let is_typed = memos.agent.config().proxy.user_messages == UserMessages::Typed;
-    let typings = match is_typed {
+    let typed_messages = match is_typed {
         true => typed::plan(memos, &items, &turns, continued)?,
-        false => Typings::default(),
+        false => TypedMessages::default(),
     };
     let pastes = pastes::assign(memos, &mut items, &turns)?;
     let history = rebuild::history::<D>(memos, items, turns, instructions)?;
-    let sequel = Sequel { dialect: D::NAME, position, pastes, relayed };
-    Ok(Restored { history, continues, sequel, typings })
+    let pending = PendingTurn { dialect: D::NAME, position, pastes, relayed };
+    Ok(Restored { history, continues, pending, typed_messages })
 }
 
 pub(crate) fn unseen_response() -> Error {
@@ -100,19 +108,27 @@ pub(crate) fn unseen_response() -> Error {
     Error::unmediated("previous_response_id", reason)
 }
 
-fn continued<'a>(items: &[Placed], turns: &'a HashMap<TurnId, Turn>) -> Result<Option<&'a Turn>> {
-    let Some(resume) = items.iter().find(|placed| placed.is_resume()) else { return Ok(None) };
+fn continued<'a>(
+    items: &[Annotated],
+    turns: &'a HashMap<TurnId, Turn>,
+) -> Result<Option<&'a Turn>> {
+    let Some(resume) = items.iter().find(|annotated| annotated.is_resume()) else {
+        return Ok(None);
+    };
     let turn = resume.turns.first().and_then(|id| turns.get(id)).ok_or_else(unseen_response)?;
     Ok(Some(turn))
 }
 
 /// Where the items that have no answer yet begin. The start of an answer, at the very end, is none.
-fn tail(items: &[Placed]) -> usize {
+fn tail(items: &[Annotated]) -> usize {
     let earlier = items.split_last().map(|(_, earlier)| earlier).unwrap_or_default();
-    earlier.iter().rposition(|placed| placed.role() == Some(Role::Assistant)).map_or(0, |at| at + 1)
+    earlier
+        .iter()
+        .rposition(|annotated| annotated.role() == Some(Role::Assistant))
+        .map_or(0, |at| at + 1)
 }
 
-impl Placed {
+impl Annotated {
     fn role(&self) -> Option<Role> {
         match &self.item {
             Item::Message(message) => Some(message.role),

@@ -1,9 +1,9 @@
 //! Writes the model's history. A turn of ours stands whole where the client first speaks of it.
 
-use super::{CallId, Fate, Memos, Placed, Turn, TurnId};
+use super::{Annotated, CallId, CallOutcome, Memos, Turn, TurnId};
 use crate::dialect::{Dialect, Entry};
 use crate::error::Result;
-use crate::request::{Item, Marks, Message, Part, Role};
+use crate::request::{CacheMarkers, Item, Message, Part, Role};
 use permit_engine::SentReply;
 use permit_kernel::{Handle, Outcome, ToolResult};
 use serde_json::{Value, json};
@@ -11,45 +11,50 @@ use std::collections::{BTreeMap, HashMap};
 
 /// What the client sent back of one turn, wherever in the history.
 #[derive(Default)]
-struct Returns {
-    marks: Marks,
-    by_place: HashMap<usize, Results>,
+struct TurnEcho {
+    markers: CacheMarkers,
+    by_place: HashMap<usize, CallResults>,
 }
 
 #[derive(Default)]
-struct Results {
-    marks: Marks,
+struct CallResults {
+    markers: CacheMarkers,
     by_element: BTreeMap<usize, ToolResult>,
 }
 
 /// One piece of the history: an entry that the client wrote, or a whole turn of ours.
 enum Piece {
-    Clients(Entry),
+    FromClient(Entry),
     Ours { turn: TurnId, is_held_by_provider: bool },
 }
 
 pub(super) fn history<D: Dialect>(
     memos: &Memos,
-    items: Vec<Placed>,
+    items: Vec<Annotated>,
     mut turns: HashMap<TurnId, Turn>,
     instructions: &str,
 ) -> Result<Vec<Value>> {
-    let (mut pieces, mut returns) = (Vec::new(), HashMap::new());
-    for placed in items {
-        let is_held_by_provider = placed.is_resume();
-        pieces.extend(placed.turns.iter().map(|&turn| Piece::Ours { turn, is_held_by_provider }));
-        pieces.extend(sort_out(placed, &mut returns).map(Piece::Clients));
+    let mut pieces = Vec::new();
+    let mut returns = HashMap::new();
+    for annotated in items {
+        let is_held_by_provider = annotated.is_resume();
+        pieces
+            .extend(annotated.turns.iter().map(|&turn| Piece::Ours { turn, is_held_by_provider }));
+        pieces.extend(sort_out(annotated, &mut returns).map(Piece::FromClient));
     }
-    if let Some(Piece::Clients(Entry::Message(system))) = pieces.first_mut() {
+    if let Some(Piece::FromClient(Entry::Message(system))) = pieces.first_mut() {
         instruct(system, instructions);
     }
     let mut history = Vec::new();
     for piece in pieces {
         match piece {
-            Piece::Clients(Entry::Message(Message {
-                role: Role::Assistant, parts, calls, ..
+            Piece::FromClient(Entry::Message(Message {
+                role: Role::Assistant,
+                parts,
+                calls,
+                ..
             })) if parts.is_empty() && calls.is_empty() => {}
-            Piece::Clients(entry) => D::push(&mut history, entry),
+            Piece::FromClient(entry) => D::push(&mut history, entry),
             Piece::Ours { turn: id, is_held_by_provider } => {
                 let Some(mut turn) = turns.remove(&id) else { continue };
                 if is_held_by_provider {
@@ -64,27 +69,27 @@ pub(super) fn history<D: Dialect>(
 }
 
 /// Sets aside what belongs to a turn of ours, and returns what is left of the item.
-fn sort_out(placed: Placed, returns: &mut HashMap<TurnId, Returns>) -> Option<Entry> {
-    let Placed { item, turns, masked, handles, .. } = placed;
+fn sort_out(annotated: Annotated, returns: &mut HashMap<TurnId, TurnEcho>) -> Option<Entry> {
+    let Annotated { item, turns, masked, handles, .. } = annotated;
     let ours = |id: &str| CallId::parse(id).filter(|id| turns.contains(&id.turn));
     match item {
         Item::Resume(_) => None,
         Item::Result(returned) => {
             let Some(id) = ours(&returned.id) else {
                 let text = json!({"status": "ok", "handle": handles}).to_string();
-                return Some(Entry::Answer(returned.id, Part::marked(text, returned.marks)));
+                return Some(Entry::Answer(returned.id, Part::marked(text, returned.markers)));
             };
             let results = returns.entry(id.turn).or_default().by_place.entry(id.place).or_default();
-            results.marks.extend(returned.marks);
+            results.markers.extend(returned.markers);
             results.by_element.entry(id.element).or_insert(returned.result);
             None
         }
         Item::Message(mut message) => {
             if let Some(turn) = turns.last() {
-                let of_parts = message.parts.drain(..).flat_map(|part| part.marks);
+                let of_parts = message.parts.drain(..).flat_map(|part| part.markers);
                 let calls = message.calls.extract_if(.., |call| ours(&call.id).is_some());
-                let marks = of_parts.chain(calls.flat_map(|call| call.marks));
-                returns.entry(*turn).or_default().marks.extend(marks);
+                let markers = of_parts.chain(calls.flat_map(|call| call.markers));
+                returns.entry(*turn).or_default().markers.extend(markers);
             }
             Some(Entry::Message(Message { parts: masked.fill(&handles), ..message }))
         }
@@ -103,20 +108,24 @@ fn replay<D: Dialect>(
     memos: &Memos,
     history: &mut Vec<Value>,
     turn: Turn,
-    mut returns: Returns,
+    mut returns: TurnEcho,
 ) -> Result<()> {
     let count = turn.rounds.len();
     for (at, round) in turn.rounds.into_iter().enumerate() {
-        let marks = if at + 1 == count { std::mem::take(&mut returns.marks) } else { Marks::new() };
-        D::push(history, Entry::Said(round.said, marks));
+        let markers = if at + 1 == count {
+            std::mem::take(&mut returns.markers)
+        } else {
+            CacheMarkers::new()
+        };
+        D::push(history, Entry::ModelOutput(round.said, markers));
         for (place, answer) in round.answers.into_iter().enumerate() {
-            let reply = match (answer.fate, returns.by_place.remove(&place)) {
-                (Fate::Told(reply), _) => Part::plain(reply.into_text()),
-                (Fate::Handed(handle), Some(Results { marks, by_element })) => {
-                    Part::marked(memos.deliver(handle, in_order(by_element))?.into_text(), marks)
+            let reply = match (answer.outcome, returns.by_place.remove(&place)) {
+                (CallOutcome::Replied(reply), _) => Part::plain(reply.into_text()),
+                (CallOutcome::HandedOver(handle), Some(CallResults { markers, by_element })) => {
+                    Part::marked(memos.deliver(handle, in_order(by_element))?.into_text(), markers)
                 }
                 // Told that a trimmed call may not have run, the model would repeat it.
-                (Fate::Handed(handle), None) => {
+                (CallOutcome::HandedOver(handle), None) => {
                     let reply = memos.agent.handovers().delivered(handle)?;
                     Part::plain(reply.map_or_else(|| unreturned(handle), SentReply::into_text))
                 }

@@ -1,7 +1,7 @@
 //! A tool may itself be an agent, whose user message is then the argument of a call that we handed over.
 //! The owner did not write such a message, and it may hold what a handle held.
 
-use super::{Memos, Placed, Turn, TurnId, trail};
+use super::{Annotated, Memos, Turn, TurnId, digests};
 use crate::error::Result;
 use crate::request::{Item, Role};
 use permit_kernel::json::each_string;
@@ -9,25 +9,29 @@ use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 /// A shorter argument may stand in a message by chance, so it must be the whole of one.
-const TELLING_BYTES: usize = 24;
+const DISTINCTIVE_BYTES: usize = 24;
 
+/// What a message holds that is really another call's argument. It is stored in a [`Turn`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Relayed {
     /// The model's own words, which it may read again.
     Written,
+    /// The content of a handle, which must become a handle again.
     Resolved,
 }
 
-/// Sets each item's `relayed`. Returns the marks that no turn in the history has kept.
+/// Sets each item's `relayed`. Returns those that no turn in the history has kept.
 pub(super) fn mark(
     memos: &Memos,
-    items: &mut [Placed],
+    items: &mut [Annotated],
     turns: &HashMap<TurnId, Turn>,
 ) -> Result<Vec<(String, Relayed)>> {
     let kept: HashMap<_, _> = turns.values().flat_map(|turn| turn.relayed.clone()).collect();
-    let answered = items.iter().rposition(|placed| !placed.turns.is_empty()).map_or(0, |at| at + 1);
-    let has_news = items.iter().skip(answered).any(|placed| placed.role() == Some(Role::User));
+    let answered =
+        items.iter().rposition(|annotated| !annotated.turns.is_empty()).map_or(0, |at| at + 1);
+    let has_news =
+        items.iter().skip(answered).any(|annotated| annotated.role() == Some(Role::User));
     let awaited = if has_news { memos.agent.handovers().awaited()? } else { Vec::new() };
     let mut arguments = Vec::new();
     for handover in &awaited {
@@ -42,20 +46,21 @@ pub(super) fn mark(
     }
 
     let mut new = Vec::new();
-    for (at, placed) in items.iter_mut().enumerate() {
-        let Item::Message(message) = &placed.item else { continue };
-        let name = trail::name(&placed.digest);
-        placed.relayed = kept.get(&name).copied();
+    for (at, annotated) in items.iter_mut().enumerate() {
+        let Item::Message(message) = &annotated.item else { continue };
+        let name = digests::name(&annotated.digest);
+        annotated.relayed = kept.get(&name).copied();
         if message.role == Role::User && at >= answered {
             let is_quoted = |text| message.parts.iter().any(|part| quotes(&part.text, text));
             let found = arguments.iter().filter(|(text, _)| is_quoted(text)).map(|(_, kind)| *kind);
-            placed.relayed = placed.relayed.max(found.max());
-            new.extend(placed.relayed.map(|kind| (name, kind)));
+            annotated.relayed = annotated.relayed.max(found.max());
+            new.extend(annotated.relayed.map(|kind| (name, kind)));
         }
     }
     Ok(new)
 }
 
 fn quotes(message: &str, argument: &str) -> bool {
-    message.trim() == argument || (argument.len() >= TELLING_BYTES && message.contains(argument))
+    message.trim() == argument
+        || (argument.len() >= DISTINCTIVE_BYTES && message.contains(argument))
 }

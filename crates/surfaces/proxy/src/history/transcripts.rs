@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 static CALL_ID: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new("(?:call|fc|toolu)_[0-9a-f]{20}_[0-9]+_[0-9]+").ok());
 
-/// Give it only what the model would read, so that no refusal depends on untrusted content.
+/// Fails if a text quotes a call's id. Give it only what the model would read, so that no refusal
+/// depends on untrusted content.
 pub(super) fn refuse<'a>(mut texts: impl Iterator<Item = &'a str>) -> Result<()> {
     let pattern = CALL_ID.as_ref().ok_or_else(|| Error::invalid("Ids cannot be searched for."))?;
     let reason = "the message that quotes this id looks like a transcript of earlier calls, and \

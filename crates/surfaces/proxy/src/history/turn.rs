@@ -1,6 +1,6 @@
 //! What the model said and was told in answer to one request, and the ids that name it.
 
-use super::{Heard, Relayed};
+use super::{Relayed, TypedBlocks};
 use crate::error::Result;
 use permit_engine::SentReply;
 use permit_kernel::limits::LIST_LENGTH;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fmt;
 
-/// All rounds of one request. It is stored as a memo, so its fields are for ever.
+/// All rounds of one request. It is stored as a memo, so its serialised names never change.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub rounds: Vec<Round>,
@@ -25,9 +25,10 @@ pub(crate) struct Turn {
     pub typed: Vec<ReadableId>,
     /// The typed messages that no earlier turn accounts for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub heard: Heard,
+    pub heard: TypedBlocks,
 }
 
+/// One output of the model, and what came of each call in it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Round {
     /// In the provider's own form.
@@ -39,18 +40,21 @@ pub(crate) struct Round {
 pub(crate) struct Answer {
     /// The model's id for its call.
     pub id: String,
-    pub fate: Fate,
+    #[serde(rename = "fate")]
+    pub outcome: CallOutcome,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Fate {
+pub(crate) enum CallOutcome {
     /// The model got this reply, and the client saw nothing of the call.
-    Told(SentReply),
+    #[serde(rename = "told")]
+    Replied(SentReply),
     /// The client was given the call, or a whole batch.
-    Handed(Handle),
+    #[serde(rename = "handed")]
+    HandedOver(Handle),
 }
 
+/// A random name for a turn. It is part of every id that the client is given.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TurnId([u8; 10]);
 
@@ -75,7 +79,8 @@ impl fmt::Display for TurnId {
     }
 }
 
-/// With a dialect's prefix, it stays within the 40 characters that OpenAI allows an id.
+/// Our id for a call that the client runs. With a dialect's prefix, it stays within the 40
+/// characters that OpenAI allows.
 #[derive(Clone, Copy)]
 pub(crate) struct CallId {
     pub turn: TurnId,

@@ -3,7 +3,7 @@
 //! The same words may be typed in many conversations, each time into a block of their own. The turn
 //! that answered a message recalls its block, so that no conversation renews the words of another.
 
-use super::{Memos, Placed, Turn, TurnId, trail};
+use super::{Annotated, Memos, Turn, TurnId, digests};
 use crate::error::Result;
 use crate::request::Role;
 use permit_engine::{Agent, Conversation, SurfaceKey};
@@ -12,19 +12,19 @@ use permit_kernel::{ReadableId, Refusal};
 use std::collections::{HashMap, HashSet};
 
 /// The digests of messages, each with its block.
-pub(crate) type Heard = Vec<(String, ReadableId)>;
+pub(crate) type TypedBlocks = Vec<(String, ReadableId)>;
 
 /// The typed messages of a request's conversation, oldest first. All must be stored before any call
 /// meets the gate.
 #[derive(Default)]
-pub(crate) struct Typings {
+pub(crate) struct TypedMessages {
     /// Those of the response that the request continues.
     earlier: Vec<ReadableId>,
     /// Those of its history, with their digests.
-    messages: Vec<(String, Typing)>,
+    messages: Vec<(String, TypedMessage)>,
 }
 
-enum Typing {
+enum TypedMessage {
     /// A turn of the history recalls its block.
     Recalled(ReadableId),
     Known(ReadableId),
@@ -39,26 +39,26 @@ enum Typing {
     },
 }
 
-impl Typings {
+impl TypedMessages {
     pub fn is_empty(&self) -> bool {
         self.earlier.is_empty() && self.messages.is_empty()
     }
 
     /// Returns the messages that no turn recalls so far. `agent` is within `conversation`.
-    pub fn store(self, agent: &Agent, conversation: &Conversation) -> Result<Heard> {
+    pub fn store(self, agent: &Agent, conversation: &Conversation) -> Result<TypedBlocks> {
         self.earlier.into_iter().for_each(|id| conversation.push(id));
-        let mut heard = Heard::new();
-        for (name, typing) in self.messages {
-            match typing {
-                Typing::Recalled(id) => conversation.push(id),
-                Typing::Known(id) => {
+        let mut heard = TypedBlocks::new();
+        for (name, message) in self.messages {
+            match message {
+                TypedMessage::Recalled(id) => conversation.push(id),
+                TypedMessage::Known(id) => {
                     conversation.push(id);
                     heard.push((name, id));
                 }
-                Typing::New { text, keys } => {
+                TypedMessage::New { text, keys } => {
                     heard.push((name, agent.hear_under(&text, &keys)?));
                 }
-                Typing::Again { id, keys } => {
+                TypedMessage::Again { id, keys } => {
                     heard.push((name, agent.hear_again(id, &keys)?));
                 }
             }
@@ -67,7 +67,8 @@ impl Typings {
     }
 }
 
-struct Words {
+/// The typed part of one user message, while its block is looked for.
+struct UserText {
     /// Its item's place in the history.
     at: usize,
     text: String,
@@ -77,7 +78,7 @@ struct Words {
     recalled: Option<ReadableId>,
 }
 
-impl Words {
+impl UserText {
     /// Names the first block that ever held them. It outlasts any trimming.
     fn ever(&self) -> SurfaceKey {
         SurfaceKey::ProxyTyped(self.name.clone())
@@ -86,10 +87,10 @@ impl Words {
 
 pub(super) fn plan(
     memos: &Memos,
-    items: &[Placed],
+    items: &[Annotated],
     turns: &HashMap<TurnId, Turn>,
     continued: Option<&Turn>,
-) -> Result<Typings> {
+) -> Result<TypedMessages> {
     let mut all = words_of(items)?;
     take_from_turns(&mut all, items, turns);
     // Past the cache: words that are sent again get a new block, perhaps from another process.
@@ -101,43 +102,44 @@ pub(super) fn plan(
         found.filter_map(|(key, id)| Some((key, id?.parse().ok()?))).collect();
 
     let last = all.last().map(|words| words.at);
-    let typing = |words: Words| {
+    let message = |words: UserText| {
         let ever = words.ever();
-        let Words { at, text, name, here, recalled } = words;
+        let UserText { at, text, name, here, recalled } = words;
         let known = stored.get(here.as_ref().unwrap_or(&ever)).copied();
         let is_just_sent = here.is_some() && Some(at) == last;
         let is_first = !stored.contains_key(&ever);
         let keys = here.into_iter().chain(is_first.then_some(ever)).collect();
-        let typing = match (recalled, known) {
-            (Some(id), _) => Typing::Recalled(id),
-            (None, Some(id)) if is_just_sent => Typing::Again { id, keys },
-            (None, Some(id)) => Typing::Known(id),
-            (None, None) => Typing::New { text, keys },
+        let message = match (recalled, known) {
+            (Some(id), _) => TypedMessage::Recalled(id),
+            (None, Some(id)) if is_just_sent => TypedMessage::Again { id, keys },
+            (None, Some(id)) => TypedMessage::Known(id),
+            (None, None) => TypedMessage::New { text, keys },
         };
-        (name, typing)
+        (name, message)
     };
     let earlier = continued.map(|turn| turn.typed.clone()).unwrap_or_default();
-    Ok(Typings { earlier, messages: all.into_iter().map(typing).collect() })
+    Ok(TypedMessages { earlier, messages: all.into_iter().map(message).collect() })
 }
 
-fn words_of(items: &[Placed]) -> Result<Vec<Words>> {
+fn words_of(items: &[Annotated]) -> Result<Vec<UserText>> {
     let (tail, mut answer, mut all) = (super::tail(items), [0; 32], Vec::new());
-    for (at, placed) in items.iter().enumerate() {
-        match placed.role() {
-            Some(Role::Assistant) => answer = placed.digest,
-            Some(Role::User) if placed.relayed.is_none() => {
-                let text = placed.masked.visible();
+    for (at, annotated) in items.iter().enumerate() {
+        match annotated.role() {
+            Some(Role::Assistant) => answer = annotated.digest,
+            Some(Role::User) if annotated.relayed.is_none() => {
+                let text = annotated.masked.visible();
                 // The kernel's own refusal would come only after the model had been asked.
                 if text.len() > BLOCK_BYTES {
                     return Err(permit_engine::Error::from(Refusal::TextTooLarge).into());
                 }
-                let name = trail::name(&trail::digest([text.as_bytes()]));
-                let mut words = Words { at, text, name, here: None, recalled: None };
-                words.here = (at >= tail)
-                    .then(|| SurfaceKey::ProxyTypedAfter(words.name.clone(), trail::name(&answer)));
+                let name = digests::name(&digests::digest([text.as_bytes()]));
+                let mut words = UserText { at, text, name, here: None, recalled: None };
+                words.here = (at >= tail).then(|| {
+                    SurfaceKey::ProxyTypedAfter(words.name.clone(), digests::name(&answer))
+                });
                 all.extend((!words.text.is_empty()).then_some(words));
             }
-            _ if placed.is_resume() => answer = placed.digest,
+            _ if annotated.is_resume() => answer = annotated.digest,
             _ => {}
         }
     }
@@ -145,12 +147,13 @@ fn words_of(items: &[Placed]) -> Result<Vec<Words>> {
 }
 
 /// Gives each message the block that the nearest later turn recalls for its words.
-fn take_from_turns(all: &mut [Words], items: &[Placed], turns: &HashMap<TurnId, Turn>) {
+fn take_from_turns(all: &mut [UserText], items: &[Annotated], turns: &HashMap<TurnId, Turn>) {
     let mut recalled: HashMap<&str, Vec<ReadableId>> = HashMap::new();
-    let (mut seen, mut end) = (HashSet::new(), items.len());
+    let mut seen = HashSet::new();
+    let mut end = items.len();
     for words in all.iter_mut().rev() {
         let later = items.get(words.at..end).unwrap_or_default().iter().rev();
-        let newly_met = later.flat_map(|placed| &placed.turns).filter(|id| seen.insert(**id));
+        let newly_met = later.flat_map(|annotated| &annotated.turns).filter(|id| seen.insert(**id));
         for (name, id) in newly_met.filter_map(|id| turns.get(id)).flat_map(|turn| &turn.heard) {
             recalled.entry(name).or_default().push(*id);
         }

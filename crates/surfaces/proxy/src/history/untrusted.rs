@@ -4,7 +4,7 @@
 //! first tag to the last, and what is left depends only on what the client wrote around it.
 
 use crate::error::{Error, Result};
-use crate::request::{Marks, Part, Role};
+use crate::request::{CacheMarkers, Part, Role};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -23,7 +23,7 @@ struct Gapped {
     before: String,
     /// The text after the gap, if there is one.
     after: Option<String>,
-    marks: Marks,
+    markers: CacheMarkers,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,8 @@ pub(super) fn mask(mut parts: Vec<Part>, role: Role) -> Result<Masked> {
         masked.add(parts, &mut attachments);
         return Ok(masked);
     };
-    let (opening, closing) = (Some(first).filter(|t| !t.closes), Some(last).filter(|t| t.closes));
+    let opening = Some(first).filter(|t| !t.closes);
+    let closing = Some(last).filter(|t| t.closes);
     if role.instructs() && opening.zip(closing).is_none() {
         let message = "The instructions hold an <untrusted> tag without its partner, which would \
                        hide them from the model. Close it, or mention it without angle brackets.";
@@ -70,7 +71,7 @@ pub(super) fn mask(mut parts: Vec<Part>, role: Role) -> Result<Masked> {
     masked.parts.push(Gapped {
         before: before.unwrap_or_default(),
         after: Some(after.unwrap_or_default()),
-        marks: span.into_iter().flat_map(|part| part.marks).collect(),
+        markers: span.into_iter().flat_map(|part| part.markers).collect(),
     });
     masked.add(rest, &mut attachments);
     Ok(masked)
@@ -86,14 +87,14 @@ fn cut(text: &mut String, tag: Tag) -> String {
 impl Masked {
     /// `attachments` is where the first one went, among the parts and among the hidden texts.
     fn add(&mut self, parts: Vec<Part>, attachments: &mut Option<(usize, usize)>) {
-        for Part { text, is_attachment, marks } in parts {
+        for Part { text, is_attachment, markers } in parts {
             if !is_attachment {
-                self.parts.push(Gapped { before: text, after: None, marks });
+                self.parts.push(Gapped { before: text, after: None, markers });
             } else if let Some((part, hidden)) = *attachments
                 && let Some((part, hidden)) =
                     self.parts.get_mut(part).zip(self.hidden.get_mut(hidden))
             {
-                part.marks.extend(marks);
+                part.markers.extend(markers);
                 hidden.extend(["\n", &text]);
             } else {
                 *attachments = Some((self.parts.len(), self.hidden.len()));
@@ -101,7 +102,7 @@ impl Masked {
                 self.parts.push(Gapped {
                     before: String::new(),
                     after: Some(String::new()),
-                    marks,
+                    markers,
                 });
             }
         }
@@ -121,7 +122,7 @@ impl Masked {
     /// `handles` has one for each gap, with spaces between.
     pub fn fill(self, handles: &str) -> Vec<Part> {
         let mut handles = handles.split(' ');
-        let fill = |Gapped { before, after, marks }| {
+        let fill = |Gapped { before, after, markers }| {
             let text = match after {
                 Some(after) => {
                     let handle = handles.next().unwrap_or_default();
@@ -129,7 +130,7 @@ impl Masked {
                 }
                 None => before,
             };
-            Part::marked(text, marks)
+            Part::marked(text, markers)
         };
         self.parts.into_iter().map(fill).filter(|part| !part.text.is_empty()).collect()
     }

@@ -24,7 +24,7 @@ pub(super) fn flatten(response: &mut Value, holder: &str) -> Result<()> {
                 let kind = quote(kind);
                 let message =
                     format!("The provider's answer has a part of type {kind}, which is no text.");
-                return Err(Error::upstream(message).lasting());
+                return Err(Error::upstream(message).without_retry());
             }
         }
     }

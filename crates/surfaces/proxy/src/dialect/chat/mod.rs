@@ -5,7 +5,8 @@ mod read;
 mod relay;
 
 use super::{
-    Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, openai, paragraphs, withheld,
+    Dialect, Entry, ModelOutput, PermittedCall, ProposedCall, ToolUse, marked, openai, paragraphs,
+    withheld,
 };
 use crate::error::{Error, Result};
 use crate::history::TurnId;
@@ -34,26 +35,28 @@ impl Dialect for Chat {
     }
 
     /// Never `strict`, which a widened schema does not qualify for. The gate checks the original.
-    fn tool(Tool { name, description, schema, marks }: &Tool) -> Value {
+    fn tool(Tool { name, description, schema, markers }: &Tool) -> Value {
         let function = json!({"name": name, "description": description, "parameters": schema});
-        marked(object([("type", "function".into()), ("function", function)]), marks.clone())
+        marked(object([("type", "function".into()), ("function", function)]), markers.clone())
     }
 
-    fn tool_choice(asked: Option<&Value>, leave: Leave, offered: &[Tool]) -> Value {
+    fn tool_choice(asked: Option<&Value>, tool_use: ToolUse, offered: &[Tool]) -> Value {
         let entry = |name: &str| json!({"type": "function", "function": {"name": name}});
-        openai::tool_choice(asked, leave, offered, "/allowed_tools", entry)
+        openai::tool_choice(asked, tool_use, offered, "/allowed_tools", entry)
     }
 
     fn push(history: &mut Vec<Value>, entry: Entry) {
         match entry {
             Entry::Message(message) => history.push(write_message(message)),
-            Entry::Said(items, marks) => history.extend(items.into_iter().map(|mut message| {
-                if !marks.is_empty() && !message.text("content").is_empty() {
-                    let part = Part::marked(message.text("content").into(), marks.clone());
-                    message.set("content", openai::content(vec![part], "text"));
-                }
-                message
-            })),
+            Entry::ModelOutput(items, markers) => {
+                history.extend(items.into_iter().map(|mut message| {
+                    if !markers.is_empty() && !message.text("content").is_empty() {
+                        let part = Part::marked(message.text("content").into(), markers.clone());
+                        message.set("content", openai::content(vec![part], "text"));
+                    }
+                    message
+                }))
+            }
             Entry::Answer(id, reply) => history.push(object([
                 ("role", "tool".into()),
                 ("tool_call_id", id.into()),
@@ -70,7 +73,7 @@ impl Dialect for Chat {
         content::flatten(response, "message")
     }
 
-    fn said(response: &Value, _: &Value) -> Result<Said> {
+    fn read_output(response: &Value, _: &Value) -> Result<ModelOutput> {
         let choice = first_choice(response);
         if !response.at("error").is_null() {
             return Err(Error::reported(StatusCode::BAD_GATEWAY, response.only(&["error"])));
@@ -85,18 +88,19 @@ impl Dialect for Chat {
                 "The provider's answer broke off with `{reason}`."
             )));
         }
-        let (mut calls, mut written) = (Vec::new(), Vec::new());
+        let mut calls = Vec::new();
+        let mut written = Vec::new();
         for call in choice.at("message").list("tool_calls").iter().filter(|_| !is_cut_off(choice)) {
-            let (name, arguments) =
-                (call.at("function").text("name"), call.at("function").at("arguments"));
-            let proposed = Proposed::new(call.text("id"), name, arguments)?;
+            let name = call.at("function").text("name");
+            let arguments = call.at("function").at("arguments");
+            let proposed = ProposedCall::new(call.text("id"), name, arguments)?;
             let mut again = write_call(&proposed.id, name, proposed.arguments_text(arguments));
             // Where Gemini keeps its signature.
             again.extend(call.only(&["extra_content"]).as_object().cloned().unwrap_or_default());
             written.push(again);
             calls.push(proposed);
         }
-        Ok(Said { items: vec![assistant(choice, written)], calls })
+        Ok(ModelOutput { items: vec![assistant(choice, written)], calls })
     }
 
     fn texts(items: &[Value]) -> Vec<String> {
@@ -110,7 +114,7 @@ impl Dialect for Chat {
         }
     }
 
-    fn present(response: Value, calls: Vec<Outgoing>, _: TurnId, _: &Options) -> Value {
+    fn present(response: Value, calls: Vec<PermittedCall>, _: TurnId, _: &Options) -> Value {
         let choice = first_choice(&response);
         let reason = match calls.is_empty() {
             false => "tool_calls",
@@ -121,7 +125,7 @@ impl Dialect for Chat {
         // Some servers list the tokens of a call there.
         let has_calls = !choice.at("message").list("tool_calls").is_empty();
         let logprobs = if has_calls { &Value::Null } else { choice.at("logprobs") };
-        let write = |call: Outgoing| {
+        let write = |call: PermittedCall| {
             write_call(&format!("call_{}", call.id), &call.name, call.arguments.to_string())
         };
         let message = assistant(choice, calls.into_iter().map(write).collect());

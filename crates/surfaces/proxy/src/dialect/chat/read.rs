@@ -1,8 +1,12 @@
+//! Reads a client's Chat Completions request.
+
 use crate::dialect::openai;
 use crate::dialect::reading::{self, HELD, HOSTED};
 use crate::error::{Error, Result};
 use crate::json::{Fields, Json};
-use crate::request::{Called, Item, Marks, Message, Options, Part, Request, Role, Tool};
+use crate::request::{
+    CacheMarkers, EarlierCall, Item, Message, Options, Part, Request, Role, Tool,
+};
 use serde_json::json;
 
 const PASSING: &[&str] = &[
@@ -54,11 +58,13 @@ pub(super) fn request(mut body: Fields) -> Result<Request> {
     if !matches!(items.first(), Some(Item::Message(first)) if first.role.instructs()) {
         items.insert(0, Item::Message(Message::new(Role::System, Vec::new())));
     }
-    let (tools, tool_choice) = (body.each("tools", tool)?, openai::read_tool_choice(&mut body)?);
+    let tools = body.each("tools", tool)?;
+    let tool_choice = openai::read_tool_choice(&mut body)?;
     let streams = body.flag("stream")?;
     let parameters = reading::parameters(body, &[openai::PASSING, PASSING, COMPATIBLE], REFUSED)?;
     let has_format = parameters.at("response_format").text("type").starts_with("json");
-    let (end_user, echo) = (openai::end_user(&parameters), Default::default());
+    let end_user = openai::end_user(&parameters);
+    let echo = Default::default();
     let options = Options { tools, tool_choice, parameters, echo, streams, has_format, end_user };
     Ok(Request { items, options })
 }
@@ -67,8 +73,9 @@ fn item(mut fields: Fields) -> Result<Item> {
     let role = match fields.text("role")?.as_str() {
         "function" => return Err(Error::unmediated("function", LEGACY)),
         "tool" => {
-            let (id, output) = (fields.text("tool_call_id")?, fields.take("content"));
-            return Ok(Item::Result(reading::returned(id, output, false, Marks::new())));
+            let id = fields.text("tool_call_id")?;
+            let output = fields.take("content");
+            return Ok(Item::Result(reading::returned(id, output, false, CacheMarkers::new())));
         }
         name => reading::role(name)?,
     };
@@ -87,14 +94,14 @@ fn item(mut fields: Fields) -> Result<Item> {
     Ok(Item::Message(message))
 }
 
-fn call(mut fields: Fields) -> Result<Called> {
+fn call(mut fields: Fields) -> Result<EarlierCall> {
     let id = fields.text("id")?;
-    Ok(Called { id, name: function(&mut fields)?.text("name")?, marks: Marks::new() })
+    Ok(EarlierCall { id, name: function(&mut fields)?.text("name")?, markers: CacheMarkers::new() })
 }
 
 fn tool(mut fields: Fields) -> Result<Tool> {
     let tool = reading::tool(function(&mut fields)?, "parameters")?;
-    Ok(Tool { marks: reading::marks(&mut fields), ..tool })
+    Ok(Tool { markers: reading::markers(&mut fields), ..tool })
 }
 
 fn function(fields: &mut Fields) -> Result<Fields> {

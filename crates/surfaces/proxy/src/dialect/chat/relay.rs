@@ -1,3 +1,5 @@
+//! Joins the provider's Chat Completions streams, one for each round, into one for the client.
+
 use super::{ENVELOPE, TEXTS, content, first_choice};
 use crate::dialect::Relay;
 use crate::error::{Error, Result};
@@ -126,7 +128,8 @@ impl Chunks {
 impl Round {
     /// Some servers give every call the index 0, and tell them apart only by id.
     fn add_to_call(&mut self, piece: &Value) {
-        let (index, id) = (piece.at("index").as_u64().unwrap_or_default(), piece.text("id"));
+        let index = piece.at("index").as_u64().unwrap_or_default();
+        let id = piece.text("id");
         let current = self.places.get(&index).and_then(|place| self.calls.get(*place));
         if current.is_none_or(|call| !id.is_empty() && id != call.text("id")) {
             self.places.insert(index, self.calls.len());

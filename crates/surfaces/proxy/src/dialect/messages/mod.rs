@@ -4,7 +4,8 @@ mod read;
 mod relay;
 
 use super::{
-    Dialect, Entry, Leave, Outgoing, Proposed, Said, marked, paragraphs, withheld, write_part,
+    Dialect, Entry, ModelOutput, PermittedCall, ProposedCall, ToolUse, marked, paragraphs,
+    withheld, write_part,
 };
 use crate::error::{Error, Result};
 use crate::history::TurnId;
@@ -28,16 +29,16 @@ impl Dialect for Messages {
     }
 
     /// Never `strict`, which a widened schema does not qualify for. The gate checks the original.
-    fn tool(Tool { name, description, schema, marks }: &Tool) -> Value {
+    fn tool(Tool { name, description, schema, markers }: &Tool) -> Value {
         let tool = json!({"name": name, "description": description, "input_schema": schema});
-        marked(tool, marks.clone())
+        marked(tool, markers.clone())
     }
 
-    fn tool_choice(asked: Option<&Value>, leave: Leave, _: &[Tool]) -> Value {
+    fn tool_choice(asked: Option<&Value>, tool_use: ToolUse, _: &[Tool]) -> Value {
         let asked = asked.unwrap_or(&Value::Null);
-        match leave {
-            Leave::AsAsked => asked.clone(),
-            Leave::Free if asked.text("type") != "none" => {
+        match tool_use {
+            ToolUse::AsAsked => asked.clone(),
+            ToolUse::Optional if asked.text("type") != "none" => {
                 let mut choice = asked.only(&["disable_parallel_tool_use"]);
                 choice.set("type", "auto");
                 choice
@@ -52,22 +53,22 @@ impl Dialect for Messages {
                 let texts = parts.into_iter().map(|part| write_part("text", part));
                 let calls = calls.into_iter();
                 let calls = calls
-                    .map(|call| marked(write_call(&call.id, &call.name, withheld()), call.marks));
+                    .map(|call| marked(write_call(&call.id, &call.name, withheld()), call.markers));
                 add(history, role.name(), texts.chain(calls).collect());
             }
-            Entry::Said(mut blocks, marks) => {
+            Entry::ModelOutput(mut blocks, markers) => {
                 if let Some(last) = blocks.last_mut() {
-                    last.extend(marks);
+                    last.extend(markers);
                     add(history, "assistant", blocks);
                 }
             }
-            Entry::Answer(id, Part { text, marks, .. }) => {
+            Entry::Answer(id, Part { text, markers, .. }) => {
                 let block = [
                     ("type", "tool_result".into()),
                     ("tool_use_id", id.into()),
                     ("content", text.into()),
                 ];
-                add(history, "user", vec![marked(object(block), marks)]);
+                add(history, "user", vec![marked(object(block), markers)]);
             }
         }
     }
@@ -78,11 +79,12 @@ impl Dialect for Messages {
         body.set(Self::HISTORY, history.collect::<Value>());
     }
 
-    fn said(response: &Value, _: &Value) -> Result<Said> {
+    fn read_output(response: &Value, _: &Value) -> Result<ModelOutput> {
         if !response.at("content").is_array() {
             return Err(Error::upstream("The provider's answer holds no content."));
         }
-        let (mut items, mut calls) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
+        let mut calls = Vec::new();
         for block in response.list("content") {
             match block.text("type") {
                 // The provider does not take blank text back.
@@ -91,7 +93,7 @@ impl Dialect for Messages {
                 }
                 "tool_use" if !is_cut_off(response) => {
                     let call =
-                        Proposed::new(block.text("id"), block.text("name"), block.at("input"))?;
+                        ProposedCall::new(block.text("id"), block.text("name"), block.at("input"))?;
                     let input = call.arguments.clone().unwrap_or_default();
                     items.push(write_call(&call.id, &call.name, input.into()));
                     calls.push(call);
@@ -102,7 +104,7 @@ impl Dialect for Messages {
         }
         // Nor thinking that nothing follows.
         while items.pop_if(|block| is_thinking(block)).is_some() {}
-        Ok(Said { items, calls })
+        Ok(ModelOutput { items, calls })
     }
 
     fn texts(items: &[Value]) -> Vec<String> {
@@ -120,15 +122,16 @@ impl Dialect for Messages {
         }
     }
 
-    fn present(mut response: Value, calls: Vec<Outgoing>, _: TurnId, _: &Options) -> Value {
+    fn present(mut response: Value, calls: Vec<PermittedCall>, _: TurnId, _: &Options) -> Value {
         if !calls.is_empty() {
             response.set("stop_reason", "tool_use");
         } else if response.text("stop_reason") == "tool_use" {
             response.set("stop_reason", "end_turn");
         }
         let shown = response.list("content").iter().filter(|block| is_shown(block)).cloned();
-        let write =
-            |call: Outgoing| write_call(&format!("toolu_{}", call.id), &call.name, call.arguments);
+        let write = |call: PermittedCall| {
+            write_call(&format!("toolu_{}", call.id), &call.name, call.arguments)
+        };
         let content: Value = shown.chain(calls.into_iter().map(write)).collect();
         response.set("content", content);
         response

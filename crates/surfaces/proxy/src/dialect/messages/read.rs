@@ -1,7 +1,9 @@
+//! Reads a client's Messages request.
+
 use crate::dialect::reading::{self, HELD, HOSTED};
 use crate::error::{Error, Result};
 use crate::json::{Fields, Json};
-use crate::request::{Called, Item, Message, Options, Request, Role, Tool};
+use crate::request::{EarlierCall, Item, Message, Options, Request, Role, Tool};
 
 const PASSING: &[&str] = &[
     "cache_control",
@@ -35,7 +37,8 @@ pub(super) fn request(mut body: Fields) -> Result<Request> {
     let mut items = vec![Item::Message(system)];
     body.each("messages", |fields| message(fields, &mut items))?;
     reading::require_history(items.len() == 1, "messages")?;
-    let (tools, tool_choice) = (body.each("tools", tool)?, body.take("tool_choice"));
+    let tools = body.each("tools", tool)?;
+    let tool_choice = body.take("tool_choice");
     let is_known = |kind: &str| matches!(kind, "auto" | "any" | "tool" | "none");
     if tool_choice.as_ref().is_some_and(|choice| !is_known(choice.text("type"))) {
         return Err(Error::invalid("`tool_choice` must have the type auto, any, tool or none."));
@@ -44,7 +47,8 @@ pub(super) fn request(mut body: Fields) -> Result<Request> {
     let parameters = reading::parameters(body, &[PASSING], REFUSED)?;
     let formats = [parameters.at("output_config").at("format"), parameters.at("output_format")];
     let has_format = formats.iter().any(|format| !format.is_null());
-    let (end_user, echo) = (parameters.at("metadata").text("user_id").into(), Default::default());
+    let end_user = parameters.at("metadata").text("user_id").into();
+    let echo = Default::default();
     let options = Options { tools, tool_choice, parameters, echo, streams, has_format, end_user };
     Ok(Request { items, options })
 }
@@ -68,13 +72,16 @@ fn read_block(mut block: Fields, message: &mut Message, items: &mut Vec<Item>) -
     match (block.text("type")?.as_str(), message.role) {
         ("thinking" | "redacted_thinking", Role::Assistant) => {}
         ("tool_use", Role::Assistant) => {
-            let (id, name) = (block.text("id")?, block.text("name")?);
-            message.calls.push(Called { id, name, marks: reading::marks(&mut block) });
+            let id = block.text("id")?;
+            let name = block.text("name")?;
+            message.calls.push(EarlierCall { id, name, markers: reading::markers(&mut block) });
         }
         ("tool_result", Role::User) => {
-            let (id, output) = (block.text("tool_use_id")?, block.take("content"));
-            let (has_failed, marks) = (block.flag("is_error")?, reading::marks(&mut block));
-            items.push(Item::Result(reading::returned(id, output, has_failed, marks)));
+            let id = block.text("tool_use_id")?;
+            let output = block.take("content");
+            let has_failed = block.flag("is_error")?;
+            let markers = reading::markers(&mut block);
+            items.push(Item::Result(reading::returned(id, output, has_failed, markers)));
         }
         (kind, _) if kind.ends_with("_tool_use") || kind.ends_with("_tool_result") => {
             return Err(Error::unmediated(kind, HOSTED));

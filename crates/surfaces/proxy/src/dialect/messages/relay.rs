@@ -1,3 +1,5 @@
+//! Joins the provider's Messages streams, one for each round, into one for the client.
+
 use super::is_shown;
 use crate::dialect::Relay;
 use crate::error::{Error, Result};

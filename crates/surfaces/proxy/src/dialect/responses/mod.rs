@@ -3,7 +3,7 @@
 mod read;
 mod relay;
 
-use super::{Dialect, Entry, Leave, Outgoing, Proposed, Said, openai, withheld};
+use super::{Dialect, Entry, ModelOutput, PermittedCall, ProposedCall, ToolUse, openai, withheld};
 use crate::error::{Error, Result};
 use crate::history::TurnId;
 use crate::json::{Fields, Json, Object, object};
@@ -39,9 +39,9 @@ impl Dialect for Responses {
         })
     }
 
-    fn tool_choice(asked: Option<&Value>, leave: Leave, offered: &[Tool]) -> Value {
+    fn tool_choice(asked: Option<&Value>, tool_use: ToolUse, offered: &[Tool]) -> Value {
         let entry = |name: &str| json!({"type": "function", "name": name});
-        openai::tool_choice(asked, leave, offered, "", entry)
+        openai::tool_choice(asked, tool_use, offered, "", entry)
     }
 
     fn push(history: &mut Vec<Value>, entry: Entry) {
@@ -58,7 +58,7 @@ impl Dialect for Responses {
                         .map(|call| write_call(&call.id, &call.name, withheld().to_string())),
                 );
             }
-            Entry::Said(items, _) => history.extend(items),
+            Entry::ModelOutput(items, _) => history.extend(items),
             Entry::Answer(id, reply) => history.push(object([
                 ("type", "function_call_output".into()),
                 ("call_id", id.into()),
@@ -73,7 +73,7 @@ impl Dialect for Responses {
         body.set(Self::HISTORY, history.collect::<Value>());
     }
 
-    fn said(response: &Value, parameters: &Value) -> Result<Said> {
+    fn read_output(response: &Value, parameters: &Value) -> Result<ModelOutput> {
         if !response.at("error").is_null() {
             return Err(Error::reported(StatusCode::BAD_GATEWAY, response.only(&["error"])));
         }
@@ -81,14 +81,16 @@ impl Dialect for Responses {
             return Err(Error::upstream("The provider's answer holds no output."));
         }
         let is_whole = matches!(response.text("status"), "completed" | "");
-        let (mut items, mut calls) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
+        let mut calls = Vec::new();
         for item in response.list("output") {
             match item.text("type") {
                 "message" => items.push(item.only(&MESSAGE)),
                 "reasoning" => items.push(item.only(&REASONING)),
                 "function_call" if is_whole => {
-                    let (name, arguments) = (item.text("name"), item.at("arguments"));
-                    let call = Proposed::new(item.text("call_id"), name, arguments)?;
+                    let name = item.text("name");
+                    let arguments = item.at("arguments");
+                    let call = ProposedCall::new(item.text("call_id"), name, arguments)?;
                     let mut again = write_call(&call.id, name, call.arguments_text(arguments));
                     again.extend(item.only(&["id"]).as_object().cloned().unwrap_or_default());
                     items.push(again);
@@ -98,7 +100,7 @@ impl Dialect for Responses {
             }
         }
         keep_returnable(&mut items, parameters.at("store") != false);
-        Ok(Said { items, calls })
+        Ok(ModelOutput { items, calls })
     }
 
     fn texts(items: &[Value]) -> Vec<String> {
@@ -115,10 +117,15 @@ impl Dialect for Responses {
         response.set("output", output);
     }
 
-    fn present(response: Value, calls: Vec<Outgoing>, turn: TurnId, options: &Options) -> Value {
+    fn present(
+        response: Value,
+        calls: Vec<PermittedCall>,
+        turn: TurnId,
+        options: &Options,
+    ) -> Value {
         let shown = response.list("output").iter().filter(|item| is_shown(item)).enumerate();
         let mut output: Vec<_> = shown.map(|(at, item)| renamed(item.clone(), turn, at)).collect();
-        output.extend(calls.into_iter().map(|Outgoing { id, name, arguments }| {
+        output.extend(calls.into_iter().map(|PermittedCall { id, name, arguments }| {
             let mut call = write_call(&format!("call_{id}"), &name, arguments.to_string());
             call.set("id", format!("fc_{id}"));
             call.set("status", "completed");

@@ -1,9 +1,13 @@
+//! Reads a client's Responses request.
+
 use crate::dialect::openai;
 use crate::dialect::reading::{self, HELD, HOSTED};
 use crate::error::{Error, Result};
 use crate::history::{TurnId, unseen_response};
 use crate::json::{Fields, Json, Object};
-use crate::request::{Called, Item, Marks, Message, Options, Part, Request, Role, Tool};
+use crate::request::{
+    CacheMarkers, EarlierCall, Item, Message, Options, Part, Request, Role, Tool,
+};
 use serde_json::json;
 
 const PASSING: &[&str] =
@@ -29,7 +33,8 @@ pub(super) fn request(mut body: Fields) -> Result<Request> {
         Some(text) => items.push(Item::Message(Message::new(Role::User, vec![Part::plain(text)]))),
         None => items.extend(body.each("input", item)?.into_iter().flatten()),
     }
-    let (tools, tool_choice) = (body.each("tools", tool)?, openai::read_tool_choice(&mut body)?);
+    let tools = body.each("tools", tool)?;
+    let tool_choice = openai::read_tool_choice(&mut body)?;
     let streams = body.flag("stream")?;
     let parameters = reading::parameters(body, &[openai::PASSING, PASSING], REFUSED)?;
     reading::require_history(items.len() == 1, "input")?;
@@ -56,13 +61,15 @@ fn item(mut fields: Fields) -> Result<Option<Item>> {
     let item = match fields.optional_text("type")?.as_deref().unwrap_or(usual) {
         "message" => Item::Message(message(fields)?),
         "function_call" => {
-            let (id, name) = (fields.text("call_id")?, fields.text("name")?);
-            let calls = vec![Called { id, name, marks: Marks::new() }];
+            let id = fields.text("call_id")?;
+            let name = fields.text("name")?;
+            let calls = vec![EarlierCall { id, name, markers: CacheMarkers::new() }];
             Item::Message(Message { calls, ..Message::new(Role::Assistant, Vec::new()) })
         }
         "function_call_output" => {
-            let (id, output) = (fields.text("call_id")?, fields.take("output"));
-            Item::Result(reading::returned(id, output, false, Marks::new()))
+            let id = fields.text("call_id")?;
+            let output = fields.take("output");
+            Item::Result(reading::returned(id, output, false, CacheMarkers::new()))
         }
         "reasoning" => return Ok(None),
         kind @ ("item_reference" | "compaction") => return Err(Error::unmediated(kind, HELD)),

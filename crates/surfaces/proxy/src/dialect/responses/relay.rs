@@ -1,3 +1,5 @@
+//! Joins the provider's Responses streams, one for each round, into one for the client.
+
 use super::{as_ours, is_shown, renamed};
 use crate::dialect::Relay;
 use crate::error::{Error, Result};
@@ -33,12 +35,13 @@ struct Round {
 
 impl Relay for Events {
     fn new(turn: TurnId, options: &Options) -> Self {
-        let (echo, shown, round) = (options.echo.clone(), Vec::new(), Round::default());
-        Self { turn, echo, sent: 0, shown, round, is_first_round: true }
+        let echo = options.echo.clone();
+        Self { turn, echo, sent: 0, shown: vec![], round: Round::default(), is_first_round: true }
     }
 
     fn feed(&mut self, mut event: Value, out: &mut Vec<Value>) -> Result<()> {
-        let (kind, index) = (event.text("type").to_owned(), event.at("output_index").as_u64());
+        let kind = event.text("type").to_owned();
+        let index = event.at("output_index").as_u64();
         match kind.as_str() {
             "error" => return Err(reported(&event)),
             "response.created" | "response.in_progress" if self.is_first_round => {
@@ -83,7 +86,9 @@ impl Relay for Events {
 
     fn finish(&mut self, mut response: Value, out: &mut Vec<Value>) {
         for call in response.list("output").iter().filter(|item| !is_shown(item)) {
-            let (at, id, arguments) = (self.shown.len(), call.at("id"), call.at("arguments"));
+            let at = self.shown.len();
+            let id = call.at("id");
+            let arguments = call.at("arguments");
             let mut begun = call.clone();
             begun.set("arguments", "");
             begun.set("status", "in_progress");

@@ -1,7 +1,7 @@
 //! Offering a link as revision 2026-07-28 does: reply `input_required`, and the host repeats the
 //! call. `requestState` is a random key to what stays here, so it cannot be forged or edited.
 
-use super::link::Link;
+use super::link::PaneLink;
 use permit_engine::Ticket;
 use permit_kernel::limits::OPEN_PANES;
 use rmcp::model::{CallToolRequestParams, ErrorData, InputRequest, InputRequiredResult};
@@ -12,15 +12,19 @@ const INPUT: &str = "pane";
 
 /// The calls that wait for the host to come back, oldest first.
 #[derive(Default)]
-pub(super) struct Rounds(Mutex<VecDeque<Round>>);
+pub(super) struct SuspendedCalls(Mutex<VecDeque<SuspendedCall>>);
 
-struct Round {
+struct SuspendedCall {
     state: String,
     ticket: Ticket,
 }
 
-impl Rounds {
-    pub fn suspend(&self, ticket: Ticket, link: Link) -> Result<InputRequiredResult, ErrorData> {
+impl SuspendedCalls {
+    pub fn suspend(
+        &self,
+        ticket: Ticket,
+        link: PaneLink,
+    ) -> Result<InputRequiredResult, ErrorData> {
         let key = permit_base::random::<32>()
             .map_err(|_| ErrorData::internal_error("The system gives no random numbers.", None))?;
         let state = hex::encode(key);
@@ -28,15 +32,15 @@ impl Rounds {
         if waiting.len() >= OPEN_PANES {
             waiting.pop_front();
         }
-        waiting.push_back(Round { state: state.clone(), ticket });
+        waiting.push_back(SuspendedCall { state: state.clone(), ticket });
         let inputs = [(INPUT.to_owned(), InputRequest::Elicitation(link.request()))];
         Ok(InputRequiredResult::new(Some(inputs.into()), Some(state)))
     }
 
     /// Spends the state. The host's answer is not read: whoever gave it has not seen the pane.
     pub fn resume(&self, request: CallToolRequestParams) -> Result<Ticket, ErrorData> {
-        let round = request.request_state.and_then(|state| self.take(&state));
-        let Round { ticket, .. } = round.ok_or_else(Self::unknown)?;
+        let call = request.request_state.and_then(|state| self.take(&state));
+        let SuspendedCall { ticket, .. } = call.ok_or_else(Self::unknown)?;
         if !ticket.is_for(&request.name, request.arguments.unwrap_or_default()) {
             return Err(Self::unknown());
         }
@@ -50,13 +54,13 @@ impl Rounds {
         ErrorData::invalid_params(message, None)
     }
 
-    fn take(&self, state: &str) -> Option<Round> {
+    fn take(&self, state: &str) -> Option<SuspendedCall> {
         let mut waiting = self.waiting();
-        let place = waiting.iter().position(|round| round.state == state)?;
+        let place = waiting.iter().position(|call| call.state == state)?;
         waiting.remove(place)
     }
 
-    fn waiting(&self) -> MutexGuard<'_, VecDeque<Round>> {
+    fn waiting(&self) -> MutexGuard<'_, VecDeque<SuspendedCall>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

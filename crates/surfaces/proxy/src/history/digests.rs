@@ -88,7 +88,7 @@ pub(super) fn of_answer<'a>(squeezed: &'a str, calls: impl Iterator<Item = &'a s
     digest(["assistant", squeezed].into_iter().chain(calls).map(str::as_bytes))
 }
 
-/// Clients trim an answer, and join its parts in their own ways.
+/// Its text without white space, since clients trim an answer and join its parts in their own ways.
 pub(super) fn squeezed(message: &Message) -> String {
     message.parts.iter().map(|part| squeeze(&part.text)).collect()
 }

@@ -1,4 +1,4 @@
-//! A response as server-sent events.
+//! Streams a response to the client, as server-sent events.
 
 use crate::dialect::{Dialect, Relay};
 use crate::error::{Error, Result};
@@ -20,31 +20,33 @@ use tracing::Instrument;
 const KEEP_ALIVE: Duration = Duration::from_secs(3);
 const BACKLOG: usize = 64;
 
-pub(crate) struct Live<D: Dialect> {
+/// The stream of events to one client, over all the rounds of its request.
+pub(crate) struct ResponseStream<D: Dialect> {
     relay: D::Relay,
     /// If only the last round is to be shown, the relay as it was before any.
-    unused: Option<D::Relay>,
+    fresh_relay: Option<D::Relay>,
     waiting: Vec<Value>,
     client: Sender<Value>,
 }
 
-pub(crate) fn stream<D: Dialect>(
+/// Runs the exchange in a task of its own, and returns the response that its events go to.
+pub(crate) fn respond<D: Dialect>(
     proxy: Arc<Proxy>,
     exchange: Exchange<D>,
     first: reqwest::Response,
 ) -> Response {
     let (client, mut events) = channel(BACKLOG);
     let relay = D::Relay::new(exchange.turn, &exchange.options);
-    let unused = exchange.options.has_format.then(|| relay.clone());
-    let mut live = Live::<D> { relay, unused, waiting: Vec::new(), client };
+    let fresh_relay = exchange.options.has_format.then(|| relay.clone());
+    let mut stream = ResponseStream::<D> { relay, fresh_relay, waiting: Vec::new(), client };
     // The server drops the body when the client hangs up, and that ends any wait for a decision.
     let task = AbortOnDropHandle::new(tokio::spawn(
         async move {
-            match proxy.while_open(exchange.run(first, Some(&mut live))).await {
-                Ok(response) => live.relay.finish(response, &mut live.waiting),
-                Err(fault) => live.waiting = vec![live.relay.failure(fault.body(D::API))],
+            match proxy.while_open(exchange.run(first, Some(&mut stream))).await {
+                Ok(response) => stream.relay.finish(response, &mut stream.waiting),
+                Err(error) => stream.waiting = vec![stream.relay.failure(error.body(D::API))],
             }
-            live.flush().await;
+            stream.flush().await;
         }
         .in_current_span(),
     ));
@@ -56,15 +58,15 @@ pub(crate) fn stream<D: Dialect>(
     Sse::new(frames).keep_alive(KeepAlive::new().interval(KEEP_ALIVE)).into_response()
 }
 
-impl<D: Dialect> Live<D> {
+impl<D: Dialect> ResponseStream<D> {
     fn shows_every_round(&self) -> bool {
-        self.unused.is_none()
+        self.fresh_relay.is_none()
     }
 
     /// Passes on one round's text as it comes, and returns the round's whole response.
-    pub async fn hear(&mut self, response: reqwest::Response) -> Result<Value> {
-        if let Some(unused) = &self.unused {
-            self.relay = unused.clone();
+    pub async fn relay_round(&mut self, response: reqwest::Response) -> Result<Value> {
+        if let Some(fresh_relay) = &self.fresh_relay {
+            self.relay = fresh_relay.clone();
             self.waiting.clear();
         }
         let mut events = std::pin::pin!(provider::events(response));
