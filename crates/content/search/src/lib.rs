@@ -15,7 +15,7 @@ mod vector;
 
 pub use find::{Index, QueryContext, ReadableIndex, SIMILAR, recall, search};
 pub use period::Period;
-pub use query::{QUERY_TERMS, is_common, query_terms};
+pub use query::{QUERY_TERMS, is_common, keywords, query_terms};
 pub use rank::{idf, rank};
 pub use split::{TERM_BYTES, each_term, terms};
 pub use stem::{stem, stems};

@@ -26,6 +26,15 @@ pub fn query_terms(query: &str) -> Vec<String> {
     wanted.into_iter().map(|(_, (term, _))| term).collect()
 }
 
+/// Like [`query_terms`], but common words count only in a query that has no other.
+pub fn keywords(query: &str) -> Vec<String> {
+    let mut terms = query_terms(query);
+    if !terms.iter().all(|term| is_common(term)) {
+        terms.retain(|term| !is_common(term));
+    }
+    terms
+}
+
 /// Each term worth looking up, with a guess at how much it tells.
 fn weighed(query: &str) -> Vec<(String, usize)> {
     let mut found = Vec::new();

@@ -4,7 +4,7 @@ use crate::dialect::{Dialect, Entry, PermittedCall, ToolUse};
 use crate::error::{Error, Result};
 use crate::gate::gate;
 use crate::history::{
-    self, CallOutcome, PendingTurn, Round, Turn, TurnId, TypedBlocks, TypedMessages,
+    self, CallOutcome, PendingTurn, Restored, Round, Turn, TurnId, TypedBlocks, TypedMessages,
 };
 use crate::json::{self, Json};
 use crate::provider::{self, Provider};
@@ -45,28 +45,28 @@ impl<D: Dialect> Exchange<D> {
         let agent =
             proxy.agent.within(&conversation).with_tools(tools::definitions(&options.tools)?);
         let catalog = agent.catalog()?;
-        let restored =
+        let Restored { history, continues, pending, typed_messages } =
             history::restore::<D>(&proxy.memos, items, &options.end_user, &catalog.instructions)?;
         let offered = tools::offered(catalog.tools, &options.tools);
         let mut body = options.parameters.clone();
         body.set("stream", options.streams);
         body.set("tools", offered.iter().map(D::tool).collect::<Value>());
-        if let Some(id) = restored.continues {
+        if let Some(id) = continues {
             body.set("previous_response_id", id);
         }
         if options.tool_choice.is_some() {
             let choice = D::tool_choice(options.tool_choice.as_ref(), ToolUse::AsAsked, &offered);
             body.set("tool_choice", choice);
         }
-        D::set_history(&mut body, restored.history);
+        D::set_history(&mut body, history);
         Ok(Self {
             proxy,
             provider,
             agent,
             options,
             turn: TurnId::mint()?,
-            pending: restored.pending,
-            typed_messages: restored.typed_messages,
+            pending,
+            typed_messages,
             heard: TypedBlocks::new(),
             conversation,
             body,

@@ -6,7 +6,7 @@ use crate::entry::read_text;
 use crate::{Digest, Result};
 use permit_kernel::Datum;
 use permit_protocol::{Item, ItemId, Tally, ToolId, Who};
-use permit_search::{is_common, query_terms, stem};
+use permit_search::{keywords, stem};
 use rusqlite::{OptionalExtension, Params, params};
 use serde::{Deserialize, Serialize};
 
@@ -136,10 +136,7 @@ impl Replica {
     }
 
     fn search(&self, index: &str, order: &str, query: &str, limit: u32) -> Result<Vec<Listed>> {
-        let mut terms = query_terms(query);
-        if !terms.iter().all(|term| is_common(term)) {
-            terms.retain(|term| !is_common(term));
-        }
+        let terms = keywords(query);
         if terms.is_empty() {
             return Ok(Vec::new());
         }

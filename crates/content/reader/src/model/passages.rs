@@ -1,7 +1,7 @@
 //! Cuts text where it breaks best, and ranks the pieces.
 
 use super::blocks::BlockText;
-use permit_search::{each_term, idf, is_common, query_terms, rank};
+use permit_search::{each_term, idf, keywords, rank};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -63,10 +63,7 @@ pub(super) fn piece(text: &str, bytes: usize) -> &str {
 
 /// Best first, with no overlap and no text twice. Of equals, the earlier document's wins.
 pub(super) fn best(documents: &[Rc<BlockText>], words: &str, limit: usize) -> Vec<Passage> {
-    let mut terms = query_terms(words);
-    if !terms.iter().all(|term| is_common(term)) {
-        terms.retain(|term| !is_common(term));
-    }
+    let terms = keywords(words);
     let mut total = 0;
     let mut holding = vec![0; terms.len()];
     let mut matches = Vec::new();

@@ -1,7 +1,7 @@
 //! The query's stems, their weights, and the blocks that the index says hold them.
 
 use super::Index;
-use crate::{QUERY_TERMS, idf, is_common, query_terms, stem};
+use crate::{QUERY_TERMS, idf, keywords, stem};
 use std::ops::Range;
 
 /// A set of the query's stems, one bit for each.
@@ -99,12 +99,8 @@ pub(super) fn holds(held: StemSet, place: usize) -> bool {
     held >> place & 1 == 1
 }
 
-/// Common words count only in a query that has no other.
 fn stems_of(query: &str) -> Vec<String> {
-    let mut terms = query_terms(query);
-    if !terms.iter().all(|term| is_common(term)) {
-        terms.retain(|term| !is_common(term));
-    }
+    let terms = keywords(query);
     let mut stems = Vec::new();
     for stem in terms.iter().map(|term| stem(term).into_owned()) {
         if !stems.contains(&stem) {

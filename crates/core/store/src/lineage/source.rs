@@ -6,29 +6,39 @@ use crate::log::Record;
 use crate::view::without_marks;
 use crate::{Error, Result, View};
 use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Origin, PaneId, Rule};
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 /// A selection of records, as the owner writes it: `r12`, `tool:NAME`, `text:WORDS`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, strum::Display)]
 pub enum Source {
+    #[strum(transparent)]
     Block(BlockRef),
     /// What the handle holds, and the call that it was issued for.
+    #[strum(transparent)]
     Handle(Handle),
     /// The pane, and what it let through.
+    #[strum(transparent)]
     Pane(PaneId),
     /// The tool's calls and their output.
+    #[strum(to_string = "tool:{0}")]
     Tool(String),
     /// The values that are confirmed for this tool.
+    #[strum(to_string = "allowed:{0}")]
     Allowed(String),
     /// What was imported from a file or folder of this name; with none, all that was imported.
+    #[strum(to_string = "import:{0}")]
     Import(String),
     /// All that was stored or called on this day, in the user's zone.
+    #[strum(to_string = "day:{0}")]
     Day(jiff::civil::Date),
     /// What a kind of decider let through, or one command, model or rule.
+    #[strum(to_string = "decider:{0}")]
     Decider(String),
     /// The blocks that hold these words.
+    #[strum(to_string = "text:{0}")]
     Text(String),
     /// Likewise, even within a longer word.
+    #[strum(to_string = "part:{0}")]
     Part(String),
 }
 
@@ -59,23 +69,6 @@ impl FromStr for Source {
             ("allowed", name) => Ok(Self::Allowed(name)),
             ("decider", name) => Ok(Self::Decider(name)),
             _ => Err(EXPECTED),
-        }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Block(block) => block.fmt(f),
-            Self::Handle(handle) => handle.fmt(f),
-            Self::Pane(pane) => pane.fmt(f),
-            Self::Tool(name) => write!(f, "tool:{name}"),
-            Self::Allowed(name) => write!(f, "allowed:{name}"),
-            Self::Import(name) => write!(f, "import:{name}"),
-            Self::Day(day) => write!(f, "day:{day}"),
-            Self::Decider(name) => write!(f, "decider:{name}"),
-            Self::Text(words) => write!(f, "text:{words}"),
-            Self::Part(words) => write!(f, "part:{words}"),
         }
     }
 }

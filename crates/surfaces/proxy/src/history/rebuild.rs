@@ -119,21 +119,27 @@ fn replay<D: Dialect>(
         };
         D::push(history, Entry::ModelOutput(round.said, markers));
         for (place, answer) in round.answers.into_iter().enumerate() {
-            let reply = match (answer.outcome, returns.by_place.remove(&place)) {
-                (CallOutcome::Replied(reply), _) => Part::plain(reply.into_text()),
-                (CallOutcome::HandedOver(handle), Some(CallResults { markers, by_element })) => {
-                    Part::marked(memos.deliver(handle, in_order(by_element))?.into_text(), markers)
-                }
-                // Told that a trimmed call may not have run, the model would repeat it.
-                (CallOutcome::HandedOver(handle), None) => {
-                    let reply = memos.agent.handovers().delivered(handle)?;
-                    Part::plain(reply.map_or_else(|| unreturned(handle), SentReply::into_text))
+            let reply = match answer.outcome {
+                CallOutcome::Replied(reply) => Part::plain(reply.into_text()),
+                CallOutcome::HandedOver(handle) => {
+                    reply_to(memos, handle, returns.by_place.remove(&place))?
                 }
             };
             D::push(history, Entry::Answer(answer.id, reply));
         }
     }
     Ok(())
+}
+
+/// The reply to a call that was handed over, from the results that the client sent back of it.
+fn reply_to(memos: &Memos, handle: Handle, results: Option<CallResults>) -> Result<Part> {
+    if let Some(CallResults { markers, by_element }) = results {
+        let reply = memos.deliver(handle, in_order(by_element))?;
+        return Ok(Part::marked(reply.into_text(), markers));
+    }
+    // Told that a trimmed call may not have run, the model would repeat it.
+    let reply = memos.agent.handovers().delivered(handle)?;
+    Ok(Part::plain(reply.map_or_else(|| unreturned(handle), SentReply::into_text)))
 }
 
 fn in_order(mut results: BTreeMap<usize, ToolResult>) -> Vec<ToolResult> {

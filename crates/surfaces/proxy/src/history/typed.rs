@@ -102,7 +102,7 @@ pub(super) fn plan(
         found.filter_map(|(key, id)| Some((key, id?.parse().ok()?))).collect();
 
     let last = all.last().map(|words| words.at);
-    let message = |words: UserText| {
+    let classify = |words: UserText| {
         let ever = words.ever();
         let UserText { at, text, name, here, recalled } = words;
         let known = stored.get(here.as_ref().unwrap_or(&ever)).copied();
@@ -118,7 +118,7 @@ pub(super) fn plan(
         (name, message)
     };
     let earlier = continued.map(|turn| turn.typed.clone()).unwrap_or_default();
-    Ok(TypedMessages { earlier, messages: all.into_iter().map(message).collect() })
+    Ok(TypedMessages { earlier, messages: all.into_iter().map(classify).collect() })
 }
 
 fn words_of(items: &[Annotated]) -> Result<Vec<UserText>> {
