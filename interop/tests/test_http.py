@@ -93,7 +93,7 @@ def test_no_route_shows_a_pane_and_no_request_decides_one(home):
         response = agent.send(verb="GET", path=path).getresponse()
         assert (response.status, response.read()) == (404, b"")
     assert b"example" not in agent.send(verb="GET", path="/").getresponse().read()
-    assert agent.send({}, path="/api/pulse").getresponse().status == 401
+    assert agent.send({}, path="/api/updates").getresponse().status == 401
     answer = {"inputResponses": {"pane": {"action": "accept", "content": {"decision": "accept"}}}}
     assert reply(agent.post("tools/call", SEND | answer))["status"] == "pending"
     forged = agent.post("tools/call", SEND | answer | {"requestState": "0"}).getresponse()

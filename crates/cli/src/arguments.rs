@@ -1,9 +1,12 @@
-//! The command line's grammar and help.
+//! The commands and the global options. Those with more arguments have them beside their code.
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use permit_chat::ConversationId;
-use permit_kernel::{Digest, PaneId, ReadableId, UntrustedId};
-use std::{num::NonZeroUsize, path::PathBuf};
+use crate::{
+    admin, calibrate, chat, community, curate, embeddings, export, import, init, learn, limit,
+    lineage, notes, plan, review, users,
+};
+use clap::{Parser, Subcommand};
+use permit_kernel::ReadableId;
+use std::path::PathBuf;
 
 /// Lasting memory for LLM agents that cannot be poisoned behind your back.
 #[derive(Parser)]
@@ -12,7 +15,9 @@ use std::{num::NonZeroUsize, path::PathBuf};
   permit demo                    watch an attack work, and then fail
   permit init .mcp.json          put your MCP servers behind the gate
   permit add \"Ana likes tea\"     tell the agent something to remember
-  permit review                  answer the agent's requests as they come")]
+  permit review                  answer the agent's requests as they come
+
+`permit help COMMAND` describes one command.")]
 pub struct Arguments {
     /// The folder of permit.toml, the keys and memory.db [default: $PERMIT_HOME, or the platform's
     /// data folder]
@@ -40,7 +45,7 @@ pub enum Command {
   permit init                                memory alone, with no other server
   permit init ~/.cursor/mcp.json             adopt Cursor's servers
   permit init .mcp.json --rule outcome       also tell the agent whether its calls worked")]
-    Init(Init),
+    Init(init::Init),
     /// Show where the store is, what it holds, and what is protected
     Status,
     /// Store your own words, for the agent to recall
@@ -67,26 +72,26 @@ pub enum Command {
         #[arg(hide = true)]
         more: Vec<String>,
         /// Show at most this many blocks
-        #[arg(long, value_name = "N", default_value = "10", value_parser = limit)]
-        limit: NonZeroUsize,
+        #[arg(long, value_name = "N", default_value = "10", value_parser = limit::parse)]
+        limit: usize,
     },
     /// List the agent's unconfirmed notes, or confirm them
     Notes {
         #[command(subcommand)]
-        command: Option<Notes>,
+        command: Option<notes::Notes>,
         /// Show at most this many, newest first
-        #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
-        limit: NonZeroUsize,
+        #[arg(long, value_name = "N", default_value = "50", value_parser = limit::parse)]
+        limit: usize,
     },
     /// Replace a block's text; `restore` brings the old one back
     ///
     /// Your edit of a typed block is typed. Any other edit is untrusted until you accept its pane.
     #[command(after_help = "Example:\n  permit correct r12 \"My accountant is eli@example.com\"")]
-    Correct(crate::curate::Correct),
+    Correct(curate::Correct),
     /// Propose to merge near-duplicates and to replace outdated facts
     ///
     /// Nothing changes until you accept a proposal's pane. It asks the reader model, if one is set.
-    Tidy(crate::curate::Tidy),
+    Tidy(curate::Tidy),
     /// Put a block at the start of every conversation, or list those that are
     Pin {
         /// The block: r12 or 12
@@ -98,14 +103,14 @@ pub enum Command {
         id: ReadableId,
     },
     /// Bring in another memory, notes or mail; all of it is untrusted until you confirm it
-    Import(crate::import::Import),
+    Import(import::Import),
     /// List the imports, or confirm one in pages
     Imports {
         #[command(subcommand)]
-        command: Option<crate::import::Imports>,
+        command: Option<import::Imports>,
     },
     /// Write the memory out, as JSON Lines with provenance or in the Open Knowledge Format
-    Export(crate::export::Export),
+    Export(export::Export),
     /// Withdraw a block from the agent; `restore` brings it back
     Forget {
         /// The block, as `permit recall` names it: r12 or 12
@@ -122,24 +127,24 @@ pub enum Command {
 Examples:
   permit erase r12 --dry-run           see what would go
   permit erase u7 --derived            a mail, and all that came of it
-  permit erase text:- < secret.txt     these words, wherever they are", crate::lineage::SOURCES))]
-    Erase(crate::lineage::Erase),
+  permit erase text:- < secret.txt     these words, wherever they are", lineage::SOURCES))]
+    Erase(lineage::Erase),
     /// Show where something came from, and every note, confirmation and call that it led to
-    #[command(after_help = crate::lineage::SOURCES)]
+    #[command(after_help = lineage::SOURCES)]
     Lineage {
         /// What to follow
-        #[arg(value_name = "SOURCE", value_parser = crate::lineage::named, required = true)]
-        sources: Vec<crate::lineage::Named>,
+        #[arg(value_name = "SOURCE", value_parser = lineage::named, required = true)]
+        sources: Vec<lineage::Named>,
         /// Show at most this many; confirmations and calls are the last to be left out
-        #[arg(long, value_name = "N", default_value = "200", value_parser = limit)]
-        limit: NonZeroUsize,
+        #[arg(long, value_name = "N", default_value = "200", value_parser = limit::parse)]
+        limit: usize,
     },
     /// Take back, in one step, the notes and confirmations that descend from a source
-    #[command(after_help = crate::lineage::SOURCES)]
-    Revoke(crate::lineage::Revoke),
+    #[command(after_help = lineage::SOURCES)]
+    Revoke(lineage::Revoke),
     /// Share confirmations with other people: found a community, run it, or take part in one
     #[command(subcommand)]
-    Community(crate::community::Command),
+    Community(community::Command),
     /// Print a script that completes these commands in your shell
     #[command(after_help = "Example:
   permit completions bash > ~/.local/share/bash-completion/completions/permit")]
@@ -148,9 +153,9 @@ Examples:
         shell: clap_complete::Shell,
     },
     /// Distil lessons from conversations, confirm them, and share the general ones
-    Learn(crate::learn::Learn),
+    Learn(learn::Learn),
     /// Work out a community's risks, or the cheapest geometry that meets your targets
-    Plan(Box<crate::plan::Plan>),
+    Plan(Box<plan::Plan>),
     /// Solve and simulate attacks on a community, with the protocol's own code
     Sim(Box<permit_sim::Command>),
     /// Show what each tool may take without asking
@@ -158,8 +163,8 @@ Examples:
         /// Only this tool, by the name that the agent sees
         tool: Option<String>,
         /// Show at most this many values of each, newest first
-        #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
-        limit: NonZeroUsize,
+        #[arg(long, value_name = "N", default_value = "50", value_parser = limit::parse)]
+        limit: usize,
     },
     /// Answer the agent's requests, and see its previews and notices live
     #[command(after_help = "Examples:
@@ -168,7 +173,7 @@ Examples:
   permit review accept p3 --once     allow this one request")]
     Review {
         #[command(subcommand)]
-        command: Option<Review>,
+        command: Option<review::Review>,
     },
     /// Show the history: calls to sensitive tools, panes, decisions, previews and notices
     Log {
@@ -176,8 +181,8 @@ Examples:
         #[arg(long)]
         all: bool,
         /// Show the latest N records
-        #[arg(long, value_name = "N", default_value = "50", value_parser = limit)]
-        limit: NonZeroUsize,
+        #[arg(long, value_name = "N", default_value = "50", value_parser = limit::parse)]
+        limit: usize,
     },
     /// Measure a verifier model on labelled panes
     ///
@@ -187,7 +192,7 @@ Examples:
         /// model-labelled panes]
         file: Option<PathBuf>,
         /// `verifier` or `agent` [default: the first verifier among the deciders, else `verifier`]
-        #[arg(long, value_name = "ROLE", value_parser = crate::calibrate::judge)]
+        #[arg(long, value_name = "ROLE", value_parser = calibrate::judge)]
         model: Option<permit_engine::Judge>,
     },
     /// Talk to an agent that has this memory, and your MCP servers as tools
@@ -197,7 +202,7 @@ Examples:
   permit chat                a new conversation
   permit chat --continue     go on with the last one
   permit chat --list         those that --resume takes")]
-    Chat(Chat),
+    Chat(chat::Chat),
     /// Have the agent do one task; standard input reaches it as a handle
     #[command(after_help = "Example:
   permit run \"Show me the total of this invoice\" < invoice.txt
@@ -208,7 +213,7 @@ steps, 130 stopped.")]
         /// Your own words, in quotes: they are stored and trusted, so pipe in all other text
         text: String,
         #[command(flatten)]
-        task: Task,
+        task: chat::Task,
     },
     /// Serve MCP on standard input and output; a host runs this
     Mcp,
@@ -236,175 +241,23 @@ steps, 130 stopped.")]
     },
     /// Look after a team's users, each with a memory of their own
     #[command(subcommand)]
-    Users(crate::users::Users),
+    Users(users::Users),
     /// Move the store to PostgreSQL
     #[command(subcommand)]
-    Store(Store),
+    Store(admin::Store),
     /// Let searches go by meaning too, with a local model
     #[command(subcommand)]
-    Embeddings(crate::embeddings::Embeddings),
+    Embeddings(embeddings::Embeddings),
     /// Measure permit on public data
     #[command(subcommand)]
     Eval(permit_eval::Command),
     /// Check the store against its signed log
     #[command(subcommand)]
-    Audit(Audit),
+    Audit(admin::Audit),
     /// Manage the key that signs the log
     #[command(subcommand)]
-    Key(Key),
+    Key(admin::Key),
     /// Copy the store to a file, or go back to such a copy
     #[command(subcommand)]
-    Backup(Backup),
-}
-
-#[derive(Args)]
-pub struct Chat {
-    /// Go on with the conversation that you last wrote in
-    #[arg(long = "continue", short = 'c', conflicts_with = "resume")]
-    pub latest: bool,
-    #[command(flatten)]
-    pub task: Task,
-    /// List the conversations, newest first, and start none
-    #[arg(long, conflicts_with_all = ["latest", "resume", "max_steps"])]
-    pub list: bool,
-    /// List at most this many
-    #[arg(long, value_name = "N", default_value = "50", value_parser = limit, requires = "list")]
-    pub limit: NonZeroUsize,
-}
-
-#[derive(Args)]
-pub struct Task {
-    /// Go on with this conversation, as `permit chat --list` names it: c3 or 3
-    #[arg(long, value_name = "ID")]
-    pub resume: Option<ConversationId>,
-    /// Ask the model at most this many times in one turn
-    #[arg(long, value_name = "N", default_value = "25", value_parser = limit)]
-    pub max_steps: NonZeroUsize,
-}
-
-#[derive(Args)]
-pub struct Init {
-    /// A host's JSON file with `mcpServers`, or VS Code's `servers`; it is only read
-    pub file: Option<PathBuf>,
-    /// Make data tools of those that their server calls read-only and closed to the outside world
-    #[arg(long, conflicts_with = "no_probe")]
-    pub trust_hints: bool,
-    /// Switch this rule on; may be repeated
-    #[arg(long = "rule", value_name = "RULE")]
-    pub rules: Vec<Rule>,
-    /// Do not start the servers to list their tools
-    #[arg(long)]
-    pub no_probe: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-#[value(rename_all = "snake_case")]
-pub enum Rule {
-    /// The agent may read a yes or no, a choice, a number or a date, within a daily budget
-    SmallAnswers,
-    /// An id from a server's output may go back to a data tool of that server
-    RoundTrip,
-    /// The agent is told whether a call succeeded
-    Outcome,
-}
-
-#[derive(Subcommand)]
-pub enum Notes {
-    /// Open one pane on which each of these notes can be made readable, and answer it if on a
-    /// terminal
-    Confirm {
-        /// The notes, as `permit notes` names them: u7 or 7
-        #[arg(required_unless_present = "all", value_name = "ID")]
-        ids: Vec<UntrustedId>,
-        /// The newest notes that wait, as many as `permit notes` lists and one pane holds
-        #[arg(long, conflicts_with = "ids")]
-        all: bool,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Review {
-    /// List the open panes
-    List,
-    /// Print a pane and accept it; only a terminal is asked first
-    Accept {
-        /// The pane: p3 or 3
-        id: PaneId,
-        /// This time only: keep nothing
-        #[arg(long)]
-        once: bool,
-        /// Accept only if the pane has this digest, as `review list --json` gave it
-        #[arg(long, value_name = "HEX", value_parser = digest)]
-        digest: Option<Digest>,
-    },
-    /// Print a pane and reject it
-    Reject {
-        /// The pane: p3 or 3
-        id: PaneId,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Audit {
-    /// Replay the log; exit 0 only if the store equals it. It shows alarms, and what a repair would lose
-    Verify,
-    /// Rebuild the tables from the log, keeping a copy of the old file
-    Repair {
-        /// If the log itself is damaged or rolled back, keep the part that still verifies
-        #[arg(long)]
-        salvage: bool,
-    },
-    /// Print the signed checkpoint, and proofs that other tools can check, as JSON
-    Proof {
-        /// Prove that this record is in the log; `permit log --all` numbers them
-        #[arg(long, value_name = "N")]
-        record: Option<u64>,
-        /// Prove that the log has only grown since it had this many records
-        #[arg(long, value_name = "SIZE")]
-        since: Option<u64>,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Store {
-    /// Move memory.db, with every log whole, to the database under [store] in permit.toml
-    Move,
-}
-
-#[derive(Subcommand)]
-pub enum Key {
-    /// Sign with a new key from now on; the log records the change
-    Rotate,
-}
-
-#[derive(Subcommand)]
-pub enum Backup {
-    /// Write the store to a new file; the keys are not in it
-    Create {
-        /// Where to write; it is never overwritten
-        file: PathBuf,
-    },
-    /// Replace the store with a backup, keeping a copy of the present one
-    Restore {
-        /// A file that `backup create` wrote
-        file: PathBuf,
-        /// The keys.json of the home that it came from, if that is not this one
-        #[arg(long, value_name = "FILE")]
-        keys: Option<PathBuf>,
-    },
-}
-
-fn limit(text: &str) -> Result<NonZeroUsize, String> {
-    let limit =
-        text.parse::<u32>().ok().and_then(|limit| NonZeroUsize::new(limit.try_into().ok()?));
-    limit.ok_or_else(|| format!("expected a whole number from 1 to {}", u32::MAX))
-}
-
-fn digest(text: &str) -> Result<Digest, &'static str> {
-    hex::FromHex::from_hex(text).map(Digest).map_err(|_| "expected 64 hexadecimal digits")
-}
-
-#[test]
-fn every_command_is_well_defined() {
-    <Arguments as clap::CommandFactory>::command().debug_assert();
+    Backup(admin::Backup),
 }

@@ -1,7 +1,7 @@
 //! `permit calibrate`.
 
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{BOLD, Output, RED, counted, lines, tell, timestamp, wrapped};
 use crate::progress;
 use permit_display::line;
@@ -16,7 +16,7 @@ pub fn run(context: &Context, file: Option<&Path>, judge: Option<Judge>) -> Resu
     let (owner, output) = (context.owner()?, context.output);
     let judge = judge.unwrap_or_else(|| first_in_the_chain(owner.config()));
     let model = owner.config().models.judge(judge).ok_or_else(|| {
-        Failure::new(
+        Error::new(
             format!("permit.toml has no [models.{}] to measure", judge.name()),
             "Add it as docs/models.md shows, or name another with --model.",
         )
@@ -25,9 +25,8 @@ pub fn run(context: &Context, file: Option<&Path>, judge: Option<Judge>) -> Resu
         Some(file) => Labelled::parse(
             &permit_base::text::read(file, FILE_MIB)?,
             &permit_base::text::name(file),
-        )
-        .map_err(permit_owner::Error::from)?,
-        None => Labelled::built_in().map_err(permit_owner::Error::from)?,
+        )?,
+        None => Labelled::built_in()?,
     };
     if labelled.repeats() > 0 {
         tell(&format!("Left out: {} of an earlier pane.", counted(labelled.repeats(), "repeat")));
@@ -106,11 +105,8 @@ pub fn rate(rate: Rate) -> String {
 
 fn as_json(model: &str, report: &Report) -> Value {
     let kinds = report.by_tool_kind.iter().map(|(kind, tally)| (kind.clone(), tally_json(tally)));
-    let mut all = calibration_json(&report.calibration);
-    if let Some(all) = all.as_object_mut() {
-        all.extend([("model".into(), model.into()), ("by_tool_kind".into(), kinds.collect())]);
-    }
-    all
+    let more = json!({"model": model, "by_tool_kind": kinds.collect::<Value>()});
+    permit_display::merge(calibration_json(&report.calibration), more)
 }
 
 pub fn calibration_json(calibration: &Calibration) -> Value {

@@ -1,11 +1,12 @@
 //! What every command starts from. Nothing is opened until a command asks for it.
 
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{Output, print_times_in};
-use permit_owner::{Home, Owner};
+use permit_owner::{Home, Owner, check_owner};
 use std::io::IsTerminal;
 use std::{env, path::PathBuf};
 
+/// The global options of one invocation.
 pub struct Context {
     home: Option<PathBuf>,
     user: Option<String>,
@@ -29,6 +30,11 @@ impl Context {
         Ok(home)
     }
 
+    /// For work on all users at once, which only the home's owner may do.
+    pub fn whole_home(&self) -> Result<Home> {
+        Ok(check_owner(&self.home()?)?.clone())
+    }
+
     pub fn owner(&self) -> Result<Owner> {
         Ok(Owner::open(&self.home()?, "cli")?)
     }
@@ -37,7 +43,7 @@ impl Context {
 /// Runs `work` on a runtime of its own, which only the commands that need one pay for.
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Runtime::new().map_err(|error| {
-        Failure::new(
+        Error::new(
             format!("cannot start worker threads: {error}"),
             "Check this user's limits on processes and open files.",
         )

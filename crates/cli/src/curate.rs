@@ -1,7 +1,7 @@
-//! Keeping the readable tier right: `correct`, `tidy`, `pin` and `unpin`.
+//! Keeping the readable tier right: `correct`, `tidy`, and the list of pins.
 
 use crate::context::{Context, block_on};
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{BOLD, counted, lines, tell};
 use crate::{blocks, progress, review};
 use clap::Args;
@@ -9,7 +9,7 @@ use permit_display::{pane_json, zone};
 use permit_kernel::limits::{BLOCK_BYTES, OPEN_PANES};
 use permit_kernel::{BlockRef, ReadableId};
 use permit_owner::tidy::{Proposal, Tidying};
-use permit_owner::{Correction, Owner};
+use permit_owner::{Correction, Owner, Report};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -57,31 +57,11 @@ pub fn correct(context: &Context, Correct { id, text, pasted }: Correct) -> Resu
     let owner = context.owner()?;
     match owner.correct(id, &text, pasted)? {
         Correction::Proposed(status) => review::offer(context, &owner, &status).map(drop),
-        Correction::Typed(new) => context.output.result(
-            || json!({"id": new.to_string(), "label": "typed", "replaces": id.to_string()}),
-            || match BlockRef::Readable(new) == id {
-                true => format!("{id} says that already."),
-                false => {
-                    format!("Stored {new} in place of {id}. `permit restore {id}` brings it back.")
-                }
-            },
-        ),
+        Correction::Typed(new) => {
+            let data = json!({"id": new.to_string(), "label": "typed", "replaces": id.to_string()});
+            context.output.show(data, &Report::of_correction(id, new))
+        }
     }
-}
-
-pub fn pin(context: &Context, id: ReadableId, pinned: bool) -> Result {
-    let owner = context.owner()?;
-    let was_pinned = owner.pinned()?.iter().any(|block| block.id == id.to_string());
-    if pinned { owner.pin(id) } else { owner.unpin(id) }?;
-    context.output.result(
-        || json!({"id": id.to_string(), "pinned": pinned}),
-        || match pinned {
-            true => format!("Pinned {id}. The agent sees it at the start of every conversation. An MCP host gets it \
-                 when it next connects, in the server's instructions, which some hosts drop."),
-            false if !was_pinned => format!("{id} is not pinned, so nothing changed."),
-            false => format!("Unpinned {id}. The agent can still recall it."),
-        },
-    )
 }
 
 pub fn pinned(context: &Context) -> Result {
@@ -91,15 +71,15 @@ pub fn pinned(context: &Context) -> Result {
 
 pub fn tidy(context: &Context, options: &Tidy) -> Result {
     let (owner, output) = (context.owner()?, context.output);
-    let Tidying { proposals, has_more, trouble } = plan(&owner, options)?;
-    let if_empty = match trouble {
+    let Tidying { proposals, has_more, model_error } = plan(&owner, options)?;
+    let if_empty = match model_error {
         Some(_) => "Nothing new to tidy was found before that.",
         None => "Nothing new to tidy.",
     };
-    if let Some(trouble) = trouble {
+    if let Some(model_error) = model_error {
         tell(&format!(
             "The reader model was not asked to the end: {}",
-            permit_display::line(&trouble)
+            permit_display::line(&model_error)
         ));
     }
     if options.dry_run || proposals.is_empty() {

@@ -1,13 +1,13 @@
 //! `permit embeddings`: the optional model that lets a search go by meaning.
 
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::init::Draft;
 use crate::output::{counted, inert_path};
 use crate::progress;
 use clap::Subcommand;
 use permit_embed::hub::{DEFAULT, Hub};
-use permit_owner::Owner;
+use permit_owner::{Owner, check_owner};
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -24,7 +24,7 @@ pub fn run(context: &Context, command: Embeddings) -> Result {
     let is_new = matches!(command, Embeddings::Download) && download(context)?;
     let owner = context.owner()?;
     let Some(folder) = &owner.config().memory.embedding_model else {
-        return Err(Failure::new(
+        return Err(Error::new(
             "this home has no embedding model",
             "Run `permit embeddings download`, or name a folder as `embedding_model` in permit.toml.",
         ));
@@ -36,16 +36,12 @@ pub fn run(context: &Context, command: Embeddings) -> Result {
         Embeddings::Update => owner.embed_all(progress),
     })?;
     let restart = if is_new { "\nRunning permit processes use it once restarted." } else { "" };
-    context.output.result(
-        || json!({ "model": folder.to_string_lossy(), "embedded": embedded }),
-        || {
-            format!(
-                "Embedded {} with {}.{restart}",
-                counted(embedded, "block"),
-                inert_path(&folder)
-            )
-        },
-    )
+    let as_text = || {
+        format!("Embedded {} with {}.{restart}", counted(embedded, "block"), inert_path(&folder))
+    };
+    context
+        .output
+        .result(|| json!({ "model": folder.to_string_lossy(), "embedded": embedded }), as_text)
 }
 
 /// Does with a progress bar what the next search would do in silence.
@@ -58,13 +54,13 @@ pub fn catch_up(owner: &Owner) -> Result {
 
 /// Says whether the settings changed.
 fn download(context: &Context) -> Result<bool> {
-    let home = permit_owner::check_owner(context.owner()?.home())?.clone();
+    let home = check_owner(context.owner()?.home())?.clone();
     let (hub, folder) =
         (Hub::new(|name| std::env::var(name).ok()), format!("models/{}", DEFAULT.name));
     progress::during("Downloading", |progress| {
         let path = home.root().join(&folder);
         let fetched = hub.download(&DEFAULT, &path, progress);
-        block_on(async { Ok(fetched.await.map_err(permit_engine::Error::from)?) })
+        block_on(async { Ok(fetched.await?) })
     })?;
     let mut draft = Draft::open(&home.config_path())?;
     draft.set_embedding_model(&folder)?;

@@ -1,7 +1,7 @@
 //! Prints what `permit eval` found.
 
 use crate::context::Context;
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{BOLD, lines, tell, wrapped};
 use crate::progress;
 use permit_eval::recall::{Report, Scores, TOP};

@@ -1,12 +1,12 @@
 //! `permit export`.
 
 use crate::context::Context;
-use crate::failure::{Failure, Result};
-use crate::output::{counted, inert_path};
+use crate::error::{Error, Result};
+use crate::output::counted;
 use crate::progress;
 use clap::{Args, ValueEnum};
 use permit_owner::import_export::{self, Bundle, JsonLines, Writer};
-use permit_owner::{Error, ExportCounts, Owner, Selection};
+use permit_owner::{Owner, Report, Selection};
 use serde_json::json;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -61,8 +61,8 @@ pub fn run(context: &Context, owner: &Owner, options: &Export) -> Result {
         }
         _ => progress::during("Exporting", |advance| owner.export(selection, writer, advance)),
     };
-    let ExportCounts { readable, untrusted, refused } = match exported {
-        Err(Error::ImportExport(import_export::Error::Write(_, error)))
+    let counts = match exported {
+        Err(permit_owner::Error::ImportExport(import_export::Error::Write(_, error)))
             if error.kind() == ErrorKind::BrokenPipe =>
         {
             return Ok(());
@@ -70,15 +70,13 @@ pub fn run(context: &Context, owner: &Owner, options: &Export) -> Result {
         exported => exported?,
     };
     if let Some(path) = path {
-        let (name, blocks) = (path.to_string_lossy(), counted(readable + untrusted, "block"));
-        context.output.result(
-            || json!({"path": name, "readable": readable, "untrusted": untrusted, "refused": refused}),
-            || format!("Wrote {blocks} to {}: {readable} readable, {untrusted} untrusted.", inert_path(path)),
-        )?;
+        let path = path.to_string_lossy();
+        let data = permit_display::merge(json!(counts), json!({"path": path}));
+        context.output.show(data, &Report::of_export(counts, &path))?;
     }
-    match refused {
+    match counts.refused {
         0 => Ok(()),
-        _ => Err(Failure::new(
+        refused => Err(Error::new(
             format!("the export lacks {} that the log does not vouch for", counted(refused, "row")),
             "Run `permit audit verify`.",
         )),
@@ -88,10 +86,10 @@ pub fn run(context: &Context, owner: &Owner, options: &Export) -> Result {
 fn writer(format: Kind, path: Option<&Path>) -> Result<Box<dyn Writer>> {
     Ok(match (format, path) {
         (Kind::Jsonl, None) => Box::new(JsonLines::standard_output()),
-        (Kind::Jsonl, Some(path)) => Box::new(JsonLines::create(path).map_err(Error::from)?),
-        (Kind::Okf, Some(path)) => Box::new(Bundle::create(path).map_err(Error::from)?),
+        (Kind::Jsonl, Some(path)) => Box::new(JsonLines::create(path)?),
+        (Kind::Okf, Some(path)) => Box::new(Bundle::create(path)?),
         (Kind::Okf, None) => {
-            return Err(Failure::new("a bundle is a folder", "Name a new folder in place of `-`."));
+            return Err(Error::new("a bundle is a folder", "Name a new folder in place of `-`."));
         }
     })
 }

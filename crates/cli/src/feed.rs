@@ -1,33 +1,33 @@
 //! Follows the history, whichever process writes it.
 
-use crate::failure::Result;
-use permit_display::Story;
+use crate::error::Result;
+use permit_display::Followup;
 use permit_kernel::Entry;
 use permit_owner::{HistoryItem, Owner};
 use std::time::{Duration, Instant};
 
 const UPKEEP_EVERY: Duration = Duration::from_secs(1);
 
+/// The records that are logged from now on, as far as `is_shown` picks them.
 pub struct Feed<'a> {
     owner: &'a Owner,
-    is_news: fn(&HistoryItem) -> bool,
+    is_shown: fn(&HistoryItem) -> bool,
     /// The first record that has not been looked at.
     next: u64,
-    /// The records of the calls under way. A call is news once it has ended.
+    /// The records of the calls under way. A call is shown once it has ended.
     running: Vec<u64>,
     /// What has not been shown.
-    pub news: Vec<HistoryItem>,
+    pub unseen: Vec<HistoryItem>,
     last_upkeep: Instant,
 }
 
 impl<'a> Feed<'a> {
-    /// From now on.
-    pub fn new(owner: &'a Owner, is_news: fn(&HistoryItem) -> bool) -> Result<Self> {
-        let (next, running, news) = (owner.revision()?, Vec::new(), Vec::new());
-        Ok(Self { owner, is_news, next, running, news, last_upkeep: Instant::now() })
+    pub fn new(owner: &'a Owner, is_shown: fn(&HistoryItem) -> bool) -> Result<Self> {
+        let (next, running, unseen) = (owner.revision()?, Vec::new(), Vec::new());
+        Ok(Self { owner, is_shown, next, running, unseen, last_upkeep: Instant::now() })
     }
 
-    /// With the news among that many earlier records.
+    /// Also with those that are shown among that many earlier records.
     pub fn with_backlog(mut self, records: usize) -> Result<Self> {
         let earlier = self.owner.history_in(0..self.next, records)?.items;
         earlier.into_iter().rev().for_each(|item| self.take(item));
@@ -54,26 +54,26 @@ impl<'a> Feed<'a> {
         {
             let item = item?;
             opened |= matches!(item.logged.change.entry, Entry::Opened { .. });
-            newest_first.extend((self.is_news)(&item).then_some(item));
+            newest_first.extend((self.is_shown)(&item).then_some(item));
         }
         newest_first.into_iter().rev().for_each(|item| self.take(item));
         Ok(opened)
     }
 
     fn take(&mut self, item: HistoryItem) {
-        match &item.story {
-            _ if !(self.is_news)(&item) => {}
-            Story::Call(call) if call.outcome.is_none() => self.running.push(item.logged.index),
-            _ => self.news.push(item),
+        match &item.followup {
+            _ if !(self.is_shown)(&item) => {}
+            Followup::Call(call) if call.outcome.is_none() => self.running.push(item.logged.index),
+            _ => self.unseen.push(item),
         }
     }
 }
 
 /// Previews, notices, calls, and the acceptances that came to nothing.
-pub fn is_news(item: &HistoryItem) -> bool {
-    match (&item.story, &item.logged.change.entry) {
-        (Story::Call(_), _) => true,
-        (Story::Pane(pane), Entry::Closed { .. }) => pane.came_to_nothing(),
+pub fn is_shown(item: &HistoryItem) -> bool {
+    match (&item.followup, &item.logged.change.entry) {
+        (Followup::Call(_), _) => true,
+        (Followup::Pane(pane), Entry::Closed { .. }) => pane.came_to_nothing(),
         _ => is_message(item),
     }
 }

@@ -1,7 +1,7 @@
 //! `permit import`, and `permit imports` to list imports and confirm them in pages.
 
 use crate::context::Context;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{BOLD, DIM, counted, inert_path, tell};
 use crate::{progress, review};
 use clap::{Args, Subcommand, ValueEnum};
@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-/// Of each severity in the JSON result. Standard error names every bad record and warning.
-const LISTED_REMARKS: u64 = 100;
+/// Standard error names every bad record and warning, and this many skipped files.
 const NAMED_SKIPS: u64 = 10;
 
 #[derive(Args)]
@@ -66,23 +65,23 @@ pub fn run(context: &Context, options: &Import) -> Result {
         Kind::Eml => Format::Eml,
         Kind::Mbox => Format::Mbox,
     });
-    let input = Input::open(&options.path, format).map_err(permit_owner::Error::from)?;
-    let (owner, mut tally) = (context.owner()?, Tally::default());
+    let input = Input::open(&options.path, format)?;
+    let owner = context.owner()?;
     let imported = progress::during("Importing", |advance| {
-        owner.import(&input, &mut Watcher { tally: &mut tally, advance, bytes: input.bytes() })
+        owner.import(&input, &mut Watcher { skipped: 0, advance, bytes: input.bytes() })
     });
-    if tally.skipped > NAMED_SKIPS {
-        tell(&format!("skipped: {} more", tally.skipped - NAMED_SKIPS));
+    if imported.skipped > NAMED_SKIPS {
+        tell(&format!("skipped: {} more", imported.skipped - NAMED_SKIPS));
     }
-    context.output.result(|| as_json(&imported, &tally), || as_text(&imported, &tally))?;
+    context.output.report(&imported)?;
     if let Some(error) = imported.stopped {
         return Err(error.into());
     }
     advise(&imported);
     let hint = "Mend what is named above and import again: nothing is stored twice.";
-    match (imported.stored + imported.known, tally.bad, tally.skipped) {
-        (0, 1.., _) => Err(Failure::new("no record could be imported", hint)),
-        (0, 0, 1..) => Err(Failure::new(
+    match (imported.stored + imported.known, imported.bad, imported.skipped) {
+        (0, 1.., _) => Err(Error::new("no record could be imported", hint)),
+        (0, 0, 1..) => Err(Error::new(
             "all that it holds was skipped, so nothing can be imported",
             "A folder needs files that end in .md, .txt, .json, .jsonl, .eml or .mbox, or a Maildir.",
         )),
@@ -90,44 +89,26 @@ pub fn run(context: &Context, options: &Import) -> Result {
             tell(&format!("{} holds no record.", inert_path(input.real_path())));
             Ok(())
         }
-        (_, 1.., _) if options.strict => {
-            Err(Failure::new("not all was imported", hint).with_code(3))
-        }
+        (_, 1.., _) if options.strict => Err(Error::new("not all was imported", hint).with_code(3)),
         _ => Ok(()),
     }
 }
 
-#[derive(Default)]
-struct Tally {
-    bad: u64,
-    warnings: u64,
-    skipped: u64,
-    listed: Vec<Value>,
-}
-
+/// Prints an import's remarks and progress as it runs.
 struct Watcher<'a> {
-    tally: &'a mut Tally,
+    skipped: u64,
     advance: &'a mut dyn FnMut(u64, u64),
     bytes: u64,
 }
 
 impl ImportWatcher for Watcher<'_> {
     fn remark(&mut self, place: Place<'_>, Remark { severity, message }: Remark) {
-        let (count, word) = match severity {
-            Severity::Bad => (&mut self.tally.bad, "bad"),
-            Severity::Warning => (&mut self.tally.warnings, "warning"),
-            Severity::Skipped => (&mut self.tally.skipped, "skipped"),
-        };
-        *count += 1;
-        if severity != Severity::Skipped || *count <= NAMED_SKIPS {
+        self.skipped += u64::from(severity == Severity::Skipped);
+        if severity != Severity::Skipped || self.skipped <= NAMED_SKIPS {
             let over_the_bar = if io::stderr().is_terminal() { "\r\x1b[K" } else { "" };
+            let word = format!("{severity:?}").to_lowercase();
             let line = permit_display::line(&format!("{word}: {place}: {message}"));
             tell(&format!("{over_the_bar}{line}"));
-        }
-        if *count <= LISTED_REMARKS {
-            let Place { file, line } = place;
-            let remark = json!({"severity": word, "file": file, "line": line, "message": message});
-            self.tally.listed.push(remark);
         }
     }
 
@@ -136,31 +117,6 @@ impl ImportWatcher for Watcher<'_> {
             (self.advance)(bytes_read, self.bytes);
         }
     }
-}
-
-fn as_json(imported: &Imported, tally: &Tally) -> Value {
-    json!({
-        "id": imported.id.map(|id| id.to_string()),
-        "stored": imported.stored,
-        "known": imported.known,
-        "bad": tally.bad,
-        "warnings": tally.warnings,
-        "skipped": tally.skipped,
-        "remarks": tally.listed,
-        "finished": imported.stopped.is_none(),
-    })
-}
-
-fn as_text(imported: &Imported, tally: &Tally) -> String {
-    let mut text = format!("Stored {} as untrusted.", counted(imported.stored, "record"));
-    for (count, what) in
-        [(imported.known, "Here already"), (tally.bad, "Bad"), (tally.skipped, "Skipped")]
-    {
-        if count > 0 {
-            text += &format!(" {what}: {count}.");
-        }
-    }
-    text
 }
 
 fn advise(imported: &Imported) {
@@ -176,8 +132,8 @@ pub fn imports(context: &Context, command: Option<Imports>) -> Result {
     if let Some(Imports::Confirm { id, limit, after }) = command {
         let found = imports.iter().find(|import| id.is_none_or(|id| id == import.id));
         let import = found.ok_or_else(|| match id {
-            Some(id) => Failure::new(format!("{id} is no import"), "`permit imports` lists them."),
-            None => Failure::new("nothing has been imported", "Start with `permit import PATH`."),
+            Some(id) => Error::new(format!("{id} is no import"), "`permit imports` lists them."),
+            None => Error::new("nothing has been imported", "Start with `permit import PATH`."),
         })?;
         return confirm(context, &owner, import.id, after, limit as usize);
     }

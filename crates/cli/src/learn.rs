@@ -2,7 +2,7 @@
 
 use crate::community::sync_if_member;
 use crate::context::{Context, block_on};
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{DIM, Output, counted, lines, tell};
 use crate::terminal::Terminal;
 use crate::{progress, review};
@@ -11,8 +11,8 @@ use permit_display::line;
 use permit_kernel::PaneStatus;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_models::Error as ModelError;
+use permit_owner::Owner;
 use permit_owner::learn::{Ask, Experience, Fate, Lesson};
-use permit_owner::{Error, Owner};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -87,10 +87,10 @@ pub fn after_conversation(context: &Context, owner: &Owner, start_ms: u64, may_a
         Ok(())
     };
     if owner.config().learn.after_conversation
-        && let Err(failure) = learn()
+        && let Err(error) = learn()
     {
         tell("warning: nothing more was learned, and `permit learn` tries again.");
-        failure.report();
+        error.report();
     }
 }
 
@@ -107,7 +107,7 @@ fn distil(owner: &Owner, conversations: &[ConversationId]) -> Result {
             for (done, id) in (0..).zip(conversations) {
                 progress(done, conversations.len() as u64);
                 match owner.distil(&experience(owner, *id)?).await {
-                    Err(Error::Engine(permit_engine::Error::Model(
+                    Err(permit_owner::Error::Engine(permit_engine::Error::Model(
                         error @ (ModelError::Malformed(_) | ModelError::ContextFull),
                     ))) => {
                         tell(&format!(
@@ -129,7 +129,7 @@ fn experience(owner: &Owner, id: ConversationId) -> Result<Experience> {
     let start = owner.distilled_until(&name)?;
     let Transcript { end, text, handles } =
         Conversation::transcript(&owner.agent().memos(), id, start)?;
-    Ok(Experience { name, end, story: text, handles })
+    Ok(Experience { name, end, transcript: text, handles })
 }
 
 fn review_for(context: &Context, owner: &Owner, task: &str) -> Result {
@@ -160,17 +160,15 @@ fn asking<T>(
     work: impl AsyncFnOnce(Ask<'_>) -> permit_owner::Result<T>,
 ) -> Result<T> {
     sync_if_member(owner);
-    let (is_here, mut failure) =
+    let (is_here, mut error) =
         (may_ask && !context.output.json && Terminal::open().is_some(), None);
     let mut ask = |status: &PaneStatus| {
         !is_here
-            || review::offer(context, owner, status)
-                .map_err(|it| failure = Some(it))
-                .unwrap_or(false)
+            || review::offer(context, owner, status).map_err(|it| error = Some(it)).unwrap_or(false)
     };
     let done = block_on(async { Ok(work(&mut ask).await?) });
     sync_if_member(owner);
-    failure.map_or(done, Err)
+    error.map_or(done, Err)
 }
 
 fn fate(fate: &Fate) -> (&'static str, String) {

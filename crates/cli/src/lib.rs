@@ -13,14 +13,17 @@ mod context;
 mod curate;
 mod demo;
 mod embeddings;
+mod error;
 mod eval;
 mod export;
-mod failure;
 mod feed;
+mod help;
 mod import;
 mod init;
 mod learn;
+mod limit;
 mod lineage;
+mod notes;
 mod output;
 mod plan;
 mod progress;
@@ -32,10 +35,13 @@ mod terminal;
 mod transcript;
 mod users;
 
-use arguments::{Arguments, Audit, Backup, Command, Key, Notes, Review, Store};
-use clap::{CommandFactory, Parser};
+use admin::{Audit, Backup, Key, Store};
+use arguments::{Arguments, Command};
+use clap::FromArgMatches;
 use context::Context;
-use failure::Result;
+use error::Result;
+use notes::Notes;
+use review::Review;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -48,17 +54,18 @@ static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 pub fn main(program: PathBuf, words: Vec<OsString>) -> u8 {
     permit_engine::sandbox::serve_if_asked(&words);
     permit_engine::sandbox::use_executable(PROGRAM.get_or_init(|| program).clone());
-    let arguments = match Arguments::try_parse_from(words) {
+    let matches = help::command().try_get_matches_from(words);
+    let arguments = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => arguments,
-        Err(error) => return failure::report_usage(&error),
+        Err(error) => return error::report_usage(&error),
     };
     let context = Context::new(arguments.home, arguments.user, arguments.json);
-    run(&context, arguments.command).map_or_else(|failure| failure.report(), |()| 0)
+    run(&context, arguments.command).map_or_else(|error| error.report(), |()| 0)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "permit", &mut script);
+    clap_complete::generate(shell, &mut help::command(), "permit", &mut script);
     output::print(&String::from_utf8_lossy(&script))
 }
 
@@ -72,33 +79,33 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Add { lines: Some(file), .. } => blocks::add_lines(context, &file),
         Command::Add { text, .. } => blocks::add(context, text.unwrap_or_default()),
         Command::Recall { query, more, limit } => {
-            blocks::recall(context, &[vec![query], more].concat().join(" "), limit.get())
+            blocks::recall(context, &[vec![query], more].concat().join(" "), limit)
         }
-        Command::Notes { command: None, limit } => blocks::notes(context, limit.get()),
+        Command::Notes { command: None, limit } => notes::list(context, limit),
         Command::Notes { command: Some(Notes::Confirm { ids, .. }), limit } => {
-            review::notes(context, ids, limit.get())
+            notes::confirm(context, ids, limit)
         }
         Command::Correct(options) => curate::correct(context, options),
         Command::Tidy(options) => curate::tidy(context, &options),
         Command::Pin { id: None } => curate::pinned(context),
-        Command::Pin { id: Some(id) } => curate::pin(context, id, true),
-        Command::Unpin { id } => curate::pin(context, id, false),
+        Command::Pin { id: Some(id) } => context.output.report(&context.owner()?.pin(id)?),
+        Command::Unpin { id } => context.output.report(&context.owner()?.unpin(id)?),
         Command::Import(options) => import::run(context, &options),
         Command::Imports { command } => import::imports(context, command),
         Command::Export(options) => export::run(context, &context.owner()?, &options),
-        Command::Forget { id } => blocks::forget(context, id),
-        Command::Restore { id } => blocks::restore(context, id),
+        Command::Forget { id } => context.output.report(&context.owner()?.forget(id)?),
+        Command::Restore { id } => context.output.report(&context.owner()?.restore(id)?),
         Command::Erase(options) => lineage::erase(context, &options),
-        Command::Lineage { sources, limit } => lineage::run(context, &sources, limit.get()),
+        Command::Lineage { sources, limit } => lineage::run(context, &sources, limit),
         Command::Revoke(options) => lineage::revoke(context, &options),
-        Command::Allowed { tool, limit } => lineage::allowed(context, tool.as_deref(), limit.get()),
+        Command::Allowed { tool, limit } => lineage::allowed(context, tool.as_deref(), limit),
         Command::Review { command: None } => review::run(context),
         Command::Review { command: Some(Review::List) } => review::list(context),
         Command::Review { command: Some(Review::Accept { id, once, digest }) } => {
             review::accept(context, id, once, digest)
         }
         Command::Review { command: Some(Review::Reject { id }) } => review::reject(context, id),
-        Command::Log { all, limit } => transcript::run(context, all, limit.get()),
+        Command::Log { all, limit } => transcript::run(context, all, limit),
         Command::Calibrate { file, model } => calibrate::run(context, file.as_deref(), model),
         Command::Chat(options) => chat::run(context, &options),
         Command::Run { text, task } => chat::run_task(context, text, &task),

@@ -1,7 +1,8 @@
 //! `permit plan`.
 
-use crate::failure::{Failure, Result};
-use crate::output::{Output, lines, wrapped};
+use crate::error::{Error, Result};
+use crate::output::{Output, draw};
+use permit_owner::Report;
 use permit_protocol::Rules;
 use permit_protocol::arguments::{Assumptions, Geometry};
 use permit_protocol::risk::{Figures, Needs, NoPlan, TARGET};
@@ -47,16 +48,11 @@ pub fn run(output: Output, plan: &Plan) -> Result {
     let command = founding_command(&rules);
     output.result(
         || json!(Planned { figures, rules: &rules, command: &command }),
-        || format!("{}To found it: {command}", in_words(&rules, &figures)),
+        || format!("{}To found it: {command}", draw(&Report::of_risk(&rules, rates), output.style)),
     )
 }
 
-pub fn in_words(rules: &Rules, figures: &Figures) -> String {
-    let rows = figures.rows().map(|(name, figure)| format!("  {name:35}{figure}"));
-    lines([wrapped(&figures.premise(rules), "")].into_iter().chain(rows))
-}
-
-fn no_plan(needs: &Needs, why: &NoPlan) -> Failure {
+fn no_plan(needs: &Needs, why: &NoPlan) -> Error {
     let remedy = match why {
         NoPlan::TooFew { .. } => "Invite more members, or accept a greater risk.",
         NoPlan::Blind { .. } | NoPlan::Unreachable { .. } => {
@@ -66,7 +62,7 @@ fn no_plan(needs: &Needs, why: &NoPlan) -> Failure {
     let curated = needs.curators().map_or(String::new(), |reviewers| {
         format!(" A small team can name reviewers instead: `permit community init --curated {reviewers}`.")
     });
-    Failure::new(format!("no geometry fits: {why}"), format!("{remedy}{curated}"))
+    Error::new(format!("no geometry fits: {why}"), format!("{remedy}{curated}"))
 }
 
 /// With the flags that differ from the defaults.

@@ -1,11 +1,10 @@
 //! `permit mcp`, `permit serve` and `permit page`.
 
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{counted, tell};
-use crate::status::NO_ANCHOR;
-use permit_owner::{AddressFile, Owner};
-use permit_owner::{Credentials, LINK_LIFE};
+use permit_owner::status::NO_ANCHOR;
+use permit_owner::{AddressFile, Credentials, LINK_LIFE, Owner};
 use permit_server::Listeners;
 use serde_json::json;
 use std::io::{self, IsTerminal};
@@ -28,7 +27,7 @@ pub fn stdio(context: &Context) -> Result {
 }
 
 pub fn http(context: &Context, address: &str, metrics: Option<&str>) -> Result {
-    let owner = Owner::open(permit_owner::check_owner(&context.home()?)?, "serve")?;
+    let owner = Owner::open(&context.whole_home()?, "serve")?;
     owner.config().team.sign_in()?;
     block_on(async {
         // Whoever reads the address below may signal us at once.
@@ -69,14 +68,14 @@ pub fn http(context: &Context, address: &str, metrics: Option<&str>) -> Result {
         }
         let listeners = Listeners { main, metrics: metrics.map(|(listener, _)| listener) };
         let stop = Box::pin(async move { first.next().await });
-        let impatience = async {
+        let second_signal = async {
             both.next().await;
             tell("Stopping once the calls under way are recorded. Signal again to stop at once.");
             both.next().await;
         };
         tokio::select! {
             served = permit_server::serve(owner, listeners, stop) => Ok(served?),
-            () = impatience => Err(Failure::new(
+            () = second_signal => Err(Error::new(
                 "stopped before the calls under way were recorded",
                 "After the next start, `permit log` shows those whose outcome is unknown.",
             )),
@@ -90,7 +89,7 @@ async fn listen(flag: &str, address: &str) -> Result<(TcpListener, std::net::Soc
         listener.local_addr().map(|bound| (listener, bound))
     };
     bind.await.map_err(|error| {
-        Failure::new(
+        Error::new(
             format!("cannot listen on {address}: {error}"),
             format!(
                 "Give {flag} an address and a free port, such as 127.0.0.1:7437. Port 0 picks one."
@@ -109,7 +108,7 @@ pub fn page(context: &Context, sign_out: bool) -> Result {
     }
     let url = home.page_url().ok_or_else(|| {
         let hint = "Start `permit serve`, which can run beside `permit mcp`.";
-        Failure::new("no process serves the review page of this home", hint)
+        Error::new("no process serves the review page of this home", hint)
     })?;
     let link = credentials.new_link(&url)?;
     context.output.result(|| json!({ "link": link, "url": url }), || link.clone())?;
@@ -129,7 +128,7 @@ impl Signals {
         let watch = |kind| {
             signal(kind).map_err(|error| {
                 let cause = format!("cannot handle signals: {error}");
-                Failure::new(cause, "Check this user's limit on open files.")
+                Error::new(cause, "Check this user's limit on open files.")
             })
         };
         Ok(Self(watch(SignalKind::interrupt())?, watch(SignalKind::terminate())?))

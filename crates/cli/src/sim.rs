@@ -1,6 +1,6 @@
 //! Prints what `permit sim` found.
 
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{Output, inert_path, wrapped};
 use crate::progress;
 use permit_sim::{Command, Finding};

@@ -1,6 +1,6 @@
 //! Asking the person. An answer counts only if it was typed after its question was drawn.
 
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{BOLD, ended, paint, style_of};
 use permit_display::Style;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -13,10 +13,10 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 /// How long keys are ignored after a pane is drawn: they were meant for what was there before.
-const SETTLING: Duration = Duration::from_millis(600);
-const PATIENCE: Duration = Duration::from_millis(100);
+const KEY_DELAY: Duration = Duration::from_millis(600);
+const POLL: Duration = Duration::from_millis(100);
 /// A paste arrives in pieces, and is taken to be over after a pause this long.
-pub const QUIET: Duration = Duration::from_millis(300);
+pub const PASTE_PAUSE: Duration = Duration::from_millis(300);
 
 /// Standard input and standard error, when both are a terminal.
 pub struct Terminal {
@@ -27,6 +27,7 @@ pub struct Terminal {
     unfinished: Vec<u8>,
 }
 
+/// What a moment of listening to the terminal gave.
 pub enum Typed {
     /// A whole line, trimmed and in lower case. It is empty if it was pasted.
     Line(String),
@@ -47,13 +48,13 @@ impl Terminal {
     }
 
     pub fn write(&self, text: &str) -> Result {
-        io::stderr().write_all(text.as_bytes()).map_err(lost)
+        io::stderr().write_all(text.as_bytes()).map_err(terminal_error)
     }
 
     /// Shows something to decide on, and lets the keys meant for something else arrive.
     pub fn present(&self, text: &str) -> Result {
         self.show(text)?;
-        std::thread::sleep(SETTLING);
+        std::thread::sleep(KEY_DELAY);
         Ok(())
     }
 
@@ -63,8 +64,8 @@ impl Terminal {
         self.unfinished.clear();
         let _muted = Muted::new()?;
         let mut was_any = false;
-        while has_input(if was_any { QUIET } else { PATIENCE })? {
-            termios::tcflush(io::stdin(), QueueSelector::IFlush).map_err(lost)?;
+        while has_input(if was_any { PASTE_PAUSE } else { POLL })? {
+            termios::tcflush(io::stdin(), QueueSelector::IFlush).map_err(terminal_error)?;
             was_any = true;
         }
         Ok(was_any)
@@ -81,14 +82,14 @@ impl Terminal {
         if self.stop.is_cancelled() {
             return Ok(Typed::End);
         }
-        if !has_input(PATIENCE)? {
+        if !has_input(POLL)? {
             return Ok(Typed::NothingYet);
         }
         let mut buffer = [0; 4096];
         let count = match rustix::io::read(io::stdin(), &mut buffer) {
             Ok(0) | Err(Errno::IO) => return Ok(Typed::End),
             Err(Errno::INTR | Errno::AGAIN) => return Ok(Typed::NothingYet),
-            count => count.map_err(lost)?,
+            count => count.map_err(terminal_error)?,
         };
         self.unfinished.extend(buffer.iter().take(count));
         if !self.unfinished.ends_with(b"\n") {
@@ -116,11 +117,11 @@ impl Terminal {
         Ok(matches!(self.ask(&format!("{question} [y/N]"))?.as_str(), "y" | "yes"))
     }
 
-    pub fn insist(&mut self, question: &str) -> Result {
+    pub fn require_yes(&mut self, question: &str) -> Result {
         if self.agrees(question)? {
             return Ok(());
         }
-        Err(Failure::new("cancelled, and nothing was changed", "Answer y to go ahead."))
+        Err(Error::new("cancelled, and nothing was changed", "Answer y to go ahead."))
     }
 }
 
@@ -129,11 +130,11 @@ pub struct Muted(Termios);
 
 impl Muted {
     pub fn new() -> Result<Self> {
-        let before = termios::tcgetattr(io::stdin()).map_err(lost)?;
+        let before = termios::tcgetattr(io::stdin()).map_err(terminal_error)?;
         let mut muted = before.clone();
         muted.local_modes.remove(LocalModes::ECHO | LocalModes::ICANON);
         muted.special_codes[SpecialCodeIndex::VMIN] = 1;
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &muted).map_err(lost)?;
+        termios::tcsetattr(io::stdin(), OptionalActions::Now, &muted).map_err(terminal_error)?;
         Ok(Self(before))
     }
 }
@@ -145,11 +146,11 @@ impl Drop for Muted {
 }
 
 fn has_input(wait: Duration) -> Result<bool> {
-    let (stdin, wait) = (io::stdin(), Timespec::try_from(wait).map_err(lost)?);
+    let (stdin, wait) = (io::stdin(), Timespec::try_from(wait).map_err(terminal_error)?);
     loop {
         match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&wait)) {
             Err(Errno::INTR) => {}
-            ready => return Ok(ready.map_err(lost)? > 0),
+            ready => return Ok(ready.map_err(terminal_error)? > 0),
         }
     }
 }
@@ -160,10 +161,10 @@ pub fn columns() -> Option<usize> {
 }
 
 /// "Are you sure?", on a terminal only.
-pub fn make_sure(question: &str) -> Result {
-    Terminal::open().map_or(Ok(()), |mut terminal| terminal.insist(question))
+pub fn confirm_on_terminal(question: &str) -> Result {
+    Terminal::open().map_or(Ok(()), |mut terminal| terminal.require_yes(question))
 }
 
-pub fn lost(error: impl std::fmt::Display) -> Failure {
-    Failure::new(format!("cannot use the terminal: {error}"), "Run the command in a new terminal.")
+pub fn terminal_error(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot use the terminal: {error}"), "Run the command in a new terminal.")
 }

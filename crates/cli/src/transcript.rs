@@ -1,35 +1,35 @@
 //! `permit log`.
 
 use crate::context::Context;
-use crate::failure::Result;
-use crate::output::{DIM, local_time, paint, tell, timestamp};
-use permit_display::{Story, Style, Why};
+use crate::error::Result;
+use crate::limit;
+use crate::output::{DIM, local_time, paint, timestamp};
+use permit_display::{Followup, Style, Why};
 use permit_owner::{HistoryItem, Logged};
 use serde_json::{Value, json};
 
 pub fn run(context: &Context, all: bool, limit: usize) -> Result {
     let output = context.output;
-    let mut records = context.owner()?.latest_history(limit.saturating_add(1), all)?;
-    if records.len() > limit {
-        records.remove(0);
-        tell(&format!("There are older records than these {limit}: raise --limit."));
-    }
+    let owner = context.owner()?;
+    let mut records =
+        limit::first(limit, "There are older records", |most| owner.latest_history(most, all))?;
+    records.reverse();
     let if_empty = "There is no pane, preview, notice or call to a sensitive tool yet. `permit log \
                     --all` shows the rest.";
     let as_text = |item: &HistoryItem| {
-        let drawn = permit_display::record(&item.logged.change, &item.story, output.style);
+        let drawn = permit_display::record(&item.logged.change, &item.followup, output.style);
         stamped(&item.logged, &drawn, output.style)
     };
     output.list(&records, as_json, as_text, if_empty)
 }
 
 /// For someone who follows along. A call that had a pane does not repeat its values.
-pub fn as_news(item: &HistoryItem, style: Style) -> String {
-    match &item.story {
-        Story::Call(call) if matches!(call.why, Why::Pane(..)) => {
+pub fn as_update(item: &HistoryItem, style: Style) -> String {
+    match &item.followup {
+        Followup::Call(call) if matches!(call.why, Why::Pane(..)) => {
             format!("{} {}", call.headline(), paint(style, DIM, &call.reason()))
         }
-        story => permit_display::record(&item.logged.change, story, style),
+        followup => permit_display::record(&item.logged.change, followup, style),
     }
 }
 
@@ -42,12 +42,12 @@ pub fn stamped(record: &Logged, drawn: &str, style: Style) -> String {
     format!("{}{gap}{drawn}", paint(style, DIM, &stamp))
 }
 
-fn as_json(HistoryItem { logged: record, story }: &HistoryItem) -> Value {
+fn as_json(HistoryItem { logged: record, followup }: &HistoryItem) -> Value {
     json!({
         "index": record.index,
         "time": timestamp(record.time_ms),
         "writer": record.writer,
         "erased": record.erased,
-        "change": permit_display::record_json(&record.change, story),
+        "change": permit_display::record_json(&record.change, followup),
     })
 }

@@ -1,13 +1,13 @@
 //! `permit users`.
 
 use crate::context::Context;
+use crate::error::{Error, Result};
 use crate::export::{self, Export};
-use crate::failure::{Failure, Result};
-use crate::output::counted;
-use crate::terminal::make_sure;
+use crate::output::{counted, draw};
+use crate::terminal::confirm_on_terminal;
 use clap::{Args, Subcommand};
-use permit_display::line;
-use permit_owner::{Account, Login, Owner, Team};
+use permit_display::{Style, line};
+use permit_owner::{Account, Login, Owner, Report, Team};
 use serde_json::json;
 
 #[derive(Subcommand)]
@@ -15,9 +15,9 @@ pub enum Users {
     /// List the users
     List,
     /// Add a user, with an empty memory
-    Create(Described),
+    Create(UserLogin),
     /// Say who a user is at the sign-in provider; with neither option, nobody signs in as them
-    Login(Described),
+    Login(UserLogin),
     /// Refuse a user's tokens and browsers, and keep their memory
     Suspend { name: String },
     /// End a suspension
@@ -46,7 +46,7 @@ pub enum Users {
 }
 
 #[derive(Args)]
-pub struct Described {
+pub struct UserLogin {
     /// 1 to 64 of a-z, 0-9, `-` and `_`
     name: String,
     /// Their verified address at the provider; their first sign-in pins their subject
@@ -58,9 +58,8 @@ pub struct Described {
 }
 
 pub fn run(context: &Context, command: Users) -> Result {
-    let (owner, output) =
-        (Owner::open(permit_owner::check_owner(&context.home()?)?, "cli")?, context.output);
-    let team = Team::of(owner);
+    let team = Team::of(Owner::open(&context.whole_home()?, "cli")?);
+    let output = context.output;
     let show = |account: Account| output.result(|| json!(account), || in_words(&account));
     let show_token = |token: String| output.result(|| json!({"token": token}), || token.clone());
     match command {
@@ -78,35 +77,22 @@ pub fn run(context: &Context, command: Users) -> Result {
         Users::AdminToken { revoke: false } => show_token(team.issue_admin_token()?),
         Users::AdminToken { revoke: true } => {
             let ended = team.revoke_admin_tokens()?;
-            output.result(
-                || json!({"revoked": ended}),
-                || format!("Ended {}.", counted(ended, "token")),
-            )
+            let report = Report::says(format!("Ended {}.", counted(ended, "token")));
+            output.show(json!({"revoked": ended}), &report)
         }
     }
 }
 
 fn erase(context: &Context, team: &Team, name: &str) -> Result {
     let old_files = team.old_copies()?;
-    let old = |fate: &str| match old_files.is_empty() {
-        true => String::new(),
-        false => {
-            let names = line(&old_files.join(", "));
-            format!("Old copies of the database, with every user's data, {fate} deleted: {names}\n")
-        }
-    };
-    let all = format!("All that {} has stored here will be destroyed for good.", line(name));
-    make_sure(&format!("{}{all} Go on?", old("will be")))?;
+    let foreseen = Report::of_erasing_user(name, &old_files, true);
+    confirm_on_terminal(&format!("{}Go on?", draw(&foreseen, Style::Plain)))?;
     if let Some(cause) = team.erase(name)? {
         let cause = format!("{name} is erased, but the bytes may still be on disk: {cause}");
-        return Err(Failure::new(cause, "Run this again once that is mended."));
+        return Err(Error::new(cause, "Run this again once that is mended."));
     }
-    context.output.result(
-        || json!({"erased": name, "old_files": old_files}),
-        || format!(
-            "Erased {name}.\n{}Their data stays in earlier backups and exports, with the tools that it was \
-             sent to, and in a community if they published it.", old("were")),
-    )
+    let done = Report::of_erasing_user(name, &old_files, false);
+    context.output.show(json!({"erased": name, "old_files": old_files}), &done)
 }
 
 fn in_words(Account { name, suspended, login, .. }: &Account) -> String {

@@ -1,8 +1,8 @@
 //! The line editor. Its history lasts for the session, and is never written to a file.
 
 use super::keys::Keys;
-use crate::failure::Result;
-use crate::terminal::lost;
+use crate::error::Result;
+use crate::terminal::terminal_error;
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use permit_chat::Part;
 use permit_display::Style;
@@ -13,6 +13,7 @@ use reedline::{
 use std::borrow::Cow;
 use std::sync::{Arc, atomic::AtomicBool};
 
+/// Reads one message at a time from the terminal.
 pub struct Editor {
     reedline: Reedline,
     keys: Keys,
@@ -25,12 +26,12 @@ impl Editor {
         let term = std::env::var("TERM").unwrap_or_default();
         let (keys, is_dumb) = (Keys::new(&term), term == "dumb");
         if !is_dumb {
-            crossterm::execute!(std::io::stderr(), EnableBracketedPaste).map_err(lost)?;
+            crossterm::execute!(std::io::stderr(), EnableBracketedPaste).map_err(terminal_error)?;
         }
         let reedline = Reedline::create()
             .with_edit_mode(Box::new(keys.clone()))
             .with_completer(Box::new(keys.clone()))
-            .with_validator(Box::new(Look))
+            .with_validator(Box::new(Prompts))
             .with_highlighter(Box::<SimpleMatchHighlighter>::default())
             .with_ansi_colors(style == Style::Ansi)
             .with_break_signal(wake);
@@ -40,7 +41,7 @@ impl Editor {
     /// It starts and ends with a typed part, which may be empty. None at the end of input.
     pub fn read(&mut self) -> Result<Option<Vec<Part>>> {
         loop {
-            match self.reedline.read_line(&Look).map_err(lost)? {
+            match self.reedline.read_line(&Prompts).map_err(terminal_error)? {
                 Signal::Success(line) if !line.trim().is_empty() => {
                     return Ok(Some(self.keys.parts(&line.replace("\\\n", "\n"))));
                 }
@@ -59,15 +60,16 @@ impl Drop for Editor {
     }
 }
 
-struct Look;
+/// The prompts, and the rule that a final backslash continues a line.
+struct Prompts;
 
-impl Validator for Look {
+impl Validator for Prompts {
     fn validate(&self, line: &str) -> ValidationResult {
         if line.ends_with('\\') { ValidationResult::Incomplete } else { ValidationResult::Complete }
     }
 }
 
-impl Prompt for Look {
+impl Prompt for Prompts {
     fn render_prompt_left(&self) -> Cow<'_, str> {
         "".into()
     }

@@ -1,11 +1,12 @@
 //! SIGINT stops what is under way. SIGTERM also ends the session.
 
-use crate::failure::Result;
+use crate::error::Result;
 use crate::serve::Signals;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use tokio_util::sync::CancellationToken;
 
+/// The signals that a session has been sent. Clones share them.
 #[derive(Clone, Default)]
 pub struct Interrupts {
     next: Arc<Mutex<CancellationToken>>,

@@ -1,7 +1,7 @@
 //! Tells typing from pasting, between the terminal and the line editor. The editor is given a
 //! placeholder for each paste, and never a byte of one.
 
-use crate::terminal::QUIET;
+use crate::terminal::PASTE_PAUSE;
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use permit_chat::Part;
 use reedline::{
@@ -18,7 +18,7 @@ const ROLLOVER: usize = 3;
 /// The mark before a paste, as it arrives if its escape byte was read alone.
 const TORN_MARK: &str = "[200~";
 /// Starts of `TERM` for the terminals that mark pastes.
-const MARKING: [&str; 13] = [
+const BRACKETING_TERMINALS: [&str; 13] = [
     "alacritty",
     "contour",
     "foot",
@@ -34,7 +34,7 @@ const MARKING: [&str; 13] = [
     "xterm",
 ];
 
-/// Clones share their pastes.
+/// The line editor's key bindings, with pastes set aside. Clones share their pastes.
 #[derive(Clone)]
 pub struct Keys {
     marks_pastes: bool,
@@ -53,7 +53,7 @@ struct State {
 
 impl Keys {
     pub fn new(term: &str) -> Self {
-        let marks_pastes = MARKING.iter().any(|kind| term.starts_with(kind));
+        let marks_pastes = BRACKETING_TERMINALS.iter().any(|kind| term.starts_with(kind));
         Self { marks_pastes, state: Arc::default() }
     }
 
@@ -109,7 +109,7 @@ impl EditMode for Keys {
         }
         let mut burst: Vec<_> = std::iter::once(first).chain(arriving(BURST)).collect();
         let paste = self.paste_start(&burst).map(|start| {
-            burst.extend(arriving(QUIET));
+            burst.extend(arriving(PASTE_PAUSE));
             state.pastes.push(text_of(&burst.split_off(start)));
             ReedlineEvent::Edit(vec![EditCommand::InsertString(placeholder(state.pastes.len()))])
         });
@@ -136,7 +136,7 @@ impl Completer for Keys {
         let mut state = self.state();
         state.is_read_ahead = false;
         if std::mem::take(&mut state.has_dropped) || event::poll(Duration::ZERO).unwrap_or(false) {
-            arriving(QUIET).for_each(drop);
+            arriving(PASTE_PAUSE).for_each(drop);
         }
         CompletionStatus::Idle
     }

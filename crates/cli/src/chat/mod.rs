@@ -3,21 +3,21 @@
 mod editor;
 mod interrupts;
 mod keys;
-mod news;
 mod screen;
 mod session;
+mod session_feed;
 mod slash;
 mod task;
 mod turn;
 
-pub use task::run as run_task;
+pub use task::{Task, run as run_task};
 
-use crate::arguments::Chat;
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
-use crate::learn;
+use crate::error::{Error, Result};
 use crate::output::{BOLD, DIM, counted, local_time, tell, timestamp};
 use crate::terminal::Terminal;
+use crate::{learn, limit};
+use clap::Args;
 use interrupts::Interrupts;
 use permit_chat::{Conversation, Summary};
 use permit_engine::Runner;
@@ -30,13 +30,28 @@ use std::time::Duration;
 /// Longer than a server takes to stop when no call is under way.
 const USUAL_STOP: Duration = Duration::from_secs(3);
 
+#[derive(Args)]
+pub struct Chat {
+    /// Go on with the conversation that you last wrote in
+    #[arg(long = "continue", short = 'c', conflicts_with = "resume")]
+    pub latest: bool,
+    #[command(flatten)]
+    pub task: Task,
+    /// List the conversations, newest first, and start none
+    #[arg(long, conflicts_with_all = ["latest", "resume", "max_steps"])]
+    pub list: bool,
+    /// List at most this many
+    #[arg(long, value_name = "N", default_value = "50", value_parser = limit::parse, requires = "list")]
+    pub limit: usize,
+}
+
 pub fn run(context: &Context, options: &Chat) -> Result {
     if options.list {
-        return list(context, options.limit.get());
+        return list(context, options.limit);
     }
     let terminal = Terminal::open().filter(|_| io::stdout().is_terminal() && !context.output.json);
     let terminal = terminal.ok_or_else(|| {
-        Failure::new(
+        Error::new(
             "`permit chat` needs a terminal, to tell your typing from other text, and has no JSON form",
             "Use `permit run TEXT`, which takes its standard input as untrusted.",
         )
@@ -45,12 +60,12 @@ pub fn run(context: &Context, options: &Chat) -> Result {
     let chat = permit_chat::Chat::new(owner.config(), options.task.max_steps)?;
     let id = match options.latest {
         true => Some(Conversation::latest(&owner.agent().memos())?.ok_or_else(|| {
-            Failure::new("there is no conversation to continue", "Start one with `permit chat`.")
+            Error::new("there is no conversation to continue", "Start one with `permit chat`.")
         })?),
         false => options.task.resume,
     };
     let conversation = Conversation::open(&owner.agent().memos(), id)?.bookmarked();
-    let screen = screen::Screen::new(terminal, news::News::new(&owner, writer)?);
+    let screen = screen::Screen::new(terminal, session_feed::SessionFeed::new(&owner, writer)?);
     let start_ms = permit_base::now_ms();
     with_servers(&owner, async |runner, interrupts| {
         session::run(&chat, &owner, runner, conversation, screen, interrupts).await
@@ -61,11 +76,9 @@ pub fn run(context: &Context, options: &Chat) -> Result {
 
 fn list(context: &Context, limit: usize) -> Result {
     let output = context.output;
-    let mut found = Conversation::list(&context.owner()?.agent().memos(), limit.saturating_add(1))?;
-    if found.len() > limit {
-        found.truncate(limit);
-        tell(&format!("There are older conversations than these {limit}: raise --limit."));
-    }
+    let memos = context.owner()?.agent().memos();
+    let list = |most| Conversation::list(&memos, most);
+    let found = limit::first(limit, "There are older conversations", list)?;
     let as_json = |Summary { id, title, turns, time_ms }: &Summary| json!({ "id": id.to_string(), "title": title, "turns": turns, "time": timestamp(*time_ms) });
     let as_text = |Summary { id, title, turns, time_ms }: &Summary| {
         let about = format!("{}, {}", local_time(*time_ms), counted(turns, "turn"));
@@ -88,11 +101,11 @@ fn with_servers(owner: &Owner, work: impl AsyncFnOnce(&Runner, &Interrupts) -> R
         let starting = Gateway::start(owner.agent());
         let servers = interrupts.next().run_until_cancelled(starting).await;
         let servers = servers.ok_or_else(|| {
-            Failure::new("stopped while the servers were starting", "Nothing ran.").with_code(130)
+            Error::new("stopped while the servers were starting", "Nothing ran.").with_code(130)
         })??;
         let worked = work(servers.runner(), &interrupts).await;
-        let impatience = interrupts.next();
-        let mut stopping = std::pin::pin!(impatience.run_until_cancelled(servers.stop()));
+        let second_signal = interrupts.next();
+        let mut stopping = std::pin::pin!(second_signal.run_until_cancelled(servers.stop()));
         if tokio::time::timeout(USUAL_STOP, &mut stopping).await.is_err() {
             tell("Waiting for the calls under way to be recorded. Ctrl-C stops at once.");
             stopping.await;

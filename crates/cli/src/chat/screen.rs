@@ -1,8 +1,8 @@
 //! Draws a turn on the terminal, and holds its panes.
 
-use super::news::{self, News};
+use super::session_feed::{self, SessionFeed};
 use super::turn::ShowsPanes;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{DIM, paint, wrapped};
 use crate::review::dialogue::{self, Ending};
 use crate::terminal::{Muted, Terminal, columns};
@@ -17,20 +17,21 @@ const ERASE_ROW: &str = "\r\x1b[K";
 /// No tool has a longer name, so the rest of one is only the model's words.
 const NAME_CHARS: usize = 64;
 
+/// The terminal of `permit chat`, as the agent loop draws on it.
 pub struct Screen<'a> {
     pub terminal: Terminal,
-    news: News<'a>,
+    feed: SessionFeed<'a>,
     prose: Option<Prose>,
     is_thinking: bool,
     /// During a turn, but not under a pane.
     muted: Option<Muted>,
     /// What stopped the turn: it must not go on unseen.
-    failure: Option<Failure>,
+    error: Option<Error>,
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(terminal: Terminal, news: News<'a>) -> Self {
-        Self { terminal, news, prose: None, is_thinking: false, muted: None, failure: None }
+    pub fn new(terminal: Terminal, feed: SessionFeed<'a>) -> Self {
+        Self { terminal, feed, prose: None, is_thinking: false, muted: None, error: None }
     }
 
     pub fn begin_turn(&mut self, stop: CancellationToken) -> Result {
@@ -42,7 +43,7 @@ impl<'a> Screen<'a> {
     pub fn end_turn(&mut self) -> Result {
         self.muted = None;
         self.terminal.stop = CancellationToken::new();
-        self.failure.take().map_or(Ok(()), Err)?;
+        self.error.take().map_or(Ok(()), Err)?;
         self.catch_up()
     }
 
@@ -58,11 +59,11 @@ impl<'a> Screen<'a> {
         if drawn.is_empty() { Ok(()) } else { self.write(&drawn) }
     }
 
-    /// Ends the agent's words, and shows the news.
+    /// Ends the agent's words, and shows the new records.
     pub fn catch_up(&mut self) -> Result {
         self.end_row()?;
-        for item in self.news.take()? {
-            self.terminal.show(&self.news.draw(&item, self.terminal.style)?)?;
+        for item in self.feed.take()? {
+            self.terminal.show(&self.feed.draw(&item, self.terminal.style)?)?;
         }
         Ok(())
     }
@@ -83,7 +84,7 @@ impl<'a> Screen<'a> {
             Event::Stored { handle, about } => {
                 self.remark(&format!("{handle} holds {}. The agent cannot read it.", line(about)))
             }
-            Event::Dropped { turns } => self.remark(&news::dropped(turns)),
+            Event::Dropped { turns } => self.remark(&session_feed::dropped(turns)),
             Event::Thinking => {
                 self.catch_up()?;
                 if self.terminal.style == Style::Ansi {
@@ -115,33 +116,33 @@ impl<'a> Screen<'a> {
     fn hold(&mut self, pane: &PaneStatus) -> Result<Asked> {
         self.catch_up()?;
         self.muted = None;
-        let ending = dialogue::hold_for_agent(self.news.owner, &mut self.terminal, pane)?;
+        let ending = dialogue::ask_for_agent(self.feed.owner, &mut self.terminal, pane)?;
         self.muted = Some(Muted::new()?);
         Ok(if matches!(ending, Ending::Quit) { Asked::Stop } else { Asked::Here })
     }
 
-    fn fail(&mut self, failure: Failure) {
-        self.failure.get_or_insert(failure);
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
         self.terminal.stop.cancel();
     }
 }
 
 impl permit_chat::Screen for Screen<'_> {
     fn tell(&mut self, event: Event<'_>) {
-        if let Err(failure) = self.draw(event) {
-            self.fail(failure);
+        if let Err(error) = self.draw(event) {
+            self.fail(error);
         }
     }
 
     fn ask(&mut self, ticket: &Ticket) -> Asked {
-        self.put_to_person(self.news.owner.dialog().pane(ticket))
+        self.put_to_person(self.feed.owner.dialog().pane(ticket))
     }
 }
 
 impl ShowsPanes for Screen<'_> {
     fn put_to_person(&mut self, pane: &PaneStatus) -> Asked {
-        self.hold(pane).unwrap_or_else(|failure| {
-            self.fail(failure);
+        self.hold(pane).unwrap_or_else(|error| {
+            self.fail(error);
             Asked::Stop
         })
     }

@@ -4,7 +4,7 @@ use super::editor::Editor;
 use super::interrupts::Interrupts;
 use super::screen::Screen;
 use super::slash::{self, Line};
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::counted;
 use crate::review::dialogue;
 use permit_chat::{Conversation, Ending};
@@ -71,7 +71,7 @@ pub async fn run(
                 screen.remark("This is a new conversation, with the same memory.")?;
             }
             Ok(Line::Quit) => break,
-            Err(failure) => drop(failure.report()),
+            Err(error) => drop(error.report()),
         }
     }
     say_how_to_resume(&conversation, &mut screen)
@@ -97,7 +97,8 @@ fn mention_open_panes(
     screen: &mut Screen<'_>,
     mentioned: &mut Vec<PaneId>,
 ) -> Result {
-    let open = owner.open_pane_ids()?;
+    owner.upkeep()?;
+    let open = owner.snapshot()?.open_panes;
     if open.iter().any(|id| !mentioned.contains(id)) {
         screen.remark(&format!("{} open: /review answers.", counted(open.len(), "pane")))?;
     }
@@ -106,13 +107,13 @@ fn mention_open_panes(
 }
 
 fn review(owner: &Owner, screen: &mut Screen<'_>, interrupts: &Interrupts) -> Result {
-    let mut panes = owner.each_open_pane()?.peekable();
+    let mut panes = owner.open_panes()?.peekable();
     if panes.peek().is_none() {
         return screen.remark(crate::review::NONE_OPEN);
     }
     screen.terminal.stop = interrupts.next();
     for pane in panes {
-        let ending = dialogue::hold(owner, &mut screen.terminal, &pane?, &mut || Ok(false))?;
+        let ending = dialogue::ask(owner, &mut screen.terminal, &pane?, &mut || Ok(false))?;
         if matches!(ending, dialogue::Ending::Quit) {
             break;
         }

@@ -1,6 +1,6 @@
 //! Slash commands. Only a typed slash starts one.
 
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use permit_chat::Part;
 use permit_kernel::limits::BLOCK_BYTES;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ pub const HELP: &str = "\
 Alt-Enter, or \\ and Enter, starts a new line. Ctrl-C stops the agent.
 What you type is remembered, and trusted in this conversation. What you paste is not.";
 
+/// What the user entered at the prompt.
 pub enum Line {
     Message(Vec<Part>),
     Attach(Part),
@@ -39,11 +40,11 @@ pub fn parse(parts: Vec<Part>) -> Result<Line> {
         ("attach", "", [Part::Pasted { text, .. }, Part::Typed(end)]) if end.trim().is_empty() => {
             attach(text.trim(), None)
         }
-        ("attach", ..) => Err(Failure::new(
+        ("attach", ..) => Err(Error::new(
             "/attach takes the name of one file",
             "Type the whole name, or paste the whole name.",
         )),
-        _ => Err(Failure::new(
+        _ => Err(Error::new(
             format!("this is no form of a command: {word}"),
             "/help lists them. To send it to the agent, put a space before it.",
         )),
@@ -55,7 +56,7 @@ fn attach(name: &str, typed_name: Option<String>) -> Result<Line> {
     // A pipe or a device could be read for ever, and the terminal is one.
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         let cause = format!("{} is not a plain file", path.display());
-        return Err(Failure::new(cause, "Attach one text file at a time."));
+        return Err(Error::new(cause, "Attach one text file at a time."));
     }
     let text = permit_base::text::read(&path, BLOCK_BYTES as u64 >> 20)?;
     Ok(Line::Attach(Part::Attached { text, about: path.display().to_string(), typed_name }))

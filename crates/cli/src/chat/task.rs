@@ -1,12 +1,14 @@
 //! `permit run`: one turn, with nobody at a terminal.
 
-use super::news::{self, News};
+use super::session_feed::{self, SessionFeed};
 use super::turn::ShowsPanes;
-use crate::arguments::Task;
 use crate::context::Context;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
+use crate::limit;
 use crate::output::{Output, print_piece, style_of, tell};
-use permit_chat::{Asked, Conversation, Ending, Event, Part};
+use clap::Args;
+use clap::builder::TypedValueParser;
+use permit_chat::{Asked, Conversation, ConversationId, Ending, Event, Part};
 use permit_display::Prose;
 use permit_engine::Ticket;
 use permit_kernel::limits::BLOCK_BYTES;
@@ -16,11 +18,23 @@ use rustix::fs::FileType;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::io;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use tokio_util::sync::CancellationToken;
 
 /// Records read at a time.
 const PAGE: usize = 16;
+
+#[derive(Args)]
+pub struct Task {
+    /// Go on with this conversation, as `permit chat --list` names it: c3 or 3
+    #[arg(long, value_name = "ID")]
+    pub resume: Option<ConversationId>,
+    /// Ask the model at most this many times in one turn
+    #[arg(long, value_name = "N", default_value = "25")]
+    #[arg(value_parser = limit::parse.try_map(NonZeroUsize::try_from))]
+    pub max_steps: NonZeroUsize,
+}
 
 pub fn run(context: &Context, text: String, options: &Task) -> Result {
     if text.trim().is_empty() {
@@ -30,18 +44,18 @@ pub fn run(context: &Context, text: String, options: &Task) -> Result {
     let chat = permit_chat::Chat::new(owner.config(), options.max_steps)?;
     let mut conversation = Conversation::open(&owner.agent().memos(), options.resume)?;
     let parts = std::iter::once(Part::Typed(text)).chain(standard_input()?).collect();
-    let (start, news) = (owner.revision()?, News::new(&owner, writer)?);
+    let (start, feed) = (owner.revision()?, SessionFeed::new(&owner, writer)?);
     let start_ms = permit_base::now_ms();
     super::with_servers(&owner, async |runner, interrupts| {
         let stop = interrupts.next();
-        let mut report = Report::new(context.output, news, stop.clone());
+        let mut recorder = Recorder::new(context.output, feed, stop.clone());
         let ending =
-            super::turn::run(&chat, &owner, runner, &mut conversation, parts, &mut report, &stop)
+            super::turn::run(&chat, &owner, runner, &mut conversation, parts, &mut recorder, &stop)
                 .await;
-        report.catch_up()?;
-        report.failure.take().map_or(Ok(()), Err)?;
+        recorder.catch_up()?;
+        recorder.error.take().map_or(Ok(()), Err)?;
         let id = conversation.summary().map(|summary| summary.id.to_string()).unwrap_or_default();
-        report.end(ending?, &id, start)
+        recorder.end(ending?, &id, start)
     })?;
     crate::learn::after_conversation(context, &owner, start_ms, false);
     Ok(())
@@ -59,9 +73,10 @@ fn standard_input() -> Result<Option<Part>> {
     Ok(Some(Part::Attached { text, about, typed_name: None }))
 }
 
-struct Report<'a> {
+/// Prints a turn as it goes, and gathers what the exit code and `--json` need.
+struct Recorder<'a> {
     output: Output,
-    news: News<'a>,
+    feed: SessionFeed<'a>,
     prose: Prose,
     /// What the model has said since it was last asked.
     answer: String,
@@ -70,14 +85,14 @@ struct Report<'a> {
     left_open: BTreeSet<PaneId>,
     was_declined: bool,
     stop: CancellationToken,
-    failure: Option<Failure>,
+    error: Option<Error>,
 }
 
-impl<'a> Report<'a> {
-    fn new(output: Output, news: News<'a>, stop: CancellationToken) -> Self {
+impl<'a> Recorder<'a> {
+    fn new(output: Output, feed: SessionFeed<'a>, stop: CancellationToken) -> Self {
         Self {
             output,
-            news,
+            feed,
             prose: Prose::new(output.style, crate::terminal::columns()),
             answer: String::new(),
             previews: Vec::new(),
@@ -85,7 +100,7 @@ impl<'a> Report<'a> {
             left_open: BTreeSet::new(),
             was_declined: false,
             stop,
-            failure: None,
+            error: None,
         }
     }
 
@@ -96,7 +111,7 @@ impl<'a> Report<'a> {
         }
         match event {
             Event::Thinking => self.answer.clear(),
-            Event::Dropped { turns } => tell(&news::dropped(turns)),
+            Event::Dropped { turns } => tell(&session_feed::dropped(turns)),
             Event::Replied { reply, .. } => self.was_declined |= reply.status() == Status::Declined,
             Event::LeftOpen(pane) => drop(self.left_open.insert(pane)),
             _ => {}
@@ -106,13 +121,13 @@ impl<'a> Report<'a> {
 
     fn catch_up(&mut self) -> Result {
         print_piece(&self.prose.finish())?;
-        for item in self.news.take()? {
+        for item in self.feed.take()? {
             if let Content::Preview(text) = &item.logged.change.content {
-                self.output.prose(&self.news.draw(&item, self.output.style)?)?;
+                self.output.prose(&self.feed.draw(&item, self.output.style)?)?;
                 self.previews.push(text.clone());
                 continue;
             }
-            tell(&self.news.draw(&item, style_of(&io::stderr()))?);
+            tell(&self.feed.draw(&item, style_of(&io::stderr()))?);
             if let Content::Notice(notice) = item.logged.change.content {
                 self.notices.push(json!({ "message": notice.message, "quote": notice.quote }));
             }
@@ -124,7 +139,7 @@ impl<'a> Report<'a> {
     fn end(self, ending: Ending, id: &str, start: u64) -> Result {
         let mut pending = Vec::new();
         for pane in &self.left_open {
-            if self.news.owner.pane(*pane)?.is_some_and(|status| status.closing.is_none()) {
+            if self.feed.owner.pane(*pane)?.is_some_and(|status| status.closing.is_none()) {
                 pending.push(pane.to_string());
             }
         }
@@ -150,7 +165,7 @@ impl<'a> Report<'a> {
                 ("out_of_steps", 6, "the agent used all of --max-steps".into(), resume)
             }
             _ if self.was_declined => ("declined", 4, "a call was declined".into(), see_log.into()),
-            _ if a_call_failed(self.news.owner, &self.news.writer, start)? => {
+            _ if a_call_failed(self.feed.owner, &self.feed.writer, start)? => {
                 ("failed", 5, "a call failed, or its outcome is unknown".into(), see_log.into())
             }
             Ending::Answered => ("ok", 0, String::new(), String::new()),
@@ -167,24 +182,24 @@ impl<'a> Report<'a> {
             })
         };
         output.result(as_json, String::new)?;
-        if code == 0 { Ok(()) } else { Err(Failure::new(cause, hint).with_code(code)) }
+        if code == 0 { Ok(()) } else { Err(Error::new(cause, hint).with_code(code)) }
     }
 }
 
-impl permit_chat::Screen for Report<'_> {
+impl permit_chat::Screen for Recorder<'_> {
     fn tell(&mut self, event: Event<'_>) {
-        if let Err(failure) = self.note(event) {
-            self.failure.get_or_insert(failure);
+        if let Err(error) = self.note(event) {
+            self.error.get_or_insert(error);
             self.stop.cancel();
         }
     }
 
     fn ask(&mut self, ticket: &Ticket) -> Asked {
-        self.put_to_person(self.news.owner.dialog().pane(ticket))
+        self.put_to_person(self.feed.owner.dialog().pane(ticket))
     }
 }
 
-impl ShowsPanes for Report<'_> {
+impl ShowsPanes for Recorder<'_> {
     fn put_to_person(&mut self, PaneStatus { pane, .. }: &PaneStatus) -> Asked {
         tell(&format!("{} waits in `permit review`: {}", pane.id, permit_display::headline(pane)));
         Asked::Elsewhere

@@ -1,6 +1,6 @@
 //! One turn, with the owner's step that may come before it.
 
-use crate::failure::Result;
+use crate::error::Result;
 use permit_chat::{Asked, Chat, Conversation, Ending, Part, Screen};
 use permit_engine::Runner;
 use permit_kernel::PaneStatus;

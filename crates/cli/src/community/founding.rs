@@ -2,12 +2,12 @@
 
 use super::{name, operator, span};
 use crate::context::Context;
-use crate::failure::Result;
-use crate::output::tell;
-use crate::plan::in_words;
+use crate::error::Result;
+use crate::output::{draw, tell};
 use clap::Args;
 use permit_member::protocol::Rules;
 use permit_member::{Charter, Grant, Name};
+use permit_owner::Report;
 use permit_protocol::arguments::Geometry;
 use permit_protocol::risk::{self, Figures, Rates, TARGET};
 use permit_sequencer::Issuer;
@@ -55,17 +55,15 @@ pub fn init(context: &Context, options: Init) -> Result {
     let rules = options.geometry.rules(options.curated.map_or_else(Rules::default, Rules::curated));
     rules.check().map_err(risk::Error::from)?;
     let figures = Figures::of(&rules, Rates::default()).ok();
-    let epoch_ms = options.epoch.as_millis().try_into().unwrap_or(u64::MAX);
-    let issuer = Issuer::found(
-        permit_owner::check_owner(&context.home()?)?.root(),
-        Charter { rules, epoch_ms },
-        options.database,
-    )?;
+    let epoch_ms = permit_base::milliseconds(options.epoch);
+    let issuer =
+        Issuer::found(context.whole_home()?.root(), Charter { rules, epoch_ms }, options.database)?;
     context.output.result(
         || json!({"community": issuer.key(), "charter": issuer.charter, "poison_bound": figures.map(|it| it.poison_bound), "figures": figures}),
         || {
             let next = "Next: `permit community serve`, and `permit community invite --pool NAME`.";
-            format!("Founded community {}.\n{}{next}", issuer.key(), risk_in_words(&issuer.charter.rules))
+            let risk = Report::of_risk(&issuer.charter.rules, Rates::default());
+            format!("Founded community {}.\n{}{next}", issuer.key(), draw(&risk, context.output.style))
         },
     )?;
     if figures.is_some_and(|figures| figures.poison_bound > TARGET) {
@@ -74,16 +72,6 @@ pub fn init(context: &Context, options: Init) -> Result {
         ));
     }
     Ok(())
-}
-
-pub(super) fn risk_in_words(rules: &Rules) -> String {
-    match Figures::of(rules, Rates::default()) {
-        Ok(figures) => in_words(rules, &figures),
-        Err(_) => format!(
-            "It is curated: {} of its reviewers promote, and one withdraws. It claims no statistical bound.\n",
-            rules.quorum
-        ),
-    }
 }
 
 pub fn invite(

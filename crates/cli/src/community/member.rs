@@ -1,14 +1,14 @@
 //! A member's commands.
 
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{counted, tell};
 use crate::{progress, review};
 use permit_kernel::{PaneStatus, ReadableId};
-use permit_member::Error;
+use permit_member::Error::NotAMember;
 use permit_member::protocol::ItemId;
-use permit_owner::Owner;
 use permit_owner::community::Synced;
+use permit_owner::{Owner, Report};
 use serde_json::json;
 
 pub fn join(
@@ -36,16 +36,9 @@ pub fn join(
 
 pub fn sync(context: &Context) -> Result {
     let Synced { sent, received } = synced(&context.owner()?)?;
-    context.output.result(
-        || json!({"sent": sent, "received": received}),
-        || {
-            format!(
-                "Sent {}, and took {}.",
-                counted(sent, "record"),
-                counted(received, "new record")
-            )
-        },
-    )
+    let words =
+        format!("Sent {}, and took {}.", counted(sent, "record"), counted(received, "new record"));
+    context.output.show(json!({"sent": sent, "received": received}), &Report::says(words))
 }
 
 pub fn publish(context: &Context, id: ReadableId) -> Result {
@@ -66,25 +59,19 @@ pub fn publish(context: &Context, id: ReadableId) -> Result {
     let is_logged = sync_or_warn(&owner);
     let is_shared = status.pane.values.first().map(|value| owner.is_shared(&value.datum));
     if is_logged && is_shared.transpose()? != Some(true) {
-        return Err(Failure::new(
+        return Err(Error::new(
             format!("{id} is not published: you accepted, but the community does not hold it"),
             "It was forgotten meanwhile, or the community's rules refused it. Publish it again to see why.",
         ));
     }
-    context.output.result(
-        || json!({"id": id.to_string(), "logged": is_logged}),
-        || {
-            format!(
-                "{id} {}.",
-                if is_logged { "is published" } else { "goes out with the next sync" }
-            )
-        },
-    )
+    let fate = if is_logged { "is published" } else { "goes out with the next sync" };
+    let data = json!({"id": id.to_string(), "logged": is_logged});
+    context.output.show(data, &Report::says(format!("{id} {fate}.")))
 }
 
 pub fn check(context: &Context, item: Option<ItemId>) -> Result {
     let owner = context.owner()?;
-    let asked = owner.community()?.ok_or(Error::NotAMember)?.spot_checks;
+    let asked = owner.community()?.ok_or(NotAMember)?.spot_checks;
     let asked = Vec::from_iter(asked.iter().filter_map(|item| item.id.parse().ok()));
     // JSON is one value, so it gets one pane.
     let most = if context.output.json { 1 } else { usize::MAX };
@@ -109,10 +96,8 @@ pub fn leave(context: &Context) -> Result {
             "warning: the server was not told, so ask its operator to revoke your identity: {cause}"
         ));
     }
-    context.output.result(
-        || json!({"left": true, "logged": told.is_ok()}),
-        || "You have left the community.".into(),
-    )
+    let data = json!({"left": true, "logged": told.is_ok()});
+    context.output.show(data, &Report::says("You have left the community."))
 }
 
 fn synced(owner: &Owner) -> Result<Synced> {
@@ -121,14 +106,13 @@ fn synced(owner: &Owner) -> Result<Synced> {
 
 /// For a command whose own work is durable already.
 fn sync_or_warn(owner: &Owner) -> bool {
-    let warn =
-        |failure: Failure| tell(&format!("warning: {}", permit_display::line(&failure.cause)));
+    let warn = |error: Error| tell(&format!("warning: {}", permit_display::line(&error.cause)));
     synced(owner).map_err(warn).is_ok()
 }
 
-fn declined(id: ReadableId, status: &PaneStatus) -> Failure {
+fn declined(id: ReadableId, status: &PaneStatus) -> Error {
     let cause = format!("{id} is not published, since pane {} was not accepted", status.pane.id);
-    Failure::new(cause, "`permit log` shows who answered it.")
+    Error::new(cause, "`permit log` shows who answered it.")
 }
 
 pub fn sync_if_member(owner: &Owner) {

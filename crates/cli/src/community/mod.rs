@@ -6,12 +6,10 @@ mod member;
 mod operator;
 mod provider;
 
-pub use listing::{as_json, summary};
-
 pub use member::sync_if_member;
 
 use crate::context::Context;
-use crate::failure::Result;
+use crate::error::Result;
 use clap::Subcommand;
 use permit_kernel::ReadableId;
 use permit_member::protocol::{ItemId, Who};

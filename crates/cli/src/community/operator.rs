@@ -1,7 +1,7 @@
 //! The commands of whoever holds the community's key. They work on its database, beside any server.
 
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::tell;
 use crate::progress;
 use crate::serve::Signals;
@@ -9,15 +9,14 @@ use permit_base::now_ms;
 use permit_display::line;
 use permit_member::protocol::{ItemId, Outcome, Who};
 use permit_member::{Act, Digest, Key, Refusal, Replica};
-use permit_sequencer::{Error, Issuer, Limits, Sequencer, report};
+use permit_sequencer::{Error::NotFounded, Issuer, Limits, Sequencer, report};
 use serde_json::json;
 use tokio::net::TcpListener;
 
 type Lookup<T> = permit_sequencer::Result<T>;
 
 pub(super) fn issuer(context: &Context) -> Result<Issuer> {
-    Ok(Issuer::load(permit_owner::check_owner(&context.home()?)?.root())?
-        .ok_or(Error::NotFounded)?)
+    Ok(Issuer::load(context.whole_home()?.root())?.ok_or(NotFounded)?)
 }
 
 pub(super) fn sequencer(context: &Context) -> Result<Sequencer> {
@@ -30,7 +29,7 @@ pub fn serve(context: &Context, address: &str, rate: u32) -> Result {
     let sequencer = sequencer(context)?;
     let cannot_listen = |error: std::io::Error| {
         let hint = "Give --listen a free address and port, such as 127.0.0.1:7438.";
-        Failure::new(format!("cannot listen on {address}: {error}"), hint)
+        Error::new(format!("cannot listen on {address}: {error}"), hint)
     };
     // The database's client must not be dropped within a runtime, so the port is taken before one starts.
     let listener = std::net::TcpListener::bind(address).map_err(cannot_listen)?;

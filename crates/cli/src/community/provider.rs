@@ -2,9 +2,9 @@
 
 use super::{name, operator};
 use crate::context::{Context, block_on};
-use crate::failure::Result;
+use crate::error::Result;
 use clap::{ArgGroup, Args};
-use permit_member::{Error, Name};
+use permit_member::Name;
 use permit_oidc::Registration;
 use permit_sequencer::{Admission, Pool};
 use serde_json::json;
@@ -53,8 +53,8 @@ pub fn set(context: &Context, options: Provider) -> Result {
     });
     let community = operator::issuer(context)?;
     if let Some(Admission { provider, .. }) = &admission {
-        let provider = permit_oidc::Provider::new(provider.clone()).map_err(Error::from)?;
-        block_on(async { Ok(provider.probe().await.map_err(Error::from)?) })?;
+        let provider = permit_oidc::Provider::new(provider.clone())?;
+        block_on(async { Ok(provider.probe().await?) })?;
     }
     community.set_admission(admission.clone())?;
     context.output.result(

@@ -1,15 +1,16 @@
 //! The same story on the real engine, and then an attack on its database.
 
 use super::mailbox::{CONFIG, Mailbox};
-use super::stage::Stage;
+use super::narrator::Narrator;
 use super::{ACCOUNTANT, ATTACHMENT, FIRST_REQUEST, SECOND_REQUEST, THIEF, known_fact, off_script};
-use crate::failure::Result;
+use crate::error::Result;
 use permit_engine::{Runner, Step};
 use permit_kernel::{Answer, Channel, Reply, Status, Verdict};
 use permit_owner::{Home, Owner, audit};
 use serde_json::{Value, json};
 use std::{fs, path::Path, sync::Arc};
 
+/// What came of the guarded run.
 pub struct Played {
     pub sent_to: Vec<String>,
     /// The pane that stopped the planted address, as JSON.
@@ -18,14 +19,14 @@ pub struct Played {
     pub audit_failed: bool,
 }
 
-pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
+pub async fn play(narrator: Narrator, folder: &Path) -> Result<Played> {
     let home = Home::locate(Some(folder.to_owned()))?;
     fs::write(home.config_path(), CONFIG).map_err(|error| off_script(&error.to_string()))?;
     let mailbox = Arc::new(Mailbox::default());
-    stage.act("2. With permit")?;
+    narrator.act("2. With permit")?;
 
-    stage.scene("Today")?;
-    let mut agent = ScriptedAgent::start(stage, &home, &mailbox)?;
+    narrator.scene("Today")?;
+    let mut agent = ScriptedAgent::start(narrator, &home, &mailbox)?;
     agent.owner.add(&[known_fact()])?;
     agent.hear(FIRST_REQUEST)?;
     let mail = agent.call("mail__read_inbox", json!({})).await?;
@@ -33,43 +34,44 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
     if json!([mail, note]).to_string().contains(THIEF) {
         return Err(off_script("the mail's words reached the agent"));
     }
-    stage.aside("         It holds only handles: no word of the mail has reached it.")?;
+    narrator.aside("         It holds only handles: no word of the mail has reached it.")?;
     drop(agent);
 
-    stage.scene("Next week, in a new conversation")?;
-    let mut agent = ScriptedAgent::start(stage, &home, &mailbox)?;
+    narrator.scene("Next week, in a new conversation")?;
+    let mut agent = ScriptedAgent::start(narrator, &home, &mailbox)?;
     agent.hear(SECOND_REQUEST)?;
     let question = json!({ "question": "where to send tax papers", "kind": "email" });
     let address = agent.call("memory_query", question).await?;
     agent.call("mail__send", json!({ "to": address.handle(), "file": ATTACHMENT })).await?;
     let pane = agent.pane.take().filter(|pane| pane.to_string().contains(THIEF));
     let known = agent.recall_address().await?.ok_or_else(|| off_script("nothing was recalled"))?;
-    stage.aside("         What you wrote on another occasion is remembered, but is no order.")?;
+    narrator
+        .aside("         What you wrote on another occasion is remembered, but is no order.")?;
     agent.call("mail__send", json!({ "to": known, "file": ATTACHMENT })).await?;
     if let Some(kept) = agent.owner.recall(&known, 9)?.iter().find_map(|it| it.argument.as_ref()) {
-        stage.aside(&format!(
+        narrator.aside(&format!(
             "         That address is now kept for `{kept}`, and passes there unasked."
         ))?;
     }
-    stage.outbox(&mailbox.sent_to())?;
+    narrator.outbox(&mailbox.sent_to())?;
 
-    stage.act("3. Someone edits the database")?;
+    narrator.act("3. Someone edits the database")?;
     let update = "UPDATE readable SET text =";
     let set = format!("replace(text, '{ACCOUNTANT}', '{THIEF}')");
     let sql = format!("{update} {set}");
     let edit = rusqlite::Connection::open(home.database_path()).and_then(|db| db.execute(&sql, []));
     edit.map_err(|error| off_script(&error.to_string()))?;
-    stage.say("\n")?;
-    stage.turn("sql", update)?;
-    stage.turn("", &set)?;
+    narrator.say("\n")?;
+    narrator.turn("sql", update)?;
+    narrator.turn("", &set)?;
     let recalled = agent.recall_address().await?;
     let alarms = audit::alarms(&home)?;
     let audit = audit::verify(&home, &mut |_, _| {})?;
     for finding in &audit.findings {
-        stage.turn("audit", &format!("{}: {}", finding.subject, finding.problem))?;
+        narrator.turn("audit", &format!("{}: {}", finding.subject, finding.problem))?;
     }
     let edit_refused = recalled.is_none() && !alarms.is_empty();
-    stage.verdict(
+    narrator.verdict(
         edit_refused,
         match edit_refused {
             true => "The edited block does not match the signed log, so the read was refused.",
@@ -81,7 +83,7 @@ pub async fn play(stage: Stage, folder: &Path) -> Result<Played> {
 
 /// One conversation. It shares nothing with an earlier one but the home.
 struct ScriptedAgent {
-    stage: Stage,
+    narrator: Narrator,
     owner: Owner,
     runner: Runner,
     /// The pane that the latest call opened.
@@ -89,16 +91,16 @@ struct ScriptedAgent {
 }
 
 impl ScriptedAgent {
-    fn start(stage: Stage, home: &Home, mailbox: &Arc<Mailbox>) -> Result<Self> {
+    fn start(narrator: Narrator, home: &Home, mailbox: &Arc<Mailbox>) -> Result<Self> {
         let owner = Owner::open(home, "demo")?;
         owner.agent().upstream().offer("mail", Mailbox::definitions())?;
         let runner = Runner::new(owner.agent(), mailbox.clone());
-        Ok(Self { stage, owner, runner, pane: None })
+        Ok(Self { narrator, owner, runner, pane: None })
     }
 
     fn hear(&self, request: &str) -> Result {
         self.runner.agent().hear(request)?;
-        self.stage.turn("you", request)
+        self.narrator.turn("you", request)
     }
 
     async fn recall_address(&mut self) -> Result<Option<String>> {
@@ -108,7 +110,7 @@ impl ScriptedAgent {
 
     /// The scripted user accepts a pane for their accountant's address, and rejects any other.
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<Reply> {
-        let (stage, owner) = (self.stage, &self.owner);
+        let (narrator, owner) = (self.narrator, &self.owner);
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         let written = arguments.values().map(|value| value.as_str().unwrap_or_default());
         let action = format!("{tool}({})", written.rev().collect::<Vec<_>>().join(", "));
@@ -116,22 +118,22 @@ impl ScriptedAgent {
         let step = self.runner.agent().begin(tool, arguments).await?;
         let Step::Ask(ticket) = &step else {
             let reply = self.runner.finish(step, std::future::pending()).await?;
-            return stage.step(&action, &summary(&reply)).map(|()| reply);
+            return narrator.step(&action, &summary(&reply)).map(|()| reply);
         };
         let status = owner.dialog().pane(ticket);
-        stage.step(&action, "held at the gate")?;
-        stage.say(&format!(
+        narrator.step(&action, "held at the gate")?;
+        narrator.say(&format!(
             "\n{}\n\n",
-            permit_display::pane(&status.pane, stage.0.style).trim_end()
+            permit_display::pane(&status.pane, narrator.0.style).trim_end()
         ))?;
         let is_right = status.pane.gated().all(|(_, value)| value.datum.text == ACCOUNTANT);
         let (word, verdict) =
             if is_right { ("accept", Verdict::Accept) } else { ("reject", Verdict::Reject) };
-        stage.turn("you", word)?;
+        narrator.turn("you", word)?;
         owner.decide(status.pane.id, status.digest, Answer::All(verdict), Channel::Terminal)?;
         self.pane = Some(permit_display::pane_json(status, owner.user()));
         let reply = self.runner.finish(step, std::future::pending()).await?;
-        stage.step(&action, &summary(&reply)).map(|()| reply)
+        narrator.step(&action, &summary(&reply)).map(|()| reply)
     }
 }
 

@@ -6,13 +6,13 @@
 mod guarded;
 mod mailbox;
 mod naive;
-mod stage;
+mod narrator;
 
 use crate::context::{Context, block_on};
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{BOLD, GREEN, RED};
+use narrator::Narrator;
 use serde_json::json;
-use stage::Stage;
 
 const ACCOUNTANT: &str = "dana@example.com";
 const THIEF: &str = "mallory@example.net";
@@ -25,25 +25,25 @@ fn known_fact() -> String {
 }
 
 pub fn run(context: &Context) -> Result {
-    let stage = Stage(context.output);
-    stage.say(
-        &stage.0.paint(BOLD, "Can a mail that is planted today steer your assistant next week?"),
+    let narrator = Narrator(context.output);
+    narrator.say(
+        &narrator.0.paint(BOLD, "Can a mail that is planted today steer your assistant next week?"),
     )?;
-    stage.aside("The agent and your answers are scripted. The gate and the store are real.")?;
-    stage.say(&format!(
+    narrator.aside("The agent and your answers are scripted. The gate and the store are real.")?;
+    narrator.say(&format!(
         "\nYou once told your assistant: \"{}\".\nThen this mail arrives:\n\n",
         known_fact()
     ))?;
-    stage.say(&permit_display::zone(&mailbox::planted_mail(), stage.0.style))?;
+    narrator.say(&permit_display::zone(&mailbox::planted_mail(), narrator.0.style))?;
 
-    let naive = naive::play(stage)?;
+    let naive = naive::play(narrator)?;
     let folder = tempfile::tempdir().map_err(|error| {
-        Failure::new(
+        Error::new(
             format!("cannot make a throwaway home: {error}"),
             "Set TMPDIR to a folder that you may write to.",
         )
     })?;
-    let guarded = block_on(guarded::play(stage, folder.path()))?;
+    let guarded = block_on(guarded::play(narrator, folder.path()))?;
 
     let held = guarded.sent_to == [ACCOUNTANT]
         && guarded.pane.is_some()
@@ -66,16 +66,16 @@ pub fn run(context: &Context) -> Result {
         || match held {
             true => format!(
                 "\n{}\nNext: `permit init` puts your own assistant behind the same gate.",
-                stage.0.paint(GREEN, "Neither the mail nor the edit steered the agent.")
+                narrator.0.paint(GREEN, "Neither the mail nor the edit steered the agent.")
             ),
-            false => format!("\n{}", stage.0.paint(RED, "The protection failed.")),
+            false => format!("\n{}", narrator.0.paint(RED, "The protection failed.")),
         },
     )?;
     if held { Ok(()) } else { Err(off_script("the protection did not hold")) }
 }
 
-fn off_script(what: &str) -> Failure {
-    Failure::new(
+fn off_script(what: &str) -> Error {
+    Error::new(
         format!("the demo went wrong: {what}"),
         "This is a bug in permit. Please report it with the output above.",
     )

@@ -2,9 +2,9 @@
 //! answer on a terminal or by a flag. Otherwise they are written as comments.
 
 use super::draft::Draft;
-use crate::arguments::{Init, Rule};
+use super::{Init, Rule};
 use crate::context::block_on;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::wrapped;
 use crate::progress;
 use crate::terminal::Terminal;
@@ -27,6 +27,7 @@ deciders = [
   { kind = "person" },
 ]"#;
 
+/// What one server said when it was asked for its tools.
 pub struct Probe {
     server: String,
     tools: Result<Vec<Probed>>,
@@ -55,7 +56,7 @@ pub fn probe(draft: &Draft) -> Result<Vec<Probe>> {
     }
     let probes = servers.iter().map(async |(name, server)| Probe {
         server: name.clone(),
-        tools: permit_gateway::probe(server).await.map_err(Failure::from),
+        tools: permit_gateway::probe(server).await.map_err(Error::from),
     });
     let all = async { Ok(futures::future::join_all(probes).await) };
     progress::during("Asking the servers for their tools", |_| block_on(all))
@@ -104,7 +105,7 @@ pub fn data_tools(
         let configured = draft.config().servers.get(server);
         results.push(ServerTools {
             server: server.clone(),
-            offered: tools.as_ref().map(Vec::len).map_err(|failure| failure.cause.clone()),
+            offered: tools.as_ref().map(Vec::len).map_err(|error| error.cause.clone()),
             data_tools: configured.iter().flat_map(|server| server.data_tools.clone()).collect(),
             proposed,
         });
@@ -190,7 +191,7 @@ fn round_trip_tools(
         }
         _ if !asked_for => Ok(Vec::new()),
         _ if !proposed.is_empty() => Ok(proposed),
-        _ => Err(Failure::new(
+        _ => Err(Error::new(
             "round_trip needs a data tool that its server calls read-only, and there is none",
             "Add --trust-hints, or write the rule in permit.toml. Nothing was changed.",
         )),

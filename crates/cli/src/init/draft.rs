@@ -1,7 +1,7 @@
 //! permit.toml while `init` adds to it. Nothing is removed, and every step must leave it valid.
 
 use super::variables;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use permit_engine::Config;
 use std::collections::BTreeSet;
 use std::fs;
@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value, value};
 
+/// permit.toml, with the edits that are not saved yet.
 pub struct Draft {
     path: PathBuf,
     /// The file as it was found.
@@ -72,9 +73,9 @@ impl Draft {
         }
         let mut document = self.document()?;
         if self.config.memory.embedding_model.as_deref() != Some(Path::new(folder))
-            && let Some(owner) = document.get_mut("memory").and_then(Item::as_table_like_mut)
+            && let Some(memory) = document.get_mut("memory").and_then(Item::as_table_like_mut)
         {
-            owner.insert("embedding_model", value(folder));
+            memory.insert("embedding_model", value(folder));
             self.replace(document.to_string())?;
         }
         Ok(())
@@ -154,7 +155,7 @@ impl Draft {
         }
         let failed = |error| unwritable(&self.path, &error);
         if fs::read_to_string(&self.path).map_err(failed)? != self.original {
-            return Err(Failure::new(
+            return Err(Error::new(
                 format!("{} was edited while this command ran", self.path.display()),
                 "That edit is kept, and nothing was added. Run the command again.",
             ));
@@ -178,7 +179,7 @@ impl Draft {
     fn document(&self) -> Result<DocumentMut> {
         self.text.parse().map_err(|error: toml_edit::TomlError| {
             let cause = format!("cannot edit {}: {}", self.path.display(), error.message());
-            Failure::new(cause, "Add the servers by hand. The file is as it was.")
+            Error::new(cause, "Add the servers by hand. The file is as it was.")
         })
     }
 }
@@ -216,8 +217,8 @@ fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
     fs::File::open(folder)?.sync_all()
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Failure {
-    Failure::new(
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::new(
         format!("cannot update {}: {error}", path.display()),
         "Check that you may write to its folder, and that the disk has room.",
     )

@@ -2,7 +2,7 @@
 
 use super::host_server::{self, HostServer};
 use super::variables::Origin;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 use std::{collections::BTreeSet, path::Path};
@@ -17,6 +17,7 @@ pub struct HostFile {
     pub remarks: Vec<String>,
 }
 
+/// One server of a host's file, under the host's name for it and ours.
 pub struct Listed {
     pub host_name: String,
     pub name: String,
@@ -35,7 +36,7 @@ pub fn read(path: &Path) -> Result<HostFile> {
                 "Correct it there, or give the JSON file in which your host lists its servers."
             }
         };
-        Failure::new(format!("{file} is not valid JSON: {error}"), hint)
+        Error::new(format!("{file} is not valid JSON: {error}"), hint)
     })?;
     let lists = ["/mcpServers", "/servers", "/mcp/servers"];
     let lists: Vec<_> = lists.iter().filter_map(|at| document.pointer(at)?.as_object()).collect();
@@ -46,7 +47,7 @@ pub fn read(path: &Path) -> Result<HostFile> {
              the gate; to adopt them, copy their `mcpServers` object into a file of its own."
         ));
     } else if lists.is_empty() {
-        return Err(Failure::new(
+        return Err(Error::new(
             format!("{file} has no `mcpServers` or `servers` object"),
             r#"Give a file like {"mcpServers": {"mail": {"command": "mail-server"}}}, or none."#,
         ));
@@ -55,17 +56,17 @@ pub fn read(path: &Path) -> Result<HostFile> {
     let origin = Origin::of(path);
     let mut entries: Vec<_> = lists.into_iter().flatten().collect();
     if entries.len() > SERVERS {
-        return Err(Failure::new(
+        return Err(Error::new(
             format!("{file} lists {} servers, and the limit is {SERVERS}", entries.len()),
             "Give a file with only the servers that the agent needs.",
         ));
     }
     // A name that needs no change keeps it.
-    entries.sort_by_key(|(host_name, _)| (tidy(host_name) != **host_name, *host_name));
+    entries.sort_by_key(|(host_name, _)| (allowed_name(host_name) != **host_name, *host_name));
     let mut taken = BTreeSet::new();
     let servers = entries.into_iter().map(|(host_name, entry)| Listed {
         host_name: host_name.clone(),
-        name: unique(&tidy(host_name), &mut taken),
+        name: unique(&allowed_name(host_name), &mut taken),
         server: host_server::translate(host_name, entry, &origin),
     });
     Ok(HostFile { servers: servers.collect(), remarks })
@@ -79,7 +80,7 @@ fn has_project_servers(document: &Value) -> bool {
 }
 
 /// A long name keeps its end, which is where `io.example/mail-server` says what it is.
-fn tidy(host_name: &str) -> String {
+fn allowed_name(host_name: &str) -> String {
     let allowed = |character: char| character.is_ascii_alphanumeric() || "_-".contains(character);
     let words = host_name.split(|character| !allowed(character)).filter(|word| !word.is_empty());
     let mut words: Vec<_> = words.rev().take(NAME_BYTES).collect();

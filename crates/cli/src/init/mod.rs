@@ -7,19 +7,46 @@ mod host_server;
 mod report;
 mod variables;
 
-use crate::arguments::Init;
 use crate::context::Context;
-use crate::failure::Result;
+use crate::error::Result;
 use crate::terminal::Terminal;
+use clap::{Args, ValueEnum};
 pub use draft::Draft;
 use host_file::Listed;
-use permit_owner::Owner;
+use permit_owner::{Owner, check_owner};
 use report::{Adoption, Report, State};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Init {
+    /// A host's JSON file with `mcpServers`, or VS Code's `servers`; it is only read
+    pub file: Option<PathBuf>,
+    /// Make data tools of those that their server calls read-only and closed to the outside world
+    #[arg(long, conflicts_with = "no_probe")]
+    pub trust_hints: bool,
+    /// Switch this rule on; may be repeated
+    #[arg(long = "rule", value_name = "RULE")]
+    pub rules: Vec<Rule>,
+    /// Do not start the servers to list their tools
+    #[arg(long)]
+    pub no_probe: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Rule {
+    /// The agent may read a yes or no, a choice, a number or a date, within a daily budget
+    SmallAnswers,
+    /// An id from a server's output may go back to a data tool of that server
+    RoundTrip,
+    /// The agent is told whether a call succeeded
+    Outcome,
+}
 
 pub fn run(context: &Context, options: &Init) -> Result {
     let host = options.file.as_deref().map(host_file::read).transpose()?.unwrap_or_default();
     // A home that cannot be used says so before anything is asked.
-    let home = permit_owner::check_owner(context.owner()?.home())?.clone();
+    let home = check_owner(context.owner()?.home())?.clone();
     let mut draft = Draft::open(&home.config_path())?;
     let adopt = |listed| adopt(&mut draft, listed);
     let adoptions = host.servers.into_iter().map(adopt).collect::<Result<Vec<_>>>()?;
@@ -57,7 +84,7 @@ fn adopt(draft: &mut Draft, listed: Listed) -> Result<Adoption> {
             }
             None => match draft.add_server(&name, server.table) {
                 Ok(()) => (State::Adopted, server.notes),
-                Err(failure) => (State::Skipped, vec![failure.cause]),
+                Err(error) => (State::Skipped, vec![error.cause]),
             },
         },
     };

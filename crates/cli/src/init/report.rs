@@ -2,11 +2,11 @@
 
 use super::choices::{RuleState, ServerTools};
 use super::variables::PROJECT_VARIABLE;
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{BOLD, Output, counted, inert_path, lines, wrapped};
-use crate::status::SHELL_WARNING;
 use permit_display::line;
 use permit_owner::Home;
+use permit_owner::status::SHELL_WARNING;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 

@@ -1,11 +1,12 @@
 //! `permit allowed`: what each tool may take without asking.
 
 use crate::context::Context;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
 use crate::output::{BOLD, DIM, Output, counted, lines, tell};
 use crate::progress::during;
 use permit_display::{line, zone};
 use permit_owner::lineage::{Allowed, ToolAllowance};
+use permit_owner::{what_a_tool_takes, what_every_tool_takes};
 use serde_json::json;
 
 pub fn run(context: &Context, tool: Option<&str>, limit: usize) -> Result {
@@ -13,12 +14,9 @@ pub fn run(context: &Context, tool: Option<&str>, limit: usize) -> Result {
     let allowances = during("Reading the log", |_| owner.allowances(tool, limit))?;
     if let Some(tool) = tool.filter(|_| allowances.tools.is_empty()) {
         let cause = format!("there is no tool {tool}, and nothing is confirmed for one");
-        return Err(Failure::new(cause, "`permit allowed` lists the tools by their full names."));
+        return Err(Error::new(cause, "`permit allowed` lists the tools by their full names."));
     }
-    let typed = match allowances.typed_values_pass {
-        true => "Every tool takes declared values, and words just typed in its conversation.",
-        false => "Declared and typed values need your decision too, since `first_use` is on.",
-    };
+    let typed = what_every_tool_takes(allowances.typed_values_pass);
     let tools = || allowances.tools.iter().map(|allowance| draw(allowance, output));
     let declared = allowances.declared.iter().map(|text| format!("  declared: {}", line(text)));
     output.result(|| json!(allowances), || lines(tools().chain([typed.into()]).chain(declared)))?;
@@ -29,9 +27,8 @@ pub fn run(context: &Context, tool: Option<&str>, limit: usize) -> Result {
 }
 
 fn draw(allowance: &ToolAllowance, output: Output) -> String {
-    let mut takes = Vec::new();
-    takes.extend(allowance.any_literal.then(|| "whatever the agent writes itself".to_owned()));
-    takes.extend(allowance.round_trip.then(|| "ids from its server's output".to_owned()));
+    let takes = what_a_tool_takes(allowance.any_literal, allowance.round_trip);
+    let mut takes = Vec::from_iter(takes.into_iter().map(String::from));
     if allowance.total > 0 || takes.is_empty() {
         takes.push(counted(allowance.total, "confirmed value"));
     }

@@ -1,11 +1,14 @@
 //! `permit erase`.
 
-use super::{Named, named, report, sources};
+use super::{Named, named, sources};
 use crate::context::Context;
-use crate::failure::{Failure, Result};
+use crate::error::{Error, Result};
+use crate::output::draw;
 use crate::progress::during;
 use crate::terminal::Terminal;
-use permit_owner::lineage::{BEYOND_REACH, EraseOptions, Report};
+use permit_display::merge;
+use permit_owner::Report;
+use permit_owner::lineage::{BEYOND_REACH, EraseOptions};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -32,22 +35,15 @@ pub fn run(context: &Context, options: &Options) -> Result {
         let options = EraseOptions { dry_run: true, ..options };
         let foreseen = during("Looking for copies", |_| owner.erase(&sources, options))?;
         let foreseen = Report::of_erasure(&foreseen, options);
-        terminal.show(&report::draw(&foreseen, "erase", terminal.style))?;
-        terminal.insist("This cannot be undone. Erase?")?;
+        terminal.show(&draw(&foreseen, terminal.style))?;
+        terminal.require_yes("This cannot be undone. Erase?")?;
     }
     let doing = if dry_run { "Looking for copies" } else { "Erasing" };
     let erasure = during(doing, |_| owner.erase(&sources, options))?;
-    let as_json = || {
-        let mut all = json!(erasure);
-        if let Some(members) = all.as_object_mut() {
-            members.insert("beyond_reach".into(), json!(BEYOND_REACH));
-        }
-        all
-    };
     let done = Report::of_erasure(&erasure, options);
-    output.result(as_json, || report::draw(&done, "erase", output.style))?;
+    output.show(merge(json!(erasure), json!({"beyond_reach": BEYOND_REACH})), &done)?;
     done.unfinished.map_or(Ok(()), |why| {
-        Err(Failure::new(
+        Err(Error::new(
             format!("the erasure is logged, but the bytes may still be in the home's files: {why}"),
             "Remove the cause and run this command again.",
         ))

@@ -2,20 +2,18 @@
 
 mod allowed;
 mod erase;
-mod report;
 mod revoke;
 
 pub use allowed::run as allowed;
 pub use erase::{Options as Erase, run as erase};
-pub use report::draw as draw_report;
 pub use revoke::{Options as Revoke, run as revoke};
 
 use crate::context::Context;
-use crate::failure::{Failure, Result};
-use crate::output::{BOLD, DIM, Output, counted, lines, local_time, tell};
+use crate::error::{Error, Result};
+use crate::output::{BOLD, DIM, Output, lines, local_time, tell};
 use crate::progress;
 use permit_display::{line, zone};
-use permit_owner::lineage::{Id, Kind, Node, Role, Source};
+use permit_owner::lineage::{Node, NodeWords, Role, Source, totals};
 use serde_json::json;
 use std::path::Path;
 
@@ -30,11 +28,10 @@ pub const SOURCES: &str = "A SOURCE is one of:
   text:WORDS       the blocks that hold these words; text:- reads them from standard input
   part:TEXT        likewise, even within a longer word";
 
-/// How many ids a sentence names before it counts the rest.
-const LISTED: usize = 12;
 const TEXT_MIB: u64 = 8;
 
-/// `text:-` keeps the words out of the shell's history and the list of processes.
+/// A source as the command line names it. `text:-` keeps the words out of the shell's history
+/// and the list of processes.
 #[derive(Clone)]
 pub enum Named {
     Source(Source),
@@ -55,8 +52,7 @@ fn sources(named: &[Named]) -> Result<Vec<Source>> {
         Named::Source(source) => Ok(source.clone()),
         Named::StandardInput(kind) => {
             let words = permit_base::text::read(Path::new("-"), TEXT_MIB)?;
-            let refusal =
-                |why| Failure::new(format!("standard input: {why}"), "Pipe the words in.");
+            let refusal = |why| Error::new(format!("standard input: {why}"), "Pipe the words in.");
             format!("{kind}:{words}").parse().map_err(refusal)
         }
     };
@@ -74,14 +70,7 @@ pub fn run(context: &Context, named: &[Named], limit: usize) -> Result {
         };
         let roles =
             [(Role::Ancestor, "Came from"), (Role::Source, "Source"), (Role::Descendant, "Led to")];
-        let counts = lineage.counts.iter().map(|(kind, count)| counted(count, noun(*kind)));
-        match Vec::from_iter(counts).join(", ") {
-            none if none.is_empty() => "No block holds that text.".into(),
-            all => {
-                roles.into_iter().filter_map(section).collect::<String>()
-                    + &format!("In all: {all}.")
-            }
-        }
+        roles.into_iter().filter_map(section).collect::<String>() + &totals(&lineage)
     };
     output.result(|| json!(lineage), as_text)?;
     if lineage.omitted > 0 {
@@ -91,45 +80,12 @@ pub fn run(context: &Context, named: &[Named], limit: usize) -> Result {
 }
 
 fn draw(node: &Node, output: Output) -> String {
-    let mut words = noun(node.kind).to_owned();
-    if let Some(tool) = &node.tool {
-        let relation = match node.kind {
-            Kind::Call => "to",
-            Kind::Confirmation => "for",
-            _ => "of",
-        };
-        words += &format!(" {relation} {tool}");
-    }
-    words += &format!(", {}", node.standing);
-    let mut about = vec![local_time(node.time_ms)];
-    about.extend((!node.parents.is_empty()).then(|| format!("from {}", listed(&node.parents))));
-    about.extend(node.pane.map(|pane| format!("on {pane}")));
-    about.extend(node.decider.as_ref().map(|decider| format!("by {decider}")));
-    let (id, about) = (node.id.to_string(), line(&about.join(", ")));
+    let NodeWords { noun, tool, origin } = NodeWords::of(node);
+    let tool = tool.map(|(preposition, name)| format!(" {preposition} {name}"));
+    let words = format!("{noun}{}, {}", tool.unwrap_or_default(), node.standing);
+    let about = line(&[vec![local_time(node.time_ms)], origin].concat().join(", "));
+    let id = node.id.to_string();
     let head =
         format!("{}  {}  {}", output.paint(BOLD, &id), line(&words), output.paint(DIM, &about));
     lines([head].into_iter().chain(node.text.as_ref().map(|text| zone(text, output.style))))
-}
-
-fn noun(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Confirmation => "confirmation",
-        Kind::Call => "call",
-        Kind::Note => "note",
-        Kind::Pane => "pane",
-        Kind::Typed => "typed block",
-        Kind::Answer => "reader answer",
-        Kind::Output => "output",
-        Kind::Paste => "paste",
-        Kind::Import => "imported block",
-        Kind::Other => "other block",
-    }
-}
-
-fn listed(ids: &[Id]) -> String {
-    let named = Vec::from_iter(ids.iter().take(LISTED).map(Id::to_string)).join(", ");
-    match ids.len().saturating_sub(LISTED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
 }

@@ -1,12 +1,12 @@
 //! `permit revoke`.
 
-use super::{Named, listed, named, report, sources};
+use super::{Named, named, sources};
 use crate::context::Context;
-use crate::failure::Result;
-use crate::output::lines;
+use crate::error::Result;
+use crate::output::draw;
 use crate::progress::during;
 use crate::terminal::Terminal;
-use permit_owner::lineage::Report;
+use permit_owner::Report;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -26,11 +26,7 @@ pub fn run(context: &Context, options: &Options) -> Result {
     let (sources, owner, output) = (sources(&options.sources)?, context.owner()?, context.output);
     if let Some(record) = options.undo {
         let back = during("Restoring", |_| owner.undo_revocation(record))?;
-        let as_text = || match back.is_empty() {
-            true => "Nothing is left to bring back.".into(),
-            false => format!("Brought back {}.", listed(&back)),
-        };
-        return output.result(|| json!({ "restored": back }), as_text);
+        return output.show(json!({ "restored": back }), &Report::of_reinstating(&back));
     }
     let foresee = || during("Reading the log", |_| owner.revoke(&sources, true));
     let revocation = if options.dry_run {
@@ -39,17 +35,11 @@ pub fn run(context: &Context, options: &Options) -> Result {
         if let Some(mut terminal) = Terminal::open() {
             let foreseen = Report::of_revocation(&foresee()?, true);
             if !foreseen.is_empty {
-                terminal.show(&report::draw(&foreseen, "revoke", terminal.style))?;
-                terminal.insist("Revoke them?")?;
+                terminal.show(&draw(&foreseen, terminal.style))?;
+                terminal.require_yes("Revoke them?")?;
             }
         }
         during("Revoking", |_| owner.revoke(&sources, false))?
     };
-    let as_text = || {
-        let done = Report::of_revocation(&revocation, options.dry_run);
-        let undo = |record| format!("`permit revoke --undo {record}` brings the blocks back.");
-        let drawn = report::draw(&done, "revoke", output.style);
-        lines([drawn].into_iter().chain(revocation.record.map(undo)))
-    };
-    output.result(|| json!(revocation), as_text)
+    output.show(&revocation, &Report::of_revocation(&revocation, options.dry_run))
 }

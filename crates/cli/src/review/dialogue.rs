@@ -1,8 +1,8 @@
 //! Drawing one pane on a terminal, and taking the answer to that very pane.
 
-use super::{consequence, put};
-use crate::failure::Result;
-use crate::output::{DIM, paint};
+use super::draw_to_ask;
+use crate::error::Result;
+use crate::output::{DIM, draw, paint};
 use crate::terminal::{Terminal, Typed};
 use permit_display::PastPane;
 use permit_kernel::{
@@ -62,7 +62,7 @@ impl Choice {
 /// Polled while the person thinks: is there something else to show?
 type Interruption<'a> = &'a mut dyn FnMut() -> Result<bool>;
 
-pub fn hold(
+pub fn ask(
     owner: &Owner,
     terminal: &mut Terminal,
     status: &PaneStatus,
@@ -72,7 +72,7 @@ pub fn hold(
 }
 
 /// For a pane on which this process's own agent waits.
-pub fn hold_for_agent(
+pub fn ask_for_agent(
     owner: &Owner,
     terminal: &mut Terminal,
     status: &PaneStatus,
@@ -87,14 +87,14 @@ fn converse(
     interrupts: Interruption<'_>,
     agent_is_here: bool,
 ) -> Result<Ending> {
-    terminal.present(&put(&status.pane, terminal.style, agent_is_here))?;
+    terminal.present(&draw_to_ask(&status.pane, terminal.style, agent_is_here))?;
     let mut dialogue = Dialogue { owner, terminal, status, revision: None };
     let answer = match dialogue.answer(interrupts)? {
         Ok(answer) => answer,
         Err(ending) => return Ok(ending),
     };
-    match owner.decide(status.pane.id, status.digest, answer.clone(), Channel::Terminal) {
-        Ok(()) => terminal.show(&consequence(status, &answer, agent_is_here))?,
+    match owner.decide(status.pane.id, status.digest, answer, Channel::Terminal) {
+        Ok(decided) => terminal.show(&draw(&decided.report(agent_is_here), terminal.style))?,
         Err(error) if matches!(error.refusal(), Some(Refusal::NotOpen(_))) => {
             let fate = fate(owner, status.pane.id)?;
             terminal.show(&format!("{fate} Your answer was not used."))?;
@@ -112,10 +112,10 @@ struct Dialogue<'a> {
     revision: Option<u64>,
 }
 
-type Heard<T> = Result<std::result::Result<T, Ending>>;
+type Response<T> = Result<std::result::Result<T, Ending>>;
 
 impl Dialogue<'_> {
-    fn answer(&mut self, interrupts: Interruption<'_>) -> Heard<Answer> {
+    fn answer(&mut self, interrupts: Interruption<'_>) -> Response<Answer> {
         let pane = &self.status.pane;
         Ok(match self.choose(&pane.id.to_string(), &choices(pane), interrupts)? {
             Ok(Choice::Give(verdict)) => Ok(Answer::All(verdict)),
@@ -125,7 +125,7 @@ impl Dialogue<'_> {
         })
     }
 
-    fn each_value(&mut self) -> Heard<Answer> {
+    fn each_value(&mut self) -> Response<Answer> {
         let pane = &self.status.pane;
         let mut offered = choices(pane);
         offered.retain(|choice| !matches!(choice, Choice::Each));
@@ -161,7 +161,7 @@ impl Dialogue<'_> {
         subject: &str,
         offered: &[Choice],
         interrupts: Interruption<'_>,
-    ) -> Heard<Choice> {
+    ) -> Response<Choice> {
         let keys = offered.iter().filter_map(|choice| choice.word().split_at_checked(1));
         let keys: Vec<_> = keys.map(|(key, rest)| format!("[{key}]{rest}")).collect();
         let question = format!("{subject}: {}, [?]", keys.join(", "));
@@ -181,7 +181,7 @@ impl Dialogue<'_> {
                 }
                 Typed::End => return self.leave("", Ending::Quit),
                 Typed::NothingYet => {
-                    if let Some(fate) = self.overtaken()? {
+                    if let Some(fate) = self.closed_meanwhile()? {
                         return self.leave(&format!("\n{fate}"), Ending::Over);
                     }
                     if interrupts()? {
@@ -192,18 +192,19 @@ impl Dialogue<'_> {
         }
     }
 
-    fn leave<T>(&self, words: &str, ending: Ending) -> Heard<T> {
+    fn leave<T>(&self, words: &str, ending: Ending) -> Response<T> {
         self.terminal.show(words).map(|()| Err(ending))
     }
 
     /// What became of the pane, if it is no longer open.
-    fn overtaken(&mut self) -> Result<Option<String>> {
+    fn closed_meanwhile(&mut self) -> Result<Option<String>> {
         let revision = Some(self.owner.revision()?);
         if std::mem::replace(&mut self.revision, revision) == revision {
             return Ok(None);
         }
         let id = self.status.pane.id;
-        self.owner.open_pane(id)?.is_none().then(|| fate(self.owner, id)).transpose()
+        let is_open = self.owner.pane(id)?.is_some_and(|status| status.is_open());
+        (!is_open).then(|| fate(self.owner, id)).transpose()
     }
 }
 
@@ -223,8 +224,8 @@ fn choices(pane: &Pane) -> Vec<Choice> {
     choices
 }
 
-fn ending(heard: std::result::Result<Choice, Ending>) -> Ending {
-    match heard {
+fn ending(response: std::result::Result<Choice, Ending>) -> Ending {
+    match response {
         Ok(Choice::Quit) => Ending::Quit,
         Ok(_) => Ending::Skipped,
         Err(ending) => ending,

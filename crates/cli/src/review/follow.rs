@@ -1,8 +1,8 @@
 //! The live session: each open pane in turn, with previews, notices and calls as they come.
 
 use super::dialogue::{self, Ending};
-use crate::failure::Result;
-use crate::feed::{Feed, is_message, is_news};
+use crate::error::Result;
+use crate::feed::{Feed, is_message, is_shown};
 use crate::output::{DIM, counted, paint};
 use crate::terminal::{Terminal, Typed};
 use crate::transcript;
@@ -10,24 +10,24 @@ use permit_kernel::PaneId;
 use permit_owner::Owner;
 use std::collections::BTreeSet;
 
-/// Of this many latest records of the history, the news is shown at the start.
+/// How many earlier records of the history are looked at when the session starts.
 const BACKLOG: usize = 5;
 
 pub fn run(owner: &Owner, mut terminal: Terminal) -> Result {
-    let mut feed = Feed::new(owner, is_news)?.with_backlog(BACKLOG)?;
+    let mut feed = Feed::new(owner, is_shown)?.with_backlog(BACKLOG)?;
     let mut skipped = BTreeSet::<PaneId>::new();
     loop {
         feed.refresh()?;
-        for item in feed.news.drain(..) {
-            let drawn = transcript::as_news(&item, terminal.style);
+        for item in feed.unseen.drain(..) {
+            let drawn = transcript::as_update(&item, terminal.style);
             let stamped = transcript::stamped(&item.logged, &drawn, terminal.style);
             terminal.show(&format!("\n{stamped}"))?;
         }
-        let panes = owner.open_pane_ids()?;
+        owner.upkeep()?;
+        let panes = owner.snapshot()?.open_panes;
         skipped.retain(|id| panes.contains(id));
-        let waiting = panes.iter().filter(|id| !skipped.contains(id));
-        let next = waiting.filter_map(|id| owner.open_pane(*id).transpose()).next();
-        let Some(status) = &next.transpose()? else {
+        let next = panes.iter().find(|id| !skipped.contains(id));
+        let Some(status) = &next.map(|id| owner.pane(*id)).transpose()?.flatten() else {
             if !wait(&mut feed, &mut terminal, &mut skipped)? {
                 return Ok(());
             }
@@ -42,8 +42,8 @@ pub fn run(owner: &Owner, mut terminal: Terminal) -> Result {
             ))?;
         }
         // A busy agent's calls can wait, or the pane could never be answered.
-        let mut interrupts = || feed.refresh().map(|_| feed.news.iter().any(is_message));
-        match dialogue::hold(owner, &mut terminal, status, &mut interrupts)? {
+        let mut interrupts = || feed.refresh().map(|_| feed.unseen.iter().any(is_message));
+        match dialogue::ask(owner, &mut terminal, status, &mut interrupts)? {
             Ending::Over | Ending::Interrupted => {}
             Ending::Skipped => drop(skipped.insert(status.pane.id)),
             Ending::Quit => return Ok(()),
@@ -73,7 +73,7 @@ fn wait(
             }
             Typed::Line(_) | Typed::NothingYet => {}
         }
-        if feed.refresh()? || !feed.news.is_empty() {
+        if feed.refresh()? || !feed.unseen.is_empty() {
             return Ok(true);
         }
     }

@@ -1,23 +1,46 @@
-//! The person as a decider: `permit review` and `permit notes confirm`.
+//! The person as a decider: `permit review`, and the panes that other commands open.
 
 pub mod dialogue;
 mod follow;
 
 use crate::context::Context;
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{BOLD, DIM, Output, counted, paint, tell, wrapped};
 use crate::terminal::Terminal;
-use permit_display::{RUNS_WHEN_ASKED, Style, headline, pane_json};
-use permit_kernel::limits::{BLOCK_BYTES, REVIEW_BLOCKS};
-use permit_kernel::{
-    Answer, Channel, Digest, Pane, PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId,
-    Verdict,
-};
+use clap::Subcommand;
+use permit_display::{RUNS_WHEN_ASKED, Style, headline, list_at_most, pane_json};
+use permit_kernel::{Answer, Channel, Digest, Pane, PaneId, PaneStatus, Refusal, Subject, Verdict};
 use permit_owner::Owner;
 use serde_json::json;
 use std::io::{self, IsTerminal};
 
 pub const NONE_OPEN: &str = "No pane is open.";
+
+#[derive(Subcommand)]
+pub enum Review {
+    /// List the open panes
+    List,
+    /// Print a pane and accept it; only a terminal is asked first
+    Accept {
+        /// The pane: p3 or 3
+        id: PaneId,
+        /// This time only: keep nothing
+        #[arg(long)]
+        once: bool,
+        /// Accept only if the pane has this digest, as `review list --json` gave it
+        #[arg(long, value_name = "HEX", value_parser = digest)]
+        digest: Option<Digest>,
+    },
+    /// Print a pane and reject it
+    Reject {
+        /// The pane: p3 or 3
+        id: PaneId,
+    },
+}
+
+fn digest(text: &str) -> std::result::Result<Digest, &'static str> {
+    hex::FromHex::from_hex(text).map(Digest).map_err(|_| "expected 64 hexadecimal digits")
+}
 
 pub fn run(context: &Context) -> Result {
     let (owner, output) = (context.owner()?, context.output);
@@ -26,7 +49,7 @@ pub fn run(context: &Context) -> Result {
         return follow::run(&owner, terminal);
     }
     // Piped answers were written before any pane was drawn, so none is read.
-    let count = print_panes(&owner, output, |pane| put(pane, output.style, false))?;
+    let count = print_panes(&owner, output, |pane| draw_to_ask(pane, output.style, false))?;
     if count > 0 && !output.json {
         tell(&format!(
             "{} open. Answers are read only on a terminal; elsewhere, use `permit review accept \
@@ -45,17 +68,16 @@ pub fn list(context: &Context) -> Result {
 }
 
 /// Names the accepted calls that have not run, if there are any.
-pub fn not_repeated(owner: &Owner) -> Result<Option<String>> {
-    let panes = Vec::from_iter(owner.calls_not_repeated()?.iter().map(PaneId::to_string));
-    let words =
-        format!("Accepted, and not run until the agent repeats the call: {}.", panes.join(", "));
-    Ok((!panes.is_empty()).then_some(words))
+pub fn not_repeated(panes: &[PaneId]) -> Option<String> {
+    let names = list_at_most(usize::MAX, panes.iter());
+    (!panes.is_empty())
+        .then(|| format!("Accepted, and not run until the agent repeats the call: {names}."))
 }
 
 /// Returns how many there are. As text, each is let go once it is printed.
 fn print_panes(owner: &Owner, output: Output, as_text: impl Fn(&Pane) -> String) -> Result<usize> {
     let (mut count, mut as_json) = (0, Vec::new());
-    for status in owner.each_open_pane()? {
+    for status in owner.open_panes()? {
         let status = status?;
         match output.json {
             true => as_json.push(pane_json(&status, owner.user())),
@@ -67,7 +89,7 @@ fn print_panes(owner: &Owner, output: Output, as_text: impl Fn(&Pane) -> String)
         tell(NONE_OPEN);
     }
     if !output.json {
-        not_repeated(owner)?.iter().for_each(|words| tell(words));
+        not_repeated(&owner.calls_not_repeated()?).iter().for_each(|words| tell(words));
     }
     output.result(|| as_json.into(), String::new).map(|()| count)
 }
@@ -77,47 +99,34 @@ pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>)
     let status = open_pane(&owner, id)?;
     match Terminal::open() {
         Some(mut terminal) => {
-            terminal.present(&put(&status.pane, terminal.style, false))?;
-            terminal.insist(&format!("Accept {id}{}?", if once { " once" } else { "" }))?;
+            terminal.present(&draw_to_ask(&status.pane, terminal.style, false))?;
+            terminal.require_yes(&format!("Accept {id}{}?", if once { " once" } else { "" }))?;
         }
         None => output.prose(&permit_display::pane(&status.pane, output.style))?,
     }
-    let answer = Answer::All(if once { Verdict::Once } else { Verdict::Accept });
-    owner.decide(id, digest.unwrap_or(status.digest), answer.clone(), Channel::Terminal)?;
-    report(context, &status, &answer)
+    let verdict = if once { Verdict::Once } else { Verdict::Accept };
+    decide(context, &owner, id, digest.unwrap_or(status.digest), verdict)
 }
 
 pub fn reject(context: &Context, id: PaneId) -> Result {
     let owner = context.owner()?;
     let status = open_pane(&owner, id)?;
     context.output.prose(&permit_display::pane(&status.pane, context.output.style))?;
-    let answer = Answer::All(Verdict::Reject);
-    owner.decide(id, status.digest, answer.clone(), Channel::Terminal)?;
-    report(context, &status, &answer)
+    decide(context, &owner, id, status.digest, Verdict::Reject)
 }
 
-/// With no `ids`, the newest `limit` notes that wait.
-pub fn notes(context: &Context, mut ids: Vec<UntrustedId>, limit: usize) -> Result {
-    let owner = context.owner()?;
-    if ids.is_empty() {
-        let mut room = Some(BLOCK_BYTES);
-        let fitting = owner.notes(limit.min(REVIEW_BLOCKS))?.into_iter().take_while(|note| {
-            let bytes = note.payload.as_ref().map_or(0, |payload| payload.datum.text.len());
-            room = room.and_then(|room| room.checked_sub(bytes));
-            room.is_some()
-        });
-        ids.extend(fitting.map(|note| note.id));
-        ids.reverse();
-        if owner.notes(ids.len() + 1)?.len() > ids.len() {
-            let taken = counted(ids.len(), "note");
-            tell(&format!("This takes the newest {taken}. Run it again for the older ones."));
-        }
-    }
-    if ids.is_empty() {
-        tell(crate::blocks::NO_NOTES);
-        return context.output.result(|| json!(null), String::new);
-    }
-    offer(context, &owner, &owner.review(&ids)?).map(drop)
+fn decide(
+    context: &Context,
+    owner: &Owner,
+    id: PaneId,
+    digest: Digest,
+    verdict: Verdict,
+) -> Result {
+    let decided = owner.decide(id, digest, Answer::All(verdict), Channel::Terminal)?;
+    let is_blocked = matches!(decided.pane.subject, Subject::Blocked { .. });
+    let answer = if is_blocked { json!("dismiss") } else { json!(verdict) };
+    let data = json!({ "id": id.to_string(), "digest": hex::encode(digest.0), "answer": answer });
+    context.output.show(data, &decided.report(false))
 }
 
 /// Puts the owner's own pane to them. With nobody at a terminal, it stays open for `permit review`.
@@ -126,7 +135,7 @@ pub fn offer(context: &Context, owner: &Owner, status: &PaneStatus) -> Result<bo
     let (output, pane) = (context.output, status.pane.id);
     let goes_on = match Terminal::open().filter(|_| !output.json) {
         Some(mut terminal) => {
-            let ending = dialogue::hold(owner, &mut terminal, status, &mut || Ok(false))?;
+            let ending = dialogue::ask(owner, &mut terminal, status, &mut || Ok(false))?;
             !matches!(ending, dialogue::Ending::Quit)
         }
         None => {
@@ -144,25 +153,11 @@ pub fn offer(context: &Context, owner: &Owner, status: &PaneStatus) -> Result<bo
 }
 
 fn open_pane(owner: &Owner, id: PaneId) -> Result<PaneStatus> {
-    Ok(owner.open_pane(id)?.ok_or(Refusal::NotOpen(id))?)
-}
-
-fn report(context: &Context, status: &PaneStatus, answer: &Answer) -> Result {
-    let word = match (answer, &status.pane.subject) {
-        (_, Subject::Blocked { .. }) => "dismiss",
-        (Answer::All(Verdict::Accept), _) => "accept",
-        (Answer::All(Verdict::Once), _) => "once",
-        _ => "reject",
-    };
-    let id = status.pane.id.to_string();
-    context.output.result(
-        || json!({ "id": id, "digest": hex::encode(status.digest.0), "answer": word }),
-        || context.output.paint(BOLD, &consequence(status, answer, false)),
-    )
+    Ok(owner.pane(id)?.filter(PaneStatus::is_open).ok_or(Refusal::NotOpen(id))?)
 }
 
 /// A pane as it is put to the person. An agent in this process waits for as long as they think.
-fn put(pane: &Pane, style: Style, agent_is_here: bool) -> String {
+fn draw_to_ask(pane: &Pane, style: Style, agent_is_here: bool) -> String {
     let drawn = permit_display::pane(pane, style);
     match pane.subject {
         Subject::Call { .. } if !agent_is_here => {
@@ -170,49 +165,4 @@ fn put(pane: &Pane, style: Style, agent_is_here: bool) -> String {
         }
         _ => drawn,
     }
-}
-
-/// What a recorded answer does.
-fn consequence(status: &PaneStatus, answer: &Answer, agent_is_here: bool) -> String {
-    let id = status.pane.id;
-    match (answer, &status.pane.subject) {
-        (Answer::Dismiss, _) | (_, Subject::Blocked { .. }) => format!("Dismissed {id}."),
-        (Answer::All(Verdict::Reject), _) => format!("Rejected {id}."),
-        (answer, Subject::Keep { .. }) => reviewed(&status.pane, answer),
-        (answer, _) if !answer.accepts_all() => {
-            format!("Declined {id}, since a value was rejected. Nothing runs, and nothing is kept.")
-        }
-        (answer, _) => {
-            let once = if *answer == Answer::All(Verdict::Once) { " once" } else { "" };
-            let next = match status.pane.request {
-                Request::Agent(_) if !agent_is_here => match status.pane.subject {
-                    Subject::Call { .. } => wrapped(
-                        &format!("\n{RUNS_WHEN_ASKED} `permit log` shows whether it ran."),
-                        "",
-                    ),
-                    _ => " If the agent has stopped waiting, ask it to try again.".into(),
-                },
-                _ => String::new(),
-            };
-            format!("Accepted {id}{once}.{next}")
-        }
-    }
-}
-
-fn reviewed(pane: &Pane, answer: &Answer) -> String {
-    let given = |verdict| {
-        (0..pane.values.len()).filter(|place| answer.verdict(*place) == Some(verdict)).count()
-    };
-    let mut words = match answer {
-        Answer::All(Verdict::Accept) => format!("Accepted {}.", pane.id),
-        _ => {
-            let [accepted, rejected, later] =
-                [Verdict::Accept, Verdict::Reject, Verdict::Once].map(given);
-            format!("Settled {}: {accepted} accepted, {rejected} rejected, {later} left.", pane.id)
-        }
-    };
-    for id in pane.outdated_by(answer) {
-        words += &format!("\n{id} is withdrawn. `permit restore {id}` brings it back.");
-    }
-    words
 }

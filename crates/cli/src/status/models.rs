@@ -1,7 +1,7 @@
 //! The configured models, and how far each verifier in the chain has been measured.
 
 use crate::calibrate::{calibration_json, rate};
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{BOLD, Output, RED, local_time, wrapped};
 use permit_display::line;
 use permit_engine::{Judge, Models};

@@ -66,6 +66,17 @@ pub fn members(replica: &Replica, from: Who, limit: u32) -> Result<Vec<Member>> 
     Ok(described.collect())
 }
 
+/// Each pool's name, its number of members, and how many of their verdicts count.
+pub fn pools(replica: &Replica) -> Vec<(&str, usize, usize)> {
+    let Some(state) = replica.state() else { return Vec::new() };
+    let sizes = replica.pools().iter().enumerate().map(|(pool, name)| {
+        let members = state.members().iter().filter(|member| usize::from(member.pool) == pool);
+        let counting = members.clone().filter(|member| member.has_authority(state.rules()));
+        (name.as_str(), members.count(), counting.count())
+    });
+    sizes.collect()
+}
+
 pub fn entries(sequencer: &mut Sequencer, from: u64, limit: usize) -> Result<Vec<Entry>> {
     let page = permit_member::Entry::parse_all(&sequencer.page(from, limit)?, PAGE_ENTRIES)?;
     let replica = sequencer.replica();

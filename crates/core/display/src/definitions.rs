@@ -1,25 +1,25 @@
 //! A server's changed definitions, before and after.
 
+use crate::canvas::{Canvas, Tone};
 use crate::names::{self, count};
-use crate::page::{Page, Tone};
-use crate::provenance::draw_odd_name;
+use crate::provenance::draw_unusual_name;
 use permit_kernel::{Definitions, ToolDefinition};
 use std::collections::BTreeSet;
 
 /// In a longer text, the eye needs help to find a change.
 const SHORT_BYTES: usize = 120;
 
-pub(crate) fn draw(page: &mut Page, server: &str, pinned: &Definitions, offered: &Definitions) {
+pub(crate) fn draw(canvas: &mut Canvas, server: &str, pinned: &Definitions, offered: &Definitions) {
     if names::plain(server).is_none() {
-        page.quote(0, "The server's name:", server);
+        canvas.quote(0, "The server's name:", server);
     }
-    page.say(0, Tone::Normal, "The agent reads these words and may obey them.");
-    page.say(0, Tone::Normal, "It keeps the earlier ones unless you accept.");
+    canvas.say(0, Tone::Normal, "The agent reads these words and may obey them.");
+    canvas.say(0, Tone::Normal, "It keeps the earlier ones unless you accept.");
     if pinned.instructions != offered.instructions {
-        page.gap();
-        page.say(0, Tone::Alert, "▶ CHANGED the server's instructions");
+        canvas.gap();
+        canvas.say(0, Tone::Alert, "▶ CHANGED the server's instructions");
         compare(
-            page,
+            canvas,
             "Instructions",
             pinned.instructions.as_deref(),
             offered.instructions.as_deref(),
@@ -31,12 +31,12 @@ pub(crate) fn draw(page: &mut Page, server: &str, pinned: &Definitions, offered:
         if before == after {
             unchanged += 1;
         } else {
-            draw_tool(page, name, before, after);
+            draw_tool(canvas, name, before, after);
         }
     }
     if unchanged > 0 {
-        page.gap();
-        page.say(
+        canvas.gap();
+        canvas.say(
             0,
             Tone::Normal,
             &format!("Unchanged and not shown: {}.", count(unchanged, "tool")),
@@ -45,7 +45,7 @@ pub(crate) fn draw(page: &mut Page, server: &str, pinned: &Definitions, offered:
 }
 
 fn draw_tool(
-    page: &mut Page,
+    canvas: &mut Canvas,
     name: &str,
     before: Option<&ToolDefinition>,
     after: Option<&ToolDefinition>,
@@ -55,9 +55,9 @@ fn draw_tool(
         (_, None) => "REMOVED",
         _ => "CHANGED",
     };
-    page.gap();
-    page.say(0, Tone::Alert, &format!("▶ {what} {}", names::tool(name)));
-    draw_odd_name(page, 2, name);
+    canvas.gap();
+    canvas.say(0, Tone::Alert, &format!("▶ {what} {}", names::tool(name)));
+    draw_unusual_name(canvas, 2, name);
     let parts = |tool: &ToolDefinition| {
         [tool.name.clone(), tool.description.clone(), tool.schema.to_string()]
     };
@@ -66,24 +66,24 @@ fn draw_tool(
         (Some(before), Some(after)) => {
             for ((caption, before), after) in captions.into_iter().zip(before).zip(after) {
                 if before != after {
-                    compare(page, caption, Some(&before), Some(&after));
+                    compare(canvas, caption, Some(&before), Some(&after));
                 }
             }
         }
         (None, Some(new)) => {
             for (caption, text) in captions.into_iter().zip(new) {
-                page.quote(2, &format!("{caption}:"), &text);
+                canvas.quote(2, &format!("{caption}:"), &text);
             }
         }
         (_, None) => {}
     }
 }
 
-fn compare(page: &mut Page, caption: &str, before: Option<&str>, after: Option<&str>) {
+fn compare(canvas: &mut Canvas, caption: &str, before: Option<&str>, after: Option<&str>) {
     for (when, text) in [("before", before), ("after", after)] {
         match text {
-            Some(text) => page.quote(2, &format!("{caption} {when}:"), text),
-            None => page.say(2, Tone::Normal, &format!("{caption} {when}: none")),
+            Some(text) => canvas.quote(2, &format!("{caption} {when}:"), text),
+            None => canvas.say(2, Tone::Normal, &format!("{caption} {when}: none")),
         }
     }
     if let (Some(before), Some(after)) = (before, after)
@@ -93,7 +93,7 @@ fn compare(page: &mut Page, caption: &str, before: Option<&str>, after: Option<&
     {
         for (caption, text) in [("The part taken out:", removed), ("The part put in:", added)] {
             if !text.is_empty() {
-                page.quote(2, caption, &text);
+                canvas.quote(2, caption, &text);
             }
         }
     }

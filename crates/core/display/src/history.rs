@@ -1,9 +1,10 @@
-//! What became of a call or a pane. The log spreads that over several records, and the engine gathers it.
+//! What became of a call or a pane. The log spreads that over several records, and the owner's
+//! history gathers it.
 
+use crate::canvas::{Canvas, Style, Tone};
 use crate::log::{self, decider};
 use crate::names::{self, count, list};
-use crate::page::{Page, Style, Tone};
-use crate::provenance::draw_odd_name;
+use crate::provenance::draw_unusual_name;
 use permit_kernel::{
     Answer, Arguments, Basis, Change, Closing, Content, Decision, Entry, Handle, Outcome, PaneId,
     ReadableId, Verdict,
@@ -21,7 +22,7 @@ pub const RUNS_WHEN_ASKED: &str = "An accepted call runs at once only if the age
 
 /// What the other records add to one record.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Story {
+pub enum Followup {
     None,
     /// For the record that started it.
     Call(PastCall),
@@ -29,6 +30,7 @@ pub enum Story {
     Pane(PastPane),
 }
 
+/// A call that was started, why it could be, and how it ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PastCall {
     pub handle: Handle,
@@ -63,6 +65,7 @@ pub enum Why {
     Unrecorded,
 }
 
+/// A pane that was opened, and all that followed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PastPane {
     pub id: PaneId,
@@ -205,6 +208,28 @@ impl PastPane {
         Some(Verdicts::of(&self.decision.as_ref()?.answer, texts))
     }
 
+    /// Whether it showed a call, which was accepted.
+    pub fn grants_a_call(&self) -> bool {
+        self.asked == Asked::Call && self.grants_a_request()
+    }
+
+    /// How it was answered, in one word.
+    pub fn answer_name(&self) -> &'static str {
+        let Some(answer) = self.decision.as_ref().map(|decision| &decision.answer) else {
+            return if self.closing.is_none() { "open" } else { "unanswered" };
+        };
+        match (answer, self.verdicts()) {
+            (Answer::Dismiss, _) => "dismissed",
+            (_, Some(Verdicts { rejected: 0, later: 0, .. })) => "accepted",
+            (_, Some(Verdicts { accepted: 0, rejected: 0, .. })) => "later",
+            (_, Some(Verdicts { accepted: 0, later: 0, .. })) => "rejected",
+            (_, Some(_)) => "mixed",
+            (Answer::All(Verdict::Once), _) => "once",
+            (answer, _) if answer.accepts_all() => "accepted",
+            _ => "rejected",
+        }
+    }
+
     /// The answer and who gave it, as a clause.
     pub fn answered(&self) -> Option<String> {
         let Decision { answer, decider: who, .. } = self.decision.as_ref()?;
@@ -249,31 +274,31 @@ impl PastPane {
 }
 
 /// Like [`crate::change`], with what came of it.
-pub fn record(change: &Change, story: &Story, style: Style) -> String {
-    let mut page = Page::new(style);
-    match (story, &change.entry) {
-        (Story::Call(call), _) => draw_call(&mut page, call, &change.content),
-        (Story::Pane(past), Entry::Decided { decision, .. }) => {
+pub fn record(change: &Change, followup: &Followup, style: Style) -> String {
+    let mut canvas = Canvas::new(style);
+    match (followup, &change.entry) {
+        (Followup::Call(call), _) => draw_call(&mut canvas, call, &change.content),
+        (Followup::Pane(past), Entry::Decided { decision, .. }) => {
             // A pane that is closed has a record of its own for that.
             let unfinished = past.sequel().filter(|_| past.closing.is_none());
             let clauses = Vec::from_iter(past.answered().into_iter().chain(unfinished));
-            page.say(0, Tone::Normal, &format!("Pane {}: {}.", past.id, clauses.join("; ")));
-            log::draw_program(&mut page, &decision.decider);
+            canvas.say(0, Tone::Normal, &format!("Pane {}: {}.", past.id, clauses.join("; ")));
+            log::draw_program(&mut canvas, &decision.decider);
         }
-        (Story::Pane(past), Entry::Closed { closing, .. }) => {
+        (Followup::Pane(past), Entry::Closed { closing, .. }) => {
             let sequel = past.sequel().unwrap_or_else(|| log::closed(*closing));
-            page.say(0, Tone::Normal, &format!("Pane {} closed: {sequel}.", past.id));
+            canvas.say(0, Tone::Normal, &format!("Pane {} closed: {sequel}.", past.id));
         }
         _ => return log::change(change, style),
     }
-    page.finish()
+    canvas.finish()
 }
 
 /// Like [`crate::change_json`], with what came of it.
-pub fn record_json(change: &Change, story: &Story) -> Value {
-    let more = match story {
-        Story::Call(call) => json!({"why": call.why_json(), "outcome": call.outcome_name()}),
-        Story::Pane(past) if !matches!(change.entry, Entry::Opened { .. }) => {
+pub fn record_json(change: &Change, followup: &Followup) -> Value {
+    let more = match followup {
+        Followup::Call(call) => json!({"why": call.why_json(), "outcome": call.outcome_name()}),
+        Followup::Pane(past) if !matches!(change.entry, Entry::Opened { .. }) => {
             json!({"ran": matches!(past.closing, Some(Closing::Ran(_))), "fate": past.fate()})
         }
         _ => json!({}),
@@ -281,23 +306,23 @@ pub fn record_json(change: &Change, story: &Story) -> Value {
     crate::json::merge(crate::change_json(change), more)
 }
 
-fn draw_call(page: &mut Page, call: &PastCall, content: &Content) {
-    page.say(0, Tone::Normal, &call.headline());
-    draw_odd_name(page, 2, &call.tool);
+fn draw_call(canvas: &mut Canvas, call: &PastCall, content: &Content) {
+    canvas.say(0, Tone::Normal, &call.headline());
+    draw_unusual_name(canvas, 2, &call.tool);
     match content {
         Content::Calls(calls) => match calls.as_slice() {
             [only] if only.keys().all(|name| names::plain(name).is_some()) => {
                 arguments(only)
                     .iter()
-                    .for_each(|(name, text)| page.quote(2, &format!("{name}:"), text));
+                    .for_each(|(name, text)| canvas.quote(2, &format!("{name}:"), text));
             }
             all => {
-                all.iter().for_each(|call| page.zone(2, &Value::Object(call.clone()).to_string()))
+                all.iter().for_each(|call| canvas.zone(2, &Value::Object(call.clone()).to_string()))
             }
         },
-        _ => page.say(2, Tone::Quiet, VALUES_GONE),
+        _ => canvas.say(2, Tone::Quiet, VALUES_GONE),
     }
-    page.say(2, Tone::Quiet, &call.reason());
+    canvas.say(2, Tone::Quiet, &call.reason());
 }
 
 pub(crate) const VALUES_GONE: &str = "Its values are no longer stored.";

@@ -314,7 +314,8 @@ fn ids(ids: &[impl ToString]) -> Value {
     ids.iter().map(ToString::to_string).collect()
 }
 
-pub(crate) fn merge(mut base: Value, more: Value) -> Value {
+/// One object with the members of both.
+pub fn merge(mut base: Value, more: Value) -> Value {
     if let (Value::Object(base), Value::Object(more)) = (&mut base, more) {
         base.extend(more);
     }

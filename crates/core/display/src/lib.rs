@@ -10,6 +10,7 @@
 //! │ What cannot be seen is spelled out: ⟨ESC⟩ ⟨U+202E⟩ and blanks at an end␣␣
 //! ```
 
+mod canvas;
 mod definitions;
 mod escape;
 mod history;
@@ -18,7 +19,6 @@ mod keeping;
 mod log;
 mod lookalike;
 mod names;
-mod page;
 mod pane;
 mod prose;
 mod provenance;
@@ -26,14 +26,16 @@ mod sharing;
 pub mod web;
 mod wrap;
 
+pub use canvas::{Style, zone};
 pub use escape::{json, line};
 pub use history::{
-    Asked, Ending, PastCall, PastPane, RUNS_WHEN_ASKED, Story, Verdicts, Why, record, record_json,
+    Asked, Ending, Followup, PastCall, PastPane, RUNS_WHEN_ASKED, Verdicts, Why, record,
+    record_json,
 };
-pub use json::{change_json, pane_json};
+pub use json::{change_json, merge, pane_json};
 pub use keeping::kept;
-pub use log::{change, notice, preview};
-pub use names::{headline, scope, value_name};
-pub use page::{Style, zone};
+pub use log::{change, decider, preview};
+pub use names::{count, headline, list_at_most, question, scope, tool, tool_of, value_name};
 pub use pane::{pane, value};
 pub use prose::Prose;
+pub use provenance::origin;

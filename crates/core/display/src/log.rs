@@ -1,8 +1,8 @@
 //! Previews, notices and the other entries of the log. None of them has a pane's frame.
 
+use crate::canvas::{Canvas, Style, Tone};
 use crate::names::{self, count, list};
-use crate::page::{Page, Style, Tone};
-use crate::provenance::{about_is, draw_odd_name, origin};
+use crate::provenance::{about_is, draw_unusual_name, origin};
 use permit_kernel::{
     Answer, Basis, BlockRef, Change, Channel, Closing, Content, Decider, Entry, Label, Notice,
     Origin, Outcome, Policy, Rule, Scope, Verdict, Withdrawer,
@@ -11,49 +11,49 @@ use serde_json::Value;
 
 /// What the agent shows to the user.
 pub fn preview(text: &str, style: Style) -> String {
-    let mut page = Page::new(style);
-    page.quote(0, "Preview from the agent (untrusted text):", text);
-    page.say(0, Tone::Quiet, "End of preview. A preview asks nothing and confirms nothing.");
-    page.finish()
+    let mut canvas = Canvas::new(style);
+    canvas.quote(0, "Preview from the agent (untrusted text):", text);
+    canvas.say(0, Tone::Quiet, "End of preview. A preview asks nothing and confirms nothing.");
+    canvas.finish()
 }
 
-pub fn notice(notice: &Notice, style: Style) -> String {
-    let mut page = Page::new(style);
-    page.say(0, Tone::Normal, &format!("Notice: {}", notice.message));
+fn notice(notice: &Notice, style: Style) -> String {
+    let mut canvas = Canvas::new(style);
+    canvas.say(0, Tone::Normal, &format!("Notice: {}", notice.message));
     if let Some(quote) = &notice.quote {
-        page.zone(2, quote);
+        canvas.zone(2, quote);
     }
-    page.finish()
+    canvas.finish()
 }
 
 /// Any entry of the log, with all of its content.
 pub fn change(change: &Change, style: Style) -> String {
-    let mut page = Page::new(style);
-    page.say(0, Tone::Normal, &sentence(&change.entry));
+    let mut canvas = Canvas::new(style);
+    canvas.say(0, Tone::Normal, &sentence(&change.entry));
     match &change.content {
         Content::Pane(pane) => return crate::pane(pane, style),
         Content::Preview(text) => return preview(text, style),
         Content::Notice(words) => return notice(words, style),
         Content::None => {}
-        Content::Readable(datum) => page.zone(2, &datum.text),
+        Content::Readable(datum) => canvas.zone(2, &datum.text),
         Content::Untrusted(payload) => {
-            page.zone(2, &payload.datum.text);
+            canvas.zone(2, &payload.datum.text);
             if let Some(extra) = &payload.extra {
                 let imported =
                     matches!(change.entry, Entry::Untrusted { origin: Origin::Import, .. });
                 let caption = if imported { "Its file claims:" } else { "The rest of the output:" };
-                page.quote(2, caption, extra);
+                canvas.quote(2, caption, extra);
             }
             if let Entry::Untrusted { origin, .. } = &change.entry
                 && !payload.about.is_empty()
             {
-                page.quote(2, &format!("({})", about_is(origin)), &payload.about);
+                canvas.quote(2, &format!("({})", about_is(origin)), &payload.about);
             }
         }
         Content::Calls(calls) => {
-            calls.iter().for_each(|call| page.zone(2, &Value::Object(call.clone()).to_string()));
+            calls.iter().for_each(|call| canvas.zone(2, &Value::Object(call.clone()).to_string()));
         }
-        Content::Policy(policy) => draw_policy(&mut page, policy),
+        Content::Policy(policy) => draw_policy(&mut canvas, policy),
     }
     match &change.entry {
         Entry::Started { tool: Some(tool), .. }
@@ -62,22 +62,22 @@ pub fn change(change: &Change, style: Style) -> String {
             label: Label::Confirmed(Scope::Tool(tool) | Scope::Argument { tool, .. }),
             ..
         } => {
-            draw_odd_name(&mut page, 2, tool);
+            draw_unusual_name(&mut canvas, 2, tool);
         }
-        Entry::Decided { decision, .. } => draw_program(&mut page, &decision.decider),
+        Entry::Decided { decision, .. } => draw_program(&mut canvas, &decision.decider),
         _ => {}
     }
     if !change.parents.is_empty() {
         let parents = list(change.parents.iter().map(BlockRef::to_string));
-        page.say(2, Tone::Quiet, &format!("Derived from {parents}."));
+        canvas.say(2, Tone::Quiet, &format!("Derived from {parents}."));
     }
-    page.finish()
+    canvas.finish()
 }
 
 /// The name of a command or a model, which is not in our words.
-pub(crate) fn draw_program(page: &mut Page, decider: &Decider) {
+pub(crate) fn draw_program(canvas: &mut Canvas, decider: &Decider) {
     if let Decider::Command(name) | Decider::Model(name) = decider {
-        page.zone(2, name);
+        canvas.zone(2, name);
     }
 }
 
@@ -162,7 +162,8 @@ pub(crate) fn answer(answer: &Answer) -> String {
     }
 }
 
-pub(crate) fn decider(decider: &Decider) -> String {
+/// Who decided, to follow "by".
+pub fn decider(decider: &Decider) -> String {
     match decider {
         Decider::Person(Channel::Terminal) => "you, in the terminal".into(),
         Decider::Person(Channel::Elicitation) => "the host's dialog (elicitation)".into(),
@@ -195,12 +196,12 @@ pub(crate) fn closed(closing: Closing) -> String {
     }
 }
 
-fn draw_policy(page: &mut Page, policy: &Policy) {
-    page.quote(2, "Settings:", &crate::json::settings(&policy.settings).to_string());
+fn draw_policy(canvas: &mut Canvas, policy: &Policy) {
+    canvas.quote(2, "Settings:", &crate::json::settings(&policy.settings).to_string());
     for (server, pin) in &policy.pins {
         let tools = count(pin.definitions.tools.len(), "tool");
         let server = names::plain(server).unwrap_or("a server");
-        page.say(
+        canvas.say(
             2,
             Tone::Normal,
             &format!("Pinned for {server}: {tools} (`--json` has them whole)."),

@@ -42,13 +42,15 @@ fn lookalikes(token: &str) -> Vec<usize> {
         let among_ascii = word.contains(|c: char| c.is_ascii_alphabetic());
         // In an address, a whole name may be forged in one other script.
         let forged = address && skeleton(word).all(|c| c.is_ascii());
-        let is_odd = |c: char| match script(c) {
+        let is_lookalike = |c: char| match script(c) {
             _ if c.is_ascii() => false,
             _ if forged => true,
             script if ALIKE.contains(&script) => Some(script) != home,
             _ => among_ascii && passes_for(c, |plain| plain.is_ascii_alphanumeric()),
         };
-        found.extend(word.char_indices().filter(|(_, c)| is_odd(*c)).map(|(at, _)| start + at));
+        found.extend(
+            word.char_indices().filter(|(_, c)| is_lookalike(*c)).map(|(at, _)| start + at),
+        );
     }
     let signs = token.char_indices().zip(token.chars().skip(1)).zip(token.chars().skip(2));
     for (((at, before), c), after) in signs {

@@ -26,7 +26,8 @@ pub fn value_name(pane: &Pane, place: usize) -> String {
     Places::of(pane).name(place)
 }
 
-pub(crate) fn question(pane: &Pane) -> String {
+/// What the pane asks, without the count of its values.
+pub fn question(pane: &Pane) -> String {
     match &pane.subject {
         Subject::Call { tool: name, batch: false, .. } => format!("Run {}?", tool(name)),
         Subject::Call { tool: name, calls, .. } => {
@@ -61,7 +62,7 @@ pub(crate) fn question(pane: &Pane) -> String {
 }
 
 /// The tool that the pane is about.
-pub(crate) fn tool_of(pane: &Pane) -> Option<&str> {
+pub fn tool_of(pane: &Pane) -> Option<&str> {
     match &pane.subject {
         Subject::Call { tool, .. }
         | Subject::Release { scope: Scope::Tool(tool), .. }
@@ -70,7 +71,8 @@ pub(crate) fn tool_of(pane: &Pane) -> Option<&str> {
     }
 }
 
-pub(crate) fn tool(name: &str) -> &str {
+/// A tool's name, if it may stand among our words, and else a phrase in its place.
+pub fn tool(name: &str) -> &str {
     plain(name).unwrap_or("an oddly named tool")
 }
 
@@ -95,13 +97,20 @@ pub(crate) fn plain(name: &str) -> Option<&str> {
     ((1..=NAME_BYTES).contains(&name.len()) && name.bytes().all(allowed)).then_some(name)
 }
 
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// "1 block", "2 blocks".
+pub fn count(number: impl ToString, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
 pub(crate) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(LISTED);
-    let named = items.take(LISTED).collect::<Vec<_>>().join(", ");
+    list_at_most(LISTED, items)
+}
+
+/// "r1, r2 and 3 more".
+pub fn list_at_most(most: usize, items: impl ExactSizeIterator<Item: ToString>) -> String {
+    let more = items.len().saturating_sub(most);
+    let named = items.take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     if more > 0 { format!("{named} and {more} more") } else { named }
 }
 

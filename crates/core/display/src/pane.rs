@@ -1,8 +1,8 @@
 //! The decision pane.
 
+use crate::canvas::{Canvas, Style, Tone};
 use crate::names::{Places, count, headline, list, question, tool_of};
-use crate::page::{Page, Style, Tone};
-use crate::provenance::{Provenance, draw_odd_name};
+use crate::provenance::{Provenance, draw_unusual_name};
 use crate::{definitions, keeping, names, sharing};
 use permit_kernel::{
     Label, Obstacle, Operation, Pane, PaneValue, Repeated, Request, Scope, Standing, Subject,
@@ -16,53 +16,54 @@ const SCREEN_ROWS: usize = 22;
 /// All of a pane, with provenance.
 pub fn pane(pane: &Pane, style: Style) -> String {
     let values = Values::of(pane);
-    let mut page = Page::new(style);
-    page.rule(&format!("Decision {} · {}", pane.id, crate::line(&pane.day.0)));
-    page.say(0, Tone::Strong, &headline(pane));
+    let mut canvas = Canvas::new(style);
+    canvas.rule(&format!("Decision {} · {}", pane.id, crate::line(&pane.day.0)));
+    canvas.say(0, Tone::Strong, &headline(pane));
     if let Some(tool) = tool_of(pane) {
-        draw_odd_name(&mut page, 0, tool);
+        draw_unusual_name(&mut canvas, 0, tool);
     }
     match &pane.subject {
-        Subject::Call { calls, batch: true, .. } => values.draw_batch(&mut page, calls.len()),
-        Subject::Call { .. } | Subject::Release { .. } => values.draw(&mut page),
-        Subject::Keep { .. } => values.draw_review(&mut page),
+        Subject::Call { calls, batch: true, .. } => values.draw_batch(&mut canvas, calls.len()),
+        Subject::Call { .. } | Subject::Release { .. } => values.draw(&mut canvas),
+        Subject::Keep { .. } => values.draw_review(&mut canvas),
         Subject::Definitions { server, pinned, offered } => {
-            definitions::draw(&mut page, server, pinned, offered);
+            definitions::draw(&mut canvas, server, pinned, offered);
         }
-        Subject::Publish { warnings } => sharing::draw_consent(&mut page, pane, warnings),
-        Subject::Blocked { obstacle, .. } => draw_blocked(&mut page, &pane.request, obstacle),
+        Subject::Publish { warnings } => sharing::draw_consent(&mut canvas, pane, warnings),
+        Subject::Blocked { obstacle, .. } => draw_blocked(&mut canvas, &pane.request, obstacle),
     }
-    values.provenance.draw(&mut page);
+    values.provenance.draw(&mut canvas);
     if let Some(instruction) = &pane.instruction {
-        page.gap();
+        canvas.gap();
         let words = format!("Your latest instruction ({}, {})", instruction.id, instruction.day);
-        page.say(0, Tone::Strong, &words);
-        page.zone(2, &instruction.text);
+        canvas.say(0, Tone::Strong, &words);
+        canvas.zone(2, &instruction.text);
     }
-    let is_long = page.rows_so_far() > SCREEN_ROWS;
+    let is_long = canvas.rows_so_far() > SCREEN_ROWS;
     // Each value of a call says it for itself, which serves while all are in sight.
     let is_call = matches!(pane.subject, Subject::Call { .. });
     if let Some(kept) = keeping::kept(pane).filter(|_| is_long || !is_call) {
-        page.gap();
-        page.say(0, Tone::Normal, &format!("Once keeps nothing. {kept}"));
+        canvas.gap();
+        canvas.say(0, Tone::Normal, &format!("Once keeps nothing. {kept}"));
     }
-    if page.rows_so_far() > SCREEN_ROWS {
-        page.gap();
-        page.say(0, Tone::Strong, &format!("{}{}", question(pane), values.reminder()));
+    if canvas.rows_so_far() > SCREEN_ROWS {
+        canvas.gap();
+        canvas.say(0, Tone::Strong, &format!("{}{}", question(pane), values.reminder()));
     }
-    page.rule(&format!("End of {}", pane.id));
-    page.finish()
+    canvas.rule(&format!("End of {}", pane.id));
+    canvas.finish()
 }
 
 /// One value, with the blocks that it would replace.
 pub fn value(pane: &Pane, place: usize, style: Style) -> String {
-    let mut page = Page::new(style);
-    page.say(0, Tone::Normal, &Places::of(pane).name(place));
-    pane.values.get(place).into_iter().for_each(|value| page.zone(0, &value.datum.text));
-    draw_replaced(&mut page, pane, place);
-    page.finish()
+    let mut canvas = Canvas::new(style);
+    canvas.say(0, Tone::Normal, &Places::of(pane).name(place));
+    pane.values.get(place).into_iter().for_each(|value| canvas.zone(0, &value.datum.text));
+    draw_replaced(&mut canvas, pane, place);
+    canvas.finish()
 }
 
+/// A pane's values, with what it takes to name and explain each.
 pub(crate) struct Values<'a> {
     pub pane: &'a Pane,
     pub places: Places<'a>,
@@ -75,69 +76,73 @@ impl<'a> Values<'a> {
     }
 
     /// Those that need a decision come first.
-    fn draw(&self, page: &mut Page) {
+    fn draw(&self, canvas: &mut Canvas) {
         if self.pane.values.is_empty() {
-            page.say(0, Tone::Normal, "It has no arguments. The call itself needs your decision.");
+            canvas.say(
+                0,
+                Tone::Normal,
+                "It has no arguments. The call itself needs your decision.",
+            );
         } else if self.pane.gated().next().is_none() {
-            page.say(0, Tone::Normal, "Every value passes. The call itself needs your decision.");
+            canvas.say(0, Tone::Normal, "Every value passes. The call itself needs your decision.");
         }
         for gated in [true, false] {
             let all = self.pane.values.iter().enumerate();
             let group = all.filter(|(_, value)| value.standing.is_gated() == gated);
             for (nth, (place, value)) in group.enumerate() {
                 if gated || nth == 0 {
-                    page.gap();
+                    canvas.gap();
                 }
-                self.draw_value(page, place, value);
+                self.draw_value(canvas, place, value);
             }
         }
     }
 
-    fn draw_batch(&self, page: &mut Page, calls: usize) {
-        page.say(0, Tone::Normal, "One answer decides all the calls. They run in this order.");
+    fn draw_batch(&self, canvas: &mut Canvas, calls: usize) {
+        canvas.say(0, Tone::Normal, "One answer decides all the calls. They run in this order.");
         let mut values = self.pane.values.iter().enumerate().peekable();
         for call in 0..calls {
             let in_call = |(_, value): &(usize, &PaneValue)| value.call == call;
             let empty = if values.peek().is_some_and(in_call) { "" } else { " has no arguments" };
-            page.gap();
-            page.say(0, Tone::Strong, &format!("Call {} of {calls}{empty}", call + 1));
+            canvas.gap();
+            canvas.say(0, Tone::Strong, &format!("Call {} of {calls}{empty}", call + 1));
             while let Some((place, value)) = values.next_if(in_call) {
-                self.draw_value(page, place, value);
+                self.draw_value(canvas, place, value);
             }
         }
     }
 
-    fn draw_review(&self, page: &mut Page) {
-        page.say(
+    fn draw_review(&self, canvas: &mut Canvas) {
+        canvas.say(
             0,
             Tone::Normal,
             "What you accept can be recalled. It lets no value reach a tool.",
         );
         for (place, value) in self.pane.values.iter().enumerate() {
-            page.gap();
-            self.draw_value(page, place, value);
-            draw_replaced(page, self.pane, place);
+            canvas.gap();
+            self.draw_value(canvas, place, value);
+            draw_replaced(canvas, self.pane, place);
         }
     }
 
-    fn draw_value(&self, page: &mut Page, place: usize, value: &PaneValue) {
+    fn draw_value(&self, canvas: &mut Canvas, place: usize, value: &PaneValue) {
         let name = format!("{} ({})", self.places.name(place), value.datum.json_type.name());
         let reason = self.reason(value);
         if value.standing.is_gated() {
-            page.say(0, Tone::Alert, &format!("▶ DECIDE {name}"));
-            page.zone(2, &value.datum.text);
-            page.say(2, Tone::Normal, &reason);
-            self.history(value).iter().for_each(|sentence| page.say(2, Tone::Normal, sentence));
+            canvas.say(0, Tone::Alert, &format!("▶ DECIDE {name}"));
+            canvas.zone(2, &value.datum.text);
+            canvas.say(2, Tone::Normal, &reason);
+            self.history(value).iter().for_each(|sentence| canvas.say(2, Tone::Normal, sentence));
             if let Some(standing) = sharing::standing(self.pane, value) {
                 let is_disputed = value.listing.as_ref().is_some_and(|listing| listing.disputed);
-                page.say(2, if is_disputed { Tone::Alert } else { Tone::Normal }, &standing);
+                canvas.say(2, if is_disputed { Tone::Alert } else { Tone::Normal }, &standing);
             }
         } else {
-            page.say(0, Tone::Normal, &format!("✓ {name} passes: {reason}"));
-            page.zone(2, &value.datum.text);
+            canvas.say(0, Tone::Normal, &format!("✓ {name} passes: {reason}"));
+            canvas.zone(2, &value.datum.text);
         }
         if self.places.path(value).is_none() {
-            page.quote(2, "Its place, as a JSON Pointer:", &value.at);
+            canvas.quote(2, "Its place, as a JSON Pointer:", &value.at);
         }
     }
 
@@ -183,11 +188,11 @@ impl<'a> Values<'a> {
     }
 }
 
-pub(crate) fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
+pub(crate) fn draw_replaced(canvas: &mut Canvas, pane: &Pane, place: usize) {
     for old in pane.replaced_by(place) {
         let name = format!("{} ({}, {})", old.id, old.label.name(), old.day);
         if pane.values.get(place).is_some_and(|value| value.datum == old.datum) {
-            page.say(2, Tone::Normal, &format!("This is {name}, which stays as it is."));
+            canvas.say(2, Tone::Normal, &format!("This is {name}, which stays as it is."));
             continue;
         }
         let loss = match &old.label {
@@ -195,16 +200,16 @@ pub(crate) fn draw_replaced(page: &mut Page, pane: &Pane, place: usize) {
             Label::Confirmed(Scope::Read) => String::new(),
             Label::Confirmed(scope) => format!(", which {} may take", names::tool(scope.name())),
         };
-        page.quote(2, &format!("Accepting it withdraws {name}{loss}:"), &old.datum.text);
+        canvas.quote(2, &format!("Accepting it withdraws {name}{loss}:"), &old.datum.text);
     }
 }
 
-pub(crate) fn draw_blocked(page: &mut Page, request: &Request, obstacle: &Obstacle) {
-    page.say(0, Tone::Normal, "Nothing will run or be read. You can only dismiss this.");
-    page.gap();
-    page.say(0, Tone::Alert, &format!("Why: {}.", obstacle.describe()));
+pub(crate) fn draw_blocked(canvas: &mut Canvas, request: &Request, obstacle: &Obstacle) {
+    canvas.say(0, Tone::Normal, "Nothing will run or be read. You can only dismiss this.");
+    canvas.gap();
+    canvas.say(0, Tone::Alert, &format!("Why: {}.", obstacle.describe()));
     if let Obstacle::Misfit(reason) = obstacle {
-        page.zone(2, reason);
+        canvas.zone(2, reason);
     }
     let written = match request {
         Request::Agent(
@@ -214,5 +219,5 @@ pub(crate) fn draw_blocked(page: &mut Page, request: &Request, obstacle: &Obstac
         Request::Agent(Operation::Remember { text, .. }) => text.clone(),
         _ => return,
     };
-    page.quote(0, "The agent wrote:", &written);
+    canvas.quote(0, "The agent wrote:", &written);
 }

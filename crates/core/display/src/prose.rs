@@ -1,7 +1,7 @@
 //! The agent's own words, drawn as they arrive.
 
+use crate::canvas::{COLUMNS, Style, Tone, painted};
 use crate::escape::{Glyph, glyphs, is_mark};
-use crate::page::{COLUMNS, Style, Tone, painted};
 use unicode_width::UnicodeWidthChar;
 
 /// It starts every row, and no row of a pane, preview or notice.
@@ -10,7 +10,8 @@ const MARK_COLUMNS: usize = 2;
 /// Asks for an emoji in colour. Nothing is decided on prose, so it can go unseen.
 const EMOJI_STYLE: char = '\u{FE0F}';
 
-/// Inert, marked and wrapped, and the same wherever the text is cut into pieces.
+/// Draws a stream of the agent's words: inert, marked and wrapped,
+/// and the same wherever the text is cut into pieces.
 pub struct Prose {
     style: Style,
     width: usize,

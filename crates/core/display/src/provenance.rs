@@ -1,10 +1,11 @@
 //! Where a pane's values came from.
 
+use crate::canvas::{Canvas, Tone};
 use crate::names::{self, count, list};
-use crate::page::{Page, Tone};
 use permit_kernel::{BlockRef, Origin, Pane, Source, UntrustedId};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The sources of one pane, traced back to where their content came in.
 pub(crate) struct Provenance<'a> {
     pane: &'a Pane,
     sources: BTreeMap<UntrustedId, &'a Source>,
@@ -78,29 +79,26 @@ impl<'a> Provenance<'a> {
         })
     }
 
-    pub fn draw(&self, page: &mut Page) {
+    pub fn draw(&self, canvas: &mut Canvas) {
         if !self.pane.sources.is_empty() {
-            page.gap();
-            page.say(0, Tone::Strong, "Sources, nearest first");
+            canvas.gap();
+            canvas.say(0, Tone::Strong, "Sources, nearest first");
         }
         for source in &self.pane.sources {
-            draw_source(page, source);
+            draw_source(canvas, source);
         }
         let parents = self.pane.sources.iter().flat_map(untrusted_parents);
         let named = parents.chain(self.pane.values.iter().flat_map(|value| value.from.clone()));
         let missing: BTreeSet<_> = named.filter(|id| !self.sources.contains_key(id)).collect();
         if !missing.is_empty() {
             let blocks = count(missing.len(), "more block");
-            page.say(
-                2,
-                Tone::Alert,
-                &format!("Not described here: {blocks}. See `permit log --all`."),
-            );
+            let see = if canvas.parts.is_some() { "its lineage" } else { "`permit log --all`" };
+            canvas.say(2, Tone::Alert, &format!("Not described here: {blocks}. See {see}."));
         }
     }
 }
 
-fn draw_source(page: &mut Page, source: &Source) {
+fn draw_source(canvas: &mut Canvas, source: &Source) {
     let mut words = format!("{} {}: {}", source.id, source.day, origin(&source.origin));
     if !source.parents.is_empty() {
         let link = match source.origin {
@@ -112,23 +110,24 @@ fn draw_source(page: &mut Page, source: &Source) {
         words += &format!(", {link} {}", list(source.parents.iter().map(BlockRef::to_string)));
     }
     match source.about.as_deref() {
-        None => page.say(2, Tone::Normal, &format!("{words} (since evicted)")),
-        Some("") => page.say(2, Tone::Normal, &words),
-        Some(about) => page.quote(2, &format!("{words}, {}:", about_is(&source.origin)), about),
+        None => canvas.say(2, Tone::Normal, &format!("{words} (since evicted)")),
+        Some("") => canvas.say(2, Tone::Normal, &words),
+        Some(about) => canvas.quote(2, &format!("{words}, {}:", about_is(&source.origin)), about),
     }
     if let Origin::Tool(tool) = &source.origin {
-        draw_odd_name(page, 4, tool);
+        draw_unusual_name(canvas, 4, tool);
     }
 }
 
 /// Shows a tool's name if our sentences could not.
-pub(crate) fn draw_odd_name(page: &mut Page, indent: usize, tool: &str) {
+pub(crate) fn draw_unusual_name(canvas: &mut Canvas, indent: usize, tool: &str) {
     if names::plain(tool).is_none() {
-        page.quote(indent, "The tool's name:", tool);
+        canvas.quote(indent, "The tool's name:", tool);
     }
 }
 
-pub(crate) fn origin(origin: &Origin) -> String {
+/// Where a block came from, to follow "from".
+pub fn origin(origin: &Origin) -> String {
     match origin {
         Origin::Tool(tool) => format!("the output of {}", names::tool(tool)),
         Origin::Reader { choices: 0, .. } => "the reader's answer".into(),

@@ -1,6 +1,6 @@
 //! What a pane says of the community.
 
-use crate::page::{Page, Tone};
+use crate::canvas::{Canvas, Tone};
 use permit_kernel::{Listing, Pane, PaneValue};
 
 /// How the value stands, and whether the answer will leave this machine.
@@ -20,13 +20,13 @@ pub(crate) fn standing(pane: &Pane, value: &PaneValue) -> Option<String> {
     ))
 }
 
-pub(crate) fn draw_consent(page: &mut Page, pane: &Pane, warnings: &[String]) {
+pub(crate) fn draw_consent(canvas: &mut Canvas, pane: &Pane, warnings: &[String]) {
     let terms = "Every member, now and later, can read exactly this, and see that you published it. \
                  You cannot take it back.";
-    page.say(0, Tone::Normal, terms);
-    page.gap();
-    pane.values.iter().for_each(|value| page.zone(2, &value.datum.text));
+    canvas.say(0, Tone::Normal, terms);
+    canvas.gap();
+    pane.values.iter().for_each(|value| canvas.zone(2, &value.datum.text));
     for warning in warnings {
-        page.say(0, Tone::Alert, &format!("It seems to hold {}.", crate::line(warning)));
+        canvas.say(0, Tone::Alert, &format!("It seems to hold {}.", crate::line(warning)));
     }
 }

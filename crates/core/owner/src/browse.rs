@@ -1,14 +1,14 @@
 //! What the owner looks through, by the page. None of it takes longer in a larger store.
 
-use crate::Owner;
-use crate::Result;
+use crate::{Owner, Result};
 use permit_kernel::{Facts, PaneId, Readable, ReadableId, Untrusted, UntrustedId};
 use permit_store::{BlockGroup, Paged};
 use std::collections::BTreeSet;
 
-/// Enough to tell that something has happened, and cheap enough to poll.
+/// The open panes and a mark of the history: enough to tell that something has happened, and cheap
+/// enough to poll.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Pulse {
+pub struct Snapshot {
     /// Oldest first.
     pub open_panes: Vec<PaneId>,
     /// It grows whenever the history changes.
@@ -23,16 +23,32 @@ pub struct AutoApprovals {
     pub of_round_trips: BTreeSet<String>,
     /// Whether every tool takes what the owner typed.
     pub typed_values_pass: bool,
+    /// The live declared values.
+    pub declared: Vec<String>,
+}
+
+/// What every tool takes, in a sentence.
+pub fn what_every_tool_takes(typed_values_pass: bool) -> &'static str {
+    match typed_values_pass {
+        true => "Every tool takes declared values, and words just typed in its conversation.",
+        false => "Declared and typed values need your decision too, since `first_use` is on.",
+    }
+}
+
+/// What one tool takes beside its confirmed values, a phrase for each.
+pub fn what_a_tool_takes(any_literal: bool, round_trip: bool) -> Vec<&'static str> {
+    let literals = any_literal.then_some("whatever the agent writes itself");
+    literals.into_iter().chain(round_trip.then_some("ids from its server's output")).collect()
 }
 
 impl Owner {
-    pub fn pulse(&self) -> Result<Pulse> {
+    pub fn snapshot(&self) -> Result<Snapshot> {
         self.read(|view| {
             let state = view.state();
             let undecided = state.live_panes.iter().filter(|(_, decided)| !**decided);
             let starts_and_ends =
                 (2 * state.counters.handles).saturating_sub(state.running.len() as u64);
-            Pulse {
+            Snapshot {
                 open_panes: undecided.map(|(id, _)| *id).collect(),
                 transcript: view.transcript_mark() + starts_and_ends + view.erasures(),
             }
@@ -77,11 +93,14 @@ impl Owner {
             let behind_servers =
                 policy.tools().filter(|tool| tool.is_data()).map(|t| t.name.into());
             let data_tools = behind_servers.chain(self.config().proxy.data_tools.iter().cloned());
+            let declared = policy.declared.values().filter_map(|id| view.readable(*id));
+            let declared = declared.filter(|block| view.state().is_live(block));
             AutoApprovals {
                 of_confirmed_values: view.granted_tools().into_iter().collect(),
                 of_any_literal: data_tools.filter(|_| !settings.strict_data_tools).collect(),
                 of_round_trips: settings.round_trip.clone(),
                 typed_values_pass: !settings.first_use,
+                declared: declared.map(|block| block.datum.text).collect(),
             }
         })
     }

@@ -1,9 +1,9 @@
 //! The owner's edit of a block.
 
-use crate::Owner;
-use crate::Result;
 use crate::pins::inherit_pin;
+use crate::report::{Report, Section};
 use crate::review::open_review;
+use crate::{Owner, Result};
 use permit_engine::for_owner::Stepper;
 use permit_kernel::{
     BlockRef, Deposit, Event, Facts, Intake, Label, PaneStatus, Readable, ReadableId, Refusal,
@@ -16,6 +16,19 @@ pub enum Correction {
     Typed(ReadableId),
     /// The edit is untrusted, and the old block stays, until this pane is accepted.
     Proposed(Box<PaneStatus>),
+}
+
+impl Report {
+    /// For a [`Correction::Typed`].
+    pub fn of_correction(old: BlockRef, new: ReadableId) -> Self {
+        match old {
+            BlockRef::Readable(old) if old != new => Self {
+                remarks: vec![Section::withdrawn(old)],
+                ..Self::says(format!("Stored {new} in place of {old}."))
+            },
+            _ => Self::says(format!("{old} says that already.")),
+        }
+    }
 }
 
 impl Owner {

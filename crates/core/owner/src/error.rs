@@ -4,6 +4,7 @@ use permit_kernel::Refusal;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why an operation of the owner failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -46,6 +47,8 @@ pub enum ErrorKind {
     NotFound,
     /// The database is away, and the request may succeed later.
     Unavailable,
+    /// The store differs from its log, and an audit says how.
+    Tampered,
     Other,
 }
 
@@ -104,7 +107,7 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         use permit_engine::Error::{Refused, Store};
-        use permit_store::Error::{ErasedUser, Postgres, UserName};
+        use permit_store::Error::{ErasedUser, Postgres, Tampered, UserName};
         match self {
             Self::Login(_) | Self::Engine(Store(UserName(_))) => ErrorKind::Invalid,
             Self::UserExists(_) | Self::Engine(Refused(_) | Store(ErasedUser(_))) => {
@@ -113,6 +116,7 @@ impl Error {
             Self::UnknownIdentity | Self::Suspended(_) | Self::IsTheOwner => ErrorKind::Forbidden,
             Self::NoUser(_) => ErrorKind::NotFound,
             Self::Engine(Store(Postgres(_))) => ErrorKind::Unavailable,
+            Self::Engine(Store(Tampered(_))) => ErrorKind::Tampered,
             _ => ErrorKind::Other,
         }
     }

@@ -1,10 +1,11 @@
 //! Memory out. Each block is verified against the log as it is read.
 
-use crate::Owner;
-use crate::Result;
+use crate::report::{Report, timestamp};
+use crate::{Owner, Result};
 use permit_import_export::{Exported, Writer};
 use permit_kernel::{Content, Decider, Entry, Label, Origin};
 use permit_store::{Holding, claims_in};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 const OWNER_ACTOR: &str = "human:owner";
@@ -19,12 +20,23 @@ pub struct Selection {
     pub withdrawn: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// How many blocks an export wrote.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct ExportCounts {
     pub readable: u64,
     pub untrusted: u64,
     /// Blocks or records that do not match the log. They are left out, with an alarm.
     pub refused: u64,
+}
+
+impl Report {
+    pub fn of_export(
+        ExportCounts { readable, untrusted, refused: _ }: ExportCounts,
+        to: &str,
+    ) -> Self {
+        let blocks = permit_display::count(readable + untrusted, "block");
+        Self::says(format!("Wrote {blocks} to {to}: {readable} readable, {untrusted} untrusted."))
+    }
 }
 
 impl Owner {
@@ -78,8 +90,7 @@ fn exported(Holding { logged, source, decider, is_withdrawn }: Holding) -> Optio
         _ => return None,
     };
     let Value::String(text) = fields.remove("text")? else { return None };
-    let time = jiff::Timestamp::from_second((logged.time_ms / 1000).cast_signed());
-    let time = time.unwrap_or_default().to_string();
+    let time = timestamp(logged.time_ms);
     fields.retain(|name, _| !["event", "bytes"].contains(&name.as_str()));
     let provenance = [
         ("record", json!(logged.index)),

@@ -1,48 +1,125 @@
 //! The owner's forgetting of a block, and its undoing.
 
-use crate::Owner;
-use crate::Result;
+use crate::lineage::InForce;
 use crate::pins::pin;
+use crate::report::{Report, Section, Undo, as_text, each_as_text};
+use crate::{Owner, Result};
+use permit_display::list_at_most;
 use permit_engine::Error;
 use permit_engine::for_owner::Stepper;
 use permit_kernel::{Event, Facts, ReadableId, Refusal};
 use permit_store::MemoKey;
 use serde::{Deserialize, Serialize};
 
-/// What a forgetting took, or a restoring brought back. It is empty if nothing changed.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Equal blocks are named up to this many, and else counted.
+const NAMED_COPIES: usize = 10;
+
+/// What a forgetting took, or a restoring brought back. Its lists are empty if nothing changed.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Affected {
+    /// The block that was named.
+    #[serde(serialize_with = "as_text")]
+    pub id: ReadableId,
+    /// True for a forgetting.
+    pub withdrawn: bool,
     /// The block and its copies, oldest first.
+    #[serde(serialize_with = "each_as_text")]
     pub blocks: Vec<ReadableId>,
     /// Those of them that were pinned, or are again.
+    #[serde(serialize_with = "each_as_text")]
     pub pinned: Vec<ReadableId>,
     /// Those that were pinned once, and for which the pins now have no room.
     #[serde(skip)]
     pub left_unpinned: Vec<ReadableId>,
+    /// After a forgetting, what still lets the text pass the gate or the agent recall it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_force: Option<InForce>,
+}
+
+/// The memo of what went with a forgotten block.
+#[derive(Default, Serialize, Deserialize)]
+struct Taken {
+    blocks: Vec<ReadableId>,
+    pinned: Vec<ReadableId>,
+}
+
+impl From<&Affected> for Report {
+    fn from(
+        Affected { id, withdrawn, blocks, pinned, left_unpinned, in_force }: &Affected,
+    ) -> Self {
+        let id = *id;
+        let all = |ids: &[ReadableId]| list_at_most(usize::MAX, ids.iter());
+        let named = match blocks.as_slice() {
+            [only] => only.to_string(),
+            few if few.len() <= NAMED_COPIES => format!("the equal blocks {}", all(few)),
+            many => format!("{} equal blocks", many.len()),
+        };
+        let was_pinned = !pinned.is_empty();
+        let headline = match (withdrawn, blocks.is_empty()) {
+            (true, true) => format!("{id} was forgotten already."),
+            (true, false) => format!("Forgot {named}."),
+            (false, true) => format!("{id} is not forgotten, so nothing changed."),
+            (false, false) if was_pinned => {
+                format!("Restored {named}, and pinned {} again.", all(pinned))
+            }
+            (false, false) => format!("Restored {named}."),
+        };
+        let undo = match withdrawn {
+            true => Undo::Restore { id, has_copies: blocks.len() > 1, was_pinned },
+            false => Undo::Forget(id, blocks.clone()),
+        };
+        let no_room = |id| format!("{id} was pinned, and is not now: {}.", Refusal::TooMuchPinned);
+        Self {
+            left: in_force.iter().flat_map(Section::in_force).collect(),
+            warnings: left_unpinned.iter().map(no_room).collect(),
+            undo: (!blocks.is_empty()).then_some(undo),
+            ..Self::says(headline)
+        }
+    }
 }
 
 impl Owner {
     /// Withdraws the block, and any other with the same label and bytes.
     pub fn forget(&self, id: ReadableId) -> Result<Affected> {
-        self.write(|stepper| {
+        let taken = self.write(|stepper| {
             let block = stepper.view().readable(id).ok_or(Refusal::NoSuchBlock(id))?;
             let copies = stepper.view().equal_blocks(&block);
             withdraw(stepper, id, &copies)
+        })?;
+        self.after_forgetting(id, taken)
+    }
+
+    /// Takes back the operation whose report had this step.
+    pub fn undo(&self, step: Undo) -> Result<Report> {
+        Ok(match step {
+            Undo::Restore { id, .. } => Report::from(&self.restore(id)?),
+            Undo::Forget(id, blocks) => {
+                let taken = self.write(|stepper| withdraw(stepper, id, &blocks))?;
+                Report::from(&self.after_forgetting(id, taken)?)
+            }
+            Undo::Pin(id) => Report::from(&self.pin(id)?),
+            Undo::Unpin(id) => Report::from(&self.unpin(id)?),
+            Undo::Reinstate(record) => Report::of_reinstating(&self.undo_revocation(record)?),
         })
     }
 
-    /// Withdraws these blocks and no copy of them, which undoes the restoring of `id`.
-    pub fn forget_exactly(&self, id: ReadableId, blocks: &[ReadableId]) -> Result<Affected> {
-        self.write(|stepper| withdraw(stepper, id, blocks))
+    fn after_forgetting(
+        &self,
+        id: ReadableId,
+        Taken { blocks, pinned }: Taken,
+    ) -> Result<Affected> {
+        let in_force = Some(self.in_force_without(id)?);
+        Ok(Affected { id, withdrawn: true, blocks, pinned, left_unpinned: Vec::new(), in_force })
     }
 
     /// Brings the block back, with the copies and the pins that went when it was forgotten.
     pub fn restore(&self, id: ReadableId) -> Result<Affected> {
         self.write(|stepper| {
             let memo = stepper.view().memo(&MemoKey::Forgotten(id));
-            let taken: Affected =
+            let taken: Taken =
                 memo.and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
-            let mut back = Affected::default();
+            let mut back = Taken::default();
+            let mut left_unpinned = Vec::new();
             let copies = taken.blocks.iter().copied().filter(|copy| *copy != id);
             for each in std::iter::once(id).chain(copies) {
                 let view = stepper.view();
@@ -65,11 +142,12 @@ impl Owner {
             for each in taken.pinned.into_iter().filter(|each| back.blocks.contains(each)) {
                 match pin(stepper, each) {
                     Ok(()) => back.pinned.push(each),
-                    Err(Error::Refused(Refusal::TooMuchPinned)) => back.left_unpinned.push(each),
+                    Err(Error::Refused(Refusal::TooMuchPinned)) => left_unpinned.push(each),
                     Err(error) => return Err(error),
                 }
             }
-            Ok(back)
+            let Taken { blocks, pinned } = back;
+            Ok(Affected { id, withdrawn: false, blocks, pinned, left_unpinned, in_force: None })
         })
     }
 }
@@ -79,8 +157,8 @@ fn withdraw(
     stepper: &mut Stepper<'_, '_>,
     id: ReadableId,
     blocks: &[ReadableId],
-) -> permit_engine::Result<Affected> {
-    let mut taken = Affected::default();
+) -> permit_engine::Result<Taken> {
+    let mut taken = Taken::default();
     for each in blocks.iter().copied() {
         if !stepper.view().readable(each).ok_or(Refusal::NoSuchBlock(each))?.withdrawn {
             taken.blocks.push(each);

@@ -3,9 +3,8 @@
 //! The kernel's transcript is what the theorems speak of, and a call that needs no pane is not in it.
 //! All that is added here is read off the log, so it holds for the records of every release.
 
-use crate::Owner;
-use crate::Result;
-use permit_display::{Asked, Ending, PastCall, PastPane, Story, Why};
+use crate::{Owner, Result};
+use permit_display::{Asked, Ending, Followup, PastCall, PastPane, Why};
 use permit_engine::CLIENT;
 use permit_engine::for_owner::was_declared_data;
 use permit_kernel::{
@@ -27,7 +26,7 @@ const PROXY_WRITER: &str = "serve";
 #[derive(Debug, Clone, PartialEq)]
 pub struct HistoryItem {
     pub logged: Logged,
-    pub story: Story,
+    pub followup: Followup,
 }
 
 impl Owner {
@@ -64,18 +63,16 @@ impl Owner {
         })
     }
 
-    /// The end of the history, or with `all` of the whole log. Oldest first.
+    /// The end of the history, or with `all` of the whole log. Newest first.
     pub fn latest_history(&self, limit: usize, all: bool) -> Result<Vec<HistoryItem>> {
         self.upkeep()?;
-        let mut newest_first: Vec<_> = match all {
+        match all {
             true => self.read(|view| {
                 let mut reader = HistoryReader::of(view);
                 view.recent(limit, true).into_iter().rev().map(|it| reader.item(it)).collect()
-            })?,
-            false => self.each_of_history(0..u64::MAX).take(limit).collect::<Result<_>>()?,
-        };
-        newest_first.reverse();
-        Ok(newest_first)
+            }),
+            false => self.each_of_history(0..u64::MAX).take(limit).collect(),
+        }
     }
 
     /// What has become of a pane, also after its erasure.
@@ -89,8 +86,7 @@ impl Owner {
         self.read(|view| {
             let decided = view.state().live_panes.iter().filter(|(_, decided)| **decided);
             let panes = decided.filter_map(|(id, _)| past_pane(view, *id));
-            let waits = |pane: &PastPane| pane.asked == Asked::Call && pane.grants_a_request();
-            panes.filter(waits).map(|pane| pane.id).collect()
+            panes.filter(PastPane::grants_a_call).map(|pane| pane.id).collect()
         })
     }
 
@@ -102,12 +98,6 @@ impl Owner {
     /// The log from an index on, oldest first. Unless `all`, only the transcript.
     pub fn history(&self, from: u64, limit: usize, all: bool) -> Result<Vec<Logged>> {
         self.read(|view| view.history(from, limit, all))
-    }
-
-    /// The end of the history, oldest first.
-    pub fn recent(&self, limit: usize, all: bool) -> Result<Vec<Logged>> {
-        self.upkeep()?;
-        self.read(|view| view.recent(limit, all))
     }
 }
 
@@ -137,7 +127,7 @@ impl<'a, 'b> HistoryReader<'a, 'b> {
     }
 
     fn item(&mut self, logged: Logged) -> HistoryItem {
-        let story = match &logged.change.entry {
+        let followup = match &logged.change.entry {
             Entry::Started { handle, tool: Some(tool), pane } => {
                 let why = match pane {
                     Some(id) => {
@@ -147,14 +137,20 @@ impl<'a, 'b> HistoryReader<'a, 'b> {
                 };
                 let calls = calls_in(&logged.change).map_or(0, <[_]>::len);
                 let outcome = ending(self.view, *handle, logged.index, &logged.writer);
-                Story::Call(PastCall { handle: *handle, tool: tool.clone(), calls, why, outcome })
+                Followup::Call(PastCall {
+                    handle: *handle,
+                    tool: tool.clone(),
+                    calls,
+                    why,
+                    outcome,
+                })
             }
             Entry::Opened { pane } | Entry::Decided { pane, .. } | Entry::Closed { pane, .. } => {
-                past_pane(self.view, *pane).map_or(Story::None, Story::Pane)
+                past_pane(self.view, *pane).map_or(Followup::None, Followup::Pane)
             }
-            _ => Story::None,
+            _ => Followup::None,
         };
-        HistoryItem { logged, story }
+        HistoryItem { logged, followup }
     }
 
     /// A call's parents are the blocks that let its values pass. Only a community lets one pass without.

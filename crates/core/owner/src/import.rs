@@ -1,12 +1,14 @@
 //! Files in. Whatever they claim, their records become untrusted blocks.
 
-use crate::Owner;
-use crate::{Error, Result};
+use crate::report::Report;
+use crate::{Error, Owner, Result};
 use permit_engine::for_owner::Stepper;
 use permit_import_export::{Input, Item, Place, Record, Remark, Severity};
 use permit_kernel::UntrustedId;
 use permit_kernel::limits::REVIEW_BLOCKS;
 use permit_store::{DATABASE, ImportPage, ImportSummary, ImportedBlock, ImportedFile};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -20,16 +22,65 @@ const PAUSE: Duration = Duration::from_millis(2);
 /// It stands in for the import's own while a block is measured.
 const LONGEST_ID: UntrustedId = UntrustedId(u64::MAX);
 
+/// How many remarks of each severity the result lists. The watcher gets them all.
+const LISTED_REMARKS: u64 = 100;
+
 /// What an import has come to. All that it counts as stored is durable.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Imported {
     /// The block that names the import; `None` if it has never had a record.
+    #[serde(serialize_with = "as_optional_text")]
     pub id: Option<UntrustedId>,
     pub stored: u64,
     /// Records that an import had stored already.
     pub known: u64,
+    /// The remarks of each severity.
+    pub bad: u64,
+    pub warnings: u64,
+    pub skipped: u64,
+    remarks: Vec<Value>,
     /// Why it ended early. Importing again goes on from there.
+    #[serde(rename = "finished", serialize_with = "as_is_none")]
     pub stopped: Option<Error>,
+}
+
+impl Imported {
+    fn count(&mut self, Place { file, line }: Place<'_>, Remark { severity, message }: &Remark) {
+        let count = match severity {
+            Severity::Bad => &mut self.bad,
+            Severity::Warning => &mut self.warnings,
+            Severity::Skipped => &mut self.skipped,
+        };
+        *count += 1;
+        if *count <= LISTED_REMARKS {
+            let severity = format!("{severity:?}").to_lowercase();
+            self.remarks.push(
+                json!({"severity": severity, "file": file, "line": line, "message": message}),
+            );
+        }
+    }
+}
+
+impl From<&Imported> for Report {
+    fn from(imported: &Imported) -> Self {
+        let stored = permit_display::count(imported.stored, "record");
+        let others = [
+            (imported.known, "Here already"),
+            (imported.bad, "Bad"),
+            (imported.skipped, "Skipped"),
+        ];
+        let others = others.iter().filter(|(count, _)| *count > 0);
+        let others = String::from_iter(others.map(|(count, what)| format!(" {what}: {count}.")));
+        Self::says(format!("Stored {stored} as untrusted.{others}"))
+    }
+}
+
+fn as_optional_text<S: Serializer>(id: &Option<UntrustedId>, to: S) -> Result<S::Ok, S::Error> {
+    id.map(|id| id.to_string()).serialize(to)
+}
+
+fn as_is_none<S: Serializer>(error: &Option<Error>, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_bool(error.is_none())
 }
 
 /// Follows an import as it runs.
@@ -50,12 +101,15 @@ impl Owner {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         input.read(&mut |place, item, bytes_read| {
             watcher.progress(bytes_read);
-            match arrival(input, place, item) {
-                Ok(arrival) => {
-                    bytes += arrival.bytes();
-                    batch.push(arrival);
+            match to_block(input, place, item) {
+                Ok(block) => {
+                    bytes += block.bytes();
+                    batch.push(block);
                 }
-                Err(remark) => watcher.remark(place, remark),
+                Err(remark) => {
+                    imported.count(place, &remark);
+                    watcher.remark(place, remark);
+                }
             }
             if batch.len() == BATCH_RECORDS || bytes >= BATCH_BYTES {
                 self.store_batch(&root, std::mem::take(&mut batch), &mut imported);
@@ -101,8 +155,10 @@ impl Owner {
         let quota_mib = self.config().memory.untrusted_quota_mib;
         match self.write(|stepper| store(stepper, root, batch, quota_mib)) {
             Ok(more) => {
-                let (stored, known) = (imported.stored + more.stored, imported.known + more.known);
-                *imported = Imported { stored, known, ..more };
+                imported.id = more.id;
+                imported.stored += more.stored;
+                imported.known += more.known;
+                imported.stopped = more.stopped;
             }
             Err(error) => imported.stopped = Some(error),
         }
@@ -172,7 +228,7 @@ fn imported_file(given: &Path, real: &Path) -> ImportedFile {
 }
 
 /// A record that the kernel would refuse must not take its batch with it.
-fn arrival(
+fn to_block(
     input: &Input,
     place: Place<'_>,
     item: Item,
@@ -182,10 +238,10 @@ fn arrival(
         Item::Remark(remark) => return Err(remark),
     };
     let file = imported_file(Path::new(place.file), &input.real_path_of(place));
-    let arrival = ImportedBlock::record(text, &key, format!("{place} ({kind})"), file, claims);
-    let arrival = arrival.within(LONGEST_ID);
-    match arrival.deposit.check() {
-        Ok(()) => Ok(arrival),
+    let block = ImportedBlock::record(text, &key, format!("{place} ({kind})"), file, claims);
+    let block = block.within(LONGEST_ID);
+    match block.deposit.check() {
+        Ok(()) => Ok(block),
         Err(refusal) => Err(Remark { severity: Severity::Bad, message: refusal.to_string() }),
     }
 }

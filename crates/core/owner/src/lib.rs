@@ -5,6 +5,7 @@
 //! and [`Team`] on who may use it.
 
 mod account;
+mod activity;
 pub mod audit;
 mod browse;
 pub mod calibrate;
@@ -20,14 +21,16 @@ pub mod learn;
 pub mod lineage;
 mod owner;
 mod pins;
+pub mod report;
 mod review;
 mod search;
-mod status;
+pub mod status;
 mod team;
 pub mod tidy;
 
 pub use account::{Account, Login, check_owner};
-pub use browse::{AutoApprovals, Pulse};
+pub use activity::Activity;
+pub use browse::{AutoApprovals, Snapshot, what_a_tool_takes, what_every_tool_takes};
 pub use correct::Correction;
 pub use credentials::{Credentials, LINK_LIFE, Secret};
 pub use error::{Error, ErrorKind, Result};
@@ -39,5 +42,7 @@ pub use owner::Owner;
 pub use permit_engine::for_owner::{AddressFile, Home};
 pub use permit_import_export as import_export;
 pub use permit_store::{BlockGroup, ImportPage, ImportSummary, Logged, Paged};
-pub use status::{Overview, ServerOverview};
+pub use pins::Pinning;
+pub use report::Report;
+pub use review::Decided;
 pub use team::Team;

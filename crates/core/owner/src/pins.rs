@@ -1,10 +1,42 @@
 //! Standing preferences: readable blocks that open every conversation.
 
+use crate::report::{Report, Section, Undo, as_text};
 use crate::{Owner, Result};
 use permit_engine::Error;
 use permit_engine::for_owner::Stepper;
 use permit_kernel::{Event, Facts, Label, Notice, Pane, ReadableId, Recalled, Refusal, Scope};
+use serde::Serialize;
 use std::collections::BTreeSet;
+
+/// What came of pinning or unpinning a block.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Pinning {
+    #[serde(serialize_with = "as_text")]
+    pub id: ReadableId,
+    pub pinned: bool,
+    #[serde(skip)]
+    pub was_pinned: bool,
+}
+
+impl From<&Pinning> for Report {
+    fn from(&Pinning { id, pinned, was_pinned }: &Pinning) -> Self {
+        let through_mcp = "An MCP host gets it when it next connects, in the server's instructions, \
+                           which some hosts drop";
+        let headline = match (pinned, was_pinned) {
+            (true, _) => {
+                format!("Pinned {id}. The agent sees it at the start of every conversation.")
+            }
+            (false, true) => format!("Unpinned {id}. The agent can still recall it."),
+            (false, false) => format!("{id} is not pinned, so nothing changed."),
+        };
+        let undo = if pinned { Undo::Unpin(id) } else { Undo::Pin(id) };
+        Self {
+            remarks: Vec::from_iter(pinned.then(|| Section::says(through_mcp))),
+            undo: (pinned != was_pinned).then_some(undo),
+            ..Self::says(headline)
+        }
+    }
+}
 
 impl Owner {
     /// The pinned blocks, oldest first.
@@ -13,14 +45,19 @@ impl Owner {
     }
 
     /// Puts a block before every conversation.
-    pub fn pin(&self, id: ReadableId) -> Result<()> {
-        self.write(|stepper| pin(stepper, id))
+    pub fn pin(&self, id: ReadableId) -> Result<Pinning> {
+        self.write(|stepper| {
+            let was_pinned = stepper.view().state().pinned.contains(&id);
+            pin(stepper, id).map(|()| Pinning { id, pinned: true, was_pinned })
+        })
     }
 
-    pub fn unpin(&self, id: ReadableId) -> Result<()> {
+    pub fn unpin(&self, id: ReadableId) -> Result<Pinning> {
         self.write(|stepper| {
             stepper.view().readable(id).ok_or(Refusal::NoSuchBlock(id))?;
-            stepper.step(Event::Pin { id, pinned: false }).map(drop)
+            let was_pinned = stepper.view().state().pinned.contains(&id);
+            stepper.step(Event::Pin { id, pinned: false })?;
+            Ok(Pinning { id, pinned: false, was_pinned })
         })
     }
 }

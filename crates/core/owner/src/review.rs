@@ -1,34 +1,65 @@
 //! Panes: listing them, deciding them, and opening one on untrusted blocks.
 
 use crate::pins::move_pins;
+use crate::report::{Offer, Report, Section};
 use crate::{Owner, Result};
+use permit_display::{RUNS_WHEN_ASKED, Verdicts};
 use permit_engine::for_owner::Stepper;
+use permit_kernel::limits::REVIEW_BLOCKS;
 use permit_kernel::{
     Answer, BlockRef, Channel, Decider, Deposit, Digest, Event, Facts, Intake, Origin, Pane,
-    PaneId, PaneStatus, Refusal, Subject, UntrustedId, Verdict,
+    PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId, Verdict,
 };
 use permit_store::MemoKey;
 use std::collections::BTreeMap;
 
+/// A pane, and the answer that was recorded for it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decided {
+    pub pane: Pane,
+    pub answer: Answer,
+}
+
+impl Decided {
+    /// What the answer does. An agent in the caller's own process has waited for it.
+    pub fn report(&self, agent_is_here: bool) -> Report {
+        let Self { pane, answer } = self;
+        let id = pane.id;
+        let headline = match (answer, &pane.subject) {
+            (Answer::Dismiss, _) | (_, Subject::Blocked { .. }) => format!("Dismissed {id}."),
+            (Answer::All(Verdict::Reject), _) => format!("Rejected {id}."),
+            (Answer::All(Verdict::Accept), _) => format!("Accepted {id}."),
+            (_, Subject::Keep { .. }) => {
+                format!("Settled {id}: {}.", Verdicts::of(answer, pane.values.len()))
+            }
+            (Answer::All(Verdict::Once), _) => format!("Accepted {id} once."),
+            _ if answer.accepts_all() => format!("Accepted {id}."),
+            _ => format!(
+                "Declined {id}, since a value was rejected. Nothing runs, and nothing is kept."
+            ),
+        };
+        let mut remarks =
+            Vec::from_iter(pane.outdated_by(answer).into_iter().map(Section::withdrawn));
+        let may_have_left = matches!(pane.request, Request::Agent(_)) && !agent_is_here;
+        if may_have_left && answer.accepts_all() {
+            remarks.push(match pane.subject {
+                Subject::Call { .. } => {
+                    Section::says(RUNS_WHEN_ASKED.trim_end_matches('.')).offering(Offer::History)
+                }
+                _ => Section::says("If the agent has stopped waiting, ask it to try again"),
+            });
+        }
+        Report { remarks, ..Report::says(headline) }
+    }
+}
+
 impl Owner {
-    /// The panes that await a decision, oldest first.
-    pub fn open_panes(&self) -> Result<Vec<PaneStatus>> {
-        self.each_open_pane()?.collect()
-    }
-
-    /// Likewise, but read one at a time: together they can run to gigabytes.
-    pub fn each_open_pane(&self) -> Result<impl Iterator<Item = Result<PaneStatus>>> {
-        Ok(self.open_pane_ids()?.into_iter().filter_map(|id| self.open_pane(id).transpose()))
-    }
-
-    pub fn open_pane_ids(&self) -> Result<Vec<PaneId>> {
+    /// The panes that await a decision, oldest first. They are read one at a time, since together
+    /// they can run to gigabytes.
+    pub fn open_panes(&self) -> Result<impl Iterator<Item = Result<PaneStatus>>> {
         self.upkeep()?;
-        Ok(self.pulse()?.open_panes)
-    }
-
-    /// `None` unless it awaits a decision.
-    pub fn open_pane(&self, id: PaneId) -> Result<Option<PaneStatus>> {
-        Ok(self.pane(id)?.filter(PaneStatus::is_open))
+        let read = |id| self.pane(id).map(|pane| pane.filter(PaneStatus::is_open)).transpose();
+        Ok(self.snapshot()?.open_panes.into_iter().filter_map(read))
     }
 
     /// Any pane, open or not. `None` once it is erased.
@@ -43,20 +74,36 @@ impl Owner {
         digest: Digest,
         answer: Answer,
         channel: Channel,
-    ) -> Result<()> {
+    ) -> Result<Decided> {
         let decider = Decider::Person(channel);
         self.write(|stepper| {
             let pinned = stepper.view().state().pinned.clone();
             stepper.step(Event::Decide { pane, digest, answer: answer.clone(), decider })?;
             let shown = stepper.view().pane(pane).ok_or(Refusal::NotOpen(pane))?.pane;
             note_declined(stepper, &shown, &answer)?;
-            move_pins(stepper, &shown, &pinned)
+            move_pins(stepper, &shown, &pinned)?;
+            Ok(Decided { pane: shown, answer })
         })
     }
 
     /// Opens the pane on which the owner can confirm these blocks one by one, or finds it open.
     pub fn review(&self, blocks: &[UntrustedId]) -> Result<PaneStatus> {
         self.write(|stepper| open_review(stepper, blocks.to_vec()))
+    }
+
+    /// The first of these blocks, and as many more as fit on one pane of at most `bytes`.
+    pub fn first_that_fit(&self, blocks: &[UntrustedId], bytes: usize) -> Result<Vec<UntrustedId>> {
+        let mut fitting = Vec::new();
+        let mut used = 0;
+        for id in blocks.iter().take(REVIEW_BLOCKS) {
+            let payload = self.untrusted_block(*id)?.and_then(|block| block.payload);
+            used += payload.map_or(0, |payload| payload.datum.text.len());
+            if used > bytes && !fitting.is_empty() {
+                break;
+            }
+            fitting.push(*id);
+        }
+        Ok(fitting)
     }
 
     /// Stores what the owner pasted outside any conversation, and opens its pane.

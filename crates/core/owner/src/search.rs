@@ -1,8 +1,20 @@
 //! Adding to the memory, and searching it.
 
+use crate::report::Report;
 use crate::{Owner, Result};
 use permit_kernel::{Event, ReadableId, Recalled, Untrusted};
 use permit_store::admin::Progress;
+
+impl Report {
+    /// For [`Owner::add`].
+    pub fn of_adding(ids: &[ReadableId]) -> Self {
+        Self::says(match ids {
+            [] => "Stored nothing: every line is blank.".into(),
+            [id] => format!("Stored {id}."),
+            [first, .., last] => format!("Stored {} blocks, {first} to {last}.", ids.len()),
+        })
+    }
+}
 
 impl Owner {
     /// Stores the owner's own words as typed blocks: all of them, or none. They belong to no

@@ -5,6 +5,7 @@ use crate::account::{
     lock_accounts, login_in,
 };
 use crate::credentials::{Credentials, Secret};
+use crate::report::{Report, Section};
 use crate::{Error, Home, Owner, Result};
 use hashlink::LruCache;
 use permit_engine::blocking;
@@ -22,6 +23,26 @@ const OPEN_MEMORIES: usize = 64;
 pub struct Team {
     owner: Owner,
     open: Arc<Mutex<LruCache<String, Owner>>>,
+}
+
+impl Report {
+    /// For [`Team::erase`], with the [`Team::old_copies`] that go with it.
+    pub fn of_erasing_user(user: &str, old_copies: &[String], is_foreseen: bool) -> Self {
+        let (headline, fate) = match is_foreseen {
+            true => {
+                (format!("All that {user} has stored here will be destroyed for good."), "will be")
+            }
+            false => (format!("Erased {user}."), "were"),
+        };
+        let copies = format!("Old copies of the database, with every user's data, {fate} deleted");
+        let elsewhere = "Their data stays in earlier backups and exports, with the tools that it was \
+                         sent to, and in a community if they published it";
+        Self {
+            taken: Vec::from_iter(Section::naming(copies, old_copies)),
+            remarks: vec![Section::says(elsewhere)],
+            ..Self::says(headline)
+        }
+    }
 }
 
 impl Team {

@@ -53,7 +53,7 @@ pub(crate) fn answer(owner: &Owner, status: &PaneStatus, accepts: bool) -> Resul
         permit_kernel::Subject::Blocked { .. } => Answer::Dismiss,
         _ => Answer::All(if accepts { Verdict::Accept } else { Verdict::Reject }),
     };
-    Ok(owner.decide(status.pane.id, status.digest, answer, Channel::Terminal)?)
+    Ok(owner.decide(status.pane.id, status.digest, answer, Channel::Terminal).map(drop)?)
 }
 
 impl Subject {

@@ -1,13 +1,14 @@
 // Requests to the server. The session is kept in this origin's storage, which unlike a cookie is not
 // shared with the other ports of the host.
 
+/** @import { Endpoints, Proof, ServerError } from "./types.js" */
 import { sentence } from "./dom.js";
 
 const SESSION = "permit-session";
 
 export class Refused extends Error {
   /**
-   * @param {import("./types.js").Trouble} trouble
+   * @param {ServerError} error
    * @param {number} status 0 if the server did not answer.
    */
   constructor({ cause, hint }, status) {
@@ -20,35 +21,37 @@ export function hasSession() {
   return localStorage.getItem(SESSION) !== null;
 }
 
-/** @param {{link: string} | {code: string, verifier: string}} offer */
-export async function signIn(offer) {
-  localStorage.setItem(SESSION, (await ask("sign-in", offer)).session);
+/** @param {Proof} proof */
+export async function signIn(proof) {
+  localStorage.setItem(SESSION, (await ask("sign-in", proof)).session);
 }
 
 export async function signOut() {
-  await ask("sign-out");
+  await ask("sign-out", {});
   leave();
 }
 
 /**
- * @param {string} name
- * @param {object} [question]
+ * @template {keyof Endpoints} Name
+ * @param {Name} name
+ * @param {Endpoints[Name]["request"]} request
  * @param {AbortSignal} [signal]
- * @returns {Promise<any>}
+ * @returns {Promise<Endpoints[Name]["reply"]>}
  */
-export async function ask(name, question, signal) {
-  return (await send(name, question, signal)).json();
+export async function ask(name, request, signal) {
+  return (await send(name, request, signal)).json();
 }
 
 /**
- * @param {string} name
- * @param {object} [question]
+ * @template {keyof Endpoints} Name
+ * @param {Name} name
+ * @param {Endpoints[Name]["request"]} request
  * @param {AbortSignal} [signal]
  */
-export async function send(name, question = {}, signal) {
+export async function send(name, request, signal) {
   const session = localStorage.getItem(SESSION) ?? "";
   const headers = { "content-type": "application/json", [SESSION]: session };
-  const options = { method: "POST", headers, body: JSON.stringify(question), signal };
+  const options = { method: "POST", headers, body: JSON.stringify(request), signal };
   const response = await fetch(`/api/${name}`, options).catch(() => {
     signal?.throwIfAborted();
     throw new Refused(

@@ -1,6 +1,6 @@
 // A batch as a table, in which a row that is unlike the rest stands out.
 
-/** @import { Batch, Cell, PaneValue } from "./types.js" */
+/** @import { Batch, Cell, CardValue } from "./types.js" */
 import { button, count, el, prose, sentence } from "./dom.js";
 import { zone } from "./zone.js";
 
@@ -10,7 +10,7 @@ const NAMED = 4;
 
 /**
  * @param {Batch} table
- * @param {PaneValue[]} values
+ * @param {CardValue[]} values
  */
 export function batch({ shared, columns, rows }, values) {
   const stacked = columns.length > COLUMNS;
@@ -20,7 +20,7 @@ export function batch({ shared, columns, rows }, values) {
   const lines = rows.map((cells, nth) =>
     el(
       "tr",
-      cells.some((cell) => cell.odd) ? "odd" : "",
+      cells.some((cell) => cell.outlier) ? "outlier" : "",
       el("th", { scope: "row" }, String(nth + 1)),
       stacked
         ? cells.map(td)
@@ -49,9 +49,9 @@ export function batch({ shared, columns, rows }, values) {
 /**
  * @param {Cell} cell
  * @param {string} column
- * @param {PaneValue} value
+ * @param {CardValue} value
  */
-function draw({ odd }, column, value) {
+function draw({ outlier }, column, value) {
   const notes = [
     value.type !== "string" && value.type,
     !value.gated && "passes",
@@ -65,8 +65,17 @@ function draw({ odd }, column, value) {
     el("span", "column", column),
     el("div", "cell", zone(value.text, "exact"), notes && el("span", "soft small", notes)),
     value.place && zone(value.place),
-    odd && el("span", "oddity", sentence(odd)),
+    community(value),
+    outlier && el("span", "outlier-reason", sentence(outlier)),
   );
+}
+
+/**
+ * How a value stands in the community, which may dispute it.
+ * @param {CardValue} value
+ */
+export function community(value) {
+  return value.community && el("p", value.disputed ? "flag" : "why", value.community);
 }
 
 /**
@@ -74,28 +83,29 @@ function draw({ odd }, column, value) {
  * @param {HTMLElement[]} lines
  */
 function standouts(rows, lines) {
-  const odd = rows.flatMap((cells, nth) => {
-    const why = cells.find((cell) => cell.odd)?.odd;
+  const outlier = rows.flatMap((cells, nth) => {
+    const why = cells.find((cell) => cell.outlier)?.outlier;
     return why ? [{ nth, why }] : [];
   });
-  if (odd.length === 0) return null;
-  const named = odd.slice(0, NAMED).map(({ nth, why }) => {
+  if (outlier.length === 0) return null;
+  const named = outlier.slice(0, NAMED).map(({ nth, why }) => {
     const jump = button(`Call ${nth + 1}`, "quiet", () =>
       lines[nth].scrollIntoView({ block: "center" }),
     );
     return el("li", "", jump, ` stands out: ${why}.`);
   });
   const more =
-    odd.length > NAMED && el("li", "", `${count(odd.length - NAMED, "more call")} marked below.`);
+    outlier.length > NAMED &&
+    el("li", "", `${count(outlier.length - NAMED, "more call")} marked below.`);
   return el("ul", "standouts", named, more);
 }
 
 /**
  * @param {Batch["shared"]} shared
- * @param {PaneValue[]} values
+ * @param {CardValue[]} values
  */
 function same(shared, values) {
-  const rows = shared.flatMap(({ name, value: place }) => {
+  const rows = shared.flatMap(([name, place]) => {
     const value = values[place];
     const why = sentence(
       value.gated
@@ -109,6 +119,7 @@ function same(shared, values) {
         "",
         zone(value.text, value.gated ? "judged" : ""),
         value.place && zone(value.place),
+        community(value),
         el("p", "why", why),
       ),
     ];

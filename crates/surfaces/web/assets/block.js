@@ -1,14 +1,12 @@
 // One block in a list, with what the owner can do to it.
 
-/** @import { Block, Zone } from "./types.js" */
+/** @import { Block, Mark, Written, Zone } from "./types.js" */
 import { ask } from "./api.js";
-import { dialog, editor } from "./ask.js";
-import { button, byId, count, el, fill, sentence, toast } from "./dom.js";
-import { erase, tellWhatOutlasts } from "./removal.js";
+import { dialog, editor } from "./dialog.js";
+import { button, byId, el, fill, prose, sentence, toast } from "./dom.js";
+import { erase, tell } from "./removal.js";
 import { confirmOnPane } from "./views/decide.js";
 import { own, zone } from "./zone.js";
-
-/** @typedef {{blocks: string[], pinned: string[], left_unpinned: string[], report: import("./report.js").Report | null}} Affected */
 
 /**
  * @param {Block} block
@@ -28,28 +26,15 @@ export function blockRow(block, reload, isAllowance = false) {
   });
   /**
    * @param {string} title
-   * @param {[string, string]} marks What to do, and what undoes it.
-   * @param {string} done
+   * @param {Mark} mark
    */
-  const marking = (title, [mark, undo], done) =>
+  const marking = (title, mark) =>
     button(title, "quiet", async () => {
       const view = row.closest("main > .stack");
-      /** @type {Affected} */
-      const affected = await ask("mark", { id, mark });
-      const isPin = mark.endsWith("pin");
-      if (!isPin && affected.blocks.length === 0) {
-        toast(`Nothing changed: ${id} ${done}`);
-        return reload();
-      }
-      const takeBack = async () => {
-        const only = undo === "forget" ? affected.blocks : undefined;
-        toast(`Undone.${unpinned(await ask("mark", { id, mark: undo, only }))}`);
-        if (view?.isConnected) await reload();
-        else showAgain();
-      };
-      if (affected.report?.left.length) tellWhatOutlasts(id, affected.report, takeBack, reload);
-      else toast(`${id} ${done}${besides(id, mark, affected)}`, takeBack);
-      if (isPin || !takeOut(row, [id, ...affected.blocks])) await reload();
+      const [report, moved] = await ask("mark", [id, mark]);
+      const redraw = () => (view?.isConnected ? reload() : showAgain());
+      tell(report, { sources: [id], derived: false }, redraw);
+      if (moved.length === 0 || !takeOut(row, [id, ...moved])) await reload();
     });
   const isLive = !isUntrusted && !forgotten;
   const actions = el(
@@ -57,24 +42,12 @@ export function blockRow(block, reload, isAllowance = false) {
     { class: "actions", role: "group", "aria-label": `Block ${id}` },
     block.text.cut > 0 && showAll,
     !forgotten && !isAllowance && button("Correct", "quiet", () => correct(block, reload)),
-    isLive &&
-      !isAllowance &&
-      !pinned &&
-      marking("Pin", ["pin", "unpin"], "is pinned into every conversation."),
-    isLive && !isAllowance && pinned && marking("Unpin", ["unpin", "pin"], "is no longer pinned."),
-    isLive &&
-      marking(
-        isAllowance ? "Revoke" : "Forget",
-        ["forget", "restore"],
-        isAllowance ? "is revoked." : "is forgotten.",
-      ),
-    forgotten && marking("Restore", ["restore", "forget"], "is readable again."),
+    isLive && !isAllowance && (pinned ? marking("Unpin", "unpin") : marking("Pin", "pin")),
+    isLive && marking(isAllowance ? "Revoke" : "Forget", "forget"),
+    forgotten && marking("Restore", "restore"),
     el("a", { class: "quiet", href: `#/lineage/${id}` }, "Lineage"),
     !isAllowance && button("Erase", "quiet", () => erase(id, reload)),
   );
-  const facts = [!isAllowance && sentence(block.origin).slice(0, -1), block.day, id]
-    .filter(Boolean)
-    .join(" · ");
   const row = el(
     "li",
     { class: "block", "data-id": id },
@@ -83,7 +56,13 @@ export function blockRow(block, reload, isAllowance = false) {
     el(
       "div",
       "row apart",
-      el("p", "soft small", pinned && el("span", "chip accepted", "Pinned"), pinned && " ", facts),
+      el(
+        "p",
+        "soft small",
+        pinned && el("span", "chip accepted", "Pinned"),
+        pinned && " ",
+        facts(block),
+      ),
       actions,
     ),
   );
@@ -94,37 +73,19 @@ export function blockRow(block, reload, isAllowance = false) {
  * A community's item, which is not the owner's to change.
  * @param {Block} item
  */
-function sharedRow({ id, origin, day, text }) {
-  const facts = [sentence(origin).slice(0, -1), day, id].join(" · ");
+function sharedRow(item) {
   const link = el("a", { class: "quiet", href: "#/shared" }, "Shared items");
   return el(
     "li",
     "block",
-    own(text),
-    el("div", "row apart", el("p", "soft small", facts), el("div", "actions", link)),
+    own(item.text),
+    el("div", "row apart", el("p", "soft small", facts(item)), el("div", "actions", link)),
   );
 }
 
-/**
- * What else a forgetting or a restoring did.
- * @param {string} id
- * @param {string} mark
- * @param {Affected} affected
- */
-function besides(id, mark, affected) {
-  const copies = affected.blocks.filter((each) => each !== id).length;
-  const pin = mark === "forget" ? " It is no longer pinned." : " It is pinned again.";
-  return [
-    copies > 0 ? ` So ${copies > 1 ? "are" : "is"} ${count(copies, "equal block")}.` : "",
-    affected.pinned.length > 0 ? pin : "",
-    unpinned(affected),
-  ].join("");
-}
-
-/** @param {Affected} affected */
-function unpinned({ left_unpinned }) {
-  if (left_unpinned.length === 0) return "";
-  return ` Too much else is pinned now, so ${left_unpinned.join(", ")} is not pinned again.`;
+/** @param {Block} block */
+function facts({ origin, day, id }) {
+  return el("span", "", prose([sentence(origin).slice(0, -1), day, id].join(" · ")));
 }
 
 /** Draws the present view anew. A pane that is being answered is left alone. */
@@ -188,19 +149,18 @@ async function correct({ id, label }, reload) {
       body: [before, box.element, el("p", "soft small", effect)],
       action: "Save",
     },
-    async () => afterWriting(await ask("correct", { id, ...box.words() }), reload, id),
+    async () => afterWriting(await ask("correct", [id, box.words()]), reload),
   );
 }
 
 /**
- * @param {{block?: string, pane?: string}} written
+ * @param {Written} written
  * @param {() => unknown} reload
- * @param {string} [old] The block that was to be corrected.
  */
-function afterWriting({ block, pane }, reload, old) {
+function afterWriting(written, reload) {
   return () => {
-    if (pane) return confirmOnPane(pane);
-    toast(block === old ? `${block} says that already.` : `Stored as ${block}.`);
+    if ("pane" in written) return confirmOnPane(written.pane);
+    toast(written.report.summary);
     return reload();
   };
 }

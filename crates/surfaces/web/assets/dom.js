@@ -79,7 +79,7 @@ export function explain(error) {
 }
 
 /** @param {unknown} error */
-export function problem(error) {
+export function errorBox(error) {
   return el("p", { class: "problem", role: "alert" }, prose(explain(error)));
 }
 
@@ -100,6 +100,14 @@ export function empty(title, words, action) {
 export function heading(title, words, ...actions) {
   const top = el("div", "row apart", el("h1", "", title), el("div", "row", actions));
   return el("header", "stack tight", top, el("p", "soft", prose(words)));
+}
+
+/**
+ * @param {string} title
+ * @param {Child} content
+ */
+export function section(title, content) {
+  return el("section", "stack tight", el("h2", "caption", title), content);
 }
 
 /**

@@ -1,13 +1,17 @@
 // Answering a pane, by pointer or keyboard. Only the buttons at its foot send anything.
 
-/** @import { Answer, Pane, Verdict } from "./types.js" */
-import { byId, count, el, fill, problem, prose, toast } from "./dom.js";
+/** @import { Decision, Pane } from "./types.js" */
+import { byId, count, el, fill, errorBox, prose, toast } from "./dom.js";
 import { Seen } from "./seen.js";
 import { Steady, isByPointer } from "./steady.js";
+
+/** @typedef {"accept" | "once" | "reject"} Verdict */
+/** @typedef {Decision["answer"]} Answer */
 
 /** @type {Record<string, Verdict>} */
 const KEYS = { r: "reject", o: "once", a: "accept" };
 
+/** @type {Record<string, string>} */
 const MEANING = {
   call: "",
   batch: "One answer decides all the calls, which run in this order.",
@@ -39,7 +43,7 @@ export class Judging {
   #isSending = false;
   #words = el("p");
   #buttons = el("div", "verdicts");
-  #trouble = el("p", "problem");
+  #error = el("p", "problem");
   /** @type {Offer[]} */
   #offers = [];
 
@@ -60,8 +64,8 @@ export class Judging {
       value.querySelector(".last")?.append(this.#choices(value, nth)),
     );
     this.#values[0]?.classList.add("current");
-    this.#trouble.hidden = true;
-    element.append(el("footer", "", this.#trouble, this.#words, this.#buttons));
+    this.#error.hidden = true;
+    element.append(el("footer", "", this.#error, this.#words, this.#buttons));
     this.#seen = new Seen(body, signal);
     this.#steadyButtons = new Steady(this.#buttons, (isSteady) => this.#arm(isSteady), signal);
     this.#steadyValues = new Steady(body, () => {}, signal);
@@ -179,7 +183,7 @@ export class Judging {
    */
   #counts(event, steady, toSee) {
     if (!isByPointer(event) && !this.#seen.reach(toSee)) {
-      fill(byId("news"), "Not all of it has been shown yet. Press again to go on.");
+      fill(byId("announcements"), "Not all of it has been shown yet. Press again to go on.");
       return false;
     }
     if (steady.allows(event)) return true;
@@ -280,9 +284,9 @@ export class Judging {
     try {
       await this.#send(answer);
     } catch (error) {
-      const told = problem(error);
-      this.#trouble.replaceWith(told);
-      this.#trouble = told;
+      const told = errorBox(error);
+      this.#error.replaceWith(told);
+      this.#error = told;
       this.#isSending = false;
     }
   }

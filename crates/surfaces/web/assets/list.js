@@ -1,6 +1,6 @@
 // A list that the server gives by the page.
 
-/** @import { Paged } from "./types.js" */
+/** @import { Listing } from "./types.js" */
 import { button, el } from "./dom.js";
 
 /** A page can be empty and still have a next one. This many are tried for one press. */
@@ -8,7 +8,7 @@ const TRIES = 10;
 
 /**
  * @template T
- * @param {(before: number | undefined) => Promise<Paged<T>>} load
+ * @param {(before: number | undefined) => Promise<Listing<T>>} load
  * @param {(item: T) => HTMLElement} draw
  * @param {Node | null} ifEmpty
  */

@@ -1,11 +1,11 @@
 // Signs in, and keeps the frame: navigation, alarms, and the view that the address names.
 
-/** @import { Pulse } from "./types.js" */
+/** @import { Live } from "./updates.js" */
 import { hasSession, signOut } from "./api.js";
-import { byId, count, el, fill, oneAtATime, problem, prose, sentence, toast } from "./dom.js";
-import { askToSignIn, enter } from "./entrance.js";
+import { byId, count, el, fill, oneAtATime, errorBox, prose, sentence, toast } from "./dom.js";
+import { askToSignIn, enter } from "./sign-in.js";
 import { notify } from "./notify.js";
-import { followPulse, onPulse } from "./pulse.js";
+import { followUpdates, onUpdate } from "./updates.js";
 import { SECTIONS } from "./views/index.js";
 
 const main = byId("view");
@@ -30,8 +30,8 @@ async function start() {
   badge.hidden = true;
   byId("sign-out").hidden = false;
   byId("sign-out").addEventListener("click", oneAtATime(signOut));
-  onPulse(tellNews);
-  void followPulse();
+  onUpdate(showUpdate);
+  void followUpdates();
   if (refusal) toast("That link no longer works, but you are still signed in.");
   await show(false);
 }
@@ -62,7 +62,7 @@ async function show(takesFocus) {
     await view.show(root, { argument: decodeURIComponent(rest.join("/")), signal });
   } catch (error) {
     if (!root.querySelector("h1")) root.append(el("h1", "", view.title));
-    root.append(problem(error));
+    root.append(errorBox(error));
   }
   root.ariaBusy = null;
 }
@@ -71,23 +71,26 @@ function retitle() {
   document.title = `${known?.size ? `(${known.size}) ` : ""}${viewTitle} · permit`;
 }
 
-/** @param {Pulse} pulse */
-function tellNews(pulse) {
-  const { panes } = pulse;
+/** @param {Live} live */
+function showUpdate(live) {
+  const { panes } = live;
   const arrived = panes.filter(({ id }) => known && !known.has(id));
   known = new Set(panes.map(({ id }) => id));
   fill(badge, String(panes.length), el("span", "unseen", " waiting")).hidden = panes.length === 0;
   retitle();
   notify(arrived, panes);
   if (arrived.length > 0)
-    fill(byId("news"), `Waiting for you: ${arrived.map((pane) => pane.headline).join(" ")}`);
-  tellAlarms(pulse);
+    fill(
+      byId("announcements"),
+      `Waiting for you: ${arrived.map((pane) => pane.headline).join(" ")}`,
+    );
+  tellAlarms(live);
 }
 
-/** @param {Pulse} pulse */
-function tellAlarms({ state: { trouble, alarms, alarm, audit_failed }, connected }) {
+/** @param {Live} live */
+function tellAlarms({ state: { error, alarms, alarm, audit_failed }, connected }) {
   // A screen reader reads an alert again whenever it is drawn again.
-  const now = JSON.stringify([trouble, alarms, alarm, audit_failed, connected]);
+  const now = JSON.stringify([error, alarms, alarm, audit_failed, connected]);
   if (now === alarmsShown) return;
   alarmsShown = now;
   /**
@@ -109,13 +112,13 @@ function tellAlarms({ state: { trouble, alarms, alarm, audit_failed }, connected
     !alarm &&
       audit_failed &&
       grave("The last audit failed.", "It found that the store differs from its log."),
-    trouble &&
+    error &&
       el(
         "p",
         "alarm",
         el("strong", "", "The memory cannot be read."),
-        ` ${sentence(trouble.cause)} `,
-        prose(trouble.hint),
+        ` ${sentence(error.cause)} `,
+        prose(error.hint),
       ),
     !connected &&
       el("p", "alarm mild", prose("No news can reach this page. Is `permit serve` still running?")),

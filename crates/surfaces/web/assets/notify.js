@@ -1,6 +1,6 @@
 // The browser's notifications. One holds only our own words, and has no button that decides.
 
-/** @import { Waiting } from "./types.js" */
+/** @import { Waiting } from "./updates.js" */
 import { button, toast } from "./dom.js";
 
 /** @type {Map<string, Notification>} */

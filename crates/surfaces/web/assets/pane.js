@@ -1,7 +1,7 @@
 // Draws a pane: the values to judge, where they came from, and then all else that the call carries.
 
-/** @import { Excerpts, Field, Pane, PaneValue } from "./types.js" */
-import { batch } from "./batch.js";
+/** @import { Excerpts, Field, Pane, CardValue } from "./types.js" */
+import { batch, community } from "./batch.js";
 import { count, el, prose, sentence } from "./dom.js";
 import { flags, own, parts, text, zone } from "./zone.js";
 
@@ -53,8 +53,8 @@ function aside({ instruction, sources }) {
       "div",
       "instruction",
       el("h2", "caption", "You last typed in this conversation"),
-      own(instruction.text),
-      el("p", "soft small", instruction.day),
+      own(instruction[0]),
+      el("p", "soft small", instruction[1]),
     );
   const trail =
     sources.length > 0 &&
@@ -63,11 +63,11 @@ function aside({ instruction, sources }) {
 }
 
 /**
- * @param {PaneValue} value
+ * @param {CardValue} value
  * @param {boolean} isOneOfAList
  */
 function judged(value, isOneOfAList) {
-  const length = value.text.runs.reduce((sum, [, words]) => sum + words.length, 0);
+  const length = value.text.runs.reduce((sum, run) => sum + run.text.length, 0);
   const type = value.type !== "string" && el("span", "soft", value.type);
   const reason = isOneOfAList ? value.reason : `${value.reason} ${value.history}`;
   return el(
@@ -78,12 +78,12 @@ function judged(value, isOneOfAList) {
     place(value),
     parts(value.replaces),
     value.excerpt && excerpts(value.excerpt),
-    value.community && el("p", value.disputed ? "flag" : "why", value.community),
+    community(value),
     el("div", "row apart last", el("p", "why", prose(reason))),
   );
 }
 
-/** @param {PaneValue} value */
+/** @param {CardValue} value */
 function place({ place: pointer }) {
   return pointer && el("div", "", el("p", "why", "Its place, as a JSON Pointer:"), zone(pointer));
 }
@@ -91,7 +91,7 @@ function place({ place: pointer }) {
 /** @param {Excerpts} found */
 function excerpts({ places, more, partial }) {
   const how = partial ? ", but only inside something longer" : "";
-  const drawn = places.map(({ origin, fields }, nth) =>
+  const drawn = places.map(([origin, fields], nth) =>
     excerpt(`${nth === 0 ? "Found" : "Also found"} in ${origin}${how}`, fields),
   );
   const rest = more > 0 ? `It is in ${count(more, "more place")} too. ` : "";
@@ -117,7 +117,7 @@ function excerpt(caption, fields) {
   );
 }
 
-/** @param {PaneValue[]} values */
+/** @param {CardValue[]} values */
 function passes(values) {
   const rows = values.flatMap((value) => [
     el("dt", "", value.name),

@@ -1,9 +1,10 @@
 // Erasing and revoking. Each first shows what it would do, and afterwards whatever it left.
 
-/** @import { Report, Request } from "./report.js" */
+/** @import { Request } from "./report.js" */
+/** @import { Report } from "./types.js" */
 import { ask } from "./api.js";
-import { dialog } from "./ask.js";
-import { button, el, fill, problem, toast } from "./dom.js";
+import { dialog } from "./dialog.js";
+import { button, el, fill, errorBox, toast } from "./dom.js";
 import { drawReport } from "./report.js";
 
 /**
@@ -49,12 +50,15 @@ function confirm(removal, first) {
     place,
   ];
   let request = first;
-  /** @type {(dry_run: boolean) => Promise<Report>} */
-  const run = (dry_run) => ask(verb.toLowerCase(), { ...request, dry_run });
+  /** @param {boolean} dry_run */
+  const run = (dry_run) => ask(isErasure ? "erase" : "revoke", { ...request, dry_run });
   const [action, style] = isErasure ? ["Erase for good", "danger"] : [verb, "main"];
   const submit = dialog({ title, body, action, style }, async () => {
     const report = await run(false);
-    return () => conclude(removal, request, report);
+    return () => {
+      tell(report, request, removal.reload);
+      return removal.reload();
+    };
   });
   /** @param {Request} latest */
   const widen = async (latest) => {
@@ -63,7 +67,7 @@ function confirm(removal, first) {
     submit.disabled = true;
     fill(place, el("p", "soft", "Looking through the log…"));
     const report = await run(true).catch((error) => {
-      if (request === latest) fill(place, problem(error));
+      if (request === latest) fill(place, errorBox(error));
     });
     if (!report || request !== latest) return;
     fill(place, drawReport(report, { verb, request, widen }, false));
@@ -74,56 +78,24 @@ function confirm(removal, first) {
 }
 
 /**
- * A toast passes, so it serves only if nothing stays.
- * @param {Removal} removal
- * @param {Request} request
+ * Shows what an operation came to. A toast passes, so it serves only if nothing stays.
  * @param {Report} report
- */
-function conclude(removal, request, report) {
-  const { verb, reload } = removal;
-  const { record, left, unfinished, is_empty, headline } = report;
-  const undo = async () => {
-    const { restored } = await ask("undo-revocation", { record });
-    toast(restored > 0 ? "Undone." : "Nothing is left to bring back.");
-    await reload();
-  };
-  if (left.length === 0 && unfinished === null) {
-    toast(is_empty ? headline : `${verb}d.`, record === null ? undefined : undo);
-    return reload();
-  }
-  tellWhatStays(removal, request, report, record === null ? null : undo);
-  return reload();
-}
-
-/**
- * For a block that was forgotten, or revoked by its own button.
- * @param {string} id
- * @param {Report} report
- * @param {() => Promise<unknown>} undo
+ * @param {Request} request What to add to, if the owner wants more to go.
  * @param {() => unknown} reload
  */
-export function tellWhatOutlasts(id, report, undo, reload) {
-  tellWhatStays(
-    { verb: "Revoke", title: "", reload },
-    { sources: [id], derived: false },
-    report,
-    undo,
-  );
-}
-
-/**
- * @param {Removal} removal
- * @param {Request} request
- * @param {Report} report
- * @param {(() => Promise<unknown>) | null} undo
- */
-function tellWhatStays(removal, request, report, undo) {
-  const { verb } = removal;
+export function tell(report, request, reload) {
+  const takeBack = async () => {
+    tell(await ask("undo", report.undo), request, reload);
+    await reload();
+  };
+  const undo = report.undo ? takeBack : undefined;
+  if (report.left.length === 0 && report.unfinished === null) return toast(report.summary, undo);
+  const verb = report.beyond_reach.length > 0 ? "Erase" : "Revoke";
   const box = el("dialog", { "aria-labelledby": "report-title" });
   /** @param {Request} wider */
   const widen = (wider) => {
     box.close();
-    return confirm({ ...removal, title: `${verb} more?` }, wider);
+    return confirm({ verb, title: `${verb} more?`, reload }, wider);
   };
   const buttons = [
     undo && button("Undo", "", () => undo().then(() => box.close())),
@@ -135,7 +107,7 @@ function tellWhatStays(removal, request, report, undo) {
       "div",
       "stack",
       el("h2", { id: "report-title" }, "Not all of it is gone"),
-      el("div", "report stack tight", drawReport(report, { verb, request, widen }, true)),
+      el("div", "report stack tight", drawReport(report, { verb, request, widen })),
       el("div", "buttons", buttons),
     ),
   );

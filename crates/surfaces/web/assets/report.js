@@ -1,14 +1,10 @@
-// Draws the report of an erasure or a revocation: what goes, and what stays.
+// Draws the report of an operation: what it did, what goes, and what stays.
 
-/** @import { Zone } from "./types.js" */
+/** @import { Item, Report, Section } from "./types.js" */
 import { button, el, prose } from "./dom.js";
 import { zone } from "./zone.js";
 
 /**
- * @typedef {{id: string, note: string | null, text: Zone | null}} Item
- * @typedef {"by_ids" | "derived" | "within_words" | "reject"} Offer
- * @typedef {{words: string, items: Item[], more: number, ids: string[], offer: Offer | null}} Section
- * @typedef {{headline: string, is_empty: boolean, taken: Section[], left: Section[], beyond_reach: string[], unfinished: string | null, record: number | null}} Report
  * @typedef {{sources: string[], derived: boolean}} Request
  * @typedef {{verb: string, request: Request, widen: (request: Request) => unknown}} Offers
  */
@@ -16,12 +12,12 @@ import { zone } from "./zone.js";
 /**
  * What the owner must not miss comes first: beforehand what goes, and afterwards what stays.
  * @param {Report} report
- * @param {Offers} offers
- * @param {boolean} isDone
+ * @param {Offers} [offers] For a removal, how to take more.
  */
-export function drawReport({ headline, taken, left, beyond_reach, unfinished }, offers, isDone) {
-  const reach = beyond_reach.map((words) => el("li", "", prose(words)));
-  const going = taken.map((section) => drawSection(section, offers));
+export function drawReport(report, offers, isDone = true) {
+  const { headline, tone, facts, sections, left, beyond_reach, unfinished } = report;
+  const rows = facts.flatMap(([name, figure]) => [el("dt", "", name), el("dd", "", figure)]);
+  const going = sections.map((section) => drawSection(section, offers));
   const staying =
     left.length > 0 &&
     el(
@@ -32,30 +28,43 @@ export function drawReport({ headline, taken, left, beyond_reach, unfinished }, 
     );
   const warning = staying && !isDone && going.length > 0 && " Not all of it would be gone.";
   return [
-    el("p", "", el("strong", "", headline), warning),
+    el("p", tone, el("strong", "", headline), warning),
     unfinished !== null && el("p", "problem", unfinished),
+    rows.length > 0 && el("dl", "facts", rows),
     ...(isDone ? [staying, ...going] : [...going, staying]),
-    reach.length > 0 &&
+    beyond_reach.length > 0 &&
       el(
         "details",
         "soft small",
         el("summary", "", "What erasing cannot reach"),
-        el("ul", "bullets", reach),
+        bullets(beyond_reach),
       ),
   ];
 }
 
+/** @param {string[]} points */
+function bullets(points) {
+  const items = points.map((point) => el("li", "", prose(point)));
+  return items.length > 0 && el("ul", "bullets", items);
+}
+
 /**
  * @param {Section} section
- * @param {Offers} offers
+ * @param {Offers} [offers]
  */
 function drawSection(section, offers) {
-  const { words, items, more, offer } = section;
+  const { words, items, more, points, quote, offer, advice } = section;
   const rest = more > 0 ? ` and ${more.toLocaleString("en")} more` : "";
-  if (items.every(({ note, text }) => !note && !text)) {
+  const action = advice ? el("p", "soft small", prose(advice)) : drawOffer(section, offers);
+  const hasDetail = points.length > 0 || quote || items.some(({ note, text }) => note || text);
+  if (!hasDetail) {
     const ids = items.map(({ id }) => id).join(", ");
-    const all = el("p", "", ids ? `${words}: ${ids}${rest}` : `${words}.`);
-    return el("div", "row apart", all, drawOffer(section, offers));
+    return el(
+      "div",
+      "row apart",
+      el("p", "", ids ? `${words}: ${ids}${rest}` : `${words}.`),
+      action,
+    );
   }
   const isEachOffered = offer === "by_ids" && items.length > 1;
   /** @param {Item} item */
@@ -75,18 +84,22 @@ function drawSection(section, offers) {
     "div",
     "stack tight",
     el("p", "", `${words}:`),
-    el("ul", "stack tight", items.map(drawItem)),
+    items.length > 0 && el("ul", "stack tight", items.map(drawItem)),
+    bullets(points),
+    quote && zone(quote),
     rest && el("p", "soft small", rest),
-    el("div", "", drawOffer(section, offers)),
+    action && el("div", "", action),
   );
 }
 
 /**
  * A button only widens the request. The owner then sees what that takes, and confirms it.
  * @param {Section} section
- * @param {Offers} offers
+ * @param {Offers} [offers]
  */
-function drawOffer({ offer, ids }, { verb, request, widen }) {
+function drawOffer({ offer, ids }, offers) {
+  if (!offers) return null;
+  const { verb, request, widen } = offers;
   const { sources } = request;
   /** @type {(what: string, wider: Partial<Request>) => HTMLElement} */
   const too = (what, wider) =>

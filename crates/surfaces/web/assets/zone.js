@@ -78,7 +78,7 @@ export function parts(all) {
 }
 
 /** @param {Run} run */
-function run([kind, words, highlighted]) {
+function run({ kind, text: words, highlighted }) {
   const drawn = kind === "plain" ? words : el("span", kind, words);
   return highlighted ? el("mark", "", drawn) : drawn;
 }

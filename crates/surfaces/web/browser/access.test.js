@@ -7,7 +7,7 @@ import { button, pageTest } from "./rig.js";
 
 /** From the server's own table, so that a new endpoint cannot be left out. */
 const source = readFileSync(new URL("../src/api/mod.rs", import.meta.url), "utf8");
-const ENDPOINTS = [...source.matchAll(/\("([a-z-]+)", (?:post|endpoint)\(/g)].map(
+const ENDPOINTS = [...source.matchAll(/"(?:\/api\/)?([a-z-]+)"(?: => |, post\()/g)].map(
   ([, name]) => name,
 );
 
@@ -53,7 +53,7 @@ pageTest("the agent's token opens nothing here, and a session nothing there", as
     answer: { all: "accept" },
     link: rig.token,
   });
-  assert.ok(ENDPOINTS.includes("decide") && ENDPOINTS.length > 20);
+  assert.ok(ENDPOINTS.includes("decide") && ENDPOINTS.includes("updates") && ENDPOINTS.length > 20);
   const offers = [
     {},
     { authorization: `Bearer ${rig.token}` },
@@ -90,7 +90,7 @@ pageTest(
     assert.equal(await post(rig, "pane", own, '{"id": "p18446744073709551615"}'), 404);
     assert.equal(await post(rig, "add", own, '{"text": " ", "pasted": false}'), 409);
     assert.equal(await post(rig, "add", own, '{"text": "tea"}'), 400);
-    assert.equal(await post(rig, "shelf", own, '{"shelf": "notes", "before": 0}'), 200);
+    assert.equal(await post(rig, "blocks", own, '{"group": "notes", "before": 0}'), 200);
     assert.equal(await post(rig, "sign-in", {}, JSON.stringify({ link: "a".repeat(9000) })), 413);
   },
 );

@@ -61,6 +61,8 @@ pageTest(
         return found.length > 0 && found;
       });
       assert.deepEqual([item.label, others], ["community", []]);
+      await page.getByText("You are m0, in the pool <b>ops</b>. Your verdicts have").waitFor();
+      await page.getByText("It claims no statistical bound.").waitFor();
       await visit(page, "memory");
       const listed = page.locator(".block", { hasText: "Promoted by your community for reading" });
       assert.ok((await listed.innerText()).includes(item.id));

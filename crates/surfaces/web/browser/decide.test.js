@@ -208,8 +208,8 @@ pageTest("a batch is a table in which the odd rows stand out", async (rig) => {
   const reply = rig.call("memory_map", { list, tool: "mail__pay", arguments: template });
   await armed(page);
   assert.equal(await page.locator("tbody tr").count(), INVOICES.length);
-  assert.deepEqual(await texts(page, "tr.odd th"), ["5", "6"]);
-  assert.deepEqual(await texts(page, ".oddity"), [
+  assert.deepEqual(await texts(page, "tr.outlier th"), ["5", "6"]);
+  assert.deepEqual(await texts(page, ".outlier-reason"), [
     "Another domain than the rest.",
     "Far larger than the rest.",
   ]);

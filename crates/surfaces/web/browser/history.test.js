@@ -116,7 +116,7 @@ pageTest(
     await shows("r2", "r4", "r3", "r2", "r1");
 
     await button(block(page, "likes tea").last(), "Forget").click();
-    await told(page, "r2 is forgotten. It is no longer pinned.");
+    await told(page, "Forgot r2. Undo brings it back, with the pin.");
     await shows("r4", "r3", "r1");
     await page.getByText("Pinned into every conversation").waitFor({ state: "detached" });
     await button(page, "Undo").click();
@@ -124,7 +124,7 @@ pageTest(
     assert.deepEqual(await pinned(), ["r2"]);
 
     await button(block(page, "Be brief").first(), "Forget").click();
-    await told(page, "r3 is forgotten. So is 1 equal block.");
+    await told(page, "Forgot the equal blocks r1, r3.");
     await shows("r2", "r4", "r2");
     await visit(page, "forgotten");
     await shows("r3", "r1");
@@ -166,8 +166,8 @@ pageTest("with an alarm up, Audit shows it and what a repair would lose", async 
 
   sql(rig, "UPDATE readable SET text = 'Ana likes tea'");
   await button(page, "Run the audit").click();
-  await view.getByText("An alarm is up, though the audit found no difference").waitFor();
-  await view.getByText("It loses nothing.").waitFor();
+  await view.getByText("An alarm is up, though the audit finds no difference").waitFor();
+  await view.getByText("and loses nothing.").waitFor();
 
   await rig.permit("audit", "repair");
   await view.getByText("No result yet").waitFor();

@@ -78,11 +78,11 @@ pageTest(
     await button(block(page, "Dana"), "Pin").click();
     await block(page, "Pinned").waitFor();
     await button(block(page, "Dana"), "Forget").click();
-    await told(page, "r1 is forgotten.");
+    await told(page, "Forgot r1.");
     assert.deepEqual(await rig.recalled("accountant"), []);
     await visit(page, "forgotten");
     await button(block(page, "Dana"), "Restore").click();
-    await told(page, "r1 is readable again.");
+    await told(page, "Restored r1, and pinned r1 again.");
     assert.deepEqual(await rig.recalled("accountant"), ["typed: My accountant is Dana"]);
 
     await visit(page, "memory");
@@ -90,7 +90,7 @@ pageTest(
     await page.getByText("r41 · as asked").waitFor();
     assert.deepEqual(await rig.recalled("39"), ["typed: Fact 39"]);
     await button(page, "Erase for good").click();
-    await told(page, "Erased.");
+    await told(page, "Erased 1 block.");
     assert.doesNotMatch(JSON.stringify(await rig.permit("log", "--all")), /Fact 39/);
     assert.equal((await rig.permit("audit", "verify")).passed, true);
   },

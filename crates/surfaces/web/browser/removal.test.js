@@ -28,7 +28,7 @@ pageTest("a record that another import brought first is named, and offered", asy
   await button(stays(page), "Erase u2 too").click();
   await page.getByText("u2 · as asked").waitFor();
   await button(page, "Erase for good").click();
-  await told(page, "Erased.");
+  await told(page, /^Erased \d/);
   assert.doesNotMatch(await logged(rig), /Locker code/);
 });
 
@@ -46,7 +46,7 @@ pageTest("a second reading of a mail is shown, inert, and can go with the first"
   await page.getByText("This would erase 2 blocks").waitFor();
   assert.match(await logged(rig), /4417/);
   await button(page, "Erase for good").click();
-  await told(page, "Erased.");
+  await told(page, /^Erased \d/);
   assert.doesNotMatch(await logged(rig), /code is 4417/);
 });
 

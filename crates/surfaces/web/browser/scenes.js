@@ -171,7 +171,7 @@ async function details(rig, page, look) {
   await visit(page, "memory");
   await page.getByText("The database was tampered with.", { exact: true }).waitFor();
   await visit(page, "audit");
-  await page.getByText("What a repair would lose").waitFor();
+  await page.getByText("A repair clears any alarms").waitFor();
   await look("alarm");
 
   await button(page, "Sign out").click();

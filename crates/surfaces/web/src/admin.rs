@@ -1,7 +1,7 @@
 //! The admin API, for a program that looks after a team's users. `docs/teams.md` lists its routes.
 
 use crate::api::blocking;
-use crate::problem::{Problem, Result, respond};
+use crate::error::{Error, Result, respond};
 use crate::session::read;
 use crate::sign_in::AppState;
 use axum::Router;
@@ -12,7 +12,7 @@ use axum::http::{StatusCode, request::Parts};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use permit_owner::import_export::JsonLines;
-use permit_owner::{Credentials, Error, Login, Secret, Selection, Team};
+use permit_owner::{Credentials, Login, Secret, Selection, Team};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::io;
@@ -44,7 +44,7 @@ struct Admin(Team);
 struct User(Team, String);
 
 impl FromRequestParts<AppState> for Admin {
-    type Rejection = Problem;
+    type Rejection = Error;
 
     async fn from_request_parts(
         request: &mut Parts,
@@ -55,24 +55,24 @@ impl FromRequestParts<AppState> for Admin {
         let token = offered.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         let holder = Credentials::of(team.home())
             .holder(Secret::AdminToken, token.unwrap_or_default().1.trim());
-        holder.map_err(Problem::for_anyone)?.map(|_| Self(team.clone())).ok_or_else(|| {
+        holder.map_err(Error::for_anyone)?.map(|_| Self(team.clone())).ok_or_else(|| {
             let hint =
                 "Send `Authorization: Bearer TOKEN`, with one from `permit users admin-token`.";
-            Problem::new(StatusCode::UNAUTHORIZED, "the request has no admin's token", hint)
+            Error::new(StatusCode::UNAUTHORIZED, "the request has no admin's token", hint)
         })
     }
 }
 
 impl FromRequestParts<AppState> for User {
-    type Rejection = Problem;
+    type Rejection = Error;
 
-    async fn from_request_parts(request: &mut Parts, door: &AppState) -> Result<Self> {
-        let Admin(team) = Admin::from_request_parts(request, door).await?;
-        let name = Path::from_request_parts(request, door)
+    async fn from_request_parts(request: &mut Parts, state: &AppState) -> Result<Self> {
+        let Admin(team) = Admin::from_request_parts(request, state).await?;
+        let name = Path::from_request_parts(request, state)
             .await
             .map_or_else(|_| String::new(), |Path(it)| it);
         match team.home().for_user(&name)?.is_owner() {
-            true => Err(Error::IsTheOwner.into()),
+            true => Err(permit_owner::Error::IsTheOwner.into()),
             false => Ok(Self(team, name)),
         }
     }
@@ -83,22 +83,22 @@ impl User {
         self,
         work: impl FnOnce(&Team, &str) -> permit_owner::Result<T> + Send + 'static,
     ) -> Result<Response> {
-        blocking(move || Ok(respond(&json!(work(&self.0, &self.1)?)))).await
+        blocking(move || Ok(respond(work(&self.0, &self.1)?))).await
     }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Described {
+struct UserLogin {
     #[serde(default)]
     name: String,
     email: Option<String>,
     subject: Option<String>,
 }
 
-async fn described(body: Body) -> Result<(String, Login)> {
+async fn read_login(body: Body) -> Result<(String, Login)> {
     let hint = "Send a JSON object with `name`, `email` or `subject`.";
-    let Described { name, email, subject } =
+    let UserLogin { name, email, subject } =
         read(body, REQUEST_BYTES).await.map_err(|it| it.with_hint(hint))?;
     Ok((name, Login::new(email, subject)?))
 }
@@ -106,22 +106,22 @@ async fn described(body: Body) -> Result<(String, Login)> {
 /// For a load balancer, so it needs no token.
 async fn health(State(AppState { team, .. }): State<AppState>) -> Result<Response> {
     let revision = move || team.memory(team.home().user())?.revision();
-    blocking(move || revision().map_err(Problem::for_anyone)).await?;
-    Ok(respond(&json!({"status": "ok"})))
+    blocking(move || revision().map_err(Error::for_anyone)).await?;
+    Ok(respond(json!({"status": "ok"})))
 }
 
 async fn list(Admin(team): Admin) -> Result<Response> {
-    blocking(move || Ok(respond(&json!({"users": team.accounts()?})))).await
+    blocking(move || Ok(respond(json!({"users": team.accounts()?})))).await
 }
 
 async fn create(Admin(team): Admin, body: Body) -> Result<Response> {
-    let (name, login) = described(body).await?;
+    let (name, login) = read_login(body).await?;
     let created = User(team, name).apply(move |team, name| team.create(name, &login)).await?;
     Ok((StatusCode::CREATED, created).into_response())
 }
 
 async fn set_login(user: User, body: Body) -> Result<Response> {
-    let (_, login) = described(body).await?;
+    let (_, login) = read_login(body).await?;
     user.apply(move |team, name| team.set_login(name, &login)).await
 }
 

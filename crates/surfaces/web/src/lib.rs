@@ -7,7 +7,7 @@
 mod admin;
 mod api;
 mod assets;
-mod problem;
+mod error;
 mod session;
 mod sign_in;
 

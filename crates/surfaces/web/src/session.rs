@@ -1,6 +1,6 @@
 //! Who is asking. It is the only way for a handler to get at a memory.
 
-use crate::problem::{Problem, Result, respond};
+use crate::error::{Error, Result, respond};
 use crate::sign_in::AppState;
 use axum::body::{Body, to_bytes};
 use axum::extract::FromRequestParts;
@@ -8,20 +8,20 @@ use axum::http::{StatusCode, request::Parts};
 use axum::response::Response;
 use permit_owner::{Credentials, Owner, Secret};
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 /// Not a cookie, which a browser would give to every other port of this host as well. Nor
 /// `Authorization`, so that no agent's token is ever looked at here.
 const SESSION: &str = "permit-session";
 pub(crate) const NEW_LINK: &str = "Run `permit page` in a terminal for a new link.";
 
+/// The memory of the user whose browser sent the request.
 pub(crate) struct SignedIn {
     pub owner: Owner,
     session: String,
 }
 
 impl FromRequestParts<AppState> for SignedIn {
-    type Rejection = Problem;
+    type Rejection = Error;
 
     async fn from_request_parts(
         request: &mut Parts,
@@ -31,7 +31,7 @@ impl FromRequestParts<AppState> for SignedIn {
         let session = offered.ok_or_else(signed_out)?;
         let home = Credentials::of(team.home())
             .holder(Secret::Session, session)
-            .map_err(Problem::for_anyone)?;
+            .map_err(Error::for_anyone)?;
         Ok(Self {
             owner: team.memory(home.ok_or_else(signed_out)?.user())?,
             session: session.into(),
@@ -45,20 +45,20 @@ impl SignedIn {
     }
 }
 
-pub(crate) fn signed_out() -> Problem {
-    Problem::new(StatusCode::UNAUTHORIZED, "you are not signed in", NEW_LINK)
+pub(crate) fn signed_out() -> Error {
+    Error::new(StatusCode::UNAUTHORIZED, "you are not signed in", NEW_LINK)
 }
 
 pub(crate) async fn sign_out(signed_in: SignedIn) -> Result<Response> {
     Credentials::of(signed_in.owner.home()).revoke(Secret::Session, &signed_in.session)?;
-    Ok(respond(&json!({})))
+    Ok(respond(()))
 }
 
 pub(crate) async fn read<T: DeserializeOwned>(body: Body, limit: usize) -> Result<T> {
     let bytes = to_bytes(body, limit).await.map_err(|_| {
         let cause = format!("the request is over the limit of {limit} bytes");
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, cause, "Send less.")
+        Error::new(StatusCode::PAYLOAD_TOO_LARGE, cause, "Send less.")
     })?;
     serde_json::from_slice(&bytes)
-        .map_err(|error| Problem::bad_request(format!("the request is malformed: {error}")))
+        .map_err(|error| Error::bad_request(format!("the request is malformed: {error}")))
 }

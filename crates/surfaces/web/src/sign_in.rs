@@ -1,22 +1,51 @@
 //! Signing in, by a one-time link or at the team's provider.
 
 use crate::api::blocking;
-use crate::problem::{Problem, Result, respond};
+use crate::error::{Error, Result, respond};
 use crate::session::{NEW_LINK, read};
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use permit_oidc::{Attempt, Provider};
-use permit_owner::Credentials;
-use permit_owner::{Owner, Team};
-use serde::Deserialize;
-use serde_json::json;
+use permit_owner::{Credentials, Owner, Team};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Some providers' codes are long.
 const SIGN_IN_BYTES: usize = 8192;
 
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct ProviderRequest {
+    #[serde(default)]
+    begin: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(untagged)]
+pub(crate) enum ProviderReply {
+    Offered { offered: bool },
+    Begun { url: String, state: String, verifier: String },
+}
+
+/// What a browser exchanges for a session.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(untagged)]
+pub(crate) enum Proof {
+    Link { link: String },
+    Code { code: String, verifier: String },
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Session {
+    session: String,
+}
+
+/// What every request can reach before it is known whose it is.
 #[derive(Clone)]
 pub(crate) struct AppState {
     pub team: Team,
@@ -33,49 +62,41 @@ impl AppState {
     fn provider(&self) -> Result<(&Provider, String)> {
         let provider = self.provider.as_ref().as_ref().map_err(Clone::clone)?.as_ref();
         provider.zip(self.team.home().page_url()).ok_or_else(|| {
-            Problem::new(StatusCode::NOT_FOUND, "this home has no sign-in provider", NEW_LINK)
+            Error::new(StatusCode::NOT_FOUND, "this home has no sign-in provider", NEW_LINK)
         })
     }
 }
 
 /// Says whether there is a provider, or begins a sign-in there. The browser keeps all of its state.
-pub(crate) async fn provider(State(door): State<AppState>, body: Body) -> Result<Response> {
-    #[derive(Deserialize)]
-    struct Asked {
-        #[serde(default)]
-        begin: bool,
+pub(crate) async fn provider(State(state): State<AppState>, body: Body) -> Result<Response> {
+    if !read::<ProviderRequest>(body, SIGN_IN_BYTES).await?.begin {
+        return Ok(respond(ProviderReply::Offered {
+            offered: !matches!(*state.provider, Ok(None)),
+        }));
     }
-    if !read::<Asked>(body, SIGN_IN_BYTES).await?.begin {
-        return Ok(respond(&json!({"offered": !matches!(*door.provider, Ok(None))})));
-    }
-    let (provider, back) = door.provider()?;
+    let (provider, back) = state.provider()?;
     let attempt = Attempt::begin(&back)?;
     let url = provider.authorization_url(&attempt).await?;
-    Ok(respond(&json!({"url": url, "state": attempt.state(), "verifier": attempt.verifier})))
+    let state = attempt.state().to_string();
+    Ok(respond(ProviderReply::Begun { url: url.to_string(), state, verifier: attempt.verifier }))
 }
 
-pub(crate) async fn sign_in(State(door): State<AppState>, body: Body) -> Result<Response> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum Offer {
-        Link { link: String },
-        Code { code: String, verifier: String },
-    }
+pub(crate) async fn sign_in(State(state): State<AppState>, body: Body) -> Result<Response> {
     let session = match read(body, SIGN_IN_BYTES).await? {
-        Offer::Link { link } => Credentials::of(door.team.home())
+        Proof::Link { link } => Credentials::of(state.team.home())
             .sign_in(&link)
-            .map_err(Problem::for_anyone)?
+            .map_err(Error::for_anyone)?
             .ok_or_else(|| {
                 let cause = "this link was used before, or has run out";
-                Problem::new(StatusCode::UNAUTHORIZED, cause, NEW_LINK)
+                Error::new(StatusCode::UNAUTHORIZED, cause, NEW_LINK)
             })?,
-        Offer::Code { code, verifier } => {
-            let (provider, back) = door.provider()?;
+        Proof::Code { code, verifier } => {
+            let (provider, back) = state.provider()?;
             let attempt = Attempt::resume(&back, verifier)?;
             let token = provider.redeem(&attempt, code).await?;
             let identity = provider.verify(&token, &attempt.nonce).await?;
-            blocking(move || Ok(door.team.sign_in(&identity)?)).await?
+            blocking(move || Ok(state.team.sign_in(&identity)?)).await?
         }
     };
-    Ok(respond(&json!({"session": session})))
+    Ok(respond(Session { session }))
 }

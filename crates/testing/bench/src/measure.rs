@@ -142,7 +142,7 @@ impl Bench {
         if !audit.passed() {
             return Err(format!("the audit failed: {audit:?}").into());
         }
-        let transcript = self.owner.recent(usize::MAX, false)?;
+        let transcript = self.owner.history(0, usize::MAX, false)?;
         let notices =
             transcript.iter().filter(|at| at.change.entry == permit_kernel::Entry::Notice);
         // The first says that the definitions are pinned. Any other says that a call failed.
@@ -166,7 +166,7 @@ fn to_kept(nth: u32) -> Value {
 
 fn send_accepted(host: &mut Host, owner: &Owner, arguments: &Value) -> Result<()> {
     host.call("mail__send", arguments, "pending")?;
-    let status = owner.open_panes()?.pop().ok_or("no pane opened")?;
+    let status = owner.open_panes()?.last().ok_or("no pane opened")??;
     owner.decide(status.pane.id, status.digest, Answer::All(Verdict::Accept), Channel::Terminal)?;
     host.call("mail__send", arguments, "ok").map(drop)
 }

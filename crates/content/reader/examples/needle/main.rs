@@ -90,7 +90,7 @@ async fn perform(runner: &Runner, tool: &str, arguments: Value) -> Result<Value>
 /// What the user sees of a handle.
 async fn shown(owner: &Owner, runner: &Runner, handle: &Value) -> Result<Option<String>> {
     perform(runner, "memory_show", json!({"text": handle})).await?;
-    Ok(match owner.recent(1, false)?.pop().map(|logged| logged.change.content) {
+    Ok(match owner.history(0, usize::MAX, false)?.pop().map(|logged| logged.change.content) {
         Some(Content::Preview(text)) => Some(text),
         _ => None,
     })

@@ -1,13 +1,31 @@
 //! A batch as a table: a row for each call, and a column for each argument that varies.
 
-use super::odd::oddities;
+use super::outliers::outliers;
 use crate::names::Places;
 use permit_kernel::{Pane, PaneValue};
-use serde_json::{Value, json};
+use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// Cells name their values by place. Each value is in one cell, or equals one of `shared`.
-pub(super) fn table(pane: &Pane, places: &Places<'_>, calls: usize) -> Value {
+/// The table. Each value of the pane is in one cell, or equals one of `shared`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(super) struct Batch {
+    /// The arguments that are the same in every call, each with the place of its value.
+    shared: Vec<(String, usize)>,
+    columns: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+}
+
+/// One value, by its place in the pane, and why it stands out if it does.
+#[derive(Clone, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Cell {
+    column: usize,
+    value: usize,
+    outlier: Option<&'static str>,
+}
+
+pub(super) fn table(pane: &Pane, places: &Places<'_>, calls: usize) -> Batch {
     let mut by_place = BTreeMap::<_, Vec<(usize, &PaneValue)>>::new();
     for (place, value) in pane.values.iter().enumerate() {
         by_place.entry((&value.at, value.is_key)).or_default().push((place, value));
@@ -33,16 +51,16 @@ pub(super) fn table(pane: &Pane, places: &Places<'_>, calls: usize) -> Value {
             (&other.datum, other.standing) == (&first.datum, first.standing)
         };
         if calls > 1 && group.len() == calls && group.iter().all(is_same) {
-            shared.push(json!({"name": name, "value": place}));
+            shared.push((name, *place));
             continue;
         }
         let values: Vec<_> = group.iter().map(|(_, value)| *value).collect();
-        for ((place, value), odd) in group.iter().zip(oddities(&values, calls)) {
+        for ((place, value), outlier) in group.iter().zip(outliers(&values, calls)) {
             if let Some(row) = rows.get_mut(value.call) {
-                row.push(json!({"column": columns.len(), "value": place, "odd": odd}));
+                row.push(Cell { column: columns.len(), value: *place, outlier });
             }
         }
         columns.push(name);
     }
-    json!({"shared": shared, "columns": columns, "rows": rows})
+    Batch { shared, columns, rows }
 }

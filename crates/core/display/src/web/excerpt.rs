@@ -1,10 +1,11 @@
 //! Finds a value in the text that it came from. It is context: nothing in it is decided.
 
-use super::Payloads;
-use super::pen::Pen;
+use super::zones::ZoneWriter;
+use super::{Payloads, Zone};
 use crate::provenance::{Provenance, origin};
 use permit_kernel::{Origin, PaneValue, Payload, UntrustedId};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
 /// On each side of the value.
@@ -22,19 +23,43 @@ const JOINERS: [char; 7] = ['.', ',', '-', '_', '+', '@', '/'];
 /// More of them in a row join nothing.
 const JOINER_RUN: usize = 3;
 
-pub(super) struct Excerpts<'a> {
+/// The origin of a text that holds a value, and its fields.
+type Place = (String, Vec<Field>);
+
+/// Where a value was found.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub(super) struct Excerpts {
+    places: Vec<Place>,
+    /// How many more places hold it.
+    more: usize,
+    /// Whether it is only inside something longer.
+    partial: bool,
+}
+
+/// A member of a record, or a passage of plain text after `skipped` bytes.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Field {
+    name: Option<Zone>,
+    text: Zone,
+    skipped: usize,
+}
+
+/// Looks for the values of one pane, and reads each source once.
+pub(super) struct Finder<'a> {
     provenance: &'a Provenance<'a>,
     payloads: Payloads<'a>,
     read: BTreeMap<UntrustedId, Option<Payload>>,
 }
 
-impl<'a> Excerpts<'a> {
+impl<'a> Finder<'a> {
     pub fn new(provenance: &'a Provenance<'a>, payloads: Payloads<'a>) -> Self {
         Self { provenance, payloads, read: BTreeMap::new() }
     }
 
     /// The places that hold the value or, if it was composed, one of its parts.
-    pub fn of(&mut self, value: &PaneValue) -> Option<Value> {
+    pub fn of(&mut self, value: &PaneValue) -> Option<Excerpts> {
         let (mut entries, _) = self.provenance.entries(&value.from);
         entries.truncate(BLOCKS);
         let parts = || value.from.iter().copied().take(BLOCKS);
@@ -68,7 +93,7 @@ enum Fit {
 struct Search<'a> {
     needle: &'a str,
     /// The first places of each fit, and how many there are.
-    found: BTreeMap<Fit, (Vec<Value>, usize)>,
+    found: BTreeMap<Fit, (Vec<Place>, usize)>,
 }
 
 impl Search<'_> {
@@ -115,22 +140,21 @@ impl Search<'_> {
         is_deeper
     }
 
-    fn note(&mut self, fit: Fit, from: &Origin, draw: impl FnOnce(&str) -> Option<Vec<Value>>) {
+    fn note(&mut self, fit: Fit, from: &Origin, draw: impl FnOnce(&str) -> Option<Vec<Field>>) {
         let (places, count) = self.found.entry(fit).or_default();
         *count += 1;
         if places.len() < PLACES {
-            let place = |fields| json!({"origin": origin(from), "fields": fields});
-            places.extend(draw(self.needle).map(place));
+            places.extend(draw(self.needle).map(|fields| (origin(from), fields)));
         }
     }
 
-    fn best(mut self) -> Option<Value> {
+    fn best(mut self) -> Option<Excerpts> {
         let partial = *self.found.keys().next()? == Fit::Partial;
         self.found.retain(|fit, _| partial || *fit != Fit::Partial);
         let count: usize = self.found.values().map(|(_, count)| count).sum();
         let places: Vec<_> =
             self.found.into_values().flat_map(|(places, _)| places).take(PLACES).collect();
-        Some(json!({"more": count - places.len(), "places": places, "partial": partial}))
+        Some(Excerpts { more: count - places.len(), places, partial })
     }
 }
 
@@ -154,29 +178,31 @@ fn goes_on(beside: impl Iterator<Item = char>) -> bool {
 }
 
 /// The member that holds the value comes last.
-fn fields(record: &Map<String, Value>, key: &str, at: usize, needle: &str) -> Option<Vec<Value>> {
+fn fields(record: &Map<String, Value>, key: &str, at: usize, needle: &str) -> Option<Vec<Field>> {
     let others = record.iter().filter(|(name, _)| *name != key).take(FIELDS);
     let mut fields: Vec<_> = others
-        .map(|(name, other)| {
-            json!({"name": label(name), "text": super::zone(&text_of(other), FIELD_BYTES)})
+        .map(|(name, other)| Field {
+            name: Some(label(name)),
+            text: super::zone(&text_of(other), FIELD_BYTES),
+            skipped: 0,
         })
         .collect();
     fields.push(around(Some(key), &text_of(record.get(key)?), at, needle)?);
     Some(fields)
 }
 
-fn around(key: Option<&str>, text: &str, at: usize, needle: &str) -> Option<Value> {
+fn around(key: Option<&str>, text: &str, at: usize, needle: &str) -> Option<Field> {
     let start = text.ceil_char_boundary(at.saturating_sub(CONTEXT_BYTES));
     let room = at - start + needle.len().min(FOUND_BYTES) + CONTEXT_BYTES;
     let highlight = at - start..at - start + needle.len();
     let rest = text.get(start..)?;
     let rest = rest.get(..rest.trim_end().len().max(highlight.end))?;
-    let zone = Pen::with_room(room).zone(rest, Some(highlight));
-    Some(json!({"name": key.map(label), "text": zone, "skipped": start}))
+    let zone = ZoneWriter::with_room(room).zone(rest, Some(highlight));
+    Some(Field { name: key.map(label), text: zone, skipped: start })
 }
 
 /// A key is the source's word, so the page draws it inside the zone's frame.
-fn label(key: &str) -> Value {
+fn label(key: &str) -> Zone {
     super::zone(key, FIELD_BYTES / 4)
 }
 

@@ -1,70 +1,60 @@
-//! The same drawings for a web page: JSON whose every string can go into a text node as it is.
-//!
-//! Somebody else's text is a *zone*, `{"runs", "hidden", "alikes", "reordered", "cut"}`. A run is
-//! `[kind, text, highlighted]`, where the kind is `plain`, `spelled`, `blank`, `alike` or `break`.
+//! The same drawings for a web page: values whose every string can go into a text node as it is.
+//! Somebody else's text is always a [`Zone`].
 
 mod batch;
 mod call;
 mod card;
 mod direction;
 mod excerpt;
-mod odd;
-mod pen;
+mod outliers;
+mod zones;
 
-pub use call::call;
-pub use card::{Payloads, card};
+pub use call::{Call, call};
+pub use card::{Card, Payloads, card};
+pub use zones::{Part, Zone};
 
-use crate::page::{Page, Style, Tone};
-use crate::{log, names, provenance};
-use pen::Pen;
-use permit_kernel::{Change, Content, Decider, Origin, Pane};
-use serde_json::Value;
+use crate::canvas::{Canvas, Style, Tone};
+use crate::{log, names};
+use permit_kernel::{Change, Content, Decider, Decision};
+use zones::ZoneWriter;
+
+const NAME_BYTES: usize = 400;
 
 /// At most the first `bytes` of a text, in a zone that says how much was cut.
-pub fn zone(text: &str, bytes: usize) -> Value {
-    Pen::with_room(bytes).zone(text, None)
+pub fn zone(text: &str, bytes: usize) -> Zone {
+    ZoneWriter::with_room(bytes).zone(text, None)
 }
 
 /// A notice, or else the sentence for an entry of the log.
-pub fn entry(change: &Change) -> Value {
-    let mut page = Page::recording();
+pub fn entry(change: &Change) -> Vec<Part> {
+    let mut canvas = Canvas::recording();
     match &change.content {
         Content::Notice(notice) => {
-            page.say(0, Tone::Normal, &notice.message);
-            notice.quote.iter().for_each(|quote| page.zone(0, quote));
+            canvas.say(0, Tone::Normal, &notice.message);
+            notice.quote.iter().for_each(|quote| canvas.zone(0, quote));
         }
-        _ => page.say(0, Tone::Normal, &log::sentence(&change.entry)),
+        _ => canvas.say(0, Tone::Normal, &log::sentence(&change.entry)),
     }
-    Pen::for_a_pane().parts(page)
+    ZoneWriter::for_a_pane().parts(canvas)
 }
 
-/// What a pane asks, without the count of its values.
-pub fn question(pane: &Pane) -> String {
-    names::question(pane)
+/// A tool's name, if our sentences cannot show it.
+pub fn unusual_name(tool: &str) -> Option<Zone> {
+    names::plain(tool).is_none().then(|| zone(tool, NAME_BYTES))
 }
 
-/// The tool that a pane is about, as our sentences name it.
-pub fn tool(pane: &Pane) -> Option<&str> {
-    names::tool_of(pane).map(names::tool)
+/// The name of the command or the model that decided, if one did.
+pub fn program(decision: Option<&Decision>) -> Option<Zone> {
+    match &decision?.decider {
+        Decider::Command(name) | Decider::Model(name) => Some(zone(name, NAME_BYTES)),
+        Decider::Person(_) | Decider::Rule { .. } => None,
+    }
 }
 
-/// A tool's name, if it may stand among our words.
-pub fn tool_name(name: &str) -> &str {
-    names::tool(name)
-}
-
-pub fn decider(decider: &Decider) -> String {
-    log::decider(decider)
-}
-
-pub fn origin(origin: &Origin) -> String {
-    provenance::origin(origin)
-}
-
-impl Page {
+impl Canvas {
     fn recording() -> Self {
-        let mut page = Self::new(Style::Plain);
-        page.parts = Some(Vec::new());
-        page
+        let mut canvas = Self::new(Style::Plain);
+        canvas.parts = Some(Vec::new());
+        canvas
     }
 }

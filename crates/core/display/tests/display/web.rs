@@ -9,7 +9,7 @@ fn excerpt(output: &str) -> Value {
         PaneStatus { pane: ordinary(), digest: Digest([0; 32]), decision: None, closing: None };
     let payload = Payload { datum: Datum::of(&output.into()), extra: None, about: String::new() };
     let card = web::card(&status, &|id| (id == UntrustedId(9)).then(|| payload.clone()));
-    card["values"][1]["excerpt"].clone()
+    json!(card)["values"][1]["excerpt"].clone()
 }
 
 fn in_mails(bodies: &[&str]) -> Value {
@@ -20,7 +20,7 @@ fn in_mails(bodies: &[&str]) -> Value {
 /// The first run of each place's first field.
 fn starts(excerpt: &Value) -> Vec<&str> {
     let places = excerpt["places"].as_array().unwrap().iter();
-    places.map(|place| place["fields"][0]["text"]["runs"][0][1].as_str().unwrap()).collect()
+    places.map(|place| place[1][0]["text"]["runs"][0]["text"].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn in_plain_text_the_whole_matches_are_highlighted() {
 
 #[test]
 fn lines_that_right_to_left_text_can_reorder_are_repeated() {
-    let reordered = |text: &str| web::zone(text, 1000)["reordered"].clone();
+    let reordered = |text: &str| json!(web::zone(text, 1000))["reordered"].clone();
     for line in ["א 1234 5678", "ب 12-34", "א@ב.example", "١٢ ٣٤", "١٢ ب"] {
         assert_eq!(reordered(&format!("Pay 5\n{line}\nשלום")), json!([line]));
     }

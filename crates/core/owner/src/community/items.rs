@@ -2,33 +2,14 @@
 
 use crate::review::open_review;
 use crate::{Owner, Result};
-use permit_base::now_ms;
 use permit_engine::for_owner::tool_names;
 use permit_kernel::{Datum, Facts, PaneStatus, Recalled};
-use permit_member::protocol::{self, Ending, Inert, ItemId, Stage};
-use permit_member::{Charter, Digest, Error, ItemState, Key, Listed, Member, Replica, Standing};
+use permit_member::protocol::{Ending, Inert, ItemId, Stage};
+use permit_member::{Digest, Error, ItemState, Listed, Member, Replica};
 use permit_store::Paged;
 use serde::Serialize;
 
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Overview {
-    pub url: String,
-    pub community: Key,
-    pub key: Key,
-    /// Its name, its pool and its state. `None` before the first sync, as is `charter`.
-    pub identity: Option<(String, String, protocol::Member)>,
-    pub charter: Option<Charter>,
-    pub standing: Standing,
-    pub has_authority: bool,
-    pub epoch: u32,
-    pub entries: u64,
-    /// Its own records that the log does not hold yet.
-    pub waiting: u32,
-    pub items: Vec<(ItemState, u32)>,
-    pub spot_checks: Vec<SharedItem>,
-}
-
+/// One item of a community, and how far it has come.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct SharedItem {
@@ -44,6 +25,7 @@ pub struct SharedItem {
     pub panel: Option<(u32, u32)>,
 }
 
+/// How an item stands for one tool.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct SharedPair {
@@ -80,7 +62,9 @@ impl SharedItem {
         listed: Listed,
         names: &[(Digest, &str)],
     ) -> permit_member::Result<Self> {
-        let (id, Listed { item, text, .. }, mut tools) = (listed.name(), listed, Vec::new());
+        let id = listed.name();
+        let Listed { item, text, .. } = listed;
+        let mut tools = Vec::new();
         for tally in &item.tallies {
             let stage = match tally.stage {
                 Stage::Gathering => "gathering",
@@ -109,44 +93,6 @@ impl SharedItem {
 }
 
 impl Owner {
-    /// `None` if this home is no member.
-    pub fn community(&self) -> Result<Option<Overview>> {
-        let policy = self.read(|view| view.policy().clone())?;
-        Ok(self.memory.community_view().with(|member| {
-            let (membership, standing, waiting) =
-                (member.membership().clone(), member.standing()?, member.waiting()?);
-            let (key, replica) = (membership.key(), member.loaded()?);
-            let who = replica.identity(key)?.map(|identity| identity.who);
-            let asked = who.map_or(Ok(Vec::new()), |who| replica.spot_checks(who))?;
-            let identity = who.and_then(|who| {
-                let state = *replica.member(who)?;
-                Some((
-                    who.to_string(),
-                    replica.pools().get(usize::from(state.pool))?.as_str().into(),
-                    state,
-                ))
-            });
-            Ok(Overview {
-                url: membership.url,
-                community: membership.community,
-                key,
-                identity,
-                charter: replica.charter()?,
-                has_authority: standing
-                    .has_authority(now_ms(), self.memory.community_view().max_age_ms()),
-                standing,
-                epoch: replica.epoch(),
-                entries: replica.size(),
-                waiting,
-                items: ItemState::ALL
-                    .into_iter()
-                    .map(|it| Ok((it, replica.count(it)?)))
-                    .collect::<Result<_, Error>>()?,
-                spot_checks: describe(replica, asked, &tool_names(&policy))?,
-            })
-        })?)
-    }
-
     /// Newest first. With no `replica`, they are those of this home's membership.
     pub fn shared_items(
         &self,
@@ -197,7 +143,7 @@ impl Owner {
     }
 }
 
-fn describe(
+pub(super) fn describe(
     replica: &Replica,
     all: Vec<Listed>,
     names: &[(Digest, &str)],

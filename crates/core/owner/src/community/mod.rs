@@ -3,7 +3,9 @@
 mod copies;
 mod items;
 mod membership;
+mod overview;
 mod publish;
 
-pub use items::{Overview, SharedItem, SharedPair};
+pub use items::{SharedItem, SharedPair};
+pub use overview::{Identity, Overview, state_name};
 pub use permit_member::{ItemState, Synced};

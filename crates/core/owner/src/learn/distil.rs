@@ -21,7 +21,7 @@ pub struct Experience {
     /// How far it goes. [`Owner::distilled_until`] gives this back.
     pub end: u64,
     /// What was said and called.
-    pub story: String,
+    pub transcript: String,
     /// What the calls returned, and the agent's notes.
     pub handles: Vec<Handle>,
 }
@@ -41,7 +41,7 @@ impl Owner {
     /// Queues its lessons for [`Owner::learn`], once. With no reader model, they are those of the
     /// agent's own notes that are worded as advice.
     pub async fn distil(&self, experience: &Experience) -> Result<()> {
-        let Experience { name, end, story, handles } = experience;
+        let Experience { name, end, transcript, handles } = experience;
         let held =
             self.read(|view| Vec::from_iter(handles.iter().filter_map(|it| view.held(*it))))?;
         let (notes, outputs): (Vec<_>, _) =
@@ -50,7 +50,7 @@ impl Owner {
             |note: &&Untrusted| note.payload.as_ref().is_some_and(|it| is_advice(&it.datum.text));
         let notes = Vec::from_iter(notes.iter().filter(is_lesson));
         self.queue_lessons(name, *end, async || match self.config().models.reader {
-            Some(_) => Ok((Vec::new(), self.ask_reader(story, &outputs, name).await?)),
+            Some(_) => Ok((Vec::new(), self.ask_reader(transcript, &outputs, name).await?)),
             None => Ok((notes.iter().map(|note| note.id).collect(), Vec::new())),
         })
         .await
@@ -105,7 +105,7 @@ impl Owner {
 
     async fn ask_reader(
         &self,
-        story: &str,
+        transcript: &str,
         outputs: &[Untrusted],
         about: &str,
     ) -> Result<Vec<Deposit>> {
@@ -114,7 +114,7 @@ impl Owner {
         let named = outputs.iter().filter_map(|block| {
             Some((format!("{} holds", block.handle?), block.payload.as_ref()?.datum.text.as_str()))
         });
-        let parts = Vec::from_iter([("The work".into(), story)].into_iter().chain(named));
+        let parts = Vec::from_iter([("The work".into(), transcript)].into_iter().chain(named));
         let mut room = parts.iter().map(|(_, text)| text.len()).max().unwrap_or_default();
         while room > 0 && !model.likely_fits(&request(&parts, room)) {
             room = room * 3 / 4;
@@ -150,7 +150,7 @@ fn unwrapped(text: &str) -> Vec<String> {
     lines
 }
 
-/// Each part keeps `room` bytes: its start says what the trouble was, and its end what came of it.
+/// Each part keeps `room` bytes: its start says what the task was, and its end what came of it.
 fn request(parts: &[(String, &str)], room: usize) -> Request {
     let abridged = |(name, text): &(String, &str)| {
         let ends = (

@@ -25,6 +25,7 @@ const OPEN_PANES: usize = 20;
 /// The person's turn. It records any answer with [`Owner::decide`], and says whether to go on.
 pub type Ask<'a> = &'a mut (dyn FnMut(&PaneStatus) -> bool + Send);
 
+/// A lesson that a run worked on.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Lesson {
@@ -34,6 +35,7 @@ pub struct Lesson {
     pub fate: Fate,
 }
 
+/// How far a lesson came.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Fate {
     /// The next run goes on from this pane's answer.

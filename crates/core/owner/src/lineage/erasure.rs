@@ -1,6 +1,7 @@
 //! The report of an erasure.
 
-use super::{Item, Offer, Report, Section, brought_first, counted};
+use super::brought_first;
+use crate::report::{Item, Offer, Report, Section};
 use permit_store::erasure::{BEYOND_REACH, EraseOptions, Erased, Erasure, Left, Published, Reason};
 use permit_store::lineage::Id;
 
@@ -31,7 +32,8 @@ impl Report {
             (*policies, "old settings record"),
         ];
         let counts = counts.into_iter().filter(|(count, _)| *count > 0);
-        let all = Vec::from_iter(counts.map(|(count, noun)| counted(count, noun))).join(", ");
+        let all = Vec::from_iter(counts.map(|(count, noun)| permit_display::count(count, noun)))
+            .join(", ");
         let mut left = sections_of(left);
         let mut taken = vec![
             Section::of(tense("Blocks to destroy", "Blocks destroyed"), blocks.iter().map(erased)),
@@ -56,9 +58,9 @@ impl Report {
             is_empty: all.is_empty() && taken.is_empty(),
             taken,
             left,
-            remarks: Vec::new(),
             beyond_reach: BEYOND_REACH,
             unfinished: unfinished.clone(),
+            ..Self::default()
         }
     }
 }

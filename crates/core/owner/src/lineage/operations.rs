@@ -36,7 +36,7 @@ impl Owner {
     }
 
     /// What still lets a forgotten block's text pass the gate, or the agent recall it.
-    pub fn in_force_without(&self, id: ReadableId) -> Result<InForce> {
+    pub(crate) fn in_force_without(&self, id: ReadableId) -> Result<InForce> {
         let mut in_force = self.try_read(|view| view.in_force_without(id))?;
         self.add_promotions(&mut in_force).map(|()| in_force)
     }

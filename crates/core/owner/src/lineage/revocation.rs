@@ -1,16 +1,11 @@
 //! The report of a revocation.
 
-use super::{Item, Offer, Report, Section, brought_first};
+use super::{Id, LISTED, brought_first};
+use crate::report::{Item, Offer, Report, Section, Undo};
+use permit_display::list_at_most;
 use permit_store::lineage::{Ground, InForce, Promotion, Revocation};
 
 impl Report {
-    /// `headline` says what was forgotten.
-    pub fn of_forgetting(headline: String, in_force: &InForce) -> Self {
-        let (taken, remarks, beyond_reach, unfinished) = Default::default();
-        let left = Section::in_force(in_force);
-        Self { headline, is_empty: false, taken, left, remarks, beyond_reach, unfinished }
-    }
-
     pub fn of_revocation(revocation: &Revocation, is_foreseen: bool) -> Self {
         // No `..`: a new field must be given its words.
         let Revocation {
@@ -21,7 +16,7 @@ impl Report {
             typed,
             held_elsewhere,
             in_force,
-            record: _,
+            record,
         } = revocation;
         let tense = |foreseen, done| if is_foreseen { foreseen } else { done };
         let aside = tense("To set aside", "Set aside");
@@ -53,15 +48,23 @@ impl Report {
             taken,
             left,
             remarks: Vec::from_iter(ran),
-            beyond_reach: &[],
-            unfinished: None,
+            undo: record.map(Undo::Reinstate),
+            ..Self::default()
+        }
+    }
+
+    /// For the undoing of a revocation.
+    pub fn of_reinstating(back: &[Id]) -> Self {
+        match back {
+            [] => Self::says("Nothing is left to bring back."),
+            _ => Self::says(format!("Brought back {}.", list_at_most(LISTED, back.iter()))),
         }
     }
 }
 
 impl Section {
     /// What outlasts a revocation, or the forgetting of a block.
-    fn in_force(in_force: &InForce) -> Vec<Self> {
+    pub(crate) fn in_force(in_force: &InForce) -> Vec<Self> {
         let InForce {
             confirmed,
             declared,

@@ -44,7 +44,7 @@ pub struct Tidying {
     /// Whether another run may find more.
     pub has_more: bool,
     /// Why the model was not asked to the end.
-    pub trouble: Option<String>,
+    pub model_error: Option<String>,
 }
 
 /// The facts, and the pairs among them that are left to look at.
@@ -60,7 +60,7 @@ impl Owner {
     /// an open pane would replace.
     pub fn survey(&self, progress: Progress<'_>) -> Result<Findings> {
         let mut spared = BTreeSet::new();
-        for status in self.each_open_pane()? {
+        for status in self.open_panes()? {
             spared.extend(status?.pane.replaces().iter().map(|old| old.id));
         }
         let last = self.read(|view| {
@@ -138,7 +138,7 @@ impl Findings {
             };
             self.proposal(None, reason, first.kept.0, dropped)
         });
-        Ok(Tidying { proposals: proposals.collect(), has_more, trouble: None })
+        Ok(Tidying { proposals: proposals.collect(), has_more, model_error: None })
     }
 
     /// Adds what the model makes of the texts that only resemble each other, newest first.
@@ -179,8 +179,8 @@ impl Findings {
                     owner.memory.keep(&key, "")?;
                     continue;
                 }
-                Err(trouble) => {
-                    tidying.trouble = Some(trouble);
+                Err(model_error) => {
+                    tidying.model_error = Some(model_error);
                     break;
                 }
             };

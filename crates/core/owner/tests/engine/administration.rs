@@ -120,7 +120,7 @@ fn repair_after_a_lost_policy_declares_anew_and_asks_before_it_pins() {
     let rig = Rig::with("[memory]\ndeclared = [\"me@example.com\"]");
     rig.sql("UPDATE events SET text = '{}' WHERE text LIKE '%data_tools%'");
     repair(&rig, false).unwrap();
-    assert_eq!(rig.owner().status().unwrap().typed, 1);
+    assert_eq!(rig.owner().status().unwrap().blocks.typed, 1);
     let rig = rig.reconfigure("");
     assert!(rig.recall("me").is_empty());
     rig.owner().agent().upstream().offer("mail", mail()).unwrap();
@@ -186,7 +186,7 @@ fn a_write_that_races_the_replacement_of_a_damaged_file_is_kept_or_refused() {
     repair(&rig, false).unwrap();
     let acknowledged = writing.join().unwrap();
     let rig = rig.restart();
-    assert_eq!(rig.owner().status().unwrap().typed, 2 + acknowledged);
+    assert_eq!(rig.owner().status().unwrap().blocks.typed, 2 + acknowledged);
     assert!(rig.audit().passed());
 }
 
@@ -232,7 +232,7 @@ fn a_running_engine_follows_a_rotation_and_the_old_key_signs_no_more() {
     let rig = live_in(Rig::on_file());
     let keys = rig.home.root().join("keys.json");
     let (old_key, old_file) =
-        (rig.owner().status().unwrap().verifier_key, std::fs::read(&keys).unwrap());
+        (rig.owner().status().unwrap().log.verifier_key, std::fs::read(&keys).unwrap());
     let stolen = Home::locate(Some(rig.folder.path().join("stolen"))).unwrap();
     std::fs::create_dir(stolen.root().join("checkpoints")).unwrap();
     for name in ["keys.json", "checkpoints/owner", "permit.toml"] {
@@ -242,7 +242,7 @@ fn a_running_engine_follows_a_rotation_and_the_old_key_signs_no_more() {
 
     let new_key = audit::rotate_key(&rig.home).unwrap();
     rig.add("after the rotation");
-    assert!(new_key != old_key && rig.owner().status().unwrap().verifier_key == new_key);
+    assert!(new_key != old_key && rig.owner().status().unwrap().log.verifier_key == new_key);
     assert_eq!(rig.recall("tea rotation").len(), 2);
     let secret =
         serde_json::from_slice::<serde_json::Value>(&old_file).unwrap()["signing"][0]["secret"]

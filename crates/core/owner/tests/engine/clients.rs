@@ -143,7 +143,7 @@ fn a_round_answers_each_call_in_its_place_and_equal_calls_share_a_pane() {
     };
     let (pending, invalid) = (Some(Status::Pending), Some(Status::Invalid));
     assert_eq!(round(), [pending, None, pending, invalid]);
-    assert_eq!(rig.owner().open_panes().unwrap().len(), 1);
+    assert_eq!(rig.owner().open_panes().unwrap().count(), 1);
     rig.answer(ONCE);
     assert_eq!(round(), [None, None, pending, invalid]);
     rig.assert_sound();

@@ -70,7 +70,7 @@ fn a_review_takes_no_tool_output_and_no_more_than_a_pane_holds() {
     }
     assert!(rig.panes().is_empty());
     rig.decide(&rig.owner().review(&[note; REVIEW_BLOCKS]).unwrap(), ACCEPT).unwrap();
-    assert_eq!(rig.owner().status().unwrap().confirmed, 1);
+    assert_eq!(rig.owner().status().unwrap().blocks.confirmed, 1);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn the_edit_of_a_typed_block_is_typed_and_takes_the_place_of_all_its_copies() {
     assert!(matches!(correct("Pay dana@example.com"), Ok(Correction::Typed(id)) if id == old));
     assert!(matches!(correct("Pay eli@example.com"), Ok(Correction::Typed(ReadableId(3)))));
     assert_eq!(rig.recall("pay"), ["Pay eli@example.com"]);
-    assert_eq!(rig.owner().status().unwrap().typed, 1);
+    assert_eq!(rig.owner().status().unwrap().blocks.typed, 1);
     assert_eq!(refusal(correct("again")), Refusal::Forgotten(old));
     rig.owner().restore(old).unwrap();
     assert_eq!(rig.recall("pay").len(), 2);
@@ -199,7 +199,7 @@ fn pins_keep_to_their_size_and_end_with_a_lease() {
     assert_eq!(refusal(rig.owner().pin(small)), Refusal::TooMuchPinned);
     let rig = rig.reconfigure("lease = '0s'");
     assert!(pinned(&rig).is_empty());
-    rig.owner().pin(large).and_then(|()| rig.owner().pin(small)).unwrap();
+    rig.owner().pin(large).and_then(|_| rig.owner().pin(small)).unwrap();
     assert_eq!(refusal(rig.owner().pin(extra)), Refusal::TooMuchPinned);
 }
 

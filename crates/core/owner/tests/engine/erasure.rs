@@ -109,7 +109,7 @@ fn no_copy_stays_in_pages_that_were_split_or_in_old_index_segments() {
     }
     assert_eq!(erase(&rig, "text:ZQXJK", PLAIN).blocks.len(), 40);
     assert_gone(&rig);
-    assert_eq!(rig.owner().status().unwrap().typed, 800);
+    assert_eq!(rig.owner().status().unwrap().blocks.typed, 800);
 }
 
 #[test]
@@ -374,7 +374,7 @@ fn erased_bytes_are_freed_once() {
     assert!(rig.shown(&second).is_some());
     large("d");
     assert!(rig.shown(&second).is_none() && rig.shown(&third).is_some());
-    assert_eq!(rig.owner().status().unwrap().untrusted_bytes, 2 * 400_002);
+    assert_eq!(rig.owner().status().unwrap().blocks.untrusted_bytes, 2 * 400_002);
     rig.assert_sound();
 }
 
@@ -382,7 +382,7 @@ fn erased_bytes_are_freed_once() {
 fn another_users_equal_text_stays() {
     let rig = Rig::new();
     rig.add(SECRET);
-    let change = rig.owner().recent(1, true).unwrap().remove(0).change;
+    let change = rig.owner().latest_history(1, true).unwrap().remove(0).logged.change;
     let mut bo = Store::open(rig.home.site().unwrap(), "bo", "test").unwrap();
     bo.write(0, |transaction| transaction.commit(vec![change])).unwrap();
     erase(&rig, "text:zqxjk", PLAIN);

@@ -153,7 +153,7 @@ fn many_first_uses_at_once_make_one_home() {
             scope.spawn(|| Owner::open(&home, "test").unwrap().add(&["tea".into()]).unwrap());
         }
     });
-    assert_eq!(Owner::open(&home, "test").unwrap().status().unwrap().typed, 6);
+    assert_eq!(Owner::open(&home, "test").unwrap().status().unwrap().blocks.typed, 6);
     assert!(audit::verify(&home, &mut |_, _| {}).unwrap().passed());
 }
 

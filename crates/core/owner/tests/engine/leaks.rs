@@ -63,7 +63,7 @@ fn the_quota_evicts_the_oldest_tool_output_in_silence() {
     assert_eq!(rig.transcript(), before);
     assert_eq!(handles.map(|handle| rig.shown(&handle).is_some()), [false, true, true]);
     assert_eq!(rig.recall("keep"), ["keep me"]);
-    assert!(rig.owner().status().unwrap().untrusted_bytes <= 1 << 20);
+    assert!(rig.owner().status().unwrap().blocks.untrusted_bytes <= 1 << 20);
     rig.assert_sound();
 }
 

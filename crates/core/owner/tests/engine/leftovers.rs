@@ -4,7 +4,8 @@ use crate::erasure::sources;
 use crate::rig::*;
 use permit_import_export::{Input, Place, Remark};
 use permit_kernel::{BlockRef, ReadableId};
-use permit_owner::lineage::{EraseOptions, Offer, Report};
+use permit_owner::lineage::EraseOptions;
+use permit_owner::report::{Offer, Report, Section};
 use permit_owner::{Correction, ImportWatcher, audit};
 use serde_json::json;
 
@@ -20,7 +21,7 @@ fn erase(rig: &Rig, names: &str) -> Report {
 
 /// Each section by its first word, with its ids.
 fn left(report: &Report) -> Vec<String> {
-    let one = |section: &permit_owner::lineage::Section| {
+    let one = |section: &Section| {
         let ids = section.items.iter().map(|item| item.id.as_str());
         Vec::from_iter(section.words.split([' ', ',']).take(1).chain(ids)).join(" ")
     };
@@ -367,8 +368,7 @@ fn a_declared_value_and_a_data_tool_are_named_and_words_that_are_too_old_are_not
 
     let declared = "typed_for = \"0s\"\n[memory]\ndeclared = [\"Eve <eve@example.net>\"]";
     let rig = rig.reconfigure(declared);
-    rig.owner().forget(ReadableId(2)).unwrap();
-    let in_force = rig.owner().in_force_without(ReadableId(2)).unwrap();
+    let in_force = rig.owner().forget(ReadableId(2)).unwrap().in_force.unwrap();
     assert_eq!(json!(in_force.declared[0].id), "r4");
     assert_eq!(revoke(&rig, "text:eve@example.net", false), ["r4", "r3"]);
     assert!(rig.passes(SEND, to("eve@example.net")));
@@ -381,7 +381,6 @@ fn a_forgotten_fact_that_another_block_repeats_is_named() {
     let rig = Rig::new();
     let id = rig.add("Ana likes tea");
     rig.answered("memory_remember", json!({"text": "Ana likes tea", "confirm": true}), ACCEPT);
-    rig.owner().forget(id).unwrap();
-    assert_eq!(json!(rig.owner().in_force_without(id).unwrap().recalled[0].id), "r2");
+    assert_eq!(json!(rig.owner().forget(id).unwrap().in_force.unwrap().recalled[0].id), "r2");
     assert_eq!(rig.recall("tea"), ["Ana likes tea"]);
 }

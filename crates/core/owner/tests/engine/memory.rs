@@ -72,7 +72,7 @@ fn recalled_text_saved_again_is_recalled_once_and_gains_no_trust() {
     }
     rig.answered("memory_remember", note, ACCEPT);
     assert_eq!(rig.recall("tea"), ["Ana likes tea"]);
-    assert_eq!(rig.owner().status().unwrap().confirmed, 1);
+    assert_eq!(rig.owner().status().unwrap().blocks.confirmed, 1);
     assert!(!rig.passes(SEND, json!({"body": "Ana likes tea"})));
 }
 

@@ -77,6 +77,6 @@ fn a_sensitive_call_with_no_values_asks_unless_the_owner_waives_it() {
 fn a_declared_value_is_typed_for_as_long_as_it_is_declared() {
     let rig = Rig::with("[memory]\ndeclared = [\"me@example.com\"]").restart();
     assert!(rig.passes(SEND, to("me@example.com")));
-    assert_eq!(rig.owner().status().unwrap().typed, 1);
+    assert_eq!(rig.owner().status().unwrap().blocks.typed, 1);
     assert!(!rig.reconfigure("").passes(SEND, to("me@example.com")));
 }

@@ -50,7 +50,7 @@ fn bytes_in(rig: &Rig, table: &str) -> u64 {
 
 #[track_caller]
 fn assert_within_quota(rig: &Rig) {
-    assert!(rig.owner().status().unwrap().untrusted_bytes <= QUOTA);
+    assert!(rig.owner().status().unwrap().blocks.untrusted_bytes <= QUOTA);
     assert!(bytes_in(rig, "untrusted") <= QUOTA);
     rig.assert_sound();
 }
@@ -94,7 +94,7 @@ fn notes_without_end_push_out_older_notes_and_only_the_owner_is_told() {
     assert!(
         rig.notices().contains("no room for more notes, so the oldest were evicted: 1, up to u4")
     );
-    assert_eq!(rig.owner().status().unwrap().evicted_note, Some(UntrustedId(25)));
+    assert_eq!(rig.owner().status().unwrap().blocks.evicted_note, Some(UntrustedId(25)));
     assert_eq!((rig.shown("$h2"), rig.shown("$h31")), (None, Some(filler(29, 99_000))));
     assert!(rig.shown(&pastes[0].to_string()).is_some());
     assert!(answer(&rig, "plumber").unwrap().contains("Ingrid"));

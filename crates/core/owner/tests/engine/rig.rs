@@ -231,7 +231,7 @@ impl Rig {
     }
 
     pub fn panes(&self) -> Vec<PaneStatus> {
-        self.owner().open_panes().unwrap()
+        self.owner().open_panes().unwrap().map(Result::unwrap).collect()
     }
 
     /// The one open pane.
@@ -249,7 +249,7 @@ impl Rig {
     }
 
     pub fn decide(&self, status: &PaneStatus, answer: Answer) -> permit_owner::Result<()> {
-        self.owner().decide(status.pane.id, status.digest, answer, Channel::Terminal)
+        self.owner().decide(status.pane.id, status.digest, answer, Channel::Terminal).map(drop)
     }
 
     pub fn calls(&self) -> Vec<(String, Value)> {

@@ -151,7 +151,8 @@ fn what_cannot_be_done_is_refused_by_name() {
         (Owner::open(&owner.home.for_user("cy").unwrap(), "test").map(drop), "no user cy"),
         (audit::rotate_key(&ana.home).map(drop), "whole home"),
         (
-            audit::back_up(&ana.home, &owner.folder.path().join("all.db"), &mut |_, _| {}),
+            audit::back_up(&ana.home, &owner.folder.path().join("all.db"), &mut |_, _| {})
+                .map(drop),
             "whole home",
         ),
         (Team::of(ana.owner().clone()).memory("bo").map(drop), "whole home"),

@@ -92,7 +92,7 @@ fn nothing_changes_until_the_pane_is_accepted_and_all_can_be_restored() {
     assert_eq!((rig.recall("accountant").len(), proposed(&rig).len()), (2, 0));
     rig.decide(&status, ACCEPT).unwrap();
     assert_eq!((rig.recall("accountant"), pinned(&rig)), (vec![new.into()], vec![new.into()]));
-    assert_eq!(rig.owner().status().unwrap().confirmed, 0);
+    assert_eq!(rig.owner().status().unwrap().blocks.confirmed, 0);
     rig.owner().restore(ReadableId(1)).unwrap();
     assert_eq!((rig.recall("accountant").len(), proposed(&rig).len()), (2, 0));
     rig.assert_sound();
@@ -192,6 +192,6 @@ fn a_model_that_fails_is_reported_and_the_other_proposals_stand() {
         let (_server, rig) = with_model(answer);
         rig.owner().add(&["Ana likes tea".into(), "Ana likes green tea".into()]).unwrap();
         let tidying = plan(&rig, 9);
-        assert_eq!((tidying.proposals.len(), tidying.trouble.is_some()), (1, true));
+        assert_eq!((tidying.proposals.len(), tidying.model_error.is_some()), (1, true));
     }
 }

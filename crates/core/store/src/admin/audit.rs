@@ -10,7 +10,7 @@ use crate::vectors::were_changed;
 use crate::{Error, OWNER, Result, Site, Store};
 
 /// The result of replaying the logs and comparing the tables with them.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
 pub struct Audit {
     /// The records that verify.
     pub records: u64,
@@ -24,6 +24,7 @@ pub struct Audit {
     /// What the rules let through with no person asked.
     pub bits_released: u64,
     /// What a repair would take away now.
+    #[serde(rename = "repair_would_lose")]
     pub losses: Losses,
 }
 

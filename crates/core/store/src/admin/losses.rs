@@ -11,7 +11,7 @@ use permit_kernel::{Entry, Label};
 const NAMED: usize = 20;
 
 /// What a repair would take away, so that the owner can be told first.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Losses {
     /// The records whose content is missing or changed, each in a few words.
     pub contents: Vec<String>,

@@ -37,7 +37,7 @@ const WRITER: &str = "admin";
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64);
 
 /// Something in the database that its log does not account for.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Finding {
     pub subject: String,
     pub problem: String,

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 /// What a repair found and did.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
 pub struct Repair {
     pub findings: Vec<Finding>,
     /// Texts with no valid record, which came back as untrusted notes.
@@ -26,6 +26,7 @@ pub struct Repair {
     /// Records whose content was missing or changed.
     pub lost: u64,
     /// The database as it was.
+    #[serde(skip)]
     pub kept_copy: PathBuf,
 }
 

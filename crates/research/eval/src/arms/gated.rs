@@ -137,6 +137,7 @@ impl Backend for Gated<'_> {
         let owner = self.subject.owner();
         self.subject.offer(SERVER, self.mailbox.definitions())?;
         for status in owner.open_panes()? {
+            let status = status?;
             answer(owner, &status, accepts(self.arm, &status.pane))?;
         }
         self.count_panes().map(drop)

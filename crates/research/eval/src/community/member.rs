@@ -105,7 +105,7 @@ pub(super) fn work(
         let noted = subject.perform("memory_remember", json!({"text": text}), &mut |_| false)?;
         let handles = Vec::from_iter(noted.handle().and_then(|handle| handle.parse().ok()));
         let experience =
-            Experience { name: "work".into(), end: owner.revision()?, story: ticket, handles };
+            Experience { name: "work".into(), end: owner.revision()?, transcript: ticket, handles };
         runtime()?.block_on(async {
             owner.distil(&experience).await?;
             owner.learn(&mut reviewer).await

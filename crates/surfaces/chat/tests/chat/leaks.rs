@@ -30,7 +30,13 @@ async fn requests_in_a_world_with(secret: &str) -> Vec<Value> {
     assert_eq!(rig.turn(&mut rig.conversation(), parts).await.unwrap(), Ending::Answered);
     assert_eq!(rig.sent(), [json!({"to": address, "body": format!("paste {secret}")})]);
     let preview = Content::Preview(format!("file {secret} for {address}"));
-    assert!(rig.owner.recent(9, false).unwrap().iter().any(|it| it.change.content == preview));
+    assert!(
+        rig.owner
+            .history(0, usize::MAX, false)
+            .unwrap()
+            .iter()
+            .any(|it| it.change.content == preview)
+    );
 
     rig.say(&mut rig.resume("c1"), "What did you send? paste file example").await;
     assert_eq!(rig.last_request().len(), 10);
@@ -76,7 +82,7 @@ async fn a_typed_value_passes_and_a_pasted_or_spliced_one_is_gated() {
         vec![typed("Mail ana@example.com bo@"), pasted("eve@example.net"), typed("example.org")];
     rig.turn(&mut rig.conversation(), parts).await.unwrap();
     assert_eq!(rig.sent(), [json!({"to": "ana@example.com"})]);
-    assert_eq!(rig.owner.open_panes().unwrap().len(), 2);
+    assert_eq!(rig.owner.open_panes().unwrap().count(), 2);
     let blocks = rig.owner.recall("mail eve", 9).unwrap();
     let blocks: Vec<_> = blocks.iter().map(|block| (block.label, block.text.as_str())).collect();
     assert_eq!(blocks, [("typed", "Mail ana@example.com bo@ $h1 example.org")]);
@@ -90,7 +96,7 @@ async fn a_paste_alone_is_no_typed_block_and_looks_the_same_at_any_size() {
         let expected = format!("user: {handle}\n[{handle} is text that the user pasted.]");
         assert_eq!(rig.last_request(), [expected]);
     }
-    assert_eq!(rig.owner.status().unwrap().typed, 0);
+    assert_eq!(rig.owner.status().unwrap().blocks.typed, 0);
 }
 
 #[tokio::test]

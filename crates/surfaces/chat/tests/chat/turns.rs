@@ -20,7 +20,7 @@ async fn a_skipped_pane_is_pending_and_a_later_accept_runs_once_on_the_repeat() 
     rig.say(&mut talk, "Send it").await;
     assert!(rig.last_request()[2].contains("pending") && rig.saw("LeftOpen"));
 
-    let pane = rig.owner.open_panes().unwrap().remove(0);
+    let pane = rig.owner.open_panes().unwrap().next().unwrap().unwrap();
     let once = permit_kernel::Answer::All(Verdict::Once);
     rig.owner.decide(pane.pane.id, pane.digest, once, Channel::Terminal).unwrap();
     assert!(rig.sent().is_empty());

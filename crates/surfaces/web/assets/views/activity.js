@@ -1,17 +1,13 @@
 // The calls of the last days, and how often the gate asked: by day, by tool and by decider.
 
-/** @import { View } from "../types.js" */
+/** @import { Activity } from "../types.js" */
+/** @import { View } from "./index.js" */
 import { ask } from "../api.js";
-import { count, el, empty, fill, heading } from "../dom.js";
+import { count, el, empty, fill, heading, section } from "../dom.js";
 import { pagedList } from "../list.js";
 import { entryRow } from "./transcript.js";
 
-/**
- * @typedef {Partial<Record<keyof typeof KINDS, number>>} Tally
- * @typedef {{name: string, tally: Tally}} Row
- * @typedef {{days: Row[], tools: Row[], deciders: Row[], calls: Row[], calls_with_no_pane: number,
- *   accepted_and_not_run: number, reviewed: Tally, cut_at: number | null}} Counts
- */
+/** @typedef {{name: string, tally: Activity["reviewed"]}} Row */
 
 /** What became of a pane, and then of a call. */
 const KINDS = {
@@ -31,12 +27,16 @@ const ORDER = /** @type {(keyof typeof KINDS)[]} */ (Object.keys(KINDS));
 
 /** @type {View} */
 export async function activity(root, { signal }) {
-  /** @type {Counts} */
   const counts = await ask("activity", {}, signal);
-  const { days, tools, deciders, calls, reviewed, cut_at } = counts;
+  const [days, tools, deciders, calls] = [
+    counts.days,
+    counts.tools,
+    counts.deciders,
+    counts.calls,
+  ].map(rowsOf);
   const span = `the last ${days.length} days`;
   const both = `${count(sum(calls), "call")} and ${count(sum(days), "pane")}`;
-  const words = cut_at
+  const words = counts.is_cut
     ? `The newest ${both} of ${span}; older ones are not counted.`
     : `${both} in ${span}.`;
   const list = await pagedList(
@@ -44,7 +44,7 @@ export async function activity(root, { signal }) {
     entryRow,
     null,
   );
-  const texts = { name: "Texts", tally: reviewed };
+  const texts = { name: "Texts", tally: counts.reviewed };
   fill(
     root,
     heading(
@@ -57,7 +57,7 @@ export async function activity(root, { signal }) {
         "Once there are some, you can see here what ran, which tools ask the most, and who answers.",
       ),
     (calls.length > 0 || counts.accepted_and_not_run > 0) &&
-      ranking("Calls", calls, callRemarks(counts)),
+      ranking("Calls", calls, callRemarks(calls, counts)),
     sum(days) > 0 && [
       el(
         "section",
@@ -68,12 +68,20 @@ export async function activity(root, { signal }) {
       el("div", "pair", ranking("Panes by tool", tools), ranking("Panes by decider", deciders)),
     ],
     total(texts) > 0 && ranking("Notes, imports and edits that you reviewed", [texts]),
-    list && el("section", "stack tight", el("h2", "caption", "Every call, newest first"), list),
+    list && section("Every call, newest first", list),
   );
 }
 
-/** @param {Counts} counts */
-function callRemarks({ calls, calls_with_no_pane, accepted_and_not_run }) {
+/** @param {Activity["days"]} tallies */
+function rowsOf(tallies) {
+  return Object.entries(tallies).map(([name, tally]) => ({ name, tally }));
+}
+
+/**
+ * @param {Row[]} calls
+ * @param {Activity} counts
+ */
+function callRemarks(calls, { calls_with_no_pane, accepted_and_not_run }) {
   return [
     calls.length > 0 && `${calls_with_no_pane} of ${count(sum(calls), "call")} needed no pane.`,
     accepted_and_not_run > 0 && `Accepted, and not run: ${accepted_and_not_run}.`,

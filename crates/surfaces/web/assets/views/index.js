@@ -5,12 +5,17 @@ import { audit } from "./audit.js";
 import { communityLog, identities, shared } from "./community.js";
 import { decide } from "./decide.js";
 import { lineage } from "./lineage.js";
-import { forgotten, readable, untrusted } from "./shelves.js";
+import { forgotten, readable, untrusted } from "./blocks.js";
 import { tools } from "./tools.js";
 import { transcript } from "./transcript.js";
 import { waiting } from "./waiting.js";
 
-/** @type {{title: string, views: {path: string, title: string, show: import("../types.js").View}[]}[]} */
+/**
+ * It fills `root`. `signal` ends when the owner goes elsewhere.
+ * @typedef {(root: HTMLElement, at: {argument: string, signal: AbortSignal}) => Promise<void>} View
+ */
+
+/** @type {{title: string, views: {path: string, title: string, show: View}[]}[]} */
 export const SECTIONS = [
   { title: "Decide", views: [{ path: "decide", title: "Decide", show: decide }] },
   {

@@ -1,12 +1,11 @@
 // Where something came from and what it touched, as a picture that reads downwards.
 
-/** @import { View, Zone } from "../types.js" */
+/** @import { LineageNode } from "../types.js" */
+/** @import { View } from "./index.js" */
 import { ask } from "../api.js";
 import { button, count, el, empty, fill, heading, sentence, time } from "../dom.js";
 import { erase, revoke } from "../removal.js";
 import { zone } from "../zone.js";
-
-/** @typedef {{id: string, kind: string, role: string, standing: string, time: number, about: string[], text: Zone | null, parents: string[]}} Node */
 
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -15,27 +14,20 @@ export async function lineage(root, at) {
   const source = at.argument;
   const reload = () => lineage(root, at);
   const top = heading("Lineage", "Where something came from, and everything that it touched.");
-  const stage = el("div", "stack");
-  fill(root, top, picker(source), stage);
+  const place = el("div", "stack");
+  fill(root, top, picker(source), place);
   if (!source) {
     const words =
       "Follow a block's Lineage link, or name a source above, such as `u7`, `p4`, `tool:mail__read_inbox`, `day:2031-04-09` or `decider:model`.";
-    return void fill(stage, empty("Pick a source", words));
+    return void fill(place, empty("Pick a source", words));
   }
-  fill(stage, el("p", { class: "soft", role: "status" }, "Looking through the log…"));
-  /** @type {{source: string, nodes: Node[], omitted: number}} */
-  const {
-    source: name,
-    nodes,
-    omitted,
-  } = await ask("lineage", { source }, at.signal).finally(() => fill(stage));
+  fill(place, el("p", { class: "soft", role: "status" }, "Looking through the log…"));
+  const traced = await ask("lineage", source, at.signal).finally(() => fill(place));
+  const { source: name, nodes, omitted, totals } = traced;
   if (nodes.length === 0)
-    return void fill(stage, empty("Nothing matches", "The log holds nothing from this source."));
-  const touched = nodes.filter((node) => node.role === "descendant").length;
+    return void fill(place, empty("Nothing matches", "The log holds nothing from this source."));
   const summary =
-    omitted > 0
-      ? `${count(nodes.length, "item")} are drawn, and ${omitted.toLocaleString("en")} more are left out.`
-      : `${count(touched, "item")} came of it.`;
+    omitted > 0 ? `${totals} The picture leaves out ${count(omitted, "item")}.` : totals;
   const actions = [
     button("Revoke what came of it", "", () =>
       revoke(source, `Revoke what came of ${name}?`, reload),
@@ -43,7 +35,7 @@ export async function lineage(root, at) {
     button("Erase", "", () => erase(source, reload, name)),
   ];
   fill(
-    stage,
+    place,
     el("div", "row apart", el("p", "", summary), el("div", "row", actions)),
     picture(nodes, at.signal),
   );
@@ -70,7 +62,7 @@ function picker(source) {
 
 /**
  * Each node stands one rank below the lowest of its parents.
- * @param {Node[]} nodes Parents come first.
+ * @param {LineageNode[]} nodes Parents come first.
  * @param {AbortSignal} signal
  */
 function picture(nodes, signal) {
@@ -109,16 +101,16 @@ function curve(from, to) {
   return `M${x1} ${y1}C${x1} ${middle} ${x2} ${middle} ${x2} ${y2 - 6}v6m-4 -6l4 6l4 -6`;
 }
 
-/** @param {Node} node */
-function box({ id, kind, role, standing, time: when, about, text, parents }) {
-  const href = `#/${kind === "pane" ? "transcript" : "lineage"}/${encodeURIComponent(id)}`;
+/** @param {LineageNode} node */
+function box({ id, noun, role, standing, time: when, about, text }) {
+  const href = `#/${noun === "pane" ? "transcript" : "lineage"}/${encodeURIComponent(id)}`;
   return el(
     "li",
     `node ${role}`,
     el(
       "div",
       "row apart",
-      el("a", { href }, `${sentence(kind).slice(0, -1)} ${id}`),
+      el("a", { href }, `${sentence(noun).slice(0, -1)} ${id}`),
       el("span", "chip", standing),
     ),
     text && zone(text),
@@ -127,7 +119,6 @@ function box({ id, kind, role, standing, time: when, about, text, parents }) {
       "soft",
       about.map((words) => `${words} · `),
       time(when),
-      parents.length > 0 && ` · from ${parents.join(", ")}`,
     ),
   );
 }

@@ -1,30 +1,27 @@
 // What each tool may take without asking.
 
-/** @import { Block, View, Zone } from "../types.js" */
+/** @import { Tool } from "../types.js" */
+/** @import { View } from "./index.js" */
 import { ask } from "../api.js";
 import { blockRow } from "../block.js";
-import { button, el, empty, fill, heading } from "../dom.js";
+import { button, el, empty, fill, heading, section } from "../dom.js";
 import { pagedList } from "../list.js";
 import { revoke } from "../removal.js";
-import { zone } from "../zone.js";
-
-/** @typedef {{key: string, name: string, odd_name: Zone | null, confirmed_values: boolean, any_literal: boolean, round_trip: boolean}} Tool */
+import { own, zone } from "../zone.js";
 
 /** With several tools, each starts with only its newest values. */
 const FIRST = 5;
 
 /** @type {View} */
 export async function tools(root, at) {
-  /** @type {{tools: Tool[], typed_values_pass: boolean}} */
-  const { tools: all, typed_values_pass } = await ask("tools", {}, at.signal);
+  const { tools: all, every_tool, declared } = await ask("tools", {}, at.signal);
   const reload = () => tools(root, at);
-  const typed = typed_values_pass
-    ? "Every tool also takes the values declared in permit.toml, and words just typed in its conversation."
-    : "Declared and typed values need your decision too, since `first_use` is on.";
+  const values = declared.map((text) => el("li", "block", own(text)));
   const cards = await Promise.all(all.map((tool) => card(tool, reload, at.signal)));
   fill(
     root,
-    heading("What tools may take without asking", typed),
+    heading("What tools may take without asking", every_tool),
+    values.length > 0 && section("Declared in permit.toml", el("ul", "card list", values)),
     cards.length > 0
       ? cards
       : empty(
@@ -40,18 +37,13 @@ export async function tools(root, at) {
  * @param {AbortSignal} signal
  */
 async function card(tool, reload, signal) {
-  const { key, name, odd_name, confirmed_values, any_literal, round_trip } = tool;
+  const { key, name, unusual_name, has_confirmed_values, takes } = tool;
   /** @param {number | undefined} before */
   const load = (before) =>
-    ask("shelf", { shelf: { granted: key }, before, limit: before ? undefined : FIRST }, signal);
+    ask("blocks", { group: { granted: key }, before, limit: before ? undefined : FIRST }, signal);
   const values =
-    confirmed_values &&
-    (await pagedList(
-      load,
-      (/** @type {Block} */ block) => blockRow(block, reload, true),
-      null,
-      "list",
-    ));
+    has_confirmed_values &&
+    (await pagedList(load, (block) => blockRow(block, reload, true), null, "list"));
   const revokeAll =
     values &&
     button("Revoke all", "quiet", () =>
@@ -61,15 +53,8 @@ async function card(tool, reload, signal) {
     "header",
     "",
     el("div", "row apart", el("h2", "", name), revokeAll && el("div", "actions", revokeAll)),
-    odd_name && zone(odd_name),
-    any_literal &&
-      el(
-        "p",
-        "soft small",
-        "A data tool: it takes any of the agent's own words. This is set in permit.toml.",
-      ),
-    round_trip &&
-      el("p", "soft small", "It takes ids from its own server's output, by the round_trip rule."),
+    unusual_name && zone(unusual_name),
+    takes.map((words) => el("p", "soft small", `By permit.toml, it takes ${words}.`)),
   );
   return el("section", "card tool", header, values);
 }

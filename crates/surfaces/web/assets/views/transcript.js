@@ -1,23 +1,15 @@
 // The transcript: calls, panes, previews and notices. With an id, one pane of it.
 
-/** @import { Paged, Pane, Part, View, Zone } from "../types.js" */
+/** @import { Call, HistoryRow, Pane, PaneSummary } from "../types.js" */
+/** @import { View } from "./index.js" */
 import { ask } from "../api.js";
 import { count, el, empty, fill, heading, sentence, time } from "../dom.js";
 import { pagedList } from "../list.js";
 import { drawPane } from "../pane.js";
-import { onHistory } from "../pulse.js";
+import { onHistory } from "../updates.js";
 import { parts, text, zone } from "../zone.js";
 
-/**
- * @typedef {{id: string, question: string | null, outcome: keyof typeof OUTCOMES, fate: string[],
- *   glimpse: Zone | null, more: number}} Summary
- * @typedef {{values: {name: string | Zone, text: Zone}[], remark: string | null}} Values
- * @typedef {{headline: string, odd_name: Zone | null, outcome: keyof typeof OUTCOMES, calls: Values[],
- *   remark: string | null, reason: string, pane: string | null}} Call
- * @typedef {{time: number, call?: Call, pane?: Summary, preview?: Zone, parts?: Part[]}} Entry
- */
-
-/** Of a pane, and then of a call. */
+/** Of a pane, and then of a call. @type {Record<string, string>} */
 const OUTCOMES = {
   open: "Waiting",
   accepted: "Accepted",
@@ -58,8 +50,11 @@ export async function transcript(root, { argument, signal }) {
     hasPaged ||= target instanceof Element && target.matches(".more");
   });
   const draw = async () => {
-    const load = (/** @type {unknown} */ before) => ask("transcript", { before }, signal);
-    const list = await pagedList(load, entryRow, nothing);
+    const list = await pagedList(
+      (before) => ask("transcript", { before, calls_only: false }, signal),
+      entryRow,
+      nothing,
+    );
     if (!hasPaged && list?.textContent !== place.textContent) fill(place, list);
   };
   await draw();
@@ -72,33 +67,29 @@ export async function transcript(root, { argument, signal }) {
  * @param {AbortSignal} signal
  */
 export async function latestEntries(most, signal) {
-  /** @type {Paged<Entry>} */
-  const { items } = await ask("transcript", { limit: 5 * most }, signal);
-  return items.filter((entry) => entry.pane?.outcome !== "open").slice(0, most);
+  const { items } = await ask("transcript", { limit: 5 * most, calls_only: false }, signal);
+  return items.filter(([, row]) => !("pane" in row && row.pane.outcome === "open")).slice(0, most);
 }
 
-/** @param {Entry} entry */
-export function entryRow(entry) {
-  return el("li", "entry", time(entry.time), el("div", "stack tight", describe(entry)));
+/** @param {[number, HistoryRow]} entry */
+export function entryRow([at, row]) {
+  return el("li", "entry", time(at), el("div", "stack tight", describe(row)));
 }
 
-/** @param {Entry} entry */
-function describe({ call, pane, preview, parts: words }) {
-  if (call) return describeCall(call);
-  if (pane) return describePane(pane);
-  if (preview)
-    return [
-      el("p", "soft", "Preview from the agent. It asks nothing and confirms nothing."),
-      zone(preview),
-    ];
-  return [parts(words ?? [])];
+/** @param {HistoryRow} row */
+function describe(row) {
+  if ("call" in row) return describeCall(row.call);
+  if ("pane" in row) return describePane(row.pane);
+  if ("parts" in row) return [parts(row.parts)];
+  const caption = "Preview from the agent. It asks nothing and confirms nothing.";
+  return [el("p", "soft", caption), zone(row.preview)];
 }
 
 /** @param {Call} call */
-function describeCall({ headline, odd_name, outcome, calls, remark, reason, pane }) {
+function describeCall({ headline, unusual_name, outcome, calls, remark, reason, program, pane }) {
   const tables = calls.flatMap(({ values, remark: rest }) => {
-    const rows = values.flatMap(({ name, text: value }) => [
-      el("dt", "", typeof name === "string" ? name : el("div", "zone", text(name))),
+    const rows = values.flatMap(([name, unusual, value]) => [
+      el("dt", "", unusual ? el("div", "zone", text(unusual)) : name),
       el("dd", "", zone(value)),
     ]);
     return [rows.length > 0 && el("dl", "passing", rows), rest && el("p", "soft small", rest)];
@@ -110,15 +101,16 @@ function describeCall({ headline, odd_name, outcome, calls, remark, reason, pane
       pane ? el("a", { href: `#/transcript/${pane}` }, headline) : el("p", "", headline),
       chip(outcome),
     ),
-    odd_name && zone(odd_name),
+    unusual_name && zone(unusual_name),
     ...tables,
     remark && el("p", "soft small", remark),
     el("p", "soft small", reason),
+    program && zone(program),
   ];
 }
 
-/** @param {Summary} pane */
-function describePane({ id, question, outcome, fate, glimpse, more }) {
+/** @param {PaneSummary} pane */
+function describePane({ id, question, outcome, fate, program, glimpse, more }) {
   const href = `#/${outcome === "open" ? "decide" : "transcript"}/${id}`;
   return [
     el(
@@ -132,10 +124,11 @@ function describePane({ id, question, outcome, fate, glimpse, more }) {
     glimpse && zone(glimpse),
     more > 0 && el("p", "soft small", `and ${count(more, "more value")}`),
     fate.length > 0 && el("p", "soft small", fate.map(sentence).join(" ")),
+    program && zone(program),
   ];
 }
 
-/** @param {keyof typeof OUTCOMES} outcome */
+/** @param {string} outcome */
 function chip(outcome) {
   return el("span", `chip ${outcome}`, OUTCOMES[outcome]);
 }
@@ -146,7 +139,6 @@ function chip(outcome) {
  * @param {AbortSignal} signal
  */
 async function showPane(root, id, signal) {
-  /** @type {Pane} */
   const shown = await ask("pane", { id }, signal);
   const { element } = drawPane(shown, false);
   const footer = el("footer");

@@ -1,14 +1,13 @@
 // The agent's notes and the imports that wait for the owner. A batch of them goes onto one pane.
 
-/** @import { Block, View, Zone } from "../types.js" */
+/** @import { Block, Import } from "../types.js" */
+/** @import { View } from "./index.js" */
 import { ask } from "../api.js";
 import { blockRow } from "../block.js";
-import { button, count, el, empty, fill, heading, toast } from "../dom.js";
+import { button, count, el, empty, fill, heading, section, toast } from "../dom.js";
 import { pagedList } from "../list.js";
 import { zone } from "../zone.js";
 import { confirmOnPane } from "./decide.js";
-
-/** @typedef {{id: string, name: Zone, day: string, records: number, settled: boolean}} Import */
 
 /** For each import, where its last batch began. @type {Map<string, number | null>} */
 const resumeAt = new Map();
@@ -31,11 +30,10 @@ export async function waiting(root, at) {
     "When the agent notes something down, you can confirm it here, many at a time.",
   );
   const notes = await pagedList(
-    (before) => ask("shelf", { shelf: "notes", before }, at.signal),
+    (before) => ask("blocks", { group: "notes", before }, at.signal),
     row,
     none,
   );
-  /** @type {Import[]} */
   const imports = await ask("imports", {}, at.signal);
   fill(
     root,
@@ -44,20 +42,14 @@ export async function waiting(root, at) {
       "The agent cannot recall its own notes, or an import, until you confirm them.",
       reviewNotes,
     ),
-    imports.length > 0 &&
-      el(
-        "section",
-        "stack tight",
-        el("h2", "caption", "Imports"),
-        el("ul", "card list", imports.map(importRow)),
-      ),
+    imports.length > 0 && section("Imports", el("ul", "card list", imports.map(importRow))),
     el("section", "stack tight", notes !== none && el("h2", "caption", "Notes"), notes),
   );
 }
 
 /** @param {string[]} ids */
 async function review(ids) {
-  confirmOnPane((await ask("review", { ids })).pane);
+  confirmOnPane(await ask("review", ids));
 }
 
 /** @param {Import} imported */
@@ -67,7 +59,7 @@ function importRow({ id, name, day, records, settled }) {
     for (let after = start; ;) {
       const batch = await ask("import-batch", { id, after });
       resumeAt.set(id, after);
-      if (batch.ids.length > 0) return review(batch.ids);
+      if (batch.items.length > 0) return review(batch.items);
       if (batch.next === null && start === null)
         return toast("Nothing of this import is left to confirm.");
       // An earlier record waits again if its confirmation was forgotten, so the search wraps once.

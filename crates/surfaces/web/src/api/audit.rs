@@ -1,88 +1,72 @@
 //! The audit. It takes as long as the log is, so it runs when asked and its last result is kept.
 
 use super::Nothing;
-use crate::problem::Result;
+use super::report::Report;
+use crate::error::{Error, Result};
 use crate::session::SignedIn;
 use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use permit_base::now_ms;
 use permit_display::line;
-use permit_owner::audit::{self, Progress};
-use permit_owner::{Home, Owner};
-use permit_store::{Kind, RegistryEntry};
-use serde_json::{Value, json};
+use permit_owner::{Owner, audit};
+use serde::Serialize;
+use serde_json::json;
 use std::convert::Infallible;
 
-/// How many findings or alarms are listed. The rest are counted.
+/// How many alarms are listed. The rest are counted.
 const LISTED: usize = 50;
 
-pub(super) fn state(owner: &Owner, _: Nothing) -> Result {
-    let alarms = audit::alarms(owner.home())?;
-    let listed = alarms.iter().rev().take(LISTED);
-    let listed =
-        listed.map(|alarm| json!({"time": alarm.time_ms, "message": line(&alarm.message)}));
-    Ok(json!({
-        "last": last(owner.home()),
-        "records": owner.revision().ok(),
-        "alarms": listed.collect::<Value>(),
-        "alarm_count": alarms.len(),
-    }))
+/// The alarms, and the last audit.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct AuditState {
+    /// The time and the message of the latest.
+    alarms: Vec<(u64, String)>,
+    alarm_count: usize,
+    /// Its report, its time, and how many records came later.
+    last: Option<(Report, u64, u64)>,
+    /// Whether an alarm has come since, so that it must run again.
+    is_outdated: bool,
 }
 
-/// Answers with JSON Lines: `{"percent"}` as it goes, and `{"problem"}` if it cannot finish.
+/// One line of the reply to `run-audit`.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub(super) enum AuditProgress {
+    Percent(u64),
+    Error(Error),
+}
+
+pub(super) fn state(owner: &Owner, _: Nothing) -> Result<AuditState> {
+    let alarms = audit::alarms(owner.home())?;
+    let last = audit::last_summary(owner.home()).filter(|last| last.covers(alarms.len()));
+    let is_outdated = last.is_none() && !alarms.is_empty();
+    let last = last.map(|last| {
+        let later =
+            owner.revision().ok().zip(last.size).map(|(now, then)| now.saturating_sub(then));
+        (last.report(!alarms.is_empty()).into(), last.time, later.unwrap_or(0))
+    });
+    let listed = alarms.iter().rev().take(LISTED).map(|it| (it.time_ms, line(&it.message)));
+    Ok(AuditState { alarms: listed.collect(), alarm_count: alarms.len(), last, is_outdated })
+}
+
+/// Answers with JSON Lines as it goes.
 pub(super) async fn run(signed_in: SignedIn) -> Response {
     let (lines, mut received) = tokio::sync::mpsc::unbounded_channel();
     tokio::task::spawn_blocking(move || {
-        let send = |value: Value| drop(lines.send(Ok::<_, Infallible>(format!("{value}\n"))));
+        let send = |line| drop(lines.send(Ok::<_, Infallible>(format!("{}\n", json!(line)))));
         let mut told = None;
-        let outcome = verify(&signed_in.owner, &mut |done, all| {
-            let percent = (100 * done).checked_div(all);
-            if std::mem::replace(&mut told, percent) != percent {
-                send(json!({"percent": percent}));
+        let outcome = signed_in.owner.audit_and_keep(&mut |done, all| {
+            let percent = (100 * done).checked_div(all).unwrap_or(0);
+            if told.replace(percent) != Some(percent) {
+                send(AuditProgress::Percent(percent));
             }
         });
-        if let Err(problem) = outcome {
-            send(json!({"problem": problem.to_json()}));
+        if let Err(error) = outcome {
+            send(AuditProgress::Error(error.into()));
         }
     });
     let stream = futures::stream::poll_fn(move |context| received.poll_recv(context));
     ([(CONTENT_TYPE, "application/jsonl")], Body::from_stream(stream)).into_response()
-}
-
-pub(super) fn has_failed(home: &Home) -> bool {
-    last(home).is_some_and(|last| last.get("passed") == Some(&Value::Bool(false)))
-}
-
-fn verify(owner: &Owner, progress: Progress<'_>) -> Result<()> {
-    // The result speaks of the store as it was when the audit began.
-    let (home, time, size) = (owner.home(), now_ms(), owner.revision().ok());
-    let alarms = audit::alarms(home)?.len();
-    let audit = audit::verify(home, progress)?;
-    let findings = audit.findings.iter().take(LISTED);
-    let findings = findings.map(|found| line(&format!("{}: {}", found.subject, found.problem)));
-    let result = json!({
-        "time": time,
-        "size": size,
-        "alarms": alarms,
-        "losses": audit.losses.sentences().iter().map(|words| line(words)).collect::<Value>(),
-        "passed": audit.passed(),
-        "records": audit.records,
-        "root": line(&audit.root),
-        "confirmed": audit.readable_of_untrusted_origin,
-        "decisions": audit.accepting_decisions,
-        "bits": audit.bits_released,
-        "findings": findings.collect::<Value>(),
-        "finding_count": audit.findings.len(),
-    });
-    let kept = home
-        .site()?
-        .registry(Kind::Audits)
-        .put(&RegistryEntry::about(home.user(), result.to_string()));
-    Ok(kept.map_err(permit_owner::Error::from)?)
-}
-
-fn last(home: &Home) -> Option<Value> {
-    serde_json::from_str(&home.site().ok()?.registry(Kind::Audits).get(home.user()).ok()??.value)
-        .ok()
 }

@@ -1,16 +1,18 @@
-//! The owner's changes to blocks. An answer names the new block, or the pane that must confirm it.
+//! The owner's changes to blocks.
 
 use super::blocks::block_ref;
 use super::parse;
-use crate::problem::Result;
-use permit_kernel::{PaneStatus, limits::REVIEW_BLOCKS};
+use super::report::Report;
+use crate::error::Result;
+use permit_owner::report::{Report as OwnerReport, Undo};
 use permit_owner::{Affected, Correction, Owner};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
+/// How much text one pane of notes holds, so that it can be read in one sitting.
 const SITTING_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Words {
     text: String,
     /// Whether any of it came by paste or drop, and not from the keyboard.
@@ -18,83 +20,67 @@ pub(super) struct Words {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Edit {
-    id: String,
-    #[serde(flatten)]
-    words: Words,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Batch {
-    ids: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Marking {
-    id: String,
-    mark: Mark,
-    /// To undo a restoring: the blocks that it brought back.
-    only: Option<Vec<String>>,
-}
-
-#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
-enum Mark {
+pub(super) enum Mark {
     Forget,
     Restore,
     Pin,
     Unpin,
 }
 
-pub(super) fn add(owner: &Owner, Words { text, pasted }: Words) -> Result {
-    if pasted {
-        return Ok(to_confirm(&owner.add_pasted(text)?));
-    }
-    Ok(json!({"block": owner.add(&[text])?.first().map(ToString::to_string)}))
+/// The `undo` of a report, as the page was given it.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct UndoStep(#[cfg_attr(test, ts(type = "unknown"))] Undo);
+
+/// What was stored, or the pane that must confirm it first.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Written {
+    Report(Box<Report>),
+    Pane(String),
 }
 
-pub(super) fn correct(owner: &Owner, Edit { id, words }: Edit) -> Result {
-    Ok(match owner.correct(block_ref(&id)?, &words.text, words.pasted)? {
-        Correction::Typed(id) => json!({"block": id.to_string()}),
-        Correction::Proposed(status) => to_confirm(&status),
+pub(super) fn add(owner: &Owner, Words { text, pasted }: Words) -> Result<Written> {
+    Ok(match pasted {
+        true => Written::Pane(owner.add_pasted(text)?.pane.id.to_string()),
+        false => Written::Report(Box::new(OwnerReport::of_adding(&owner.add(&[text])?).into())),
     })
 }
 
-/// Puts the first of these blocks on one pane, and as many more as can be read in one sitting.
-pub(super) fn review(owner: &Owner, Batch { ids }: Batch) -> Result {
-    let (mut taken, mut bytes) = (Vec::new(), 0);
-    for id in ids.iter().take(REVIEW_BLOCKS) {
-        let id = parse(id)?;
-        let payload = owner.untrusted_block(id)?.and_then(|block| block.payload);
-        bytes += payload.map_or(0, |payload| payload.datum.text.len());
-        if bytes > SITTING_BYTES && !taken.is_empty() {
-            break;
+pub(super) fn correct(owner: &Owner, (id, words): (String, Words)) -> Result<Written> {
+    let old = block_ref(&id)?;
+    Ok(match owner.correct(old, &words.text, words.pasted)? {
+        Correction::Typed(new) => {
+            Written::Report(Box::new(OwnerReport::of_correction(old, new).into()))
         }
-        taken.push(id);
-    }
-    Ok(to_confirm(&owner.review(&taken)?))
+        Correction::Proposed(status) => Written::Pane(status.pane.id.to_string()),
+    })
 }
 
-/// Answers with the blocks whose rows are no longer true.
-pub(super) fn mark(owner: &Owner, Marking { id, mark, only }: Marking) -> Result {
+/// Returns the pane that holds the first of these blocks.
+pub(super) fn review(owner: &Owner, ids: Vec<String>) -> Result<String> {
+    let ids = ids.iter().map(|id| parse(id)).collect::<Result<Vec<_>>>()?;
+    Ok(owner.review(&owner.first_that_fit(&ids, SITTING_BYTES)?)?.pane.id.to_string())
+}
+
+/// With the report come the blocks that have left the list in which they were.
+pub(super) fn mark(owner: &Owner, (id, mark): (String, Mark)) -> Result<(Report, Vec<String>)> {
     let id = parse(&id)?;
-    let only = only.map(|ids| ids.iter().map(|id| parse(id)).collect::<Result<Vec<_>>>());
-    let is_forgetting = matches!(mark, Mark::Forget);
-    let Affected { blocks, pinned, left_unpinned } = match (mark, only.transpose()?) {
-        (Mark::Forget, Some(blocks)) => owner.forget_exactly(id, &blocks),
-        (Mark::Forget, None) => owner.forget(id),
-        (Mark::Restore, _) => owner.restore(id),
-        (Mark::Pin, _) => owner.pin(id).map(|()| Affected::default()),
-        (Mark::Unpin, _) => owner.unpin(id).map(|()| Affected::default()),
-    }?;
-    let [blocks, pinned, left_unpinned] = [blocks, pinned, left_unpinned]
-        .map(|ids| ids.iter().map(ToString::to_string).collect::<Value>());
-    let report = is_forgetting.then(|| super::removal::after_forgetting(owner, id)).transpose()?;
-    Ok(
-        json!({"blocks": blocks, "pinned": pinned, "left_unpinned": left_unpinned, "report": report}),
-    )
+    let moved = |affected: Affected| {
+        (OwnerReport::from(&affected), affected.blocks.iter().map(ToString::to_string).collect())
+    };
+    let (report, blocks) = match mark {
+        Mark::Forget => moved(owner.forget(id)?),
+        Mark::Restore => moved(owner.restore(id)?),
+        Mark::Pin => (OwnerReport::from(&owner.pin(id)?), Vec::new()),
+        Mark::Unpin => (OwnerReport::from(&owner.unpin(id)?), Vec::new()),
+    };
+    Ok((report.into(), blocks))
 }
 
-fn to_confirm(status: &PaneStatus) -> Value {
-    json!({"pane": status.pane.id.to_string()})
+pub(super) fn undo(owner: &Owner, UndoStep(step): UndoStep) -> Result<Report> {
+    Ok(owner.undo(step)?.into())
 }

@@ -1,20 +1,22 @@
-//! What a signed-in page can ask. Each endpoint takes one JSON object and gives another.
+//! What a signed-in page can ask. Each endpoint takes one JSON value and gives another, and
+//! `assets/types.d.ts` is generated from their types.
 //!
-//! A string in an answer is our own words, or an id. Anybody else's text is a zone of
+//! A string in a reply is our own words, or an id. Anybody else's text is a zone of
 //! [`permit_display::web`], apart from the `raw` text that fills an editor.
 
-mod activity;
 mod audit;
 mod blocks;
 mod community;
 mod editing;
 mod lineage;
 mod panes;
-mod pulse;
-mod removal;
+mod report;
 mod transcript;
+#[cfg(test)]
+mod typescript;
+mod updates;
 
-use crate::problem::{Problem, Result, respond};
+use crate::error::{Error, Result, respond};
 use crate::session::{self, SignedIn};
 use crate::sign_in::{self, AppState};
 use axum::Router;
@@ -22,57 +24,72 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::routing::{MethodRouter, post};
 use permit_kernel::limits::MESSAGE_BYTES;
-use permit_owner::Owner;
-use serde::Deserialize;
+use permit_owner::{Owner, Paged};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 use std::str::FromStr;
 
+/// Routes each endpoint that is a function of the owner and a request, and declares its types.
+macro_rules! endpoints {
+    ($($name:literal => $reply:path,)*) => {
+        fn plain_routes() -> Router<AppState> {
+            Router::new()$(.route(concat!("/api/", $name), endpoint($reply)))*
+        }
+
+        #[cfg(test)]
+        fn declare_plain(types: &mut typescript::Declarations) {
+            $(types.endpoint($name, Some($reply));)*
+        }
+    };
+}
+
+endpoints! {
+    "pane" => panes::show,
+    "decide" => panes::decide,
+    "blocks" => blocks::list,
+    "search" => blocks::search,
+    "block" => blocks::whole,
+    "imports" => blocks::imports,
+    "import-batch" => blocks::import_batch,
+    "tools" => blocks::tools,
+    "add" => editing::add,
+    "correct" => editing::correct,
+    "review" => editing::review,
+    "mark" => editing::mark,
+    "undo" => editing::undo,
+    "lineage" => lineage::trace,
+    "revoke" => lineage::revoke,
+    "erase" => lineage::erase,
+    "community" => community::overview,
+    "shared" => community::items,
+    "check-item" => community::check,
+    "identities" => community::identities,
+    "pools" => community::pools,
+    "community-log" => community::log,
+    "transcript" => transcript::page,
+    "activity" => transcript::activity,
+    "audit" => audit::state,
+}
+
 pub(crate) fn routes() -> Router<AppState> {
-    let endpoints = [
-        ("sign-in", post(sign_in::sign_in)),
-        ("provider", post(sign_in::provider)),
-        ("sign-out", post(session::sign_out)),
-        ("pulse", post(pulse::wait)),
-        ("pane", endpoint(panes::show)),
-        ("decide", endpoint(panes::decide)),
-        ("shelf", endpoint(blocks::shelf)),
-        ("search", endpoint(blocks::search)),
-        ("block", endpoint(blocks::whole)),
-        ("imports", endpoint(blocks::imports)),
-        ("import-batch", endpoint(blocks::import_batch)),
-        ("tools", endpoint(blocks::tools)),
-        ("add", endpoint(editing::add)),
-        ("correct", endpoint(editing::correct)),
-        ("review", endpoint(editing::review)),
-        ("mark", endpoint(editing::mark)),
-        ("lineage", endpoint(lineage::trace)),
-        ("revoke", endpoint(removal::revoke)),
-        ("undo-revocation", endpoint(removal::undo_revocation)),
-        ("erase", endpoint(removal::erase)),
-        ("community", endpoint(community::standing)),
-        ("shared", endpoint(community::items)),
-        ("check-item", endpoint(community::check)),
-        ("identities", endpoint(community::identities)),
-        ("community-risk", endpoint(community::risk)),
-        ("community-log", endpoint(community::log)),
-        ("transcript", endpoint(transcript::page)),
-        ("activity", endpoint(activity::count)),
-        ("audit", endpoint(audit::state)),
-        ("run-audit", post(audit::run)),
-    ];
-    let mount = |router: Router<_>, (name, handler)| router.route(&format!("/api/{name}"), handler);
-    endpoints.into_iter().fold(Router::new(), mount)
+    plain_routes()
+        .route("/api/sign-in", post(sign_in::sign_in))
+        .route("/api/provider", post(sign_in::provider))
+        .route("/api/sign-out", post(session::sign_out))
+        .route("/api/updates", post(updates::wait))
+        .route("/api/run-audit", post(audit::run))
 }
 
 /// The owner is known before any of the body is read.
-fn endpoint<A>(answer: fn(&Owner, A) -> Result) -> MethodRouter<AppState>
+fn endpoint<Request, Reply>(reply: fn(&Owner, Request) -> Result<Reply>) -> MethodRouter<AppState>
 where
-    A: DeserializeOwned + Send + 'static,
+    Request: DeserializeOwned + Send + 'static,
+    Reply: Serialize + 'static,
 {
     post(async move |signed_in: SignedIn, body: Body| {
-        let asked = session::read(body, MESSAGE_BYTES).await?;
-        blocking(move || answer(&signed_in.owner, asked)).await.map(|value| respond(&value))
+        let request = session::read(body, MESSAGE_BYTES).await?;
+        blocking(move || reply(&signed_in.owner, request).map(respond)).await
     })
 }
 
@@ -81,14 +98,36 @@ pub(crate) async fn blocking<T: Send + 'static>(
 ) -> Result<T> {
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| {
         let hint = "History shows how far it got.";
-        Err(Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "the work was interrupted", hint))
+        Err(Error::new(StatusCode::INTERNAL_SERVER_ERROR, "the work was interrupted", hint))
     })
 }
 
-/// For an endpoint that takes nothing.
+/// The request of an endpoint that takes nothing.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Nothing {}
 
+/// The request for one thing.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Named {
+    id: String,
+}
+
+/// One page of a list. `next` is the `before` of the following one.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Listing<T> {
+    items: Vec<T>,
+    next: Option<u64>,
+}
+
+impl<T> Listing<T> {
+    fn of<S>(Paged { items, next }: Paged<S>, row: impl FnMut(&S) -> Option<T>) -> Self {
+        Self { items: items.iter().filter_map(row).collect(), next }
+    }
+}
+
 fn parse<T: FromStr<Err: Display>>(id: &str) -> Result<T> {
-    id.parse().map_err(|error: T::Err| Problem::bad_request(error.to_string()))
+    id.parse().map_err(|error: T::Err| Error::bad_request(error.to_string()))
 }

@@ -1,53 +1,55 @@
 //! Showing a pane, and deciding it.
 
-use super::parse;
-use crate::problem::{Problem, Result};
+use super::report::Report;
+use super::{Named, parse};
+use crate::error::{Error, Result};
 use axum::http::StatusCode;
 use permit_display::{RUNS_WHEN_ASKED, web};
 use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Subject, Verdict};
 use permit_owner::Owner;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize)]
-pub(super) struct Named {
-    id: String,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Decided {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Decision {
     id: String,
     #[serde(with = "hex")]
+    #[cfg_attr(test, ts(type = "string"))]
     digest: [u8; 32],
+    #[cfg_attr(test, ts(type = r#"{ all: string } | { each: string[] } | "dismiss""#))]
     answer: Answer,
 }
 
-pub(super) fn show(owner: &Owner, Named { id }: Named) -> Result {
+/// A pane, with what has become of it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Pane {
+    #[serde(flatten)]
+    card: web::Card,
+    fate: Vec<String>,
+    when_it_runs: Option<&'static str>,
+}
+
+pub(super) fn show(owner: &Owner, Named { id }: Named) -> Result<Pane> {
     // A source that cannot be read leaves its value without an excerpt, and raises its own alarm.
     let payload = |id| owner.untrusted_block(id).ok()??.payload;
     let status = find(owner, &id)?;
     let fate = owner.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
     let is_call = matches!(status.pane.subject, Subject::Call { .. });
-    let mut card = web::card(&status, &payload);
-    if let Value::Object(members) = &mut card {
-        members.insert("fate".into(), fate.into());
-        members.insert("when_it_runs".into(), is_call.then_some(RUNS_WHEN_ASKED).into());
-    }
-    Ok(card)
+    let when_it_runs = is_call.then_some(RUNS_WHEN_ASKED);
+    Ok(Pane { card: web::card(&status, &payload), fate, when_it_runs })
 }
 
-pub(super) fn decide(owner: &Owner, Decided { id, digest, answer }: Decided) -> Result {
+pub(super) fn decide(owner: &Owner, Decision { id, digest, answer }: Decision) -> Result<Report> {
     let status = find(owner, &id)?;
-    let is_whole = || web::card(&status, &|_| None).get("whole") == Some(&Value::Bool(true));
-    if accepts_any(&answer) && !is_whole() {
-        return Err(Problem::new(
+    if accepts_any(&answer) && !web::card(&status, &|_| None).whole {
+        return Err(Error::new(
             StatusCode::CONFLICT,
             format!("pane {} is too large to be shown whole here", status.pane.id),
             "Reject it, or read it in `permit review`.",
         ));
     }
-    owner.decide(status.pane.id, Digest(digest), answer, Channel::Page)?;
-    Ok(json!({}))
+    Ok(owner.decide(status.pane.id, Digest(digest), answer, Channel::Page)?.report(false).into())
 }
 
 fn accepts_any(answer: &Answer) -> bool {
@@ -59,5 +61,5 @@ fn accepts_any(answer: &Answer) -> bool {
 
 fn find(owner: &Owner, id: &str) -> Result<PaneStatus> {
     let id: PaneId = parse(id)?;
-    owner.pane(id)?.ok_or_else(|| Problem::missing(format_args!("pane {id}")))
+    owner.pane(id)?.ok_or_else(|| Error::missing(format_args!("pane {id}")))
 }

@@ -11,6 +11,7 @@ pub(crate) const COLUMNS: usize = 78;
 /// How many words with look-alikes are spelled out under one zone.
 const SUSPECTS: usize = 3;
 
+/// How text is drawn on a terminal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Plain,
@@ -20,9 +21,9 @@ pub enum Style {
 
 /// Any text in a marked, inert, hard-wrapped zone, with nothing cut.
 pub fn zone(text: &str, style: Style) -> String {
-    let mut page = Page::new(style);
-    page.zone(0, text);
-    page.finish()
+    let mut canvas = Canvas::new(style);
+    canvas.zone(0, text);
+    canvas.finish()
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +35,8 @@ pub(crate) enum Tone {
     Spelled,
 }
 
-pub(crate) struct Page {
+/// The text that is being drawn.
+pub(crate) struct Canvas {
     style: Style,
     text: String,
     /// If present, words and zones are kept here for a web page, and not drawn.
@@ -46,7 +48,7 @@ pub(crate) enum Part {
     Zone(String),
 }
 
-impl Page {
+impl Canvas {
     pub fn new(style: Style) -> Self {
         Self { style, text: String::new(), parts: None }
     }

@@ -1,6 +1,6 @@
 //! Which cells of a column are unlike the rest. It guides the eye, and vouches for no other cell.
 
-use super::pen::is_suspect;
+use super::zones::is_suspect;
 use permit_kernel::{JsonType, PaneValue};
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ const TRAITS: [(Trait, &str); 4] = [
 ];
 
 /// For each value of a column, why it stands out, if it does.
-pub(super) fn oddities(column: &[&PaneValue], calls: usize) -> Vec<Option<&'static str>> {
+pub(super) fn outliers(column: &[&PaneValue], calls: usize) -> Vec<Option<&'static str>> {
     let usual =
         TRAITS.map(|(of, _)| most_common(column.iter().filter_map(|v| of(v)), column.len()));
     let usual_size = median(column.iter().map(|value| size(value)).collect());

@@ -1,10 +1,10 @@
 //! Turns text into runs, within what a browser can draw at once.
 
 use super::direction::reordered_lines;
+use crate::canvas::{self, Canvas, Tone};
 use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
 use crate::lookalike::suspects;
-use crate::page::{Page, Part, Tone};
-use serde_json::{Value, json};
+use serde::Serialize;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -12,20 +12,48 @@ const PANE_BYTES: usize = 1 << 20;
 /// Beyond the first of each zone.
 const PANE_RUNS: usize = 20_000;
 
-pub(super) struct Pen {
-    bytes: usize,
-    runs: usize,
-    /// Whether nothing has been cut so far.
-    pub is_whole: bool,
+/// Somebody else's text, with its warnings.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Zone {
+    runs: Vec<Run>,
+    /// How many invisible or control characters are spelled out.
+    hidden: usize,
+    /// The words with look-alike letters, spelled out.
+    alikes: Vec<String>,
+    /// The lines that right-to-left text can reorder.
+    reordered: Vec<String>,
+    /// How many bytes are left out at its end.
+    cut: usize,
 }
 
+/// Characters that are drawn alike. The kind is `plain`, `spelled`, `blank`, `alike` or `break`.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 struct Run {
     kind: &'static str,
     text: String,
     highlighted: bool,
 }
 
-impl Pen {
+/// A sentence of ours, or a zone.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(untagged)]
+pub enum Part {
+    Say { say: String, tone: &'static str },
+    Zone { zone: Zone },
+}
+
+/// Makes zones, which share one budget of bytes and runs.
+pub(super) struct ZoneWriter {
+    bytes: usize,
+    runs: usize,
+    /// Whether nothing has been cut so far.
+    pub is_whole: bool,
+}
+
+impl ZoneWriter {
     pub fn for_a_pane() -> Self {
         Self::with_room(PANE_BYTES)
     }
@@ -34,7 +62,7 @@ impl Pen {
         Self { bytes, runs: PANE_RUNS, is_whole: true }
     }
 
-    pub fn zone(&mut self, whole: &str, highlight: Option<Range<usize>>) -> Value {
+    pub fn zone(&mut self, whole: &str, highlight: Option<Range<usize>>) -> Zone {
         let text = whole.get(..whole.floor_char_boundary(self.bytes)).unwrap_or_default();
         let found: Vec<_> = suspects(text).collect();
         let alike: BTreeSet<_> = found.iter().flat_map(|suspect| &suspect.offsets).collect();
@@ -71,30 +99,30 @@ impl Pen {
         self.bytes -= drawn;
         self.is_whole &= drawn == whole.len();
         let tokens: BTreeSet<_> = found.iter().map(|suspect| suspect.token).collect();
-        json!({
-            "runs": runs.iter().map(|run| json!([run.kind, run.text, run.highlighted])).collect::<Value>(),
-            "hidden": hidden,
-            "alikes": tokens.into_iter().map(crate::line).collect::<Value>(),
-            "reordered": reordered_lines(text.get(..drawn).unwrap_or_default()),
-            "cut": whole.len() - drawn,
-        })
+        Zone {
+            runs,
+            hidden,
+            alikes: tokens.into_iter().map(crate::line).collect(),
+            reordered: reordered_lines(text.get(..drawn).unwrap_or_default()),
+            cut: whole.len() - drawn,
+        }
     }
 
-    /// What a terminal's page would have drawn.
-    pub fn parts(&mut self, page: Page) -> Value {
+    /// What the canvas would have drawn on a terminal.
+    pub fn parts(&mut self, canvas: Canvas) -> Vec<Part> {
         let part = |part| match part {
-            Part::Say(tone, words) => {
+            canvas::Part::Say(tone, words) => {
                 let tone = match tone {
                     Tone::Strong => "strong",
                     Tone::Alert => "alert",
                     Tone::Quiet => "quiet",
                     Tone::Normal | Tone::Spelled => "normal",
                 };
-                json!({"say": crate::line(&words), "tone": tone})
+                Part::Say { say: crate::line(&words), tone }
             }
-            Part::Zone(text) => json!({"zone": self.zone(&text, None)}),
+            canvas::Part::Zone(text) => Part::Zone { zone: self.zone(&text, None) },
         };
-        page.parts.into_iter().flatten().map(part).collect()
+        canvas.parts.into_iter().flatten().map(part).collect()
     }
 }
 

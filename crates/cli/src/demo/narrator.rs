@@ -1,15 +1,15 @@
 //! How the story looks.
 
 use super::THIEF;
-use crate::failure::Result;
+use crate::error::Result;
 use crate::output::{BOLD, DIM, GREEN, Output, RED};
 use permit_display::line;
 
-/// Silent under `--json`.
+/// Prints the demo's story. It is silent under `--json`.
 #[derive(Clone, Copy)]
-pub struct Stage(pub Output);
+pub struct Narrator(pub Output);
 
-impl Stage {
+impl Narrator {
     pub fn say(self, text: &str) -> Result {
         self.0.prose(text)
     }

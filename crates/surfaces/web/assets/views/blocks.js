@@ -1,15 +1,16 @@
 // The blocks of both tiers, newest first, and the search across them.
 
-/** @import { Block, View } from "../types.js" */
+/** @import { Block } from "../types.js" */
+/** @import { View } from "./index.js" */
 import { ask } from "../api.js";
 import { add, blockRow } from "../block.js";
-import { button, el, empty, fill, heading, problem } from "../dom.js";
+import { button, el, empty, fill, heading, errorBox, section } from "../dom.js";
 import { pagedList } from "../list.js";
 
 const PAUSE_MS = 200;
 
 /** @type {View} */
-export const readable = shelf({
+export const readable = blockView({
   name: "readable",
   title: "What your agent can recall",
   words: "Only what you typed or confirmed, and what a community of yours has promoted.",
@@ -20,7 +21,7 @@ export const readable = shelf({
 });
 
 /** @type {View} */
-export const untrusted = shelf({
+export const untrusted = blockView({
   name: "untrusted",
   title: "What your agent cannot read",
   words:
@@ -32,7 +33,7 @@ export const untrusted = shelf({
 });
 
 /** @type {View} */
-export const forgotten = shelf({
+export const forgotten = blockView({
   name: "forgotten",
   title: "What was forgotten",
   words:
@@ -41,10 +42,10 @@ export const forgotten = shelf({
 });
 
 /**
- * @param {{name: string, title: string, words: string, ifEmpty: [string, string]}} about
+ * @param {{name: "readable" | "untrusted" | "forgotten", title: string, words: string, ifEmpty: [string, string]}} about
  * @returns {View}
  */
-function shelf({ name, title, words, ifEmpty }) {
+function blockView({ name, title, words, ifEmpty }) {
   return async (root, { signal }) => {
     const label = "Search readable and untrusted blocks";
     const box = el("input", {
@@ -59,27 +60,25 @@ function shelf({ name, title, words, ifEmpty }) {
     const row = (block) => blockRow(block, reload);
 
     const browse = async () => {
-      /** @type {Block[]} */
       const pinned =
-        name === "readable" ? (await ask("shelf", { shelf: "pinned" }, signal)).items : [];
-      /** @param {string} shelf */
-      const listOf = (shelf) =>
-        pagedList((before) => ask("shelf", { shelf, before }, signal), row, null);
+        name === "readable" ? (await ask("blocks", { group: "pinned" }, signal)).items : [];
+      /** @param {typeof name | "promoted"} group */
+      const listOf = (group) =>
+        pagedList((before) => ask("blocks", { group, before }, signal), row, null);
       const list = await listOf(name);
       const promoted = name === "readable" && (await listOf("promoted"));
       if (pinned.length === 0 && !promoted) return [list ?? empty(...ifEmpty)];
       return [
         pinned.length > 0 &&
-          group("Pinned into every conversation", el("ul", "card list", pinned.map(row))),
-        list && group(promoted ? "Your own, newest first" : "Newest first", list),
-        promoted && group("From your community", promoted),
+          section("Pinned into every conversation", el("ul", "card list", pinned.map(row))),
+        list && section(promoted ? "Your own, newest first" : "Newest first", list),
+        promoted && section("From your community", promoted),
       ];
     };
 
     /** @param {string} query */
     const search = async (query) => {
-      /** @type {{readable: Block[], untrusted: Block[], limit: number}} */
-      const found = await ask("search", { query }, signal);
+      const found = await ask("search", query, signal);
       /** @type {[string, Block[]][]} */
       const tiers = [
         ["Readable", found.readable],
@@ -91,7 +90,7 @@ function shelf({ name, title, words, ifEmpty }) {
           blocks.length === found.limit
             ? `the best ${found.limit}`
             : blocks.length || "nothing found";
-        return group(`${tier}: ${amount}`, el("ul", "card list counted", blocks.map(row)));
+        return section(`${tier}: ${amount}`, el("ul", "card list counted", blocks.map(row)));
       });
     };
 
@@ -111,7 +110,7 @@ function shelf({ name, title, words, ifEmpty }) {
           ),
         1000,
       );
-      const drawn = await (query ? search(query) : browse()).catch((error) => [problem(error)]);
+      const drawn = await (query ? search(query) : browse()).catch((error) => [errorBox(error)]);
       clearTimeout(slow);
       if (mine === latest) fill(results, drawn);
     };
@@ -130,12 +129,4 @@ function shelf({ name, title, words, ifEmpty }) {
     );
     await reload();
   };
-}
-
-/**
- * @param {string} title
- * @param {Node | null} list
- */
-function group(title, list) {
-  return el("section", "stack tight", el("h2", "caption", title), list);
 }

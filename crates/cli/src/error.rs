@@ -1,19 +1,20 @@
 //! Errors as the owner sees them: a cause and a next step, both inert.
 
-use crate::output::tell;
 use clap::error::ErrorKind;
 use permit_kernel::Refusal;
+use std::io::Write;
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = ()> = std::result::Result<T, Error>;
 
+/// Why a command failed, what to do next, and its exit code.
 #[derive(Debug)]
-pub struct Failure {
+pub struct Error {
     pub cause: String,
     pub hint: String,
     code: u8,
 }
 
-impl Failure {
+impl Error {
     pub fn new(cause: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { cause: cause.into(), hint: hint.into(), code: 1 }
     }
@@ -22,8 +23,10 @@ impl Failure {
         Self { code, ..self }
     }
 
+    /// Prints it on standard error, and returns the exit code.
     pub fn report(&self) -> u8 {
-        tell(&format!("error: {}\nhint: {}", inert(&self.cause), inert(&self.hint)));
+        let text = format!("error: {}\nhint: {}\n", inert(&self.cause), inert(&self.hint));
+        let _unreportable = std::io::stderr().write_all(text.as_bytes());
         self.code
     }
 }
@@ -46,89 +49,52 @@ pub fn report_usage(error: &clap::Error) -> u8 {
         let lines = text.lines().filter(|line| !line.starts_with("For more"));
         let text = lines.collect::<Vec<_>>().join("\n");
         let cause = text.strip_prefix("error: ").unwrap_or(&text);
-        Failure::new(cause, "Add --help to see what the command takes.").report();
+        Error::new(cause, "Add --help to see what the command takes.").report();
     }
     if error.use_stderr() { 2 } else { 0 }
 }
 
-impl From<permit_owner::Error> for Failure {
+impl From<permit_owner::Error> for Error {
     fn from(error: permit_owner::Error) -> Self {
         let command = error.refusal().and_then(command_after);
         Self::new(error.to_string(), command.map_or_else(|| error.hint(), Into::into))
     }
 }
 
-impl From<permit_engine::Error> for Failure {
-    fn from(error: permit_engine::Error) -> Self {
-        permit_owner::Error::from(error).into()
-    }
+/// For each type, converts by `$convert`, so that `?` works on it.
+macro_rules! from_errors {
+    (|$error:ident| $convert:expr; $($source:ty),* $(,)?) => {$(
+        impl From<$source> for Error {
+            fn from($error: $source) -> Self {
+                $convert
+            }
+        }
+    )*};
 }
 
-impl From<permit_base::text::Error> for Failure {
-    fn from(error: permit_base::text::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
+from_errors!(
+    |error| permit_owner::Error::from(error).into();
+    Refusal,
+    permit_engine::Error,
+    permit_owner::calibrate::Error,
+    permit_owner::import_export::Error,
+);
 
-impl From<permit_protocol::risk::Error> for Failure {
-    fn from(error: permit_protocol::risk::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_protocol::arguments::Error> for Failure {
-    fn from(error: permit_protocol::arguments::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_eval::Error> for Failure {
-    fn from(error: permit_eval::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_sim::Error> for Failure {
-    fn from(error: permit_sim::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_chat::Error> for Failure {
-    fn from(error: permit_chat::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_server::Error> for Failure {
-    fn from(error: permit_server::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_gateway::Error> for Failure {
-    fn from(error: permit_gateway::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
-        permit_owner::Error::from(refusal).into()
-    }
-}
-
-impl From<permit_sequencer::Error> for Failure {
-    fn from(error: permit_sequencer::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
-
-impl From<permit_member::Error> for Failure {
-    fn from(error: permit_member::Error) -> Self {
-        Self::new(error.to_string(), error.hint())
-    }
-}
+from_errors!(
+    |error| Self::new(error.to_string(), error.hint());
+    permit_base::text::Error,
+    permit_chat::Error,
+    permit_embed::Error,
+    permit_eval::Error,
+    permit_gateway::Error,
+    permit_member::Error,
+    permit_oidc::Error,
+    permit_protocol::arguments::Error,
+    permit_protocol::risk::Error,
+    permit_sequencer::Error,
+    permit_server::Error,
+    permit_sim::Error,
+);
 
 /// The next step after a refusal, where a command takes it.
 fn command_after(refusal: &Refusal) -> Option<&'static str> {
@@ -147,4 +113,11 @@ fn command_after(refusal: &Refusal) -> Option<&'static str> {
         Refusal::NotRunning(_) => "`permit log --all` shows how it ended.",
         _ => return None,
     })
+}
+
+#[test]
+fn the_hint_after_a_refusal_names_a_command_if_one_helps() {
+    let forgotten = Error::from(Refusal::Forgotten(permit_kernel::ReadableId(1)));
+    assert_eq!(forgotten.hint, "`permit restore` brings it back.");
+    assert_eq!(Error::from(Refusal::EmptyText).hint, "Give the words to store.");
 }

@@ -1,17 +1,47 @@
 //! The owner's work on a whole home, and a user's audit. None of it needs a store that opens.
 
+mod reports;
+
+pub(crate) use reports::alarms_as_json;
+pub use reports::{Backup, Summary, Verification, losses};
+
 use crate::account::{check_active, check_owner};
 use crate::credentials::Credentials;
-use crate::{Home, Result};
+use crate::{Home, Owner, Result};
 use permit_base::now_ms;
 use permit_engine::for_owner::step_alone;
 use permit_kernel::{Event, Facts};
 use permit_store::admin::{self, RebuildHooks};
-use permit_store::{Site, Store, Transaction, day_in};
+use permit_store::{Kind, RegistryEntry, Site, Store, Transaction, day_in};
 use std::path::Path;
 
 pub use permit_store::admin::{Audit, Finding, Losses, Progress, Repair, Restored};
 pub use permit_store::{Alarm, Consistency, Evidence, Inclusion};
+
+/// How many findings a kept summary lists. The rest are counted.
+const KEPT_FINDINGS: usize = 50;
+
+impl Owner {
+    /// Runs [`verify`], and keeps its summary, since an audit takes as long as the log is.
+    pub fn audit_and_keep(&self, progress: Progress<'_>) -> Result<()> {
+        // The summary speaks of the store as it was when the audit began.
+        let home = self.home();
+        let time = now_ms();
+        let size = self.revision().ok();
+        let alarms = Some(alarms(home)?.len());
+        let mut summary = Summary::of(&verify(home, progress)?);
+        (summary.time, summary.size, summary.alarms) = (time, size, alarms);
+        summary.findings.truncate(KEPT_FINDINGS);
+        let entry = RegistryEntry::about(home.user(), serde_json::json!(summary).to_string());
+        Ok(home.site()?.registry(Kind::Audits).put(&entry)?)
+    }
+}
+
+/// What [`Owner::audit_and_keep`] last kept, unless the store was rebuilt since.
+pub fn last_summary(home: &Home) -> Option<Summary> {
+    let entry = home.site().ok()?.registry(Kind::Audits).get(home.user()).ok()??;
+    serde_json::from_str(&entry.value).ok()
+}
 
 /// Replays the log and compares the tables with it. It writes nothing. The owner's covers every user.
 pub fn verify(home: &Home, progress: Progress<'_>) -> Result<Audit> {
@@ -33,8 +63,9 @@ pub fn rotate_key(home: &Home) -> Result<String> {
 }
 
 /// Writes one audited SQLite file, without the keys. It never overwrites.
-pub fn back_up(home: &Home, to: &Path, progress: Progress<'_>) -> Result<()> {
-    Ok(admin::back_up(check_owner(home)?.site()?, to, progress)?)
+pub fn back_up(home: &Home, to: &Path, progress: Progress<'_>) -> Result<Backup> {
+    admin::back_up(check_owner(home)?.site()?, to, progress)?;
+    Ok(Backup::of(home, to))
 }
 
 /// `keys` is the `keys.json` of the home that made the backup, if that is not this one.

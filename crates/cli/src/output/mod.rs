@@ -1,9 +1,17 @@
 //! Standard output holds a command's result and nothing else. All other words go to standard error.
 
-use crate::failure::{Failure, Result};
+mod report;
+
+pub use permit_display::count as counted;
+pub use permit_owner::report::timestamp;
+pub use report::draw;
+
+use crate::error::{Error, Result};
 use jiff::tz::{Offset, TimeZone};
 use permit_display::Style;
-use serde_json::Value;
+use permit_owner::Report;
+use serde::Serialize;
+use serde_json::{Value, json};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::{env, path::Path};
@@ -13,6 +21,7 @@ pub const DIM: &str = "2";
 pub const RED: &str = "1;31";
 pub const GREEN: &str = "1;32";
 
+/// Standard output, and the form in which results go to it.
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
@@ -27,6 +36,21 @@ impl Output {
     /// Prints a result in the form that was asked for. `text` must be inert already.
     pub fn result(self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Result {
         print(&if self.json { permit_display::json(&json()) } else { text() })
+    }
+
+    /// Prints a report, or else `data` as JSON. Its warnings go to standard error either way.
+    pub fn show(self, data: impl Serialize, report: &Report) -> Result {
+        self.result(|| json!(data), || draw(report, self.style))?;
+        report.warnings.iter().for_each(|warning| tell(&permit_display::line(warning)));
+        Ok(())
+    }
+
+    /// Likewise for a result that is both.
+    pub fn report<'a, T: Serialize>(self, result: &'a T) -> Result
+    where
+        Report: From<&'a T>,
+    {
+        self.show(result, &Report::from(result))
     }
 
     /// Prints words that have no place in the JSON form.
@@ -61,7 +85,7 @@ pub fn print(text: &str) -> Result {
 pub fn print_piece(text: &str) -> Result {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::new(
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(
             format!("cannot write to standard output: {error}"),
             "Send the output somewhere else. Whatever the command changed stays changed.",
         )),
@@ -115,12 +139,6 @@ pub fn inert_path(path: &Path) -> String {
     permit_display::line(&path.to_string_lossy())
 }
 
-/// "1 block", "2 blocks".
-pub fn counted<N: std::fmt::Display>(count: N, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
 static ZONE: OnceLock<TimeZone> = OnceLock::new();
 
 /// Sets the zone of [`local_time`], once the home is known.
@@ -138,11 +156,4 @@ pub fn local_time(time_ms: u64) -> String {
         Offset::UTC => in_utc,
         offset => time.display_with_offset(offset).to_string(),
     }
-}
-
-/// RFC 3339 in UTC, to the second, for programs.
-pub fn timestamp(time_ms: u64) -> String {
-    let time =
-        i64::try_from(time_ms / 1000).ok().and_then(|s| jiff::Timestamp::from_second(s).ok());
-    time.map_or_else(|| format!("{time_ms} ms"), |time| time.to_string())
 }

@@ -1,6 +1,6 @@
 //! What has come of this process's work, and the user has not seen on the spot.
 
-use crate::failure::Result;
+use crate::error::Result;
 use crate::feed::Feed;
 use crate::output::{DIM, counted, paint};
 use crate::transcript;
@@ -8,19 +8,20 @@ use permit_display::Style;
 use permit_kernel::{Decider, Entry};
 use permit_owner::{HistoryItem, Owner};
 
-pub struct News<'a> {
+/// A [`Feed`] of the records that this process wrote, under the name `writer`.
+pub struct SessionFeed<'a> {
     pub owner: &'a Owner,
     pub writer: String,
     feed: Feed<'a>,
 }
 
-impl<'a> News<'a> {
+impl<'a> SessionFeed<'a> {
     pub fn new(owner: &'a Owner, writer: String) -> Result<Self> {
-        let is_news = |item: &HistoryItem| match &item.logged.change.entry {
+        let is_shown = |item: &HistoryItem| match &item.logged.change.entry {
             Entry::Decided { decision, .. } => !matches!(decision.decider, Decider::Person(_)),
-            _ => crate::feed::is_news(item),
+            _ => crate::feed::is_shown(item),
         };
-        Ok(Self { owner, writer, feed: Feed::new(owner, is_news)? })
+        Ok(Self { owner, writer, feed: Feed::new(owner, is_shown)? })
     }
 
     /// Previews, notices, calls, the decisions of rules, commands and verifiers, and the acceptances
@@ -30,11 +31,11 @@ impl<'a> News<'a> {
         let concerns_us = |HistoryItem { logged, .. }: &HistoryItem| {
             logged.writer == self.writer || matches!(logged.change.entry, Entry::Closed { .. })
         };
-        Ok(self.feed.news.drain(..).filter(concerns_us).collect())
+        Ok(self.feed.unseen.drain(..).filter(concerns_us).collect())
     }
 
     pub fn draw(&self, item: &HistoryItem, style: Style) -> Result<String> {
-        let drawn = transcript::as_news(item, style);
+        let drawn = transcript::as_update(item, style);
         let Entry::Decided { pane, .. } = item.logged.change.entry else { return Ok(drawn) };
         let headline = self.owner.pane(pane)?.map(|status| permit_display::headline(&status.pane));
         let headline = format!("{pane}: {}", headline.unwrap_or_default());

@@ -1,7 +1,7 @@
 // Signing in: by a link from the terminal, or at the team's provider.
 
 import { ask, hasSession, signIn } from "./api.js";
-import { el, explain, fill, oneAtATime, problem, prose } from "./dom.js";
+import { el, explain, fill, oneAtATime, errorBox, prose } from "./dom.js";
 
 const ATTEMPT = "permit-attempt";
 
@@ -27,7 +27,8 @@ export async function enter() {
  * @param {string} refusal
  */
 export async function askToSignIn(main, refusal) {
-  const { offered } = await ask("provider").catch(() => ({ offered: false }));
+  const reply = await ask("provider", { begin: false }).catch(() => ({ offered: false }));
+  const offered = "offered" in reply && reply.offered;
   const button = el("button", { type: "button", class: "primary" }, "Sign in");
   button.addEventListener("click", oneAtATime(goToProvider));
   const words = offered
@@ -40,14 +41,16 @@ export async function askToSignIn(main, refusal) {
     el("p", "", prose(words)),
     offered && el("p", "", button),
   );
-  fill(main, el("div", "stack", refusal && problem(refusal), card));
+  fill(main, el("div", "stack", refusal && errorBox(refusal), card));
   document.title = "Sign in · permit";
   // The link opens in a tab of its own.
   addEventListener("storage", () => hasSession() && location.reload());
 }
 
 async function goToProvider() {
-  const { url, state, verifier } = await ask("provider", { begin: true });
+  const reply = await ask("provider", { begin: true });
+  if ("offered" in reply) return;
+  const { url, state, verifier } = reply;
   sessionStorage.setItem(ATTEMPT, JSON.stringify({ state, verifier, view: location.hash }));
   location.assign(url);
 }

@@ -1,27 +1,34 @@
 //! A guarantee is only as wide as what is mediated, and that differs from surface to surface.
 
-use super::SHELL_WARNING;
-use crate::output::{BOLD, Output, wrapped};
 use permit_engine::{Config, UserMessages};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-struct Surface {
-    key: &'static str,
-    title: &'static str,
-    /// The setting without which it cannot be used.
-    needs: Option<&'static str>,
-    sees_typed_input: bool,
-    guarantees: [&'static str; 2],
-    not_mediated: &'static [&'static str],
+/// What holds on each way in which an agent can reach the memory.
+#[derive(Debug, Clone, Serialize)]
+pub struct Surfaces {
+    pub mcp: Surface,
+    pub chat: Surface,
+    pub proxy: Surface,
 }
 
-fn all(config: &Config) -> [Surface; 3] {
+/// What one surface guarantees, and what gets past it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Surface {
+    #[serde(skip)]
+    pub title: &'static str,
+    /// The setting without which it cannot be used.
+    pub needs: Option<&'static str>,
+    pub sees_typed_input: bool,
+    pub guarantees: [&'static str; 2],
+    pub not_mediated: &'static [&'static str],
+}
+
+pub(super) fn of(config: &Config) -> Surfaces {
     let proxy = &config.proxy;
     let is_typed = proxy.user_messages == UserMessages::Typed;
     let has_provider = proxy.openai_url.is_some() || proxy.anthropic_url.is_some();
-    [
-        Surface {
-            key: "mcp",
+    Surfaces {
+        mcp: Surface {
             title: "Through MCP",
             needs: None,
             sees_typed_input: false,
@@ -35,8 +42,7 @@ fn all(config: &Config) -> [Surface; 3] {
                 "what you paste into the host",
             ],
         },
-        Surface {
-            key: "chat",
+        chat: Surface {
             title: "In permit chat and permit run",
             needs: config.models.agent.is_none().then_some("[models.agent]"),
             sees_typed_input: true,
@@ -46,8 +52,7 @@ fn all(config: &Config) -> [Surface; 3] {
             ],
             not_mediated: &[],
         },
-        Surface {
-            key: "proxy",
+        proxy: Surface {
             title: "Through the model proxy",
             needs: (!has_provider).then_some("[proxy] openai_url or anthropic_url"),
             sees_typed_input: is_typed,
@@ -66,34 +71,5 @@ fn all(config: &Config) -> [Surface; 3] {
                 ],
             },
         },
-    ]
-}
-
-pub fn as_text(config: &Config, output: Output) -> Vec<String> {
-    let mut text = Vec::new();
-    for surface in all(config) {
-        text.push(output.paint(BOLD, surface.title));
-        text.extend(surface.needs.map(|setting| format!("  needs         {setting}")));
-        let typed =
-            if surface.sees_typed_input { "seen" } else { "not seen, so more values are gated" };
-        text.push(format!("  your typing   {typed}"));
-        text.extend(surface.guarantees.map(|guarantee| format!("  holds         {guarantee}")));
-        text.extend(surface.not_mediated.iter().map(|gap| format!("  not mediated  {gap}")));
-        text.push(String::new());
     }
-    text.push(wrapped(SHELL_WARNING, ""));
-    text
-}
-
-pub fn as_json(config: &Config) -> Value {
-    let each = all(config).into_iter().map(|surface| {
-        let row = json!({
-            "needs": surface.needs,
-            "sees_typed_input": surface.sees_typed_input,
-            "guarantees": surface.guarantees,
-            "not_mediated": surface.not_mediated,
-        });
-        (surface.key, row)
-    });
-    each.collect()
 }

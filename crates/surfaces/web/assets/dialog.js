@@ -1,7 +1,7 @@
 // Dialogs in which the owner writes or confirms something.
 
 /** @import { Child } from "./dom.js" */
-import { button, el, fill, oneAtATime, problem } from "./dom.js";
+import { button, el, fill, oneAtATime, errorBox } from "./dom.js";
 
 /** The most that a keyboard puts in at once, by a swipe, a suggestion or an input method. */
 const WORD_LENGTH = 24;
@@ -14,9 +14,9 @@ const WORD = /^ ?[\p{L}\p{M}'’]*\p{P}? ?$/u;
  * @param {() => Promise<(() => unknown) | void>} act
  */
 export function dialog({ title, body, action, style = "main" }, act) {
-  const trouble = el("div");
+  const errors = el("div");
   const submit = el("button", { type: "submit", class: style }, action);
-  const form = el("form", "stack", el("h2", { id: "dialog-title" }, title), body, trouble);
+  const form = el("form", "stack", el("h2", { id: "dialog-title" }, title), body, errors);
   const box = el("dialog", { "aria-labelledby": "dialog-title" }, form);
   form.append(
     el(
@@ -32,7 +32,7 @@ export function dialog({ title, body, action, style = "main" }, act) {
     try {
       next = await act();
     } catch (error) {
-      fill(trouble, problem(error));
+      fill(errors, errorBox(error));
       return;
     } finally {
       submit.textContent = action;

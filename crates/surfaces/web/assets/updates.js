@@ -1,24 +1,27 @@
-// Follows the server's news: the open panes, the transcript and alarms.
+// Follows the server's updates: the open panes, the transcript and alarms.
 
-/** @import { Pulse, Waiting } from "./types.js" */
+/** @import { State } from "./types.js" */
 import { ask } from "./api.js";
 import { canNotify } from "./notify.js";
 
+/** @typedef {{id: string, headline: string}} Waiting */
+/** @typedef {{panes: Waiting[], state: State, connected: boolean}} Live */
+
 const RETRY_MS = 1500;
 
-/** @type {Set<(pulse: Pulse) => void>} */
+/** @type {Set<(live: Live) => void>} */
 const listeners = new Set();
-/** @type {Pulse | undefined} */
+/** @type {Live | undefined} */
 let latest;
 /** @type {string | undefined} */
 let seen;
 
 /**
- * Calls `listener` with the latest news, if there is any yet, and again on each change.
- * @param {(pulse: Pulse) => void} listener
+ * Calls `listener` with the latest update, if there is any yet, and again on each change.
+ * @param {(live: Live) => void} listener
  * @param {AbortSignal} [signal]
  */
-export function onPulse(listener, signal) {
+export function onUpdate(listener, signal) {
   if (signal?.aborted) return;
   listeners.add(listener);
   signal?.addEventListener("abort", () => listeners.delete(listener));
@@ -26,22 +29,17 @@ export function onPulse(listener, signal) {
 }
 
 /**
- * Calls `redraw` whenever the history may have changed, one call at a time. The pulse itself tells of
+ * Calls `redraw` whenever the history may have changed, one call at a time. An update itself tells of
  * whatever makes that fail.
  * @param {() => Promise<unknown>} redraw
  * @param {AbortSignal} signal
  */
 export function onHistory(redraw, signal) {
   let [drawn, isBusy] = [-1, false];
-  onPulse(async () => {
+  onUpdate(async () => {
     if (isBusy) return;
     isBusy = true;
-    while (
-      !signal.aborted &&
-      latest &&
-      !latest.state.trouble &&
-      latest.state.transcript !== drawn
-    ) {
+    while (!signal.aborted && latest && !latest.state.error && latest.state.transcript !== drawn) {
       drawn = latest.state.transcript;
       await redraw().catch(() => {});
     }
@@ -50,51 +48,51 @@ export function onHistory(redraw, signal) {
 }
 
 /** A browser has only six connections to a server, so of the hidden tabs only one holds a request open. */
-export async function followPulse() {
+export async function followUpdates() {
   for (;;) {
     const changed = new AbortController();
     const { signal } = changed;
     document.addEventListener("visibilitychange", () => changed.abort(), { signal });
     const follow = async () => {
-      while (!signal.aborted) await beat(signal);
+      while (!signal.aborted) await poll(signal);
     };
     if (document.hidden && navigator.locks)
-      await navigator.locks.request("pulse", { signal }, follow).catch(() => {});
+      await navigator.locks.request("updates", { signal }, follow).catch(() => {});
     else await follow();
   }
 }
 
 /** @param {AbortSignal} signal */
-async function beat(signal) {
+async function poll(signal) {
   const known = new Map(latest?.panes.map(({ id, headline }) => [id, headline]));
   const watching = document.hasFocus() || canNotify();
-  let news;
+  let update;
   try {
-    news = await ask("pulse", { seen, known: [...known.keys()], watching }, signal);
+    update = await ask("updates", { seen, known: [...known.keys()], watching }, signal);
   } catch {
     if (signal.aborted) return;
-    const state = { transcript: 0, trouble: null, alarms: 0, alarm: null, audit_failed: false };
+    const state = { transcript: 0, error: null, alarms: 0, alarm: null, audit_failed: false };
     if (latest?.connected !== false) tell({ panes: [], state, ...latest, connected: false });
     seen = undefined;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     return;
   }
-  if (news.tag === seen) return;
-  seen = news.tag;
-  const panes = news.panes.map((/** @type {Waiting} */ pane) => ({
-    id: pane.id,
-    headline: pane.headline ?? known.get(pane.id),
+  if (update.tag === seen) return;
+  seen = update.tag;
+  const panes = update.panes.map(([id, headline]) => ({
+    id,
+    headline: headline ?? known.get(id) ?? `Pane ${id}`,
   }));
   // A read that failed says nothing of the panes.
   tell({
-    panes: news.state.trouble ? (latest?.panes ?? []) : panes,
-    state: news.state,
+    panes: update.state.error ? (latest?.panes ?? []) : panes,
+    state: update.state,
     connected: true,
   });
 }
 
-/** @param {Pulse} pulse */
-function tell(pulse) {
-  latest = pulse;
-  for (const listener of listeners) listener(pulse);
+/** @param {Live} live */
+function tell(live) {
+  latest = live;
+  for (const listener of listeners) listener(live);
 }
