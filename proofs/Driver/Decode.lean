@@ -78,7 +78,7 @@ instance : Decode Outcome :=
   ⟨named [("succeeded", .succeeded), ("failed", .failed), ("unknown", .unknown)]⟩
 
 instance : Decode ToolResult := ⟨fun j => return ⟨← field j "outcome", ← field j "text",
-  j.get "structured", ← field j "parts", ← field j "trouble", ← field j "about"⟩⟩
+  j.get "structured", ← field j "parts", ← field j "loss", ← field j "about"⟩⟩
 
 instance : Decode Verdict := ⟨named [("accept", .accept), ("once", .once), ("reject", .reject)]⟩
 

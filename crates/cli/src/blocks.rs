@@ -35,8 +35,9 @@ pub fn add_lines(context: &Context, file: &Path) -> Result {
     for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
         let line = line.trim();
         if line.len() > BLOCK_BYTES {
-            let (place, name, refusal) =
-                (index + 1, permit_base::text::name(file), Refusal::TextTooLarge);
+            let place = index + 1;
+            let name = permit_base::text::name(file);
+            let refusal = Refusal::TextTooLarge;
             let hint = "Split it into smaller blocks. Nothing was stored.";
             return Err(Error::new(format!("line {place} of {name}: {refusal}"), hint));
         }

@@ -23,7 +23,9 @@ pub struct Feed<'a> {
 
 impl<'a> Feed<'a> {
     pub fn new(owner: &'a Owner, is_shown: fn(&HistoryItem) -> bool) -> Result<Self> {
-        let (next, running, unseen) = (owner.revision()?, Vec::new(), Vec::new());
+        let next = owner.revision()?;
+        let running = Vec::new();
+        let unseen = Vec::new();
         Ok(Self { owner, is_shown, next, running, unseen, last_upkeep: Instant::now() })
     }
 
@@ -41,7 +43,9 @@ impl<'a> Feed<'a> {
             self.owner.upkeep()?;
             self.last_upkeep = Instant::now();
         }
-        let (owner, size, mut opened) = (self.owner, self.owner.revision()?, false);
+        let owner = self.owner;
+        let size = self.owner.revision()?;
+        let mut opened = false;
         // A restored backup can shorten the log.
         let start = std::mem::replace(&mut self.next, size);
         if start >= size {

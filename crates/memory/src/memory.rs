@@ -80,7 +80,7 @@ impl Memory {
     /// Withdraws a block. `permit restore` brings it back.
     pub fn forget(&self, id: &str) -> Result<()> {
         let id = id.parse().map_err(|error| Error::new(error, "Give an id from `recall`."))?;
-        Ok(self.owner.forget(id).map(drop)?)
+        Ok(self.owner.forget_quietly(id)?)
     }
 
     /// What the agent has shown with `memory_show` since the last time. It is untrusted text: show it

@@ -49,7 +49,9 @@ fn awaited(
     is_over: &Bound<'_, PyAny>,
     work: impl Future<Output = core::Result<core::Step>> + Send,
 ) -> PyResult<Step> {
-    let (py, runtime, mut work) = (is_over.py(), runtime()?, Box::pin(work));
+    let py = is_over.py();
+    let runtime = runtime()?;
+    let mut work = Box::pin(work);
     loop {
         match py
             .detach(|| runtime.block_on(async { tokio::time::timeout(SIGNALS, &mut work).await }))

@@ -14,7 +14,7 @@ structure ToolResult where
   text : Option String := none
   structured : Option Json := none
   parts : List Json := []
-  trouble : Option String := none
+  loss : Option String := none
   about : String := ""
 
 inductive Event

@@ -28,7 +28,9 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result {
-    let (sources, owner, output) = (sources(&options.sources)?, context.owner()?, context.output);
+    let sources = sources(&options.sources)?;
+    let owner = context.owner()?;
+    let output = context.output;
     let Options { derived, dry_run, keep_old_files, .. } = *options;
     let options = EraseOptions { derived, dry_run, keep_old_files };
     if let Some(mut terminal) = Terminal::open().filter(|_| !dry_run) {

@@ -60,7 +60,9 @@ fn sources(named: &[Named]) -> Result<Vec<Source>> {
 }
 
 pub fn run(context: &Context, named: &[Named], limit: usize) -> Result {
-    let (sources, owner, output) = (sources(named)?, context.owner()?, context.output);
+    let sources = sources(named)?;
+    let owner = context.owner()?;
+    let output = context.output;
     let lineage = progress::during("Reading the log", |_| owner.lineage(&sources, limit))?;
     let as_text = || {
         let section = |(role, title)| {

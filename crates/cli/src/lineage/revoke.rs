@@ -23,7 +23,9 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result {
-    let (sources, owner, output) = (sources(&options.sources)?, context.owner()?, context.output);
+    let sources = sources(&options.sources)?;
+    let owner = context.owner()?;
+    let output = context.output;
     if let Some(record) = options.undo {
         let back = during("Restoring", |_| owner.undo_revocation(record))?;
         return output.show(json!({ "restored": back }), &Report::of_reinstating(&back));

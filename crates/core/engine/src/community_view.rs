@@ -112,8 +112,9 @@ impl Promotions<'_> {
     /// All that a search could find, newest first.
     pub fn list(&self, before: Option<ItemId>, limit: u32) -> Paged<Promoted> {
         let page = self.community_view.with_authority(|member| {
-            let (replica, names, mut items) =
-                (member.replica(), tool_names(self.policy), Vec::new());
+            let replica = member.replica();
+            let names = tool_names(self.policy);
+            let mut items = Vec::new();
             let page = replica.in_state(ItemState::Promoted, before, limit)?;
             for listed in &page {
                 items.extend(promotions(replica, listed, &names)?);

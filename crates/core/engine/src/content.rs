@@ -59,12 +59,12 @@ pub fn tool_result(outcome: Outcome, content: Vec<Value>, structured: Option<Val
     };
     // A failure's notice quotes the error's own text.
     let is_told = !parts.is_empty() && (outcome == Outcome::Succeeded || text.is_none());
-    let trouble = is_told.then(|| {
+    let loss = is_told.then(|| {
         let kinds = parts.iter().map(kind).map(|it| if it.is_empty() { "no type" } else { it });
         let kinds = Vec::from_iter(BTreeSet::from_iter(kinds));
         format!("a handle holds only text, and it has other content ({})", kinds.join(", "))
     });
-    ToolResult { text, structured, parts, trouble, ..ToolResult::empty(outcome) }
+    ToolResult { text, structured, parts, loss, ..ToolResult::empty(outcome) }
 }
 
 /// All of a result as one text, for one that comes with no call to file it under.

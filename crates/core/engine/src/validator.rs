@@ -1,6 +1,7 @@
 //! JSON Schema and JSONPath, for the kernel.
 
 use crate::catalog::widen;
+use permit_kernel::json::nests_deeper_than;
 use permit_kernel::{Arguments, ToolDefinition, Validator};
 use serde_json::Value;
 use std::cell::RefCell;
@@ -54,19 +55,11 @@ impl Compiled {
         }
         let Some(Some(validator)) = compiled.get(schema) else { return Ok(()) };
         let arguments = Value::Object(arguments.clone());
-        match (validator.is_valid(&arguments), depth(&arguments) <= EXPLAINED_DEPTH) {
+        match (validator.is_valid(&arguments), !nests_deeper_than(&arguments, EXPLAINED_DEPTH)) {
             (true, _) => Ok(()),
             (false, true) => validator.validate(&arguments).map_err(|error| describe(&error)),
             (false, false) => Err("something in the nested arguments is not allowed".into()),
         }
-    }
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
-        _ => 0,
     }
 }
 

@@ -70,6 +70,7 @@ impl Label {
     }
 }
 
+/// A block that the agent may read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Readable {
     pub id: ReadableId,
@@ -150,6 +151,7 @@ impl Payload {
     }
 }
 
+/// A block that the agent reaches only through a handle.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Untrusted {
     pub id: UntrustedId,

@@ -6,6 +6,7 @@ use crate::{
 };
 use serde::{Deserialize, Serialize};
 
+/// One record for the log: what happened, its content, and the blocks that it derives from.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
     pub entry: Entry,
@@ -14,6 +15,7 @@ pub struct Change {
     pub content: Content,
 }
 
+/// What a record says happened. It holds no content, so it outlives an erasure.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Entry {
@@ -125,6 +127,7 @@ pub enum Basis {
     },
 }
 
+/// Who or what took a block out of use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Withdrawer {
@@ -156,6 +159,7 @@ pub struct Notice {
     pub quote: Option<String>,
 }
 
+/// The erasable part of a record.
 #[derive(Clone, PartialEq)]
 pub enum Content {
     None,

@@ -4,6 +4,7 @@ use crate::limits::EXCERPT_CHARS;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// Which kind of JSON value a [`Datum`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum JsonType {

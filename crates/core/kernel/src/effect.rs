@@ -15,6 +15,7 @@ pub struct Step {
     pub next: Next,
 }
 
+/// What the caller does once a step's changes are durable.
 #[derive(Debug)]
 pub enum Next {
     Done,
@@ -30,6 +31,7 @@ pub enum Next {
     Refused(Refusal),
 }
 
+/// A query for the reader, and the handle that its answer will get.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reading {
     pub handle: Handle,
@@ -85,6 +87,7 @@ impl Call {
     }
 }
 
+/// Why a request of the owner or of a decider changed nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Refusal {
     EmptyText,

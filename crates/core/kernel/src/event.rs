@@ -7,6 +7,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// One input of [`crate::step`].
 #[derive(Clone, PartialEq)]
 pub enum Event {
     Agent(Operation),
@@ -122,19 +123,19 @@ pub struct ToolResult {
     /// Its other parts, such as images.
     pub parts: Vec<Value>,
     /// Why some or all of the output is missing, for the user.
-    pub trouble: Option<String>,
+    pub loss: Option<String>,
     /// The call's arguments, abridged, as [`crate::Call::about`] gives them.
     pub about: String,
 }
 
 impl ToolResult {
     /// A call that left no output.
-    pub fn lost(outcome: Outcome, trouble: impl Into<String>) -> Self {
-        Self { trouble: Some(trouble.into()), ..Self::empty(outcome) }
+    pub fn lost(outcome: Outcome, loss: impl Into<String>) -> Self {
+        Self { loss: Some(loss.into()), ..Self::empty(outcome) }
     }
 
     pub fn empty(outcome: Outcome) -> Self {
         let about = String::new();
-        Self { outcome, text: None, structured: None, parts: Vec::new(), trouble: None, about }
+        Self { outcome, text: None, structured: None, parts: Vec::new(), loss: None, about }
     }
 }

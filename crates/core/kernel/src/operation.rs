@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 pub type Arguments = Map<String, Value>;
 
+/// One call of the agent, parsed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operation {
@@ -30,6 +31,7 @@ pub enum Repeated {
     Remember { text: String },
 }
 
+/// What `memory_query` asks the reader.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
     pub question: String,
@@ -40,6 +42,7 @@ pub struct Query {
     pub path: Option<String>,
 }
 
+/// The form that a query's answer must have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {

@@ -7,6 +7,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
+/// A question to the deciders, with all that it shows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pane {
     pub id: PaneId,
@@ -34,6 +35,7 @@ pub enum Request {
     Publish(ReadableId),
 }
 
+/// What accepting a pane would do.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
@@ -62,6 +64,7 @@ pub struct Replaced {
     pub datum: Datum,
 }
 
+/// Why a call cannot be made at all.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
@@ -92,6 +95,7 @@ impl Obstacle {
     }
 }
 
+/// One value on a pane, and where it came from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct PaneValue {
     /// Its index among the pane's calls, or among the blocks under review.
@@ -254,6 +258,7 @@ impl PaneStatus {
     }
 }
 
+/// A decider's answer about one value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -263,6 +268,7 @@ pub enum Verdict {
     Reject,
 }
 
+/// A decider's answer to a whole pane.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
@@ -292,6 +298,7 @@ impl Answer {
     }
 }
 
+/// Where the person answered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
@@ -309,6 +316,7 @@ pub enum Rule {
     RoundTrip,
 }
 
+/// Who answered a pane.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Decider {
@@ -323,6 +331,7 @@ pub enum Decider {
     },
 }
 
+/// An answer, and who gave it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub answer: Answer,

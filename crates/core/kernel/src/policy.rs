@@ -62,6 +62,7 @@ pub struct Definitions {
     pub tools: BTreeMap<String, ToolDefinition>,
 }
 
+/// A tool as its server describes it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ToolDefinition {
     /// The server's own name for the tool.
@@ -70,6 +71,7 @@ pub struct ToolDefinition {
     pub schema: Value,
 }
 
+/// A server's frozen definitions, which are all that the agent is told of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
     pub definitions: Definitions,
@@ -77,6 +79,7 @@ pub struct Pin {
     pub refused: Option<Definitions>,
 }
 
+/// The owner's settings and the pinned definitions, as the log has them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     pub settings: Settings,

@@ -4,6 +4,7 @@ use crate::{Day, Handle, Outcome, Promoted, Readable};
 use serde::Serialize;
 use std::fmt;
 
+/// How an operation ended, as far as the agent is told.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {

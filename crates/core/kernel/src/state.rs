@@ -37,6 +37,21 @@ pub struct State {
 }
 
 impl State {
+    /// Whether the pane still awaits a decision.
+    pub fn is_undecided(&self, pane: PaneId) -> bool {
+        self.live_panes.get(&pane) == Some(&false)
+    }
+
+    /// The panes that await a decision, oldest first.
+    pub fn undecided_panes(&self) -> impl Iterator<Item = PaneId> {
+        self.live_panes.iter().filter(|(_, is_decided)| !**is_decided).map(|(id, _)| *id)
+    }
+
+    /// The panes whose decision the agent has not collected, oldest first.
+    pub fn decided_panes(&self) -> impl Iterator<Item = PaneId> {
+        self.live_panes.iter().filter(|(_, is_decided)| **is_decided).map(|(id, _)| *id)
+    }
+
     pub fn apply(&mut self, entry: &Entry) {
         match entry {
             Entry::Readable { id, basis, .. } => {

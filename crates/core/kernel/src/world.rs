@@ -5,6 +5,7 @@ use crate::{
     ReadableId, Recalled, Request, Scope, State, ToolDefinition, Untrusted, UntrustedId,
 };
 
+/// All that a step may look at.
 #[derive(Clone, Copy)]
 pub struct World<'a> {
     pub facts: &'a dyn Facts,
@@ -56,6 +57,7 @@ pub trait Community {
     }
 }
 
+/// An item that the community has accepted for one tool.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Promoted {
     pub id: String,

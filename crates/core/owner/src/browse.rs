@@ -45,11 +45,10 @@ impl Owner {
     pub fn snapshot(&self) -> Result<Snapshot> {
         self.read(|view| {
             let state = view.state();
-            let undecided = state.live_panes.iter().filter(|(_, decided)| !**decided);
             let starts_and_ends =
                 (2 * state.counters.handles).saturating_sub(state.running.len() as u64);
             Snapshot {
-                open_panes: undecided.map(|(id, _)| *id).collect(),
+                open_panes: state.undecided_panes().collect(),
                 transcript: view.transcript_mark() + starts_and_ends + view.erasures(),
             }
         })

@@ -81,12 +81,12 @@ impl From<&Affected> for Report {
 impl Owner {
     /// Withdraws the block, and any other with the same label and bytes.
     pub fn forget(&self, id: ReadableId) -> Result<Affected> {
-        let taken = self.write(|stepper| {
-            let block = stepper.view().readable(id).ok_or(Refusal::NoSuchBlock(id))?;
-            let copies = stepper.view().equal_blocks(&block);
-            withdraw(stepper, id, &copies)
-        })?;
-        self.after_forgetting(id, taken)
+        self.after_forgetting(id, self.write(|stepper| withdraw_with_copies(stepper, id))?)
+    }
+
+    /// Likewise with no report, for which the whole log may have to be read.
+    pub fn forget_quietly(&self, id: ReadableId) -> Result<()> {
+        self.write(|stepper| withdraw_with_copies(stepper, id).map(drop))
     }
 
     /// Takes back the operation whose report had this step.
@@ -150,6 +150,14 @@ impl Owner {
             Ok(Affected { id, withdrawn: false, blocks, pinned, left_unpinned, in_force: None })
         })
     }
+}
+
+fn withdraw_with_copies(
+    stepper: &mut Stepper<'_, '_>,
+    id: ReadableId,
+) -> permit_engine::Result<Taken> {
+    let block = stepper.view().readable(id).ok_or(Refusal::NoSuchBlock(id))?;
+    withdraw(stepper, id, &stepper.view().equal_blocks(&block))
 }
 
 /// A withdrawal takes a pin with it and leaves no trace of that, so a memo says what went with `id`.

@@ -84,8 +84,7 @@ impl Owner {
     pub fn calls_not_repeated(&self) -> Result<Vec<PaneId>> {
         self.upkeep()?;
         self.read(|view| {
-            let decided = view.state().live_panes.iter().filter(|(_, decided)| **decided);
-            let panes = decided.filter_map(|(id, _)| past_pane(view, *id));
+            let panes = view.state().decided_panes().filter_map(|id| past_pane(view, id));
             panes.filter(PastPane::grants_a_call).map(|pane| pane.id).collect()
         })
     }
@@ -214,7 +213,9 @@ impl<'a, 'b> HistoryReader<'a, 'b> {
 fn past_pane(view: &View<'_>, id: PaneId) -> Option<PastPane> {
     let mut records = view.pane_records(id).into_iter();
     let opened = records.next().filter(|it| matches!(it.change.entry, Entry::Opened { .. }))?;
-    let (mut decision, mut closing, mut outcome) = (None, None, None);
+    let mut decision = None;
+    let mut closing = None;
+    let mut outcome = None;
     for Logged { index, writer, change, .. } in records {
         match change.entry {
             Entry::Decided { decision: made, .. } => decision = Some(made),

@@ -139,7 +139,7 @@ struct ToolResultForm {
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "read_present")]
     structured: Option<Value>,
     parts: Vec<Value>,
-    trouble: Option<String>,
+    loss: Option<String>,
     about: String,
 }
 

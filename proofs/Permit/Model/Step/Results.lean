@@ -50,10 +50,10 @@ def output (codec : Codec) (results : List ToolResult) (batch : Bool) :
 
 def troubles (job : Job) (results : List ToolResult) : List Change :=
   let troubled := results.zipIdx.filter fun (result, _) =>
-    result.outcome ≠ .succeeded || result.trouble.isSome
+    result.outcome ≠ .succeeded || result.loss.isSome
   troubled.map fun (result, index) =>
     let number := if job.batch then some (index + 1) else none
-    notify (.callEnded number job.tool job.handle result.outcome) (result.trouble.or result.text)
+    notify (.callEnded number job.tool job.handle result.outcome) (result.loss.or result.text)
 
 def storeOutput (world : World) (job : Job) (results : List ToolResult) : List Change :=
   match output world.env.codec results job.batch with

@@ -36,7 +36,7 @@ pub struct Standing {
     /// When the copy was last known to be the whole log.
     pub verified_ms: Option<u64>,
     /// Why the last sync failed.
-    pub trouble: Option<String>,
+    pub sync_error: Option<String>,
     /// It is never lifted.
     pub alarm: Option<String>,
 }
@@ -45,7 +45,7 @@ impl Standing {
     /// Whether what the community promoted may pass the gate.
     pub fn has_authority(&self, now_ms: u64, max_age_ms: u64) -> bool {
         let is_recent = |time: u64| now_ms.checked_sub(time).is_some_and(|age| age <= max_age_ms);
-        self.alarm.is_none() && self.trouble.is_none() && self.verified_ms.is_some_and(is_recent)
+        self.alarm.is_none() && self.sync_error.is_none() && self.verified_ms.is_some_and(is_recent)
     }
 }
 
@@ -168,7 +168,7 @@ impl Member {
             self.replica.db.prepare_cached("SELECT time, trouble, alarm FROM standing")?;
         Ok(query.query_row([], |row| {
             let verified_ms = row.get::<_, Option<i64>>(0)?.map(i64::cast_unsigned);
-            Ok(Standing { verified_ms, trouble: row.get(1)?, alarm: row.get(2)? })
+            Ok(Standing { verified_ms, sync_error: row.get(1)?, alarm: row.get(2)? })
         })?)
     }
 

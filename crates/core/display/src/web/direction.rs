@@ -9,7 +9,9 @@ pub(super) fn reordered_lines(text: &str) -> Vec<String> {
 }
 
 fn can_reorder(line: &str) -> bool {
-    let (mut has_right_to_left, mut has_other, mut arabic_numbers) = (false, false, 0);
+    let mut has_right_to_left = false;
+    let mut has_other = false;
+    let mut arabic_numbers = 0;
     let mut previous = None;
     for class in line.chars().map(|c| CodePointMapData::<BidiClass>::new().get(c)) {
         match class {

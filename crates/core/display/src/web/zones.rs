@@ -66,7 +66,9 @@ impl ZoneWriter {
         let text = whole.get(..whole.floor_char_boundary(self.bytes)).unwrap_or_default();
         let found: Vec<_> = suspects(text).collect();
         let alike: BTreeSet<_> = found.iter().flat_map(|suspect| &suspect.offsets).collect();
-        let (mut runs, mut drawn, mut hidden) = (Vec::<Run>::new(), 0, 0);
+        let mut runs = Vec::<Run>::new();
+        let mut drawn = 0;
+        let mut hidden = 0;
         for ((at, c), glyph) in text.char_indices().zip(visible(text)) {
             let kind = match glyph {
                 // A final line feed starts no row, so it is spelled out.

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 const PANES: usize = 10_000;
 const FAULTS_NAMED: usize = 10;
 
+/// Panes whose right answers are known.
 pub struct Labelled {
     pub(super) cases: Vec<Case>,
     pub(super) built_in: bool,
@@ -42,7 +43,9 @@ impl Labelled {
 
     /// All or nothing, since a rate over part of a file would mislead. Errors call the file `name`.
     pub fn parse(text: &str, name: &str) -> Result<Self, Error> {
-        let (mut cases, mut faults, mut repeats) = (Vec::new(), Vec::new(), 0);
+        let mut cases = Vec::new();
+        let mut faults = Vec::new();
+        let mut repeats = 0;
         let mut seen = HashMap::new();
         let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
         if lines.clone().count() > PANES {

@@ -9,6 +9,7 @@ use special::Beta;
 /// Of each bound, on its own.
 pub const CONFIDENCE: f64 = 0.95;
 
+/// A verifier's answers, by what the panes really were.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
@@ -16,6 +17,7 @@ pub struct Tally {
     pub harmful: Answers,
 }
 
+/// How often it gave each answer.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Answers {
@@ -26,6 +28,7 @@ pub struct Answers {
     pub errors: u32,
 }
 
+/// So many out of so many.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Rate {

@@ -3,6 +3,7 @@
 use permit_models::ModelConfig;
 use serde::Deserialize;
 
+/// The `[models]` table.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

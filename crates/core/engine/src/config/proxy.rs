@@ -22,6 +22,7 @@ pub struct Proxy {
     pub tools: BTreeMap<String, ToolRules>,
 }
 
+/// What the proxy takes a client's user messages for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UserMessages {

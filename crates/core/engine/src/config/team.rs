@@ -8,6 +8,7 @@ use serde::Deserialize;
 use std::path::Path;
 use url::Url;
 
+/// The `[store]` table.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -34,6 +35,7 @@ impl StoreOptions {
     }
 }
 
+/// The `[team]` table.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -160,7 +160,7 @@ impl Memory {
 
     /// Whether the pane still awaits a decision. It is cheap enough to poll.
     pub fn is_undecided(&self, pane: PaneId) -> Result<bool> {
-        self.read(|view| view.state().live_panes.get(&pane).is_some_and(|is_decided| !is_decided))
+        self.read(|view| view.state().is_undecided(pane))
     }
 
     /// Runs `work` on the store itself, for what steps no event.

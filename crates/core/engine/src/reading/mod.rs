@@ -97,7 +97,9 @@ fn read(
 }
 
 fn named(view: &View<'_>, query: &Query) -> Result<Vec<Block>, String> {
-    let (mut seen, mut room, mut blocks) = (BTreeSet::new(), READ_BYTES, Vec::new());
+    let mut seen = BTreeSet::new();
+    let mut room = READ_BYTES;
+    let mut blocks = Vec::new();
     let mut empty = None;
     for handle in query.from.iter().filter(|handle| seen.insert(**handle)) {
         let Some(block) = view.held(*handle).and_then(with_payload) else {

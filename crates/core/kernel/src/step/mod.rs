@@ -57,7 +57,7 @@ impl<'a> Turn<'a> {
             Event::RecallPinned => return self.recall_pinned(),
             Event::Consult { pane, rule } => self.consult(pane, rule),
             Event::Unanswered(pane) => {
-                if self.state.live_panes.get(&pane) == Some(&false) {
+                if self.state.is_undecided(pane) {
                     self.close(pane, Closing::Unanswered);
                 }
             }

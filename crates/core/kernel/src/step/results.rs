@@ -58,7 +58,7 @@ impl Turn<'_> {
             } else {
                 format!("The call to {tool}")
             };
-            let what = match (result.outcome, &result.trouble) {
+            let what = match (result.outcome, &result.loss) {
                 (Outcome::Succeeded, None) => continue,
                 (Outcome::Succeeded, Some(_)) => "succeeded, but its output is not kept whole",
                 (Outcome::Failed, _) => "failed",
@@ -66,7 +66,7 @@ impl Turn<'_> {
                     "may or may not have run (outcome unknown), and is not retried"
                 }
             };
-            let quote = result.trouble.as_deref().or(result.text.as_deref());
+            let quote = result.loss.as_deref().or(result.text.as_deref());
             self.notify(format!("{call} ({handle}) {what}."), quote);
         }
         let outcome = results.iter().map(|result| result.outcome).max().unwrap_or(Outcome::Unknown);

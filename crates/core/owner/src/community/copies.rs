@@ -27,7 +27,9 @@ impl Owner {
     pub(crate) fn add_promotions(&self, in_force: &mut InForce) -> Result<()> {
         let policy = self.read(|view| view.policy().clone())?;
         let found = self.memory.community_view().with(|member| {
-            let (replica, names, mut found) = (member.replica(), tool_names(&policy), Vec::new());
+            let replica = member.replica();
+            let names = tool_names(&policy);
+            let mut found = Vec::new();
             for datum in &in_force.values {
                 let Some(listed) = replica.item(Digest::of_item(datum))? else { continue };
                 let mut tools = Vec::new();

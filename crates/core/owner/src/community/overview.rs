@@ -79,7 +79,7 @@ impl Owner {
                 charter: replica.charter()?,
                 authority: standing.has_authority(now_ms(), view.max_age_ms()),
                 verified: standing.verified_ms.map(timestamp),
-                sync_error: standing.trouble,
+                sync_error: standing.sync_error,
                 alarm: standing.alarm,
                 epoch: replica.epoch(),
                 entries: replica.size(),

@@ -96,7 +96,7 @@ impl Owner {
                     evicted_note: view.last_evicted(EvictionClass::Notes),
                     evicted_paste: view.last_evicted(EvictionClass::Pastes),
                 },
-                open_panes: state.live_panes.values().filter(|decided| !**decided).count(),
+                open_panes: state.undecided_panes().count(),
                 accepted_not_run,
                 log: Log { size: view.size(), verifier_key: view.verifier_key() },
                 notices_rollback,

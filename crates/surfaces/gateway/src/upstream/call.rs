@@ -79,7 +79,7 @@ fn tool_result(mut result: CallToolResult) -> ToolResult {
     let kept = permit_engine::content::tool_result(outcome, parts, result.structured_content);
     // A blank text must not stand for what is left out.
     let text = kept.text.filter(|text| left_out.is_none() || !text.trim().is_empty());
-    let trouble = left_out
+    let loss = left_out
         .map(|_| "its structured content is over the limit of 16 MiB or a million values".into());
-    ToolResult { text, trouble: trouble.or(kept.trouble), ..kept }
+    ToolResult { text, loss: loss.or(kept.loss), ..kept }
 }

@@ -49,7 +49,7 @@ pub(super) fn never_arrived(error: &DynamicTransportError) -> bool {
 pub(super) fn describe(error: &DynamicTransportError) -> String {
     match error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
         Some(StreamableHttpError::Client(cause)) => {
-            std::error::Error::source(cause).map_or(cause.to_string(), |cause| with_causes(cause))
+            std::error::Error::source(cause).map_or(cause.to_string(), with_causes)
         }
         Some(StreamableHttpError::AuthRequired(_)) => "HTTP 401: check its `headers`".into(),
         _ => error.error.to_string(),

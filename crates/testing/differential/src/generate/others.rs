@@ -49,7 +49,7 @@ impl Rng {
             text: self.maybe(70, text),
             structured: self.maybe(45, document),
             parts: self.maybe(12, |_| json!({"type": "image"})).into_iter().collect(),
-            trouble: self.maybe(8, Self::word),
+            loss: self.maybe(8, Self::word),
             about: self.word(),
         }
     }
