@@ -38,6 +38,7 @@ IMPORTERS = {
 # The engine's module that gives full access to a memory, and who alone may name it.
 FULL_ACCESS = "for_owner"
 FULL_ACCESS_USERS = ["core/engine", "core/owner"]
+FULL_ACCESS_NAMES = r"(?:Memory|Home|Stepper|pub mod (?:memory|home))\b|(?:memory|home)::\*"
 # The crates whose top-level modules must not import each other in a circle.
 WITHOUT_CIRCLES = ["core/engine", "core/owner", "cli"]
 
@@ -52,15 +53,22 @@ class Crate:
         return any(f"{self.folder}/".startswith(f"{name}/") for name in names)
 
 
+def package_of(key: str, entries: list[object]) -> str:
+    """A dependency can be renamed in its crate's manifest, or in the workspace's."""
+    renamed = (it["package"] for it in entries if isinstance(it, dict) and "package" in it)
+    return str(next(renamed, key))
+
+
 def read_crates(root: Path) -> dict[str, Crate]:
     """By package name. Tests may import anything, so their dependencies are left out."""
+    shared = tomllib.loads((root / "Cargo.toml").read_text())["workspace"]["dependencies"]
     crates = {}
     for path in [*root.glob("crates/*/Cargo.toml"), *root.glob("crates/*/*/Cargo.toml")]:
         manifest = tomllib.loads(path.read_text())
         tables = [manifest, *manifest.get("target", {}).values()]
         kinds = ["dependencies", "build-dependencies"]
         entries = [it for table in tables for kind in kinds for it in table.get(kind, {}).items()]
-        names = {it.get("package", key) if isinstance(it, dict) else key for key, it in entries}
+        names = {package_of(key, [entry, shared.get(key)]) for key, entry in entries}
         folder = str(path.parent.relative_to(root / "crates"))
         crates[manifest["package"]["name"]] = Crate(folder, path.parent / "src", names)
     for crate in crates.values():
@@ -118,7 +126,12 @@ def module_circle(source: Path) -> list[str]:
     graph: dict[str, set[str]] = {module: set() for module in modules}
     for path in source.rglob("*.rs"):
         module = Path(path.relative_to(source).parts[0]).stem
-        for tree in re.findall(r"\bcrate::(\{[^;]*|\w+)", code(path)) if module in modules else []:
+        if module not in modules:
+            continue
+        # As many `super`s as lead from this file to the crate's root.
+        depth = len(path.relative_to(source).parts) - (path.name == "mod.rs")
+        root = rf"(?:\bcrate::|(?<!:)(?:super::){{{depth}}}(?!super))"
+        for tree in re.findall(rf"{root}(\{{[^;]*|\w+)", code(path)):
             graph[module] |= {homes[it] for it in first_words(tree) if it in homes} - {module}
     try:
         graphlib.TopologicalSorter(graph).prepare()
@@ -127,10 +140,22 @@ def module_circle(source: Path) -> list[str]:
     return []
 
 
+def engine_breaches(source: Path) -> Iterator[str]:
+    """Full access leaves the engine by one module, which the engine itself has no use for."""
+    lib = code(source / "lib.rs")
+    public = re.sub(rf"pub mod {FULL_ACCESS} \{{.*?\n\}}", "", lib, flags=re.S)
+    for name in re.findall(rf"\b(?:{FULL_ACCESS_NAMES})", public):
+        yield f"core/engine must export {name} only in {FULL_ACCESS}"
+    for path in sorted(source.rglob("*.rs")):
+        if path.name != "lib.rs" and FULL_ACCESS in code(path):
+            yield f"core/engine must not use {FULL_ACCESS}, as {path.name} does"
+
+
 def breaches(root: Path) -> Iterator[str]:
     crates = read_crates(root)
     for name in sorted(crates):
         yield from crate_breaches(name, crates)
+    yield from engine_breaches(root / "crates/core/engine/src")
     for folder in WITHOUT_CIRCLES:
         if circle := module_circle(root / "crates" / folder / "src"):
             yield f"the modules of {folder} import in a circle: {' > '.join(circle)}"

@@ -48,6 +48,8 @@ def parse_arguments(pairs: list[str], schema: Json) -> Json:
         name, equals, text = pair.partition("=")
         if not equals:
             sys.exit(f"error: write {pair!r} as NAME=VALUE, in quotes if the value has spaces")
+        if not text:
+            sys.exit(f"error: {name} is empty. Put a handle in single quotes: '{name}=$h1'")
         wanted = schema.get("properties", {}).get(name, {}).get("type")
         try:
             is_json = wanted in ("array", "object", "integer", "number", "boolean")

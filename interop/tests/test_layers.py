@@ -15,6 +15,7 @@ DEPENDENCIES = "[dependencies]\n"
 def tree(tmp_path):
     unneeded = shutil.ignore_patterns("node_modules", "tests", "assets", "browser", "seeds")
     shutil.copytree(INTEROP.parent / "crates", tmp_path / "crates", ignore=unneeded)
+    shutil.copy(INTEROP.parent / "Cargo.toml", tmp_path)
     return tmp_path
 
 
@@ -64,7 +65,32 @@ def test_a_surface_that_opens_the_memory_itself_fails(tree):
     assert check(tree) == "surfaces/proxy must not name for_owner, as lib.rs does\n"
 
 
-@pytest.mark.parametrize("line", ["use crate::agent::Step;", "use crate::{config::{A, B}, Agent};"])
+@pytest.mark.parametrize(
+    "line",
+    ["use crate::agent::Step;", "use super::agent::Step;", "use crate::{config::{A, B}, Agent};"],
+)
 def test_a_circle_of_modules_fails(tree, line):
     plant(tree / "crates/core/engine/src/blocking.rs", "\nuse ", f"\n{line}\nuse ")
     assert "the modules of core/engine import in a circle" in check(tree)
+
+
+def test_a_dependency_that_the_workspace_renames_fails(tree):
+    table = "[workspace.dependencies]\n"
+    plant(tree / "Cargo.toml", table, f'{table}keeper = {{ package = "permit-owner" }}\n')
+    manifest = tree / "crates/surfaces/proxy/Cargo.toml"
+    plant(manifest, DEPENDENCIES, f"{DEPENDENCIES}keeper.workspace = true\n")
+    assert "surfaces/proxy must not reach core/owner" in check(tree)
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "complaint"),
+    [
+        ("lib.rs", "pub use memory::Memory;", "must export Memory only in for_owner"),
+        ("lib.rs", "pub use home::*;", "only in for_owner"),
+        ("error.rs", "use crate::for_owner::Memory;", "must not use for_owner"),
+    ],
+)
+def test_another_way_out_of_the_engine_fails(tree, file, line, complaint):
+    with (tree / "crates/core/engine/src" / file).open("a") as source:
+        print(line, file=source)
+    assert complaint in check(tree)

@@ -112,7 +112,10 @@ pub fn repair(context: &Context, salvage: bool) -> Result {
     let losses = foreseen_losses(&home);
     if let Some(losses) = &losses {
         let remarks = vec![audit::losses(losses.sentences())];
-        tell(&draw(&Report { remarks, ..Report::says("Replayed the log.") }, Style::Plain));
+        tell(&draw(
+            &Report { remarks, ..Report::says("Nothing has been changed yet.") },
+            Style::Plain,
+        ));
     }
     if salvage {
         confirm_on_terminal("Records that no longer verify will be dropped from the log. Go on?")?;

@@ -15,7 +15,7 @@ use std::path::PathBuf;
   permit demo                    watch an attack work, and then fail
   permit init .mcp.json          put your MCP servers behind the gate
   permit add \"Ana likes tea\"     tell the agent something to remember
-  permit review                  answer the agent's requests as they come
+  permit review                  answer panes as they come
 
 `permit help COMMAND` describes one command.")]
 pub struct Arguments {
@@ -166,7 +166,7 @@ Examples:
         #[arg(long, value_name = "N", default_value = "50", value_parser = limit::parse)]
         limit: usize,
     },
-    /// Answer the agent's requests, and see its previews and notices live
+    /// Answer panes, and see previews and notices live
     #[command(after_help = "Examples:
   permit review                      follow panes as they open
   permit review list --json          the open panes, for a script

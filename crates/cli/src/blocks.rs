@@ -33,7 +33,8 @@ pub fn add_lines(context: &Context, file: &Path) -> Result {
     let text = permit_base::text::read(file, LINES_FILE_MIB)?;
     let mut texts = Vec::new();
     for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
-        let line = line.trim();
+        // Files that were joined with `cat` have a byte-order mark at each seam.
+        let line = permit_base::text::without_mark(line).trim();
         if line.len() > BLOCK_BYTES {
             let place = index + 1;
             let name = permit_base::text::name(file);

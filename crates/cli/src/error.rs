@@ -105,7 +105,9 @@ fn command_after(refusal: &Refusal) -> Option<&'static str> {
         Refusal::TooMuchPinned => "Pin a shorter block, or free some room with `permit unpin`.",
         Refusal::NoSuchNote(_) => "`permit notes` lists them.",
         Refusal::TooManyPanes => "Answer some in `permit review`.",
-        Refusal::NotOpen(_) => "It was answered or has expired. `permit log` shows which.",
+        Refusal::NotOpen(_) => {
+            "`permit review list` shows those that are, and `permit log` what became of the others."
+        }
         Refusal::WrongDigest(_) | Refusal::WrongAnswer(_) | Refusal::WrongDecider(_) => {
             "Look at it again in `permit review`."
         }

@@ -1,4 +1,4 @@
-//! The `permit` command: the owner's side of the engine. It holds no rule.
+//! The `permit` command: the owner's side of the engine.
 
 #[cfg(not(unix))]
 compile_error!("permit needs a Unix terminal and signals. On Windows, build it under WSL.");

@@ -7,6 +7,7 @@ use permit_engine::{Agent, ClientTools, Dialog, Ticket};
 use permit_kernel::{Arguments, Outcome, ToolDefinition, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// One of your tools, or one of the catalogue's.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -109,6 +110,7 @@ pub enum Step {
 pub struct Asking {
     gate: Gate,
     ticket: Ticket,
+    has_decided: AtomicBool,
 }
 
 /// Calls to run once each. If this is dropped, the log says that their outcome is unknown.
@@ -195,7 +197,9 @@ impl Gate {
     fn step(&self, step: permit_engine::Step) -> Step {
         match step {
             permit_engine::Step::Reply(reply) => Step::Reply(Reply(reply)),
-            permit_engine::Step::Ask(ticket) => Step::Ask(Asking { gate: self.clone(), ticket }),
+            permit_engine::Step::Ask(ticket) => {
+                Step::Ask(Asking { gate: self.clone(), ticket, has_decided: false.into() })
+            }
             permit_engine::Step::Run(mut permitted) => {
                 let calls = permitted.take_calls().into_iter();
                 let calls = calls.map(|it| (it.name().into(), it.into_arguments())).collect();
@@ -223,13 +227,17 @@ impl Asking {
             Verdict::Once => permit_kernel::Verdict::Once,
             Verdict::Reject => permit_kernel::Verdict::Reject,
         };
+        self.has_decided.store(true, Ordering::Relaxed);
         Ok(self.gate.dialog.decide(&self.ticket, verdict, decider)?)
     }
 
     /// Waits until there is an answer, or `gate.wait` is over and the reply is `pending`. The next step
     /// asks again if the typed words that the pane rested on have aged meanwhile.
     pub async fn wait(self) -> Result<Step> {
-        Ok(self.gate.step(self.gate.agent.resume(self.ticket, std::future::pending()).await?))
+        // A pane that replaces a decided one gets a wait of its own.
+        let ticket =
+            if self.has_decided.into_inner() { self.ticket.renewed() } else { self.ticket };
+        Ok(self.gate.step(self.gate.agent.resume(ticket, std::future::pending()).await?))
     }
 }
 

@@ -70,6 +70,7 @@ fn lines_are_the_same_however_the_file_was_saved() {
         clean.replace('\n', "\r"),
         clean.replace('\n', " \t\n\n\u{a0}\n  "),
         format!("\u{feff}{clean}"),
+        clean.replace('\n', "\n\u{feff}"),
     ];
     for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
         let home = Home::new();
@@ -90,6 +91,8 @@ fn one_bad_line_is_named_and_nothing_is_stored() {
     for (bytes, cause) in [
         (&b"tea\ncaf\xe9\n"[..], "line 2 of facts is not UTF-8"),
         (b"t\0e\0a\0", "line 1 of facts holds a NUL byte"),
+        // Begun as UTF-16, and added to as UTF-8.
+        (b"\xff\xfet\0e\0a\0\n\0figs\n", "line 2 of facts is not UTF-8"),
         (long.as_bytes(), "line 3 of facts: the text is over the limit"),
     ] {
         home.write("facts", bytes);

@@ -33,7 +33,7 @@ impl Error {
     }
 }
 
-/// Gives a file's content as UTF-8, without its byte-order mark. Bytes that are not valid UTF-8
+/// For a file too large to [`read`]: gives its content as UTF-8, without its byte-order mark. Bytes that are not valid UTF-8
 /// pass unchanged, so that the caller can say where they are.
 pub fn decoder(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
@@ -44,19 +44,22 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
     let name = name(path);
     let limit = limit_mib << 20;
     let mut bytes = Vec::new();
-    let read = open(path).and_then(|file| decoder(file).take(limit + 1).read_to_end(&mut bytes));
+    let read = open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
     match read {
         Err(source) => return Err(Error::Unreadable { name, source }),
         Ok(size) if size as u64 > limit => return Err(Error::TooLarge { name, limit_mib }),
         Ok(_) => {}
     }
-    if let Some(offset) = bytes.iter().position(|byte| *byte == 0) {
-        return Err(Error::Nul { name, line: line_at(&bytes, offset) });
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let line_with =
+        |character| text.lines().position(|line| line.contains(character)).map(|at| at + 1);
+    if let Some(line) = line_with('\0') {
+        return Err(Error::Nul { name, line });
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-        Error::NotUtf8 { name, line }
-    })
+    match line_with(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
+        Some(line) => Err(Error::NotUtf8 { name, line }),
+        None => Ok(text.into_owned()),
+    }
 }
 
 /// How a message names the file that [`read`] reads.
@@ -76,8 +79,4 @@ pub fn message_without_mark(message: &[u8]) -> &[u8] {
 
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
-}
-
-fn line_at(bytes: &[u8], offset: usize) -> usize {
-    1 + bytes.iter().take(offset).filter(|byte| **byte == b'\n').count()
 }

@@ -118,7 +118,7 @@ fn refusal_hint(refusal: &Refusal) -> &'static str {
         Refusal::TooMuchPinned => "Pin a shorter block, or unpin another.",
         Refusal::NoSuchNote(_) => "Look at the list of notes again.",
         Refusal::TooManyPanes => "Answer some of them first.",
-        Refusal::NotOpen(_) => "It was answered or has expired. The history shows which.",
+        Refusal::NotOpen(_) => "If it ever was, the history shows what became of it.",
         Refusal::WrongDigest(_) | Refusal::WrongAnswer(_) | Refusal::WrongDecider(_) => {
             "Look at the pane again."
         }

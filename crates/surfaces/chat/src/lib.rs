@@ -1,4 +1,4 @@
-//! The agent loop: a model on one side, the engine on the other. It has no terminal and no rule.
+//! The agent loop: a model on one side, the engine on the other. It has no terminal.
 //!
 //! What the model is sent is made of typed text, its own words, the engine's replies and fixed
 //! words of ours. Nothing here reads a preview, a notice or the inside of a pane.

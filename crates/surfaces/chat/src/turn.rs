@@ -235,12 +235,13 @@ impl Turn<'_> {
                     if asked == Asked::Stop || self.stop.is_cancelled() {
                         return Ok(CallEnd::NotRun);
                     }
+                    // The person may have taken longer than `gate.wait`.
                     let until = async {
                         if asked == Asked::Elsewhere {
                             std::future::pending::<()>().await;
                         }
                     };
-                    self.stop.run_until_cancelled(agent.resume(ticket, until)).await
+                    self.stop.run_until_cancelled(agent.resume(ticket.renewed(), until)).await
                 }
                 Step::Run(permitted) => {
                     let reply = self.stop.run_until_cancelled(self.runner.run(permitted)).await;

@@ -1,7 +1,7 @@
 //! The MCP gateway: a server to the host, and a client of the owner's upstream servers.
 //!
 //! The two sides meet only in the engine. `host` builds every message from the engine's catalog, a
-//! kernel reply or a pane's id, and cannot name anything that `upstream` received. No rule lives here.
+//! kernel reply or a pane's id, and cannot name anything that `upstream` received.
 
 mod error;
 mod gateway;

@@ -2,7 +2,7 @@
 //!
 //! A `dialect` reads a request into neutral items, `history` turns those into what the model may
 //! see, and an `exchange` asks the model until it has something for the client. Nothing is forwarded
-//! and filtered: each side's messages are built from an allow-list. No rule lives here.
+//! and filtered: each side's messages are built from an allow-list.
 
 mod dialect;
 mod error;

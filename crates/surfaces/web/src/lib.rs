@@ -1,4 +1,4 @@
-//! The review page, on which the owner decides panes and looks after the memory. It holds no rule.
+//! The review page, on which the owner decides panes and looks after the memory.
 //!
 //! The files in `assets/` are the same for everyone, and hold nothing of a store. All else comes from
 //! `POST /api/NAME`, for a browser that is signed in, and from `/admin`, for an admin's token. Whoever

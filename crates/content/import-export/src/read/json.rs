@@ -104,7 +104,10 @@ impl<R: BufRead> Scanner<'_, R> {
             }
             self.value(false, out)?;
         }
-        out.bad(first_line, "the list that starts here never ends: the file is cut off")?;
+        out.bad(
+            first_line,
+            "the list that starts here never ends: the file is cut off, or a bracket is missing",
+        )?;
         Ok(false)
     }
 

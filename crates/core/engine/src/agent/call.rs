@@ -54,7 +54,8 @@ impl Agent {
                 () = sleep_until(deadline) => {}
             }
         });
-        let mut over = Instant::now() >= deadline;
+        // A decision that is already there is collected in full, however late it came.
+        let mut over = Instant::now() >= deadline && self.memory.is_undecided(ticket.pane_id())?;
         loop {
             let pane = ticket.pane_id();
             if over || !self.memory.is_undecided(pane)? {
@@ -72,7 +73,7 @@ impl Agent {
 
     /// Files the results of permitted calls, one for each and in order, behind their handle.
     pub fn deliver(&self, permitted: Permitted, results: Vec<ToolResult>) -> Result<Reply> {
-        telemetry::note_results(permitted.handle(), &results);
+        telemetry::note_outcomes(permitted.handle(), results.iter().map(|result| result.outcome));
         let file = |results| self.memory.write(|stepper| stepper.file(&permitted.record, results));
         let reply = blocking(|| file_or_drop_content(results, file));
         reply.inspect(telemetry::note_reply).map_err(|error| Error::Unrecorded(error.into()))

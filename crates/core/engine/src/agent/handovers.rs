@@ -1,8 +1,8 @@
 //! Permitted calls whose results come back in a later request.
 
 use super::Agent;
-use crate::Result;
 use crate::memory::{Awaited, Memory, SentReply, file_or_drop_content};
+use crate::{Result, telemetry};
 use permit_kernel::{Handle, ToolResult};
 
 /// The calls that clients were handed, by any process. The proxy needs this in the place of
@@ -19,9 +19,15 @@ impl Handovers<'_> {
     /// As [`Agent::deliver`], by the calls' handle. Only the first results count: a repeat stores
     /// nothing, and returns the same.
     pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<SentReply> {
-        file_or_drop_content(results, |results| {
+        let outcomes = Vec::from_iter(results.iter().map(|result| result.outcome));
+        let (sent, new_reply) = file_or_drop_content(results, |results| {
             self.0.write(|stepper| stepper.file_once(handle, results))
-        })
+        })?;
+        if let Some(reply) = new_reply {
+            telemetry::note_outcomes(handle, outcomes);
+            telemetry::note_reply(&reply);
+        }
+        Ok(sent)
     }
 
     /// What [`Handovers::deliver`] returned for this handle, if its results have come.

@@ -2,9 +2,9 @@
 //! so each leaves a receipt in the store.
 
 use super::{Memory, Stepper};
+use crate::Result;
 use crate::content::whole_text;
 use crate::toolset::ClientTools;
-use crate::{Result, telemetry};
 use permit_base::now_ms;
 use permit_kernel::{
     Arguments, BlockRef, Call, Content, Entry, Event, Facts, Handle, Job, Outcome, Permit, Reply,
@@ -149,28 +149,28 @@ impl Stepper<'_, '_> {
 
     /// Results that are no longer awaited are kept as a paste, under a handle of their own.
     fn file_late(&mut self, handle: Handle, results: &[ToolResult]) -> Result<Reply> {
+        let results = if self.are_results_void(handle) { &[] } else { results };
         let text = Vec::from_iter(results.iter().map(whole_text)).join("\n");
         self.step_to_reply(Event::Pasted { text, about: format!("a late result of {handle}") })
     }
 
-    /// Files results by the handle's receipt. A repeat stores nothing, and returns the same.
+    /// Files results by the handle's receipt. A repeat stores nothing, and returns the same text but no
+    /// new reply.
     pub(crate) fn file_once(
         &mut self,
         handle: Handle,
         results: Vec<ToolResult>,
-    ) -> Result<SentReply> {
+    ) -> Result<(SentReply, Option<Reply>)> {
         let key = MemoKey::Delivery(handle);
         if let Some(text) = self.view().memo(&key) {
-            return Ok(SentReply(text));
+            return Ok((SentReply(text), None));
         }
-        telemetry::note_results(handle, &results);
         let reply = match Receipt::find(self.view(), handle) {
             Some(receipt) => self.file(&receipt.into_record(handle), results)?,
             None => self.file_late(handle, &results)?,
         };
-        telemetry::note_reply(&reply);
-        let reply = SentReply::from(&reply);
-        self.keep(&key, &reply.0).map(|()| reply)
+        let sent = SentReply::from(&reply);
+        self.keep(&key, &sent.0).map(|()| (sent, Some(reply)))
     }
 }
 

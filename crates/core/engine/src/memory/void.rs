@@ -35,6 +35,11 @@ pub fn void_work(
 }
 
 impl Stepper<'_, '_> {
+    /// Whether the calls under this handle carried something that is now erased or revoked.
+    pub(super) fn are_results_void(&self, handle: Handle) -> bool {
+        self.view().memo(&MemoKey::Void(handle)).as_deref() == Some(ANY_WORK)
+    }
+
     /// Void work comes back empty. The agent gets its handle as ever.
     pub(super) fn unless_void(&self, event: Event) -> Event {
         let reach = |handle| self.view().memo(&MemoKey::Void(handle));
@@ -43,7 +48,7 @@ impl Stepper<'_, '_> {
                 let query = Query { question: String::new(), path: None, ..query };
                 Event::Answered { handle, query, finding: Err(VOID.into()) }
             }
-            Event::Returned { job, results } if reach(job.handle).as_deref() == Some(ANY_WORK) => {
+            Event::Returned { job, results } if self.are_results_void(job.handle) => {
                 let lost = results.iter().map(|result| ToolResult::lost(result.outcome, VOID));
                 Event::Returned { job, results: lost.collect() }
             }

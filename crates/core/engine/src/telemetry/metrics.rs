@@ -1,6 +1,6 @@
 //! What the engines of this process have done, as counters and as lines of the log.
 
-use permit_kernel::{Handle, Outcome, PaneId, Reply, ToolResult};
+use permit_kernel::{Handle, Outcome, PaneId, Reply};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -65,9 +65,9 @@ pub(crate) fn note_permit(handle: Handle) {
     tracing::info!(%handle, "a call passed the gate");
 }
 
-pub(crate) fn note_results(handle: Handle, results: &[ToolResult]) {
-    for result in results {
-        let outcome = match result.outcome {
+pub(crate) fn note_outcomes(handle: Handle, outcomes: impl IntoIterator<Item = Outcome>) {
+    for outcome in outcomes {
+        let outcome = match outcome {
             Outcome::Succeeded => "succeeded",
             Outcome::Failed => "failed",
             Outcome::Unknown => "unknown",

@@ -4,7 +4,7 @@
 mod metrics;
 mod report;
 
-pub(crate) use metrics::{note_permit, note_reply, note_results, note_wait, time_write};
+pub(crate) use metrics::{note_outcomes, note_permit, note_reply, note_wait, time_write};
 pub use metrics::{register_metrics, seconds_histogram};
 pub(crate) use report::{alarm, warn};
 pub use report::{report, report_cause};

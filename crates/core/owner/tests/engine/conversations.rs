@@ -128,3 +128,22 @@ fn a_conversation_holds_its_latest_200_messages_once_each() {
     let ids = conversation.ids();
     assert_eq!((ids.len(), ids[0].0, ids[199].0), (200, 2, 100));
 }
+
+#[test]
+fn a_late_answer_on_words_that_have_aged_leads_to_a_new_question() {
+    use permit_engine::Step;
+    let rig = Rig::new();
+    rig.hear("Mail ana@example.com");
+    let agent = rig.runner.agent();
+    let mail = json!({"to": "ana@example.com", "body": "See you soon"});
+    let begun = rig.runtime.block_on(agent.begin(SEND, mail.as_object().unwrap().clone()));
+    let Ok(Step::Ask(first)) = begun else { panic!("no pane opened") };
+    let first_pane = first.pane_id();
+    // The rig's `gate.wait` is over at once.
+    rig.answer(ONCE);
+    configure(&rig.home, &rig.folder, "typed_for = '0s'");
+    let resumed = rig.runtime.block_on(agent.resume(first, std::future::pending()));
+    let Ok(Step::Ask(second)) = resumed else { panic!("nobody was asked again") };
+    assert_ne!(second.pane_id(), first_pane);
+    assert_eq!(rig.gated(), ["See you soon", "ana@example.com"]);
+}

@@ -413,3 +413,20 @@ fn the_vectors_go_with_the_text() {
     assert_eq!(vectors(), 0);
     assert_gone(&rig);
 }
+
+#[test]
+fn nor_does_one_whose_result_comes_after_it_was_given_up() {
+    let rig = Rig::new();
+    rig.hear(SECRET);
+    let tools = definitions("own", &[("send", object(json!({"to": {}})))]);
+    let client = rig.runner.agent().with_tools(tools);
+    let begun = client.begin("own__send", to("441729038").as_object().unwrap().clone());
+    let Ok(permit_engine::Step::Run(handed)) = rig.runtime.block_on(begun) else {
+        panic!("the call was not handed over");
+    };
+    erase(&rig, "r1", PLAIN);
+    configure(&rig.home, &rig.folder, "expire = '1ms'");
+    rig.until(|| rig.owner().upkeep().is_ok() && rig.notices().contains("outcome unknown"));
+    client.deliver(handed, vec![text("sent to 441729038")]).unwrap();
+    assert_gone(&rig);
+}
