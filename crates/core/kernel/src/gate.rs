@@ -67,21 +67,16 @@ pub(crate) fn call_values(
     }
     let scope = Scope::Tool(tool.name.to_owned());
     let typed = LazyCell::new(|| TypedWords::of(world));
-    let judge = |value: &PaneValue| {
-        if !is_guarded(world, tool) {
-            return (Standing::DataLiteral, None);
-        }
-        match literal_standing(world, &typed, tool, value) {
-            Standing::Unknown => (Standing::Unknown, world.written(&value.datum.text)),
-            standing => (standing, None),
-        }
+    let judge = |value: &PaneValue| match is_guarded(world, tool) {
+        true => literal_standing(world, &typed, tool, value),
+        false => Standing::DataLiteral,
     };
     // A batch repeats its literals in every call.
     let mut literals = BTreeMap::new();
     for value in &mut leaves.values {
         if value.from.is_empty() {
             let literal = literals.entry((value.argument().cloned(), value.datum.clone()));
-            (value.standing, value.written) = literal.or_insert_with(|| judge(value)).clone();
+            value.standing = *literal.or_insert_with(|| judge(value));
             value.confirmed_before = matches!(value.standing, Standing::Confirmed(_));
         } else {
             value.confirmed_before = confirmation(world, tool, value).is_some();
@@ -92,6 +87,16 @@ pub(crate) fn call_values(
     }
     keeping::mark(tool, &mut leaves.values, calls.len());
     Ok(leaves.values)
+}
+
+/// Says of each unknown literal where the user once wrote it, if they did. That takes a search of the
+/// whole memory, so it is done only for a pane.
+pub(crate) fn note_written(world: World<'_>, values: &mut [PaneValue]) {
+    let mut found = BTreeMap::new();
+    for value in values.iter_mut().filter(|value| value.standing == Standing::Unknown) {
+        let text = &value.datum.text;
+        value.written = found.entry(text.clone()).or_insert_with(|| world.written(text)).clone();
+    }
 }
 
 /// The values that a `confirm` puts to the user: the whole for reading, or else its leaves and

@@ -3,7 +3,7 @@
 use super::memory::elements;
 use super::{Turn, invalid, unknown_tool};
 use crate::datum::excerpt;
-use crate::gate::{call_values, needs_pane};
+use crate::gate::{call_values, needs_pane, note_written};
 use crate::pane::parents_of;
 use crate::template::{Item, Resolved, Resolver, has_handles};
 use crate::{
@@ -109,10 +109,11 @@ impl Turn<'_> {
         batch: bool,
     ) -> Next {
         let tool = tool.name.to_owned();
-        let (subject, values) = match checked {
+        let (subject, mut values) = match checked {
             Ok(Checked { calls, values }) => (Subject::Call { tool, calls, batch }, values),
             Err(obstacle) => (Subject::Blocked { tool: Some(tool), obstacle }, Vec::new()),
         };
+        note_written(self.world, &mut values);
         self.open(request, subject, values, Vec::new())
     }
 
