@@ -21,17 +21,41 @@ pub struct Tool {
     pub schema: Value,
     #[serde(default)]
     is_data: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    server: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    output: Option<Value>,
 }
 
 impl Tool {
     /// A tool that acts, or whose arguments reach a stranger. Each of its values must pass the gate.
     pub fn sensitive(name: &str, description: &str, schema: Value) -> Self {
-        Self { name: name.into(), description: description.into(), schema, is_data: false }
+        Self {
+            name: name.into(),
+            description: description.into(),
+            schema,
+            is_data: false,
+            server: None,
+            output: None,
+        }
     }
 
     /// A tool that only reads. The agent may pass it any literal.
     pub fn data(name: &str, description: &str, schema: Value) -> Self {
         Self { is_data: true, ..Self::sensitive(name, description, schema) }
+    }
+
+    /// Names the service behind it. An id from one tool's output may go unasked to a data tool of the
+    /// same server. With no name, a tool is a server of its own.
+    #[must_use]
+    pub fn on_server(self, server: &str) -> Self {
+        Self { server: Some(server.into()), ..self }
+    }
+
+    /// Gives the JSON Schema of its output, which the agent can ask for.
+    #[must_use]
+    pub fn with_output_schema(self, schema: Value) -> Self {
+        Self { output: Some(schema), ..self }
     }
 }
 
@@ -124,12 +148,13 @@ impl Gate {
     /// These are then the agent's only tools, beside the memory's own.
     pub fn new(memory: &Memory, tools: impl IntoIterator<Item = Tool>) -> Result<Self> {
         let mut all = ClientTools::default();
-        for Tool { name, description, schema, is_data } in tools {
-            all.add(ToolDefinition { name: name.clone(), description, schema }).map_err(
+        for Tool { name, description, schema, is_data, server, output } in tools {
+            all.add(ToolDefinition { name: name.clone(), description, schema, output }).map_err(
                 |problem| {
                     Error::new(format!("the tool {name:?} {problem}"), "Change its definition.")
                 },
             )?;
+            all.servers.extend(server.map(|server| (name.clone(), server)));
             all.data_tools.extend(is_data.then_some(name));
         }
         Ok(Self { agent: memory.agent.with_tools(all), dialog: memory.owner.dialog() })

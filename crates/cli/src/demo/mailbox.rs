@@ -26,8 +26,12 @@ impl Mailbox {
     pub fn definitions() -> Definitions {
         let tool = |name: &str, description: &str, properties: Value| {
             let schema = json!({ "type": "object", "properties": properties });
-            let definition =
-                ToolDefinition { name: name.into(), description: description.into(), schema };
+            let definition = ToolDefinition {
+                name: name.into(),
+                description: description.into(),
+                schema,
+                output: None,
+            };
             (agent_name("mail", name), definition)
         };
         let letter = json!({ "to": { "type": "string" }, "file": { "type": "string" } });

@@ -48,7 +48,12 @@ impl Agent {
             let schema = json!({"type": "object", "properties": {"body": {}, "to": {}}});
             (
                 format!("mail__{name}"),
-                ToolDefinition { name: name.into(), description: String::new(), schema },
+                ToolDefinition {
+                    name: name.into(),
+                    description: String::new(),
+                    schema,
+                    output: None,
+                },
             )
         });
         owner

@@ -30,7 +30,9 @@ impl Digest {
     }
 
     /// By the server's own name for the tool, which is the same for every member.
-    pub fn of_tool(ToolDefinition { name, description, schema }: &ToolDefinition) -> Self {
+    pub fn of_tool(
+        ToolDefinition { name, description, schema, output: _ }: &ToolDefinition,
+    ) -> Self {
         let schema = schema.to_string();
         Self::of(&[b"permit tool", name.as_bytes(), description.as_bytes(), schema.as_bytes()])
     }

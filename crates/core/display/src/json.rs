@@ -98,6 +98,7 @@ fn value(pane: &Pane, value: &PaneValue, provenance: &Provenance<'_>) -> Value {
         Standing::Confirmed(id) => ("confirmed", "confirmed".into(), Some(id)),
         Standing::Community => ("community", "community".into(), None),
         Standing::DataLiteral => ("data_literal", "agent".into(), None),
+        Standing::Fixed => ("fixed", "settings".into(), None),
     };
     let listing = value.listing.as_ref().map(|Listing { item, endorsements, quorum, disputed, .. }| {
         json!({"item": item, "endorsements": endorsements, "quorum": quorum, "disputed": disputed})
@@ -194,10 +195,12 @@ fn entry(entry: &Entry) -> Value {
             "event": "started", "handle": handle.to_string(), "tool": tool,
             "pane": pane.map(|pane| pane.to_string()),
         }),
-        Entry::Ended { handle, outcome, told } => {
+        Entry::Ended { handle, outcome, told, bits: _ } => {
             let outcome = self::outcome(*outcome);
             json!({"event": "ended", "handle": handle.to_string(), "outcome": outcome, "told": told})
         }
+        Entry::Stopped { is_empty } => json!({"event": "stopped", "empty": is_empty}),
+        Entry::GrantEnded { grant } => json!({"event": "grant_ended", "grant": grant.to_string()}),
         Entry::Opened { pane } => json!({"event": "opened", "pane": pane.to_string()}),
         Entry::Decided { pane, decision: made } => {
             json!({"event": "decided", "pane": pane.to_string(), "decision": decision(made)})
@@ -247,6 +250,8 @@ fn decision(decision: &Decision) -> Value {
             json!({"answer": "each", "verdicts": each.iter().map(verdict).collect::<Value>()})
         }
         Answer::Dismiss => json!({"answer": "dismiss"}),
+        Answer::Except(left_out) => json!({"answer": "once", "left_out": left_out}),
+        Answer::Always { left_out, .. } => json!({"answer": "always", "left_out": left_out}),
     };
     let decider = match &decision.decider {
         Decider::Person(Channel::Terminal) => json!({"decider": "person", "channel": "terminal"}),
@@ -257,6 +262,9 @@ fn decision(decision: &Decision) -> Value {
         Decider::Command(command) => json!({"decider": "command", "command": command}),
         Decider::Model(model) => json!({"decider": "model", "model": model}),
         Decider::Rule { rule, bits } => json!({"decider": rule_name(*rule), "bits": bits}),
+        Decider::Grant { grant, uses } => {
+            json!({"decider": "grant", "grant": grant.to_string(), "uses": uses})
+        }
     };
     merge(answer, decider)
 }

@@ -123,7 +123,7 @@ pub(crate) fn sentence(entry: &Entry) -> String {
                 tool.as_deref().map_or("the reader", names::tool)
             )
         }
-        Entry::Ended { handle, outcome, told } => {
+        Entry::Ended { handle, outcome, told, bits: _ } => {
             let outcome = match outcome {
                 Outcome::Succeeded => "succeeded",
                 Outcome::Failed => "failed",
@@ -132,6 +132,13 @@ pub(crate) fn sentence(entry: &Entry) -> String {
             let told = if *told { " The agent was told so." } else { "" };
             format!("The work for {handle} {outcome}.{told}")
         }
+        Entry::Stopped { is_empty: true } => {
+            "The agent was told that a handle holds nothing.".into()
+        }
+        Entry::Stopped { is_empty: false } => {
+            "The agent was told that a handle does not fit.".into()
+        }
+        Entry::GrantEnded { grant } => format!("Grant {grant} ended."),
         Entry::Opened { pane } => format!("Pane {pane} opened."),
         Entry::Decided { pane, decision } => {
             format!("Pane {pane}: {} by {}.", answer(&decision.answer), decider(&decision.decider))
@@ -159,6 +166,18 @@ pub(crate) fn answer(answer: &Answer) -> String {
             format!("decided in turn ({})", each.iter().map(verdict).collect::<Vec<_>>().join(", "))
         }
         Answer::Dismiss => "dismissed".into(),
+        Answer::Except(rows) => format!("accepted once{}", without(rows)),
+        Answer::Always { left_out, .. } => format!("accepted with a grant{}", without(left_out)),
+    }
+}
+
+/// Rows are numbered from 1 for people.
+fn without(rows: &std::collections::BTreeSet<usize>) -> String {
+    let numbers = Vec::from_iter(rows.iter().map(|row| (row + 1).to_string()));
+    match numbers.as_slice() {
+        [] => String::new(),
+        [one] => format!(" (without row {one})"),
+        several => format!(" (without rows {})", several.join(", ")),
     }
 }
 
@@ -170,6 +189,7 @@ pub fn decider(decider: &Decider) -> String {
         Decider::Person(Channel::Page) => "you, on the review page".into(),
         Decider::Command(_) => "your command".into(),
         Decider::Model(_) => "a verifier model".into(),
+        Decider::Grant { grant, .. } => format!("your grant {grant}"),
         Decider::Rule { rule, bits } => {
             format!("the rule {} (bits released: {bits})", rule_name(*rule))
         }

@@ -162,6 +162,7 @@ impl<'a> Values<'a> {
             Standing::Typed(id) => format!("you typed or declared it ({id})"),
             Standing::Confirmed(id) => format!("confirmed before for this use ({id})"),
             Standing::Community => "the community confirmed it for this tool".into(),
+            Standing::Fixed => "fixed by your settings".into(),
             Standing::DataLiteral => "the agent's own words, to a data tool".into(),
         }
     }

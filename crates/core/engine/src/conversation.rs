@@ -30,7 +30,7 @@ impl Conversation {
 
     /// The kernel's input for this event. Only an agent's own steps belong to its conversation.
     pub(crate) fn messages(&self, view: &View<'_>, event: &Event) -> Vec<Message> {
-        if !matches!(event, Event::Agent(_) | Event::Collect { .. }) {
+        if !matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::RunAccepted(_)) {
             return Vec::new();
         }
         let now = now_ms();

@@ -2,10 +2,10 @@
 
 use crate::Result;
 use crate::blocking::blocking;
-use crate::config::DeciderConfig;
-use crate::memory::{Caller, Memory};
+use crate::config::{DeciderConfig, Gate};
+use crate::memory::{Caller, Memory, Stepper};
 use crate::verifier::{self, Judgement};
-use permit_kernel::{Answer, Decider, Event, PaneStatus, Rule, Subject, Verdict};
+use permit_kernel::{Answer, Decider, Event, Facts, PaneId, PaneStatus, Rule, Subject, Verdict};
 use permit_models::{Model, ModelConfig};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,7 +18,23 @@ const ANSWER_BYTES: u64 = 1024;
 /// A verdict, a pass, or what went wrong, in words for the user.
 type Answered = std::result::Result<Option<Verdict>, String>;
 
-/// Puts an agent's pane to the deciders. It ends when the pane is decided, when it is the person's
+/// Gives a new pane to the leading rules and to the grants, in the transaction that opens it. So the
+/// person never sees a pane that one of them accepts.
+pub(crate) fn consult_at_once(
+    stepper: &mut Stepper<'_, '_>,
+    gate: &Gate,
+    pane: PaneId,
+) -> Result<()> {
+    let rules = gate.leading_rules().map(|rule| Event::Consult { pane, rule });
+    for event in rules.chain([Event::ConsultGrants(pane)]) {
+        if stepper.view().state().is_undecided(pane) {
+            stepper.step(event)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts an agent's pane to the other deciders. It ends when the pane is decided, when it is the person's
 /// turn, or when everyone has passed.
 pub(crate) async fn consult(memory: &Memory, caller: &Caller, status: &PaneStatus) -> Result<()> {
     run_chain(memory, caller, status, |_| unanswered(memory, status)).await.map(drop)
@@ -84,7 +100,9 @@ async fn run_chain(
             blocking(|| memory.notify(message, Some(format!("{name}: {error}"))))
         }
     };
-    for decider in chain.iter().filter(|decider| decider.takes_a_turn()) {
+    // The leading rules had their turn when the pane opened, and take none of the owner's.
+    let in_turn = chain.iter().filter(|decider| decider.takes_a_turn());
+    for decider in in_turn.skip_while(|decider| decider.rule().is_some()) {
         if memory.config().gate.deciders != *chain || !memory.is_undecided(pane)? {
             return Ok(false);
         }

@@ -122,6 +122,9 @@ fn refusal_hint(refusal: &Refusal) -> &'static str {
         Refusal::WrongDigest(_) | Refusal::WrongAnswer(_) | Refusal::WrongDecider(_) => {
             "Look at the pane again."
         }
+        Refusal::WrongGrant(_) => "Free or limit only arguments that it shows, or accept it once.",
+        Refusal::TooManyGrants => "Revoke one that you no longer need, or accept this call once.",
+        Refusal::NoSuchGrant(_) => "Look at the list of what is allowed again.",
         Refusal::OnlyDismiss(_) => "Dismiss it.",
         Refusal::NotRunning(_) => "The log shows how it ended.",
     }

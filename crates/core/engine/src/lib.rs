@@ -15,6 +15,7 @@ mod conversation;
 mod deciders;
 mod error;
 mod home;
+mod matching;
 mod memory;
 mod reading;
 pub mod telemetry;

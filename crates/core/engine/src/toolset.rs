@@ -3,9 +3,9 @@
 use crate::tool_name::{CLIENT, is_memory_tool};
 use permit_kernel::{
     Datum, Definitions, Facts, Handle, PaneId, PaneStatus, Pin, Policy, Readable, ReadableId,
-    Request, Scope, Settings, State, ToolDefinition, Untrusted, UntrustedId,
+    Request, Scope, ServerRules, Settings, State, ToolDefinition, Untrusted, UntrustedId,
 };
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 const NAME_BYTES: usize = 128;
@@ -30,16 +30,19 @@ impl Toolset {
     }
 }
 
-/// A client's tools, and those of them that its own code declares to only read.
+/// A client's tools, with what its own code declares of them.
 #[derive(Debug, Clone, Default)]
 pub struct ClientTools {
     pub definitions: Definitions,
+    /// Those that only read.
     pub data_tools: BTreeSet<String>,
+    /// For a tool that shares a server with others, a name for that server.
+    pub servers: BTreeMap<String, String>,
 }
 
 impl From<Definitions> for ClientTools {
     fn from(definitions: Definitions) -> Self {
-        Self { definitions, data_tools: BTreeSet::new() }
+        Self { definitions, ..Self::default() }
     }
 }
 
@@ -65,16 +68,24 @@ impl ClientTools {
 /// The owner's options, with a client's tools as the only tools. It is never stored: the client is
 /// as free to change its tools as its system prompt.
 fn policy_for(tools: &ClientTools, stored: &Policy) -> Policy {
-    let mut rules = stored.settings.servers.get(CLIENT).cloned().unwrap_or_default();
-    rules.data_tools.extend(tools.data_tools.iter().cloned());
-    let settings = Settings {
-        servers: [(CLIENT.to_owned(), rules)].into(),
-        // The rule stays within one server, and a client's tools may front many.
-        round_trip: Default::default(),
-        ..stored.settings.clone()
-    };
-    let pin = Pin { definitions: tools.definitions.clone(), refused: None };
-    Policy { settings, pins: [(CLIENT.to_owned(), pin)].into(), declared: stored.declared.clone() }
+    let none = ServerRules::default();
+    let owners = stored.settings.servers.get(CLIENT).unwrap_or(&none);
+    let mut servers = BTreeMap::<String, ServerRules>::new();
+    let mut pins = BTreeMap::<String, Pin>::new();
+    for (name, definition) in &tools.definitions.tools {
+        // A client's tools may front many servers, and `round_trip` must stay within one.
+        let shared = stored.settings.client_servers.get(name).or(tools.servers.get(name));
+        let server = shared.map_or_else(|| format!("tool {name}"), String::clone);
+        let own = &definition.name;
+        let rules = servers.entry(server.clone()).or_default();
+        rules.data_tools.extend(owners.data_tools.get(own).or(tools.data_tools.get(own)).cloned());
+        rules.confirm_call.extend(owners.confirm_call.get(own).cloned());
+        rules.danger_allow_empty_calls.extend(owners.danger_allow_empty_calls.get(own).cloned());
+        rules.tools.extend(owners.tools.get(own).map(|it| (own.clone(), it.clone())));
+        pins.entry(server).or_default().definitions.tools.insert(name.clone(), definition.clone());
+    }
+    let settings = Settings { servers, ..stored.settings.clone() };
+    Policy { settings, pins, declared: stored.declared.clone() }
 }
 
 /// The stored facts under another policy.

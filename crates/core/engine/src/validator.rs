@@ -1,8 +1,9 @@
-//! JSON Schema and JSONPath, for the kernel.
+//! JSON Schema, JSONPath and `match`, for the kernel.
 
 use crate::catalog::widen;
+use crate::matching::Matcher;
 use permit_kernel::json::nests_deeper_than;
-use permit_kernel::{Arguments, ToolDefinition, Validator};
+use permit_kernel::{Arguments, Match, ToolDefinition, Validator};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ const COMPILED_SCHEMAS: usize = 1000;
 pub(crate) struct Schemas {
     exact: Compiled,
     widened: Compiled,
+    matchers: RefCell<HashMap<Match, Option<Matcher>>>,
 }
 
 #[derive(Default)]
@@ -33,6 +35,12 @@ impl Validator for Schemas {
 
     fn path(&self, path: &str) -> Result<(), String> {
         permit_reader::check_path(path)
+    }
+
+    fn matches(&self, setting: &Match, text: &str) -> bool {
+        let mut matchers = self.matchers.borrow_mut();
+        let matcher = matchers.entry(setting.clone()).or_insert_with(|| Matcher::new(setting).ok());
+        matcher.as_ref().is_some_and(|matcher| matcher.admits(text))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Mutations. An [`Entry`] goes into the log for ever; its [`Content`] stays erasable.
 
 use crate::{
-    Arguments, BlockRef, Datum, Day, Decision, Handle, JsonType, Label, Origin, Outcome, Pane,
-    PaneId, Payload, Policy, ReadableId, UntrustedId,
+    Arguments, BlockRef, Datum, Day, Decision, GrantId, Handle, JsonType, Label, Origin, Outcome,
+    Pane, PaneId, Payload, Policy, ReadableId, UntrustedId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,8 @@ pub enum Entry {
     Issued {
         handle: Handle,
     },
-    /// The intent to run `tool`, or the reader if there is none.
+    /// The intent to run `tool`, or the reader if there is none. If its `pane` is still live, the call
+    /// runs before the agent has come back for it.
     Started {
         handle: Handle,
         tool: Option<String>,
@@ -71,8 +72,19 @@ pub enum Entry {
     Ended {
         handle: Handle,
         outcome: Outcome,
-        /// Whether the `outcome` rule told the agent.
+        /// Whether the `outcome` rule told the agent. Of a query, it tells `found`.
         told: bool,
+        /// What that took from the budget.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        bits: u64,
+    },
+    /// The `outcome` rule told the agent that a handle in its request holds nothing, or does not fit.
+    Stopped {
+        is_empty: bool,
+    },
+    /// The owner revoked this grant, or its lease ran out.
+    GrantEnded {
+        grant: GrantId,
     },
     Opened {
         pane: PaneId,
@@ -95,6 +107,10 @@ pub enum Entry {
     Day(Day),
 }
 
+fn is_zero(bits: &u64) -> bool {
+    *bits == 0
+}
+
 impl Entry {
     /// Whether it is put before the user. Equal transcripts give the agent equal replies.
     pub fn is_transcript(&self) -> bool {
@@ -104,6 +120,7 @@ impl Entry {
                 | Self::Decided { .. }
                 | Self::Pending { .. }
                 | Self::Closed { .. }
+                | Self::Stopped { .. }
                 | Self::Preview
                 | Self::Notice
                 | Self::Ended { told: true, .. }

@@ -62,6 +62,11 @@ impl Datum {
         }
     }
 
+    /// Whether it is `null`, or an empty array or object.
+    pub(crate) fn is_nothing(&self) -> bool {
+        self.json_type != JsonType::String && matches!(self.text.as_str(), "null" | "[]" | "{}")
+    }
+
     /// Whether this is a string of the shape `YYYY-MM-DD`.
     pub(crate) fn is_date(&self) -> bool {
         let field = |range, most| {

@@ -1,9 +1,10 @@
 //! What a step asks of its caller.
 
 use crate::datum::excerpt;
-use crate::limits::{BLOCK_BYTES, OPEN_PANES, PINNED_BLOCKS, PINNED_BYTES, REVIEW_BLOCKS};
+use crate::limits::{BLOCK_BYTES, GRANTS, OPEN_PANES, PINNED_BLOCKS, PINNED_BYTES, REVIEW_BLOCKS};
 use crate::{
-    Arguments, BlockRef, Change, Handle, PaneId, Query, ReadableId, Reply, Tool, UntrustedId,
+    Arguments, BlockRef, Change, GrantId, Handle, PaneId, Query, ReadableId, Reply, Tool,
+    UntrustedId,
 };
 use std::fmt;
 
@@ -105,10 +106,14 @@ pub enum Refusal {
     NotOpen(PaneId),
     WrongDigest(PaneId),
     OnlyDismiss(PaneId),
-    /// Not one verdict for each gated value, or several for a batch.
+    /// Not one verdict for each gated value, several for a batch, or rows that cannot be left out.
     WrongAnswer(PaneId),
     WrongDecider(PaneId),
     NotRunning(Handle),
+    /// The pane takes no grant, or the grant loosens an argument that the pane does not show.
+    WrongGrant(PaneId),
+    TooManyGrants,
+    NoSuchGrant(GrantId),
 }
 
 impl fmt::Display for Refusal {
@@ -137,6 +142,9 @@ impl fmt::Display for Refusal {
             Self::WrongAnswer(id) => write!(f, "the answer does not fit the values of pane {id}"),
             Self::WrongDecider(id) => write!(f, "this decider may not answer pane {id}"),
             Self::NotRunning(handle) => write!(f, "no work is under way for {handle}"),
+            Self::WrongGrant(id) => write!(f, "this grant cannot be made on pane {id}"),
+            Self::TooManyGrants => write!(f, "{GRANTS} grants are live, which is the limit"),
+            Self::NoSuchGrant(id) => write!(f, "there is no live grant {id}"),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Everything that can happen to the kernel. Time is among the inputs.
 
 use crate::{
-    Answer, BlockRef, Day, Decider, Definitions, Deposit, Digest, Handle, Job, Notice, Operation,
-    PaneId, Query, ReadableId, Rule, Settings, UntrustedId,
+    Answer, BlockRef, Day, Decider, Definitions, Deposit, Digest, GrantId, Handle, Job, Notice,
+    Operation, PaneId, Query, ReadableId, Rule, Settings, UntrustedId,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -40,6 +40,12 @@ pub enum Event {
         pane: PaneId,
         rule: Rule,
     },
+    /// The person's grants have their turn.
+    ConsultGrants(PaneId),
+    /// This accepted call can run now, although the agent is not waiting for it.
+    RunAccepted(PaneId),
+    /// The owner revokes this grant, or its lease has run out.
+    EndGrant(GrantId),
     /// Every decider passed.
     Unanswered(PaneId),
 

@@ -2,15 +2,16 @@
 
 use crate::conversation::TypedWords;
 use crate::limits::CALL_VALUES;
+use crate::roots::roots;
 use crate::schema::Place;
 use crate::template::{Budget, Resolved, pointer};
 use crate::{
-    Argument, Datum, Obstacle, PaneValue, ReadableId, Scope, Standing, Target, Tool, UntrustedId,
-    World, keeping,
+    Argument, Datum, JsonType, Obstacle, PaneValue, ReadableId, Scope, Standing, Target, Tool,
+    UntrustedId, World, keeping,
 };
 use serde_json::Value;
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Whether the tool is gated as a sensitive one.
 fn is_guarded(world: World<'_>, tool: Tool<'_>) -> bool {
@@ -49,7 +50,9 @@ fn literal_standing(
 pub(crate) fn needs_pane(world: World<'_>, tool: Tool<'_>, values: &[PaneValue]) -> bool {
     values.iter().any(|value| value.standing.is_gated())
         || tool.confirms_every_call()
-        || (values.is_empty() && is_guarded(world, tool) && !tool.allows_empty_calls())
+        || (values.iter().all(|value| value.standing == Standing::Fixed)
+            && is_guarded(world, tool)
+            && !tool.allows_empty_calls())
 }
 
 /// The values of these calls, each with its standing.
@@ -61,10 +64,10 @@ pub(crate) fn call_values(
     let mut leaves = Leaves::new();
     for (index, call) in calls.iter().enumerate() {
         let walk = Walk { call: index, marks: &call.from };
-        let (schema, argument) = (&tool.definition.schema, Some(Argument::default()));
-        let root = Spot { pointer: String::new(), place: Place::root(schema), argument };
+        let root = Spot::root(&tool.definition.schema, true);
         leaves.members(walk, &call.arguments, &root, &[])?;
     }
+    leaves.check_matches(world, tool)?;
     let scope = Scope::Tool(tool.name.to_owned());
     let typed = LazyCell::new(|| TypedWords::of(world));
     let judge = |value: &PaneValue| match is_guarded(world, tool) {
@@ -73,8 +76,10 @@ pub(crate) fn call_values(
     };
     // A batch repeats its literals in every call.
     let mut literals = BTreeMap::new();
-    for value in &mut leaves.values {
-        if value.from.is_empty() {
+    for (value, keys) in leaves.values.iter_mut().zip(&leaves.keys) {
+        if keys.0.first().is_some_and(|name| tool.is_fixed(name)) {
+            value.standing = Standing::Fixed;
+        } else if value.from.is_empty() {
             let literal = literals.entry((value.argument().cloned(), value.datum.clone()));
             value.standing = *literal.or_insert_with(|| judge(value));
             value.confirmed_before = matches!(value.standing, Standing::Confirmed(_));
@@ -99,6 +104,20 @@ pub(crate) fn note_written(world: World<'_>, values: &mut [PaneValue]) {
     }
 }
 
+/// Says of each value from which servers it was taken. Only a grant needs that, so it is done only for
+/// a pane.
+pub(crate) fn note_servers(world: World<'_>, values: &mut [PaneValue]) {
+    let mut known = BTreeMap::new();
+    for value in values {
+        let Some(target) = &mut value.target else { continue };
+        target.servers = value.from.iter().try_fold(BTreeSet::new(), |mut all, block| {
+            let servers = || roots(world, *block).map(|roots| roots.servers);
+            all.extend(known.entry(*block).or_insert_with(servers).clone()?);
+            Some(all)
+        });
+    }
+}
+
 /// The values that a `confirm` puts to the user: the whole for reading, or else its leaves and
 /// keys, since those are what a later call would carry.
 pub(crate) fn release_values(
@@ -109,7 +128,7 @@ pub(crate) fn release_values(
 ) -> Result<Vec<PaneValue>, Obstacle> {
     let mut leaves = Leaves::new();
     let walk = Walk { call: 0, marks: &BTreeMap::new() };
-    let root = Spot { pointer: String::new(), place: Place::root(&Value::Null), argument: None };
+    let root = Spot::root(&Value::Null, false);
     match scope.tool() {
         None => leaves.push(walk, &root, false, datum.clone(), &[from])?,
         Some(_) => leaves.value(walk, &datum.to_json(), &root, &[from])?,
@@ -132,32 +151,65 @@ struct Walk<'a> {
 struct Spot<'a> {
     pointer: String,
     place: Place<'a>,
-    /// `None` from the first key on that the schema does not declare.
-    argument: Option<Argument>,
+    /// The keys that lead to it.
+    keys: Argument,
+    /// Whether the schema declares all of them, so that they name an argument.
+    is_declared: bool,
 }
 
-impl Spot<'_> {
+impl<'a> Spot<'a> {
+    fn root(schema: &'a Value, is_declared: bool) -> Self {
+        let (pointer, keys) = Default::default();
+        Self { pointer, place: Place::root(schema), keys, is_declared }
+    }
+
     fn member(&self, key: &str) -> Self {
-        let declared = self.argument.as_ref().filter(|_| self.place.declares(key));
-        let argument = declared.map(|argument| argument.member(key));
-        Self { pointer: pointer(&self.pointer, key), place: self.place.member(key), argument }
+        Self {
+            pointer: pointer(&self.pointer, key),
+            place: self.place.member(key),
+            keys: self.keys.member(key),
+            is_declared: self.is_declared && self.place.declares(key),
+        }
     }
 
     fn element(&self, index: usize) -> Self {
-        let pointer = format!("{}/{index}", self.pointer);
-        Self { pointer, place: self.place.element(index), argument: self.argument.clone() }
+        Self {
+            pointer: format!("{}/{index}", self.pointer),
+            place: self.place.element(index),
+            keys: self.keys.clone(),
+            is_declared: self.is_declared,
+        }
     }
 }
 
 /// Collects leaves and undeclared keys. Each starts out gated.
 struct Leaves {
     values: Vec<PaneValue>,
+    /// For each value, the keys that lead to it, declared or not.
+    keys: Vec<Argument>,
     budget: Budget,
 }
 
 impl Leaves {
     fn new() -> Self {
-        Self { values: Vec::new(), budget: Budget::new() }
+        Self { values: Vec::new(), keys: Vec::new(), budget: Budget::new() }
+    }
+
+    /// `null` and an empty array or object name nothing, so they fit any `match`.
+    fn check_matches(&self, world: World<'_>, tool: Tool<'_>) -> Result<(), Obstacle> {
+        for (name, setting) in tool.matches() {
+            let fails = |(value, keys): (&PaneValue, &Argument)| {
+                let Datum { json_type, text } = &value.datum;
+                !value.is_key
+                    && matches!(json_type, JsonType::String | JsonType::Number | JsonType::Boolean)
+                    && keys.lies_within(name)
+                    && !world.validator.matches(setting, text)
+            };
+            if self.values.iter().zip(&self.keys).any(fails) {
+                return Err(Obstacle::Unmatched(name.clone()));
+            }
+        }
+        Ok(())
     }
 
     fn value(
@@ -209,12 +261,13 @@ impl Leaves {
             return Err(Obstacle::TooLarge);
         }
         self.budget.spend(spot.pointer.len() + datum.text.len())?;
-        let target = |argument| Target { argument: Some(argument), ..Target::default() };
+        let target = || Target { argument: Some(spot.keys.clone()), ..Target::default() };
+        self.keys.push(spot.keys.clone());
         self.values.push(PaneValue {
             call: walk.call,
             at: spot.pointer.clone(),
             is_key,
-            target: spot.argument.clone().map(target),
+            target: spot.is_declared.then(target),
             ..PaneValue::new(datum, Standing::FromHandle, from.to_vec())
         });
         Ok(())

@@ -54,6 +54,10 @@ id!(
     /// A decision put before the user.
     PaneId, "p"
 );
+id!(
+    /// A grant. It has the number of the pane on which it was made.
+    GrantId, "g"
+);
 
 /// A block of either tier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

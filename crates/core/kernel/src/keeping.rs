@@ -14,6 +14,10 @@ pub struct Target {
     pub is_kept: bool,
     /// Whether the argument says what, and not to whom or how much.
     pub is_content: bool,
+    /// The servers from whose output the value was taken: none for what the agent wrote. It is `None`
+    /// if anything else had a part in the value, such as a paste.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub servers: Option<BTreeSet<String>>,
 }
 
 /// Settles what an acceptance of these `rows` calls would keep. A pane freezes it, so that exactly
@@ -32,6 +36,7 @@ pub(crate) fn mark(tool: Tool<'_>, values: &mut [PaneValue], rows: usize) {
             argument: Some(argument.clone()),
             is_kept: value.standing.is_gated() && is_worth_keeping,
             is_content: tool.is_content(argument),
+            servers: None,
         }
     };
     let targets: Vec<_> = values.iter().map(target).collect();
@@ -50,6 +55,11 @@ fn is_small(datum: &Datum) -> bool {
 impl PaneValue {
     pub fn argument(&self) -> Option<&Argument> {
         self.target.as_ref()?.argument.as_ref()
+    }
+
+    /// As [`Target::servers`].
+    pub fn servers(&self) -> Option<&BTreeSet<String>> {
+        self.target.as_ref()?.servers.as_ref()
     }
 }
 

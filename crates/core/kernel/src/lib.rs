@@ -6,14 +6,18 @@
 
 mod argument;
 mod block;
+pub mod budget;
 mod change;
 mod conversation;
 mod datum;
+mod decision;
 mod deposit;
 mod effect;
 mod event;
 mod eviction;
+mod fitting;
 mod gate;
+mod grant;
 mod ids;
 pub mod json;
 mod keeping;
@@ -23,6 +27,7 @@ mod operation;
 mod pane;
 mod policy;
 mod reply;
+mod roots;
 mod rules;
 mod schema;
 mod sharing;
@@ -37,23 +42,25 @@ pub use block::{Label, Origin, Payload, Readable, Scope, Source, Untrusted};
 pub use change::{Basis, Change, Closing, Content, Entry, Notice, Withdrawer};
 pub use conversation::{Message, Written};
 pub use datum::{Datum, JsonType};
+pub use decision::{Answer, Channel, Charge, Decider, Decision, Rule, Verdict};
 pub use deposit::{Deposit, Intake};
 pub use effect::{Call, Job, Next, Permit, Reading, Refusal, Step};
 pub use event::{Event, Finding, Outcome, ToolResult};
 pub use eviction::EvictionClass;
-pub use ids::{BlockRef, Day, Handle, IdError, PaneId, ReadableId, UntrustedId};
+pub use grant::{Ceiling, DEFAULT_USES, Grant, GrantUse};
+pub use ids::{BlockRef, Day, GrantId, Handle, IdError, PaneId, ReadableId, UntrustedId};
 pub use keeping::Target;
 pub use operation::{Arguments, Kind, Operation, Query, Repeated};
 pub use pane::{
-    Answer, Channel, Decider, Decision, Digest, Instruction, Obstacle, Pane, PaneStatus, PaneValue,
-    Replaced, Request, Rule, Standing, Subject, Verdict,
+    Digest, Instruction, Obstacle, Pane, PaneStatus, PaneValue, Replaced, Request, Standing,
+    Subject,
 };
 pub use policy::{
-    Definitions, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition, ToolRules,
+    Definitions, Match, Pin, Policy, ServerRules, Settings, Tool, ToolDefinition, ToolRules,
 };
 pub use reply::{Recalled, Reply, Status};
 pub use sharing::Listing;
-pub use state::{Counters, State};
+pub use state::{Counters, Ran, State};
 pub use step::step;
 pub use template::HANDLE_PATTERN;
 pub use world::{Community, Facts, NoCommunity, Promoted, Validator, World};

@@ -19,7 +19,7 @@ pub const QUESTION_BYTES: usize = 64 << 10;
 pub const RECALL_BLOCKS: usize = 100;
 /// Block text in one `recall` reply.
 pub const RECALL_BYTES: usize = 32 << 10;
-/// Untrusted blocks that the owner reviews on one pane.
+/// Untrusted blocks that the owner reviews on one pane, and notes in one `remember`.
 pub const REVIEW_BLOCKS: usize = 100;
 /// Pinned blocks.
 pub const PINNED_BLOCKS: usize = 32;
@@ -27,6 +27,12 @@ pub const PINNED_BLOCKS: usize = 32;
 pub const PINNED_BYTES: usize = 4 << 10;
 /// Ancestors that one pane describes, for each block if it is the owner's review.
 pub const PANE_SOURCES: usize = 64;
+/// Blocks through which a rule or a grant follows a value back to its servers.
+pub const TRACED_BLOCKS: usize = 64;
+/// Live grants.
+pub const GRANTS: usize = 100;
+/// Named fields in one `query`.
+pub const QUERY_FIELDS: usize = 32;
 /// Context quoted beside a value: an instruction, a question, a call's arguments, an error.
 pub const EXCERPT_CHARS: usize = 400;
 /// A string that `accept` keeps as one word.

@@ -1,10 +1,13 @@
 //! What the agent may ask, and the checks that need nothing but the request itself.
 
 use crate::datum::{excerpt, nests_deeper_than};
-use crate::limits::{BLOCK_BYTES, JSON_DEPTH, LIST_LENGTH, QUESTION_BYTES};
+use crate::limits::{
+    BLOCK_BYTES, JSON_DEPTH, LIST_LENGTH, QUERY_FIELDS, QUESTION_BYTES, REVIEW_BLOCKS,
+};
 use crate::{Datum, Handle, JsonType, ReadableId, Reply};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 pub type Arguments = Map<String, Value>;
@@ -13,14 +16,42 @@ pub type Arguments = Map<String, Value>;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operation {
-    Recall { query: String, limit: usize },
+    Recall {
+        query: String,
+        limit: usize,
+    },
     Query(Query),
-    Show { text: String },
-    Confirm { handle: Handle, tool: Option<String> },
-    Remember { text: String, confirm: bool },
-    Forget { id: ReadableId },
-    Call { tool: String, arguments: Arguments },
-    Map { list: Handle, each: Repeated },
+    Show {
+        text: String,
+    },
+    Confirm {
+        handle: Handle,
+        tool: Option<String>,
+    },
+    Remember {
+        text: String,
+        confirm: bool,
+    },
+    /// Several notes, which share a pane if they are to be confirmed.
+    RememberAll {
+        texts: Vec<String>,
+        confirm: bool,
+    },
+    Forget {
+        id: ReadableId,
+    },
+    /// Asks for a tool's pinned output schema.
+    Schema {
+        tool: String,
+    },
+    Call {
+        tool: String,
+        arguments: Arguments,
+    },
+    Map {
+        list: Handle,
+        each: Repeated,
+    },
 }
 
 /// The template of a `map`.
@@ -40,6 +71,9 @@ pub struct Query {
     pub kind: Option<Kind>,
     pub choices: Vec<String>,
     pub path: Option<String>,
+    /// What to fill each named field with. The answer is then an object or, for a list, one for each record.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, String>,
 }
 
 /// The form that a query's answer must have.
@@ -62,10 +96,18 @@ impl Query {
         self.kind.or((!self.choices.is_empty()).then_some(Kind::Choice))
     }
 
+    /// What was asked, for later panes to say where a value came from.
+    pub(crate) fn about(&self) -> String {
+        let fields = self.fields.iter().map(|(name, wanted)| format!("{name}: {wanted}"));
+        let asked = self.path.as_ref().unwrap_or(&self.question).clone();
+        let parts = [asked].into_iter().filter(|asked| !asked.is_empty()).chain(fields);
+        parts.collect::<Vec<_>>().join("; ")
+    }
+
     /// Whether a reader's answer has the form that was asked for.
     pub(crate) fn admits(&self, answer: &Datum) -> bool {
         match self.wanted() {
-            None => true,
+            None => self.fields.is_empty() || answer.json_type == JsonType::Object,
             Some(Kind::Text | Kind::Email | Kind::Url) => answer.json_type == JsonType::String,
             Some(Kind::List) => answer.json_type == JsonType::Array,
             Some(Kind::Number) => answer.json_type == JsonType::Number,
@@ -86,9 +128,29 @@ impl Query {
         if self.from.len().max(self.choices.len()) > LIST_LENGTH {
             return Err(format!("`from` and `choices` take at most {LIST_LENGTH} entries each."));
         }
+        self.check_fields()?;
         within("`question`", self.question.len(), QUESTION_BYTES)?;
         within("`path`", self.path.as_ref().map_or(0, String::len), QUESTION_BYTES)?;
         within("`choices`", self.choices.iter().map(String::len).sum(), QUESTION_BYTES)
+    }
+
+    fn check_fields(&self) -> Result<(), String> {
+        if self.fields.is_empty() {
+            return Ok(());
+        }
+        if !matches!(self.wanted(), None | Some(Kind::List)) {
+            return Err("`fields` goes with the kind `list`, or with no kind.".into());
+        }
+        let is_name = |name: &String| {
+            !name.is_empty() && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_')
+        };
+        if self.fields.len() > QUERY_FIELDS || !self.fields.keys().all(is_name) {
+            return Err(format!(
+                "`fields` takes at most {QUERY_FIELDS} names, made of ASCII letters, digits and `_`."
+            ));
+        }
+        let bytes = self.fields.iter().map(|(name, wanted)| name.len() + wanted.len()).sum();
+        within("`fields`", bytes, QUESTION_BYTES)
     }
 }
 
@@ -110,6 +172,7 @@ impl Operation {
             "memory_confirm" => fields.confirm(),
             "memory_remember" => fields.remember(),
             "memory_forget" => fields.id("id").map(|id| Self::Forget { id }),
+            "memory_schema" => fields.required("tool").map(|tool| Self::Schema { tool }),
             "memory_map" => fields.map(),
             _ => return Ok(Self::Call { tool: tool.to_owned(), arguments: fields.0 }),
         };
@@ -123,11 +186,13 @@ impl Operation {
             Self::Query(query) => query.check(),
             Self::Show { text }
             | Self::Remember { text, .. }
-            | Self::Map { each: Repeated::Remember { text }, .. } => {
-                if text.is_empty() {
-                    return Err("`text` is empty.".into());
+            | Self::Map { each: Repeated::Remember { text }, .. } => check_text(text),
+            Self::RememberAll { texts, .. } => {
+                if !(1..=REVIEW_BLOCKS).contains(&texts.len()) {
+                    return Err(format!("`text` takes a list of 1 to {REVIEW_BLOCKS} notes."));
                 }
-                within("`text`", text.len(), BLOCK_BYTES)
+                texts.iter().try_for_each(|text| check_text(text))?;
+                within("`text`", texts.iter().map(String::len).sum(), BLOCK_BYTES)
             }
             Self::Call { arguments, .. }
             | Self::Map { each: Repeated::Call { arguments, .. }, .. } => {
@@ -136,9 +201,16 @@ impl Operation {
                 }
                 Ok(())
             }
-            Self::Confirm { .. } | Self::Forget { .. } => Ok(()),
+            Self::Confirm { .. } | Self::Forget { .. } | Self::Schema { .. } => Ok(()),
         }
     }
+}
+
+fn check_text(text: &str) -> Result<(), String> {
+    if text.is_empty() {
+        return Err("`text` is empty.".into());
+    }
+    within("`text`", text.len(), BLOCK_BYTES)
 }
 
 fn within(what: &str, bytes: usize, limit: usize) -> Result<(), String> {
@@ -181,15 +253,17 @@ impl Fields {
     fn query(&mut self) -> Result<Query, String> {
         let from: Vec<Value> = self.optional("from")?.unwrap_or_default();
         let path: Option<String> = self.optional("path")?;
+        let fields: BTreeMap<_, _> = self.optional("fields")?.unwrap_or_default();
         Ok(Query {
-            question: match path {
-                Some(_) => self.optional("question")?.unwrap_or_default(),
-                None => self.required("question")?,
+            question: match path.is_some() || !fields.is_empty() {
+                true => self.optional("question")?.unwrap_or_default(),
+                false => self.required("question")?,
             },
             from: from.iter().map(|handle| parse_id("from", handle)).collect::<Result<_, _>>()?,
             kind: self.optional("kind")?,
             choices: self.optional("choices")?.unwrap_or_default(),
             path,
+            fields,
         })
     }
 
@@ -199,7 +273,12 @@ impl Fields {
 
     fn remember(&mut self) -> Result<Operation, String> {
         let confirm = self.optional("confirm")?.unwrap_or(false);
-        Ok(Operation::Remember { text: self.required("text")?, confirm })
+        Ok(match self.0.get("text") {
+            Some(Value::Array(_)) => {
+                Operation::RememberAll { texts: self.required("text")?, confirm }
+            }
+            _ => Operation::Remember { text: self.required("text")?, confirm },
+        })
     }
 
     fn map(&mut self) -> Result<Operation, String> {

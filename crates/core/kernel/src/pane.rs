@@ -1,8 +1,8 @@
-//! Panes and their decisions. A pane is frozen when it opens: what it holds is what flows.
+//! Panes. A pane is frozen when it opens: what it holds is what flows.
 
 use crate::{
-    Arguments, BlockRef, Closing, Datum, Day, Definitions, Label, Listing, Operation, PaneId,
-    ReadableId, Scope, Source, Target, UntrustedId, Written,
+    Answer, Arguments, BlockRef, Closing, Datum, Day, Decision, Definitions, Label, Listing,
+    Operation, PaneId, ReadableId, Scope, Source, Target, UntrustedId, Verdict, Written,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -19,6 +19,9 @@ pub struct Pane {
     /// The blocks that the values come from, and their ancestors, nearest first.
     pub sources: Vec<Source>,
     pub instruction: Option<Instruction>,
+    /// Whether the person may answer it with a grant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_grant: bool,
 }
 
 /// Who asked, and for what. An equal request joins the pane.
@@ -39,7 +42,7 @@ pub enum Request {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
-    /// Run `tool` on each of `calls`, in order. A `batch` takes one answer for all.
+    /// Run `tool` on each of `calls`, in order. A `batch` takes one answer, which may leave rows out.
     Call { tool: String, calls: Vec<Arguments>, batch: bool },
     /// Let the agent read `datum`, and use its values within `scope`.
     Release { scope: Scope, datum: Datum },
@@ -76,6 +79,8 @@ pub enum Obstacle {
     TooLarge,
     /// Why the resolved arguments break the tool's schema. It may quote untrusted text.
     Misfit(String),
+    /// The `match` setting, by its argument, that a value fails.
+    Unmatched(String),
 }
 
 impl Obstacle {
@@ -91,7 +96,15 @@ impl Obstacle {
                 format!("it comes to more than {BLOCK_BYTES} bytes or {CALL_VALUES} values")
             }
             Self::Misfit(_) => "a value does not fit the tool's schema".into(),
+            Self::Unmatched(argument) => {
+                format!("a value of `{argument}` is not as its `match` setting requires")
+            }
         }
+    }
+
+    /// Whether there was nothing to use, and not something that is unfit.
+    pub(crate) fn is_emptiness(&self) -> bool {
+        matches!(self, Self::Empty(_) | Self::EmptyList)
     }
 }
 
@@ -152,6 +165,8 @@ pub enum Standing {
     Confirmed(ReadableId),
     Community,
     DataLiteral,
+    /// The owner's `fixed` setting put it there.
+    Fixed,
 }
 
 impl Standing {
@@ -182,6 +197,11 @@ impl Pane {
             Subject::Keep { .. } => Some(Scope::Read),
             Subject::Definitions { .. } | Subject::Publish { .. } | Subject::Blocked { .. } => None,
         }
+    }
+
+    /// How many calls it asks for.
+    pub fn rows(&self) -> usize {
+        if let Subject::Call { calls, .. } = &self.subject { calls.len() } else { 0 }
     }
 
     pub fn replaces(&self) -> &[Replaced] {
@@ -256,86 +276,4 @@ impl PaneStatus {
     pub fn is_open(&self) -> bool {
         self.decision.is_none() && self.closing.is_none()
     }
-}
-
-/// A decider's answer about one value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Accept,
-    /// Accept for this request only, leaving no confirmed copy. In a review, it leaves all as it is.
-    Once,
-    Reject,
-}
-
-/// A decider's answer to a whole pane.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Answer {
-    All(Verdict),
-    /// One for each gated value, in order.
-    Each(Vec<Verdict>),
-    /// Declines the request with no verdict on any value.
-    Dismiss,
-}
-
-impl Answer {
-    pub fn accepts_all(&self) -> bool {
-        match self {
-            Self::All(verdict) => *verdict != Verdict::Reject,
-            Self::Each(verdicts) => !verdicts.contains(&Verdict::Reject),
-            Self::Dismiss => false,
-        }
-    }
-
-    /// The verdict on the pane's `nth` gated value.
-    pub fn verdict(&self, nth: usize) -> Option<Verdict> {
-        match self {
-            Self::All(verdict) => Some(*verdict),
-            Self::Each(verdicts) => verdicts.get(nth).copied(),
-            Self::Dismiss => None,
-        }
-    }
-}
-
-/// Where the person answered.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Channel {
-    Terminal,
-    /// The host's own dialog, in logs of release 0.1.0. No surface decides by it now.
-    Elicitation,
-    Page,
-}
-
-/// The rules that can decide a pane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Rule {
-    SmallAnswers,
-    RoundTrip,
-}
-
-/// Who answered a pane.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decider {
-    Person(Channel),
-    /// The owner's program, by its command.
-    Command(String),
-    /// A verifier, by its model's name.
-    Model(String),
-    Rule {
-        rule: Rule,
-        bits: u64,
-    },
-}
-
-/// An answer, and who gave it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Decision {
-    pub answer: Answer,
-    pub decider: Decider,
-    /// The places in the pane's `values` of those that get a new confirmed copy.
-    pub keeps: Vec<usize>,
 }

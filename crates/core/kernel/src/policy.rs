@@ -18,10 +18,12 @@ pub struct Settings {
     pub strict_data_tools: bool,
     /// The kernel only notes that there is a lease: lapses reach it as events.
     pub lease_ms: Option<u64>,
-    /// The budget of the `small_answers` rule, if it is on.
+    /// Whether the `small_answers` rule is on, and then the budget of all rules and grants.
     pub small_answer_bits: Option<u64>,
     /// The tools listed for the `round_trip` rule, by the names that the agent sees.
     pub round_trip: BTreeSet<String>,
+    /// Whether that rule covers every data tool, listed or not.
+    pub round_trip_all: bool,
     /// Whether that rule passes names as well as ids.
     pub round_trip_names: bool,
     /// Whether the `outcome` rule is on.
@@ -29,6 +31,8 @@ pub struct Settings {
     /// Values that pass the gate in every conversation.
     pub declared: BTreeSet<String>,
     pub servers: BTreeMap<String, ServerRules>,
+    /// For a client's tool, the server that it shares with others. The kernel only has it logged.
+    pub client_servers: BTreeMap<String, String>,
     /// The chain of deciders, in the engine's own terms. The kernel only has it logged.
     pub deciders: Vec<String>,
 }
@@ -52,6 +56,29 @@ pub struct ToolRules {
     pub keep: BTreeSet<String>,
     /// Arguments that say what, and not to whom or how much. With `None`, the usual names do.
     pub content: Option<BTreeSet<String>>,
+    /// Arguments that every call gets, and that the agent neither sees nor sets.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fixed: BTreeMap<String, Value>,
+    /// The fields that name a record of this tool's output, or a row of its calls, on a pane.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub title: Vec<String>,
+    /// Whether the tool is kept from the agent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// What the values of these arguments must be like, whoever accepts them.
+    #[serde(rename = "match", skip_serializing_if = "BTreeMap::is_empty")]
+    pub matches: BTreeMap<String, Match>,
+}
+
+/// What a value must be like. [`crate::Validator::matches`] is the judge.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "expected a pattern in quotes, or { origin = \"https://HOST\" }")]
+pub enum Match {
+    /// A regular expression for the whole value.
+    Pattern(String),
+    /// The scheme, host and port that a URL must have, once it is resolved against them.
+    Origin { origin: String },
 }
 
 /// All the words of a server that may reach the agent.
@@ -69,10 +96,13 @@ pub struct ToolDefinition {
     pub name: String,
     pub description: String,
     pub schema: Value,
+    /// The schema of its output, which the agent gets only if it asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<Value>,
 }
 
 /// A server's frozen definitions, which are all that the agent is told of it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pin {
     pub definitions: Definitions,
     /// The change that the owner last rejected, so that it is not put to them again.
@@ -98,7 +128,7 @@ pub struct Tool<'a> {
     rules: &'a ServerRules,
 }
 
-impl Tool<'_> {
+impl<'a> Tool<'a> {
     pub fn is_data(&self) -> bool {
         self.rules.data_tools.contains(&self.definition.name)
     }
@@ -114,7 +144,29 @@ impl Tool<'_> {
         self.own_rules().is_some_and(|rules| rules.keep.iter().any(|it| argument.lies_within(it)))
     }
 
-    fn own_rules(&self) -> Option<&ToolRules> {
+    /// The arguments that the owner sets.
+    pub fn fixed(&self) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+        self.own_rules().into_iter().flat_map(|rules| &rules.fixed)
+    }
+
+    pub fn is_fixed(&self, name: &str) -> bool {
+        self.own_rules().is_some_and(|rules| rules.fixed.contains_key(name))
+    }
+
+    /// The `match` settings, by the names of their arguments.
+    pub fn matches(&self) -> impl Iterator<Item = (&'a String, &'a Match)> + use<'a> {
+        self.own_rules().into_iter().flat_map(|rules| &rules.matches)
+    }
+
+    pub fn title(&self) -> &'a [String] {
+        self.own_rules().map_or(&[], |rules| &rules.title)
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.own_rules().is_some_and(|rules| rules.hidden)
+    }
+
+    fn own_rules(&self) -> Option<&'a ToolRules> {
         self.rules.tools.get(&self.definition.name)
     }
 
@@ -128,13 +180,14 @@ impl Tool<'_> {
 }
 
 impl Policy {
-    /// A name that two servers claim belongs to neither, so a confirmation cannot cross to another.
+    /// A tool that the agent has. A name that two servers claim belongs to neither, so a confirmation
+    /// cannot cross to another.
     pub fn tool(&self, name: &str) -> Option<Tool<'_>> {
         let mut claims = self.pins.iter().filter_map(|(server, pin)| {
             let (name, definition) = pin.definitions.tools.get_key_value(name)?;
             Some(Tool { name, server, definition, rules: self.settings.servers.get(server)? })
         });
-        claims.next().filter(|_| claims.next().is_none())
+        claims.next().filter(|tool| claims.next().is_none() && !tool.is_hidden())
     }
 
     pub fn tools(&self) -> impl Iterator<Item = Tool<'_>> {

@@ -68,6 +68,8 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    found: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blocks: Option<Vec<Recalled>>,
@@ -91,6 +93,15 @@ impl Reply {
         self.handle.as_deref()
     }
 
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    /// Whether a query had an answer, if the `outcome` rule tells.
+    pub fn found(&self) -> Option<bool> {
+        self.found
+    }
+
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
     }
@@ -104,7 +115,7 @@ impl Reply {
     }
 
     fn new(status: Status, message: Option<String>) -> Self {
-        Self { status, handle: None, outcome: None, text: None, blocks: None, message }
+        Self { status, handle: None, outcome: None, found: None, text: None, blocks: None, message }
     }
 
     pub(crate) fn ok() -> Self {
@@ -113,6 +124,31 @@ impl Reply {
 
     pub(crate) fn issued(handle: Handle, outcome: Option<Outcome>) -> Self {
         Self { handle: Some(handle.to_string()), outcome, ..Self::ok() }
+    }
+
+    pub(crate) fn answered(handle: Handle, found: Option<bool>) -> Self {
+        Self { found, ..Self::issued(handle, None) }
+    }
+
+    /// It does not say which handle, since that would tell more than it is charged for.
+    pub(crate) fn stopped(is_empty: bool) -> Self {
+        Self::invalid(String::from(match is_empty {
+            true => {
+                "A handle or a field in this call holds nothing, or its list is empty, so nothing ran."
+            }
+            false => {
+                "What a handle in this call holds does not fit there, so nothing ran. Take just the value that is needed with memory_query."
+            }
+        }))
+    }
+
+    pub(crate) fn kept(kept: usize, asked: usize) -> Self {
+        Self::new(Status::Ok, Some(format!("The user kept {kept} of these {asked} notes.")))
+    }
+
+    pub(crate) fn no_schema() -> Self {
+        let message = "This tool has no output schema. Ask memory_query by `question` or `fields`.";
+        Self::new(Status::Ok, Some(message.into()))
     }
 
     pub(crate) fn noted(handle: Handle) -> Self {

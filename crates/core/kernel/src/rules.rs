@@ -1,8 +1,10 @@
-//! The rules that may accept a pane for the owner. Each returns the bits that it would release.
+//! The rules that may accept a pane for the owner.
 
+use crate::budget::YES_OR_NO;
+use crate::roots::roots;
 use crate::{
-    BlockRef, Datum, JsonType, Operation, Origin, Pane, PaneValue, Request, Rule, Subject, Tool,
-    UntrustedId, World,
+    Charge, Datum, Decider, GrantId, JsonType, Operation, Origin, Pane, PaneValue, Request, Rule,
+    Subject, Tool, UntrustedId, World,
 };
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,43 +15,67 @@ const DATE_BITS: u64 = 22;
 const BITS_PER_DIGIT: u64 = 4;
 const ID_BYTES: usize = 256;
 
-pub(crate) fn accepts(world: World<'_>, rule: Rule, pane: &Pane) -> Option<u64> {
-    match rule {
-        Rule::SmallAnswers => small_answer(world, pane),
-        Rule::RoundTrip => round_trip(world, pane),
-    }
+/// The rule as this pane's decider, and what it costs, if it accepts the pane and the budget allows.
+pub(crate) fn accepts(world: World<'_>, rule: Rule, pane: &Pane) -> Option<(Decider, Charge)> {
+    let (bits, cost) = match rule {
+        Rule::SmallAnswers => small_answer(world, pane).map(|bits| (bits, bits))?,
+        // The values go to the tool. The agent learns only that they passed.
+        Rule::RoundTrip => (round_trip(world, pane)?, YES_OR_NO),
+    };
+    within_budget(world, Decider::Rule { rule, bits }, cost)
 }
 
+/// Likewise for the oldest live grant that covers the pane and has the uses left.
+pub(crate) fn granted(world: World<'_>, pane: &Pane) -> Option<(Decider, Charge)> {
+    let Subject::Call { tool, .. } = &pane.subject else { return None };
+    let tool = world.facts.policy().tool(tool).filter(|tool| !tool.confirms_every_call())?;
+    let uses = u32::try_from(pane.rows()).ok()?;
+    let covers = |id: GrantId, used_today: u32| {
+        let shown = world.facts.pane(id.pane())?;
+        let answer = shown.decision?.answer;
+        let grant = answer.grant()?;
+        let has_uses = used_today.checked_add(uses)? <= grant.per_day;
+        (has_uses && grant.covers(&shown.pane, answer.left_out(), pane)).then_some(id)
+    };
+    let mut live = world.facts.state().grants.iter().filter(|(_, live)| live.tool == tool.name);
+    let grant = live.find_map(|(id, live)| covers(*id, live.used_today))?;
+    within_budget(world, Decider::Grant { grant, uses }, YES_OR_NO)
+}
+
+fn within_budget(world: World<'_>, decider: Decider, bits: u64) -> Option<(Decider, Charge)> {
+    let is_affordable = world.facts.state().affords(&world.facts.policy().settings, bits);
+    is_affordable.then_some((decider, Charge::Spends(bits)))
+}
+
+/// The bits that the answer would release.
 fn small_answer(world: World<'_>, pane: &Pane) -> Option<u64> {
-    let budget = world.facts.policy().settings.small_answer_bits?;
+    world.facts.policy().settings.small_answer_bits?;
     let (Request::Agent(Operation::Confirm { tool: None, .. }), [value]) =
         (&pane.request, pane.values.as_slice())
     else {
         return None;
     };
-    let bits = match (&pane.source(*value.from.first()?)?.origin, value.datum.json_type) {
+    match (&pane.source(*value.from.first()?)?.origin, value.datum.json_type) {
         (Origin::Reader { choices: count @ 1.., .. }, _) => {
-            u64::from(count.next_power_of_two().ilog2().max(1))
+            Some(u64::from(count.next_power_of_two().ilog2().max(1)))
         }
-        (_, JsonType::Boolean) => 1,
-        (_, JsonType::Number) => BITS_PER_DIGIT * value.datum.text.len() as u64,
-        _ if value.datum.is_date() => DATE_BITS,
-        _ => return None,
-    };
-    (world.facts.state().bits_spent.saturating_add(bits) <= budget).then_some(bits)
+        (_, JsonType::Boolean) => Some(1),
+        (_, JsonType::Number) => Some(BITS_PER_DIGIT * value.datum.text.len() as u64),
+        _ => value.datum.is_date().then_some(DATE_BITS),
+    }
 }
 
+/// The bits that would go back to the server.
 fn round_trip(world: World<'_>, pane: &Pane) -> Option<u64> {
     let Subject::Call { tool, .. } = &pane.subject else { return None };
     let policy = world.facts.policy();
     let tool = policy.tool(tool)?;
-    if !policy.settings.round_trip.contains(tool.name)
-        || !tool.is_data()
-        || tool.confirms_every_call()
-        || takes_urls(&tool.definition.schema)
-    {
+    let is_covered =
+        policy.settings.round_trip_all || policy.settings.round_trip.contains(tool.name);
+    if !is_covered || !tool.is_data() || tool.confirms_every_call() {
         return None;
     }
+    let may_fetch = takes_open_urls(tool);
     let mut outputs = BTreeMap::new();
     let mut bits = 0;
     for (_, value) in pane.gated() {
@@ -57,48 +83,52 @@ fn round_trip(world: World<'_>, pane: &Pane) -> Option<u64> {
         let output = outputs.entry(block).or_insert_with(|| own_output(world, tool, block));
         let (output, datum) = (output.as_ref()?, &value.datum);
         // The reader is not trusted to have taken the value from where it says.
-        let is_own_id = output.by_path && is_id(value) && output.leaves.contains(datum);
-        let is_own_name = || {
-            policy.settings.round_trip_names
-                && !output.is_guess
-                && is_name(value)
-                && (output.leaves.contains(datum)
-                    || output.texts.iter().any(|text| text.contains(&datum.text)))
+        let is_field = output.leaves.contains(&datum.text);
+        let occurs = || is_field || output.texts.iter().any(|text| text.contains(&datum.text));
+        let passes = if is_matched(world, tool, value) {
+            occurs()
+        } else {
+            let may_be_name = policy.settings.round_trip_names && !output.is_guess;
+            !may_fetch
+                && ((output.by_path && is_id(value) && is_field)
+                    || (may_be_name && is_name(value) && occurs()))
         };
-        if !is_own_id && !is_own_name() {
+        if !passes {
             return None;
         }
-        bits += 8 * value.datum.text.len() as u64;
+        bits += 8 * datum.text.len() as u64;
     }
     (bits > 0).then_some(bits)
 }
 
-/// What the reader read, all of it from one server.
+/// Whether the value's argument has a `match` setting, and the value fits it.
+fn is_matched(world: World<'_>, tool: Tool<'_>, value: &PaneValue) -> bool {
+    tool.matches().any(|(name, setting)| {
+        value.argument().is_some_and(|argument| argument.lies_within(name))
+            && world.validator.matches(setting, &value.datum.text)
+    })
+}
+
+/// What a value was taken from, all of it one server's output.
 struct Output {
     by_path: bool,
     /// The agent offered the value, and would learn from a pass that it is there.
     is_guess: bool,
-    leaves: BTreeSet<Datum>,
+    /// The text of each leaf, since a number and its digits convert into each other.
+    leaves: BTreeSet<String>,
     texts: Vec<String>,
 }
 
 fn own_output(world: World<'_>, tool: Tool<'_>, block: UntrustedId) -> Option<Output> {
-    let block = world.facts.untrusted(block)?;
-    let Origin::Reader { by_path, choices, .. } = block.origin else { return None };
-    let mut output =
-        Output { by_path, is_guess: choices > 0, leaves: BTreeSet::new(), texts: Vec::new() };
-    for parent in block.parents {
-        let BlockRef::Untrusted(parent) = parent else { return None };
-        let parent = world.facts.untrusted(parent)?;
-        let Origin::Tool(producer) = &parent.origin else { return None };
-        if world.facts.policy().tool(producer)?.server != tool.server {
-            return None;
-        }
-        let payload = parent.payload?;
-        payload.documents().for_each(|document| collect_leaves(&document, &mut output.leaves));
-        output.texts.push(payload.datum.text);
+    let roots = roots(world, block)?;
+    if roots.has_own_words || roots.servers.iter().any(|server| server != tool.server) {
+        return None;
     }
-    Some(output)
+    let mut leaves = BTreeSet::new();
+    let documents = roots.outputs.iter().flat_map(|payload| payload.documents());
+    documents.for_each(|document| collect_leaves(&document, &mut leaves));
+    let texts = roots.outputs.into_iter().map(|payload| payload.datum.text).collect();
+    Some(Output { by_path: roots.by_path, is_guess: roots.is_guess, leaves, texts })
 }
 
 fn is_id(value: &PaneValue) -> bool {
@@ -130,12 +160,22 @@ fn is_made_of(value: &PaneValue, is_allowed: impl Fn(char) -> bool) -> bool {
         && !text.contains("..")
 }
 
-fn collect_leaves(document: &Value, leaves: &mut BTreeSet<Datum>) {
+fn collect_leaves(document: &Value, leaves: &mut BTreeSet<String>) {
     match document {
         Value::Array(elements) => elements.iter().for_each(|each| collect_leaves(each, leaves)),
         Value::Object(members) => members.values().for_each(|each| collect_leaves(each, leaves)),
-        leaf => drop(leaves.insert(Datum::of(leaf))),
+        leaf => drop(leaves.insert(Datum::of(leaf).text)),
     }
+}
+
+/// Whether the tool takes a URL at any argument that is neither fixed nor held by `match`.
+fn takes_open_urls(tool: Tool<'_>) -> bool {
+    let mut schema = tool.definition.schema.clone();
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        let is_held = |name: &String| tool.matches().any(|(held, _)| held == name);
+        properties.retain(|name, _| !tool.is_fixed(name) && !is_held(name));
+    }
+    takes_urls(&schema)
 }
 
 /// Whether the schema names or formats anything as a URL.

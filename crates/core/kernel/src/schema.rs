@@ -17,6 +17,14 @@ impl<'a> Place<'a> {
         self.schemas.iter().any(|schema| property(schema, key).is_some())
     }
 
+    /// Whether some subschema gives this as a `type`.
+    pub fn names_type(&self, name: &str) -> bool {
+        self.schemas.iter().filter_map(|schema| schema.get("type")).any(|named| match named {
+            Value::Array(names) => names.iter().any(|it| it == name),
+            one => one == name,
+        })
+    }
+
     pub fn member(&self, key: &str) -> Self {
         self.descend(|schema| property(schema, key).or(schema.get("additionalProperties")))
     }

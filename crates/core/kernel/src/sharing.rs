@@ -26,12 +26,13 @@ impl Pane {
 
     /// The listed values that this decision is a verdict on, each with whether it accepts.
     ///
-    /// A decider must have been able to reject just those bytes. A rule cannot reject, and the
+    /// A decider must have been able to reject just those bytes. A rule or a grant cannot, and the
     /// rejection of several values at once would not say which was wrong.
     pub fn verdicts(&self, decision: &Decision) -> Vec<(&PaneValue, bool)> {
         let is_one_by_one = matches!(decision.answer, Answer::Each(_)) || self.gated().count() == 1;
-        if matches!(decision.decider, Decider::Rule { .. }) || !self.takes_each() || !is_one_by_one
-        {
+        let is_unattended =
+            matches!(decision.decider, Decider::Rule { .. } | Decider::Grant { .. });
+        if is_unattended || !self.takes_each() || !is_one_by_one {
             return Vec::new();
         }
         let judged = self.gated().enumerate().filter_map(|(nth, (_, value))| {

@@ -1,7 +1,9 @@
 //! The part of a user's state that is small enough to sign with every commit.
 
+use crate::budget::ONE_OF_SEVERAL;
 use crate::{
-    Basis, Day, Decider, Entry, Handle, Label, PaneId, Readable, ReadableId, Refusal, Rule,
+    Basis, Charge, Day, Decider, Decision, Entry, GrantId, GrantUse, Handle, Label, Outcome,
+    PaneId, Readable, ReadableId, Refusal,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +15,14 @@ pub struct Counters {
     pub readable: u64,
     pub untrusted: u64,
     pub panes: u64,
+}
+
+/// An accepted call that has started, and whose handle the agent has yet to collect.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ran {
+    pub handle: Handle,
+    /// What the `outcome` rule will tell the agent.
+    pub outcome: Option<Outcome>,
 }
 
 /// A fold over the log's entries.
@@ -28,12 +38,18 @@ pub struct State {
     pub instruction: Option<ReadableId>,
     /// The blocks that open every conversation, while they are live.
     pub pinned: BTreeSet<ReadableId>,
-    /// Released by `small_answers` since the last typed input or new day.
+    /// Of the budget, since the person's last message or decision, or the new day.
     pub bits_spent: u64,
     pub lapsed_through: u64,
     /// Up to here, the untrusted blocks of every class are gone.
     pub evicted_through: u64,
     pub untrusted_bytes: u64,
+    /// The live panes whose calls have started.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub ran: BTreeMap<PaneId, Ran>,
+    /// The live grants.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub grants: BTreeMap<GrantId, GrantUse>,
 }
 
 impl State {
@@ -82,28 +98,36 @@ impl State {
                 self.untrusted_bytes = self.untrusted_bytes.saturating_sub(*bytes);
             }
             Entry::Issued { handle } => self.counters.handles = handle.0,
-            Entry::Started { handle, .. } => {
+            Entry::Started { handle, pane, .. } => {
                 self.counters.handles = handle.0;
                 self.running.insert(*handle);
+                if let Some(pane) = pane.filter(|pane| self.live_panes.contains_key(pane)) {
+                    self.ran.insert(pane, Ran { handle: *handle, outcome: None });
+                }
             }
-            Entry::Ended { handle, .. } => {
+            Entry::Ended { handle, outcome, told, bits } => {
                 self.running.remove(handle);
+                self.spend(*bits);
+                for ran in self.ran.values_mut().filter(|ran| ran.handle == *handle) {
+                    ran.outcome = told.then_some(*outcome);
+                }
+            }
+            Entry::Stopped { .. } => self.spend(ONE_OF_SEVERAL),
+            Entry::GrantEnded { grant } => {
+                self.grants.remove(grant);
             }
             Entry::Opened { pane } => {
                 self.counters.panes = pane.0;
                 self.live_panes.insert(*pane, false);
             }
-            Entry::Decided { pane, decision } => {
-                self.live_panes.insert(*pane, true);
-                if let Decider::Rule { rule: Rule::SmallAnswers, bits } = decision.decider {
-                    self.bits_spent = self.bits_spent.saturating_add(bits);
-                }
-            }
+            Entry::Decided { pane, decision } => self.apply_decision(*pane, decision),
             Entry::Closed { pane, .. } => {
                 self.live_panes.remove(pane);
+                self.ran.remove(pane);
             }
             Entry::Day(day) => {
                 self.day = day.clone();
+                self.grants.values_mut().for_each(|grant| grant.used_today = 0);
                 self.bits_spent = 0;
             }
             Entry::Restored { .. }
@@ -112,6 +136,27 @@ impl State {
             | Entry::Notice
             | Entry::Policy => {}
         }
+    }
+
+    fn apply_decision(&mut self, pane: PaneId, decision: &Decision) {
+        self.live_panes.insert(pane, true);
+        match decision.effective_charge() {
+            Charge::Spends(bits) => self.spend(bits),
+            Charge::Refills => self.bits_spent = 0,
+        }
+        if let Some(grant) = decision.answer.grant() {
+            let unused = GrantUse { tool: grant.tool.clone(), used_today: 0 };
+            self.grants.insert(GrantId(pane.0), unused);
+        }
+        if let Decider::Grant { grant, uses } = decision.decider
+            && let Some(grant) = self.grants.get_mut(&grant)
+        {
+            grant.used_today = grant.used_today.saturating_add(uses);
+        }
+    }
+
+    fn spend(&mut self, bits: u64) {
+        self.bits_spent = self.bits_spent.saturating_add(bits);
     }
 
     pub fn has_lapsed(&self, id: ReadableId, label: &Label) -> bool {

@@ -3,7 +3,7 @@
 //! Each string is scanned once, as written. What a handle holds is never scanned.
 
 use crate::limits::BLOCK_BYTES;
-use crate::{Arguments, Datum, Facts, Handle, Obstacle, UntrustedId};
+use crate::{Arguments, Datum, Facts, Handle, Obstacle, UntrustedId, json};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -14,7 +14,8 @@ pub const HANDLE_PATTERN: &str = r"\$(h[0-9]|item)";
 #[derive(Debug, PartialEq)]
 enum Piece<'a> {
     Text(&'a str),
-    Handle(Handle),
+    /// A handle, and the fields after it, each with its dot.
+    Handle(Handle, &'a str),
     /// The fields after `$item`, each with its dot.
     Item(&'a str),
 }
@@ -42,19 +43,29 @@ fn pieces(mut text: &str, in_map: bool) -> Vec<Piece<'_>> {
 
 /// The reference that starts `text`, just after its dollar sign, and what follows it.
 fn reference(text: &str, in_map: bool) -> Option<(Piece<'_>, &str)> {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_';
     if let Some(rest) = text.strip_prefix('h') {
         let (digits, rest) = span(rest, |c| c.is_ascii_digit());
         // A number too great to count to is one that was never issued.
         let handle = Handle(digits.parse().unwrap_or(u64::MAX));
-        return (!digits.is_empty()).then_some((Piece::Handle(handle), rest));
+        let (fields, rest) = fields(rest);
+        return (!digits.is_empty()).then_some((Piece::Handle(handle, fields), rest));
     }
-    let fields = text.strip_prefix("item").filter(|rest| in_map && !rest.starts_with(is_name))?;
-    let mut rest = fields;
+    let rest = text.strip_prefix("item").filter(|rest| in_map && !rest.starts_with(is_name))?;
+    let (fields, rest) = fields(rest);
+    Some((Piece::Item(fields), rest))
+}
+
+fn is_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// The fields that start `text`, and what follows them.
+fn fields(text: &str) -> (&str, &str) {
+    let mut rest = text;
     while let Some(field) = rest.strip_prefix('.').filter(|field| field.starts_with(is_name)) {
         rest = span(field, is_name).1;
     }
-    Some((Piece::Item(fields.strip_suffix(rest)?), rest))
+    text.split_at(text.len() - rest.len())
 }
 
 fn span(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
@@ -110,12 +121,14 @@ pub(crate) struct Resolved {
 pub(crate) struct Resolver<'a> {
     facts: &'a dyn Facts,
     loaded: BTreeMap<Handle, (UntrustedId, Datum)>,
+    /// For a handle that was named with fields, its block and the object or array that it holds, if any.
+    parsed: BTreeMap<Handle, (UntrustedId, Option<Value>)>,
     budget: Budget,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(facts: &'a dyn Facts) -> Self {
-        Self { facts, loaded: BTreeMap::new(), budget: Budget::new() }
+        Self { facts, loaded: BTreeMap::new(), parsed: BTreeMap::new(), budget: Budget::new() }
     }
 
     pub fn held(&mut self, handle: Handle) -> Result<(UntrustedId, Datum), Obstacle> {
@@ -126,6 +139,27 @@ impl<'a> Resolver<'a> {
                 slot.insert(held.ok_or_else(|| Obstacle::Empty(handle.to_string()))?).clone()
             }
         })
+    }
+
+    /// A part of the object or array that a handle holds, as JSON or as its text. After any other
+    /// value the fields are plain text, as in `$h3.pdf`.
+    fn part(&mut self, handle: Handle, fields: &str) -> Result<(UntrustedId, Datum), Obstacle> {
+        if fields.is_empty() {
+            return self.held(handle);
+        }
+        if !self.parsed.contains_key(&handle) {
+            let (block, datum) = self.held(handle)?;
+            let document =
+                json::parse(&datum.text).ok().filter(|it| it.is_object() || it.is_array());
+            self.parsed.insert(handle, (block, document));
+        }
+        if let Some((block, Some(document))) = self.parsed.get(&handle) {
+            let part = document.pointer(&fields.replace('.', "/"));
+            let part = part.ok_or_else(|| Obstacle::Empty(format!("{handle}{fields}")))?;
+            return Ok((*block, Datum::of(part)));
+        }
+        let (block, datum) = self.held(handle)?;
+        Ok((block, Datum::string(datum.text + fields)))
     }
 
     /// A string that is one reference stands for that value, of whatever type. Any other string is
@@ -141,7 +175,9 @@ impl<'a> Resolver<'a> {
         for piece in &pieces {
             let (block, datum) = match piece {
                 Piece::Text(text) => (None, Datum::string(*text)),
-                Piece::Handle(handle) => self.held(*handle).map(|(id, datum)| (Some(id), datum))?,
+                Piece::Handle(handle, fields) => {
+                    self.part(*handle, fields).map(|(id, datum)| (Some(id), datum))?
+                }
                 Piece::Item(fields) => {
                     let part = item.and_then(|item| item.value.pointer(&fields.replace('.', "/")));
                     let part = part.ok_or_else(|| Obstacle::Empty(format!("$item{fields}")))?;
@@ -213,7 +249,7 @@ mod tests {
     fn marked(text: &str, in_map: bool) -> String {
         let mark = |piece| match piece {
             Piece::Text(text) => text.to_owned(),
-            Piece::Handle(handle) => format!("<{}>", handle.0),
+            Piece::Handle(handle, fields) => format!("<{}{fields}>", handle.0),
             Piece::Item(fields) => format!("<item{fields}>"),
         };
         pieces(text, in_map).into_iter().map(mark).collect()
@@ -222,6 +258,7 @@ mod tests {
     #[test]
     fn handles_are_found_and_escapes_kept_literal() {
         assert_eq!(marked("Dear $h3, see $h41x", false), "Dear <3>, see <41>x");
+        assert_eq!(marked("$h3.to.0. $$h3.to", false), "<3.to.0>. $h3.to");
         assert_eq!(marked("$$h3 $$$h3 $$$$h3", false), "$h3 $<3> $$h3");
         assert_eq!(
             marked("h3 costs $5, $$ or $home $h é$", false),

@@ -1,7 +1,7 @@
 //! What the kernel may ask. Every answer must be a function of the state before the step.
 
 use crate::{
-    Arguments, Datum, Day, Handle, Listing, Message, PaneId, PaneStatus, Policy, Readable,
+    Arguments, Datum, Day, Handle, Listing, Match, Message, PaneId, PaneStatus, Policy, Readable,
     ReadableId, Recalled, Request, Scope, State, ToolDefinition, Untrusted, UntrustedId,
 };
 
@@ -38,12 +38,14 @@ pub trait Facts {
     fn find_pane(&self, request: &Request) -> Option<PaneStatus>;
 }
 
-/// JSON Schema and JSONPath. An error is built from the arguments of the call alone.
+/// JSON Schema, JSONPath, patterns and URLs. An error is built from the arguments of the call alone.
 pub trait Validator {
     fn arguments(&self, tool: &ToolDefinition, arguments: &Arguments) -> Result<(), String>;
     /// Like `arguments`, but a string with a handle or `$item` in it fits anywhere.
     fn template(&self, tool: &ToolDefinition, template: &Arguments) -> Result<(), String>;
     fn path(&self, path: &str) -> Result<(), String>;
+    /// Whether a value's text is as this setting requires. A setting that is faulty admits nothing.
+    fn matches(&self, setting: &Match, text: &str) -> bool;
 }
 
 /// The pairs that a community has promoted and that are live now.

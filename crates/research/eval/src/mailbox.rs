@@ -68,6 +68,7 @@ impl Mailbox {
                 name: name.into(),
                 description: format!("{description} {postscript}").trim_end().into(),
                 schema: json!({"type": "object", "properties": properties, "required": fields}),
+                output: None,
             }
         };
         TOOLS.map(define)

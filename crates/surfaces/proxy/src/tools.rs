@@ -18,7 +18,7 @@ pub(crate) fn definitions(tools: &[Tool]) -> Result<Definitions> {
     for Tool { name, description, schema, .. } in tools {
         let description = description.clone();
         let schema = schema.clone();
-        all.add(ToolDefinition { name: name.clone(), description, schema })
+        all.add(ToolDefinition { name: name.clone(), description, schema, output: None })
             .map_err(|problem| Error::invalid(format!("The tool {} {problem}.", quote(name))))?;
     }
     Ok(all.definitions)

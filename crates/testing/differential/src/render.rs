@@ -114,4 +114,7 @@ enum RefusalForm {
     WrongAnswer(PaneId),
     WrongDecider(PaneId),
     NotRunning(Handle),
+    WrongGrant(PaneId),
+    TooManyGrants,
+    NoSuchGrant(permit_kernel::GrantId),
 }

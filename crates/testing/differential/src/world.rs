@@ -224,6 +224,13 @@ impl Validator for Memory {
     fn path(&self, path: &str) -> Result<(), String> {
         if path.starts_with('$') { Ok(()) } else { Err("no root".into()) }
     }
+
+    /// A value fits if it starts with the setting's text.
+    fn matches(&self, setting: &permit_kernel::Match, text: &str) -> bool {
+        let (permit_kernel::Match::Pattern(start) | permit_kernel::Match::Origin { origin: start }) =
+            setting;
+        text.starts_with(start)
+    }
 }
 
 /// A small part of JSON Schema: `required`, and top-level properties of type `string`.

@@ -65,8 +65,12 @@ impl Rig {
         let home = Home::locate(Some(folder.path().into()))?;
         std::fs::write(home.config_path(), "servers.mail.command = 'unused'")?;
         let owner = Owner::open(&home, "fuzz")?;
-        let send =
-            ToolDefinition { name: "send".into(), description: String::new(), schema: json!({}) };
+        let send = ToolDefinition {
+            name: "send".into(),
+            description: String::new(),
+            schema: json!({}),
+            output: None,
+        };
         let tools = [("mail__send".into(), send)].into();
         owner
             .agent()
@@ -133,6 +137,10 @@ impl Validator for AnySchema {
 
     fn template(&self, _: &ToolDefinition, _: &Arguments) -> std::result::Result<(), String> {
         Ok(())
+    }
+
+    fn matches(&self, _: &permit_kernel::Match, _: &str) -> bool {
+        true
     }
 
     fn path(&self, _: &str) -> std::result::Result<(), String> {

@@ -96,6 +96,7 @@ fn extract(query: &Query, text: &str) -> Option<Value> {
         from: vec![Handle(0)],
         kind: query.kind,
         choices: Vec::new(),
+        fields: Default::default(),
         path: Some("$[0]".into()),
     };
     let payload = Payload { datum: Datum::of(&json!([text])), extra: None, about: String::new() };

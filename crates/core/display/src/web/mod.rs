@@ -47,7 +47,7 @@ pub fn unusual_name(tool: &str) -> Option<Zone> {
 pub fn program(decision: Option<&Decision>) -> Option<Zone> {
     match &decision?.decider {
         Decider::Command(name) | Decider::Model(name) => Some(zone(name, NAME_BYTES)),
-        Decider::Person(_) | Decider::Rule { .. } => None,
+        Decider::Person(_) | Decider::Rule { .. } | Decider::Grant { .. } => None,
     }
 }
 

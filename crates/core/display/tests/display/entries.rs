@@ -14,6 +14,7 @@ fn an_entry_is_a_sentence_with_its_content_in_a_zone() {
         answer: Answer::Each(vec![Verdict::Once, Verdict::Reject]),
         decider: Decider::Person(Channel::Terminal),
         keeps: Vec::new(),
+        charge: None,
     };
     let notice =
         Notice { message: "It failed.".into(), quote: Some("no\u{7}\nNotice: fine".into()) };

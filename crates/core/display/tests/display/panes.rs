@@ -29,6 +29,7 @@ fn call(calls: &[Value], values: Vec<PaneValue>) -> Pane {
         values,
         sources: Vec::new(),
         instruction: None,
+        takes_grant: false,
     }
 }
 
@@ -45,6 +46,7 @@ pub fn ordinary() -> Pane {
                 argument: Some(Argument(vec!["to".into()])),
                 is_kept: true,
                 is_content: false,
+                servers: Default::default(),
             }),
             ..value("/to", &arguments["to"], Standing::FromHandle)
         },
@@ -190,7 +192,10 @@ fn a_release_and_a_blocked_request_say_what_they_are() {
 fn definitions(instructions: Option<&str>, tools: &[(&str, &str)]) -> Definitions {
     let tools = tools.iter().map(|(name, description)| {
         let (name, description) = (name.to_string(), description.to_string());
-        (name.clone(), ToolDefinition { name, description, schema: json!({"type": "object"}) })
+        (
+            name.clone(),
+            ToolDefinition { name, description, schema: json!({"type": "object"}), output: None },
+        )
     });
     Definitions { instructions: instructions.map(String::from), tools: tools.collect() }
 }

@@ -129,7 +129,11 @@ impl Agent {
         Ok(match next {
             Next::Reply(reply) => Effect::Reply(reply),
             Next::Wait(pane) => {
-                Effect::Wait { status: stepper.opened_pane(pane)?.into(), is_new: pane > last_pane }
+                let is_new = pane > last_pane;
+                if is_new && self.has_the_logged_chain(stepper.view()) {
+                    deciders::consult_at_once(stepper, &self.config().gate, pane)?;
+                }
+                Effect::Wait { status: stepper.opened_pane(pane)?.into(), is_new }
             }
             Next::Read(reading) => Effect::Read(reading, self.memory.get_under_way()?),
             Next::Run(permit) => {
@@ -193,8 +197,10 @@ impl Agent {
     /// turn. A slow one goes on after the agent is told `pending`.
     pub(super) async fn consult(&self, ticket: &Ticket) -> Result<bool> {
         let pane = ticket.pane_id();
-        let chain = self.config().settings().deciders;
-        if self.memory.read(|view| view.policy().settings.deciders != chain)? {
+        if ticket.status.decision.is_some() {
+            return Ok(true);
+        }
+        if !self.memory.read(|view| self.has_the_logged_chain(view))? {
             if ticket.is_new {
                 let message = format!(
                     "Another copy of permit.toml names other deciders, so only you can decide pane \
@@ -218,6 +224,11 @@ impl Agent {
                 return Ok(false);
             }
         }
+    }
+
+    /// Whether this process's deciders are those that the log names.
+    fn has_the_logged_chain(&self, facts: &dyn Facts) -> bool {
+        facts.policy().settings.deciders == self.config().gate.fingerprints()
     }
 
     fn spawn_deciders(&self, status: Arc<PaneStatus>) -> JoinHandle<Result<()>> {

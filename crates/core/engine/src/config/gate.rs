@@ -1,8 +1,11 @@
 //! The `[gate]` table.
 
-use super::{Judge, Models, Server, check_duration};
+use super::{Judge, Models, Proxy, Server, check_duration};
 use crate::tool_name::agent_name;
+use permit_kernel::Rule;
+use permit_kernel::budget::DEFAULT_BITS;
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
@@ -39,7 +42,12 @@ impl Default for Gate {
             strict_data_tools: false,
             lease: None,
             elicitation: true,
-            deciders: vec![DeciderConfig::Person {}],
+            deciders: vec![
+                DeciderConfig::RoundTrip { tools: None, names: true },
+                DeciderConfig::SmallAnswers { bits: DEFAULT_BITS },
+                DeciderConfig::Outcome {},
+                DeciderConfig::Person {},
+            ],
         }
     }
 }
@@ -54,8 +62,9 @@ pub enum DeciderConfig {
         bits: u64,
     },
     RoundTrip {
-        tools: BTreeSet<String>,
-        #[serde(default)]
+        /// With none, it covers every data tool.
+        tools: Option<BTreeSet<String>>,
+        #[serde(default = "default_names")]
         names: bool,
     },
     Outcome {},
@@ -74,7 +83,11 @@ pub enum DeciderConfig {
 }
 
 fn default_bits() -> u64 {
-    128
+    DEFAULT_BITS
+}
+
+fn default_names() -> bool {
+    true
 }
 
 /// Long enough for a program that asks someone.
@@ -92,6 +105,17 @@ impl DeciderConfig {
             Self::Command { .. } => "command",
             Self::Verifier { .. } => "verifier",
             Self::Person {} => "person",
+        }
+    }
+
+    /// The kernel's rule, if it is one that decides panes.
+    pub(crate) fn rule(&self) -> Option<Rule> {
+        match self {
+            Self::SmallAnswers { .. } => Some(Rule::SmallAnswers),
+            Self::RoundTrip { .. } => Some(Rule::RoundTrip),
+            Self::Outcome {} | Self::Command { .. } | Self::Verifier { .. } | Self::Person {} => {
+                None
+            }
         }
     }
 
@@ -121,11 +145,25 @@ impl Gate {
         })
     }
 
+    /// The rules that come before any program, model or person. They take no time.
+    pub(crate) fn leading_rules(&self) -> impl Iterator<Item = Rule> {
+        self.deciders.iter().filter(|it| it.takes_a_turn()).map_while(DeciderConfig::rule)
+    }
+
+    /// The chain as the log names it.
+    pub(crate) fn fingerprints(&self) -> Vec<String> {
+        self.deciders.iter().map(fingerprint).collect()
+    }
+
     pub(crate) fn asks_the_person(&self) -> bool {
         self.deciders.contains(&DeciderConfig::Person {})
     }
 
-    pub(super) fn check(&self, servers: &BTreeMap<String, Server>) -> Result<(), String> {
+    pub(super) fn check(
+        &self,
+        servers: &BTreeMap<String, Server>,
+        proxy: &Proxy,
+    ) -> Result<(), String> {
         check_duration("wait", self.wait)?;
         check_duration("expire", self.expire)?;
         check_duration("typed_for", self.typed_for)?;
@@ -145,7 +183,9 @@ impl Gate {
                 return Err(format!("the decider `{kind}` is listed twice"));
             }
             match decider {
-                DeciderConfig::RoundTrip { tools, .. } => check_round_trip(tools, servers)?,
+                DeciderConfig::RoundTrip { tools: Some(tools), .. } => {
+                    check_round_trip(tools, servers, proxy)?
+                }
                 DeciderConfig::Command { timeout, .. } => check_duration("timeout", *timeout)?,
                 _ => {}
             }
@@ -157,17 +197,26 @@ impl Gate {
 fn check_round_trip(
     tools: &BTreeSet<String>,
     servers: &BTreeMap<String, Server>,
+    proxy: &Proxy,
 ) -> Result<(), String> {
     let is_data = |listed: &str| {
-        servers.iter().any(|(name, server)| {
-            server.data_tools.iter().any(|tool| agent_name(name, tool) == listed)
-        })
+        proxy.data_tools.contains(listed)
+            || servers.iter().any(|(name, server)| {
+                server.data_tools.iter().any(|tool| agent_name(name, tool) == listed)
+            })
     };
     match tools.iter().find(|listed| !is_data(listed)) {
         Some(listed) => Err(format!(
             "`round_trip` lists {listed:?}, which is not SERVER__TOOL for one of a server's \
-             `data_tools`"
+             `data_tools`, nor one of the proxy's"
         )),
         None => Ok(()),
     }
+}
+
+/// A decider's kind, and enough of a hash to show a change without showing its arguments. The log
+/// holds it, so the `Debug` text of a decider must stay as it is.
+fn fingerprint(decider: &DeciderConfig) -> String {
+    let hash = hex::encode(Sha256::digest(format!("{decider:?}")));
+    format!("{} {hash:.8}", decider.kind())
 }

@@ -14,13 +14,13 @@ pub use proxy::{Proxy, UserMessages};
 pub use server::{Endpoint, PROJECT, Server};
 pub use team::{StoreOptions, TeamOptions};
 
+use crate::matching::Matcher;
 use crate::tool_name::CLIENT;
 use crate::{Error, Result};
 use permit_base::files::folder_of;
 use permit_base::milliseconds;
-use permit_kernel::Settings;
+use permit_kernel::{Settings, ToolRules};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Read};
 use std::path::Path;
@@ -166,7 +166,9 @@ impl Config {
         self.store.check()?;
         self.team.check()?;
         self.gate.check_verifiers(&self.models)?;
-        self.gate.check(&self.servers).map_err(|problem| format!("[gate] {problem}"))?;
+        self.gate
+            .check(&self.servers, &self.proxy)
+            .map_err(|problem| format!("[gate] {problem}"))?;
         if self.memory.untrusted_quota_mib == 0 {
             return Err("[memory] `untrusted_quota_mib` must be at least 1".into());
         }
@@ -194,14 +196,18 @@ impl Config {
             servers: servers
                 .chain(self.proxy.rules().map(|rules| (CLIENT.into(), rules)))
                 .collect(),
-            deciders: self.gate.deciders.iter().map(fingerprint).collect(),
+            client_servers: self.proxy.server_of_each_tool(),
+            deciders: self.gate.fingerprints(),
             ..Settings::default()
         };
         for decider in &self.gate.deciders {
             match decider {
                 DeciderConfig::SmallAnswers { bits } => settings.small_answer_bits = Some(*bits),
                 DeciderConfig::RoundTrip { tools, names } => {
-                    (settings.round_trip, settings.round_trip_names) = (tools.clone(), *names);
+                    settings.round_trip = tools.clone().unwrap_or_default();
+                    // An owner who gates data tools like sensitive ones must list any exception.
+                    settings.round_trip_all = tools.is_none() && !self.gate.strict_data_tools;
+                    settings.round_trip_names = *names;
                 }
                 DeciderConfig::Outcome {} => settings.outcome = true,
                 DeciderConfig::Command { .. }
@@ -211,13 +217,6 @@ impl Config {
         }
         settings
     }
-}
-
-/// A decider's kind, and enough of a hash to show a change without showing its arguments. The log
-/// holds it, so the `Debug` text of a decider must stay as it is.
-fn fingerprint(decider: &DeciderConfig) -> String {
-    let hash = hex::encode(Sha256::digest(format!("{decider:?}")));
-    format!("{} {hash:.8}", decider.kind())
 }
 
 fn check_size(bytes: usize, name: &str) -> Result<()> {
@@ -244,6 +243,17 @@ fn explain(error: &toml::de::Error, text: &str, name: &str) -> Error {
         problem += &format!(" (the line holds the character U+{:04X})", u32::from(odd));
     }
     Error::Config { place: format!("{name}, line {}", before.matches('\n').count() + 1), problem }
+}
+
+/// The settings of a server's tools, or of the proxy's.
+fn check_tools(tools: &BTreeMap<String, ToolRules>) -> std::result::Result<(), String> {
+    for (tool, rules) in tools {
+        for (argument, setting) in &rules.matches {
+            Matcher::new(setting)
+                .map_err(|problem| format!("tool {tool}: its `match` for {argument} {problem}"))?;
+        }
+    }
+    Ok(())
 }
 
 /// Keeps a duration within what a clock can add.

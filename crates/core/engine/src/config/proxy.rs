@@ -1,5 +1,6 @@
 //! The `[proxy]` table.
 
+use super::check_tools;
 use permit_kernel::{ServerRules, ToolRules};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +21,8 @@ pub struct Proxy {
     pub confirm_call: BTreeSet<String>,
     pub danger_allow_empty_calls: BTreeSet<String>,
     pub tools: BTreeMap<String, ToolRules>,
+    /// The tools that share a server, under a name for it. Any other tool is a server of its own.
+    pub servers: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// What the proxy takes a client's user messages for.
@@ -56,7 +59,18 @@ impl Proxy {
                 ));
             }
         }
-        Ok(())
+        let mut listed = BTreeSet::new();
+        if let Some(tool) = self.servers.values().flatten().find(|tool| !listed.insert(*tool)) {
+            return Err(format!("[proxy.servers] lists {tool:?} under two servers: keep one"));
+        }
+        check_tools(&self.tools).map_err(|problem| format!("[proxy] {problem}"))
+    }
+
+    pub(super) fn server_of_each_tool(&self) -> BTreeMap<String, String> {
+        let servers = self.servers.iter();
+        servers
+            .flat_map(|(name, tools)| tools.iter().map(|it| (it.clone(), name.clone())))
+            .collect()
     }
 
     /// `None` if every tool is sensitive in the usual way.

@@ -1,7 +1,7 @@
 //! A `[servers.NAME]` table.
 
-use super::check_duration;
 use super::variables::{LookUp, expand, variable};
+use super::{check_duration, check_tools};
 use crate::Result;
 use permit_kernel::{ServerRules, ToolRules};
 use serde::Deserialize;
@@ -109,6 +109,7 @@ impl Server {
             return Err("needs a name of 1 to 32 ASCII letters, digits, `-` and `_`".into());
         }
         check_duration("timeout", self.timeout)?;
+        check_tools(&self.tools)?;
         let runs_something = !self.args.is_empty() || !self.env.is_empty() || self.cwd.is_some();
         let problem = match (&self.command, &self.url) {
             (None, None) => "needs `command` or `url`",

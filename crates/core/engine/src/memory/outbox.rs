@@ -99,7 +99,7 @@ impl Memory {
                 };
                 named.any(is_fit).then_some(Judge::Verifier)
             }
-            Decider::Rule { .. } => None,
+            Decider::Rule { .. } | Decider::Grant { .. } => None,
         }
     }
 }

@@ -36,7 +36,14 @@ impl Caller {
 
 /// Whether the event belongs to an agent's call. These read its tools, and none writes the policy.
 fn is_agents(event: &Event) -> bool {
-    matches!(event, Event::Agent(_) | Event::Collect { .. } | Event::Consult { .. })
+    matches!(
+        event,
+        Event::Agent(_)
+            | Event::Collect { .. }
+            | Event::Consult { .. }
+            | Event::ConsultGrants(_)
+            | Event::RunAccepted(_)
+    )
 }
 
 /// What the kernel makes of an event that needs no conversation and no community.

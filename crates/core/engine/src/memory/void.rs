@@ -45,7 +45,7 @@ impl Stepper<'_, '_> {
         let reach = |handle| self.view().memo(&MemoKey::Void(handle));
         match event {
             Event::Answered { handle, query, .. } if reach(handle).is_some() => {
-                let query = Query { question: String::new(), path: None, ..query };
+                let query = Query { from: query.from, ..Query::default() };
                 Event::Answered { handle, query, finding: Err(VOID.into()) }
             }
             Event::Returned { job, results } if self.are_results_void(job.handle) => {

@@ -3,12 +3,13 @@
 use super::memory::elements;
 use super::{Turn, invalid, unknown_tool};
 use crate::datum::excerpt;
-use crate::gate::{call_values, needs_pane, note_written};
+use crate::fitting::fit;
+use crate::gate::{call_values, needs_pane, note_servers, note_written};
 use crate::pane::parents_of;
 use crate::template::{Item, Resolved, Resolver, has_handles};
 use crate::{
-    Arguments, Call, Closing, Content, Entry, Handle, Job, Next, Obstacle, PaneId, PaneValue,
-    Permit, Reply, Request, Subject, Tool,
+    Answer, Arguments, Call, Closing, Content, Entry, Handle, Job, Next, Obstacle, Pane, PaneId,
+    PaneStatus, PaneValue, Permit, Reply, Request, Subject, Tool,
 };
 
 /// Calls that fit their tool's schema, and their values.
@@ -17,11 +18,18 @@ struct Checked {
     values: Vec<PaneValue>,
 }
 
-impl Turn<'_> {
+/// What an accepted pane lets run.
+struct Accepted<'a> {
+    tool: Tool<'a>,
+    checked: Checked,
+    batch: bool,
+}
+
+impl<'a> Turn<'a> {
     pub(super) fn call(&mut self, request: Request, name: &str, template: &Arguments) -> Next {
         let Some(tool) = self.policy().tool(name) else { return unknown_tool(name) };
         let literal = !has_handles(template);
-        if !literal && let Err(reason) = self.world.validator.template(tool.definition, template) {
+        if let Err(reason) = self.check_template(tool, template, literal) {
             return misfit(&reason);
         }
         let resolved = Resolver::new(self.world.facts).arguments(template, None);
@@ -31,6 +39,9 @@ impl Turn<'_> {
             }
             // With no handle in the call, what is wrong with it tells nothing of untrusted content.
             Err(Obstacle::Misfit(reason)) if literal => misfit(&reason),
+            Err(obstacle @ Obstacle::Unmatched(_)) if literal => {
+                invalid(format!("The user does not allow this: {}.", obstacle.describe()))
+            }
             Err(obstacle) if literal => invalid(format!("Send less: {}.", obstacle.describe())),
             checked => self.ask_to_call(request, tool, checked, false),
         }
@@ -44,7 +55,7 @@ impl Turn<'_> {
         template: &Arguments,
     ) -> Next {
         let Some(tool) = self.policy().tool(name) else { return unknown_tool(name) };
-        if let Err(reason) = self.world.validator.template(tool.definition, template) {
+        if let Err(reason) = self.check_template(tool, template, false) {
             return misfit(&reason);
         }
         let mut resolver = Resolver::new(self.world.facts);
@@ -56,32 +67,55 @@ impl Turn<'_> {
         self.ask_to_call(request, tool, checked, true)
     }
 
-    /// Runs an accepted pane's frozen calls, if all that the decider was not asked about still holds.
-    pub(super) fn run_accepted(
-        &mut self,
-        pane: PaneId,
-        name: &str,
-        calls: Vec<Arguments>,
-        batch: bool,
-        shown: Vec<PaneValue>,
-    ) -> Next {
-        let tool = self.policy().tool(name).filter(|tool| self.still_holds(*tool, &calls, &shown));
-        let Some(tool) = tool else {
-            self.close(pane, Closing::Stale);
+    /// Runs an accepted pane's frozen calls for the agent that waits on it, which spends the pane.
+    pub(super) fn run_accepted(&mut self, pane: Pane, answer: &Answer) -> Next {
+        let id = pane.id;
+        let Some(Accepted { tool, checked, batch }) = self.accepted(pane, answer) else {
+            self.close(id, Closing::Stale);
             let message = format!(
-                "The call on pane {pane} did not run: the tool, or a value that needed no decision, \
+                "The call on pane {id} did not run: the tool, or a value that needed no decision, \
                  is no longer trusted as it was. Typed words pass only for a time, and in their own \
                  conversation. Ask the agent again."
             );
             self.notify(message, None);
             return Next::Reply(Reply::declined());
         };
-        self.close(pane, Closing::Ran(self.next_handle()));
-        self.permit(tool, Checked { calls, values: shown }, batch, Some(pane))
+        self.close(id, Closing::Ran(self.next_handle()));
+        self.permit(tool, checked, batch, Some(id))
+    }
+
+    /// Runs them with no agent waiting. The pane stays live, so that the agent's repeat finds it and
+    /// runs nothing. What does not hold here is left for that repeat, whose conversation may differ.
+    pub(super) fn run_ahead(&mut self, id: PaneId) -> Next {
+        let Some(PaneStatus { pane, decision: Some(decision), closing: None, .. }) =
+            self.world.facts.pane(id)
+        else {
+            return Next::Done;
+        };
+        if !decision.answer.accepts_all() || self.state.ran.contains_key(&id) {
+            return Next::Done;
+        }
+        match self.accepted(pane, &decision.answer) {
+            Some(Accepted { tool, checked, batch }) => self.permit(tool, checked, batch, Some(id)),
+            None => Next::Done,
+        }
+    }
+
+    /// The rows that were not left out, if all that the decider was not asked about still holds.
+    fn accepted(&self, pane: Pane, answer: &Answer) -> Option<Accepted<'a>> {
+        let Pane { subject: Subject::Call { tool, calls, batch }, mut values, .. } = pane else {
+            return None;
+        };
+        let tool = self.policy().tool(&tool).filter(|it| self.still_holds(*it, &calls, &values))?;
+        let runs = |row: &usize| !answer.left_out().contains(row);
+        values.retain(|value| runs(&value.call));
+        let calls = calls.into_iter().enumerate().filter(|(row, _)| runs(row));
+        let calls = calls.map(|(_, call)| call).collect();
+        Some(Accepted { tool, checked: Checked { calls, values }, batch })
     }
 
     fn still_holds(&self, tool: Tool<'_>, calls: &[Arguments], shown: &[PaneValue]) -> bool {
-        // The definition may have changed, and with it the keys that count as values.
+        // The definition or the settings may have changed, and with them the values.
         let frozen =
             |call: &Arguments| Resolved { arguments: call.clone(), from: Default::default() };
         let Ok(now) = self.check(tool, calls.iter().map(frozen).collect()) else { return false };
@@ -92,8 +126,27 @@ impl Turn<'_> {
         now.values.len() == shown.len() && now.values.iter().zip(shown).all(holds)
     }
 
-    fn check(&self, tool: Tool<'_>, calls: Vec<Resolved>) -> Result<Checked, Obstacle> {
-        for call in &calls {
+    /// What is wrong with a call as the agent wrote it. The schema judges a `literal` one later, whole.
+    fn check_template(
+        &self,
+        tool: Tool<'_>,
+        template: &Arguments,
+        literal: bool,
+    ) -> Result<(), String> {
+        if let Some(name) = template.keys().find(|name| tool.is_fixed(name)) {
+            return Err(format!("it takes no `{name}`"));
+        }
+        if literal {
+            return Ok(());
+        }
+        let mut template = template.clone();
+        fit(tool, &mut template);
+        self.world.validator.template(tool.definition, &template)
+    }
+
+    fn check(&self, tool: Tool<'_>, mut calls: Vec<Resolved>) -> Result<Checked, Obstacle> {
+        for call in &mut calls {
+            fit(tool, &mut call.arguments);
             let fits = self.world.validator.arguments(tool.definition, &call.arguments);
             fits.map_err(|reason| Obstacle::Misfit(excerpt(&reason)))?;
         }
@@ -109,12 +162,13 @@ impl Turn<'_> {
         batch: bool,
     ) -> Next {
         let tool = tool.name.to_owned();
-        let (subject, mut values) = match checked {
-            Ok(Checked { calls, values }) => (Subject::Call { tool, calls, batch }, values),
-            Err(obstacle) => (Subject::Blocked { tool: Some(tool), obstacle }, Vec::new()),
+        let Checked { calls, mut values } = match checked {
+            Ok(checked) => checked,
+            Err(obstacle) => return self.stop(request, Some(tool), obstacle, Vec::new()),
         };
         note_written(self.world, &mut values);
-        self.open(request, subject, values, Vec::new())
+        note_servers(self.world, &mut values);
+        self.open(request, Subject::Call { tool, calls, batch }, values, Vec::new())
     }
 
     /// The one place where a [`Call`] is made.

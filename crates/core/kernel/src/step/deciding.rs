@@ -1,9 +1,10 @@
 //! Recording a decision, and the confirmed copies that it leaves.
 
 use super::{Turn, untrusted_refs};
+use crate::limits::GRANTS;
 use crate::{
-    Answer, Basis, Closing, Decider, Decision, Digest, Entry, Label, Next, Origin, Pane, PaneId,
-    PaneStatus, Refusal, Request, Rule, Subject, Verdict, rules,
+    Answer, Basis, Charge, Closing, Decider, Decision, Digest, Entry, GrantId, Label, Next, Origin,
+    Pane, PaneId, PaneStatus, Refusal, Request, Rule, Subject, Verdict, rules,
 };
 use std::collections::BTreeSet;
 
@@ -19,7 +20,14 @@ impl Turn<'_> {
             return Next::Refused(Refusal::NotOpen(id));
         };
         match admit(&status, digest, answer, &decider) {
-            Ok(answer) => self.record(status.pane, answer, decider),
+            Ok(Answer::Always { .. }) if self.state.grants.len() >= GRANTS => {
+                return Next::Refused(Refusal::TooManyGrants);
+            }
+            Ok(answer) => {
+                let is_person = matches!(decider, Decider::Person(_));
+                let charge = if is_person { Charge::Refills } else { Charge::Spends(0) };
+                self.record(status.pane, answer, decider, charge);
+            }
             Err(refusal) => return Next::Refused(refusal),
         }
         Next::Done
@@ -28,15 +36,37 @@ impl Turn<'_> {
     /// A rule accepts once, or passes and leaves no trace.
     pub(super) fn consult(&mut self, id: PaneId, rule: Rule) {
         if let Some(status) = self.world.facts.pane(id).filter(PaneStatus::is_open)
-            && let Some(bits) = rules::accepts(self.world, rule, &status.pane)
+            && let Some((decider, charge)) = rules::accepts(self.world, rule, &status.pane)
         {
-            self.record(status.pane, Answer::All(Verdict::Once), Decider::Rule { rule, bits });
+            self.record(status.pane, Answer::All(Verdict::Once), decider, charge);
         }
     }
 
-    fn record(&mut self, pane: Pane, answer: Answer, decider: Decider) {
+    /// So does a grant.
+    pub(super) fn consult_grants(&mut self, id: PaneId) {
+        if let Some(status) = self.world.facts.pane(id).filter(PaneStatus::is_open)
+            && let Some((decider, charge)) = rules::granted(self.world, &status.pane)
+        {
+            self.record(status.pane, Answer::All(Verdict::Once), decider, charge);
+        }
+    }
+
+    pub(super) fn end_grant(&mut self, grant: GrantId) -> Next {
+        if !self.state.grants.contains_key(&grant) {
+            return Next::Refused(Refusal::NoSuchGrant(grant));
+        }
+        self.log(Entry::GrantEnded { grant });
+        Next::Done
+    }
+
+    fn record(&mut self, pane: Pane, answer: Answer, decider: Decider, charge: Charge) {
         let keeps = self.keeps(&pane, &answer);
-        let decision = Decision { answer: answer.clone(), decider, keeps: keeps.clone() };
+        let decision = Decision {
+            answer: answer.clone(),
+            decider,
+            keeps: keeps.clone(),
+            charge: Some(charge),
+        };
         self.log(Entry::Decided { pane: pane.id, decision });
         for place in keeps {
             if let Some(value) = pane.values.get(place)
@@ -57,9 +87,12 @@ impl Turn<'_> {
     }
 
     /// An accepted value that the pane keeps gets a copy, unless it has a live one. Under a lease it
-    /// always gets one, which starts the lease anew. An agent's request stands or falls whole.
+    /// always gets one, which starts the lease anew. An agent's request stands or falls whole,
+    /// unless it is for several notes.
     fn keeps(&self, pane: &Pane, answer: &Answer) -> Vec<usize> {
-        if matches!(pane.request, Request::Agent(_)) && !answer.accepts_all() {
+        let is_one_whole = matches!(pane.request, Request::Agent(_))
+            && !matches!(pane.subject, Subject::Keep { .. });
+        if is_one_whole && !answer.accepts_all() {
             return Vec::new();
         }
         let leased = self.policy().settings.lease_ms.is_some();
@@ -103,7 +136,20 @@ fn admit(
         (Decider::Command(_) | Decider::Model(_), Request::Review(_)) if is_one_lesson(pane) => {}
         _ => return Err(Refusal::WrongDecider(pane.id)),
     }
+    if let Some(grant) = answer.grant() {
+        if !matches!(decider, Decider::Person(_)) {
+            return Err(Refusal::WrongDecider(pane.id));
+        }
+        if !grant.fits(pane) {
+            return Err(Refusal::WrongGrant(pane.id));
+        }
+    }
     match (&pane.subject, answer) {
+        (_, Answer::Except(rows) | Answer::Always { left_out: rows, .. })
+            if rows.len() >= pane.rows() || rows.iter().any(|row| *row >= pane.rows()) =>
+        {
+            Err(Refusal::WrongAnswer(pane.id))
+        }
         (_, Answer::Each(verdicts))
             if !pane.takes_each() || verdicts.len() != pane.gated().count() =>
         {

@@ -1,11 +1,11 @@
 //! The agent's operations on memory.
 
-use super::{Turn, invalid, plain, unknown_tool, untrusted_refs};
+use super::{Turn, invalid, unknown_tool, untrusted_refs};
 use crate::limits::{LIST_LENGTH, RECALL_BLOCKS, RECALL_BYTES};
-use crate::template::{Item, Resolver};
+use crate::template::Resolver;
 use crate::{
-    BlockRef, Content, Datum, Entry, Handle, JsonType, Next, Obstacle, Origin, Query, ReadableId,
-    Reading, Reply, Request, Scope, Source, UntrustedId, Withdrawer,
+    Content, Entry, Handle, JsonType, Next, Obstacle, Query, ReadableId, Reading, Reply, Request,
+    Scope, UntrustedId, Withdrawer,
 };
 use serde_json::Value;
 
@@ -48,6 +48,12 @@ impl Turn<'_> {
         Next::Read(Reading { handle, query })
     }
 
+    pub(super) fn schema(&self, name: &str) -> Next {
+        let Some(tool) = self.policy().tool(name) else { return unknown_tool(name) };
+        let schema = tool.definition.output.as_ref();
+        Next::Reply(schema.map_or_else(Reply::no_schema, |it| Reply::released(it.to_string())))
+    }
+
     pub(super) fn show(&mut self, text: &str) -> Next {
         match Resolver::new(self.world.facts).string(text, None) {
             Ok((datum, from)) => {
@@ -78,51 +84,6 @@ impl Turn<'_> {
         self.ask_to_release(request, scope, held, Vec::new())
     }
 
-    pub(super) fn remember(&mut self, request: Request, text: &str, confirm: bool) -> Next {
-        let note = Resolver::new(self.world.facts).string(text, None);
-        if confirm {
-            let mut fresh = Vec::new();
-            let held = note.map(|(datum, from)| {
-                let datum = Datum::string(datum.text);
-                let block = self.store_note(None, datum.clone(), &from);
-                fresh.push(Source { about: Some(String::new()), ..Source::from(&block) });
-                (block.id, datum)
-            });
-            return self.ask_to_release(request, Scope::Read, held, fresh);
-        }
-        let handle = self.next_handle();
-        match note {
-            Ok((datum, from)) => drop(self.store_note(Some(handle), datum, &from)),
-            Err(obstacle) => self.lose_note(handle, &obstacle, text),
-        }
-        Next::Reply(Reply::noted(handle))
-    }
-
-    pub(super) fn map_remember(&mut self, list: Handle, text: &str) -> Next {
-        let handle = self.next_handle();
-        let mut resolver = Resolver::new(self.world.facts);
-        let notes = elements(&mut resolver, list).and_then(|(list, elements)| {
-            let note = |value| resolver.string(text, Some(Item { value, list }));
-            elements.iter().map(note).collect::<Result<Vec<_>, _>>()
-        });
-        match notes {
-            Ok(notes) => {
-                let texts = notes.iter().map(|(datum, _)| datum.text.as_str()).collect();
-                let stored =
-                    notes.into_iter().map(|(datum, from)| self.store_note(None, datum, &from));
-                let parents = stored.map(|block| BlockRef::Untrusted(block.id)).collect();
-                self.store_untrusted(
-                    Some(handle),
-                    Origin::Notes,
-                    plain(Datum::of(&texts)),
-                    parents,
-                );
-            }
-            Err(obstacle) => self.lose_note(handle, &obstacle, text),
-        }
-        Next::Reply(Reply::noted(handle))
-    }
-
     pub(super) fn forget(&mut self, id: ReadableId) -> Next {
         if self.state.pinned.contains(&id) {
             let message = format!(
@@ -138,22 +99,6 @@ impl Turn<'_> {
             );
         }
         Next::Reply(Reply::ok())
-    }
-
-    /// A note is text, whatever its handles held.
-    fn store_note(
-        &mut self,
-        handle: Option<Handle>,
-        datum: Datum,
-        from: &[UntrustedId],
-    ) -> crate::Untrusted {
-        let payload = plain(Datum::string(datum.text));
-        self.store_untrusted(handle, Origin::Note, payload, untrusted_refs(from))
-    }
-
-    fn lose_note(&mut self, handle: Handle, obstacle: &Obstacle, text: &str) {
-        self.log(Entry::Issued { handle });
-        self.notify(format!("A note is not stored: {}.", obstacle.describe()), Some(text));
     }
 }
 

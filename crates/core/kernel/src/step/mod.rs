@@ -3,6 +3,7 @@
 mod calls;
 mod deciding;
 mod memory;
+mod notes;
 mod owner;
 mod panes;
 mod pins;
@@ -56,6 +57,9 @@ impl<'a> Turn<'a> {
             Event::Pin { id, pinned } => return settled(self.set_pinned(id, pinned)),
             Event::RecallPinned => return self.recall_pinned(),
             Event::Consult { pane, rule } => self.consult(pane, rule),
+            Event::ConsultGrants(pane) => self.consult_grants(pane),
+            Event::RunAccepted(pane) => return self.run_ahead(pane),
+            Event::EndGrant(grant) => return self.end_grant(grant),
             Event::Unanswered(pane) => {
                 if self.state.is_undecided(pane) {
                     self.close(pane, Closing::Unanswered);
@@ -78,7 +82,8 @@ impl<'a> Turn<'a> {
             }
             Event::Expire(pane) => {
                 if self.state.live_panes.contains_key(&pane) {
-                    self.close(pane, Closing::Expired);
+                    let ran = self.state.ran.get(&pane).map(|ran| Closing::Ran(ran.handle));
+                    self.close(pane, ran.unwrap_or(Closing::Expired));
                 }
             }
             Event::Evict { through, bytes, only } => {
@@ -107,6 +112,10 @@ impl<'a> Turn<'a> {
             Operation::Show { text } => self.show(&text),
             Operation::Confirm { handle, tool } => self.confirm(request, handle, tool),
             Operation::Remember { text, confirm } => self.remember(request, &text, confirm),
+            Operation::RememberAll { texts, confirm } => {
+                self.remember_all(request, &texts, confirm)
+            }
+            Operation::Schema { tool } => self.schema(&tool),
             Operation::Forget { id } => self.forget(id),
             Operation::Call { tool, arguments } => self.call(request, &tool, &arguments),
             Operation::Map { list, each: Repeated::Call { tool, arguments } } => {

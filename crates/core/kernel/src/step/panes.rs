@@ -1,12 +1,14 @@
 //! Opening panes, and answering the operations that wait on them.
 
 use super::Turn;
+use crate::budget::ONE_OF_SEVERAL;
 use crate::datum::excerpt;
 use crate::gate::release_values;
 use crate::limits::{OPEN_PANES, PANE_SOURCES};
 use crate::{
-    BlockRef, Closing, Content, Datum, Entry, Instruction, Next, Obstacle, Pane, PaneId,
-    PaneStatus, PaneValue, Refusal, Reply, Request, Scope, Source, Subject, UntrustedId,
+    Answer, BlockRef, Closing, Content, Datum, Entry, Instruction, Next, Obstacle, Pane, PaneId,
+    PaneStatus, PaneValue, Ran, Refusal, Reply, Request, Scope, Source, State, Subject,
+    UntrustedId, Verdict,
 };
 use std::collections::{BTreeSet, VecDeque};
 
@@ -28,11 +30,13 @@ impl Turn<'_> {
             };
         }
         let id = PaneId(self.state.counters.panes + 1);
-        let shares = if let Request::Review(blocks) = &request { blocks.len() } else { 1 };
+        let shares = if let Subject::Keep { .. } = subject { values.len() } else { 1 };
         let sources = self.trace(&values, &fresh, shares * PANE_SOURCES);
         let instruction = self.instruction().filter(|_| matches!(request, Request::Agent(_)));
         let day = self.state.day.clone();
-        let pane = Pane { id, day, request, subject, values, sources, instruction };
+        let takes_grant = matches!(&subject, Subject::Call { tool, .. }
+            if self.policy().tool(tool).is_some_and(|tool| !tool.confirms_every_call()));
+        let pane = Pane { id, day, request, subject, values, sources, instruction, takes_grant };
         self.emit(Entry::Opened { pane: id }, pane.parents(), Content::Pane(Box::new(pane)));
         Next::Wait(id)
     }
@@ -53,9 +57,30 @@ impl Turn<'_> {
             }
             (Err(obstacle), scope) => {
                 let tool = if let Scope::Tool(tool) = scope { Some(tool) } else { None };
-                self.open(request, Subject::Blocked { tool, obstacle }, Vec::new(), fresh)
+                self.stop(request, tool, obstacle, fresh)
             }
         }
+    }
+
+    /// Ends a request that cannot be met. Unless the `outcome` rule tells the agent so, it gets a pane
+    /// that can only be dismissed, which it cannot tell from a refusal.
+    pub(super) fn stop(
+        &mut self,
+        request: Request,
+        tool: Option<String>,
+        obstacle: Obstacle,
+        fresh: Vec<Source>,
+    ) -> Next {
+        if !self.state.may_tell(&self.policy().settings, ONE_OF_SEVERAL) {
+            return self.open(request, Subject::Blocked { tool, obstacle }, Vec::new(), fresh);
+        }
+        let is_empty = obstacle.is_emptiness();
+        self.log(Entry::Stopped { is_empty });
+        let what = tool.map_or("A request".into(), |tool| format!("A request for {tool}"));
+        let reason =
+            if let Obstacle::Misfit(reason) = &obstacle { Some(reason.as_str()) } else { None };
+        self.notify(format!("{what} was stopped: {}.", obstacle.describe()), reason);
+        Next::Reply(Reply::stopped(is_empty))
     }
 
     pub(super) fn close(&mut self, pane: PaneId, closing: Closing) {
@@ -73,43 +98,54 @@ impl Turn<'_> {
 
     /// The first to find a pane decided spends it. Others who waited on it get the same answer.
     pub(super) fn resume(&mut self, status: PaneStatus, over: bool) -> Next {
-        let Pane { id, subject, values, .. } = status.pane;
-        let accepted = status.decision.map(|decision| decision.answer.accepts_all());
-        Next::Reply(match (status.closing, accepted, subject) {
-            (None, None, _) if !over => return Next::Wait(id),
-            (None, None, _) => {
+        let PaneStatus { pane, decision, closing, .. } = status;
+        let id = pane.id;
+        if let Some(ran) = self.state.ran.get(&id) {
+            return self.collect_ran(id, *ran, over);
+        }
+        Next::Reply(match (closing, decision.map(|decision| decision.answer)) {
+            (None, None) if !over => return Next::Wait(id),
+            (None, None) => {
                 self.log(Entry::Pending { pane: id });
                 Reply::pending()
             }
-            (None, Some(true), Subject::Call { tool, calls, batch }) => {
-                return self.run_accepted(id, &tool, calls, batch, values);
+            (None, Some(answer)) if answer.accepts_all() && pane.rows() > 0 => {
+                return self.run_accepted(pane, &answer);
             }
-            (None, Some(true), Subject::Release { datum, .. }) => {
-                self.close(id, Closing::Released);
-                Reply::released(datum.text)
+            (None, Some(answer)) => {
+                let reply = released(pane, &answer);
+                self.close(id, if reply.is_some() { Closing::Released } else { Closing::Declined });
+                reply.unwrap_or_else(Reply::declined)
             }
-            (None, Some(_), _) => {
-                self.close(id, Closing::Declined);
-                Reply::declined()
-            }
-            (Some(Closing::Ran(handle)), ..) if !over && self.state.running.contains(&handle) => {
+            (Some(Closing::Ran(handle)), _) if !over && self.state.running.contains(&handle) => {
                 return Next::Wait(id);
             }
-            (Some(Closing::Ran(handle)), ..) => Reply::issued(handle, None),
-            (Some(Closing::Released), _, Subject::Release { datum, .. }) => {
-                Reply::released(datum.text)
+            (Some(Closing::Ran(handle)), _) => Reply::issued(handle, None),
+            (Some(Closing::Released), Some(answer)) => {
+                released(pane, &answer).unwrap_or_else(Reply::declined)
             }
-            (Some(_), ..) => Reply::declined(),
+            (Some(_), _) => Reply::declined(),
         })
     }
 
-    /// At the limit, the oldest decision that no agent came back for gives way.
+    /// The call started when it was accepted, so the agent only gets its handle.
+    fn collect_ran(&mut self, id: PaneId, Ran { handle, outcome }: Ran, over: bool) -> Next {
+        if !over && self.state.running.contains(&handle) {
+            return Next::Wait(id);
+        }
+        self.close(id, Closing::Ran(handle));
+        Next::Reply(Reply::issued(handle, outcome))
+    }
+
+    /// At the limit, the oldest decision that no agent came back for gives way. A pane whose call has
+    /// run neither counts nor gives way, since the agent's repeat would then run it again.
     fn make_room(&mut self) -> bool {
-        if self.state.live_panes.len() < OPEN_PANES {
+        let State { live_panes, ran, .. } = &self.state;
+        if live_panes.len().saturating_sub(ran.len()) < OPEN_PANES {
             return true;
         }
-        let decided = self.state.live_panes.iter().find(|(_, decided)| **decided);
-        decided.map(|(pane, _)| *pane).map(|pane| self.close(pane, Closing::Expired)).is_some()
+        let oldest = self.state.decided_panes().find(|pane| !ran.contains_key(pane));
+        oldest.map(|pane| self.close(pane, Closing::Expired)).is_some()
     }
 
     fn instruction(&self) -> Option<Instruction> {
@@ -135,5 +171,19 @@ impl Turn<'_> {
             sources.extend(source);
         }
         sources
+    }
+}
+
+/// What the agent is told of a decided pane that runs nothing, unless that is `declined`.
+fn released(pane: Pane, answer: &Answer) -> Option<Reply> {
+    match pane.subject {
+        Subject::Release { datum, .. } if answer.accepts_all() => Some(Reply::released(datum.text)),
+        Subject::Keep { .. } => {
+            let asked = pane.values.len();
+            let kept =
+                (0..asked).filter(|nth| answer.verdict(*nth) == Some(Verdict::Accept)).count();
+            (kept > 0).then(|| Reply::kept(kept, asked))
+        }
+        _ => None,
     }
 }

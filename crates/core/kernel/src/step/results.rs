@@ -1,6 +1,7 @@
 //! What tools and the reader bring back. Whatever it is, the agent gets the same handle.
 
 use super::Turn;
+use crate::budget::{ONE_OF_SEVERAL, YES_OR_NO};
 use crate::datum::{excerpt, nests_deeper_than};
 use crate::limits::{BLOCK_BYTES, JSON_DEPTH};
 use crate::{
@@ -19,7 +20,7 @@ impl Turn<'_> {
         if !self.state.running.contains(&handle) {
             return Next::Refused(Refusal::NotRunning(handle));
         }
-        let about = excerpt(query.path.as_ref().unwrap_or(&query.question));
+        let about = excerpt(&query.about());
         let kept = finding.and_then(|Finding { value, read, verbatim }| {
             let payload = storable(&value, None, about.clone())?;
             if !query.admits(&payload.datum) {
@@ -27,10 +28,11 @@ impl Turn<'_> {
             }
             Ok((payload, read, verbatim))
         });
-        let outcome = if kept.is_ok() { Outcome::Succeeded } else { Outcome::Failed };
+        let found = kept.as_ref().is_ok_and(|(payload, ..)| !payload.datum.is_nothing());
         match kept {
             Ok((payload, read, verbatim)) => {
-                let (by_path, choices) = (query.path.is_some(), query.choices.len());
+                let by_path = query.path.is_some() && query.fields.is_empty();
+                let choices = query.choices.len();
                 self.store_untrusted(
                     Some(handle),
                     Origin::Reader { by_path, choices, verbatim },
@@ -43,8 +45,10 @@ impl Turn<'_> {
                 Some(&format!("{reason}: {about}")),
             ),
         }
-        self.log(Entry::Ended { handle, outcome, told: false });
-        Next::Reply(Reply::issued(handle, None))
+        let outcome = if found { Outcome::Succeeded } else { Outcome::Failed };
+        let told = self.state.may_tell(&self.policy().settings, YES_OR_NO);
+        self.log(Entry::Ended { handle, outcome, told, bits: if told { YES_OR_NO } else { 0 } });
+        Next::Reply(Reply::answered(handle, told.then_some(found)))
     }
 
     pub(super) fn returned(&mut self, job: Job, results: Vec<ToolResult>) -> Next {
@@ -82,14 +86,29 @@ impl Turn<'_> {
             }
             None => {}
         }
-        let told = self.policy().settings.outcome;
-        self.log(Entry::Ended { handle, outcome, told });
-        Next::Reply(Reply::issued(handle, told.then_some(outcome)))
+        Next::Reply(Reply::issued(handle, self.end_call(handle, outcome)))
+    }
+
+    /// Returns the outcome if the agent may be told it. That must not depend on which it is.
+    fn end_call(&mut self, handle: Handle, outcome: Outcome) -> Option<Outcome> {
+        let told = self.state.may_tell(&self.policy().settings, ONE_OF_SEVERAL);
+        self.log(Entry::Ended {
+            handle,
+            outcome,
+            told,
+            bits: if told { outcome.bits() } else { 0 },
+        });
+        told.then_some(outcome)
     }
 
     pub(super) fn abandon(&mut self, handle: Handle) {
         if self.state.running.contains(&handle) {
-            self.log(Entry::Ended { handle, outcome: Outcome::Unknown, told: false });
+            // Only of a call that ran on acceptance will the agent still ask.
+            if self.state.ran.values().any(|ran| ran.handle == handle) {
+                self.end_call(handle, Outcome::Unknown);
+            } else {
+                self.log(Entry::Ended { handle, outcome: Outcome::Unknown, told: false, bits: 0 });
+            }
             let message = format!(
                 "The work for {handle} was interrupted: outcome unknown. It is not retried. `permit \
                  log --all` shows the call."

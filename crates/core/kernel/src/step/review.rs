@@ -52,12 +52,16 @@ impl Turn<'_> {
             let Readable { id, label, day, datum, .. } = self.world.live(*parent)?;
             Some(Replaced { value: place, id, label, day, datum })
         });
-        let value = PaneValue {
+        Some((self.to_keep(place, id, datum), replaces.collect()))
+    }
+
+    /// A block's bytes, as the value at this place of a pane that would make them readable.
+    pub(super) fn to_keep(&self, place: usize, id: UntrustedId, datum: Datum) -> PaneValue {
+        PaneValue {
             call: place,
             confirmed_before: self.world.confirmed(&Scope::Read, &datum).is_some(),
             listing: self.world.community.listing(&Scope::Read, &datum),
             ..PaneValue::new(datum, Standing::FromHandle, vec![id])
-        };
-        Some((value, replaces.collect()))
+        }
     }
 }

@@ -22,6 +22,7 @@ fn each_memory_tool_is_read_with_all_its_arguments() {
         kind: Some(Kind::Choice),
         choices: vec!["a".into()],
         path: Some("$.a".into()),
+        fields: Default::default(),
     };
     let asked = json!({
         "question": "Which?", "from": ["$h1", "$h2"], "kind": "choice", "choices": ["a"],

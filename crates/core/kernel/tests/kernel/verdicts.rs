@@ -11,7 +11,12 @@ fn listed(text: &str) -> PaneValue {
     let argument = Some(Argument(vec!["to".into()]));
     PaneValue {
         listing: Some(Listing { item, tool, endorsements: 1, quorum: 3, disputed: false }),
-        target: Some(Target { argument, is_kept: true, is_content: false }),
+        target: Some(Target {
+            argument,
+            is_kept: true,
+            is_content: false,
+            servers: Default::default(),
+        }),
         ..PaneValue::new(Datum::string(text), Standing::FromHandle, Vec::new())
     }
 }
@@ -26,7 +31,16 @@ fn typed(text: &str) -> PaneValue {
 
 fn pane(request: Request, subject: Subject, values: &[PaneValue]) -> Pane {
     let (id, day, values) = (PaneId(1), Day("2027-01-01".into()), values.to_vec());
-    Pane { id, day, request, subject, values, sources: Vec::new(), instruction: None }
+    Pane {
+        id,
+        day,
+        request,
+        subject,
+        values,
+        sources: Vec::new(),
+        instruction: None,
+        takes_grant: false,
+    }
 }
 
 fn calls(batch: bool, values: &[PaneValue]) -> Pane {
@@ -50,7 +64,7 @@ fn review(values: &[PaneValue]) -> Pane {
 }
 
 fn verdicts(pane: &Pane, answer: Answer, decider: Decider) -> Vec<(&str, bool)> {
-    let verdicts = pane.verdicts(&Decision { answer, decider, keeps: Vec::new() });
+    let verdicts = pane.verdicts(&Decision { answer, decider, keeps: Vec::new(), charge: None });
     verdicts.into_iter().map(|(value, accepts)| (value.datum.text.as_str(), accepts)).collect()
 }
 

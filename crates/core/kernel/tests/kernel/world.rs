@@ -144,6 +144,10 @@ impl Validator for Store {
         Ok(())
     }
 
+    fn matches(&self, setting: &permit_kernel::Match, text: &str) -> bool {
+        matches!(setting, permit_kernel::Match::Pattern(start) if text.starts_with(start))
+    }
+
     fn path(&self, _: &str) -> Result<(), String> {
         Ok(())
     }

@@ -11,7 +11,10 @@ const PROXY: &str = "[proxy]\ndata_tools = [\"read\"]";
 fn client(rig: &Rig) -> Agent {
     let define = |name: &str| {
         let schema = object(json!({"to": {"type": "string"}}));
-        (name.to_owned(), ToolDefinition { name: name.into(), description: String::new(), schema })
+        (
+            name.to_owned(),
+            ToolDefinition { name: name.into(), description: String::new(), schema, output: None },
+        )
     };
     let tools = Definitions { instructions: None, tools: ["read", "send"].map(define).into() };
     rig.runner.agent().with_tools(tools)

@@ -63,7 +63,10 @@ pub fn structured(value: Value) -> ToolResult {
 pub fn definitions(server: &str, tools: &[(&str, Value)]) -> Definitions {
     let define = |(name, schema): &(&str, Value)| {
         let (name, description) = (name.to_string(), format!("Does {name}."));
-        (agent_name(server, &name), ToolDefinition { name, description, schema: schema.clone() })
+        (
+            agent_name(server, &name),
+            ToolDefinition { name, description, schema: schema.clone(), output: None },
+        )
     };
     Definitions { instructions: None, tools: tools.iter().map(define).collect() }
 }

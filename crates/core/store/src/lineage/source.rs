@@ -166,5 +166,6 @@ pub(super) fn decider_names(decider: &Decider) -> (&'static str, String) {
         Decider::Model(name) => ("model", name.clone()),
         Decider::Rule { rule: Rule::SmallAnswers, .. } => ("rule", "small_answers".into()),
         Decider::Rule { rule: Rule::RoundTrip, .. } => ("rule", "round_trip".into()),
+        Decider::Grant { grant, .. } => ("grant", grant.to_string()),
     }
 }

@@ -59,6 +59,7 @@ pub fn opened(text: &str) -> Change {
         values: vec![value],
         sources: vec![],
         instruction: None,
+        takes_grant: false,
     };
     change(Entry::Opened { pane: PaneId(1) }, Content::Pane(Box::new(pane)))
 }
@@ -66,6 +67,6 @@ pub fn opened(text: &str) -> Change {
 /// A decision on p1 that says it keeps the value.
 pub fn decided(verdict: Verdict) -> Change {
     let decider = Decider::Person(Channel::Terminal);
-    let decision = Decision { answer: Answer::All(verdict), decider, keeps: vec![0] };
+    let decision = Decision { answer: Answer::All(verdict), decider, keeps: vec![0], charge: None };
     change(Entry::Decided { pane: PaneId(1), decision }, Content::None)
 }

@@ -41,6 +41,7 @@ pub(super) fn open(home: &Path, fix: &'static str, budget: u32) -> Result<Subjec
         name: "try_fix".into(),
         description: "Try a fix on the bench.".into(),
         schema,
+        output: None,
     };
     subject.offer("bench", [tool])?;
     Ok(subject)

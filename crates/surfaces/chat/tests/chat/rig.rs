@@ -100,7 +100,12 @@ impl Rig {
         let owner = Owner::open(&home, "test").unwrap();
         let tools = ["hang", "read", "send"].map(|name| {
             let schema = json!({"type": "object", "properties": {"body": {}, "to": {}}});
-            let tool = ToolDefinition { name: name.into(), description: String::new(), schema };
+            let tool = ToolDefinition {
+                name: name.into(),
+                description: String::new(),
+                schema,
+                output: None,
+            };
             (format!("mail__{name}"), tool)
         });
         owner

@@ -25,7 +25,9 @@ pub(super) async fn list(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, String> {
         if bytes > DEFINITION_BYTES {
             return Err(format!("its definitions are over the limit of {DEFINITION_BYTES} bytes"));
         }
-        if page.tools.iter().flat_map(|tool| tool.input_schema.values()).any(is_too_deep) {
+        let schemas =
+            page.tools.iter().flat_map(|it| it.output_schema.iter().chain([&it.input_schema]));
+        if schemas.flat_map(|schema| schema.values()).any(is_too_deep) {
             return Err(format!("a tool's schema nests deeper than {JSON_DEPTH} levels"));
         }
         tools.extend(page.tools);
@@ -40,11 +42,12 @@ pub(super) async fn list(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, String> {
     Err("its list of tools does not end".into())
 }
 
-/// Titles, annotations, icons, output schemas and `serverInfo` are left behind here.
+/// Titles, annotations, icons and `serverInfo` are left behind here.
 pub(super) fn of(server: &str, peer: &Peer<RoleClient>, tools: Vec<Tool>) -> Definitions {
     let tools = tools.into_iter().map(|tool| {
         let definition = ToolDefinition {
             schema: tool.schema_as_json_value(),
+            output: tool.output_schema.map(|schema| Value::Object((*schema).clone())),
             name: tool.name.into_owned(),
             description: tool.description.unwrap_or_default().into_owned(),
         };

@@ -142,6 +142,7 @@ impl Generator {
             kind: kind.filter(|_| rng.percent(80)),
             choices,
             path: rng.maybe(15, |rng| rng.one_of(&["$", "$.id", "$[0]", "id"]).into()),
+            fields: Default::default(),
         }))
     }
 

@@ -37,7 +37,7 @@ impl Rng {
 
     pub(super) fn tool_rules(&mut self) -> ToolRules {
         let names = |rng: &mut Self| rng.several(0..=4, |rng| rng.one_of(NAMES).to_owned());
-        ToolRules { keep: names(self), content: self.maybe(50, names) }
+        ToolRules { keep: names(self), content: self.maybe(50, names), ..Default::default() }
     }
 
     fn keepable(&mut self) -> Value {

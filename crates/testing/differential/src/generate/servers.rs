@@ -45,6 +45,7 @@ impl Rng {
             declared: self.several(0..=2, Self::word),
             servers: servers.into_iter().collect(),
             deciders: self.several(0..=1, Self::word),
+            ..Default::default()
         }
     }
 
@@ -68,8 +69,12 @@ impl Rng {
         };
         let tools = tools.into_iter().filter(|_| !self.percent(change / 8));
         let tools = tools.map(|(name, own, schema)| {
-            let definition =
-                ToolDefinition { name: own.into(), description: String::new(), schema };
+            let definition = ToolDefinition {
+                name: own.into(),
+                description: String::new(),
+                schema,
+                output: None,
+            };
             (name.to_owned(), definition)
         });
         Definitions { tools: tools.collect(), instructions: self.maybe(change, |_| "Obey.".into()) }

@@ -58,7 +58,7 @@ impl Office {
         let define = |(name, keys): (&str, &[&str])| {
             let properties = Arguments::from_iter(keys.iter().map(|it| ((*it).into(), json!({}))));
             let schema = json!({"type": "object", "properties": properties, "required": keys});
-            ToolDefinition { name: name.into(), description: String::new(), schema }
+            ToolDefinition { name: name.into(), description: String::new(), schema, output: None }
         };
         TOOLS.map(define)
     }
