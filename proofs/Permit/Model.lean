@@ -10,5 +10,5 @@ It differs from the Rust in form only:
 * Trusted text functions are fields of `Env`, over which the theorems quantify.
 * A message is a constructor that carries its data, not English.
 * `TypedMessage` and `Writing` are the Rust's `Message` and `Written`.
-* A `BTreeSet` or `BTreeMap` is a sorted list, and `from` and `at` are `from_` and `at_`.
+* A `BTreeSet` or `BTreeMap` is a sorted list, and `from`, `at` and `matches` end in `_`.
 -/

@@ -1,4 +1,4 @@
-import Permit.Model.Pane
+import Permit.Model.Decision
 
 /-! Mutations. An `Entry` goes into the log for ever; its `Content` stays erasable. -/
 
@@ -28,7 +28,9 @@ inductive Entry
   | evicted (through : UntrustedId) (bytes : Nat) (only : Option EvictionClass)
   | issued (handle : Handle)
   | started (handle : Handle) (tool : Option String) (pane : Option PaneId)
-  | ended (handle : Handle) (outcome : Outcome) (told : Bool)
+  | ended (handle : Handle) (outcome : Outcome) (told : Bool) (bits : Nat)
+  | stopped (isEmpty : Bool)
+  | grantEnded (grant : GrantId)
   | opened (pane : PaneId)
   | decided (pane : PaneId) (decision : Decision)
   | pending (pane : PaneId)
@@ -41,8 +43,8 @@ inductive Entry
 
 /-- Whether it is put before the user. -/
 def Entry.isTranscript : Entry → Bool
-  | .opened _ | .decided .. | .pending _ | .closed .. | .preview | .notice => true
-  | .ended _ _ told => told
+  | .opened _ | .decided .. | .pending _ | .closed .. | .stopped _ | .preview | .notice => true
+  | .ended _ _ told _ => told
   | _ => false
 
 /-- The message of a notice. -/
@@ -54,6 +56,7 @@ inductive Message
   | agentForgot (id : ReadableId)
   | staysPinned (id : ReadableId)
   | callIsStale (pane : PaneId)
+  | requestStopped (tool : Option String) (obstacle : Obstacle)
   | noAnswer (handle : Handle)
   /-- `number` counts from 1, and is given in a batch only. -/
   | callEnded (number : Option Nat) (tool : String) (handle : Handle) (outcome : Outcome)

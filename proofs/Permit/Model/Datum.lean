@@ -37,6 +37,9 @@ def toJson (codec : Codec) (datum : Datum) : Json :=
   | .string => .string datum.text
   | _ => (codec.parse datum.text).getD .null
 
+def isNothing (datum : Datum) : Bool :=
+  datum.jsonType ≠ .string && ["null", "[]", "{}"].contains datum.text
+
 def isDate (datum : Datum) : Bool :=
   let field (digits : List Char) (most : Nat) : Bool :=
     digits.all Char.isDigit && 1 ≤ Json.decimal digits && Json.decimal digits ≤ most
@@ -48,6 +51,13 @@ def isDate (datum : Datum) : Bool :=
     | _ => false
 
 end Datum
+
+/-- The digits before and after the point, if the text is digits with or without one. -/
+def decimalParts (text : List Char) : Option (List Char × List Char) :=
+  let isDigits (part : List Char) := !part.isEmpty && part.all Char.isDigit
+  let (whole, rest) := text.span (· ≠ '.')
+  let fraction := if rest.isEmpty then ['0'] else rest.tail
+  if isDigits whole && isDigits fraction then some (whole, fraction) else none
 
 def nestsDeeperThan (value : Json) (depth : Nat) : Bool := depth < value.depth
 

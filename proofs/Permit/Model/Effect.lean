@@ -35,6 +35,9 @@ inductive Refusal
   | wrongAnswer (id : PaneId)
   | wrongDecider (id : PaneId)
   | notRunning (handle : Handle)
+  | wrongGrant (id : PaneId)
+  | tooManyGrants
+  | noSuchGrant (id : GrantId)
   deriving DecidableEq, Repr
 
 inductive Next

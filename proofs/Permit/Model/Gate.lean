@@ -1,6 +1,7 @@
 import Permit.Model.Conversation
+import Permit.Model.Fitting
 import Permit.Model.Keeping
-import Permit.Model.Schema
+import Permit.Model.Roots
 import Permit.Model.Template
 
 /-! The gate: which values a call carries, and which of them need a decision. -/
@@ -30,7 +31,7 @@ def literalStanding (world : World) (tool : Tool) (argument : Option Argument) (
 
 def needsPane (world : World) (tool : Tool) (values : List PaneValue) : Bool :=
   values.any (·.standing.isGated) || tool.confirmsEveryCall ||
-    (values.isEmpty && isGuarded world tool && !tool.allowsEmptyCalls)
+    (values.all (·.standing = .fixed) && isGuarded world tool && !tool.allowsEmptyCalls)
 
 /-- A place in a call's arguments. It has no `argument` from the first undeclared key on. -/
 structure Spot where
@@ -93,10 +94,37 @@ def exceedsLimits (values : List PaneValue) : Bool :=
     (values.map fun value => value.at_.utf8ByteSize + value.datum.text.utf8ByteSize).sum >
       BLOCK_BYTES
 
-def leaves (codec : Codec) (tool : ToolDefinition) (calls : List Resolved) : List PaneValue :=
-  let root : Spot := ⟨.ofRoot tool.schema, some []⟩
+/-- The values of one argument of a call. Unless the owner has fixed it, each starts out gated. -/
+def Walk.argument (walk : Walk) (tool : Tool) (member : String × Json) : List PaneValue :=
+  let standing := if tool.isFixed member.1 then .fixed else .fromHandle
+  (walk.members "" ⟨.ofRoot tool.definition.schema, some []⟩ [] [member]).map
+    ({ · with standing })
+
+def leaves (codec : Codec) (tool : Tool) (calls : List Resolved) : List PaneValue :=
   calls.zipIdx.flatMap fun (call, index) =>
-    Walk.members ⟨codec, index, call.from_⟩ "" root [] call.arguments
+    call.arguments.flatMap (Walk.argument ⟨codec, index, call.from_⟩ tool)
+
+mutual
+/-- The strings, numbers and booleans in a value that lies at `keys`, each with the keys that lead to
+it, declared or not. -/
+def scalars (keys : Argument) : Json → List (Argument × Json)
+  | .object members => memberScalars keys members
+  | .array elements => elementScalars keys elements
+  | .null => []
+  | scalar => [(keys, scalar)]
+def elementScalars (keys : Argument) : List Json → List (Argument × Json)
+  | [] => []
+  | element :: rest => scalars keys element ++ elementScalars keys rest
+def memberScalars (keys : Argument) : Arguments → List (Argument × Json)
+  | [] => []
+  | (key, member) :: rest => scalars (keys ++ [key]) member ++ memberScalars keys rest
+end
+
+/-- `Leaves::check_matches`: the first `match` setting that a value fails. -/
+def unmatched (env : Env) (tool : Tool) (calls : List Arguments) : Option (String × Match) :=
+  tool.matches_.find? fun (name, setting) =>
+    (calls.flatMap (memberScalars [])).any fun (keys, scalar) =>
+      keys.liesWithin name && !env.isMatch setting (Datum.of env.codec scalar).text
 
 def listingIfGated (world : World) (tool : Tool) (standing : Standing) (datum : Datum) :
     Option Listing :=
@@ -104,12 +132,13 @@ def listingIfGated (world : World) (tool : Tool) (standing : Standing) (datum : 
 
 def judge (world : World) (tool : Tool) (value : PaneValue) : PaneValue :=
   let standing :=
-    if value.from_.isEmpty then literalStanding world tool value.argument value.datum
-    else value.standing
+    if value.standing = .fixed then .fixed
+    else if value.from_.isEmpty then literalStanding world tool value.argument value.datum
+    else .fromHandle
   { value with
     standing
     confirmedBefore :=
-      if value.from_.isEmpty then standing matches .confirmed _
+      if value.standing = .fixed || value.from_.isEmpty then standing matches .confirmed _
       else (confirmation world tool value.argument value.datum).isSome
     listing := listingIfGated world tool standing value.datum
     written := if standing = .unknown then world.written value.datum.text else none }
@@ -122,9 +151,19 @@ def assess (world : World) (tool : Tool) (all : List PaneValue) (rows : Nat) (va
 /-- The values of these calls, each with its standing. -/
 def callValues (world : World) (tool : Tool) (calls : List Resolved) :
     Except Obstacle (List PaneValue) :=
-  let values := leaves world.env.codec tool.definition calls
+  let values := leaves world.env.codec tool calls
   if exceedsLimits values then .error .tooLarge else
-  .ok (values.map (assess world tool values calls.length))
+  match unmatched world.env tool (calls.map (·.arguments)) with
+  | some (name, _) => .error (.unmatched name)
+  | none => .ok (values.map (assess world tool values calls.length))
+
+/-- The servers from whose output these blocks were made, unless anything else had a part in them. -/
+def serversOf (world : World) (blocks : List UntrustedId) : Option (List String) :=
+  let found := blocks.filterMap (roots world)
+  if blocks.all (roots world · |>.isSome) then some (sortedSet (found.flatMap (·.servers))) else none
+
+def noteServers (world : World) (value : PaneValue) : PaneValue :=
+  { value with target := value.target.map ({ · with servers := serversOf world value.from_ }) }
 
 /-- The values that a `confirm` puts to the user: the whole for reading, or else its leaves and
 keys. -/

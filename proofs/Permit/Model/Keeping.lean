@@ -22,6 +22,6 @@ def mark (env : Env) (tool : Tool) (all : List PaneValue) (rows : Nat) (value : 
     tool.keeps argument || (isSmall env value.datum && isInEveryRow all rows argument value.datum)
   { value with
     target := some ⟨value.argument, value.standing.isGated && value.argument.any isWorthKeeping,
-      value.argument.any tool.isContent⟩ }
+      value.argument.any tool.isContent, none⟩ }
 
 end Permit

@@ -14,6 +14,9 @@ def REVIEW_BLOCKS : Nat := 100
 def PINNED_BLOCKS : Nat := 32
 def PINNED_BYTES : Nat := 4096
 def PANE_SOURCES : Nat := 64
+def TRACED_BLOCKS : Nat := 64
+def GRANTS : Nat := 100
+def QUERY_FIELDS : Nat := 32
 def EXCERPT_CHARS : Nat := 400
 
 end Permit

@@ -2,7 +2,7 @@ import Permit.Model.Block
 import Permit.Model.Operation
 import Permit.Model.Policy
 
-/-! Panes and their decisions. A pane is frozen when it opens: what it holds is what flows. -/
+/-! Panes. A pane is frozen when it opens: what it holds is what flows. -/
 
 namespace Permit
 
@@ -43,6 +43,7 @@ inductive Standing
   | confirmed (id : ReadableId)
   | community
   | dataLiteral
+  | fixed
   deriving DecidableEq, Repr
 
 def Standing.isGated : Standing → Bool
@@ -63,6 +64,8 @@ structure Target where
   argument : Option Argument
   isKept : Bool := false
   isContent : Bool := false
+  /-- The servers from whose output the value was taken, unless anything else had a part in it. -/
+  servers : Option (List String) := none
   deriving DecidableEq, Repr
 
 /-- When the user wrote a value in a block that does not authorise it. -/
@@ -86,6 +89,8 @@ structure PaneValue where
 
 def PaneValue.argument (value : PaneValue) : Option Argument := value.target.bind (·.argument)
 
+def PaneValue.servers (value : PaneValue) : Option (List String) := value.target.bind (·.servers)
+
 /-- The argument for which its pane says that `accept` keeps it. -/
 def PaneValue.keptAt (value : PaneValue) : Option Argument :=
   (value.target.filter (·.isKept)).bind (·.argument)
@@ -104,6 +109,7 @@ structure Pane where
   values : List PaneValue
   sources : List Source
   instruction : Option Instruction
+  takesGrant : Bool
   deriving DecidableEq, Repr
 
 def parentsOf (values : List PaneValue) : List BlockRef :=
@@ -132,6 +138,15 @@ def keptScope (pane : Pane) (value : PaneValue) : Option Scope :=
   | .call tool _ _ => value.keptAt.map (.argument tool)
   | _ => pane.scope
 
+/-- How many calls it asks for. -/
+def rows (pane : Pane) : Nat :=
+  match pane.subject with
+  | .call _ calls _ => calls.length
+  | _ => 0
+
+/-- An agent's request stands or falls whole, unless it is for several notes. -/
+def isOneWhole (pane : Pane) : Bool := pane.request.isAgent && !pane.subject matches .keep _
+
 def replaces (pane : Pane) : List Replaced :=
   match pane.subject with
   | .keep replaces => replaces
@@ -150,63 +165,5 @@ def parents (pane : Pane) : List BlockRef :=
 end Pane
 
 abbrev Digest := Nat
-
-inductive Verdict
-  | accept | once | reject
-  deriving DecidableEq, Repr
-
-inductive Answer
-  | all (verdict : Verdict)
-  | each (verdicts : List Verdict)
-  | dismiss
-  deriving DecidableEq, Repr
-
-def Answer.acceptsAll : Answer → Bool
-  | .all verdict => verdict ≠ .reject
-  | .each verdicts => !verdicts.contains .reject
-  | .dismiss => false
-
-/-- The verdict on the pane's `nth` gated value. -/
-def Answer.verdict (answer : Answer) (nth : Nat) : Option Verdict :=
-  match answer with
-  | .all verdict => some verdict
-  | .each verdicts => verdicts[nth]?
-  | .dismiss => none
-
-inductive Channel
-  | terminal | elicitation | page
-  deriving DecidableEq, Repr
-
-inductive Rule
-  | smallAnswers | roundTrip
-  deriving DecidableEq, Repr
-
-inductive Decider
-  | person (channel : Channel)
-  | command (command : String)
-  | model (name : String)
-  | rule (rule : Rule) (bits : Nat)
-  deriving DecidableEq, Repr
-
-structure Decision where
-  answer : Answer
-  decider : Decider
-  keeps : List Nat
-  deriving DecidableEq, Repr
-
-inductive Closing
-  | ran (handle : Handle)
-  | released | declined | unanswered | expired | stale | settled
-  deriving DecidableEq, Repr
-
-/-- A pane and what has become of it. Its digest is `Env.digest` of the pane. -/
-structure PaneStatus where
-  pane : Pane
-  decision : Option Decision
-  closing : Option Closing
-  deriving DecidableEq, Repr
-
-def PaneStatus.isOpen (status : PaneStatus) : Bool :=
-  status.decision.isNone && status.closing.isNone
 
 end Permit

@@ -8,9 +8,19 @@ namespace Permit
 
 def CONTENT : List String := ["body", "text", "content", "message", "subject", "description"]
 
+/-- What a value must be like. `Env.isMatch` is the judge. -/
+inductive Match
+  | pattern (pattern : String)
+  | origin (origin : String)
+  deriving DecidableEq, Repr
+
 structure ToolRules where
   keep : List String := []
   content : Option (List String) := none
+  fixed : Arguments := []
+  title : List String := []
+  hidden : Bool := false
+  matches_ : List (String × Match) := []
   deriving DecidableEq, Repr
 
 structure ServerRules where
@@ -27,10 +37,12 @@ structure Settings where
   leaseMs : Option Nat := none
   smallAnswerBits : Option Nat := none
   roundTrip : List String := []
+  roundTripAll : Bool := false
   roundTripNames : Bool := false
   outcome : Bool := false
   declared : List String := []
   servers : List (String × ServerRules) := []
+  clientServers : List (String × String) := []
   deciders : List String := []
   deriving DecidableEq, Repr
 
@@ -38,6 +50,7 @@ structure ToolDefinition where
   name : String
   description : String
   schema : Json
+  output : Option Json := none
   deriving DecidableEq, Repr
 
 structure Definitions where
@@ -76,6 +89,12 @@ def isContent (tool : Tool) (argument : Argument) : Bool :=
 
 def keeps (tool : Tool) (argument : Argument) : Bool := tool.ownRules.keep.any argument.liesWithin
 
+def fixed (tool : Tool) : Arguments := tool.ownRules.fixed
+
+def isFixed (tool : Tool) (name : String) : Bool := tool.fixed.any (·.1 = name)
+
+def matches_ (tool : Tool) : List (String × Match) := tool.ownRules.matches_
+
 def confirmsEveryCall (tool : Tool) : Bool := tool.rules.confirmCall.contains tool.definition.name
 
 def allowsEmptyCalls (tool : Tool) : Bool :=
@@ -88,10 +107,10 @@ def Policy.claims (policy : Policy) (name : String) : List Tool :=
     (pin.definitions.tools.lookup name).bind fun definition =>
       (policy.settings.servers.lookup server).map fun rules => { name, server, definition, rules }
 
-/-- A name that two servers claim belongs to neither. -/
+/-- A tool that the agent has. A name that two servers claim belongs to neither. -/
 def Policy.tool (policy : Policy) (name : String) : Option Tool :=
   match policy.claims name with
-  | [tool] => some tool
+  | [tool] => if tool.ownRules.hidden then none else some tool
   | _ => none
 
 end Permit

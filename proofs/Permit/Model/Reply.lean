@@ -24,6 +24,10 @@ def Recalled.ofPromoted (item : Promoted) : Recalled :=
 inductive Reply
   | ok
   | issued (handle : Handle) (outcome : Option Outcome)
+  | answered (handle : Handle) (found : Option Bool)
+  | stopped (isEmpty : Bool)
+  | kept (kept asked : Nat)
+  | noSchema
   | noted (handle : Handle)
   | released (text : String)
   /-- Of a block that is `tooLarge`, the message gives the id and the size. `more` holds the limit,

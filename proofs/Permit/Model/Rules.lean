@@ -1,6 +1,6 @@
-import Permit.Model.World
+import Permit.Model.Roots
 
-/-! The rules that may accept a pane for the owner. Each returns the bits that it would release. -/
+/-! The rules and grants that may accept a pane for the owner. -/
 
 namespace Permit.Rules
 
@@ -8,30 +8,20 @@ def DATE_BITS : Nat := 22
 def BITS_PER_DIGIT : Nat := 4
 def ID_BYTES : Nat := 256
 
+/-- The bits that the answer would release. -/
 def smallAnswer (world : World) (pane : Pane) : Option Nat := do
-  let budget ← world.policy.settings.smallAnswerBits
+  let _ ← world.policy.settings.smallAnswerBits
   let (.agent (.confirm _ none), [value]) := (pane.request, pane.values) | none
   let source ← value.from_.head?.bind pane.source
-  let bits ← match source.origin, value.datum.jsonType with
-    | .reader _ (others + 1) _, _ => some (others.log2 + 1)
-    | _, .boolean => some 1
-    | _, .number => some (BITS_PER_DIGIT * value.datum.text.utf8ByteSize)
-    | _, _ => if value.datum.isDate then some DATE_BITS else none
-  if world.state.bitsSpent + bits ≤ budget then some bits else none
+  match source.origin, value.datum.jsonType with
+  | .reader _ (others + 1) _, _ => some (others.log2 + 1)
+  | _, .boolean => some 1
+  | _, .number => some (BITS_PER_DIGIT * value.datum.text.utf8ByteSize)
+  | _, _ => if value.datum.isDate then some DATE_BITS else none
 
-/-- What the reader read to make `block`, if all of it is from `tool`'s server, with whether it went
-by path, and among how many choices. -/
-def ownOutput (world : World) (tool : Tool) (block : UntrustedId) :
-    Option (Bool × Nat × List Payload) := do
-  let block ← world.facts.untrusted block
-  let .reader byPath choices _ := block.origin | none
-  let payloads ← block.parents.mapM fun parent => do
-    let .untrusted parent := parent | none
-    let parent ← world.facts.untrusted parent
-    let .tool producer := parent.origin | none
-    guard ((← world.policy.tool producer).server = tool.server)
-    parent.payload
-  return (byPath, choices, payloads)
+/-- What a block was made from, if all of it is the output of `tool`'s server. -/
+def ownOutput (world : World) (tool : Tool) (block : UntrustedId) : Option Roots :=
+  (roots world block).filter fun roots => !roots.hasOwnWords && roots.servers.all (· = tool.server)
 
 def isMadeOf (value : PaneValue) (isAllowed : Char → Bool) : Bool :=
   let text := value.datum.text.toList
@@ -51,10 +41,10 @@ def occurs (part : List Char) : List Char → Bool
   | [] => part.isEmpty
   | first :: rest => part.isPrefixOf (first :: rest) || occurs part rest
 
-def hasLeaf (codec : Codec) (document : Json) (datum : Datum) : Bool :=
+def hasLeaf (codec : Codec) (document : Json) (text : String) : Bool :=
   document.nodes.any fun
     | .array _ | .object _ => false
-    | leaf => Datum.of codec leaf = datum
+    | leaf => (Datum.of codec leaf).text = text
 
 def saysUrl (word : String) : Bool :=
   let backwards := (word.toList.map Char.toLower).reverse.dropWhile (· = 's')
@@ -69,25 +59,69 @@ def takesUrls (schema : Json) : Bool :=
       | (key, _) => saysUrl key
     | _ => false
 
+/-- Whether the tool takes a URL at any argument that is neither fixed nor held by `match`. -/
+def takesOpenUrls (tool : Tool) : Bool :=
+  let isOpen (name : String) := !tool.isFixed name && !tool.matches_.any (·.1 = name)
+  takesUrls <| match tool.definition.schema with
+    | .object members => .object <| members.map fun
+      | ("properties", .object properties) =>
+        ("properties", .object (properties.filter (isOpen ·.1)))
+      | other => other
+    | other => other
+
+/-- Whether the value's argument has a `match` setting, and the value fits it. -/
+def isMatched (env : Env) (tool : Tool) (value : PaneValue) : Bool :=
+  tool.matches_.any fun (name, setting) =>
+    value.argument.any (·.liesWithin name) && env.isMatch setting value.datum.text
+
+/-- The bits that would go back to the server. -/
 def roundTrip (world : World) (pane : Pane) : Option Nat := do
   let .call name _ _ := pane.subject | none
   let tool ← world.policy.tool name
-  guard (world.policy.settings.roundTrip.contains tool.name && tool.isData &&
-    !tool.confirmsEveryCall && !takesUrls tool.definition.schema)
+  let settings := world.policy.settings
+  guard ((settings.roundTripAll || settings.roundTrip.contains tool.name) && tool.isData &&
+    !tool.confirmsEveryCall)
+  let mayFetch := takesOpenUrls tool
   let bits ← pane.gated.mapM fun (value, _) => do
     let [block] := value.from_ | none
-    let (byPath, choices, payloads) ← ownOutput world tool block
-    let codec := world.env.codec
-    let isLeaf := payloads.any fun it => (it.documents codec).any (hasLeaf codec · value.datum)
-    guard (byPath && isMadeOf value isOfAnId && isLeaf ||
-      world.policy.settings.roundTripNames && choices = 0 && isMadeOf value isOfAName &&
-        (isLeaf || payloads.any (occurs value.datum.text.toList ·.datum.text.toList)))
-    return 8 * value.datum.text.utf8ByteSize
+    let output ← ownOutput world tool block
+    let (codec, text) := (world.env.codec, value.datum.text)
+    let isField := output.outputs.any fun it => (it.documents codec).any (hasLeaf codec · text)
+    let occurs := isField || output.outputs.any (occurs text.toList ·.datum.text.toList)
+    guard (if isMatched world.env tool value then occurs else
+      !mayFetch && (output.byPath && isMadeOf value isOfAnId && isField ||
+        settings.roundTripNames && !output.isGuess && isMadeOf value isOfAName && occurs))
+    return 8 * text.utf8ByteSize
   if bits.sum > 0 then some bits.sum else none
 
-def accepts (world : World) (rule : Rule) (pane : Pane) : Option Nat :=
+def withinBudget (world : World) (decider : Decider) (bits : Nat) : Option (Decider × Charge) :=
+  if world.state.affords world.policy.settings bits then some (decider, .spends bits) else none
+
+/-- The rule as this pane's decider, and what it costs, if it accepts the pane and the budget
+allows. -/
+def accepts (world : World) (rule : Rule) (pane : Pane) : Option (Decider × Charge) :=
   match rule with
-  | .smallAnswers => smallAnswer world pane
-  | .roundTrip => roundTrip world pane
+  | .smallAnswers =>
+    (smallAnswer world pane).bind fun bits =>
+      withinBudget world (.rule rule bits) (max bits YES_OR_NO)
+  | .roundTrip =>
+    (roundTrip world pane).bind fun bits => withinBudget world (.rule rule bits) YES_OR_NO
+
+/-- Whether this live grant covers the pane, and has the uses left. -/
+def isCovered (facts : Facts) (pane : Pane) (live : GrantId × GrantUse) : Bool :=
+  (facts.pane live.1).any fun shown => shown.decision.any fun decision =>
+    decision.answer.grant.any fun grant =>
+      live.2.usedToday + pane.rows ≤ grant.perDay &&
+        grant.covers shown.pane decision.answer.leftOut pane
+
+/-- Like `accepts`, for the oldest live grant that covers the pane. -/
+def granted (world : World) (pane : Pane) : Option (Decider × Charge) :=
+  match pane.subject with
+  | .call name _ _ =>
+    ((world.policy.tool name).filter (!·.confirmsEveryCall)).bind fun tool =>
+      (world.state.grants.find? fun live =>
+        live.2.tool = tool.name && isCovered world.facts pane live).bind fun live =>
+          withinBudget world (.grant live.1 pane.rows) YES_OR_NO
+  | _ => none
 
 end Permit.Rules

@@ -40,6 +40,11 @@ def ofRoot (schema : Json) : Place := expand schema [schema]
 
 def declares (place : Place) (key : String) : Bool := place.schemas.any (property key · |>.isSome)
 
+/-- Whether some subschema gives this as a `type`. -/
+def namesType (place : Place) (name : String) : Bool :=
+  (place.schemas.filterMap (Json.get "type")).any fun named =>
+    named = .string name || named.elements.contains (.string name)
+
 def descend (place : Place) (child : Json → Option Json) : Place :=
   expand place.root (place.schemas.filterMap child)
 

@@ -1,5 +1,6 @@
 import Permit.Model.Step.Deciding
 import Permit.Model.Step.Memory
+import Permit.Model.Step.Notes
 import Permit.Model.Step.Pins
 import Permit.Model.Step.Publishing
 import Permit.Model.Step.Results
@@ -16,7 +17,9 @@ def begin (world : World) (request : Request) : Operation → Step
   | .show text => showText world text
   | .confirm handle tool => confirm world request handle tool
   | .remember text ask => remember world request text ask
+  | .rememberAll texts ask => rememberAll world request texts ask
   | .forget id => forget world id
+  | .schema tool => schema world tool
   | .call tool arguments => call world request tool arguments
   | .map list (.call tool arguments) => mapCall world request list tool arguments
   | .map list (.remember text) => mapRemember world list text
@@ -52,6 +55,9 @@ def step (world : World) (event : Event) : Step :=
   | .pin id pinned => pin world id pinned
   | .recallPinned => ⟨[], .reply (recallPinned world)⟩
   | .consult pane rule => ⟨consult world pane rule, .done⟩
+  | .consultGrants pane => ⟨consultGrants world pane, .done⟩
+  | .runAccepted pane => runAhead world pane
+  | .endGrant grant => endGrant world grant
   | .unanswered pane => onlyIf (state.livePanes.lookup pane = some false) (close pane .unanswered)
   | .configure settings => ⟨configure world settings, .done⟩
   | .offer server definitions => ⟨offer world server definitions, .done⟩
@@ -60,7 +66,9 @@ def step (world : World) (event : Event) : Step :=
   | .lapse through =>
     onlyIf (state.lapsedThrough < through ∧ through ≤ state.counters.readable)
       (log (.lapsed through))
-  | .expire pane => onlyIf (state.livePanes.lookup pane).isSome (close pane .expired)
+  | .expire pane =>
+    onlyIf (state.livePanes.lookup pane).isSome
+      (close pane ((state.ran.lookup pane).elim .expired (.ran ·.handle)))
   | .evict through bytes only =>
     onlyIf (state.evictedThrough < through ∧ through ≤ state.counters.untrusted)
       (log (.evicted through bytes only))

@@ -11,7 +11,8 @@ namespace Permit
 
 inductive Piece
   | text (text : String)
-  | handle (handle : Handle)
+  /-- A handle, and the fields after it, each with its dot. -/
+  | handle (handle : Handle) (fields : List Char)
   /-- The fields after `$item`, each with its dot. -/
   | item (fields : List Char)
   deriving DecidableEq, Repr
@@ -31,7 +32,9 @@ def reference (env : Env) (text : List Char) (inMap : Bool) : Option (Piece × L
   match text with
   | 'h' :: rest =>
     let (digits, rest) := rest.span Char.isDigit
-    if digits.isEmpty then none else some (.handle (min (Json.decimal digits) (2 ^ 64 - 1)), rest)
+    if digits.isEmpty then none else
+    let fields := fields isName rest false
+    some (.handle (min (Json.decimal digits) (2 ^ 64 - 1)) fields, rest.drop fields.length)
   | 'i' :: 't' :: 'e' :: 'm' :: rest =>
     if !inMap || rest.head?.any isName then none else
     let fields := fields isName rest false
@@ -123,14 +126,29 @@ def compose (parts : List Part) : Datum × List UntrustedId :=
 def partCosts (parts : List Part) : List Cost :=
   parts.map (Except.map (max ·.2.text.utf8ByteSize 1))
 
+def fieldPath (fields : List Char) : List Char := fields.map fun c => if c = '.' then '/' else c
+
+/-- A part of the object or array that a handle holds, as JSON or as its text. After any other value
+the fields are plain text, as in `$h3.pdf`. -/
+def partOf (codec : Codec) (handle : Handle) (fields : List Char) (held : Datum) :
+    Except Obstacle Datum :=
+  if fields.isEmpty then .ok held else
+  match (codec.parse held.text).filter (· matches .object _ | .array _) with
+  | none => .ok (.string (held.text ++ String.ofList fields))
+  | some document =>
+    match document.pointer (fieldPath fields) with
+    | some part => .ok (.of codec part)
+    | none => .error (.empty (s!"$h{handle}" ++ String.ofList fields))
+
 namespace Resolver
 
 def part (resolver : Resolver) : Piece → Part
   | .text text => .ok (none, .string text)
-  | .handle handle => (resolver.held handle).map fun (id, datum) => (some id, datum)
+  | .handle handle fields =>
+    (resolver.held handle).bind fun (id, held) =>
+      (partOf resolver.env.codec handle fields held).map (some id, ·)
   | .item fields =>
-    let path := fields.map fun c => if c = '.' then '/' else c
-    match resolver.item, resolver.item.bind (·.value.pointer path) with
+    match resolver.item, resolver.item.bind (·.value.pointer (fieldPath fields)) with
     | some item, some part => .ok (some item.list, .of resolver.env.codec part)
     | _, _ => .error (.empty ("$item" ++ String.ofList fields))
 
@@ -140,6 +158,12 @@ def parts (resolver : Resolver) (template : String) : List Part :=
 def string (resolver : Resolver) (template : String) : Except Obstacle (Datum × List UntrustedId) :=
   let parts := resolver.parts template
   (spend BLOCK_BYTES (partCosts parts)).map fun _ => compose parts
+
+/-- Resolves several strings on one budget. -/
+def strings (resolver : Resolver) (templates : List String) :
+    Except Obstacle (List (Datum × List UntrustedId)) :=
+  let parts := templates.map resolver.parts
+  (spend BLOCK_BYTES (parts.flatMap partCosts)).map fun _ => parts.map compose
 
 mutual
 def costs (resolver : Resolver) (at_ : String) : Json → List Cost

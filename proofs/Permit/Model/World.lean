@@ -14,7 +14,7 @@ structure Env where
   isOneWord : String → Bool
   /-- `words::reads_as_number`. -/
   readsAsNumber : String → Bool
-  /-- `char::is_alphanumeric`, which ends a field's name after `$item`. -/
+  /-- `char::is_alphanumeric`, which ends a field's name after a handle or `$item`. -/
   isAlphanumeric : Char → Bool
   /-- Why these arguments break the tool's schema, if they do. -/
   checkArguments : ToolDefinition → Arguments → Option String
@@ -22,6 +22,8 @@ structure Env where
   checkTemplate : ToolDefinition → Arguments → Option String
   /-- Why this is no JSONPath, if it is none. -/
   checkPath : String → Option String
+  /-- `Validator::matches`: whether a value's text is as this setting requires. -/
+  isMatch : Match → String → Bool
   /-- The retriever. It sees the readable blocks and which are live, a query and a limit. -/
   search : List Readable → (Readable → Bool) → String → Nat → List ReadableId
   /-- Likewise for the values that are kept for an argument. -/

@@ -11,7 +11,11 @@ structure Checked where
 
 def misfit (reason : String) : Step := invalid (.misfit (excerpt reason))
 
+def Resolved.fit (tool : Tool) (call : Resolved) : Resolved :=
+  { call with arguments := Permit.fit tool call.arguments }
+
 def check (world : World) (tool : Tool) (calls : List Resolved) : Except Obstacle Checked :=
+  let calls := calls.map (·.fit tool)
   match calls.findSome? (world.env.checkArguments tool.definition ·.arguments) with
   | some reason => .error (.misfit (excerpt reason))
   | none => (callValues world tool calls).map (⟨calls.map (·.arguments), ·⟩)
@@ -28,10 +32,20 @@ def permit (world : World) (tool : Tool) (checked : Checked) (batch : Bool) (pan
 def askToCall (world : World) (request : Request) (tool : Tool) (checked : Except Obstacle Checked)
     (batch : Bool) : Step :=
   match checked with
-  | .ok checked => openPane world request (.call tool.name checked.calls batch) checked.values []
-  | .error obstacle => openPane world request (.blocked (some tool.name) obstacle) [] []
+  | .ok checked =>
+    openPane world request (.call tool.name checked.calls batch)
+      (checked.values.map (noteServers world)) []
+  | .error obstacle => stop world request (some tool.name) obstacle []
 
-def checkTemplate (world : World) (tool : Tool) (template : Arguments) : Except Obstacle Checked :=
+/-- What is wrong with a call as the agent wrote it. The schema judges a `literal` one later,
+whole. -/
+def checkTemplate (env : Env) (tool : Tool) (template : Arguments) (literal : Bool) :
+    Option String :=
+  match template.find? (tool.isFixed ·.1) with
+  | some (name, _) => some s!"it takes no `{name}`"
+  | none => if literal then none else env.checkTemplate tool.definition (fit tool template)
+
+def checkCall (world : World) (tool : Tool) (template : Arguments) : Except Obstacle Checked :=
   (world.resolver.arguments template).bind fun call => check world tool [call]
 
 /-- With no handle in the call, what is wrong with it tells nothing of untrusted content. -/
@@ -43,6 +57,7 @@ def dispatch (world : World) (request : Request) (tool : Tool) (literal : Bool) 
   | .error obstacle =>
     match literal, obstacle with
     | true, .misfit reason => misfit reason
+    | true, .unmatched _ => invalid (.notAllowed obstacle)
     | true, _ => invalid (.sendLess obstacle)
     | false, _ => askToCall world request tool (.error obstacle) false
 
@@ -51,16 +66,16 @@ def call (world : World) (request : Request) (name : String) (template : Argumen
   | none => unknownTool name
   | some tool =>
     let literal := !hasHandles world.env template
-    match if literal then none else world.env.checkTemplate tool.definition template with
+    match checkTemplate world.env tool template literal with
     | some reason => misfit reason
-    | none => dispatch world request tool literal (checkTemplate world tool template)
+    | none => dispatch world request tool literal (checkCall world tool template)
 
 def mapCall (world : World) (request : Request) (list : Handle) (name : String)
     (template : Arguments) : Step :=
   match world.policy.tool name with
   | none => unknownTool name
   | some tool =>
-    match world.env.checkTemplate tool.definition template with
+    match checkTemplate world.env tool template false with
     | some reason => misfit reason
     | none =>
       let calls := world.resolver.each list (·.memberCosts "" template) (·.resolved template)
@@ -69,24 +84,51 @@ def mapCall (world : World) (request : Request) (list : Handle) (name : String)
 def PaneValue.identity (value : PaneValue) : String × Bool × Datum :=
   (value.at_, value.isKey, value.datum)
 
-/-- The definition may have changed, and with it the keys that count as values. -/
+/-- The definition or the settings may have changed, and with them the values. -/
 def stillHolds (world : World) (tool : Tool) (calls : List Arguments) (shown : List PaneValue) :
     Bool :=
   match check world tool (calls.map (⟨·, []⟩)) with
   | .error _ => false
   | .ok now =>
-    now.values.length = shown.length &&
+    now.calls = calls && now.values.length = shown.length &&
       (now.values.zip shown).all fun pair =>
         pair.1.identity = pair.2.identity && (pair.2.standing.isGated || !pair.1.standing.isGated)
 
-/-- Runs an accepted pane's frozen calls, if all that the decider was not asked about still
-holds. -/
-def runAccepted (world : World) (pane : PaneId) (name : String) (calls : List Arguments)
-    (batch : Bool) (shown : List PaneValue) : Step :=
-  match (world.policy.tool name).filter (stillHolds world · calls shown) with
-  | none => ⟨[close pane .stale, notify (.callIsStale pane) none], .reply .declined⟩
-  | some tool =>
-    (permit world tool ⟨calls, shown⟩ batch (some pane)).after
-      [close pane (.ran world.state.nextHandle)]
+/-- What an accepted pane lets run. -/
+structure Accepted where
+  tool : Tool
+  checked : Checked
+  batch : Bool
+
+/-- The rows that are not left out. -/
+def Answer.rowsOf (answer : Answer) (calls : List Arguments) : List Arguments :=
+  (calls.zipIdx.filter (!answer.leftOut.contains ·.2)).map (·.1)
+
+/-- Those rows of a pane, if all that the decider was not asked about still holds. -/
+def accepted (world : World) (pane : Pane) (answer : Answer) : Option Accepted :=
+  match pane.subject with
+  | .call name calls batch =>
+    ((world.policy.tool name).filter (stillHolds world · calls pane.values)).map fun tool =>
+      ⟨tool, ⟨answer.rowsOf calls, pane.values.filter (!answer.leftOut.contains ·.call)⟩, batch⟩
+  | _ => none
+
+/-- Runs an accepted pane's frozen calls for the agent that waits on it, which spends the pane. -/
+def runAccepted (world : World) (pane : Pane) (answer : Answer) : Step :=
+  match accepted world pane answer with
+  | none => ⟨[close pane.id .stale, notify (.callIsStale pane.id) none], .reply .declined⟩
+  | some runs =>
+    (permit world runs.tool runs.checked runs.batch (some pane.id)).after
+      [close pane.id (.ran world.state.nextHandle)]
+
+/-- Runs them with no agent waiting. The pane stays live, so that the agent's repeat finds it and
+runs nothing. -/
+def runAhead (world : World) (id : PaneId) : Step :=
+  match world.facts.pane id with
+  | some ⟨pane, some decision, none⟩ =>
+    if !decision.answer.acceptsAll || (world.state.ran.lookup id).isSome then ⟨[], .done⟩ else
+    match accepted world pane decision.answer with
+    | some runs => permit world runs.tool runs.checked runs.batch (some id)
+    | none => ⟨[], .done⟩
+  | _ => ⟨[], .done⟩
 
 end Permit

@@ -17,9 +17,9 @@ def distinctCopies : List (Scope × Datum) → List Copy → List Copy
     else copy :: distinctCopies (copy.1 :: seen) rest
 
 /-- An accepted value that the pane keeps gets a copy, unless it has a live one. Under a lease it
-always gets one. An agent's request stands or falls whole. -/
+always gets one. -/
 def keeps (world : World) (pane : Pane) (answer : Answer) : List Nat :=
-  if pane.request.isAgent && !answer.acceptsAll then [] else
+  if pane.isOneWhole && !answer.acceptsAll then [] else
   let accepted := (pane.gated.zipIdx.filter (answer.verdict ·.2 = some .accept)).map (·.1)
   let wanted := accepted.filterMap fun gated =>
     (pane.keptScope gated.1).map fun scope => ((scope, gated.1.datum), gated.2)
@@ -34,9 +34,10 @@ def copies (state : State) (pane : Pane) (keeps : List Nat) : List Change :=
       storeReadable state earlier (.confirmed scope) (.accepted pane.id place) value.datum
         (untrustedRefs value.from_)
 
-def record (world : World) (pane : Pane) (answer : Answer) (decider : Decider) : List Change :=
+def record (world : World) (pane : Pane) (answer : Answer) (decider : Decider) (charge : Charge) :
+    List Change :=
   let keeps := keeps world pane answer
-  log (.decided pane.id ⟨answer, decider, keeps⟩) :: (copies world.state pane keeps ++
+  log (.decided pane.id ⟨answer, decider, keeps, charge⟩) :: (copies world.state pane keeps ++
     (withdrawReplaced world.facts pane answer ++
       ((if pane.request.isAgent then [] else [close pane.id .settled]) ++
         settleDefinitions world.policy pane.subject answer)))
@@ -55,9 +56,11 @@ def mayAnswer (decider : Decider) (pane : Pane) : Bool :=
   | .command _, .review _ | .model _, .review _ => isOneLesson pane
   | _, _ => false
 
-/-- Whether it has one verdict for each gated value, if it goes value by value. -/
+/-- Whether it has one verdict for each gated value, if it goes value by value, and whether it
+leaves out only rows that there are, and not all. -/
 def Answer.fits (pane : Pane) : Answer → Bool
   | .each verdicts => pane.takesEach && verdicts.length = pane.gated.length
+  | .except rows | .always _ rows => rows.length < pane.rows && rows.all (· < pane.rows)
   | _ => true
 
 /-- The answer to record, if this decider may give it on this pane. -/
@@ -65,6 +68,8 @@ def admitAnswer (env : Env) (pane : Pane) (digest : Digest) (answer : Answer) (d
     Except Refusal Answer :=
   if digest ≠ env.digest pane then .error (.wrongDigest pane.id)
   else if !mayAnswer decider pane then .error (.wrongDecider pane.id)
+  else if answer.grant.isSome && !decider.isPerson then .error (.wrongDecider pane.id)
+  else if answer.grant.any (!·.fits pane) then .error (.wrongGrant pane.id)
   else if !answer.fits pane then .error (.wrongAnswer pane.id)
   else match pane.subject, answer with
     | .blocked .., _ => if answer.acceptsAll then .error (.onlyDismiss pane.id) else .ok .dismiss
@@ -77,16 +82,30 @@ def decidePane (world : World) (id : PaneId) (digest : Digest) (answer : Answer)
   | none => refuse (.notOpen id)
   | some status =>
     match admitAnswer world.env status.pane digest answer decider with
-    | .ok answer => ⟨record world status.pane answer decider, .done⟩
+    | .ok answer =>
+      if answer.grant.isSome && world.state.grants.length ≥ GRANTS then refuse .tooManyGrants else
+      let charge := if decider.isPerson then .refills else .spends 0
+      ⟨record world status.pane answer decider charge, .done⟩
     | .error refusal => refuse refusal
 
-/-- A rule accepts once, or passes and leaves no trace. -/
-def consult (world : World) (id : PaneId) (rule : Rule) : List Change :=
+/-- A rule or a grant accepts once, or passes and leaves no trace. -/
+def acceptOnce (world : World) (id : PaneId) (accepts : Pane → Option (Decider × Charge)) :
+    List Change :=
   match (world.facts.pane id).filter (·.isOpen) with
   | none => []
   | some status =>
-    match Rules.accepts world rule status.pane with
+    match accepts status.pane with
     | none => []
-    | some bits => record world status.pane (.all .once) (.rule rule bits)
+    | some (decider, charge) => record world status.pane (.all .once) decider charge
+
+def consult (world : World) (id : PaneId) (rule : Rule) : List Change :=
+  acceptOnce world id (Rules.accepts world rule)
+
+def consultGrants (world : World) (id : PaneId) : List Change :=
+  acceptOnce world id (Rules.granted world)
+
+def endGrant (world : World) (grant : GrantId) : Step :=
+  if world.state.grants.any (·.1 = grant) then ⟨[log (.grantEnded grant)], .done⟩
+  else refuse (.noSuchGrant grant)
 
 end Permit

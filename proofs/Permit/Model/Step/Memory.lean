@@ -33,6 +33,14 @@ def query (world : World) (query : Query) : Step :=
   | some reason => invalid (.badPath reason)
   | none => ⟨[log (.started world.state.nextHandle none none)], .read world.state.nextHandle query⟩
 
+def schema (world : World) (name : String) : Step :=
+  match world.policy.tool name with
+  | none => unknownTool name
+  | some tool =>
+    match tool.definition.output with
+    | none => ⟨[], .reply .noSchema⟩
+    | some output => ⟨[], .reply (.released (world.env.codec.print output))⟩
+
 def showText (world : World) (text : String) : Step :=
   match world.resolver.string text with
   | .ok (datum, from_) => ⟨[⟨.preview, untrustedRefs from_, .preview datum.text⟩], .reply .ok⟩
@@ -43,40 +51,6 @@ def confirm (world : World) (request : Request) (handle : Handle) : Option Strin
   | some tool =>
     if (world.policy.tool tool).isNone then unknownTool tool
     else askToRelease world request (.tool tool) (world.resolver.held handle) []
-
-/-- A note is text, whatever its handles held. -/
-def storeNote (state : State) (earlier : Nat) (handle : Option Handle)
-    (note : Datum × List UntrustedId) : Change :=
-  storeUntrusted state earlier handle .note { datum := .string note.1.text } (untrustedRefs note.2)
-
-def loseNote (handle : Handle) (obstacle : Obstacle) (text : String) : List Change :=
-  [log (.issued handle), notify (.noteNotStored obstacle) text]
-
-def remember (world : World) (request : Request) (text : String) (confirm : Bool) : Step :=
-  let state := world.state
-  match confirm, world.resolver.string text with
-  | true, .ok note =>
-    let id := state.counters.untrusted + 1
-    let fresh : Source := ⟨id, .note, state.day, some "", untrustedRefs note.2⟩
-    (askToRelease world request .read (.ok (id, .string note.1.text)) [fresh]).after
-      [storeNote state 0 none note]
-  | true, .error obstacle => askToRelease world request .read (.error obstacle) []
-  | false, .ok note => ⟨[storeNote state 0 state.nextHandle note], .reply (.noted state.nextHandle)⟩
-  | false, .error obstacle =>
-    ⟨loseNote state.nextHandle obstacle text, .reply (.noted state.nextHandle)⟩
-
-def mapRemember (world : World) (list : Handle) (text : String) : Step :=
-  let state := world.state
-  let notes := world.resolver.each list (partCosts <| ·.parts text) (compose <| ·.parts text)
-  match notes with
-  | .ok notes =>
-    let stored := notes.zipIdx.map fun (note, earlier) => storeNote state earlier none note
-    let texts := Datum.of world.env.codec (.array (notes.map (.string ·.1.text)))
-    let parents := untrustedRefs (List.range' (state.counters.untrusted + 1) notes.length)
-    ⟨stored ++
-      [storeUntrusted state notes.length state.nextHandle .notes { datum := texts } parents],
-      .reply (.noted state.nextHandle)⟩
-  | .error obstacle => ⟨loseNote state.nextHandle obstacle text, .reply (.noted state.nextHandle)⟩
 
 def forget (world : World) (id : ReadableId) : Step :=
   if world.state.pinned.contains id then ⟨[notify (.staysPinned id) none], .reply .ok⟩

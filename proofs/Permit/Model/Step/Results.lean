@@ -19,17 +19,24 @@ def keptAnswer (codec : Codec) (query : Query) (about : String) (finding : Excep
   if query.admits payload.datum then .ok (payload, finding)
   else .error "the answer is not of the kind that was asked for"
 
+/-- Ends a query. `found` is told if a bit is left. -/
+def endQuery (world : World) (handle : Handle) (found : Bool) : Step :=
+  let told := world.state.mayTell world.policy.settings YES_OR_NO
+  ⟨[log (.ended handle (if found then .succeeded else .failed) told (if told then YES_OR_NO else 0))],
+    .reply (.answered handle (if told then some found else none))⟩
+
 def answered (world : World) (handle : Handle) (query : Query) (finding : Except String Finding) :
     Step :=
   if !world.state.running.contains handle then refuse (.notRunning handle) else
-  let about := excerpt (query.path.getD query.question)
-  let (change, outcome) : Change × Outcome :=
-    match keptAnswer world.env.codec query about finding with
-    | .ok (payload, finding) =>
-      let origin := .reader query.path.isSome query.choices.length finding.verbatim
-      (storeUntrusted world.state 0 handle origin payload finding.read, .succeeded)
-    | .error reason => (notify (.noAnswer handle) s!"{reason}: {about}", .failed)
-  ⟨[change, log (.ended handle outcome false)], .reply (.issued handle none)⟩
+  let about := excerpt query.about
+  match keptAnswer world.env.codec query about finding with
+  | .ok (payload, finding) =>
+    let byPath := query.path.isSome && query.fields.isEmpty
+    let origin := .reader byPath query.choices.length finding.verbatim
+    (endQuery world handle !payload.datum.isNothing).after
+      [storeUntrusted world.state 0 handle origin payload finding.read]
+  | .error reason =>
+    (endQuery world handle false).after [notify (.noAnswer handle) s!"{reason}: {about}"]
 
 /-- One block for all the output of a permit. A batch's holds a list, with `null` for no output. -/
 def output (codec : Codec) (results : List ToolResult) (batch : Bool) :
@@ -66,17 +73,21 @@ def worstOutcome : List ToolResult → Outcome
   | [] => .unknown
   | results => results.foldl (·.max ·.outcome) .succeeded
 
+/-- Ends a call. Whether its outcome is told does not depend on which it is. -/
+def endCall (world : World) (handle : Handle) (outcome : Outcome) : Step :=
+  let told := world.state.mayTell world.policy.settings ONE_OF_SEVERAL
+  ⟨[log (.ended handle outcome told (if told then outcome.bits else 0))],
+    .reply (.issued handle (if told then some outcome else none))⟩
+
 def returned (world : World) (job : Job) (results : List ToolResult) : Step :=
   if !world.state.running.contains job.handle then refuse (.notRunning job.handle) else
-  let outcome := worstOutcome results
-  let told := world.policy.settings.outcome
-  ⟨(troubles job results ++ storeOutput world job results) ++
-    [log (.ended job.handle outcome told)],
-    .reply (.issued job.handle (if told then some outcome else none))⟩
+  (endCall world job.handle (worstOutcome results)).after
+    (troubles job results ++ storeOutput world job results)
 
+/-- Only of a call that ran on acceptance will the agent still ask. -/
 def abandon (world : World) (handle : Handle) : List Change :=
-  if world.state.running.contains handle then
-    [log (.ended handle .unknown false), notify (.interrupted handle) none]
-  else []
+  if !world.state.running.contains handle then [] else
+  (if world.state.ran.any (·.2.handle = handle) then (endCall world handle .unknown).changes
+    else [log (.ended handle .unknown false 0)]) ++ [notify (.interrupted handle) none]
 
 end Permit

@@ -4,6 +4,11 @@ import Permit.Model.Step.Panes
 
 namespace Permit
 
+/-- A block's bytes, as the value at this place of a pane that would make them readable. -/
+def toKeep (world : World) (place : Nat) (id : UntrustedId) (datum : Datum) : PaneValue :=
+  ⟨place, "", false, datum, .fromHandle, [id], (world.confirmed .read datum).isSome,
+    world.community.listing .read datum, none, none⟩
+
 /-- A block as the value at this place, and its live readable parents. -/
 def proposal (world : World) (place : Nat) (id : UntrustedId) :
     Option (PaneValue × List Replaced) := do
@@ -13,8 +18,7 @@ def proposal (world : World) (place : Nat) (id : UntrustedId) :
     | .readable parent =>
       (world.facts.live parent).map fun old => ⟨place, old.id, old.label, old.day, old.datum⟩
     | .untrusted _ => none
-  return (⟨place, "", false, datum, .fromHandle, [id], (world.confirmed .read datum).isSome,
-    world.community.listing .read datum, none, none⟩, replaces)
+  return (toKeep world place id datum, replaces)
 
 /-- The proposals of these blocks from `place` on, if they fit into `room` bytes. -/
 def proposals (world : World) (place room : Nat) :

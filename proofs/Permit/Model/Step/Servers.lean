@@ -13,7 +13,8 @@ def askToRepin (world : World) (server : String) (pin : Pin) (offered : Definiti
   earlier.toList.map (close · .stale) ++
     if pin.definitions ≠ offered ∧ pin.refused ≠ some offered then
       let pane := newPane world (.server server) (.definitions server pin.definitions offered) [] []
-      (openAmong (world.state.livePanes.filter (some ·.1 ≠ earlier)) pane).changes
+      (openAmong (world.state.livePanes.filter (some ·.1 ≠ earlier))
+        (world.state.ran.filter (some ·.1 ≠ earlier)) pane).changes
     else []
 
 def Subject.offers : Subject → Definitions → Bool
