@@ -18,7 +18,7 @@ const ID_BYTES: usize = 256;
 /// The rule as this pane's decider, and what it costs, if it accepts the pane and the budget allows.
 pub(crate) fn accepts(world: World<'_>, rule: Rule, pane: &Pane) -> Option<(Decider, Charge)> {
     let (bits, cost) = match rule {
-        Rule::SmallAnswers => small_answer(world, pane).map(|bits| (bits, bits))?,
+        Rule::SmallAnswers => small_answer(world, pane).map(|bits| (bits, bits.max(YES_OR_NO)))?,
         // The values go to the tool. The agent learns only that they passed.
         Rule::RoundTrip => (round_trip(world, pane)?, YES_OR_NO),
     };

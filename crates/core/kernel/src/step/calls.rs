@@ -123,7 +123,9 @@ impl<'a> Turn<'a> {
             (&now.at, now.is_key, &now.datum) == (&shown.at, shown.is_key, &shown.datum)
                 && (shown.standing.is_gated() || !now.standing.is_gated())
         };
-        now.values.len() == shown.len() && now.values.iter().zip(shown).all(holds)
+        now.calls == calls
+            && now.values.len() == shown.len()
+            && now.values.iter().zip(shown).all(holds)
     }
 
     /// What is wrong with a call as the agent wrote it. The schema judges a `literal` one later, whole.

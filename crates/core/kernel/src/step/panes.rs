@@ -63,7 +63,8 @@ impl Turn<'_> {
     }
 
     /// Ends a request that cannot be met. Unless the `outcome` rule tells the agent so, it gets a pane
-    /// that can only be dismissed, which it cannot tell from a refusal.
+    /// that can only be dismissed, which it cannot tell from a refusal. With no room for a pane it is
+    /// refused like any other, or else that refusal would tell, unlogged, that a request is sound.
     pub(super) fn stop(
         &mut self,
         request: Request,
@@ -71,7 +72,8 @@ impl Turn<'_> {
         obstacle: Obstacle,
         fresh: Vec<Source>,
     ) -> Next {
-        if !self.state.may_tell(&self.policy().settings, ONE_OF_SEVERAL) {
+        let is_crowded = self.is_at_pane_limit() && self.oldest_uncollected().is_none();
+        if is_crowded || !self.state.may_tell(&self.policy().settings, ONE_OF_SEVERAL) {
             return self.open(request, Subject::Blocked { tool, obstacle }, Vec::new(), fresh);
         }
         let is_empty = obstacle.is_emptiness();
@@ -140,12 +142,17 @@ impl Turn<'_> {
     /// At the limit, the oldest decision that no agent came back for gives way. A pane whose call has
     /// run neither counts nor gives way, since the agent's repeat would then run it again.
     fn make_room(&mut self) -> bool {
+        !self.is_at_pane_limit()
+            || self.oldest_uncollected().map(|pane| self.close(pane, Closing::Expired)).is_some()
+    }
+
+    fn is_at_pane_limit(&self) -> bool {
         let State { live_panes, ran, .. } = &self.state;
-        if live_panes.len().saturating_sub(ran.len()) < OPEN_PANES {
-            return true;
-        }
-        let oldest = self.state.decided_panes().find(|pane| !ran.contains_key(pane));
-        oldest.map(|pane| self.close(pane, Closing::Expired)).is_some()
+        live_panes.len().saturating_sub(ran.len()) >= OPEN_PANES
+    }
+
+    fn oldest_uncollected(&self) -> Option<PaneId> {
+        self.state.decided_panes().find(|pane| !self.state.ran.contains_key(pane))
     }
 
     fn instruction(&self) -> Option<Instruction> {
