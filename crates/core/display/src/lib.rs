@@ -13,6 +13,7 @@
 mod canvas;
 mod definitions;
 mod escape;
+mod grant;
 mod history;
 mod json;
 mod keeping;
@@ -28,6 +29,7 @@ mod wrap;
 
 pub use canvas::{Style, zone};
 pub use escape::{json, line};
+pub use grant::{grant, grant_json};
 pub use history::{
     Asked, Ending, Followup, PastCall, PastPane, RUNS_WHEN_ASKED, Verdicts, Why, record,
     record_json,

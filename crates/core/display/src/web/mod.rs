@@ -15,7 +15,8 @@ pub use zones::{Part, Zone};
 
 use crate::canvas::{Canvas, Style, Tone};
 use crate::{log, names};
-use permit_kernel::{Change, Content, Decider, Decision};
+use permit_kernel::{Change, Content, Decider, Decision, Grant, Pane};
+use std::collections::BTreeSet;
 use zones::ZoneWriter;
 
 const NAME_BYTES: usize = 400;
@@ -35,6 +36,13 @@ pub fn entry(change: &Change) -> Vec<Part> {
         }
         _ => canvas.say(0, Tone::Normal, &log::sentence(&change.entry)),
     }
+    ZoneWriter::for_a_pane().parts(canvas)
+}
+
+/// All that `grant` allows, as [`crate::grant`] words it.
+pub fn grant(pane: &Pane, grant: &Grant, left_out: &BTreeSet<usize>) -> Vec<Part> {
+    let mut canvas = Canvas::recording();
+    crate::grant::draw(&mut canvas, pane, grant, left_out);
     ZoneWriter::for_a_pane().parts(canvas)
 }
 
