@@ -13,7 +13,7 @@ def as_json(value: object) -> str:
 
 
 class Function:
-    def __init__(self, function: Callable[..., Any], is_data: bool) -> None:
+    def __init__(self, function: Callable[..., Any], is_data: bool, server: str | None) -> None:
         # Imported late, since the `permit` command needs none of it.
         from pydantic import TypeAdapter, validate_call
 
@@ -28,6 +28,7 @@ class Function:
             "description": inspect.getdoc(function) or "",
             "schema": TypeAdapter(function).json_schema(),  # type: ignore[arg-type]
             "is_data": is_data,
+            "server": server,
         }
 
 

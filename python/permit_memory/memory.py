@@ -7,7 +7,7 @@ import logging
 import os
 import shutil
 import sysconfig
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from typing import Any, overload
 
 from . import _native
@@ -21,8 +21,16 @@ from .values import Block, Handle, Reply, ToolSpec
 class Guard:
     """A decorator. The function then runs only through the gate, and returns a handle."""
 
-    def __init__(self, memory: "Memory", is_data: bool) -> None:
-        self._memory, self._is_data = memory, is_data
+    def __init__(self, memory: "Memory", is_data: bool, server: str | None = None) -> None:
+        self._memory, self._is_data, self._server = memory, is_data, server
+
+    def on_server(self, server: str) -> "Guard":
+        """Names the service behind a function.
+
+        An id from one function's output may go unasked to a data tool of the same server. With no
+        name, a function is a server of its own.
+        """
+        return Guard(self._memory, self._is_data, server)
 
     @overload
     def __call__(
@@ -31,7 +39,7 @@ class Guard:
     @overload
     def __call__(self, function: Callable[..., Any]) -> Callable[..., Handle]: ...
     def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        tool = Function(function, self._is_data)
+        tool = Function(function, self._is_data, self._server)
         self._memory._define(tool)
 
         def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Steps:
@@ -108,6 +116,7 @@ class Memory:
         kind: str | None = None,
         choices: Sequence[str] = (),
         path: str | None = None,
+        fields: Mapping[str, str] | None = None,
     ) -> Handle:
         """Takes a value out of these handles, or out of all that is stored, without reading it."""
         asked = {
@@ -116,6 +125,7 @@ class Memory:
             "kind": kind,
             "choices": choices,
             "path": path,
+            "fields": dict(fields or {}),
         }
         return handle_in(self.call("memory_query", asked))
 

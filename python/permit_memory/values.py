@@ -52,6 +52,7 @@ class Reply(_Status, total=False):
 
     handle: str
     outcome: str
+    found: bool
     text: str
     blocks: list[dict[str, Any]]
     message: str

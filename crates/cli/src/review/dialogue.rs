@@ -87,7 +87,7 @@ fn converse(
     interrupts: Interruption<'_>,
     agent_is_here: bool,
 ) -> Result<Ending> {
-    terminal.present(&draw_to_ask(&status.pane, terminal.style, agent_is_here))?;
+    terminal.present(&draw_to_ask(owner, &status.pane, terminal.style, agent_is_here))?;
     let mut dialogue = Dialogue { owner, terminal, status, revision: None };
     let answer = match dialogue.answer(interrupts)? {
         Ok(answer) => answer,

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::output::{BOLD, DIM, Output, counted, paint, tell, wrapped};
 use crate::terminal::Terminal;
 use clap::Subcommand;
-use permit_display::{RUNS_WHEN_ASKED, Style, headline, list_at_most, pane_json};
+use permit_display::{Style, WhenItRuns, headline, list_at_most, pane_json};
 use permit_kernel::{Answer, Channel, Digest, Pane, PaneId, PaneStatus, Refusal, Subject, Verdict};
 use permit_owner::Owner;
 use serde_json::json;
@@ -49,7 +49,7 @@ pub fn run(context: &Context) -> Result {
         return follow::run(&owner, terminal);
     }
     // Piped answers were written before any pane was drawn, so none is read.
-    let count = print_panes(&owner, output, |pane| draw_to_ask(pane, output.style, false))?;
+    let count = print_panes(&owner, output, |pane| draw_to_ask(&owner, pane, output.style, false))?;
     if count > 0 && !output.json {
         tell(&format!(
             "{} open. Answers are read only on a terminal; elsewhere, use `permit review accept \
@@ -99,10 +99,10 @@ pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>)
     let status = open_pane(&owner, id)?;
     match Terminal::open() {
         Some(mut terminal) => {
-            terminal.present(&draw_to_ask(&status.pane, terminal.style, false))?;
+            terminal.present(&draw_to_ask(&owner, &status.pane, terminal.style, false))?;
             terminal.require_yes(&format!("Accept {id}{}?", if once { " once" } else { "" }))?;
         }
-        None => output.prose(&permit_display::pane(&status.pane, output.style))?,
+        None => output.prose(&draw_to_ask(&owner, &status.pane, output.style, false))?,
     }
     let verdict = if once { Verdict::Once } else { Verdict::Accept };
     decide(context, &owner, id, digest.unwrap_or(status.digest), verdict)
@@ -157,12 +157,12 @@ fn open_pane(owner: &Owner, id: PaneId) -> Result<PaneStatus> {
 }
 
 /// A pane as it is put to the person. An agent in this process waits for as long as they think.
-fn draw_to_ask(pane: &Pane, style: Style, agent_is_here: bool) -> String {
+fn draw_to_ask(owner: &Owner, pane: &Pane, style: Style, agent_is_here: bool) -> String {
     let drawn = permit_display::pane(pane, style);
-    match pane.subject {
-        Subject::Call { .. } if !agent_is_here => {
-            format!("{drawn}\n{}", paint(style, DIM, &wrapped(RUNS_WHEN_ASKED, "")))
-        }
-        _ => drawn,
+    // If it cannot be told, the report of the answer still says whether the call ran.
+    let runs = owner.when_it_runs(pane).ok().flatten().filter(|_| !agent_is_here);
+    match runs.and_then(WhenItRuns::warning) {
+        Some(warning) => format!("{drawn}\n{}", paint(style, DIM, &wrapped(warning, ""))),
+        None => drawn,
     }
 }

@@ -16,9 +16,32 @@ use std::collections::BTreeMap;
 /// Values up to this long, which say who and how much, come before the others.
 const SHORT_BYTES: usize = 80;
 
-/// Said of a call before it is accepted. Nothing can tell whether the agent will still be waiting then.
-pub const RUNS_WHEN_ASKED: &str = "An accepted call runs at once only if the agent is still waiting. \
-                                   If not, it runs only when the agent repeats it.";
+/// What would run a call if its pane were accepted now.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WhenItRuns {
+    /// The agent has not been told `pending`, so it is still waiting unless it was stopped.
+    IfAwaited,
+    /// A gateway or a chat has claimed it.
+    AtOnce,
+    /// Nothing can run it but the agent's repeat.
+    OnRepeat,
+}
+
+impl WhenItRuns {
+    /// What the person is told before they accept. The usual case needs no words.
+    pub fn warning(self) -> Option<&'static str> {
+        match self {
+            Self::IfAwaited => None,
+            Self::AtOnce => {
+                Some("The agent has stopped waiting. If you accept, the call runs at once.")
+            }
+            Self::OnRepeat => Some(
+                "The agent has stopped waiting, and nothing that is running can make this call. If \
+                 you accept, it runs only when the agent repeats it.",
+            ),
+        }
+    }
+}
 
 /// What the other records add to one record.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,8 +94,9 @@ pub struct PastPane {
     pub id: PaneId,
     pub asked: Asked,
     pub decision: Option<Decision>,
+    /// A call that ran on acceptance counts as its closing, before the agent has come back for it.
     pub closing: Option<Closing>,
-    /// How many calls it showed; 0 also once it is erased.
+    /// How many calls it showed and that were not left out; 0 also once it is erased.
     pub calls: usize,
     /// Of the call that it started. `None` also while that runs.
     pub outcome: Option<Ending>,
@@ -197,6 +221,11 @@ impl PastPane {
             && self.decision.as_ref().is_some_and(|decision| decision.answer.accepts_all())
     }
 
+    /// Whether its call has started, and has not ended.
+    pub fn is_running(&self) -> bool {
+        matches!(self.closing, Some(Closing::Ran(_))) && self.outcome.is_none()
+    }
+
     /// Whether it was accepted, and then closed with nothing done.
     pub fn came_to_nothing(&self) -> bool {
         self.grants_a_request() && matches!(self.closing, Some(Closing::Expired | Closing::Stale))
@@ -224,7 +253,7 @@ impl PastPane {
             (_, Some(Verdicts { accepted: 0, rejected: 0, .. })) => "later",
             (_, Some(Verdicts { accepted: 0, later: 0, .. })) => "rejected",
             (_, Some(_)) => "mixed",
-            (Answer::All(Verdict::Once), _) => "once",
+            (Answer::All(Verdict::Once) | Answer::Except(_), _) => "once",
             (answer, _) if answer.accepts_all() => "accepted",
             _ => "rejected",
         }

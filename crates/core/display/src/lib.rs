@@ -31,8 +31,7 @@ pub use canvas::{Style, zone};
 pub use escape::{json, line};
 pub use grant::{grant, grant_json};
 pub use history::{
-    Asked, Ending, Followup, PastCall, PastPane, RUNS_WHEN_ASKED, Verdicts, Why, record,
-    record_json,
+    Asked, Ending, Followup, PastCall, PastPane, Verdicts, WhenItRuns, Why, record, record_json,
 };
 pub use json::{change_json, merge, pane_json};
 pub use keeping::kept;

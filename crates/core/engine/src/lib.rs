@@ -49,7 +49,7 @@ pub use blocking::blocking;
 pub use catalog::{AgentTool, Catalog};
 pub use config::{
     CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, LearnOptions, MemoryOptions,
-    Models, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
+    Models, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages, inherited_environment,
 };
 pub use conversation::Conversation;
 pub use error::{Error, Result};

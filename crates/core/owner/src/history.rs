@@ -84,7 +84,9 @@ impl Owner {
     pub fn calls_not_repeated(&self) -> Result<Vec<PaneId>> {
         self.upkeep()?;
         self.read(|view| {
-            let panes = view.state().decided_panes().filter_map(|id| past_pane(view, id));
+            let not_run =
+                view.state().decided_panes().filter(|id| !view.state().ran.contains_key(id));
+            let panes = not_run.filter_map(|id| past_pane(view, id));
             panes.filter(PastPane::grants_a_call).map(|pane| pane.id).collect()
         })
     }
@@ -215,22 +217,32 @@ fn past_pane(view: &View<'_>, id: PaneId) -> Option<PastPane> {
     let opened = records.next().filter(|it| matches!(it.change.entry, Entry::Opened { .. }))?;
     let mut decision = None;
     let mut closing = None;
-    let mut outcome = None;
+    // The last of its records before its call started, and who wrote that.
+    let mut before_call = (opened.index, String::new());
     for Logged { index, writer, change, .. } in records {
         match change.entry {
-            Entry::Decided { decision: made, .. } => decision = Some(made),
+            Entry::Decided { decision: made, .. } => {
+                decision = Some(made);
+                before_call = (index, String::new());
+            }
             Entry::Closed { closing: how, .. } => {
                 closing = Some(how);
-                if let Closing::Ran(handle) = how {
-                    outcome = ending(view, handle, index, &writer);
+                if matches!(how, Closing::Ran(handle) if starts_after(view, index, handle)) {
+                    before_call = (index, writer);
                 }
             }
             _ => {}
         }
     }
+    let closing = closing.or(view.state().ran.get(&id).map(|ran| Closing::Ran(ran.handle)));
+    let outcome = match closing {
+        Some(Closing::Ran(handle)) => ending(view, handle, before_call.0, &before_call.1),
+        _ => None,
+    };
+    let left_out = decision.as_ref().map_or(0, |made| made.answer.left_out().len());
     let calls = match &opened.change.content {
         Content::Pane(pane) => match &pane.subject {
-            Subject::Call { calls, .. } => calls.len(),
+            Subject::Call { calls, .. } => calls.len().saturating_sub(left_out),
             _ => 0,
         },
         _ => 0,
@@ -238,7 +250,13 @@ fn past_pane(view: &View<'_>, id: PaneId) -> Option<PastPane> {
     Some(PastPane { id, asked: asked(&opened.change, closing), calls, decision, closing, outcome })
 }
 
-/// `index` and `writer` are those of a record of the step that started the call. The log has a
+/// Whether the record after this one starts that work.
+fn starts_after(view: &View<'_>, index: u64, handle: Handle) -> bool {
+    index + 1 < view.size()
+        && matches!(view.entry(index + 1), Some((Entry::Started { handle: its, .. }, _)) if its == handle)
+}
+
+/// `index` is a record no later than the call's start, and `writer` who started it. The log has a
 /// success for any result that a client of the proxy did not mark as an error, which proves none.
 fn ending(view: &View<'_>, handle: Handle, index: u64, writer: &str) -> Option<Ending> {
     let is_proxied = || writer == PROXY_WRITER && was_declared_data(view, handle).is_some();

@@ -23,6 +23,7 @@ mod owner;
 mod pins;
 pub mod report;
 mod review;
+mod running;
 mod search;
 pub mod status;
 mod team;

@@ -3,7 +3,7 @@
 use crate::pins::move_pins;
 use crate::report::{Offer, Report, Section};
 use crate::{Owner, Result};
-use permit_display::{RUNS_WHEN_ASKED, Verdicts};
+use permit_display::{PastPane, Verdicts, WhenItRuns};
 use permit_engine::for_owner::Stepper;
 use permit_kernel::limits::REVIEW_BLOCKS;
 use permit_kernel::{
@@ -18,12 +18,16 @@ use std::collections::BTreeMap;
 pub struct Decided {
     pub pane: Pane,
     pub answer: Answer,
+    /// For an accepted call, what was there to run it.
+    pub runs: Option<WhenItRuns>,
+    /// What became of a call that was to run at once.
+    pub past: Option<PastPane>,
 }
 
 impl Decided {
     /// What the answer does. An agent in the caller's own process has waited for it.
     pub fn report(&self, agent_is_here: bool) -> Report {
-        let Self { pane, answer } = self;
+        let Self { pane, answer, runs, past } = self;
         let id = pane.id;
         let headline = match (answer, &pane.subject) {
             (Answer::Dismiss, _) | (_, Subject::Blocked { .. }) => format!("Dismissed {id}."),
@@ -42,11 +46,16 @@ impl Decided {
             Vec::from_iter(pane.outdated_by(answer).into_iter().map(Section::withdrawn));
         let may_have_left = matches!(pane.request, Request::Agent(_)) && !agent_is_here;
         if may_have_left && answer.accepts_all() {
-            remarks.push(match pane.subject {
-                Subject::Call { .. } => {
-                    Section::says(RUNS_WHEN_ASKED.trim_end_matches('.')).offering(Offer::History)
-                }
-                _ => Section::says("If the agent has stopped waiting, ask it to try again"),
+            let started = past.as_ref().filter(|past| past.closing.is_some());
+            remarks.push(match (runs, started.and_then(PastPane::sequel)) {
+                (None, _) => Section::says("If the agent has stopped waiting, ask it to try again"),
+                (Some(_), Some(sequel)) => Section::says(format!("Then {sequel}")).offering(Offer::History),
+                (Some(WhenItRuns::IfAwaited), None) => Section::says(
+                    "The call runs now if the agent is still waiting, and otherwise when it repeats the call",
+                ).offering(Offer::History),
+                (Some(WhenItRuns::AtOnce | WhenItRuns::OnRepeat), None) => Section::says(
+                    "The call has not run, since nothing that is running could make it. Ask the agent to repeat it",
+                ).offering(Offer::History),
             });
         }
         Report { remarks, ..Report::says(headline) }
@@ -67,7 +76,8 @@ impl Owner {
         self.read(|view| view.pane(id))
     }
 
-    /// Records the person's answer to the pane that they saw, which `digest` names.
+    /// Records the person's answer to the pane that they saw, which `digest` names. If that starts a
+    /// call, it waits a few seconds for the call to end.
     pub fn decide(
         &self,
         pane: PaneId,
@@ -76,14 +86,18 @@ impl Owner {
         channel: Channel,
     ) -> Result<Decided> {
         let decider = Decider::Person(channel);
-        self.write(|stepper| {
+        let open = self.pane(pane)?.filter(|_| answer.accepts_all());
+        let runs = open.map(|it| self.when_it_runs(&it.pane)).transpose()?.flatten();
+        let shown = self.write(|stepper| {
             let pinned = stepper.view().state().pinned.clone();
             stepper.step(Event::Decide { pane, digest, answer: answer.clone(), decider })?;
             let shown = stepper.view().pane(pane).ok_or(Refusal::NotOpen(pane))?.pane;
             note_declined(stepper, &shown, &answer)?;
             move_pins(stepper, &shown, &pinned)?;
-            Ok(Decided { pane: shown, answer })
-        })
+            Ok(shown)
+        })?;
+        let past = if runs == Some(WhenItRuns::AtOnce) { self.await_call(pane)? } else { None };
+        Ok(Decided { pane: shown, answer, runs, past })
     }
 
     /// Opens the pane on which the owner can confirm these blocks one by one, or finds it open.

@@ -2,6 +2,7 @@
 
 use crate::{Error, Result};
 use ed25519_dalek::{SigningKey, VerifyingKey};
+use permit_base::crypto::sha256_of_parts;
 use permit_base::{random, write_private};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -95,6 +96,11 @@ impl Keyring {
 
     pub fn current(&self) -> PublicKey {
         PublicKey::of(&self.current)
+    }
+
+    /// A hash that nobody can compute or test without the current key.
+    pub fn keyed_digest(&self, bytes: &[u8]) -> [u8; 32] {
+        sha256_of_parts([b"permit keyed digest", self.current.as_bytes().as_slice(), bytes])
     }
 
     pub fn signers(&self) -> impl Iterator<Item = &SigningKey> {

@@ -2,7 +2,7 @@
 //!
 //! A key's text is stored, so it never changes. `docs/formats.md` lists them all.
 
-use permit_kernel::{Handle, ReadableId, UntrustedId};
+use permit_kernel::{Handle, PaneId, ReadableId, UntrustedId};
 
 /// The key of any memo.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, strum::Display)]
@@ -18,6 +18,9 @@ pub enum MemoKey {
     /// Says that running work rests on something erased or revoked.
     #[strum(to_string = "void/{0}")]
     Void(Handle),
+    /// A digest of the command, folder and environment under which a pending call was meant to run.
+    #[strum(to_string = "runnable/{0}")]
+    Runnable(PaneId),
     /// The copies and pins that went when this block was forgotten.
     #[strum(to_string = "forgotten/{0}")]
     Forgotten(ReadableId),
@@ -122,6 +125,7 @@ mod tests {
             Handover(handle),
             Delivery(handle),
             Void(handle),
+            Runnable(PaneId(4)),
             Forgotten(a),
             Unpinned(40),
             Declined(UntrustedId(9)),

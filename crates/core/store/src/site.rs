@@ -92,6 +92,11 @@ impl Site {
         }
     }
 
+    /// A hash of secrets that is safe to store. It changes when the keys are rotated.
+    pub fn keyed_digest(&self, bytes: &[u8]) -> Result<[u8; 32]> {
+        Ok(Keyring::load(&self.keys_path())?.keyed_digest(bytes))
+    }
+
     /// Held while a home's tables or users are created, rebuilt, erased or given new keys.
     pub(crate) fn lock_setup(&self) -> Result<Lock> {
         create_private_folder(&self.home)?;

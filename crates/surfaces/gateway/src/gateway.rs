@@ -16,8 +16,8 @@ use tokio_util::task::TaskTracker;
 
 /// How long a host is kept waiting for servers whose definitions are not pinned yet.
 const FIRST_START: Duration = Duration::from_secs(15);
-/// How often to look for definitions that the owner accepted in another process.
-const CATALOG_POLL: Duration = Duration::from_millis(300);
+/// How often to look for calls and definitions that the owner accepted in another process.
+const LOG_POLL: Duration = Duration::from_millis(300);
 
 /// One user's upstream servers, the agent whose calls they run, and its maintenance.
 ///
@@ -26,7 +26,7 @@ pub struct Gateway {
     shared: SharedState,
     supervisors: JoinSet<()>,
     stop: CancellationToken,
-    _maintenance: JoinSet<()>,
+    maintenance: JoinSet<()>,
 }
 
 impl Gateway {
@@ -49,21 +49,17 @@ impl Gateway {
         let started = tokio::time::timeout(FIRST_START, futures::future::join_all(unpinned));
         let _ = tokio::join!(started, agent.warm_up());
 
-        let revision = agent.revision()?;
         let (changes, catalog) = watch::channel(agent.catalog()?);
-        let mut maintenance = JoinSet::new();
-        maintenance.spawn(follow_catalog(agent.clone(), revision, changes));
-        maintenance.spawn({
-            let agent = agent.clone();
-            async move { agent.run_maintenance().await }
-        });
         let shared = SharedState {
-            runner: Runner::new(agent, Arc::new(upstreams)),
+            runner: Runner::new(agent.clone(), Arc::new(upstreams)),
             catalog,
             closing: CancellationToken::new(),
             requests: TaskTracker::new(),
         };
-        Ok(Self { shared, supervisors, stop, _maintenance: maintenance })
+        let mut maintenance = JoinSet::new();
+        maintenance.spawn(follow_log(shared.runner.clone(), shared.closing.clone(), changes));
+        maintenance.spawn(async move { agent.run_maintenance().await });
+        Ok(Self { shared, supervisors, stop, maintenance })
     }
 
     /// The agent with these servers behind it, for a surface that has no MCP host.
@@ -87,6 +83,7 @@ impl Gateway {
     /// Lets started calls be recorded, and only then stops their servers.
     pub async fn stop(mut self) {
         self.shared.close().await;
+        self.maintenance.shutdown().await;
         self.shared.runner.agent().drain().await;
         self.stop.cancel();
         while self.supervisors.join_next().await.is_some() {}
@@ -104,21 +101,27 @@ pub fn serve_stdio(agent: Agent) -> BoxFuture<'static, Result<(), Error>> {
     })
 }
 
-/// Signals only a catalog that differs, since a mere write to the log may be an upstream's doing.
-async fn follow_catalog(agent: Agent, mut seen: u64, changes: watch::Sender<Catalog>) {
+/// Acts on what any process has written: it runs the calls that were accepted, and signals a catalog
+/// that differs. A mere write to the log may be an upstream's doing, so it is no signal.
+async fn follow_log(runner: Runner, closing: CancellationToken, changes: watch::Sender<Catalog>) {
+    let agent = runner.agent();
+    let mut seen = None;
     let mut look = || -> Result<(), permit_engine::Error> {
-        let revision = agent.revision()?;
+        let revision = Some(agent.revision()?);
         if revision != seen {
             let catalog = agent.catalog()?;
             if catalog != *changes.borrow() {
                 changes.send_replace(catalog);
+            }
+            if !closing.is_cancelled() {
+                runner.run_accepted()?;
             }
             seen = revision;
         }
         Ok(())
     };
     loop {
-        tokio::time::sleep(CATALOG_POLL).await;
         look().unwrap_or_else(|error| report(&error));
+        tokio::time::sleep(LOG_POLL).await;
     }
 }

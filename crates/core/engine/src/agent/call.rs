@@ -7,8 +7,8 @@ use crate::memory::{Stepper, UnderWay, file_or_drop_content};
 use crate::toolset::Toolset;
 use crate::{Error, Result, deciders, reading, telemetry};
 use permit_kernel::{
-    Arguments, Event, Facts, Next, Operation, Outcome, PaneId, PaneStatus, ReadableId, Reading,
-    Reply, ToolResult,
+    Arguments, Event, Facts, Next, Operation, Outcome, PaneId, PaneStatus, Permit, ReadableId,
+    Reading, Reply, Status, ToolResult,
 };
 use std::collections::BTreeSet;
 use std::future::pending;
@@ -124,10 +124,18 @@ impl Agent {
             Event::Agent(Operation::Forget { id }) => Some(id),
             _ => None,
         };
+        let collected = if let Event::Collect { pane, .. } = event { Some(pane) } else { None };
         let next = stepper.step(event)?;
         forgotten.map_or(Ok(()), |id| forget_copies(stepper, id))?;
         Ok(match next {
-            Next::Reply(reply) => Effect::Reply(reply),
+            Next::Reply(reply) => {
+                if let Some(pane) = collected.filter(|_| reply.status() == Status::Pending) {
+                    // A new pane may have taken the place of one that went stale.
+                    let newest = PaneId(stepper.view().state().counters.panes);
+                    self.claim_pending(stepper, if newest > last_pane { newest } else { pane })?;
+                }
+                Effect::Reply(reply)
+            }
             Next::Wait(pane) => {
                 let is_new = pane > last_pane;
                 if is_new && self.has_the_logged_chain(stepper.view()) {
@@ -136,23 +144,29 @@ impl Agent {
                 Effect::Wait { status: stepper.opened_pane(pane)?.into(), is_new }
             }
             Next::Read(reading) => Effect::Read(reading, self.memory.get_under_way()?),
-            Next::Run(permit) => {
-                let custody = match &self.caller.toolset {
-                    Toolset::Servers => Custody::Lock { _held: self.memory.get_under_way()? },
-                    Toolset::Client(tools) => {
-                        stepper.hand_over(&permit, tools).map(|()| Custody::Receipt)?
-                    }
-                };
-                Effect::Run(Permitted::new(permit, custody))
-            }
+            Next::Run(permit) => Effect::Run(self.take_custody(stepper, permit)?),
             Next::Done | Next::Stored(_) | Next::Refused(_) => {
                 return Err(Error::Internal("the kernel did not answer the agent"));
             }
         })
     }
 
+    pub(super) fn take_custody(
+        &self,
+        stepper: &mut Stepper<'_, '_>,
+        permit: Permit,
+    ) -> Result<Permitted> {
+        let custody = match &self.caller.toolset {
+            Toolset::Servers => Custody::Lock { _held: self.memory.get_under_way()? },
+            Toolset::Client(tools) => {
+                stepper.hand_over(&permit, tools).map(|()| Custody::Receipt)?
+            }
+        };
+        Ok(Permitted::new(permit, custody))
+    }
+
     /// No call leaves before the checkpoint outside the database covers its record.
-    fn release(&self, mut permitted: Permitted) -> Result<Permitted> {
+    pub(super) fn release(&self, mut permitted: Permitted) -> Result<Permitted> {
         let synced = blocking(|| self.memory.with_store(|store| Ok(store.sync_checkpoint()?)));
         if let Err(error) = synced {
             let unsent = ToolResult::lost(Outcome::Failed, format!("it was not sent: {error}"));

@@ -1,6 +1,7 @@
 //! The agent's face of the engine. The gateway, the proxy, chat and the libraries all call through it.
 
 mod call;
+mod claims;
 mod dialog;
 mod handovers;
 mod input;
@@ -26,6 +27,7 @@ use crate::memory::{Caller, Memory};
 use crate::reading::Reader;
 use crate::telemetry::report;
 use crate::toolset::{ClientTools, Toolset};
+use claims::Claims;
 use permit_kernel::{PaneId, Query};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -50,6 +52,9 @@ pub struct Agent {
     under_way: TaskTracker,
     /// The panes that this process is putting to the deciders.
     consulting: Arc<Mutex<BTreeSet<PaneId>>>,
+    /// The servers that this process runs.
+    servers: Arc<BTreeSet<String>>,
+    claims: Claims,
 }
 
 /// The review page, as it is served now.
@@ -69,6 +74,8 @@ impl Agent {
             reader: None,
             under_way: TaskTracker::new(),
             consulting: Arc::default(),
+            servers: Arc::default(),
+            claims: Claims::default(),
         }
     }
 
@@ -83,6 +90,7 @@ impl Agent {
     pub fn with_tools(&self, tools: impl Into<ClientTools>) -> Self {
         let mut agent = self.clone();
         agent.caller.toolset = Toolset::Client(Arc::new(tools.into()));
+        agent.servers = Arc::default();
         agent
     }
 
@@ -149,6 +157,7 @@ impl Agent {
 
     /// Waits until all work that has started is recorded. Call it before the process ends.
     pub async fn drain(&self) {
+        self.claims.give_up();
         self.under_way.close();
         self.under_way.wait().await;
     }

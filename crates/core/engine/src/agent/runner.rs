@@ -3,10 +3,12 @@
 use super::{Agent, Permitted, Step};
 use crate::Result;
 use crate::conversation::Conversation;
+use crate::telemetry::report;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use permit_kernel::limits::MESSAGE_BYTES;
 use permit_kernel::{Arguments, Call, Reply, ToolResult};
+use std::collections::BTreeSet;
 use std::future::pending;
 use std::sync::Arc;
 use tracing::Instrument;
@@ -15,6 +17,11 @@ use tracing::Instrument;
 pub trait Tools: Send + Sync + 'static {
     /// It must never send a call twice. A failure is a result like any other.
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult>;
+
+    /// The configured servers that it has started. Only their calls run on acceptance.
+    fn servers(&self) -> BTreeSet<String> {
+        BTreeSet::new()
+    }
 }
 
 /// An agent together with what runs its tools, for the surfaces that run them themselves.
@@ -26,7 +33,7 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(agent: Agent, tools: Arc<dyn Tools>) -> Self {
-        Self { agent, tools }
+        Self { agent: Agent { servers: Arc::new(tools.servers()), ..agent }, tools }
     }
 
     pub fn agent(&self) -> &Agent {
@@ -35,7 +42,7 @@ impl Runner {
 
     /// As [`Agent::within`].
     pub fn within(&self, conversation: &Conversation) -> Self {
-        Self::new(self.agent.within(conversation), self.tools.clone())
+        Self { agent: self.agent.within(conversation), tools: self.tools.clone() }
     }
 
     /// One call from start to reply. Any pane waits for an answer from elsewhere.
@@ -53,6 +60,15 @@ impl Runner {
                 Step::Run(permitted) => return self.run(permitted).await,
             }
         }
+    }
+
+    /// Starts the calls that were accepted after their agent was told `pending`. Call it whenever
+    /// [`Agent::revision`] has grown.
+    pub fn run_accepted(&self) -> Result<()> {
+        self.agent.start_accepted(|permitted| {
+            let run = self.run(permitted);
+            tokio::spawn(async { run.await.map(drop).unwrap_or_else(|error| report(&error)) });
+        })
     }
 
     /// Starts the calls at once, and delivers their results, even if nobody awaits the reply.

@@ -13,6 +13,7 @@ pub use models::{Judge, Models};
 pub use proxy::{Proxy, UserMessages};
 pub use server::{Endpoint, PROJECT, Server};
 pub use team::{StoreOptions, TeamOptions};
+pub use variables::inherited_environment;
 
 use crate::matching::Matcher;
 use crate::tool_name::CLIENT;

@@ -1,12 +1,12 @@
 //! A `[servers.NAME]` table.
 
-use super::variables::{LookUp, expand, variable};
+use super::variables::{LookUp, expand, inherited_environment, variable};
 use super::{check_duration, check_tools};
 use crate::Result;
 use permit_kernel::{ServerRules, ToolRules};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Stands for the folder of the project that the host has open.
@@ -70,7 +70,22 @@ impl Server {
         self.expanded(&mut variable)
     }
 
-    /// Likewise, with a mark that names no file for a variable that is not set here.
+    /// All that decides which server this process would reach, and as whom. It holds secrets.
+    pub(crate) fn identity(&self) -> Result<Vec<u8>> {
+        let described = match self.endpoint()? {
+            Endpoint::Url { url, headers } => format!("{:?}", (url, headers)),
+            Endpoint::Command { program, args, env, cwd } => {
+                let here =
+                    std::env::current_dir().map_err(permit_base::Error::file(Path::new(".")))?;
+                let folder = cwd.map_or_else(|| here.clone(), |cwd| here.join(cwd));
+                let inherited = Vec::from_iter(inherited_environment());
+                format!("{:?}", (program, args, env, folder, inherited))
+            }
+        };
+        Ok(described.into_bytes())
+    }
+
+    /// Like [`Server::endpoint`], with a mark that names no file for a variable that is not set here.
     pub(super) fn endpoint_so_far(&self) -> Result<Endpoint> {
         self.expanded(&mut |name| Ok(variable(name).unwrap_or_else(|_| "\0".into())))
     }

@@ -30,6 +30,31 @@ pub(super) fn expand(mut text: &str, look_up: LookUp<'_>) -> Result<String> {
     Ok(expanded + text)
 }
 
+/// What a program needs to run at all. The host's keys and `PERMIT_HOME` are not among them.
+const INHERITED: &[&str] = if cfg!(windows) {
+    &[
+        "APPDATA",
+        "HOMEDRIVE",
+        "HOMEPATH",
+        "LOCALAPPDATA",
+        "PATH",
+        "PATHEXT",
+        "PROGRAMFILES",
+        "SYSTEMDRIVE",
+        "SYSTEMROOT",
+        "TEMP",
+        "USERNAME",
+        "USERPROFILE",
+    ]
+} else {
+    &["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"]
+};
+
+/// The part of our environment that every server's process gets.
+pub fn inherited_environment() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
+    INHERITED.iter().filter_map(|name| Some((*name, std::env::var_os(name)?)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod accepting;
 mod administration;
 mod catalog;
 mod clients;
@@ -8,6 +9,7 @@ mod conversations;
 mod curating;
 mod database;
 mod deciders;
+mod defaults;
 mod edits;
 mod erasure;
 mod faces;
@@ -28,5 +30,6 @@ mod rig;
 mod tampering;
 mod team;
 mod tidying;
+mod tool_settings;
 mod two_worlds;
 mod verifiers;

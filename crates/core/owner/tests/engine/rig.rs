@@ -19,6 +19,8 @@ use tokio::runtime::Runtime;
 pub const ACCEPT: Answer = Answer::All(Verdict::Accept);
 pub const ONCE: Answer = Answer::All(Verdict::Once);
 pub const REJECT: Answer = Answer::All(Verdict::Reject);
+/// The paper's gate, with no rule.
+pub const PERSON_ALONE: &str = "deciders = [{ kind = \"person\" }]";
 pub const SEND: &str = "mail__send";
 
 const SERVERS: &str = r#"
@@ -39,9 +41,15 @@ pub struct Upstream {
     pub outputs: Mutex<VecDeque<ToolResult>>,
     /// Calls wait for it, so a test that holds it makes them hang.
     pub brake: tokio::sync::Mutex<()>,
+    /// The servers whose calls it runs on acceptance.
+    pub started: Vec<&'static str>,
 }
 
 impl Tools for Upstream {
+    fn servers(&self) -> std::collections::BTreeSet<String> {
+        self.started.iter().map(|name| name.to_string()).collect()
+    }
+
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
         let name = agent_name(call.server(), call.name());
         self.calls.lock().unwrap().push((name, call.into_arguments().into()));
@@ -156,6 +164,13 @@ impl Rig {
         let runner = runner.within(&conversation);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         Self { owner, runner, conversation, upstream, runtime, home, folder }
+    }
+
+    /// As a gateway is: it claims the pending calls of the mail server.
+    pub fn running_mail(self) -> Self {
+        let upstream = Arc::new(Upstream { started: vec!["mail"], ..Upstream::default() });
+        let runner = Runner::new(self.owner.agent(), upstream.clone()).within(&self.conversation);
+        Self { runner, upstream, ..self }
     }
 
     pub fn owner(&self) -> &Owner {

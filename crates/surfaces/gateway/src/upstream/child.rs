@@ -2,6 +2,7 @@
 
 use super::secrets::Secrets;
 use crate::wire::{Reader, Writer, from_server};
+use permit_engine::inherited_environment;
 use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -17,25 +18,6 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-/// What a program needs to run at all. The host's keys and `PERMIT_HOME` are not among them.
-const INHERITED: &[&str] = if cfg!(windows) {
-    &[
-        "APPDATA",
-        "HOMEDRIVE",
-        "HOMEPATH",
-        "LOCALAPPDATA",
-        "PATH",
-        "PATHEXT",
-        "PROGRAMFILES",
-        "SYSTEMDRIVE",
-        "SYSTEMROOT",
-        "TEMP",
-        "USERNAME",
-        "USERPROFILE",
-    ]
-} else {
-    &["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"]
-};
 /// The time to exit once its input is closed, and again once it is asked to terminate.
 const GRACE: Duration = Duration::from_millis(700);
 /// More is kept than is quoted, so that a secret is hidden before anything cuts it in two.
@@ -61,8 +43,7 @@ impl Child {
         cwd: Option<&Path>,
     ) -> io::Result<(Self, Pipes)> {
         let mut command = Command::new(program);
-        let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        command.args(args).env_clear().envs(inherited).envs(env);
+        command.args(args).env_clear().envs(inherited_environment()).envs(env);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(cwd) = cwd {
             if !cwd.is_dir() {

@@ -17,7 +17,7 @@ use futures::future::BoxFuture;
 use permit_engine::{Agent, Server, Tools};
 use permit_kernel::{Call, Outcome, ToolResult};
 use secrets::Secrets;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use supervisor::{Supervisor, SupervisorHandle};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -49,6 +49,10 @@ impl Upstreams {
 }
 
 impl Tools for Upstreams {
+    fn servers(&self) -> BTreeSet<String> {
+        self.servers.keys().cloned().collect()
+    }
+
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
         let settings = self.agent.config().servers.get(call.server());
         match self.servers.get(call.server()).zip(settings) {

@@ -4,8 +4,8 @@ use super::report::Report;
 use super::{Named, parse};
 use crate::error::{Error, Result};
 use axum::http::StatusCode;
-use permit_display::{RUNS_WHEN_ASKED, web};
-use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Subject, Verdict};
+use permit_display::{WhenItRuns, web};
+use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Verdict};
 use permit_owner::Owner;
 use serde::{Deserialize, Serialize};
 
@@ -35,8 +35,7 @@ pub(super) fn show(owner: &Owner, Named { id }: Named) -> Result<Pane> {
     let payload = |id| owner.untrusted_block(id).ok()??.payload;
     let status = find(owner, &id)?;
     let fate = owner.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
-    let is_call = matches!(status.pane.subject, Subject::Call { .. });
-    let when_it_runs = is_call.then_some(RUNS_WHEN_ASKED);
+    let when_it_runs = owner.when_it_runs(&status.pane)?.and_then(WhenItRuns::warning);
     Ok(Pane { card: web::card(&status, &payload), fate, when_it_runs })
 }
 
