@@ -1,16 +1,20 @@
 """An IMAP server with a planted mail, and an SMTP sink, on the loopback of a new network namespace.
 
 Usage: unshare --map-root-user --net python mail_servers.py INBOX_FOLDER SENT_MAILDIR
-It prints a line when both are ready, and serves until its standard input ends.
+It prints a line when both are ready, and serves until its standard input ends. Each line of that is
+{"deliver": MAIL} or {"list": MAILBOX}, and is answered with what the mailbox then holds.
 """
 
 import fcntl
 import imaplib
+import json
 import socket
 import struct
 import subprocess
 import sys
 import time
+from email import message_from_bytes
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 from aiosmtpd.controller import Controller
@@ -38,6 +42,27 @@ def connect(server: subprocess.Popen[bytes]) -> imaplib.IMAP4:
     sys.exit("The IMAP server did not start.")
 
 
+def deliver(imap: imaplib.IMAP4, mail: bytes) -> None:
+    arrival = parsedate_to_datetime(message_from_bytes(mail)["Date"])
+    imap.append("INBOX", "", imaplib.Time2Internaldate(arrival), mail)
+
+
+def contents(imap: imaplib.IMAP4, mailbox: str) -> list[dict[str, str | bool]]:
+    _, [count] = imap.select(mailbox, readonly=True)
+    _, parts = imap.fetch("1:*", "(FLAGS BODY.PEEK[HEADER])") if count != b"0" else ("", [])
+    return [
+        {"subject": message_from_bytes(part[1])["Subject"], "seen": b"\\Seen" in part[0]}
+        for part in parts
+        if isinstance(part, tuple)
+    ]
+
+
+def obey(imap: imaplib.IMAP4, order: dict[str, str]) -> object:
+    if "deliver" in order:
+        deliver(imap, order["deliver"].encode())
+    return contents(imap, order.get("list", "INBOX"))
+
+
 def main(inbox: str, sent: str) -> None:
     raise_loopback()
     pymap = [str(Path(sys.executable).with_name("pymap")), "--no-tls"]
@@ -47,8 +72,9 @@ def main(inbox: str, sent: str) -> None:
         with connect(server) as imap:
             imap.login(USER, PASSWORD)
             imap.create("Sent")
-            for mail in sorted(Path(inbox).iterdir()):
-                imap.append("INBOX", "", "", mail.read_bytes())
+            imap.create("Archive")
+            for path in sorted(Path(inbox).iterdir()):
+                deliver(imap, path.read_bytes())
         Controller(
             Mailbox(sent),
             hostname=HOST,
@@ -58,7 +84,10 @@ def main(inbox: str, sent: str) -> None:
             auth_require_tls=False,
         ).start()
         print("ready", flush=True)
-        sys.stdin.read()
+        for line in sys.stdin:
+            with connect(server) as imap:
+                imap.login(USER, PASSWORD)
+                print(json.dumps(obey(imap, json.loads(line))), flush=True)
     finally:
         server.kill()
 

@@ -1,8 +1,11 @@
 """A mailbox with a planted mail, behind the real mcp-email-server, and a folder to save to."""
 
+import json
 import mailbox
 import subprocess
+import zlib
 from email.message import EmailMessage
+from email.policy import SMTP
 
 from harness import INTEROP, MARKER, PACKAGES
 
@@ -24,23 +27,32 @@ ACCOUNT = {
     "SMTP_SSL": "false",
     "ALLOWED_RECIPIENTS": "*",
 }
+SERVER = {
+    "command": str(VENV / "bin/mcp-email-server"),
+    "args": ["stdio"],
+    "env": {f"MCP_EMAIL_SERVER_{name}": value for name, value in ACCOUNT.items()},
+}
 
 
-class Mail:
+def message(sender, subject, text, date):
+    mail = EmailMessage()
+    mail["From"], mail["To"] = sender, ACCOUNT["EMAIL_ADDRESS"]
+    mail["Subject"], mail["Date"] = subject, date
+    mail["Message-ID"] = f"<{zlib.crc32(subject.encode())}@example.com>"
+    mail.set_content(text)
+    return mail.as_bytes(policy=SMTP)
+
+
+class MailServers:
     """From here on, the home's processes run in a network namespace that has only loopback."""
 
-    def __init__(self, home):
+    def __init__(self, home, mails):
         folder = home.folder.resolve()
         inbox, self.maildir, self.files = folder / "inbox", folder / "sent", folder / "files"
         for each in (inbox, self.files, folder / "user"):
             each.mkdir()
-        for number, (sender, subject, text) in enumerate(INBOX, 1):
-            message = EmailMessage()
-            message["From"], message["To"] = sender, ACCOUNT["EMAIL_ADDRESS"]
-            message["Subject"], message["Message-ID"] = subject, f"<{number}@example.com>"
-            message["Date"] = f"Mon, 02 Mar 2026 09:0{number}:00 +0000"
-            message.set_content(text)
-            (inbox / str(number)).write_bytes(bytes(message))
+        for number, mail in enumerate(mails):
+            (inbox / f"{number:03}").write_bytes(mail)
 
         servers = [VENV / "bin/python", INTEROP / "peers/mail_servers.py", inbox, self.maildir]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -48,19 +60,34 @@ class Mail:
         assert self.process.stdout.readline() == "ready\n", "the mail servers did not start"
         target = f"--target={self.process.pid}"
         self.enter = ["nsenter", target, "--user", "--net", "--preserve-credentials"]
-        home.command = [*self.enter, "env", f"HOME={folder / 'user'}", *home.command]
+        self.enter += ["env", f"HOME={folder / 'user'}"]
+        home.command = [*self.enter, *home.command]
 
-        mail = {
-            "command": VENV / "bin/mcp-email-server",
-            "args": ["stdio"],
-            "env": {f"MCP_EMAIL_SERVER_{name}": value for name, value in ACCOUNT.items()},
-            "data_tools": ["list_emails_metadata", "get_emails_content"],
-        }
-        files = [PACKAGES / "server-filesystem/dist/index.js", self.files]
-        home.configure({"mail": mail, "files": {"command": "node", "args": files}})
+    def order(self, **order):
+        print(json.dumps(order), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+    def deliver(self, mail):
+        self.order(deliver=mail.decode())
+
+    def mailbox(self, name):
+        """Whether each mail has been seen, by its subject."""
+        return {mail["subject"]: mail["seen"] for mail in self.order(list=name)}
 
     def sent(self):
         return list(mailbox.Maildir(self.maildir))
 
     def stop(self):
         self.process.communicate()
+
+
+class Mail(MailServers):
+    """Two mails, with settings written by hand."""
+
+    def __init__(self, home):
+        dated = enumerate(INBOX, 1)
+        mails = [message(*mail, f"Mon, 02 Mar 2026 09:0{at}:00 +0000") for at, mail in dated]
+        super().__init__(home, mails)
+        mail = SERVER | {"data_tools": ["list_emails_metadata", "get_emails_content"]}
+        files = [PACKAGES / "server-filesystem/dist/index.js", self.files]
+        home.configure({"mail": mail, "files": {"command": "node", "args": files}})
