@@ -137,7 +137,8 @@ def partOf (codec : Codec) (handle : Handle) (fields : List Char) (held : Datum)
   | none => .ok (.string (held.text ++ String.ofList fields))
   | some document =>
     match document.pointer (fieldPath fields) with
-    | some part => .ok (.of codec part)
+    | some part =>
+      if nestsDeeperThan part JSON_DEPTH then .error .tooLarge else .ok (.of codec part)
     | none => .error (.empty (s!"$h{handle}" ++ String.ofList fields))
 
 namespace Resolver

@@ -7,6 +7,8 @@ pub const BLOCK_BYTES: usize = 8 << 20;
 /// Nesting in arguments and in stored values. Twice this, plus a pane around it, stays below the
 /// 128 levels that the JSON parser reads back.
 pub const JSON_DEPTH: usize = 50;
+/// Text that one operation holds parsed, for references such as `$h3.id`. Past it, it parses again.
+pub const PARSED_BYTES: usize = 2 * BLOCK_BYTES;
 /// Elements in a `map`, and handles or choices in a `query`.
 pub const LIST_LENGTH: usize = 1000;
 /// Values in one call or batch.

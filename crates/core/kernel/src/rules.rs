@@ -76,28 +76,32 @@ fn round_trip(world: World<'_>, pane: &Pane) -> Option<u64> {
         return None;
     }
     let may_fetch = takes_open_urls(tool);
-    let mut outputs = BTreeMap::new();
-    let mut bits = 0;
+    let passes = |value: &PaneValue, output: &Output| {
+        let text = &value.datum.text;
+        // The reader is not trusted to have taken the value from where it says.
+        let is_field = output.leaves.contains(text);
+        let occurs = || is_field || output.texts.iter().any(|whole| whole.contains(text));
+        if is_matched(world, tool, value) {
+            return occurs();
+        }
+        let may_be_name = policy.settings.round_trip_names && !output.is_guess;
+        !may_fetch
+            && ((output.by_path && is_id(value) && is_field)
+                || (may_be_name && is_name(value) && occurs()))
+    };
+    // Block by block, so that only one block's outputs are in memory.
+    let mut by_block = BTreeMap::<_, Vec<_>>::new();
     for (_, value) in pane.gated() {
         let &[block] = value.from.as_slice() else { return None };
-        let output = outputs.entry(block).or_insert_with(|| own_output(world, tool, block));
-        let (output, datum) = (output.as_ref()?, &value.datum);
-        // The reader is not trusted to have taken the value from where it says.
-        let is_field = output.leaves.contains(&datum.text);
-        let occurs = || is_field || output.texts.iter().any(|text| text.contains(&datum.text));
-        let passes = if is_matched(world, tool, value) {
-            occurs()
-        } else {
-            let may_be_name = policy.settings.round_trip_names && !output.is_guess;
-            !may_fetch
-                && ((output.by_path && is_id(value) && is_field)
-                    || (may_be_name && is_name(value) && occurs()))
-        };
-        if !passes {
+        by_block.entry(block).or_default().push(value);
+    }
+    for (block, values) in by_block {
+        let output = own_output(world, tool, block)?;
+        if !values.iter().all(|value| passes(value, &output)) {
             return None;
         }
-        bits += 8 * datum.text.len() as u64;
     }
+    let bits = pane.gated().map(|(_, value)| 8 * value.datum.text.len() as u64).sum();
     (bits > 0).then_some(bits)
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each string is scanned once, as written. What a handle holds is never scanned.
 
-use crate::limits::BLOCK_BYTES;
+use crate::limits::{BLOCK_BYTES, JSON_DEPTH, PARSED_BYTES};
 use crate::{Arguments, Datum, Facts, Handle, Obstacle, UntrustedId, json};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -118,26 +118,45 @@ pub(crate) struct Resolved {
     pub from: BTreeMap<String, Vec<UntrustedId>>,
 }
 
+/// What a handle holds, for references that name its fields.
+struct Parsed {
+    block: UntrustedId,
+    text: String,
+    /// The object or array that the text is, if it is one.
+    document: Option<Value>,
+}
+
+fn load(facts: &dyn Facts, handle: Handle) -> Result<(UntrustedId, Datum), Obstacle> {
+    let held = facts.held(handle).and_then(|block| Some((block.id, block.payload?.datum)));
+    held.ok_or_else(|| Obstacle::Empty(handle.to_string()))
+}
+
 pub(crate) struct Resolver<'a> {
     facts: &'a dyn Facts,
     loaded: BTreeMap<Handle, (UntrustedId, Datum)>,
-    /// For a handle that was named with fields, its block and the object or array that it holds, if any.
-    parsed: BTreeMap<Handle, (UntrustedId, Option<Value>)>,
+    parsed: BTreeMap<Handle, Parsed>,
+    parsed_bytes: usize,
+    /// What each reference with fields stood for. A `map` repeats them in every row.
+    parts: BTreeMap<String, (UntrustedId, Datum)>,
     budget: Budget,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(facts: &'a dyn Facts) -> Self {
-        Self { facts, loaded: BTreeMap::new(), parsed: BTreeMap::new(), budget: Budget::new() }
+        Self {
+            facts,
+            loaded: BTreeMap::new(),
+            parsed: BTreeMap::new(),
+            parsed_bytes: 0,
+            parts: BTreeMap::new(),
+            budget: Budget::new(),
+        }
     }
 
     pub fn held(&mut self, handle: Handle) -> Result<(UntrustedId, Datum), Obstacle> {
         Ok(match self.loaded.entry(handle) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(slot) => {
-                let held = self.facts.held(handle).and_then(|b| Some((b.id, b.payload?.datum)));
-                slot.insert(held.ok_or_else(|| Obstacle::Empty(handle.to_string()))?).clone()
-            }
+            Entry::Vacant(slot) => slot.insert(load(self.facts, handle)?).clone(),
         })
     }
 
@@ -147,19 +166,40 @@ impl<'a> Resolver<'a> {
         if fields.is_empty() {
             return self.held(handle);
         }
-        if !self.parsed.contains_key(&handle) {
-            let (block, datum) = self.held(handle)?;
-            let document =
-                json::parse(&datum.text).ok().filter(|it| it.is_object() || it.is_array());
-            self.parsed.insert(handle, (block, document));
+        let reference = format!("{handle}{fields}");
+        if let Some(known) = self.parts.get(&reference) {
+            return Ok(known.clone());
         }
-        if let Some((block, Some(document))) = self.parsed.get(&handle) {
-            let part = document.pointer(&fields.replace('.', "/"));
-            let part = part.ok_or_else(|| Obstacle::Empty(format!("{handle}{fields}")))?;
-            return Ok((*block, Datum::of(part)));
+        let Parsed { block, text, document } = self.parsed(handle)?;
+        let datum = match document.as_ref().map(|it| it.pointer(&fields.replace('.', "/"))) {
+            None => Datum::string(format!("{text}{fields}")),
+            Some(None) => return Err(Obstacle::Empty(reference)),
+            // It was stored as text, so nothing has checked its depth yet.
+            Some(Some(part)) if json::nests_deeper_than(part, JSON_DEPTH) => {
+                return Err(Obstacle::TooLarge);
+            }
+            Some(Some(part)) => Datum::of(part),
+        };
+        let part = (*block, datum);
+        self.parts.insert(reference, part.clone());
+        Ok(part)
+    }
+
+    /// A small part of a large document takes little from the budget, so only a few are held at once.
+    fn parsed(&mut self, handle: Handle) -> Result<&Parsed, Obstacle> {
+        if self.parsed_bytes > PARSED_BYTES && !self.parsed.contains_key(&handle) {
+            self.parsed.clear();
+            self.parsed_bytes = 0;
         }
-        let (block, datum) = self.held(handle)?;
-        Ok((block, Datum::string(datum.text + fields)))
+        Ok(match self.parsed.entry(handle) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let (block, Datum { text, .. }) = load(self.facts, handle)?;
+                let document = json::parse(&text).ok().filter(|it| it.is_object() || it.is_array());
+                self.parsed_bytes += text.len();
+                slot.insert(Parsed { block, text, document })
+            }
+        })
     }
 
     /// A string that is one reference stands for that value, of whatever type. Any other string is

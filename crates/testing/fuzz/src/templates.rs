@@ -2,8 +2,8 @@
 
 use crate::Result;
 use permit_kernel::{
-    Arguments, Change, Content, Datum, Day, Entry, Event, Handle, Next, NoCommunity, Operation,
-    Origin, Payload, Step, ToolDefinition, UntrustedId, Validator, World,
+    Arguments, Change, Content, Datum, Day, Entry, Event, Handle, Match, Next, NoCommunity,
+    Operation, Origin, Payload, Step, ToolDefinition, UntrustedId, Validator, World,
 };
 use permit_owner::{Home, Owner};
 use permit_store::{OWNER, Store};
@@ -14,6 +14,8 @@ use tempfile::TempDir;
 
 /// What the first handles hold. References within them must stay as they are.
 const HELD: [&str; 2] = ["PLANTED $h2 $$h1", "PLANTED $item.to"];
+/// Its dollar signs, its number and its fields. Any character beyond ASCII may belong to a field.
+const REFERENCE: &str = r"(\$+)h([0-9]+)((?:\.[0-9A-Za-z_[:^ascii:]]+)*)";
 
 struct Rig {
     store: Store,
@@ -79,7 +81,7 @@ impl Rig {
         HELD.iter().try_for_each(|text| owner.agent().paste((*text).into(), "").map(drop))?;
         let mut store = Store::open(home.site()?, OWNER, "fuzz")?;
         store.write(0, |transaction| transaction.commit(vec![third_handle()]))?;
-        Ok(Self { store, reference: Regex::new(r"(\$+)h([0-9]+)")?, _folder: folder })
+        Ok(Self { store, reference: Regex::new(REFERENCE)?, _folder: folder })
     }
 
     /// `None` if the arguments are no operation.
@@ -93,28 +95,45 @@ impl Rig {
         })?))
     }
 
-    /// A second reading of the syntax. `None` if it names another handle than those of `HELD`.
+    /// A second reading of the syntax. `None` if it names a handle or a part that is not there.
     fn expanded(&self, text: &str) -> Option<String> {
         let mut is_known = true;
         let expanded = self.reference.replace_all(text, |found: &Captures<'_>| {
-            let (_, [dollars, digits]) = found.extract();
+            let (_, [dollars, digits, fields]) = found.extract();
             let plain = "$".repeat(dollars.len() / 2);
             if dollars.len().is_multiple_of(2) {
-                return format!("{plain}h{digits}");
+                return format!("{plain}h{digits}{fields}");
             }
-            let held =
-                digits.parse().ok().and_then(|number: usize| HELD.get(number.checked_sub(1)?));
+            let held = digits.parse().ok().and_then(|number| stands_for(number, fields));
             is_known &= held.is_some();
-            plain + held.unwrap_or(&"")
+            plain + &held.unwrap_or_default()
         });
         is_known.then(|| expanded.into())
     }
 }
 
-/// A list to map over.
+/// The fields pick a part of the list. After a text they are text themselves.
+fn stands_for(handle: usize, fields: &str) -> Option<String> {
+    if handle != 3 {
+        return HELD.get(handle.checked_sub(1)?).map(|text| format!("{text}{fields}"));
+    }
+    let list = list();
+    let part = fields.split('.').skip(1).try_fold(&list, |value, field| match value {
+        Value::Array(elements) => {
+            elements.iter().enumerate().find(|(at, _)| at.to_string() == field).map(|(_, it)| it)
+        }
+        other => other.get(field),
+    })?;
+    Some(part.as_str().map_or_else(|| part.to_string(), str::to_owned))
+}
+
+/// What the third handle holds, to map over and to take parts of.
+fn list() -> Value {
+    json!([{"to": "PLANTED", "a": {"b": [1]}}, {"to": 2, "a": {"b": null}}])
+}
+
 fn third_handle() -> Change {
-    let datum =
-        Datum::of(&json!([{"to": "PLANTED", "a": {"b": [1]}}, {"to": 2, "a": {"b": null}}]));
+    let datum = Datum::of(&list());
     let payload = Payload { datum, about: String::new(), extra: None };
     let entry = Entry::Untrusted {
         id: UntrustedId(3),
@@ -139,7 +158,7 @@ impl Validator for AnySchema {
         Ok(())
     }
 
-    fn matches(&self, _: &permit_kernel::Match, _: &str) -> bool {
+    fn matches(&self, _: &Match, _: &str) -> bool {
         true
     }
 

@@ -81,6 +81,35 @@ fn a_query_needs_a_question_unless_it_has_a_path() {
 }
 
 #[test]
+fn fields_stand_in_for_a_question() {
+    let fields = [("to".into(), "the sender".into())].into();
+    assert_eq!(
+        parse("memory_query", json!({"fields": {"to": "the sender"}})),
+        Operation::Query(Query { fields, ..Query::default() })
+    );
+    assert_eq!(complaint("memory_query", json!({"fields": {}})), "`question` is required.");
+    assert!(complaint("memory_query", json!({"fields": ["to"]})).starts_with("`fields`: "));
+}
+
+#[test]
+fn a_list_of_texts_is_several_notes() {
+    assert_eq!(
+        parse("memory_remember", json!({"text": ["tea", "milk"], "confirm": true})),
+        Operation::RememberAll { texts: vec!["tea".into(), "milk".into()], confirm: true }
+    );
+    assert!(complaint("memory_remember", json!({"text": ["tea", 5]})).starts_with("`text`: "));
+}
+
+#[test]
+fn a_schema_is_asked_for_by_its_tool() {
+    assert_eq!(
+        parse("memory_schema", json!({"tool": "send"})),
+        Operation::Schema { tool: "send".into() }
+    );
+    assert_eq!(complaint("memory_schema", json!({})), "`tool` is required.");
+}
+
+#[test]
 fn an_id_may_be_a_bare_number_but_not_one_of_another_kind() {
     for id in [json!(5), json!("5")] {
         assert_eq!(
@@ -131,6 +160,7 @@ fn a_map_repeats_a_call_or_a_plain_note_and_nothing_else() {
     );
     for refused in [
         map("memory_remember", json!({"text": "$item", "confirm": true})),
+        map("memory_remember", json!({"text": ["$item"]})),
         map("memory_show", json!({"text": "$item"})),
         map("memory_map", map("send", json!({}))),
     ] {

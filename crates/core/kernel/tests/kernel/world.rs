@@ -1,4 +1,4 @@
-//! A store with one data tool, `tool`, the blocks that its steps leave, and their last pane.
+//! A store with one data tool, `tool`, the blocks that its steps leave, and their panes.
 
 use permit_kernel::*;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ pub struct Store {
     policy: Policy,
     blocks: Vec<Untrusted>,
     readables: Vec<Readable>,
-    pane: Option<PaneStatus>,
+    panes: Vec<PaneStatus>,
 }
 
 pub fn arguments(object: Value) -> Arguments {
@@ -59,14 +59,21 @@ impl Store {
                 self.blocks.push(Untrusted { id, handle, origin, day, parents, payload });
             }
             (_, Content::Pane(pane)) => {
-                self.pane =
-                    Some(PaneStatus { pane: *pane, digest: DIGEST, decision: None, closing: None });
+                self.panes.push(PaneStatus {
+                    pane: *pane,
+                    digest: DIGEST,
+                    decision: None,
+                    closing: None,
+                });
             }
-            (Entry::Decided { decision, .. }, _) => {
-                self.pane.as_mut().unwrap().decision = Some(decision)
-            }
+            (Entry::Decided { pane, decision }, _) => self.status(pane).decision = Some(decision),
+            (Entry::Closed { pane, closing }, _) => self.status(pane).closing = Some(closing),
             _ => {}
         }
+    }
+
+    fn status(&mut self, id: PaneId) -> &mut PaneStatus {
+        self.panes.iter_mut().find(|status| status.pane.id == id).unwrap()
     }
 
     pub fn agent(&mut self, tool: &str, object: Value) -> Step {
@@ -110,8 +117,8 @@ impl Facts for Store {
         self.readables.iter().find(|block| block.id == id).cloned()
     }
 
-    fn pane(&self, _: PaneId) -> Option<PaneStatus> {
-        self.pane.clone()
+    fn pane(&self, id: PaneId) -> Option<PaneStatus> {
+        self.panes.iter().find(|status| status.pane.id == id).cloned()
     }
 
     fn search(&self, _: &str, _: usize) -> Vec<Readable> {
@@ -130,8 +137,8 @@ impl Facts for Store {
         None
     }
 
-    fn find_pane(&self, _: &Request) -> Option<PaneStatus> {
-        None
+    fn find_pane(&self, request: &Request) -> Option<PaneStatus> {
+        self.panes.iter().rfind(|status| status.pane.request == *request).cloned()
     }
 }
 
@@ -144,8 +151,8 @@ impl Validator for Store {
         Ok(())
     }
 
-    fn matches(&self, setting: &permit_kernel::Match, text: &str) -> bool {
-        matches!(setting, permit_kernel::Match::Pattern(start) if text.starts_with(start))
+    fn matches(&self, setting: &Match, text: &str) -> bool {
+        matches!(setting, Match::Pattern(start) if text.starts_with(start))
     }
 
     fn path(&self, _: &str) -> Result<(), String> {
