@@ -112,6 +112,9 @@ fn command_after(refusal: &Refusal) -> Option<&'static str> {
             "Look at it again in `permit review`."
         }
         Refusal::OnlyDismiss(_) => "Dismiss it with `permit review reject`.",
+        Refusal::TooManyGrants => {
+            "`permit allowed` lists them, and `permit revoke` ends one. Or use --once."
+        }
         Refusal::NotRunning(_) => "`permit log --all` shows how it ended.",
         _ => return None,
     })

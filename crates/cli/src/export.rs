@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::output::counted;
+use crate::output::{counted, tell};
 use crate::progress;
 use clap::{Args, ValueEnum};
 use permit_owner::import_export::{self, Bundle, JsonLines, Writer};
@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
   permit export memory.jsonl              every block, with its provenance
   permit export --format okf knowledge    what the agent may read, as Markdown files
 
-An import keeps no label. To move to another machine, use `permit backup`.")]
+An export holds no grant, and an import keeps no label. To move to another machine,
+use `permit backup`.")]
 #[group(skip)]
 pub struct Export {
     /// A new file, or for okf a new folder [default: standard output]
@@ -73,6 +74,11 @@ pub fn run(context: &Context, owner: &Owner, options: &Export) -> Result {
         let path = path.to_string_lossy();
         let data = permit_display::merge(json!(counts), json!({"path": path}));
         context.output.show(data, &Report::of_export(counts, &path))?;
+    }
+    if !owner.grants()?.is_empty() {
+        tell(
+            "Your grants are not in it. `permit backup` keeps them, and `permit allowed` lists them.",
+        );
     }
     match counts.refused {
         0 => Ok(()),

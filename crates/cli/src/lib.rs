@@ -101,8 +101,8 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Allowed { tool, limit } => lineage::allowed(context, tool.as_deref(), limit),
         Command::Review { command: None } => review::run(context),
         Command::Review { command: Some(Review::List) } => review::list(context),
-        Command::Review { command: Some(Review::Accept { id, once, digest }) } => {
-            review::accept(context, id, once, digest)
+        Command::Review { command: Some(Review::Accept(options)) } => {
+            review::accept(context, &options)
         }
         Command::Review { command: Some(Review::Reject { id }) } => review::reject(context, id),
         Command::Log { all, limit } => transcript::run(context, all, limit),

@@ -20,11 +20,12 @@ use std::path::Path;
 pub const SOURCES: &str = "A SOURCE is one of:
   r12, u7          a block; an import's first block stands for all of the import
   h3, p4           a handle with its call; a pane with what it let through
+  g4               a grant; to lineage and erase, the pane on which it was made
   tool:NAME        a tool's calls and their output
-  allowed:TOOL     the values that are confirmed for a tool
+  allowed:TOOL     the values that are confirmed for a tool; revoke also ends its grants
   import:FILE      what was imported from a file or folder of that name
   day:2031-04-09   all that was stored or called on that day
-  decider:NAME     what person, command, model or rule accepted, or one of them by its name
+  decider:NAME     what person, command, model, rule or grant accepted, or one of them by name
   text:WORDS       the blocks that hold these words; text:- reads them from standard input
   part:TEXT        likewise, even within a longer word";
 

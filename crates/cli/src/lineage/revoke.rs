@@ -7,7 +7,6 @@ use crate::output::draw;
 use crate::progress::during;
 use crate::terminal::Terminal;
 use permit_owner::Report;
-use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,7 +16,7 @@ pub struct Options {
     /// Only say what would be revoked
     #[arg(long)]
     dry_run: bool,
-    /// Bring back what the revocation with this number took
+    /// Bring back the blocks that the revocation with this number took
     #[arg(long, value_name = "N", conflicts_with_all = ["sources", "dry_run"])]
     undo: Option<u64>,
 }
@@ -28,7 +27,7 @@ pub fn run(context: &Context, options: &Options) -> Result {
     let output = context.output;
     if let Some(record) = options.undo {
         let back = during("Restoring", |_| owner.undo_revocation(record))?;
-        return output.show(json!({ "restored": back }), &Report::of_reinstating(&back));
+        return output.show(&back, &Report::of_reinstating(&back));
     }
     let foresee = || during("Reading the log", |_| owner.revoke(&sources, true));
     let revocation = if options.dry_run {

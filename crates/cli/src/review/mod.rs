@@ -1,16 +1,21 @@
 //! The person as a decider: `permit review`, and the panes that other commands open.
 
+mod accept;
 pub mod dialogue;
 mod follow;
+
+pub use accept::run as accept;
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::output::{BOLD, DIM, Output, counted, paint, tell, wrapped};
 use crate::terminal::Terminal;
 use clap::Subcommand;
-use permit_display::{Style, WhenItRuns, headline, list_at_most, pane_json};
-use permit_kernel::{Answer, Channel, Digest, Pane, PaneId, PaneStatus, Refusal, Subject, Verdict};
-use permit_owner::Owner;
+use permit_display::{Style, WhenItRuns, grant_json, headline, list_at_most, merge, pane_json};
+use permit_kernel::{
+    Answer, Channel, Digest, GrantId, Pane, PaneId, PaneStatus, Refusal, Subject, Verdict,
+};
+use permit_owner::{Decided, Owner};
 use serde_json::json;
 use std::io::{self, IsTerminal};
 
@@ -21,25 +26,12 @@ pub enum Review {
     /// List the open panes
     List,
     /// Print a pane and accept it; only a terminal is asked first
-    Accept {
-        /// The pane: p3 or 3
-        id: PaneId,
-        /// This time only: keep nothing
-        #[arg(long)]
-        once: bool,
-        /// Accept only if the pane has this digest, as `review list --json` gave it
-        #[arg(long, value_name = "HEX", value_parser = digest)]
-        digest: Option<Digest>,
-    },
+    Accept(accept::Options),
     /// Print a pane and reject it
     Reject {
         /// The pane: p3 or 3
         id: PaneId,
     },
-}
-
-fn digest(text: &str) -> std::result::Result<Digest, &'static str> {
-    hex::FromHex::from_hex(text).map(Digest).map_err(|_| "expected 64 hexadecimal digits")
 }
 
 pub fn run(context: &Context) -> Result {
@@ -94,38 +86,28 @@ fn print_panes(owner: &Owner, output: Output, as_text: impl Fn(&Pane) -> String)
     output.result(|| as_json.into(), String::new).map(|()| count)
 }
 
-pub fn accept(context: &Context, id: PaneId, once: bool, digest: Option<Digest>) -> Result {
-    let (owner, output) = (context.owner()?, context.output);
-    let status = open_pane(&owner, id)?;
-    match Terminal::open() {
-        Some(mut terminal) => {
-            terminal.present(&draw_to_ask(&owner, &status.pane, terminal.style, false))?;
-            terminal.require_yes(&format!("Accept {id}{}?", if once { " once" } else { "" }))?;
-        }
-        None => output.prose(&draw_to_ask(&owner, &status.pane, output.style, false))?,
-    }
-    let verdict = if once { Verdict::Once } else { Verdict::Accept };
-    decide(context, &owner, id, digest.unwrap_or(status.digest), verdict)
-}
-
 pub fn reject(context: &Context, id: PaneId) -> Result {
     let owner = context.owner()?;
     let status = open_pane(&owner, id)?;
     context.output.prose(&permit_display::pane(&status.pane, context.output.style))?;
-    decide(context, &owner, id, status.digest, Verdict::Reject)
+    decide(context, &owner, id, status.digest, Answer::All(Verdict::Reject))
 }
 
-fn decide(
-    context: &Context,
-    owner: &Owner,
-    id: PaneId,
-    digest: Digest,
-    verdict: Verdict,
-) -> Result {
-    let decided = owner.decide(id, digest, Answer::All(verdict), Channel::Terminal)?;
-    let is_blocked = matches!(decided.pane.subject, Subject::Blocked { .. });
-    let answer = if is_blocked { json!("dismiss") } else { json!(verdict) };
-    let data = json!({ "id": id.to_string(), "digest": hex::encode(digest.0), "answer": answer });
+fn decide(context: &Context, owner: &Owner, id: PaneId, digest: Digest, answer: Answer) -> Result {
+    let decided = owner.decide(id, digest, answer, Channel::Terminal)?;
+    let Decided { pane, answer, .. } = &decided;
+    let rows = || Vec::from_iter(answer.left_out().iter().map(|row| row + 1));
+    let answer = match answer {
+        _ if matches!(pane.subject, Subject::Blocked { .. }) => json!({"answer": "dismiss"}),
+        Answer::Always { grant, left_out } => {
+            let named = json!({"id": GrantId(id.0).to_string()});
+            let grant = merge(named, grant_json(pane, grant, left_out));
+            json!({"answer": "always", "left_out": rows(), "grant": grant})
+        }
+        Answer::Except(_) => json!({"answer": "once", "left_out": rows()}),
+        whole => json!({"answer": whole.verdict(0)}),
+    };
+    let data = merge(json!({"id": id.to_string(), "digest": hex::encode(digest.0)}), answer);
     context.output.show(data, &decided.report(false))
 }
 

@@ -13,6 +13,7 @@ mod erase;
 mod eval;
 mod export;
 mod general;
+mod grants;
 mod history;
 mod home;
 mod import;

@@ -9,7 +9,7 @@ pub const DEFAULT_BITS: u64 = 128;
 /// An answer of yes or no: `found`, or that a rule or a grant let a call pass.
 pub(crate) const YES_OR_NO: u64 = 1;
 /// An answer that has more than two forms: how a call ended, or why it cannot be made.
-pub(crate) const ONE_OF_SEVERAL: u64 = 2;
+pub const ONE_OF_SEVERAL: u64 = 2;
 
 impl State {
     /// Whether this many bits are left.

@@ -92,12 +92,20 @@ impl Owner {
             let behind_servers =
                 policy.tools().filter(|tool| tool.is_data()).map(|t| t.name.into());
             let data_tools = behind_servers.chain(self.config().proxy.data_tools.iter().cloned());
+            let data_tools = BTreeSet::from_iter(data_tools);
             let declared = policy.declared.values().filter_map(|id| view.readable(*id));
             let declared = declared.filter(|block| view.state().is_live(block));
             AutoApprovals {
                 of_confirmed_values: view.granted_tools().into_iter().collect(),
-                of_any_literal: data_tools.filter(|_| !settings.strict_data_tools).collect(),
-                of_round_trips: settings.round_trip.clone(),
+                of_any_literal: data_tools
+                    .iter()
+                    .filter(|_| !settings.strict_data_tools)
+                    .cloned()
+                    .collect(),
+                of_round_trips: match settings.round_trip_all {
+                    true => data_tools,
+                    false => settings.round_trip.clone(),
+                },
                 typed_values_pass: !settings.first_use,
                 declared: declared.map(|block| block.datum.text).collect(),
             }

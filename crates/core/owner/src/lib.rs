@@ -45,5 +45,5 @@ pub use permit_import_export as import_export;
 pub use permit_store::{BlockGroup, ImportPage, ImportSummary, Logged, Paged};
 pub use pins::Pinning;
 pub use report::Report;
-pub use review::Decided;
+pub use review::{Decided, without_rows};
 pub use team::Team;

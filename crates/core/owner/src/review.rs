@@ -7,11 +7,11 @@ use permit_display::{PastPane, Verdicts, WhenItRuns};
 use permit_engine::for_owner::Stepper;
 use permit_kernel::limits::REVIEW_BLOCKS;
 use permit_kernel::{
-    Answer, BlockRef, Channel, Decider, Deposit, Digest, Event, Facts, Intake, Origin, Pane,
-    PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId, Verdict,
+    Answer, BlockRef, Channel, Decider, Deposit, Digest, Event, Facts, GrantId, Intake, Origin,
+    Pane, PaneId, PaneStatus, Refusal, Request, Subject, UntrustedId, Verdict,
 };
 use permit_store::MemoKey;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A pane, and the answer that was recorded for it.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +37,14 @@ impl Decided {
                 format!("Settled {id}: {}.", Verdicts::of(answer, pane.values.len()))
             }
             (Answer::All(Verdict::Once), _) => format!("Accepted {id} once."),
+            (Answer::Except(rows), _) => format!("Accepted {id} once{}.", without_rows(rows)),
+            (Answer::Always { left_out, .. }, _) => {
+                format!(
+                    "Accepted {id}{}, and made grant {}.",
+                    without_rows(left_out),
+                    GrantId(id.0)
+                )
+            }
             _ if answer.accepts_all() => format!("Accepted {id}."),
             _ => format!(
                 "Declined {id}, since a value was rejected. Nothing runs, and nothing is kept."
@@ -59,6 +67,16 @@ impl Decided {
             });
         }
         Report { remarks, ..Report::says(headline) }
+    }
+}
+
+/// Names the rows that an answer leaves out, to follow a clause: ", without rows 2 and 5".
+pub fn without_rows(rows: &BTreeSet<usize>) -> String {
+    let numbers = permit_display::list_at_most(usize::MAX, rows.iter().map(|row| row + 1));
+    match rows.len() {
+        0 => String::new(),
+        1 => format!(", without row {numbers}"),
+        _ => format!(", without rows {numbers}"),
     }
 }
 

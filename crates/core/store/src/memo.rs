@@ -15,6 +15,9 @@ pub enum MemoKey {
     /// The reply that those results got.
     #[strum(to_string = "delivery/{0}")]
     Delivery(Handle),
+    /// The agent's request for this call, which has run, and whose pane is erased.
+    #[strum(to_string = "repeat/{0}")]
+    Repeat(Handle),
     /// Says that running work rests on something erased or revoked.
     #[strum(to_string = "void/{0}")]
     Void(Handle),
@@ -124,6 +127,7 @@ mod tests {
         let others = [
             Handover(handle),
             Delivery(handle),
+            Repeat(handle),
             Void(handle),
             Runnable(PaneId(4)),
             Forgotten(a),

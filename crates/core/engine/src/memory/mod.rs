@@ -6,6 +6,7 @@ mod handover;
 mod outbox;
 mod pinned;
 mod quota;
+mod repeats;
 mod search;
 mod servers;
 mod settings;

@@ -73,6 +73,7 @@ impl<'b> Stepper<'_, 'b> {
     /// whole transaction.
     pub fn step(&mut self, event: Event) -> Result<Next> {
         let event = self.unless_void(event);
+        let event = self.unless_repeat_of_erased(event);
         let may_ask_again = is_agents(&event);
         let over = matches!(event, Event::Collect { over: true, .. });
         let Step { changes, next } =

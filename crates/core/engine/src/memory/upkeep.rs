@@ -50,7 +50,9 @@ impl Memory {
 
     fn due_end(&self, view: &View<'_>, now_ms: u64) -> Option<Event> {
         let life_ms = milliseconds(self.config().gate.expire);
-        view.due_lapse(now_ms).or_else(|| view.due_expiry(now_ms, life_ms))
+        view.due_lapse(now_ms)
+            .or_else(|| view.due_grant_end(now_ms))
+            .or_else(|| view.due_expiry(now_ms, life_ms))
     }
 
     /// Work whose process is gone, or whose client has had as long as a pane lives.

@@ -90,6 +90,10 @@ impl Turn<'_> {
     }
 
     pub(super) fn collect(&mut self, pane: PaneId, over: bool) -> Next {
+        // The pane of a call that has run may have been erased since.
+        if let Some(ran) = self.state.ran.get(&pane) {
+            return self.collect_ran(pane, *ran, over);
+        }
         match self.world.facts.pane(pane) {
             Some(status) if matches!(status.pane.request, Request::Agent(_)) => {
                 self.resume(status, over)

@@ -96,7 +96,7 @@ impl Summary {
             ("Root", self.root.clone()),
             ("Readable blocks of untrusted origin", self.confirmed.to_string()),
             ("Accepting decisions that back them", self.decisions.to_string()),
-            ("Bits released by rules", self.bits.to_string()),
+            ("Bits released by rules and grants", self.bits.to_string()),
         ];
         let unlisted = self.finding_count.saturating_sub(self.findings.len());
         let unlisted = (unlisted > 0).then(|| format!("and {unlisted} more"));

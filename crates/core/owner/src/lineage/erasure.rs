@@ -17,6 +17,8 @@ impl Report {
             memos,
             policies,
             closed_panes,
+            ended_grants,
+            unrecognised_repeats,
             left,
             old_files,
             unfinished,
@@ -38,6 +40,7 @@ impl Report {
         let mut taken = vec![
             Section::of(tense("Blocks to destroy", "Blocks destroyed"), blocks.iter().map(erased)),
             Section::naming(tense("Panes to close", "Panes closed"), closed_panes),
+            Section::naming(tense("Grants to end", "Grants ended"), ended_grants),
         ];
         let files = || old_files.iter().map(Item::named);
         if options.keep_old_files {
@@ -58,6 +61,10 @@ impl Report {
             is_empty: all.is_empty() && taken.is_empty(),
             taken,
             left,
+            remarks: Vec::from_iter(Section::naming(
+                "Panes whose calls have run. If the agent asks for one again, reject it",
+                unrecognised_repeats,
+            )),
             beyond_reach: BEYOND_REACH,
             unfinished: unfinished.clone(),
             ..Self::default()

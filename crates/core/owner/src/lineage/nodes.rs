@@ -1,6 +1,6 @@
 //! The words for a lineage.
 
-use super::{Kind, LISTED, Lineage, Node};
+use super::{Id, Kind, LISTED, Lineage, Node};
 use permit_display::{count, list_at_most};
 
 /// What a surface says of one node, beside its id, standing, time and text.
@@ -8,7 +8,7 @@ pub struct NodeWords<'a> {
     pub noun: &'static str,
     /// A preposition, and the tool's name. That is a server's word.
     pub tool: Option<(&'static str, &'a str)>,
-    /// Its parents, its pane and its decider.
+    /// Its parents, its pane, its decider, and the grant that was made on it.
     pub origin: Vec<String>,
 }
 
@@ -19,11 +19,14 @@ impl<'a> NodeWords<'a> {
             Kind::Confirmation => "for",
             _ => "of",
         };
+        let is_made_here =
+            |grant: &Id| matches!(grant, Id::Grant(grant) if node.id == Id::Pane(grant.pane()));
         let origin = [
             (!node.parents.is_empty())
                 .then(|| format!("from {}", list_at_most(LISTED, node.parents.iter()))),
             node.pane.map(|pane| format!("on {pane}")),
             node.decider.as_ref().map(|decider| format!("by {decider}")),
+            node.grant.filter(is_made_here).map(|grant| format!("who made grant {grant}")),
         ];
         Self {
             noun: noun(node.kind),

@@ -6,7 +6,9 @@ use permit_base::now_ms;
 use permit_engine::for_owner::void_work;
 use permit_kernel::{BlockRef, Facts, Handle, ReadableId};
 use permit_store::erasure::{EraseOptions, Erasure};
-use permit_store::lineage::{Allowances, Id, InForce, Lineage, Revocation, Source};
+use permit_store::lineage::{
+    Allowances, Id, InForce, Lineage, LiveGrant, Reinstatement, Revocation, Source,
+};
 use permit_store::{MemoKey, Transaction, View};
 
 impl Owner {
@@ -20,6 +22,12 @@ impl Owner {
     pub fn allowances(&self, tool: Option<&str>, limit: usize) -> Result<Allowances> {
         self.upkeep()?;
         self.try_read(|view| view.allowances(tool, limit))
+    }
+
+    /// The live grants, oldest first. [`Owner::revoke`] ends one, by [`Source::Grant`].
+    pub fn grants(&self) -> Result<Vec<LiveGrant>> {
+        self.upkeep()?;
+        self.read(|view| view.grants())
     }
 
     /// Takes back all that descends from the sources. Nothing is destroyed.
@@ -41,13 +49,13 @@ impl Owner {
         self.add_promotions(&mut in_force).map(|()| in_force)
     }
 
-    /// Returns the blocks that are back. Those that were pinned are again, or a notice says why not.
-    pub fn undo_revocation(&self, record: u64) -> Result<Vec<Id>> {
+    /// The blocks that were pinned are again, or a notice says why not. No grant comes back.
+    pub fn undo_revocation(&self, record: u64) -> Result<Reinstatement> {
         self.write(|stepper| {
             let back = stepper.transaction.reinstate(record)?;
             let unpinned = stepper.view().memo(&MemoKey::Unpinned(record)).unwrap_or_default();
             for id in unpinned.split(' ').filter_map(|id| id.parse().ok()) {
-                if back.contains(&Id::Block(BlockRef::Readable(id))) {
+                if back.restored.contains(&Id::Block(BlockRef::Readable(id))) {
                     pin_or_tell(stepper, id, "was pinned before its revocation")?;
                 }
             }

@@ -1,9 +1,9 @@
 //! The report of a revocation.
 
-use super::{Id, LISTED, brought_first};
+use super::{LISTED, brought_first};
 use crate::report::{Item, Offer, Report, Section, Undo};
 use permit_display::list_at_most;
-use permit_store::lineage::{Ground, InForce, Promotion, Revocation};
+use permit_store::lineage::{Ground, InForce, Promotion, Reinstatement, Revocation};
 
 impl Report {
     pub fn of_revocation(revocation: &Revocation, is_foreseen: bool) -> Self {
@@ -11,6 +11,7 @@ impl Report {
         let Revocation {
             withdrawn,
             set_aside,
+            grants,
             panes,
             calls,
             typed,
@@ -26,6 +27,7 @@ impl Report {
                 format!("{aside}, so that no handle or search reaches them"),
                 set_aside,
             ),
+            Section::naming(tense("Grants to end, for good", "Grants ended, for good"), grants),
             Section::naming(tense("Panes to close", "Panes closed"), panes),
         ];
         let taken = Vec::from_iter(taken.into_iter().flatten());
@@ -54,11 +56,14 @@ impl Report {
     }
 
     /// For the undoing of a revocation.
-    pub fn of_reinstating(back: &[Id]) -> Self {
-        match back {
-            [] => Self::says("Nothing is left to bring back."),
-            _ => Self::says(format!("Brought back {}.", list_at_most(LISTED, back.iter()))),
-        }
+    pub fn of_reinstating(Reinstatement { restored, ended_grants }: &Reinstatement) -> Self {
+        let headline = match restored.as_slice() {
+            [] => "Nothing is left to bring back.".into(),
+            _ => format!("Brought back {}.", list_at_most(LISTED, restored.iter())),
+        };
+        let words = "Grants that stay ended, until you make them again on a call's pane";
+        let remarks = Vec::from_iter(Section::naming(words, ended_grants));
+        Self { remarks, ..Self::says(headline) }
     }
 }
 
@@ -69,6 +74,7 @@ impl Section {
             confirmed,
             declared,
             typed,
+            grants,
             accepted,
             data_tools,
             promoted,
@@ -88,6 +94,7 @@ impl Section {
                 declared,
             ),
             by_ids(blocks("It still passes in a conversation in which you typed it lately", typed)),
+            by_ids(blocks("It still passes, by a grant", grants)),
             by_ids(Self::naming(
                 "It still goes out with a call that was accepted and has not run yet",
                 accepted,

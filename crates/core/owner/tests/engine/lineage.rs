@@ -91,7 +91,7 @@ fn one_step_revokes_it_all_and_one_undoes_that() {
         json!({
             "withdrawn": ["r2"], "set_aside": foreseen.set_aside, "panes": ["p2"],
             "in_force": permit_owner::lineage::InForce::default(),
-            "calls": ["$h3", "$h4"], "typed": [], "record": record,
+            "calls": ["$h3", "$h4"], "typed": [], "grants": [], "record": record,
             "held_elsewhere": {"records": [], "imports": []},
         })
     );
@@ -103,7 +103,7 @@ fn one_step_revokes_it_all_and_one_undoes_that() {
     assert_eq!(rig.shown("$h1"), None);
     found(&rig);
 
-    let back = rig.owner().undo_revocation(record).unwrap();
+    let back = rig.owner().undo_revocation(record).unwrap().restored;
     assert_eq!(back.len(), 1 + revocation.set_aside.len());
     assert!(rig.passes(SEND, to(EVE)) && rig.shown("$h1").is_some());
     let indexed = rig.either(
@@ -112,7 +112,7 @@ fn one_step_revokes_it_all_and_one_undoes_that() {
     );
     found(&rig);
     assert_eq!(rig.count(indexed), 1);
-    assert_eq!(rig.owner().undo_revocation(record).unwrap(), []);
+    assert_eq!(rig.owner().undo_revocation(record).unwrap().restored, []);
     assert!(rig.owner().undo_revocation(record - 1).is_err());
     rig.assert_sound();
 }

@@ -15,6 +15,7 @@ mod erasure;
 mod faces;
 mod faults;
 mod gate;
+mod grants;
 mod handles;
 mod keeping;
 mod leaks;

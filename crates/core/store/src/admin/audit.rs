@@ -21,7 +21,7 @@ pub struct Audit {
     pub readable_of_untrusted_origin: u64,
     /// Counted in the log: each is one value, accepted on a pane, that backs one block.
     pub accepting_decisions: u64,
-    /// What the rules let through with no person asked.
+    /// What rules and grants let through with no person asked, `found` and outcomes included.
     pub bits_released: u64,
     /// What a repair would take away now.
     #[serde(rename = "repair_would_lose")]

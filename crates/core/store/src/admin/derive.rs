@@ -15,9 +15,10 @@ use ed25519_dalek::Signer;
 use permit_base::now_ms;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_kernel::{
-    Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Origin, Payload,
+    Basis, Change, Closing, Content, Counters, Datum, Day, Entry, Facts, Origin, PaneId, Payload,
     ReadableId, UntrustedId, Withdrawer,
 };
+use std::collections::BTreeSet;
 
 /// Why the tables are being written anew.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,11 +50,13 @@ pub struct RebuildHooks<'a> {
     pub configure: &'a dyn Fn(&mut Transaction<'_>, bool) -> Result<()>,
 }
 
-/// The live blocks that a rebuild may have to withdraw.
+/// What a rebuild may have to take out of use.
 #[derive(Default)]
 struct WithdrawalCandidates {
     declared: Vec<ReadableId>,
     confirmed_for_tools: Vec<ReadableId>,
+    /// Their grants have lost their exact values.
+    lost_panes: BTreeSet<PaneId>,
 }
 
 impl RebuildPlan<'_> {
@@ -131,17 +134,23 @@ impl RebuildPlan<'_> {
         indexed.map_or(Ok(()), |(id, tokens)| tables.index(Index::Readable, id, &tokens))
     }
 
-    /// Panes go. Declared values go with the policy that lists them. Confirmations go when the
-    /// records that may have withdrawn them are lost.
+    /// Panes go, unless their calls have run: the agent's repeat must still find those. Declared
+    /// values go with the policy that lists them. Confirmations and grants go when the records that
+    /// may have ended them are lost.
     fn voided(&self, candidates: WithdrawalCandidates, lost_policy: bool) -> Vec<Change> {
         let declared = candidates.declared.into_iter().filter(|_| lost_policy);
         let confirmed = candidates.confirmed_for_tools.into_iter();
         let blocks = declared.chain(confirmed.filter(|_| self.reason == RebuildReason::Salvage));
         let withdrawn = blocks.map(|id| Entry::Withdrawn { id, by: Withdrawer::Owner });
-        let panes = self.replay.ledger.head.state.live_panes.keys();
+        let state = &self.replay.ledger.head.state;
+        let grants = state.grants.keys().filter(|grant| {
+            self.reason == RebuildReason::Salvage || candidates.lost_panes.contains(&grant.pane())
+        });
+        let ended = grants.map(|grant| Entry::GrantEnded { grant: *grant });
+        let panes = state.live_panes.keys().filter(|pane| !state.ran.contains_key(pane));
         let closed = panes.map(|pane| Entry::Closed { pane: *pane, closing: Closing::Stale });
         let bare = |entry| Change { entry, parents: Vec::new(), content: Content::None };
-        withdrawn.chain(closed).map(bare).collect()
+        withdrawn.chain(ended).chain(closed).map(bare).collect()
     }
 
     /// It rewinds no counter, so that no handle or id comes to mean something else.
@@ -166,7 +175,7 @@ impl RebuildPlan<'_> {
             RebuildReason::Salvage => {
                 format!(
                     "The log was salvaged as far as its first {records} records, and its confirmations for \
-                     tools were withdrawn."
+                     tools were withdrawn. Any grants have ended."
                 )
             }
             RebuildReason::Restore => format!("A backup of {records} records was restored."),
@@ -191,6 +200,11 @@ impl Derived {
 
 impl WithdrawalCandidates {
     fn note(&mut self, derived: &Derived) {
+        if let (Some(Entry::Opened { pane }), Content::None) =
+            (derived.record.entry(), &derived.content)
+        {
+            self.lost_panes.insert(*pane);
+        }
         match derived.record.entry().filter(|_| derived.indexed.is_some()) {
             Some(Entry::Readable { id, basis: Basis::Configuration, .. }) => {
                 self.declared.push(*id)

@@ -5,7 +5,7 @@ use super::replay::Replay;
 use super::walk::{Derived, Walk};
 use crate::log::Ledger;
 use crate::{OWNER, Result};
-use permit_kernel::{Entry, Label};
+use permit_kernel::{Entry, GrantId, Label};
 
 /// How many lost records the sentences name.
 const NAMED: usize = 20;
@@ -17,7 +17,7 @@ pub struct Losses {
     pub contents: Vec<String>,
     /// Texts with no valid record, which come back as unconfirmed notes.
     pub notes: u64,
-    /// Open, or decided and not yet collected by the agent.
+    /// Open, or decided and not yet acted on.
     pub panes: u64,
     /// Whether a log is in doubt, so that only a salvage goes on.
     pub needs_salvage: bool,
@@ -25,6 +25,8 @@ pub struct Losses {
     pub records: u64,
     /// The confirmations for tools that a salvage withdraws.
     pub confirmations: u64,
+    /// The grants that end, by a salvage or with a pane whose content is lost.
+    pub grants: u64,
 }
 
 impl Losses {
@@ -35,7 +37,7 @@ impl Losses {
 
     /// One for each kind of loss.
     pub fn sentences(&self) -> Vec<String> {
-        let Self { contents, notes, panes, needs_salvage, records, confirmations } = self;
+        let Self { contents, notes, panes, needs_salvage, records, confirmations, grants } = self;
         let mut named = Vec::from_iter(contents.iter().take(NAMED).cloned());
         named.extend((contents.len() > NAMED).then(|| format!("{} more", contents.len() - NAMED)));
         let salvage = "The log is in doubt, so only `permit audit repair --salvage` goes on. What was \
@@ -44,6 +46,7 @@ impl Losses {
             (*needs_salvage, salvage.to_owned()),
             (*records > 0, format!("Records dropped from the log: {records}.")),
             (*confirmations > 0, format!("Confirmations for tools withdrawn: {confirmations}.")),
+            (*grants > 0, format!("Grants ended: {grants}.")),
             (
                 !named.is_empty(),
                 format!("Content lost, unless a backup has it: {}.", named.join("; ")),
@@ -59,8 +62,10 @@ impl Losses {
 
     /// `signed` is the size of the log by its checkpoint outside the database.
     pub(super) fn add_log(&mut self, replay: &Replay<'_>, signed: Option<u64>) {
-        self.panes += replay.ledger.head.state.live_panes.len() as u64;
+        let state = &replay.ledger.head.state;
+        self.panes += state.live_panes.len().saturating_sub(state.ran.len()) as u64;
         if replay.doubt.is_some() {
+            self.grants += state.grants.len() as u64;
             let signed = signed.max(replay.checkpoint.as_ref().map(|checkpoint| checkpoint.size));
             self.records += signed.unwrap_or(0).saturating_sub(replay.ledger.tree.size());
             self.needs_salvage = true;
@@ -72,6 +77,10 @@ impl Losses {
             self.confirmations += 1;
         }
         if let Some(what) = lost_content(derived, &replay.ledger) {
+            if let (Some(Entry::Opened { pane }), None) = (derived.record.entry(), &replay.doubt) {
+                let grants = &replay.ledger.head.state.grants;
+                self.grants += u64::from(grants.contains_key(&GrantId(pane.0)));
+            }
             self.contents.push(if user == OWNER { what } else { format!("{what} of user {user}") });
         }
     }

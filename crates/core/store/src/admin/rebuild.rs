@@ -114,10 +114,11 @@ pub fn restore_backup(
         let mut plans = Vec::new();
         let mut revoked = HashMap::new();
         for user in users(site, Some(&source))? {
-            revoked.insert(user.clone(), revocations::read(target, &user)?);
             let criteria = Criteria { keys: &keys, user: &user, log_source: LogSource::Backup };
             let replay = Replay::run(&source, criteria, progress)?;
             records += replay.ledger.tree.size();
+            let grants = replay.ledger.head.state.grants.keys().copied();
+            revoked.insert(user.clone(), revocations::read(target, &user, grants)?);
             let latest = default_if_damaged(target.user(&user))?;
             let latest =
                 latest.and_then(|row| Checkpoint::verify(&row.checkpoint, &user, keys.verifiers()));

@@ -5,7 +5,8 @@ use crate::log::{Admission, Bitmap, Ledger, Record, Ruling};
 use crate::row::{Place, Row, Table};
 use crate::sql::{LogRow, Tables};
 use crate::{Error, Result, tokens};
-use permit_kernel::{Content, Decider, Entry, Pane, PaneId};
+use permit_kernel::budget::ONE_OF_SEVERAL;
+use permit_kernel::{Charge, Content, Decider, Entry, Pane, PaneId};
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use tlog_tiles::Hash;
@@ -101,6 +102,20 @@ pub(super) fn walk(
     Ok(walker.walk)
 }
 
+/// What a rule or a grant let through with this entry, to the agent or to a tool.
+fn bits_released(entry: &Entry) -> u64 {
+    match entry {
+        Entry::Decided { decision, .. } => match (&decision.decider, decision.charge) {
+            (Decider::Rule { bits, .. }, _) => *bits,
+            (Decider::Grant { .. }, Some(Charge::Spends(bits))) => bits,
+            _ => 0,
+        },
+        Entry::Ended { bits, .. } => *bits,
+        Entry::Stopped { .. } => ONE_OF_SEVERAL,
+        _ => 0,
+    }
+}
+
 impl Walker<'_> {
     fn derive(&mut self, record: Record, mut log_row: LogRow) -> Result<Derived> {
         let mut row = Row::describing(&record, self.end);
@@ -186,13 +201,9 @@ impl Walker<'_> {
                 self.opened.insert(*pane, Table::Events.at(record.index()));
             }
             Entry::Closed { pane, .. } => drop(self.opened.remove(pane)),
-            Entry::Decided { decision, .. } => {
-                if let Decider::Rule { bits, .. } = decision.decider {
-                    self.walk.bits_released += bits;
-                }
-            }
             _ => {}
         }
+        self.walk.bits_released += bits_released(entry);
         Ok(())
     }
 

@@ -24,6 +24,11 @@ impl Transaction<'_> {
         for records in records.chunks(RECORDS_PER_ACT) {
             let mut freed = 0;
             for record in records {
+                if let Some(Id::Pane(pane)) = Id::of(record)
+                    && let Some(grant) = self.view.grant_on(pane)
+                {
+                    self.end_grant(grant)?;
+                }
                 self.take_out_of_use(record)?;
                 if let Some(Id::Block(block)) = Id::of(record) {
                     self.drop_from_search(block)?;

@@ -8,6 +8,7 @@ pub(crate) mod matcher;
 mod near_misses;
 mod passages;
 mod plan;
+mod repeats;
 
 pub use files::old_copies;
 pub use left::{Left, Published};
@@ -56,6 +57,11 @@ pub struct Erasure {
     /// Earlier settings that declared the text.
     pub policies: usize,
     pub closed_panes: Vec<Id>,
+    /// The grants that were made on its panes.
+    pub ended_grants: Vec<Id>,
+    /// Its panes whose calls have run, and which the agent may still repeat. With the call's record
+    /// gone too, nothing tells that repeat from a new request.
+    pub unrecognised_repeats: Vec<Id>,
     #[serde(flatten)]
     pub left: Left,
     /// The old copies of the database in the home. They go, unless they are to be kept.
@@ -118,6 +124,7 @@ impl Store {
             let plan = plan(&transaction.view)?;
             if !plan.records.is_empty() {
                 before(transaction, &plan.calls)?;
+                transaction.keep_requests(&plan.awaiting_repeat)?;
                 transaction.notify(notice(&plan.report, plan.records.len()))?;
             }
             transaction.destroy(&plan.records, plan.redacted)?;

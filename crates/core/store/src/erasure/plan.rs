@@ -8,8 +8,8 @@ use crate::log::{Body, Record, Sealed};
 use crate::view::without_marks;
 use crate::{Error, Result, View};
 use permit_base::crypto::sha256;
-use permit_kernel::{BlockRef, Content, Entry, Facts, Handle, JsonType, Origin};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use permit_kernel::{BlockRef, Content, Entry, Facts, Handle, JsonType, Origin, PaneId};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 pub(super) struct ErasurePlan {
@@ -19,6 +19,8 @@ pub(super) struct ErasurePlan {
     pub redacted: HashMap<u64, Sealed>,
     /// The calls whose arguments go.
     pub calls: Vec<Handle>,
+    /// The panes that go, though their calls have run and stay.
+    pub awaiting_repeat: Vec<(PaneId, Handle)>,
     pub report: Erasure,
     /// The texts that go.
     pub matcher: ErasureMatcher,
@@ -166,6 +168,7 @@ impl Planner<'_, '_> {
                 self.going.entry(place).or_insert(Reason::Quotes);
                 if let Some(Id::Call(handle)) = Id::of(record) {
                     receipts.insert(crate::MemoKey::Handover(handle).to_string());
+                    receipts.insert(crate::MemoKey::Repeat(handle).to_string());
                 }
             }
         }
@@ -230,6 +233,8 @@ impl Planner<'_, '_> {
         }
         let mut records = Vec::new();
         let mut calls = Vec::new();
+        let mut closed = BTreeSet::new();
+        let mut awaiting_repeat = Vec::new();
         let mut report = Erasure::default();
         for (place, record) in self.graph.records.iter().enumerate() {
             let id = Id::of(record);
@@ -250,7 +255,18 @@ impl Planner<'_, '_> {
                 (Some(Id::Call(handle)), _) => calls.push(handle),
                 (Some(id @ Id::Pane(pane)), _) => {
                     report.panes += 1;
-                    report.closed_panes.extend(state.live_panes.get(&pane).map(|_| id));
+                    closed.extend(self.view.can_stop(pane).then_some(pane));
+                    if let Some(grant) = self.view.grant_on(pane) {
+                        report.ended_grants.push(Id::Grant(grant));
+                        closed.extend(self.view.waiting_uses(grant));
+                    }
+                    match state.ran.get(&pane).map(|ran| ran.handle) {
+                        Some(handle) if self.keeps_call(handle) => {
+                            awaiting_repeat.push((pane, handle));
+                        }
+                        Some(_) => report.unrecognised_repeats.push(id),
+                        None => {}
+                    }
                 }
                 (_, Some(Entry::Preview)) => report.previews += 1,
                 (_, Some(Entry::Policy)) => report.policies += 1,
@@ -259,8 +275,18 @@ impl Planner<'_, '_> {
             }
             records.push(record.clone());
         }
-        let report = Erasure { calls: calls.len(), left, ..report };
-        Ok(ErasurePlan { records, redacted: self.redacted, calls, report, matcher })
+        let closed_panes = closed.into_iter().map(Id::Pane).collect();
+        let report = Erasure { calls: calls.len(), closed_panes, left, ..report };
+        let redacted = self.redacted;
+        Ok(ErasurePlan { records, redacted, calls, awaiting_repeat, report, matcher })
+    }
+
+    /// Whether the arguments of this call outlast the erasure.
+    fn keeps_call(&self, handle: Handle) -> bool {
+        self.graph.place(Id::Call(handle)).is_some_and(|place| {
+            let is_kept = |record: &Arc<Record>| self.view.known.ledger.keeps_content(record);
+            !self.going.contains_key(&place) && self.graph.records.get(place).is_some_and(is_kept)
+        })
     }
 
     fn goes(&self, block: BlockRef) -> bool {

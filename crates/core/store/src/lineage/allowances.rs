@@ -1,5 +1,6 @@
 //! What each tool may take without asking.
 
+use super::LiveGrant;
 use super::graph::{Graph, Id};
 use super::source::decider_names;
 use crate::{Result, View};
@@ -31,6 +32,9 @@ pub struct ToolAllowance {
     pub total: usize,
     /// The newest of them.
     pub values: Vec<Allowed>,
+    /// Its live grants, oldest first. `permit-display` has their JSON form.
+    #[serde(skip)]
+    pub grants: Vec<LiveGrant>,
 }
 
 /// A value that is confirmed for a tool.
@@ -57,7 +61,12 @@ impl View<'_> {
         for tool in self.policy().tools().filter(|tool| is_wanted(tool.name)) {
             let allowance = tools.entry(tool.name).or_default();
             allowance.any_literal = tool.is_data() && !settings.strict_data_tools;
-            allowance.round_trip = settings.round_trip.contains(tool.name);
+            allowance.round_trip = settings.round_trip.contains(tool.name)
+                || (settings.round_trip_all && tool.is_data());
+        }
+        let grants = self.grants();
+        for live in grants.iter().filter(|live| is_wanted(&live.grant.tool)) {
+            tools.entry(&live.grant.tool).or_default().grants.push(live.clone());
         }
         let mut uses = HashMap::<BlockRef, usize>::new();
         for record in graph.records.iter().rev() {

@@ -5,13 +5,14 @@ use crate::row::Row;
 use crate::{Error, Result, View};
 use permit_base::merkle::Frontier;
 use permit_kernel::{
-    Basis, BlockRef, Decision, Entry, Handle, Label, Origin, Outcome, PaneId, Withdrawer,
+    Basis, BlockRef, Decider, Decision, Entry, GrantId, Handle, Label, Origin, Outcome, PaneId,
+    Withdrawer,
 };
 use serde::Serialize;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// Something that has a lineage. It is written as `r1`, `u2`, `$h3` or `p4`.
+/// Something that has a lineage. It is written as `r1`, `u2`, `$h3`, `p4` or `g4`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 pub enum Id {
     #[strum(transparent)]
@@ -21,6 +22,9 @@ pub enum Id {
     Call(Handle),
     #[strum(transparent)]
     Pane(PaneId),
+    /// It has no record of its own here: its pane stands for it.
+    #[strum(transparent)]
+    Grant(GrantId),
 }
 
 impl Id {
@@ -140,9 +144,30 @@ impl Graph {
         self.decisions.get(&Self::pane_of(record)?)
     }
 
+    /// The grant that was made on this record's pane, if the record is that pane's own.
+    pub fn grant_made_on(&self, record: &Record) -> Option<GrantId> {
+        let Entry::Opened { pane } = record.entry()? else { return None };
+        self.decisions.get(pane)?.answer.grant().map(|_| GrantId(pane.0))
+    }
+
+    /// The grant that accepted this pane or call.
+    pub fn grant_used_by(&self, record: &Record) -> Option<GrantId> {
+        match self.decision_on(record)?.decider {
+            Decider::Grant { grant, .. } => Some(grant),
+            _ => None,
+        }
+    }
+
+    /// The places of a record's parents and, for a grant's use, of that grant's pane. That is no
+    /// parent, since the use took no bytes from it.
+    fn causes(&self, record: &Record) -> impl Iterator<Item = usize> {
+        let grant = self.grant_used_by(record).map(|grant| Id::Pane(grant.pane()));
+        self.parents(record).into_iter().chain(grant).filter_map(|id| self.place(id))
+    }
+
     pub fn mark_descendants(&self, marks: &mut Marks) {
         for (place, record) in self.records.iter().enumerate() {
-            if self.has_parent(record, |parent| is_marked(marks, parent)) {
+            if self.causes(record).any(|cause| is_marked(marks, cause)) {
                 mark(marks, place, Role::Descendant);
             }
         }
@@ -152,8 +177,7 @@ impl Graph {
     pub fn mark_ancestors(&self, marks: &mut Marks) {
         for (place, record) in self.records.iter().enumerate().rev() {
             if matches!(marks.get(place), Some(Some(Role::Source | Role::Ancestor))) {
-                let parents = self.parents(record).into_iter().filter_map(|id| self.place(id));
-                parents.for_each(|parent| mark(marks, parent, Role::Ancestor));
+                self.causes(record).for_each(|cause| mark(marks, cause, Role::Ancestor));
             }
         }
     }

@@ -7,7 +7,8 @@ use crate::{Result, View};
 use permit_base::now_ms;
 use permit_kernel::words::is_typed_value;
 use permit_kernel::{
-    Basis, BlockRef, Datum, Entry, Facts, Label, Readable, ReadableId, Scope, Subject,
+    Basis, BlockRef, Datum, Decision, Entry, Facts, Label, PaneValue, Readable, ReadableId, Scope,
+    Subject,
 };
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -20,6 +21,8 @@ pub struct InForce {
     pub declared: Vec<Ground>,
     /// Messages that are recent enough to authorise it in their conversation.
     pub typed: Vec<Ground>,
+    /// Grants that have it as an exact value, or take it where it was confirmed.
+    pub grants: Vec<Ground>,
     /// Panes whose call carries it, and runs when the agent comes back.
     pub accepted: Vec<Id>,
     /// The tools that it was confirmed for, and that take any literal.
@@ -32,13 +35,13 @@ pub struct InForce {
     pub values: BTreeSet<Datum>,
 }
 
-/// A live block that is such a ground.
+/// A live block or grant that is such a ground.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Ground {
     pub id: Id,
     pub tool: Option<String>,
     pub argument: Option<String>,
-    /// Its start.
+    /// The start of its text, or of the value that the grant takes.
     pub text: String,
 }
 
@@ -56,7 +59,8 @@ pub(super) struct WithdrawnValues {
     values: BTreeSet<Datum>,
     /// Those that were meant not to pass.
     literals: BTreeSet<String>,
-    tools: BTreeSet<String>,
+    /// Those that were confirmed for a tool.
+    confirmed: Vec<(Label, Datum)>,
 }
 
 impl WithdrawnValues {
@@ -64,7 +68,9 @@ impl WithdrawnValues {
         if label.tool().is_some() || matches!(basis, Basis::Configuration | Basis::Conversation) {
             self.literals.insert(datum.text.clone());
         }
-        self.tools.extend(label.tool().map(String::from));
+        if label.tool().is_some() {
+            self.confirmed.push((label, datum.clone()));
+        }
         self.values.insert(datum);
     }
 
@@ -102,11 +108,11 @@ impl View<'_> {
         Ok(InForce { recalled: recalled.collect(), values: wanted.values, ..InForce::default() })
     }
 
-    /// `goes` tells which blocks and panes are about to be taken out of use.
+    /// `goes` tells which blocks, panes and grants are about to be taken out of use.
     pub(super) fn in_force(
         &self,
         graph: &Graph,
-        WithdrawnValues { values, literals, tools }: WithdrawnValues,
+        WithdrawnValues { values, literals, confirmed }: WithdrawnValues,
         goes: impl Fn(Id) -> bool,
     ) -> InForce {
         let settings = &self.policy().settings;
@@ -138,19 +144,41 @@ impl View<'_> {
             };
             list.push(Ground::of(&block));
         }
-        let decided = self.state().live_panes.iter().filter(|(_, decided)| **decided);
-        let decided = decided.map(|(pane, _)| *pane).filter(|pane| !goes(Id::Pane(*pane)));
+        for live in self.grants().iter().filter(|live| !goes(Id::Grant(live.id))) {
+            let exact = live.exact_values().find(|it| texts.contains(it.datum.text.as_str()));
+            let loose = || {
+                confirmed.iter().find_map(|(label, datum)| {
+                    Some((Some(live.loosely_takes(label, datum)?), datum))
+                })
+            };
+            let taken = exact.map(|value| (value.argument(), &value.datum)).or_else(loose);
+            found.grants.extend(taken.map(|(argument, datum)| Ground {
+                id: Id::Grant(live.id),
+                tool: Some(live.grant.tool.clone()),
+                argument: argument.map(ToString::to_string),
+                text: abridged(&datum.text),
+            }));
+        }
+        let decided = self.state().decided_panes();
+        let decided = decided.filter(|pane| self.can_stop(*pane) && !goes(Id::Pane(*pane)));
         for status in decided.filter_map(|pane| self.pane(pane)) {
             // A value that needed no decision is checked again before the call runs.
             let runs = matches!(status.pane.subject, Subject::Call { .. })
-                && status.decision.is_some_and(|decision| decision.answer.accepts_all())
-                && status.pane.gated().any(|(_, value)| literals.contains(&value.datum.text));
+                && status.decision.is_some_and(|Decision { answer, .. }| {
+                    let carries = |(_, value): (_, &PaneValue)| {
+                        !answer.left_out().contains(&value.call)
+                            && literals.contains(&value.datum.text)
+                    };
+                    answer.accepts_all() && status.pane.gated().any(carries)
+                });
             found.accepted.extend(runs.then_some(Id::Pane(status.pane.id)));
         }
         let takes_any_literal = |name: &String| {
             !settings.strict_data_tools && self.policy().tool(name).is_some_and(|it| it.is_data())
         };
-        found.data_tools = tools.into_iter().filter(takes_any_literal).collect();
+        let tools = confirmed.iter().filter_map(|(label, _)| label.tool()).map(String::from);
+        found.data_tools =
+            BTreeSet::from_iter(tools).into_iter().filter(takes_any_literal).collect();
         InForce { values, ..found }
     }
 

@@ -4,6 +4,7 @@
 //! descendant, and writes pay nothing for it.
 
 mod allowances;
+mod grants;
 pub(crate) mod graph;
 mod imports;
 mod in_force;
@@ -12,11 +13,12 @@ mod revoke;
 mod source;
 
 pub use allowances::{Allowances, Allowed, ToolAllowance};
+pub use grants::LiveGrant;
 pub use graph::{Id, Role};
 pub use imports::HeldElsewhere;
 pub use in_force::{Ground, InForce, Promotion};
 pub use node::{Kind, Lineage, Node};
-pub use revoke::Revocation;
+pub use revoke::{Reinstatement, Revocation};
 pub use source::Source;
 
 pub(crate) use node::abridged;

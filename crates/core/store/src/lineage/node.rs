@@ -38,6 +38,9 @@ pub struct Node {
     /// The pane that let it through, and who decided that, as `KIND NAME`.
     pub pane: Option<Id>,
     pub decider: Option<String>,
+    /// The grant that was made on this pane, or that accepted this pane or call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant: Option<Id>,
     /// The start of a block's text or of a call's arguments. It is untrusted.
     pub text: Option<String>,
     pub parents: Vec<Id>,
@@ -137,6 +140,7 @@ impl View<'_> {
             tool,
             pane: Graph::pane_of(record).map(Id::Pane).filter(|pane| *pane != id),
             decider: decider.map(|(kind, name)| format!("{kind} {name}")),
+            grant: graph.grant_made_on(record).or(graph.grant_used_by(record)).map(Id::Grant),
             text: content.map(|content| abridged(&content.text)),
             parents: graph.parents(record),
         })

@@ -5,7 +5,7 @@ use crate::erasure::matcher::ErasureMatcher;
 use crate::log::Record;
 use crate::view::without_marks;
 use crate::{Error, Result, View};
-use permit_kernel::{Basis, BlockRef, Decider, Entry, Handle, Origin, PaneId, Rule};
+use permit_kernel::{Basis, BlockRef, Decider, Entry, GrantId, Handle, Origin, PaneId, Rule};
 use std::str::FromStr;
 
 /// A selection of records, as the owner writes it: `r12`, `tool:NAME`, `text:WORDS`.
@@ -19,10 +19,13 @@ pub enum Source {
     /// The pane, and what it let through.
     #[strum(transparent)]
     Pane(PaneId),
+    /// The grant. To a lineage or an erasure, it is the pane on which it was made.
+    #[strum(transparent)]
+    Grant(GrantId),
     /// The tool's calls and their output.
     #[strum(to_string = "tool:{0}")]
     Tool(String),
-    /// The values that are confirmed for this tool.
+    /// The values that are confirmed for this tool and, to a revocation, its grants.
     #[strum(to_string = "allowed:{0}")]
     Allowed(String),
     /// What was imported from a file or folder of this name; with none, all that was imported.
@@ -31,7 +34,7 @@ pub enum Source {
     /// All that was stored or called on this day, in the user's zone.
     #[strum(to_string = "day:{0}")]
     Day(jiff::civil::Date),
-    /// What a kind of decider let through, or one command, model or rule.
+    /// What a kind of decider let through, or one command, model, rule or grant.
     #[strum(to_string = "decider:{0}")]
     Decider(String),
     /// The blocks that hold these words.
@@ -46,7 +49,7 @@ impl FromStr for Source {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        const EXPECTED: &str = "expected an id such as r12, u7, h3 or p4, or one of tool:NAME, \
+        const EXPECTED: &str = "expected an id such as r12, u7, h3, p4 or g4, or one of tool:NAME, \
                                 allowed:TOOL, import:FILE, day:YYYY-MM-DD, decider:NAME, text:WORDS, \
                                 part:TEXT";
         let Some((kind, name)) = text.split_once(':') else {
@@ -54,7 +57,8 @@ impl FromStr for Source {
             let block = block.or_else(|_| text.parse().map(BlockRef::Untrusted));
             let handle = |_| text.strip_prefix('h').unwrap_or(text).parse().map(Self::Handle);
             let source = block.map(Self::Block).or_else(handle);
-            return source.or_else(|_| text.parse().map(Self::Pane)).map_err(|_| EXPECTED);
+            let source = source.or_else(|_| text.parse().map(Self::Pane));
+            return source.or_else(|_| text.parse().map(Self::Grant)).map_err(|_| EXPECTED);
         };
         match (kind, name.trim().to_owned()) {
             ("import", name) => Ok(Self::Import(name)),
@@ -81,19 +85,38 @@ impl Source {
         }
     }
 
+    /// What finds its words, if it has any.
+    pub(crate) fn matcher(&self) -> Result<Option<ErasureMatcher>> {
+        match self {
+            Self::Text(words) => ErasureMatcher::of(words).map(Some),
+            Self::Part(words) => ErasureMatcher::of_part(words).map(Some),
+            _ => Ok(None),
+        }
+    }
+
     /// Whether it names one thing, and not whatever fits.
     pub(crate) fn is_single(&self) -> bool {
-        matches!(self, Self::Block(_) | Self::Handle(_) | Self::Pane(_))
+        matches!(self, Self::Block(_) | Self::Handle(_) | Self::Pane(_) | Self::Grant(_))
     }
 }
 
 impl Graph {
     /// A source that names nothing is most likely mistyped. Only words may well be nowhere.
     pub fn select(&self, view: &View<'_>, sources: &[Source]) -> Result<Marks> {
+        self.select_beside(view, sources, |_| false)
+    }
+
+    /// Likewise, where a source may name something else than a record.
+    pub fn select_beside<'a>(
+        &self,
+        view: &View<'_>,
+        sources: impl IntoIterator<Item = &'a Source>,
+        names_other: impl Fn(&Source) -> bool,
+    ) -> Result<Marks> {
         let mut marks = vec![None; self.records.len()];
         for source in sources {
             let found = self.places_of(view, source)?;
-            if found.is_empty() && source.words().is_none() {
+            if found.is_empty() && source.words().is_none() && !names_other(source) {
                 return Err(Error::NoMatch(source.to_string()));
             }
             found.into_iter().for_each(|place| mark(&mut marks, place, Role::Source));
@@ -105,9 +128,8 @@ impl Graph {
     pub fn places_of(&self, view: &View<'_>, source: &Source) -> Result<Vec<usize>> {
         let words = match source {
             Source::Block(block) => return Ok(Vec::from_iter(self.place(Id::Block(*block)))),
-            Source::Text(words) => Some(ErasureMatcher::of(words)?),
-            Source::Part(words) => Some(ErasureMatcher::of_part(words)?),
-            _ => None,
+            Source::Grant(grant) if self.pane_with(*grant).is_none() => return Ok(Vec::new()),
+            _ => source.matcher()?,
         };
         let mut places = Vec::new();
         for (place, record) in self.records.iter().enumerate() {
@@ -130,6 +152,12 @@ impl Graph {
         Ok(places)
     }
 
+    /// The record of the pane on which this grant was made, whether or not it is live.
+    pub fn pane_with(&self, grant: GrantId) -> Option<&Record> {
+        let pane = self.records.get(self.place(Id::Pane(grant.pane()))?)?;
+        self.grant_made_on(pane).map(|_| &**pane)
+    }
+
     fn fits(&self, view: &View<'_>, source: &Source, record: &Record) -> bool {
         let (Some(entry), Some(_)) = (record.entry(), Id::of(record)) else { return false };
         match (source, entry) {
@@ -138,6 +166,7 @@ impl Graph {
                 wanted == handle
             }
             (Source::Pane(pane), _) => Self::pane_of(record) == Some(*pane),
+            (Source::Grant(grant), _) => Self::pane_of(record) == Some(grant.pane()),
             (Source::Tool(name), Entry::Started { tool: Some(tool), .. })
             | (Source::Tool(name), Entry::Untrusted { origin: Origin::Tool(tool), .. }) => {
                 name == tool

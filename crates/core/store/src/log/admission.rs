@@ -2,8 +2,8 @@
 
 use super::{Ruling, SourceClass};
 use permit_kernel::{
-    Basis, BlockRef, Content, Decider, Decision, Entry, Label, Origin, Pane, PaneId, PaneValue,
-    Scope, State, Verdict, Withdrawer,
+    Answer, Basis, BlockRef, Content, Decider, Decision, Entry, Label, Origin, Pane, PaneId,
+    PaneValue, Scope, State, Verdict, Withdrawer,
 };
 use std::collections::BTreeSet;
 
@@ -23,6 +23,14 @@ pub enum Violation {
     OtherBytes,
     #[error("the pane is not open")]
     PaneNotOpen,
+    #[error("only a person makes a grant")]
+    GrantNotByPerson,
+    #[error("the grant does not fit the pane that it was made on")]
+    GrantMisfit,
+    #[error("the grant is not live")]
+    GrantNotLive,
+    #[error("a grant only accepts once, and keeps nothing")]
+    GrantKeeps,
     #[error("an earlier write of the same transaction failed")]
     PartlyRefused,
 }
@@ -52,7 +60,7 @@ struct Proposal<'a> {
 }
 
 impl Admission {
-    /// `shown` is the pane that the entry decides, if it keeps any value.
+    /// `shown` is the pane that the entry decides, if it keeps any value or makes a grant.
     pub fn admit(
         &mut self,
         state: &State,
@@ -64,6 +72,7 @@ impl Admission {
         let proposal = Proposal { state, entry, parents, content };
         proposal.check_content()?;
         proposal.check_sequence()?;
+        proposal.check_grant(shown.as_ref())?;
         if let Entry::Readable { label, basis: Basis::Accepted { pane, value }, .. } = entry {
             return self.spend(&proposal, label, *pane, *value);
         }
@@ -77,7 +86,11 @@ impl Admission {
     /// The pane that `admit` needs to see for this entry.
     pub fn needs_pane(entry: &Entry) -> Option<PaneId> {
         match entry {
-            Entry::Decided { pane, decision } if !decision.keeps.is_empty() => Some(*pane),
+            Entry::Decided { pane, decision }
+                if !decision.keeps.is_empty() || decision.answer.grant().is_some() =>
+            {
+                Some(*pane)
+            }
             _ => None,
         }
     }
@@ -190,6 +203,29 @@ impl Proposal<'_> {
             _ => true,
         };
         in_sequence.then_some(()).ok_or(Violation::OutOfSequence)
+    }
+
+    /// Only a person makes a grant, and only a live one is used or ended.
+    fn check_grant(&self, shown: Option<&Pane>) -> Result<(), Violation> {
+        let require = |holds: bool, violation| holds.then_some(()).ok_or(violation);
+        let require_live =
+            |grant| require(self.state.grants.contains_key(grant), Violation::GrantNotLive);
+        let decision = match self.entry {
+            Entry::Decided { decision, .. } => decision,
+            Entry::GrantEnded { grant } => return require_live(grant),
+            _ => return Ok(()),
+        };
+        match (&decision.decider, decision.answer.grant()) {
+            (Decider::Person(_), Some(grant)) => {
+                require(shown.is_none_or(|pane| grant.fits(pane)), Violation::GrantMisfit)
+            }
+            (_, Some(_)) => Err(Violation::GrantNotByPerson),
+            (Decider::Grant { grant, .. }, None) => {
+                require_live(grant)?;
+                require(decision.answer == Answer::All(Verdict::Once), Violation::GrantKeeps)
+            }
+            (_, None) => Ok(()),
+        }
     }
 
     fn class(&self) -> Result<(SourceClass, Option<Ruling>), Violation> {

@@ -146,7 +146,9 @@ impl Ledger {
                 *bytes = bytes.saturating_sub(*freed);
                 self.head.usage.sizes.take_if(|_| *freed > 0);
             }
-            Act::Revoked { records } => records.iter().for_each(|at| self.sets.revoked.insert(*at)),
+            Act::Revoked { records, .. } => {
+                records.iter().for_each(|at| self.sets.revoked.insert(*at));
+            }
             Act::Reinstated { records } => {
                 records.iter().for_each(|index| self.sets.revoked.remove(*index));
             }

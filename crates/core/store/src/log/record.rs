@@ -1,7 +1,7 @@
 //! A leaf of the log: a commitment to one mutation's data, and its provenance.
 
 use crate::keys::PublicKey;
-use permit_kernel::{BlockRef, Counters, Decider, Entry, PaneId};
+use permit_kernel::{BlockRef, Counters, Decider, Entry, GrantId, PaneId};
 use serde::{Deserialize, Serialize};
 use tlog_tiles::Hash;
 
@@ -85,6 +85,9 @@ pub(crate) enum Act {
     /// The owner took these blocks out of use together. The readable ones were withdrawn just before.
     Revoked {
         records: Vec<u64>,
+        /// The grants that ended with them, and that no reinstating brings back.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        grants: Vec<GrantId>,
     },
     Reinstated {
         records: Vec<u64>,
@@ -121,6 +124,12 @@ impl Record {
             Body::Entry(entry) => Some(entry),
             Body::Act(_) | Body::Memo => None,
         }
+    }
+
+    /// The grant that its decision made.
+    pub fn grant_made(&self) -> Option<GrantId> {
+        let Entry::Decided { pane, decision } = self.entry()? else { return None };
+        decision.answer.grant().map(|_| GrantId(pane.0))
     }
 
     pub fn has_content(&self) -> bool {

@@ -166,7 +166,9 @@ fn describe(act: &Act) -> String {
         Act::Erased { records, .. } => {
             format!("Records whose content is erased: {}.", records.len())
         }
-        Act::Revoked { records } => format!("Blocks put under a revocation: {}.", records.len()),
+        Act::Revoked { records, .. } => {
+            format!("Blocks put under a revocation: {}.", records.len())
+        }
         Act::Measured(_) => "The untrusted tier was measured against its quota.".into(),
         Act::Swept { records, .. } => {
             format!("Large previews and unanswered panes evicted: {}.", records.len())

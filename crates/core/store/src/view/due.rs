@@ -4,7 +4,7 @@
 use super::View;
 use crate::log::Record;
 use crate::row::{Place, Row, Table};
-use permit_kernel::{Entry, Event, Facts, PaneId, ReadableId};
+use permit_kernel::{Entry, Event, Facts, GrantId, PaneId, ReadableId};
 use std::sync::Arc;
 
 /// A record from further in the future was written by a wrong clock.
@@ -25,6 +25,15 @@ impl View<'_> {
             if is_young(middle) { young = middle } else { old = middle }
         }
         Some(Event::Lapse { through: ReadableId(old) })
+    }
+
+    /// The end of a grant whose decision is older than the lease, if one is left.
+    pub fn due_grant_end(&self, now_ms: u64) -> Option<Event> {
+        let lease_ms = self.policy().settings.lease_ms?;
+        let is_old = |grant: &GrantId| {
+            self.grant_record(*grant).is_none_or(|made| !is_young(&made, now_ms, lease_ms))
+        };
+        self.state().grants.keys().copied().find(is_old).map(Event::EndGrant)
     }
 
     /// How long ago a readable block was stored, by its signed record.

@@ -135,6 +135,7 @@ impl View<'_> {
         let mut opened = None;
         let mut decision = None;
         let mut closing = None;
+        let mut is_gone = false;
         for index in self.tables.pane_events(id.0)? {
             let Some(Fetched { record, content }) = self.fetch(Table::Events.at(index))? else {
                 continue;
@@ -143,6 +144,9 @@ impl View<'_> {
                 (Some(Entry::Opened { pane }), Content::Pane(mut shown)) if *pane == id => {
                     self.date_pane(&mut shown, &record);
                     opened = Some((*shown, Digest(record.commitment)));
+                }
+                (Some(Entry::Opened { pane }), _) if *pane == id => {
+                    is_gone = !self.known.ledger.keeps_content(&record);
                 }
                 (Some(Entry::Decided { pane, decision: made }), _) if *pane == id => {
                     decision = Some(made.clone());
@@ -158,6 +162,8 @@ impl View<'_> {
         let signed = self.state().live_panes.get(&id).copied();
         match opened {
             None if signed.is_none() => Ok(None),
+            // Only a pane whose call has run stays live without its content.
+            None if is_gone && self.state().ran.contains_key(&id) => Ok(None),
             Some((pane, digest)) if signed == standing => {
                 Ok(Some(PaneStatus { pane, digest, decision, closing }))
             }

@@ -48,3 +48,62 @@ fn a_caller_that_ignores_a_refusal_commits_nothing() {
     assert!(matches!(written, Err(Error::Unattested(Violation::PartlyRefused))));
     assert_eq!(home.store.read(|view| view.readable(ReadableId(1))).unwrap(), None);
 }
+
+#[test]
+fn only_a_person_makes_a_grant_and_only_a_live_one_is_used() {
+    let mut home = Home::new();
+    let call = |id| {
+        let Content::Pane(pane) = opened("tea").content else { panic!() };
+        let subject = Subject::Call { tool: "a__b".into(), calls: vec![], batch: false };
+        Pane { id: PaneId(id), subject, takes_grant: true, ..*pane }
+    };
+    let open = |id| change(Entry::Opened { pane: PaneId(id) }, Content::Pane(call(id).into()));
+    home.commit(0, vec![open(1), open(2)]).unwrap();
+    let decide = |pane, answer, decider| {
+        let decision = Decision { answer, decider, keeps: vec![], charge: None };
+        change(Entry::Decided { pane: PaneId(pane), decision }, Content::None)
+    };
+    let always = |tool: &str| Answer::Always {
+        grant: Grant { tool: tool.into(), ..call(1).default_grant().unwrap() },
+        left_out: [].into(),
+    };
+    let make = |tool| decide(1, always(tool), Decider::Person(Channel::Terminal));
+    let use_it = |answer| decide(2, answer, Decider::Grant { grant: GrantId(1), uses: 1 });
+    let once = || Answer::All(Verdict::Once);
+    let end = || change(Entry::GrantEnded { grant: GrantId(1) }, Content::None);
+    for (changes, expected) in [
+        (vec![decide(1, always("a__b"), Decider::Model("m".into()))], Violation::GrantNotByPerson),
+        (vec![make("a__b"), use_it(always("a__b"))], Violation::GrantNotByPerson),
+        (vec![make("a__other")], Violation::GrantMisfit),
+        (vec![use_it(once())], Violation::GrantNotLive),
+        (vec![make("a__b"), end(), use_it(once())], Violation::GrantNotLive),
+        (vec![end()], Violation::GrantNotLive),
+        (vec![make("a__b"), use_it(Answer::All(Verdict::Accept))], Violation::GrantKeeps),
+    ] {
+        let refused = home.commit(0, changes.clone());
+        assert!(matches!(refused, Err(Error::Unattested(why)) if why == expected), "{changes:?}");
+    }
+    home.commit(0, vec![make("a__b"), use_it(once()), end()]).unwrap();
+    assert!(admin::verify(home.folder.path(), &mut |_, _| {}).unwrap().passed());
+}
+
+#[test]
+fn a_grants_lease_runs_from_its_decision_and_not_from_its_pane() {
+    let mut home = Home::new();
+    let Content::Pane(pane) = opened("tea").content else { panic!() };
+    let subject = Subject::Call { tool: "a__b".into(), calls: vec![], batch: false };
+    let pane = Pane { subject, takes_grant: true, ..*pane };
+    let answer = Answer::Always { grant: pane.default_grant().unwrap(), left_out: [].into() };
+    let settings = Settings { lease_ms: Some(1000), ..Settings::default() };
+    let policy =
+        change(Entry::Policy, Content::Policy(Policy { settings, ..Policy::default() }.into()));
+    let open = change(Entry::Opened { pane: pane.id }, Content::Pane(pane.into()));
+    home.commit(0, vec![policy, open]).unwrap();
+    let decider = Decider::Person(Channel::Page);
+    let decision = Decision { answer, decider, keeps: vec![], charge: None };
+    let decided = change(Entry::Decided { pane: PaneId(1), decision }, Content::None);
+    home.commit(5000, vec![decided]).unwrap();
+    let mut due = |now| home.store.read(|view| view.due_grant_end(now)).unwrap();
+    assert!(due(5999).is_none());
+    assert!(matches!(due(6000), Some(Event::EndGrant(GrantId(1)))));
+}
