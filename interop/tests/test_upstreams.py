@@ -192,9 +192,10 @@ def test_a_signal_stops_the_servers_too(home):
 
 
 def test_init_reads_the_hints_of_a_real_server(home):
-    args = [str(PACKAGES / "server-filesystem/dist/index.js"), str(home.folder)]
+    # Behind `env`, it has no profile.
+    args = ["node", str(PACKAGES / "server-filesystem/dist/index.js"), str(home.folder)]
     hosts_file = home.folder / "mcp.json"
-    hosts_file.write_text(json.dumps({"mcpServers": {"files": {"command": "node", "args": args}}}))
+    hosts_file.write_text(json.dumps({"mcpServers": {"files": {"command": "env", "args": args}}}))
     (home.path / "permit.toml").unlink()
     home.run("init", str(hosts_file), "--trust-hints")
     written = tomllib.loads((home.path / "permit.toml").read_text())["servers"]["files"]

@@ -44,7 +44,8 @@ pub enum Command {
     #[command(after_help = "Examples:
   permit init                                memory alone, with no other server
   permit init ~/.cursor/mcp.json             adopt Cursor's servers
-  permit init .mcp.json --rule outcome       also tell the agent whether its calls worked")]
+  permit init .mcp.json --reader ollama      also have a local model read your mail
+  permit init --update-profiles              add the profiles to servers that are set up already")]
     Init(init::Init),
     /// Show where the store is, what it holds, and what is protected
     Status,

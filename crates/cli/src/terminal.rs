@@ -76,9 +76,22 @@ impl Terminal {
         self.write(&format!("{} ", paint(self.style, BOLD, question)))
     }
 
-    /// Waits a moment for a line. It reads the descriptor itself, since a buffer of ours would be
-    /// out of reach of [`Terminal::prompt`]'s flush.
+    /// Waits a moment for a line.
     pub fn listen(&mut self) -> Result<Typed> {
+        Ok(match self.read_line()? {
+            Typed::Line(_) if self.was_pasted()? => Typed::Line(String::new()),
+            typed => typed,
+        })
+    }
+
+    /// More follows a pasted line at once, if only the mark that ends the paste.
+    fn was_pasted(&mut self) -> Result<bool> {
+        self.discard_input()
+    }
+
+    /// It reads the descriptor itself, since a buffer of ours would be out of reach of
+    /// [`Terminal::prompt`]'s flush.
+    fn read_line(&mut self) -> Result<Typed> {
         if self.stop.is_cancelled() {
             return Ok(Typed::End);
         }
@@ -95,18 +108,16 @@ impl Terminal {
         if !self.unfinished.ends_with(b"\n") {
             return Ok(Typed::NothingYet);
         }
-        let line = String::from_utf8_lossy(&self.unfinished).trim().to_lowercase();
-        // More follows a pasted line at once, if only the mark that ends the paste.
-        Ok(Typed::Line(if self.discard_input()? { String::new() } else { line }))
+        Ok(Typed::Line(String::from_utf8_lossy(&self.unfinished).trim().to_lowercase()))
     }
 
-    /// The next line; empty at the end of input.
-    pub fn ask(&mut self, question: &str) -> Result<String> {
+    /// The next line, unless it was pasted or the input has ended. So an empty one is Enter.
+    pub fn ask(&mut self, question: &str) -> Result<Option<String>> {
         self.prompt(question)?;
         loop {
-            match self.listen()? {
-                Typed::Line(line) => return Ok(line),
-                Typed::End => return self.show("").map(|()| String::new()),
+            match self.read_line()? {
+                Typed::Line(line) => return Ok((!self.was_pasted()?).then_some(line)),
+                Typed::End => return self.show("").map(|()| None),
                 Typed::NothingYet => {}
             }
         }
@@ -114,7 +125,7 @@ impl Terminal {
 
     /// Anything but a yes is a no.
     pub fn agrees(&mut self, question: &str) -> Result<bool> {
-        Ok(matches!(self.ask(&format!("{question} [y/N]"))?.as_str(), "y" | "yes"))
+        Ok(matches!(self.ask(&format!("{question} [y/N]"))?.as_deref(), Some("y" | "yes")))
     }
 
     pub fn require_yes(&mut self, question: &str) -> Result {

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value, value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value, value};
 
 /// permit.toml, with the edits that are not saved yet.
 pub struct Draft {
@@ -16,6 +16,13 @@ pub struct Draft {
     original: String,
     text: String,
     config: Config,
+}
+
+/// One value within a server's table.
+pub struct Setting {
+    /// Such as `tools`, `read`, `fixed`, `mark_as_read`.
+    pub keys: Vec<String>,
+    pub value: Value,
 }
 
 impl Draft {
@@ -40,11 +47,9 @@ impl Draft {
         Ok(Some(["command", "args", "url"].into_iter().all(same)))
     }
 
-    /// Whether the owner has said which of this server's tools are data tools, even if none.
-    pub fn has_data_tools(&self, server: &str) -> Result<bool> {
-        let document = self.document()?;
-        let server = document.get("servers").and_then(|servers| servers.get(server));
-        Ok(server.and_then(|server| server.get("data_tools")).is_some())
+    /// Whether the file sets the key at the end of this path of tables.
+    pub fn has(&self, keys: &[&str]) -> Result<bool> {
+        Ok(find(&self.document()?, keys).is_some())
     }
 
     pub fn add_server(&mut self, name: &str, table: Table) -> Result {
@@ -58,13 +63,54 @@ impl Draft {
         }
     }
 
-    pub fn set_data_tools(&mut self, server: &str, tools: &[String]) -> Result {
+    /// Adds to a server's `data_tools` and to its tools' settings, which are written as dotted keys
+    /// so that they stay with the server however its table is spelled.
+    pub fn add_to_server(
+        &mut self,
+        server: &str,
+        data_tools: &[String],
+        settings: &[Setting],
+    ) -> Result {
         let mut document = self.document()?;
         let table = document.get_mut("servers").and_then(|servers| servers.get_mut(server));
-        if let Some(table) = table.and_then(Item::as_table_like_mut) {
-            table.insert("data_tools", value(tools.iter().collect::<Array>()));
+        let Some(table) = table.and_then(Item::as_table_like_mut) else { return Ok(()) };
+        extend_list(table, "data_tools", data_tools);
+        for setting in settings {
+            insert_dotted(table, &setting.keys, &setting.value);
         }
         self.replace(document.to_string())
+    }
+
+    /// Those of these settings that the server's table lacks.
+    pub fn unset(&self, server: &str, mut settings: Vec<Setting>) -> Result<Vec<Setting>> {
+        let document = self.document()?;
+        settings.retain(|setting| {
+            let within = setting.keys.iter().map(String::as_str);
+            let keys: Vec<_> = ["servers", server].into_iter().chain(within).collect();
+            find(&document, &keys).is_none()
+        });
+        Ok(settings)
+    }
+
+    /// The keys of `[models.agent]`, as they are written.
+    pub fn agent_model(&self) -> Result<Option<Table>> {
+        let document = self.document()?;
+        let keys = find(&document, &["models", "agent"]).and_then(Item::as_table_like);
+        let bare = |(key, item): (&str, &Item)| {
+            Some((key.to_owned(), item.as_value()?.clone().decorated(" ", "")))
+        };
+        Ok(keys.map(|keys| keys.iter().filter_map(bare).collect()))
+    }
+
+    pub fn set_reader(&mut self, model: Table) -> Result {
+        let mut document = self.document()?;
+        match document.get_mut("models").and_then(Item::as_inline_table_mut) {
+            Some(models) => {
+                models.insert("reader", model.into_inline_table().into());
+                self.replace(document.to_string())
+            }
+            None => self.append(&format!("[models.reader]\n{model}")),
+        }
     }
 
     pub fn set_embedding_model(&mut self, folder: &str) -> Result {
@@ -81,18 +127,14 @@ impl Draft {
         Ok(())
     }
 
-    /// Puts `comment` under the header of the table at `keys`, unless the file has it already.
-    pub fn suggest(&mut self, keys: &[&str], comment: &str) -> Result {
+    /// Puts `comment` under the header of a server's table, unless the file has it already.
+    pub fn suggest(&mut self, server: &str, comment: &str) -> Result {
         let comment = commented(comment);
         if self.text.replace('\r', "").contains(&comment) {
             return Ok(());
         }
         let mut document = self.document()?;
-        let item = keys
-            .iter()
-            .try_fold(document.as_item_mut(), |item, key| item.as_table_like_mut()?.get_mut(key));
-        match item {
-            None => self.append(&format!("[{}]{comment}\n", keys.join("."))),
+        match document.get_mut("servers").and_then(|servers| servers.get_mut(server)) {
             Some(Item::Table(table)) if !table.is_implicit() && !table.is_dotted() => {
                 let suffix = table.decor().suffix().and_then(|suffix| suffix.as_str());
                 let suffix = format!("{}{comment}", suffix.unwrap_or_default());
@@ -100,7 +142,7 @@ impl Draft {
                 self.replace(document.to_string())
             }
             // It has no header, so there is no line on which the suggestion would be right.
-            Some(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 
@@ -109,24 +151,12 @@ impl Draft {
         self.replace(self.text.replace(&commented(comment), ""))
     }
 
-    /// The kinds in the chain of deciders, as written.
-    pub fn decider_kinds(&self) -> Result<Vec<String>> {
-        let document = self.document()?;
-        let chain = document.get("gate").and_then(|gate| gate.get("deciders"));
-        let deciders = (0..).map_while(|place: usize| chain?.get(place));
-        Ok(deciders.filter_map(|decider| Some(decider.get("kind")?.as_str()?.to_owned())).collect())
-    }
-
-    /// It goes just before the person, so that the owner's own programs still see every pane.
+    /// Adds to a chain that the file spells out. It goes just before the person, so that the
+    /// owner's own programs still see every pane.
     pub fn add_decider(&mut self, decider: InlineTable) -> Result {
-        if !self.document()?.contains_key("gate") {
-            self.append("[gate]\n")?;
-        }
-        let kinds = self.decider_kinds()?;
-        let place = kinds.iter().position(|kind| kind == "person").unwrap_or(kinds.len());
+        let place = self.place_of("person").unwrap_or(self.config.gate.deciders.len());
         let mut document = self.document()?;
-        let gate = document.get_mut("gate").and_then(Item::as_table_like_mut);
-        match gate.map(|gate| gate.entry("deciders").or_insert(value(person_alone()))) {
+        match chain(&mut document) {
             Some(Item::Value(Value::Array(chain))) => {
                 let on_its_own_line = Value::from(decider).decorated("\n  ", "");
                 chain.insert_formatted(place, on_its_own_line);
@@ -141,11 +171,27 @@ impl Draft {
         self.replace(document.to_string())
     }
 
-    /// The environment variables that the servers need.
+    /// Adds to the `tools` of the rule `round_trip`.
+    pub fn add_round_trip_tools(&mut self, tools: &[String]) -> Result {
+        let mut document = self.document()?;
+        let rule = chain(&mut document).zip(self.place_of("round_trip"));
+        if let Some(rule) = rule.and_then(|(chain, at)| chain.get_mut(at)?.as_table_like_mut()) {
+            extend_list(rule, "tools", tools);
+        }
+        self.replace(document.to_string())
+    }
+
+    /// Where this kind of decider is in the chain.
+    pub fn place_of(&self, kind: &str) -> Option<usize> {
+        self.config.gate.deciders.iter().position(|decider| decider.kind() == kind)
+    }
+
+    /// The environment variables that the servers and the reader need.
     pub fn variables(&self) -> BTreeSet<String> {
         let servers = self.document().map(|document| strings(document.get("servers")));
         let named = servers.into_iter().flatten().flat_map(|text| variables::named_in(&text));
-        named.filter(|name| name != "HOME").collect()
+        let key = self.config.models.reader.as_ref().and_then(|reader| reader.key_variable());
+        named.filter(|name| name != "HOME").chain(key.map(String::from)).collect()
     }
 
     /// Writes it whole or not at all, for the owner's eyes only. False if there was no change.
@@ -188,14 +234,48 @@ fn commented(comment: &str) -> String {
     comment.lines().map(|line| format!("\n# {line}")).collect()
 }
 
-fn person_alone() -> Array {
-    let mut chain = Array::new();
-    chain.push_formatted(
-        Value::from(InlineTable::from_iter([("kind", "person")])).decorated("\n  ", ""),
-    );
-    chain.set_trailing_comma(true);
-    chain.set_trailing("\n");
-    chain
+fn find<'a>(document: &'a DocumentMut, keys: &[&str]) -> Option<&'a Item> {
+    keys.iter().try_fold(document.as_item(), |item, key| item.get(key))
+}
+
+fn chain(document: &mut DocumentMut) -> Option<&mut Item> {
+    document.get_mut("gate")?.as_table_like_mut()?.get_mut("deciders")
+}
+
+/// A list that would not fit on one line gets a line for each new name.
+fn extend_list(table: &mut dyn TableLike, key: &str, names: &[String]) {
+    const LINE_BYTES: usize = 60;
+    if names.is_empty() {
+        return;
+    }
+    if !table.contains_key(key) {
+        table.insert(key, value(Array::new()));
+    }
+    let Some(list) = table.get_mut(key).and_then(Item::as_array_mut) else { return };
+    if names.iter().map(String::len).sum::<usize>() <= LINE_BYTES {
+        return list.extend(names);
+    }
+    if list.trailing().as_str().is_none_or(str::is_empty) {
+        list.set_trailing("\n");
+    }
+    list.set_trailing_comma(true);
+    names.iter().for_each(|name| list.push_formatted(Value::from(name).decorated("\n  ", "")));
+}
+
+fn insert_dotted(table: &mut dyn TableLike, keys: &[String], new: &Value) {
+    let Some((key, rest)) = keys.split_first() else { return };
+    if rest.is_empty() {
+        table.insert(key, value(new.clone()));
+        return;
+    }
+    if !table.contains_key(key) {
+        let mut dotted = Table::new();
+        dotted.set_dotted(true);
+        table.insert(key, Item::Table(dotted));
+    }
+    if let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) {
+        insert_dotted(inner, rest, new);
+    }
 }
 
 /// Every string within, in order.

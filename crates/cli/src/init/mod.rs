@@ -1,19 +1,24 @@
 //! `permit init`: from a host's list of servers to a permit.toml, and the lines for the host.
 
-mod choices;
+mod data_tools;
 mod draft;
 mod host_file;
 mod host_server;
+mod probe;
+mod profiles;
+mod reader;
 mod report;
+mod rules;
 mod variables;
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::terminal::Terminal;
-use clap::{Args, ValueEnum};
+use clap::Args;
 pub use draft::Draft;
 use host_file::Listed;
 use permit_owner::{Owner, check_owner};
+use profiles::Profiles;
 use report::{Adoption, Report, State};
 use std::path::PathBuf;
 
@@ -21,40 +26,41 @@ use std::path::PathBuf;
 pub struct Init {
     /// A host's JSON file with `mcpServers`, or VS Code's `servers`; it is only read
     pub file: Option<PathBuf>,
-    /// Make data tools of those that their server calls read-only and closed to the outside world
+    /// For a server with no profile, make data tools of those that it calls read-only and closed to
+    /// the outside world
     #[arg(long, conflicts_with = "no_probe")]
     pub trust_hints: bool,
-    /// Switch this rule on; may be repeated
+    /// Add a profile's data tools and settings also to a server that has `data_tools` already
+    #[arg(long)]
+    pub update_profiles: bool,
+    /// Let this model see your mail and files, to answer the agent's queries: ollama, anthropic or
+    /// openai, each with an optional :MODEL, or agent for the one under [models.agent]
+    #[arg(long, value_name = "PROVIDER[:MODEL]")]
+    pub reader: Option<reader::Choice>,
+    /// Switch this rule on, if your own `deciders` leave it out; may be repeated
     #[arg(long = "rule", value_name = "RULE")]
-    pub rules: Vec<Rule>,
+    pub rules: Vec<rules::Rule>,
     /// Do not start the servers to list their tools
     #[arg(long)]
     pub no_probe: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-#[value(rename_all = "snake_case")]
-pub enum Rule {
-    /// The agent may read a yes or no, a choice, a number or a date, within a daily budget
-    SmallAnswers,
-    /// An id from a server's output may go back to a data tool of that server
-    RoundTrip,
-    /// The agent is told whether a call succeeded
-    Outcome,
 }
 
 pub fn run(context: &Context, options: &Init) -> Result {
     let host = options.file.as_deref().map(host_file::read).transpose()?.unwrap_or_default();
     // A home that cannot be used says so before anything is asked.
     let home = check_owner(context.owner()?.home())?.clone();
+    let known = Profiles::load(home.root())?;
     let mut draft = Draft::open(&home.config_path())?;
     let adopt = |listed| adopt(&mut draft, listed);
     let adoptions = host.servers.into_iter().map(adopt).collect::<Result<Vec<_>>>()?;
 
     let mut terminal = Terminal::open();
-    let probes = if options.no_probe { Vec::new() } else { choices::probe(&draft)? };
-    let tools = choices::data_tools(&mut draft, &probes, options, &mut terminal)?;
-    let rules = choices::rules(&mut draft, &probes, options, &mut terminal)?;
+    let probes = if options.no_probe { Vec::new() } else { probe::all(&draft)? };
+    let profiles = profiles::apply(&mut draft, &known, &probes, options, &mut terminal)?;
+    let tools = data_tools::choose(&mut draft, &probes, &profiles, options, &mut terminal)?;
+    let rules = rules::choose(&mut draft, &options.rules, &mut terminal)?;
+    reader::choose(&mut draft, options.reader.as_ref(), &mut terminal)?;
+    let reader = draft.config().models.reader.clone();
     let variables = draft.variables();
     let changed = draft.save()?;
     // Logs the new settings.
@@ -65,7 +71,8 @@ pub fn run(context: &Context, options: &Init) -> Result {
     remarks.extend(
         servers.filter_map(|(name, server)| server.warn_of_exposed_home(name, home.root())),
     );
-    Report { home, changed, adoptions, remarks, tools, rules, variables }.print(context.output)
+    Report { home, changed, adoptions, remarks, profiles, tools, rules, reader, variables }
+        .print(context.output)
 }
 
 /// A server that permit.toml already names is left as the owner has it.

@@ -1,10 +1,14 @@
 //! What `init` did, and what the owner must do in the host.
 
-use super::choices::{RuleState, ServerTools};
+use super::data_tools::ServerTools;
+use super::profiles::{Applied, Status};
+use super::reader::who_sees;
+use super::rules::RuleState;
 use super::variables::PROJECT_VARIABLE;
 use crate::error::Result;
 use crate::output::{BOLD, Output, counted, inert_path, lines, wrapped};
 use permit_display::line;
+use permit_models::ModelConfig;
 use permit_owner::Home;
 use permit_owner::status::SHELL_WARNING;
 use serde_json::{Value, json};
@@ -29,8 +33,10 @@ pub struct Report {
     pub changed: bool,
     pub adoptions: Vec<Adoption>,
     pub remarks: Vec<String>,
+    pub profiles: Vec<Applied>,
     pub tools: Vec<ServerTools>,
     pub rules: Vec<RuleState>,
+    pub reader: Option<ModelConfig>,
     pub variables: BTreeSet<String>,
 }
 
@@ -74,6 +80,21 @@ impl Report {
                 "proposed": tools.proposed,
             })
         });
+        let profiles = self.profiles.iter().map(|applied| {
+            json!({
+                "server": applied.server,
+                "profile": applied.profile,
+                "version": applied.version,
+                "state": applied.status.word(),
+                "data_tools": applied.data_tools,
+                "settings": applied.settings,
+                "notes": applied.notes,
+            })
+        });
+        let reader = self.reader.as_ref().map(|it| {
+            json!({"provider": it.provider.name(), "model": it.model, "recipient": it.recipient()})
+        });
+        let rules = self.rules.iter().filter(|rule| rule.on).map(|rule| rule.kind);
         let (command, args) = self.launch();
         let warnings = self.remarks.iter().map(String::as_str).chain([SHELL_WARNING]);
         json!({
@@ -81,33 +102,46 @@ impl Report {
             "changed": self.changed,
             "servers": servers.collect::<Value>(),
             "probes": probes.collect::<Value>(),
-            "rules": self.rule_kinds(true),
+            "profiles": profiles.collect::<Value>(),
+            "rules": rules.collect::<Value>(),
+            "reader": reader,
             "variables": self.variables,
             "warnings": warnings.collect::<Value>(),
             "host": { "mcpServers": { "permit": { "command": command, "args": args } } },
         })
     }
 
-    fn rule_kinds(&self, on: bool) -> Vec<&str> {
-        self.rules.iter().filter(|rule| rule.on == on).map(|rule| rule.kind).collect()
-    }
-
     fn done(&self, output: Output) -> Vec<String> {
         let verb = if self.changed { "Wrote" } else { "Nothing to add to" };
         let mut text = vec![format!("{verb} {}", inert_path(&self.home.config_path()))];
-        if !self.adoptions.is_empty() {
-            text.push(format!("\n{}", output.paint(BOLD, "Servers")));
+        for (heading, rows) in [
+            ("Servers", self.server_rows()),
+            ("Profiles", self.profiles.iter().flat_map(profile_rows).collect()),
+            ("Tools", self.tool_rows()),
+            ("Rules", self.rule_rows()),
+            ("Reader", vec![indented("  ", &self.reader_in_words())]),
+        ] {
+            if !rows.is_empty() {
+                text.push(format!("\n{}", output.paint(BOLD, heading)));
+                text.extend(rows);
+            }
         }
+        text
+    }
+
+    fn server_rows(&self) -> Vec<String> {
+        let mut text = Vec::new();
         for Adoption { host_name, name, state, notes } in &self.adoptions {
             let renamed = *state != State::Skipped && name != host_name;
             let renamed = if renamed { format!(", as {name}") } else { String::new() };
             text.push(format!("  {}  {}{renamed}", state.word(), line(host_name)));
             text.extend(notes.iter().map(|note| indented("           ", &line(note))));
         }
+        text
+    }
 
-        if !self.tools.is_empty() {
-            text.push(format!("\n{}", output.paint(BOLD, "Tools")));
-        }
+    fn tool_rows(&self) -> Vec<String> {
+        let mut text = Vec::new();
         for ServerTools { server, offered, data_tools, proposed } in &self.tools {
             let summary = match (offered, data_tools.join(", ")) {
                 (Err(cause), _) => format!("could not be listed: {cause}"),
@@ -123,16 +157,34 @@ impl Report {
                 text.push(indented("    ", &proposal));
             }
         }
+        text
+    }
 
-        text.push(format!("\n{}", output.paint(BOLD, "Rules")));
-        for (on, state) in [(true, "on: "), (false, "off:")] {
-            let kinds = self.rule_kinds(on).join(", ");
-            text.extend((!kinds.is_empty()).then(|| format!("  {state} {kinds}")));
-        }
-        if self.rules.iter().all(|rule| !rule.on) {
-            text.push("  Rules spare you questions. `permit init --help` describes them.".into());
+    fn rule_rows(&self) -> Vec<String> {
+        let on: Vec<_> = self.rules.iter().filter(|rule| rule.on).map(|rule| rule.kind).collect();
+        let mut text =
+            Vec::from_iter((!on.is_empty()).then(|| format!("  on:  {}", on.join(", "))));
+        for RuleState { kind, on, uncovered } in &self.rules {
+            let row = match (on, counted(uncovered, "data tool")) {
+                (false, _) => format!("  off: {kind}, which `permit init --rule {kind}` adds"),
+                (true, _) if *uncovered == 0 => continue,
+                (true, tools) => {
+                    format!("  {kind} leaves out {tools}, which `permit init --rule {kind}` adds")
+                }
+            };
+            text.push(wrapped(&row, "    "));
         }
         text
+    }
+
+    fn reader_in_words(&self) -> String {
+        match &self.reader {
+            Some(model) => who_sees(model),
+            None => "No model sees your mail and files. The built-in reader finds single values, \
+                     and cannot total or summarise. To choose a model, run `permit init --reader \
+                     ollama` (or anthropic, openai, agent)."
+                .into(),
+        }
     }
 
     fn to_do(&self, output: Output) -> Vec<String> {
@@ -186,6 +238,21 @@ impl Report {
         text.push(indented("  ", SHELL_WARNING));
         text
     }
+}
+
+fn profile_rows(applied: &Applied) -> Vec<String> {
+    let Applied { server, profile, version, .. } = applied;
+    let summary = match applied.status {
+        Status::Added => format!("added {}", applied.amount()),
+        Status::Present => "nothing to add".into(),
+        Status::Available => {
+            format!("`permit init --update-profiles` would add {}", applied.amount())
+        }
+    };
+    let row = line(&format!("{server}: {profile}, written for version {version}; {summary}"));
+    let notes =
+        applied.notes.iter().map(|note| wrapped(&format!("    - {}", line(note)), "      "));
+    std::iter::once(wrapped(&format!("  {row}"), "    ")).chain(notes).collect()
 }
 
 fn indented(indent: &str, text: &str) -> String {

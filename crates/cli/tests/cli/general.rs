@@ -21,7 +21,7 @@ fn a_mistyped_setting_is_an_error_that_names_it() {
 
 #[test]
 fn settings_are_the_same_however_the_file_was_saved() {
-    let clean = "# café\n[gate]\nwait = '9s'\n";
+    let clean = "# café\n[gate]\nwait = '9s'\ndeciders = [{ kind = 'person' }]\n";
     for saved in [format!("\u{feff}{clean}"), clean.replace('\n', " \r\n"), clean.trim_end().into()]
     {
         let home = Home::with_config(&saved);

@@ -33,11 +33,15 @@ fn with_no_file_it_prints_the_lines_for_the_host() {
     assert!(home.path("my home/memory.db").exists());
 
     let result = home.json(&["init"]);
-    assert_eq!(keys(&result), "changed config host probes rules servers variables warnings");
+    assert_eq!(
+        keys(&result),
+        "changed config host probes profiles reader rules servers variables warnings"
+    );
     let launch = &result["host"]["mcpServers"]["permit"];
     assert_eq!(launch["args"], json!(["mcp", "--home", home.path("home")]));
     assert!(std::path::Path::new(launch["command"].as_str().unwrap()).is_file());
-    assert_eq!(home.json(&["status"])["gate"]["deciders"], json!([{"kind": "person"}]));
+    assert_eq!(result["rules"], json!(["round_trip", "small_answers", "outcome"]));
+    assert!(!home.config().contains("deciders"));
 }
 
 #[test]

@@ -1,10 +1,13 @@
-//! `init`: data tools and rules, which only the owner can choose.
+//! `init`: the rules, and the data tools of a server with no profile.
 
 use crate::home::{Home, column, has};
+use crate::ollama::Ollama;
 use crate::pty::Pty;
 use crate::upstream::Upstream;
 use permit_engine::Config;
 use serde_json::json;
+
+const DEFAULT_CHAIN: [&str; 4] = ["round_trip", "small_answers", "outcome", "person"];
 
 fn with_mail_server() -> (Home, Upstream) {
     let (home, upstream) = (Home::new(), Upstream::start());
@@ -22,7 +25,7 @@ fn deciders(home: &Home) -> Vec<String> {
 }
 
 #[test]
-fn off_a_terminal_hints_and_rules_are_only_comments() {
+fn off_a_terminal_hints_are_only_a_comment() {
     let (home, _upstream) = with_mail_server();
     let result: serde_json::Value =
         serde_json::from_str(&home.pipe("y\ny\ny\n", &["init", "mcp.json", "--json"]).ok())
@@ -33,30 +36,40 @@ fn off_a_terminal_hints_and_rules_are_only_comments() {
         json!({"server": "mail", "tools": 4, "error": null, "data_tools": [], "proposed": ["read"]})
     );
     let config = home.config();
-    assert_eq!((data_tools(&config), deciders(&home)), (vec![], vec!["person".into()]));
+    assert_eq!((data_tools(&config), &result["profiles"]), (vec![], &json!([])));
+    assert_eq!(deciders(&home), DEFAULT_CHAIN);
     assert_eq!(home.json(&["init", "mcp.json"])["changed"], false);
 
-    // Each suggestion works where it stands.
-    let taken = ["data_tools", "deciders", "  ", "]"]
-        .iter()
-        .fold(config, |text, start| text.replace(&format!("\n# {start}"), &format!("\n{start}")));
-    assert_eq!(data_tools(&taken), ["read"]);
-    home.write("home/permit.toml", taken);
-    assert_eq!(deciders(&home), ["small_answers", "outcome", "person"]);
+    // The suggestion works where it stands.
+    assert_eq!(data_tools(&config.replace("\n# data_tools", "\ndata_tools")), ["read"]);
 }
 
 #[test]
-fn flags_take_the_proposals_up() {
+fn a_flag_takes_the_proposals_up_and_leaves_the_default_chain() {
     let (home, _upstream) = with_mail_server();
     home.ok(&["init", "mcp.json"]);
-    has(&home.fails(&["init", "--rule", "round_trip"]), "--trust-hints");
     let result = home.json(&["init", "--trust-hints", "--rule", "round_trip", "--rule", "outcome"]);
-    assert_eq!(result["rules"], json!(["round_trip", "outcome"]));
+    assert_eq!(result["rules"], json!(DEFAULT_CHAIN[..3]));
     let config = home.config();
     assert_eq!(data_tools(&config), ["read"]);
-    assert_eq!(deciders(&home), ["round_trip", "outcome", "person"]);
-    has(&config, r#"tools = ["mail__read"]"#);
-    assert!(!config.contains("uncomment") && !config.contains("SERVER__TOOL"), "{config}");
+    assert!(!config.contains("uncomment") && !config.contains("deciders"), "{config}");
+}
+
+#[test]
+fn round_trip_is_extended_only_when_asked() {
+    let server = "[servers.mail]\ncommand = 'x'\ndata_tools = ['list', 'read']\n[gate]\n";
+    for (gate, said) in [
+        ("deciders = [{kind = 'round_trip', tools = ['mail__read']}]", "leaves out 1 data tool"),
+        ("[[gate.deciders]]\nkind = 'round_trip'\ntools = []", "leaves out 2 data tools"),
+        ("strict_data_tools = true\ndeciders = [{kind = 'person'}]", "off: round_trip"),
+    ] {
+        let home = Home::with_config(&format!("{server}{gate}"));
+        has(&home.ok(&["init", "--no-probe"]), said);
+        assert_eq!(home.config(), format!("{server}{gate}"));
+        assert!(!home.ok(&["init", "--no-probe", "--rule", "round_trip"]).contains(said));
+        let covered = Config::parse(&home.config()).unwrap().settings().round_trip;
+        assert_eq!(Vec::from_iter(covered), ["mail__list", "mail__read"], "{gate}");
+    }
 }
 
 #[test]
@@ -86,41 +99,45 @@ fn a_rule_goes_after_the_owners_program_in_any_spelling() {
 
 #[test]
 fn on_a_terminal_the_owner_chooses() {
-    let (home, _upstream) = with_mail_server();
-    let mut pty = Pty::start(home.command(&["init", "mcp.json"]));
-    pty.expect("It calls these read-only: read").expect("[N]o").press("e\n");
-    for (question, keys) in [
+    let ((home, _upstream), ollama) = (with_mail_server(), Ollama::with(&[]));
+    home.write("home/permit.toml", "[gate]\ndeciders = [{ kind = 'person' }]\n");
+    let mut pty = Pty::start(ollama.command(&home, &["init", "mcp.json"]));
+    pty.expect("It calls these read-only: read").expect("[n]o").press("e\n");
+    for (topic, keys) in [
         ("fetch?", "y\n"),
         ("read?", "y\n"),
         ("send?", "\n"),
-        ("small_answers:", "y\n"),
-        ("round-trip tools?", "y\n"),
-        ("outcome:", "n\n"),
+        ("rule round_trip", "y\n"),
+        ("rule small_answers", "\n"),
+        ("rule outcome", "y\n"),
     ] {
-        pty.expect(question).press(keys);
+        pty.expect(topic).expect("[y/N]").press(keys);
     }
     assert_eq!(pty.expect("Wrote").exit_code(), Some(0));
     assert_eq!(data_tools(&home.config()), ["fetch", "read"]);
-    assert_eq!(deciders(&home), ["small_answers", "round_trip", "person"]);
-    has(&home.config(), r#"tools = ["mail__read"]"#);
+    assert_eq!(deciders(&home), ["round_trip", "outcome", "person"]);
     assert!(!pty.screen().contains("\u{1b}[2J"));
 }
 
 #[test]
-fn enter_and_the_end_of_input_choose_nothing() {
-    let (home, _upstream) = with_mail_server();
-    let mut pty = Pty::start_after("y\ny\n", home.command(&["init", "mcp.json"]));
-    pty.expect("[N]o").press("\n").expect("[y/N]").press("\u{4}").expect("[y/N]").press("\n");
-    assert_eq!(pty.exit_code(), Some(0));
-    assert_eq!((data_tools(&home.config()), deciders(&home)), (vec![], vec!["person".into()]));
+fn enter_accepts_the_proposals_unless_it_was_early_or_pasted() {
+    let ollama = Ollama::with(&[]);
+    for (keys, chosen) in
+        [("\n", &["read"][..]), ("n\n", &[]), ("\u{4}", &[]), ("\n\n", &[]), ("what?\n", &[])]
+    {
+        let (home, _upstream) = with_mail_server();
+        let mut pty = Pty::start_after("\ny\n", ollama.command(&home, &["init", "mcp.json"]));
+        assert_eq!(pty.expect("[n]o").press(keys).exit_code(), Some(0));
+        assert_eq!(data_tools(&home.config()), chosen, "{keys:?}");
+    }
 }
 
 #[test]
 fn an_edit_made_while_it_asks_is_not_overwritten() {
-    let home = Home::new();
-    let mut pty = Pty::start(home.command(&["init"]));
-    pty.expect("[y/N]");
+    let ((home, _upstream), ollama) = (with_mail_server(), Ollama::with(&[]));
+    let mut pty = Pty::start(ollama.command(&home, &["init", "mcp.json"]));
+    pty.expect("[n]o");
     home.write("home/permit.toml", "# edited\n");
-    pty.press("y\n").expect("[y/N]").press("y\n").expect("was edited while this command ran");
+    pty.press("\n").expect("was edited while this command ran");
     assert_eq!((pty.exit_code(), home.config()), (Some(1), "# edited\n".into()));
 }

@@ -116,6 +116,19 @@ impl ModelConfig {
         })
     }
 
+    /// Who gets what the model is shown, in words.
+    pub fn recipient(&self) -> String {
+        match (self.provider, self.url()) {
+            (Provider::OpenAi, _) if self.is_hosted() => "OpenAI".into(),
+            (Provider::Anthropic, _) if self.is_hosted() => "Anthropic".into(),
+            (_, Ok(url)) if permit_base::http::is_loopback(&url) => {
+                format!("the server at {}, on this machine", url.authority())
+            }
+            (_, Ok(url)) => format!("whoever runs {}", url.authority()),
+            (_, Err(_)) => "nobody, since its address is wrong".into(),
+        }
+    }
+
     pub(crate) fn url(&self) -> Result<Url, String> {
         let url = Url::parse(&self.endpoint()).ok();
         let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));

@@ -8,6 +8,7 @@ mod dialect;
 mod draft;
 mod error;
 mod model;
+pub mod ollama;
 mod receive;
 mod request;
 mod retry;

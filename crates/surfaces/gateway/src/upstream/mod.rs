@@ -70,6 +70,8 @@ impl Tools for Upstreams {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Probed {
     pub name: String,
+    /// The names of its arguments.
+    pub arguments: Vec<String>,
     pub read_only: bool,
     pub open_world: bool,
 }
@@ -83,7 +85,9 @@ pub fn probe(server: &Server) -> BoxFuture<'_, Result<Vec<Probed>, Error>> {
         connection.close(&secrets).await;
         let probed = tools.into_iter().map(|tool| {
             let hints = tool.annotations.unwrap_or_default();
+            let properties = tool.input_schema.get("properties").and_then(|it| it.as_object());
             Probed {
+                arguments: properties.into_iter().flat_map(|it| it.keys().cloned()).collect(),
                 name: tool.name.into_owned(),
                 read_only: hints.read_only_hint.unwrap_or(false),
                 open_world: hints.open_world_hint.unwrap_or(true),
