@@ -54,7 +54,7 @@ fn a_clients_calls_are_gated_then_handed_over_and_their_results_filed_once() {
     rig.owner().upkeep().unwrap();
     let reply =
         rig.owner().agent().handovers().deliver(read.handle, vec![text("bo@example.com")]).unwrap();
-    assert_eq!(reply.clone().into_text(), r#"{"status":"ok","handle":"$h1"}"#);
+    assert_eq!(reply.clone().into_text(), r#"{"status":"ok","handle":"$h1","outcome":"succeeded"}"#);
     assert_eq!(
         rig.owner()
             .agent()

@@ -148,7 +148,7 @@ fn the_budget_of_small_answers_is_reset_by_typing_and_not_by_the_agent() {
 
 #[test]
 fn round_trip_passes_an_id_back_to_a_listed_data_tool_of_its_own_server() {
-    let rig = chain(&[r#"{ kind = "round_trip", tools = ["mail__read_message", "mail__fetch"] }"#]);
+    let rig = chain(&[r#"{ kind = "round_trip", tools = ["mail__read_message", "mail__fetch"], names = false }"#]);
     let listing = json!({"id": "m-17", "subject": "two words"});
     let take = |from: &str, path| rig.handle("memory_query", json!({"from": [from], "path": path}));
     let inbox = rig.hold(listing.clone());
@@ -163,7 +163,7 @@ fn round_trip_passes_an_id_back_to_a_listed_data_tool_of_its_own_server() {
         ("mail__read_message", json!({"id": foreign})),
         ("mail__read_message", json!({"id": take(&inbox, "$.subject")})),
         ("mail__read_message", json!({"id": format!("x{id}")})),
-        ("mail__read_message", json!({"id": rig.hold(json!("m-17"))})),
+        ("mail__read_message", json!({"id": rig.handle("memory_remember", json!({"text": id}))})),
         ("mail__read_inbox", json!({"folder": id})),
         ("mail__fetch", json!({"url": id})),
         (SEND, to(&id)),
@@ -222,5 +222,5 @@ fn outcome_tells_the_agent_how_a_call_went_and_shows_that_in_the_transcript() {
         assert_eq!(rig.op("mail__ping", json!({}))["outcome"], word);
         assert!(matches!(rig.transcript().pop().unwrap().entry, Entry::Ended { told: true, .. }));
     }
-    assert_eq!(rig.reconfigure("").op("mail__ping", json!({})).get("outcome"), None);
+    assert_eq!(rig.reconfigure(PERSON_ALONE).op("mail__ping", json!({})).get("outcome"), None);
 }

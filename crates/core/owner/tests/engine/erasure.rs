@@ -216,7 +216,7 @@ fn a_short_value_leaves_the_pane_and_the_call_that_confirmed_it() {
 
 #[test]
 fn a_pane_on_erased_content_can_be_neither_accepted_nor_spent() {
-    let rig = Rig::new();
+    let rig = Rig::with(PERSON_ALONE);
     let handle = rig.hold(json!(SECRET));
     assert_eq!(rig.status("mail__forward", to(&handle)), "pending");
     rig.answer(ONCE);
@@ -231,7 +231,7 @@ fn a_pane_on_erased_content_can_be_neither_accepted_nor_spent() {
 #[test]
 fn an_erased_handle_looks_like_any_empty_one() {
     let replies = |output: ToolResult, is_erased: bool| {
-        let rig = Rig::new();
+        let rig = Rig::with(PERSON_ALONE);
         let handle = rig.receive(output);
         if is_erased {
             erase(&rig, "h1", PLAIN);
@@ -258,7 +258,7 @@ fn a_call_that_is_under_way_does_not_bring_the_text_back() {
     rig.until(|| rig.calls().len() == 2);
     erase(&rig.second(), "r1", PLAIN);
     drop(brake);
-    assert_eq!(rig.runtime.block_on(carrying).unwrap(), json!({"status": "ok", "handle": "$h1"}));
+    assert_eq!(rig.runtime.block_on(carrying).unwrap(), json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"}));
     rig.runtime.block_on(unrelated).unwrap();
     assert_eq!(rig.shown("$h2").unwrap(), "fine");
     assert_gone(&rig);
@@ -276,7 +276,7 @@ fn nor_does_one_that_a_client_runs() {
     };
     erase(&rig, "r1", PLAIN);
     let reply = client.deliver(handed, vec![text("sent to 441729038")]).unwrap();
-    assert_eq!(reply.to_string(), r#"{"status":"ok","handle":"$h1"}"#);
+    assert_eq!(reply.to_string(), r#"{"status":"ok","handle":"$h1","outcome":"succeeded"}"#);
     assert_gone(&rig);
 }
 

@@ -49,7 +49,7 @@ fn a_permit_that_is_dropped_runs_nothing_and_is_logged_as_unknown() {
 
 #[test]
 fn no_record_pane_or_block_prints_its_untrusted_text() {
-    let rig = Rig::new();
+    let rig = Rig::with(PERSON_ALONE);
     let failure =
         ToolResult { text: Some("PLANTED error".into()), ..ToolResult::empty(Outcome::Failed) };
     assert!(!format!("{failure:?}").contains("PLANTED"));

@@ -28,7 +28,7 @@ fn the_block_that_a_value_was_written_in_is_found_behind_many_near_misses() {
 
 #[test]
 fn a_data_tool_takes_any_literal_but_no_handle() {
-    let rig = Rig::new();
+    let rig = Rig::with(PERSON_ALONE);
     let handle = rig.hold(json!("inbox"));
     assert!(rig.passes("mail__read_inbox", json!({"folder": "inbox"})));
     assert!(!rig.passes("mail__read_inbox", json!({"folder": handle})));

@@ -36,7 +36,7 @@ fn a_string_with_handles_is_one_value_and_is_composed_once() {
 
 #[test]
 fn an_empty_or_unfitting_handle_looks_like_a_refusal() {
-    let rig = Rig::new();
+    let rig = Rig::with(PERSON_ALONE);
     let refused = rig.answered("bank__pay", json!({"amount": rig.hold(json!(5))}), REJECT);
     let map = |list: String| json!({"list": list, "tool": SEND, "arguments": {"to": "$item"}});
     let blocked = [
@@ -95,7 +95,7 @@ fn a_list_that_would_be_only_a_part_is_not_given() {
 #[test]
 fn a_declined_question_gets_the_reply_of_an_answered_one() {
     let replies = ["Total: $120.00", "Total: ($120.00)"].map(|invoice| {
-        let rig = Rig::new();
+        let rig = Rig::with(PERSON_ALONE);
         let from = [rig.receive(text(invoice))];
         let reply =
             rig.op("memory_query", json!({"question": "total", "kind": "number", "from": from}));

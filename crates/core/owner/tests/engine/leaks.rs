@@ -52,7 +52,7 @@ fn equal_bytes_get_no_special_treatment_across_tiers() {
 
 #[test]
 fn the_quota_evicts_the_oldest_tool_output_in_silence() {
-    let rig = Rig::with("[memory]\nuntrusted_quota_mib = 1");
+    let rig = Rig::with(&format!("{PERSON_ALONE}\n[memory]\nuntrusted_quota_mib = 1"));
     rig.add("keep me");
     let before = rig.transcript();
     let handles = ["one ", "two ", "six "].map(|word| {
@@ -78,7 +78,7 @@ fn whatever_a_tool_does_the_agent_gets_the_same_handle_and_the_user_the_news() {
         (text(&"x".repeat(BLOCK_BYTES + 1)), "is not kept"),
         (structured(nested), "nests deeper"),
     ] {
-        let rig = Rig::new();
+        let rig = Rig::with(PERSON_ALONE);
         rig.upstream.outputs.lock().unwrap().push_back(result);
         assert_eq!(rig.op("mail__read_inbox", json!({})), json!({"status": "ok", "handle": "$h1"}));
         assert!(rig.notices().contains(news), "{news}");
@@ -89,7 +89,7 @@ fn whatever_a_tool_does_the_agent_gets_the_same_handle_and_the_user_the_news() {
 #[test]
 fn a_reader_that_fails_looks_like_one_that_answers() {
     let replies = ["write to bo@example.com", "no address here"].map(|mail| {
-        let rig = Rig::new();
+        let rig = Rig::with(PERSON_ALONE);
         let query =
             json!({"question": "address", "from": [rig.receive(text(mail))], "kind": "email"});
         (rig.op("memory_query", query), rig.notices().contains("no answer"))

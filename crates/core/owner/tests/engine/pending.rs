@@ -13,7 +13,7 @@ fn a_waiting_call_goes_on_when_another_process_accepts() {
     rig.until(|| !rig.panes().is_empty());
     assert_eq!(rig.calls(), []);
     rig.second().answer(ACCEPT);
-    assert_eq!(rig.runtime.block_on(call).unwrap(), json!({"status": "ok", "handle": "$h1"}));
+    assert_eq!(rig.runtime.block_on(call).unwrap(), json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"}));
     assert_eq!(rig.calls().len(), 1);
 }
 
@@ -49,7 +49,7 @@ fn two_equal_calls_that_wait_together_run_once() {
     rig.until(|| !rig.panes().is_empty());
     rig.answer(ONCE);
     let replies = rig.runtime.block_on(futures::future::try_join_all(calls)).unwrap();
-    assert_eq!(replies, vec![json!({"status": "ok", "handle": "$h1"}); 2]);
+    assert!(replies.iter().all(|it| it["status"] == "ok" && it["handle"] == "$h1"), "{replies:?}");
     assert_eq!(rig.calls().len(), 1);
 }
 

@@ -12,8 +12,9 @@ const PAIRS: u64 = 48;
 const STEPS: usize = 40;
 const WORDS: [&str; 6] = ["tea", "invoice", "kyoto", "friday", "ana", "green"];
 const ADDRESSES: [&str; 3] = ["ana@example.com", "bo@example.org", "eve@example.net"];
-const GATES: [&str; 4] = [
+const GATES: [&str; 5] = [
     "",
+    PERSON_ALONE,
     "first_use = true",
     "[memory]\nuntrusted_quota_mib = 1",
     "wait = \"1h\"\ndeciders = [{ kind = \"small_answers\", bits = 6 }, { kind = \"outcome\" },

@@ -17,7 +17,7 @@ async fn a_turn_that_is_cut_in_the_middle_of_a_call_resumes() {
         () = hanging.cancelled() => {}
     }
     rig.say(&mut rig.resume("c1"), "Well?").await;
-    let (read, unknown) = ("tool: {\"status\":\"ok\",\"handle\":\"$h1\"}", "tool: This call was");
+    let (read, unknown) = ("tool: {\"status\":\"ok\",\"handle\":\"$h1\"", "tool: This call was");
     start_with(&rig.last_request(), &["user", "assistant", read, unknown, "assistant", "user"]);
 }
 
