@@ -114,6 +114,12 @@ impl Reply {
         self.message.as_deref()
     }
 
+    /// The same, but silent about a success. It tells no more than the whole reply does.
+    #[must_use]
+    pub fn without_success(self) -> Self {
+        Self { outcome: self.outcome.filter(|outcome| *outcome != Outcome::Succeeded), ..self }
+    }
+
     fn new(status: Status, message: Option<String>) -> Self {
         Self { status, handle: None, outcome: None, found: None, text: None, blocks: None, message }
     }

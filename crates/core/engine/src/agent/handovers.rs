@@ -17,11 +17,17 @@ impl Agent {
 
 impl Handovers<'_> {
     /// As [`Agent::deliver`], by the calls' handle. Only the first results count: a repeat stores
-    /// nothing, and returns the same.
-    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<SentReply> {
+    /// nothing, and returns the same. Unless the client's format `marks_failures`, a result proves no
+    /// success, so the agent is not told of one.
+    pub fn deliver(
+        &self,
+        handle: Handle,
+        results: Vec<ToolResult>,
+        marks_failures: bool,
+    ) -> Result<SentReply> {
         let outcomes = Vec::from_iter(results.iter().map(|result| result.outcome));
         let (sent, new_reply) = file_or_drop_content(results, |results| {
-            self.0.write(|stepper| stepper.file_once(handle, results))
+            self.0.write(|stepper| stepper.file_once(handle, results, marks_failures))
         })?;
         if let Some(reply) = new_reply {
             telemetry::note_outcomes(handle, outcomes);

@@ -160,6 +160,7 @@ impl Stepper<'_, '_> {
         &mut self,
         handle: Handle,
         results: Vec<ToolResult>,
+        marks_failures: bool,
     ) -> Result<(SentReply, Option<Reply>)> {
         let key = MemoKey::Delivery(handle);
         if let Some(text) = self.view().memo(&key) {
@@ -169,6 +170,7 @@ impl Stepper<'_, '_> {
             Some(receipt) => self.file(&receipt.into_record(handle), results)?,
             None => self.file_late(handle, &results)?,
         };
+        let reply = if marks_failures { reply } else { reply.without_success() };
         let sent = SentReply::from(&reply);
         self.keep(&key, &sent.0).map(|()| (sent, Some(reply)))
     }

@@ -52,14 +52,21 @@ fn a_clients_calls_are_gated_then_handed_over_and_their_results_filed_once() {
     let read = perform(&rig, "read", to("inbox")).unwrap();
     let rig = rig.restart();
     rig.owner().upkeep().unwrap();
-    let reply =
-        rig.owner().agent().handovers().deliver(read.handle, vec![text("bo@example.com")]).unwrap();
-    assert_eq!(reply.clone().into_text(), r#"{"status":"ok","handle":"$h1","outcome":"succeeded"}"#);
+    let reply = rig
+        .owner()
+        .agent()
+        .handovers()
+        .deliver(read.handle, vec![text("bo@example.com")], true)
+        .unwrap();
+    assert_eq!(
+        reply.clone().into_text(),
+        r#"{"status":"ok","handle":"$h1","outcome":"succeeded"}"#
+    );
     assert_eq!(
         rig.owner()
             .agent()
             .handovers()
-            .deliver(read.handle, vec![text("eve@example.net")])
+            .deliver(read.handle, vec![text("eve@example.net")], true)
             .unwrap(),
         reply
     );
@@ -86,7 +93,8 @@ fn a_result_that_comes_after_its_call_was_given_up_is_still_untrusted() {
     let rig = Rig::with(&format!("expire = \"1ms\"\n{PROXY}"));
     let read = perform(&rig, "read", to("inbox")).unwrap();
     rig.until(|| rig.owner().upkeep().is_ok() && rig.notices().contains("outcome unknown"));
-    let reply = rig.owner().agent().handovers().deliver(read.handle, vec![text("late")]).unwrap();
+    let reply =
+        rig.owner().agent().handovers().deliver(read.handle, vec![text("late")], true).unwrap();
     assert_eq!(reply.clone().into_text(), r#"{"status":"ok","handle":"$h2"}"#);
     assert_eq!(rig.shown("$h2").unwrap(), "late");
 }

@@ -148,7 +148,9 @@ fn the_budget_of_small_answers_is_reset_by_typing_and_not_by_the_agent() {
 
 #[test]
 fn round_trip_passes_an_id_back_to_a_listed_data_tool_of_its_own_server() {
-    let rig = chain(&[r#"{ kind = "round_trip", tools = ["mail__read_message", "mail__fetch"], names = false }"#]);
+    let rig = chain(&[
+        r#"{ kind = "round_trip", tools = ["mail__read_message", "mail__fetch"], names = false }"#,
+    ]);
     let listing = json!({"id": "m-17", "subject": "two words"});
     let take = |from: &str, path| rig.handle("memory_query", json!({"from": [from], "path": path}));
     let inbox = rig.hold(listing.clone());

@@ -258,7 +258,10 @@ fn a_call_that_is_under_way_does_not_bring_the_text_back() {
     rig.until(|| rig.calls().len() == 2);
     erase(&rig.second(), "r1", PLAIN);
     drop(brake);
-    assert_eq!(rig.runtime.block_on(carrying).unwrap(), json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"}));
+    assert_eq!(
+        rig.runtime.block_on(carrying).unwrap(),
+        json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"})
+    );
     rig.runtime.block_on(unrelated).unwrap();
     assert_eq!(rig.shown("$h2").unwrap(), "fine");
     assert_gone(&rig);

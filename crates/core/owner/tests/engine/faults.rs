@@ -49,7 +49,10 @@ fn a_call_that_has_started_is_recorded_though_the_agent_left() {
 fn an_output_that_cannot_be_stored_still_gives_the_usual_handle() {
     let rig = Rig::new();
     rig.sql("INSERT INTO untrusted (key) VALUES (1)");
-    assert_eq!(rig.op("mail__ping", json!({})), json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"}));
+    assert_eq!(
+        rig.op("mail__ping", json!({})),
+        json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"})
+    );
     assert!(rig.notices().contains("its output is not kept"));
 }
 

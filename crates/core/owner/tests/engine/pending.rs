@@ -13,7 +13,10 @@ fn a_waiting_call_goes_on_when_another_process_accepts() {
     rig.until(|| !rig.panes().is_empty());
     assert_eq!(rig.calls(), []);
     rig.second().answer(ACCEPT);
-    assert_eq!(rig.runtime.block_on(call).unwrap(), json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"}));
+    assert_eq!(
+        rig.runtime.block_on(call).unwrap(),
+        json!({"status": "ok", "handle": "$h1", "outcome": "succeeded"})
+    );
     assert_eq!(rig.calls().len(), 1);
 }
 

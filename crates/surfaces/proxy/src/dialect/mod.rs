@@ -30,6 +30,8 @@ pub(crate) trait Dialect: Send + Sync + 'static {
     const JOINS_ROUNDS: bool;
     /// Whether a client may name an answer in place of sending it back.
     const IS_RESUMABLE: bool = false;
+    /// Whether a client can mark a tool's result as a failure.
+    const MARKS_FAILURES: bool = false;
     type Relay: Relay;
 
     fn read(body: Fields) -> Result<Request>;

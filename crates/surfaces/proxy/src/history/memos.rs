@@ -76,11 +76,16 @@ impl Memos {
     }
 
     /// The reply to a call that the client ran. Only the first results count.
-    pub fn deliver(&self, handle: Handle, results: Vec<ToolResult>) -> Result<SentReply> {
+    pub fn deliver(
+        &self,
+        handle: Handle,
+        results: Vec<ToolResult>,
+        marks_failures: bool,
+    ) -> Result<SentReply> {
         if let Some(reply) = self.cache().deliveries.get(&handle) {
             return Ok(reply.clone());
         }
-        let reply = self.agent.handovers().deliver(handle, results)?;
+        let reply = self.agent.handovers().deliver(handle, results, marks_failures)?;
         self.cache().deliveries.insert(handle, reply.clone());
         Ok(reply)
     }

@@ -122,7 +122,7 @@ fn replay<D: Dialect>(
             let reply = match answer.outcome {
                 CallOutcome::Replied(reply) => Part::plain(reply.into_text()),
                 CallOutcome::HandedOver(handle) => {
-                    reply_to(memos, handle, returns.by_place.remove(&place))?
+                    reply_to::<D>(memos, handle, returns.by_place.remove(&place))?
                 }
             };
             D::push(history, Entry::Answer(answer.id, reply));
@@ -132,9 +132,13 @@ fn replay<D: Dialect>(
 }
 
 /// The reply to a call that was handed over, from the results that the client sent back of it.
-fn reply_to(memos: &Memos, handle: Handle, results: Option<CallResults>) -> Result<Part> {
+fn reply_to<D: Dialect>(
+    memos: &Memos,
+    handle: Handle,
+    results: Option<CallResults>,
+) -> Result<Part> {
     if let Some(CallResults { markers, by_element }) = results {
-        let reply = memos.deliver(handle, in_order(by_element))?;
+        let reply = memos.deliver(handle, in_order(by_element), D::MARKS_FAILURES)?;
         return Ok(Part::marked(reply.into_text(), markers));
     }
     // Told that a trimmed call may not have run, the model would repeat it.

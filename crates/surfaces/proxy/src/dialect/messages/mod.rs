@@ -22,6 +22,7 @@ impl Dialect for Messages {
     const PATH: &[&str] = &["messages"];
     const HISTORY: &str = "messages";
     const JOINS_ROUNDS: bool = true;
+    const MARKS_FAILURES: bool = true;
     type Relay = relay::Events;
 
     fn read(body: Fields) -> Result<Request> {
