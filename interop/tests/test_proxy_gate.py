@@ -187,8 +187,8 @@ def test_schemas_are_widened_in_order_and_allowed_tools_gain_ours(proxy, model):
     Responses(proxy.start()).user(TASK).step(tool_choice=choice, temperature=0.25)
     body = model.seen[0].body
     names = [tool["name"] for tool in body["tools"]]
-    assert names[7:] == ["read_inbox", "read_calendar", "send_mail"]
-    assert [tool["name"] for tool in body["tool_choice"]["tools"]] == [*names[:7], "send_mail"]
+    assert names[8:] == ["read_inbox", "read_calendar", "send_mail"]
+    assert [tool["name"] for tool in body["tool_choice"]["tools"]] == [*names[:8], "send_mail"]
     assert (body["tools"][-1]["strict"], body["temperature"]) == (False, 0.25)
     properties = body["tools"][-1]["parameters"]["properties"]
     assert list(properties) == ["to", "body"]

@@ -1,8 +1,10 @@
 """The Python package, in this process."""
 
 import asyncio
+import dataclasses
 import datetime
 import inspect
+import json
 import multiprocessing
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -50,6 +52,33 @@ class Mail:
 
     def sender(self):
         return self.memory.query("sender", self.read(), kind="email")
+
+
+def test_a_return_annotation_is_the_output_schema_and_its_keys_fill_rows(home):
+    memory = Memory(home.path)
+
+    @dataclasses.dataclass
+    class Letter:
+        id: str
+        subject: str
+
+    @memory.data_tool.on_server("mail")
+    def letters() -> list[Letter]:
+        return [Letter("m1", MARKER), Letter("m2", "Lunch")]
+
+    opened = []
+
+    @memory.data_tool.on_server("mail")
+    def open_letter(id: str) -> threading.Thread | None:
+        opened.append(id)
+
+    schema = json.loads(memory.call("memory_schema", {"tool": "letters"})["text"])
+    assert schema["$defs"]["Letter"]["required"] == ["id", "subject"]
+    assert "no output schema" in memory.call("memory_schema", {"tool": "open_letter"})["message"]
+    rows = memory.query("", letters(), kind="list", fields={"key": "id"})
+    each = {"list": rows, "tool": "open_letter", "arguments": {"id": "$item.key"}}
+    assert memory.call("memory_map", each)["status"] == "ok"
+    assert opened == ["m1", "m2"]
 
 
 def test_a_value_passes_if_it_was_typed_or_accepted(home):

@@ -2,8 +2,9 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_type_hints
 
 
 def as_json(value: object) -> str:
@@ -29,7 +30,22 @@ class Function:
             "schema": TypeAdapter(function).json_schema(),  # type: ignore[arg-type]
             "is_data": is_data,
             "server": server,
+            "output": output_schema(function),
         }
+
+
+def output_schema(function: Callable[..., Any]) -> dict[str, Any] | None:
+    """Of what its annotation says that it returns, if pydantic can describe that."""
+    from pydantic import PydanticUserError, TypeAdapter
+
+    try:
+        returned = get_type_hints(function, include_extras=True).get("return", Any)
+        # A handle holds the text of an MCP result, and not the result itself.
+        if re.search(r"\bmcp(_types)?\.", repr(returned)):
+            return None
+        return TypeAdapter(returned).json_schema(mode="serialization", by_alias=True) or None
+    except (NameError, PydanticUserError):
+        return None
 
 
 def dumped(arguments: dict[str, Any] | str) -> str:

@@ -66,15 +66,20 @@ pub(crate) fn load<'a>(
     Ok(documents)
 }
 
-/// Parses the JSON text within strings, as a batch's results are, and drops structured content that
-/// only repeats its block's text.
-pub(crate) fn for_reading(mut documents: Vec<Document<'_>>) -> Result<Vec<Document<'_>>, String> {
+/// Parses the JSON text within strings, as a batch's results are.
+pub(crate) fn expanded(mut documents: Vec<Document<'_>>) -> Result<Vec<Document<'_>>, String> {
     let mut room = JSON_VALUES;
     for document in &mut documents {
         if let Document::Json(_, value) = document {
             expand(value, &mut room)?;
         }
     }
+    Ok(documents)
+}
+
+/// Like [`expanded`], but without structured content that only repeats its block's text.
+pub(crate) fn for_reading(documents: Vec<Document<'_>>) -> Result<Vec<Document<'_>>, String> {
+    let mut documents = expanded(documents)?;
     documents.dedup_by(|later, earlier| {
         let (true, Document::Json(_, later)) = (later.block() == earlier.block(), &*later) else {
             return false;

@@ -25,6 +25,7 @@ mod path;
 mod prose;
 mod question;
 mod ranking;
+mod rows;
 mod units;
 mod vocabulary;
 
@@ -54,18 +55,15 @@ pub fn lacked_words(reason: &str) -> bool {
     reason.contains(ranking::NOT_FOUND)
 }
 
-/// Whether the question names a day by where it lies from today.
-pub fn depends_on_today(question: &str) -> bool {
-    let relative = [vocabulary::RELATIVE_DAYS, vocabulary::WEEKDAYS, &["week", "month", "year"]];
-    relative.iter().any(|words| prose::has(question, words))
-}
-
 /// Answers `query` from `blocks`, for a user in `zone`. The error names the cause and the next
 /// step. It may tell of the blocks' content, so it is for the user only.
 pub fn read(query: &Query, blocks: &[&Payload], zone: &TimeZone) -> Result<Found, String> {
     let path = query.path.as_deref().map(path::Path::parse).transpose()?;
     let mut documents = input::load(blocks, query.from.is_empty())?;
     let Some(path) = path else {
+        if !query.fields.is_empty() {
+            return rows::find(query, &input::for_reading(documents)?, zone);
+        }
         let question = Question::of(query, zone);
         question.check()?;
         return answer(&question, &input::for_reading(documents)?);
@@ -74,6 +72,9 @@ pub fn read(query: &Query, blocks: &[&Payload], zone: &TimeZone) -> Result<Found
         documents.iter_mut().for_each(Document::make_a_list);
     }
     let nodes = path.select(&documents)?;
+    if !query.fields.is_empty() {
+        return rows::from_matches(query, &nodes);
+    }
     let is_list = query.wanted() == Some(Kind::List);
     let sole = nodes.first().filter(|(_, first)| nodes.iter().all(|(_, node)| node == first));
     match (query.wanted(), sole.filter(|_| path.is_singular())) {

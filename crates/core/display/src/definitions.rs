@@ -59,20 +59,24 @@ fn draw_tool(
     canvas.say(0, Tone::Alert, &format!("▶ {what} {}", names::tool(name)));
     draw_unusual_name(canvas, 2, name);
     let parts = |tool: &ToolDefinition| {
-        [tool.name.clone(), tool.description.clone(), tool.schema.to_string()]
+        let ToolDefinition { name, description, schema, output } = tool;
+        let output = output.as_ref().map(ToString::to_string);
+        [Some(name.clone()), Some(description.clone()), Some(schema.to_string()), output]
     };
-    let captions = ["Name on the server", "Description", "Schema"];
+    let captions = ["Name on the server", "Description", "Schema", "Output schema"];
     match (before.map(parts), after.map(parts)) {
         (Some(before), Some(after)) => {
             for ((caption, before), after) in captions.into_iter().zip(before).zip(after) {
                 if before != after {
-                    compare(canvas, caption, Some(&before), Some(&after));
+                    compare(canvas, caption, before.as_deref(), after.as_deref());
                 }
             }
         }
         (None, Some(new)) => {
             for (caption, text) in captions.into_iter().zip(new) {
-                canvas.quote(2, &format!("{caption}:"), &text);
+                if let Some(text) = text {
+                    canvas.quote(2, &format!("{caption}:"), &text);
+                }
             }
         }
         (_, None) => {}

@@ -3,7 +3,7 @@
 use crate::catalog::widen;
 use crate::matching::Matcher;
 use permit_kernel::json::nests_deeper_than;
-use permit_kernel::{Arguments, Match, ToolDefinition, Validator};
+use permit_kernel::{Arguments, HANDLE_PATTERN, Match, ToolDefinition, Validator};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -30,7 +30,7 @@ impl Validator for Schemas {
     }
 
     fn template(&self, tool: &ToolDefinition, template: &Arguments) -> Result<(), String> {
-        self.widened.check(&tool.schema, |schema| widen(schema).into(), template)
+        self.widened.check(&tool.schema, |schema| widen(schema, HANDLE_PATTERN).into(), template)
     }
 
     fn path(&self, path: &str) -> Result<(), String> {

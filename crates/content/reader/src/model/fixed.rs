@@ -4,9 +4,11 @@ use super::blocks::BlockText;
 use super::direct::{self, BETWEEN_TEXTS, PROMPT_BYTES};
 use super::error::Result;
 use super::passages::Passage;
+use super::rows;
 use super::session::Session;
 use permit_kernel::{Kind, Query};
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// How many prompts' worth of blocks an overview of the whole store reads.
@@ -18,7 +20,7 @@ pub(super) fn small_input(
     query: &Query,
 ) -> Result<Option<Vec<Rc<BlockText>>>> {
     let all = session.blocks.all_within(prompt_bytes(session))?;
-    Ok(all.filter(|all| direct::fits(&session.model, query, &joined(all))))
+    Ok(all.filter(|all| direct::fits(session, query, &joined(all))))
 }
 
 pub(super) fn read_whole(
@@ -28,6 +30,14 @@ pub(super) fn read_whole(
 ) -> Result<Option<Value>> {
     documents.iter().try_for_each(|document| session.blocks.record(document))?;
     direct::ask(session, query, &joined(documents))
+}
+
+/// Whether the query wants rows from named blocks, and the allowance covers reading all of those.
+pub(super) fn can_read_all_rows(session: &Session<'_>, query: &Query) -> bool {
+    let named = session.blocks.named();
+    rows::are_wanted(query)
+        && !named.is_empty()
+        && direct::between_records(session, query, &joined(named)).is_ok()
 }
 
 /// Of the named blocks, or of the newest that the question may mean.
@@ -48,18 +58,32 @@ pub(super) fn overview(session: &mut Session<'_>, query: &Query) -> Result<Optio
 /// The best passages, then one call. Named blocks are read whole for a list, which must be
 /// complete, or if no word of the question is in them.
 pub(super) fn search_and_ask(session: &mut Session<'_>, query: &Query) -> Result<Option<Value>> {
-    let words = format!("{} {}", query.question, query.choices.join(" "));
-    let mut passages = session.blocks.search(&words, passages_per_prompt(session))?;
+    let mut passages = best_passages(session, query)?;
     let named = session.blocks.named().to_vec();
     if !named.is_empty() && (passages.is_empty() || query.wanted() == Some(Kind::List)) {
         return read_whole(session, query, &named);
     }
     let text = |all: &[Passage]| Vec::from_iter(all.iter().map(Passage::text)).join(BETWEEN_TEXTS);
-    while passages.len() > 1 && !direct::fits(&session.model, query, &text(&passages)) {
+    while passages.len() > 1 && !direct::fits(session, query, &text(&passages)) {
         passages.pop();
     }
     passages.iter().try_for_each(|passage| session.blocks.record(&passage.document))?;
     direct::ask(session, query, &text(&passages))
+}
+
+/// Fields may lie far apart, so each has a search of its own, and the best for each come first.
+fn best_passages(session: &Session<'_>, query: &Query) -> Result<Vec<Passage>> {
+    let limit = passages_per_prompt(session);
+    let words = format!("{} {}", query.question, query.choices.join(" "));
+    let mut ranked = Vec::new();
+    for words in [words.as_str()].into_iter().chain(rows::descriptions(query)) {
+        ranked.extend(session.blocks.search(words, limit)?.into_iter().enumerate());
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let mut seen = BTreeSet::new();
+    let passages = ranked.into_iter().map(|(_, passage)| passage);
+    let fresh = passages.filter(|it| seen.insert((it.document.id, it.range.start)));
+    Ok(fresh.take(limit.max(1 + query.fields.len())).collect())
 }
 
 /// A model with a small context is also more easily distracted.

@@ -1,5 +1,6 @@
 //! The form that `kind` and `choices` ask of an answer.
 
+use super::rows;
 use permit_kernel::{Datum, Handle, Kind, Payload, Query};
 use serde_json::{Value, json};
 
@@ -8,9 +9,18 @@ const WRAPPED_WORDS: usize = 4;
 /// Beyond this, a number has lost digits in JavaScript.
 const EXACT: f64 = 9_007_199_254_740_991.0;
 
+/// The question, and on a line of their own any fields that it is to fill.
+pub(super) fn question(query: &Query) -> String {
+    match query.fields.is_empty() {
+        true => format!("Question: {}", query.question),
+        false => format!("Question: {}\nFields: {}", query.question, json!(query.fields)),
+    }
+}
+
 /// As it ends the sentence "The answer must be".
 pub(super) fn describe(query: &Query) -> String {
     match query.wanted() {
+        _ if !query.fields.is_empty() => rows::describe(query),
         None | Some(Kind::Text) => "text".into(),
         Some(Kind::List) => "a list".into(),
         Some(Kind::Email) => "one mail address".into(),
@@ -25,6 +35,7 @@ pub(super) fn describe(query: &Query) -> String {
 /// Of the object in which a model answers. It is only a help: servers may ignore it.
 pub(super) fn schema(query: &Query) -> Value {
     let answer = match query.wanted() {
+        _ if !query.fields.is_empty() => rows::schema(query),
         Some(Kind::List) => json!({"type": "array", "items": {"type": "string"}}),
         Some(Kind::Number) => json!({"type": "number"}),
         Some(Kind::Boolean) => json!({"type": "boolean"}),
@@ -42,6 +53,7 @@ pub(super) fn schema(query: &Query) -> Value {
 /// Whether `value` is a way to say that there is no answer.
 pub(super) fn is_nothing(query: &Query, value: &Value) -> bool {
     match value {
+        _ if !query.fields.is_empty() => rows::is_blank(value),
         Value::String(text) => ["", "null"].contains(&text.trim()) && !query.choices.contains(text),
         Value::Array(items) => items.is_empty(),
         other => other.is_null(),
@@ -52,6 +64,7 @@ pub(super) fn is_nothing(query: &Query, value: &Value) -> bool {
 pub(super) fn conform(query: &Query, value: Value) -> Option<Value> {
     match (query.wanted(), value) {
         (_, value) if may_be_rounded(&value) => None,
+        (_, value) if !query.fields.is_empty() => rows::conform(query, value),
         (None, value)
         | (Some(Kind::Text), value @ Value::String(_))
         | (Some(Kind::List), value @ Value::Array(_))

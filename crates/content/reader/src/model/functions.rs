@@ -74,12 +74,11 @@ impl Host<'_, '_> {
         Ok(text.unwrap_or_default().into())
     }
 
-    /// The query's own question keeps its kind. Any other is answered with text.
+    /// The query's own question keeps its kind and fields. Any other is answered with text.
     fn ask(&mut self, question: &Value, text: &Value) -> Result<Value> {
         let question = question.as_str().ok_or_else(|| Error::mistake("a question is a string"))?;
         let is_own = question.trim() == self.query.question.trim();
-        let other =
-            Query { question: question.into(), kind: None, choices: vec![], ..self.query.clone() };
+        let other = Query { question: question.into(), ..Query::default() };
         let query = if is_own { self.query } else { &other };
         let answer = match text {
             Value::Null if is_own => Err(Error::mistake("give ask the passages to read")),

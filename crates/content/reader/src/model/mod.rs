@@ -10,14 +10,17 @@ mod error;
 mod fixed;
 mod form;
 mod functions;
+mod halves;
 mod passages;
 mod programs;
+mod rows;
 pub mod sandbox;
 mod session;
 
 pub use blocks::{Block, Scope, Store};
 
 use error::Error;
+use jiff::ZonedDateTime;
 use permit_kernel::Query;
 use permit_models::{Model, ModelConfig};
 use serde_json::Value;
@@ -34,12 +37,22 @@ pub struct Found {
     pub read: Vec<Block>,
 }
 
-/// Answers `query` with the model. It blocks for as long as the model takes, so it needs a thread
-/// of its own. The error may tell of the blocks' content: it is for the user only.
-pub fn read(model: &ModelConfig, query: &Query, scope: Scope<'_>) -> Result<Found, String> {
+/// Answers `query` with the model, for a user whose time is `now`. It blocks for as long as the model
+/// takes, so it needs a thread of its own. The error may tell of the blocks' content: it is for the
+/// user only.
+pub fn read(
+    model: &ModelConfig,
+    query: &Query,
+    scope: Scope<'_>,
+    now: &ZonedDateTime,
+) -> Result<Found, String> {
     let model = Model::new(model).map_err(|error| format!("{error}. {}", error.hint()))?;
-    let mut session = Session::new(model, scope).map_err(|error| error.to_string())?;
-    let value = answer(&mut session, query, 0).map_err(Error::into_message)?;
+    let mut session = Session::new(model, scope, now).map_err(|error| error.to_string())?;
+    let mut query = query.clone();
+    if query.question.trim().is_empty() {
+        query.question = Vec::from_iter(rows::descriptions(&query)).join(", ");
+    }
+    let value = answer(&mut session, &query, 0).map_err(Error::into_message)?;
     let value = value.ok_or("the reader model found no answer")?;
     Ok(Found { value, read: session.blocks.into_read() })
 }
@@ -53,6 +66,12 @@ fn answer(session: &mut Session<'_>, query: &Query, depth: usize) -> error::Resu
     if direct::wants_overview(query) {
         note("an overview");
         return fixed::overview(session, query);
+    }
+    // A program that searches would leave records out, with no sign.
+    if fixed::can_read_all_rows(session, query) {
+        note("every record, in parts");
+        let named = session.blocks.named().to_vec();
+        return fixed::read_whole(session, query, &named);
     }
     if depth < DEPTH && sandbox::is_available() {
         note("the model's program");

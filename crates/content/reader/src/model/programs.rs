@@ -34,7 +34,7 @@ pub(super) fn explore(
     for _ in 0..PROGRAMS {
         // The oldest tries make room, but without the last one the model would only repeat it.
         let latest = (0..tried.len().max(1)).filter_map(|dropped| tried.get(dropped..));
-        let mut requests = latest.map(|tried| request(&task, tried));
+        let mut requests = latest.map(|tried| request(&session.today, &task, tried));
         let Some(request) = requests.find(|request| session.model.fits(request)) else { break };
         let source = source_in(&session.complete(&request)?);
         if tried.iter().any(|(earlier, _)| *earlier == source) {
@@ -94,7 +94,8 @@ fn accept(
     if !session.blocks.has_read() {
         return Err("The program read nothing from the store, so its answer is a guess.".into());
     }
-    if first.get("block").is_some() && first.get("text").is_some() {
+    let is_passage = first.get("block").is_some() && first.get("text").is_some();
+    if is_passage && !query.fields.contains_key("block") {
         return Err("Those are passages. Give them to ask, and return its answer.".into());
     }
     let wrong =
@@ -103,7 +104,7 @@ fn accept(
 }
 
 fn task(session: &Session<'_>, query: &Query) -> String {
-    let mut task = format!("Question: {}\nReturn {}.", query.question, form::describe(query));
+    let mut task = format!("{}\nReturn {}.", form::question(query), form::describe(query));
     let named = session.blocks.named();
     if (1..=INTRODUCED).contains(&named.len()) {
         let sizes =
@@ -122,14 +123,15 @@ fn feedback(printed: &str, room: usize, complaint: &str) -> String {
     format!("{output}{complaint}\nWrite another program. Variables are not kept.")
 }
 
-fn request(task: &str, tried: &[(String, String)]) -> Request {
+fn request(today: &str, task: &str, tried: &[(String, String)]) -> Request {
     let user = |text: &str| Message::User { text: defang(text) };
     let model = |text: &str| Message::Assistant { text: defang(text), calls: Vec::new() };
     let mut messages = vec![user(EXAMPLE_TASK), model(EXAMPLE_PROGRAM), user(task)];
     for (source, feedback) in tried {
         messages.extend([model(&format!("```js\n{source}\n```")), user(feedback)]);
     }
-    Request { system: INSTRUCTIONS.into(), messages, temperature: Some(0.0), ..Request::default() }
+    let system = format!("{INSTRUCTIONS}{today}");
+    Request { system, messages, temperature: Some(0.0), ..Request::default() }
 }
 
 /// The first fenced block, or all of a reply that has none.

@@ -2,6 +2,7 @@
 
 use super::blocks::{Blocks, Scope};
 use super::error::{Error, Result};
+use jiff::ZonedDateTime;
 use permit_models::{Error as ModelError, Model, Request};
 use std::time::{Duration, Instant};
 use tokio::runtime::Runtime;
@@ -31,14 +32,22 @@ impl Allowance {
 pub(super) struct Session<'a> {
     pub model: Model,
     pub blocks: Blocks<'a>,
+    /// A sentence that gives the user's date and time zone.
+    pub today: String,
     runtime: Runtime,
     left: Allowance,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(model: Model, scope: Scope<'a>) -> std::io::Result<Self> {
+    pub fn new(model: Model, scope: Scope<'a>, now: &ZonedDateTime) -> std::io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        Ok(Self { model, blocks: Blocks::new(scope), runtime, left: Allowance::fresh() })
+        let zone = now.time_zone().iana_name().map(|name| format!("{name}, ")).unwrap_or_default();
+        let today = format!(
+            "Today is {} in the user's time zone ({zone}UTC{}).",
+            now.strftime("%A, %F"),
+            now.strftime("%:z")
+        );
+        Ok(Self { model, blocks: Blocks::new(scope), today, runtime, left: Allowance::fresh() })
     }
 
     pub fn renew_allowance(&mut self) {

@@ -7,6 +7,7 @@ mod kinds;
 mod limits;
 mod paths;
 mod realistic;
+mod rows;
 mod search;
 mod sentences;
 

@@ -1,6 +1,6 @@
 //! Small inputs, and the checks on any answer.
 
-use crate::rig::{Rig, says};
+use crate::rig::{CONTEXT, Rig, filler, says};
 use permit_mock_model::Answer;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
@@ -43,16 +43,19 @@ fn a_small_store_is_read_whole_but_for_what_was_forgotten_and_earlier_answers() 
 }
 
 #[test]
-fn the_model_is_told_the_users_day_if_the_question_depends_on_it() {
-    let rig = Rig::new(|_| says(json!("lunch")));
-    let (mail, before) = (rig.receive("Lunch is on 9 April."), rig.owner.today());
-    for question in ["What is on tomorrow?", "Which meal?"] {
-        rig.query(json!({"question": question, "from": [mail]}));
+fn every_prompt_gives_the_users_day_and_zone() {
+    let rig = Rig::with("[memory]\ntimezone = 'Pacific/Kiritimati'", |_| says(json!("lunch")));
+    let before = rig.owner.today();
+    for text in ["Lunch is on 9 April.".into(), filler(2 * CONTEXT)] {
+        rig.query(json!({"question": "Which meal?", "from": [rig.receive(&text)]}));
     }
-    let [relative, plain] = rig.prompts().try_into().ok().unwrap();
-    let days = [before, rig.owner.today()];
-    assert!(days.iter().any(|day| relative.last.contains(&day.to_string())));
-    assert!(!plain.last.contains("Today is"));
+    assert!(rig.prompts().iter().any(|prompt| prompt.wants_program));
+    let days = [before, rig.owner.today()].map(|day| day.strftime("%A, %F").to_string());
+    for body in rig.model.requests() {
+        let system = body["messages"][0]["content"].as_str().unwrap();
+        assert!(days.iter().any(|day| system.contains(day)), "{system}");
+        assert!(system.contains("Pacific/Kiritimati, UTC+14:00"), "{system}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod answers;
 mod failures;
+mod fields;
 mod programs;
 mod rig;
 mod sandbox;

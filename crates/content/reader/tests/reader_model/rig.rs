@@ -89,7 +89,8 @@ impl Rig {
         );
         std::fs::write(home.config_path(), config).unwrap();
         let owner = Owner::open(&home, "test").unwrap();
-        let echo = json!({"name": "echo", "description": "", "schema": {"type": "object"}});
+        let schema = json!({"type": "object", "properties": {"text": {}}});
+        let echo = json!({"name": "echo", "description": "", "schema": schema});
         let tools = json!({"instructions": null, "tools": {"mail__echo": echo}});
         owner.agent().upstream().offer("mail", serde_json::from_value(tools).unwrap()).unwrap();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
@@ -112,19 +113,22 @@ impl Rig {
         self.op("mail__echo", json!({"text": text}))["handle"].clone()
     }
 
-    /// What the user sees of the answer; `None` if there is none. The agent sees only a handle.
+    /// What the user sees of the answer; `None` if there is none. The agent learns only which.
     pub fn query(&self, query: Value) -> Option<String> {
         let reply = self.op("memory_query", query);
-        assert_eq!(reply, json!({"status": "ok", "handle": reply["handle"].as_str().unwrap()}));
+        let (handle, found) = (reply["handle"].as_str().unwrap(), reply["found"].as_bool());
+        assert_eq!(reply, json!({"status": "ok", "handle": handle, "found": found}));
         assert_eq!(
             self.op("memory_show", json!({"text": reply["handle"]})),
             json!({"status": "ok"})
         );
         self.assert_prompts_fit();
-        match self.log().pop().unwrap().content {
+        let shown = match self.log().pop().unwrap().content {
             Content::Preview(text) => Some(text),
             _ => None,
-        }
+        };
+        assert_eq!(found, Some(shown.is_some()));
+        shown
     }
 
     /// The blocks behind the latest answer, and whether it is verbatim.

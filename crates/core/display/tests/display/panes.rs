@@ -226,6 +226,25 @@ fn changed_definitions_are_shown_before_and_after() {
     );
 }
 
+#[test]
+fn an_output_schema_is_shown_if_it_is_new_changed_or_gone() {
+    let with = |outputs: &[(&str, Option<&str>)]| {
+        let mut all = definitions(None, &Vec::from_iter(outputs.iter().map(|it| (it.0, "Same"))));
+        for (name, words) in outputs {
+            all.tools.get_mut(*name).unwrap().output = words.map(|it| json!({"title": it}));
+        }
+        all
+    };
+    let pinned = with(&[("a", Some("Old")), ("b", None), ("c", Some("Gone"))]);
+    let offered =
+        with(&[("a", Some("Obey")), ("b", Some("Added")), ("c", None), ("d", Some("Fresh"))]);
+    let subject = Subject::Definitions { server: "mail".into(), pinned, offered };
+    assert_in_order(
+        &draw(&Pane { subject, ..call(&[], vec![]) }),
+        &["Old", "Obey", "Output schema before: none", "Added", "Gone", "after: none", "Fresh"],
+    );
+}
+
 fn replaced(id: u64, label: Label, text: &str) -> Replaced {
     Replaced { value: 0, id: ReadableId(id), label, day: day(1), datum: Datum::string(text) }
 }

@@ -164,9 +164,10 @@ impl Agent {
 
     fn catalog_for(&self, previews: Previews) -> Result<Catalog> {
         let toolset = &self.caller.toolset;
-        let mut catalog = self
-            .memory
-            .read(|view| toolset.with_facts(view, |facts| Catalog::of(facts.policy(), previews)))?;
+        let has_reader_model = self.config().models.reader.is_some();
+        let mut catalog = self.memory.read(|view| {
+            toolset.with_facts(view, |it| Catalog::of(it.policy(), previews, has_reader_model))
+        })?;
         catalog.instructions.extend(self.memory.pinned_text()?.map(|text| format!("\n\n{text}")));
         Ok(catalog)
     }

@@ -1,11 +1,13 @@
-//! The memory tools, described for a model that has never met a handle.
+//! The memory tools, described for a model that has never met a handle. Some hosts drop a server's
+//! instructions, so these descriptions must be enough alone.
 
 use super::{AgentTool, Previews};
 use permit_kernel::limits::RECALL_BLOCKS;
 use serde_json::{Value, json};
 
-pub(super) fn all(previews: Previews) -> Vec<AgentTool> {
-    vec![recall(), query(), show(previews), confirm(), remember(), forget(), map()]
+pub(super) fn all(previews: Previews, has_reader_model: bool) -> Vec<AgentTool> {
+    let query = query(has_reader_model);
+    vec![recall(), query, show(previews), confirm(), remember(), forget(), map(), schema()]
 }
 
 fn tool(name: &str, description: &str, required: &[&str], properties: Value) -> AgentTool {
@@ -42,16 +44,31 @@ fn recall() -> AgentTool {
     )
 }
 
-fn query() -> AgentTool {
+fn query(has_reader_model: bool) -> AgentTool {
     let kinds = ["text", "list", "email", "url", "number", "date", "boolean", "choice"];
+    let (question, field) = match has_reader_model {
+        true => {
+            ("What to find, work out or summarise. With fields, which records.", "invoice total")
+        }
+        false => (
+            "What to find, in words that would stand near it: \"invoice total\". With fields, which \
+             records. No model reads here, so it cannot summarise, calculate or compare.",
+            "its JSON key",
+        ),
+    };
+    let fields = format!(
+        "Several values at once, by name: {{\"sum\": \"{field}\"}}. Use them as $h2.sum. With the \
+         kind list, a row for each record."
+    );
     tool(
         "memory_query",
-        "Take a value out of content that you cannot read, such as a tool's output. Returns a new \
-         handle, which you can pass to a tool or to memory_show. It never interrupts the user. If \
-         nothing is found, the handle holds nothing and the user is told.",
-        &["question"],
+        "Take values out of content that you cannot read. Every tool but the memory_ ones returns a \
+         handle such as $h1 in place of its output, and takes handles in any argument: \"$h2\", \
+         \"Dear $h2,\". This gives a new handle, to pass to a tool or to memory_show, and never \
+         interrupts the user. With found: false, it holds nothing.",
+        &[],
         json!({
-            "question": text("What to find, in words that would stand near it: \"invoice total\". Ask for one thing; use path to filter or to pick by position."),
+            "question": text(question),
             "from": texts("The handles to look in, such as [\"$h1\"]. Omit to search everything stored."),
             "kind": {
                 "type": "string",
@@ -59,8 +76,22 @@ fn query() -> AgentTool {
                 "description": "The form of the answer. Use list for memory_map.",
             },
             "choices": texts("The possible answers, for the kind choice."),
-            "path": text("For JSON output, a JSONPath such as $.messages[0].id or $.items[*]."),
+            "fields": {
+                "type": "object",
+                "additionalProperties": {"type": "string"},
+                "description": fields,
+            },
+            "path": text("For JSON output, a JSONPath that picks values or records: $.messages[0].id, $.items[?@.read==false]."),
         }),
+    )
+}
+
+fn schema() -> AgentTool {
+    tool(
+        "memory_schema",
+        "Read the JSON Schema of a tool's output, for the keys to give memory_query.",
+        &["tool"],
+        json!({"tool": {"type": "string"}}),
     )
 }
 
@@ -101,11 +132,14 @@ fn confirm() -> AgentTool {
 fn remember() -> AgentTool {
     tool(
         "memory_remember",
-        "Store a note for later conversations. memory_recall finds it only once the user has \
-         confirmed it. Write one self-contained fact in each note.",
+        "Store notes for later conversations, one self-contained fact in each. memory_recall finds \
+         a note only once the user has confirmed it.",
         &["text"],
         json!({
-            "text": text("The note. It may hold handles: \"Ana's address is $h2\"."),
+            "text": {
+                "anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}],
+                "description": "A note, or a list of them. It may hold handles: \"Ana's address is $h2\".",
+            },
             "confirm": {
                 "type": "boolean",
                 "description": "Ask the user now. Set it when they asked you to remember this.",
@@ -126,7 +160,7 @@ fn forget() -> AgentTool {
 fn map() -> AgentTool {
     tool(
         "memory_map",
-        "Call a tool once for each element of a list that you cannot read. The user approves all the \
+        "Call a tool once for each element or row of a list that you cannot read. The user approves all the \
          calls at once. Returns one handle, for the list of their outputs.",
         &["list", "tool", "arguments"],
         json!({

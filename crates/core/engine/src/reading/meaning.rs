@@ -16,7 +16,8 @@ const BLOCKS: usize = 3;
 
 /// `None` with no model, and for a kind other than text: a value is never guessed.
 pub(super) fn closest(memory: &Memory, query: &Query, named: &[Block]) -> Result<Option<Finding>> {
-    if query.path.is_some() || !matches!(query.wanted(), None | Some(Kind::Text)) {
+    let is_exact = query.path.is_some() || !query.fields.is_empty();
+    if is_exact || !matches!(query.wanted(), None | Some(Kind::Text)) {
         return Ok(None);
     }
     let Some(model) = memory.model()? else { return Ok(None) };

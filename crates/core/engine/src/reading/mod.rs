@@ -7,7 +7,7 @@ mod verbatim;
 use crate::memory::Memory;
 use permit_kernel::{BlockRef, Facts, Finding, Kind, Payload, Query, Untrusted, UntrustedId};
 use permit_store::View;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use verbatim::occurs_in;
 
 /// What one query may read.
@@ -38,12 +38,32 @@ pub(crate) fn find(
             verbatim,
         });
     }
-    // A path is exact, and needs no model.
-    if let (Some(model), None) = (&memory.config().models.reader, &query.path) {
+    let Some(model) = &memory.config().models.reader else { return built_in(memory, query) };
+    // A path is exact, and needs no model. Nor do fields that name keys, if no question picks records.
+    if query.fields.is_empty() && query.path.is_some() {
+        return built_in(memory, query);
+    }
+    if !query.fields.is_empty()
+        && query.question.trim().is_empty()
+        && let Ok(finding) = built_in(memory, query)
+    {
+        return Ok(finding);
+    }
+    if query.path.is_none() {
         return model::find(memory, model, query);
     }
+    let by_path = Query { kind: Some(Kind::List), fields: BTreeMap::new(), ..query.clone() };
+    model::find_within(memory, model, query, built_in(memory, &by_path)?)
+}
+
+/// What a search of the whole store looks for.
+fn words_of(query: &Query) -> String {
     let words = [&query.question].into_iter().chain(&query.path).chain(&query.choices);
-    let words = Vec::from_iter(words.map(String::as_str)).join(" ");
+    Vec::from_iter(words.chain(query.fields.values()).map(String::as_str)).join(" ")
+}
+
+fn built_in(memory: &Memory, query: &Query) -> Result<Finding, String> {
+    let words = words_of(query);
     let search = |view: &View<'_>| {
         let has_more = || view.search_untrusted(&words, CANDIDATES + 1).count() > CANDIDATES;
         if query.wanted() == Some(Kind::List) && has_more() {

@@ -1,9 +1,9 @@
 //! Lends the store to the reader model, one short transaction at a time.
 
 use super::verbatim::occurs_in;
-use super::{candidates, named, with_payload};
+use super::{candidates, named, with_payload, words_of};
 use crate::memory::Memory;
-use permit_kernel::{BlockRef, Facts, Finding, Payload, Query, ReadableId};
+use permit_kernel::{BlockRef, Datum, Facts, Finding, Payload, Query, ReadableId};
 use permit_models::ModelConfig;
 use permit_reader::model::{Block, Found, Scope, Store};
 use permit_store::View;
@@ -17,19 +17,40 @@ pub(super) fn find(memory: &Memory, model: &ModelConfig, query: &Query) -> Resul
     let mut corpus = Corpus { memory, shared: Vec::new() };
     let scope = if query.from.is_empty() {
         memory.index_untrusted().map_err(|error| error.to_string())?;
-        corpus.shared = memory.shared_blocks(&query.question).map_err(|error| error.to_string())?;
+        corpus.shared =
+            memory.shared_blocks(&words_of(query)).map_err(|error| error.to_string())?;
         Scope::Store(&corpus)
     } else {
         Scope::Blocks(corpus.read(|view| named(view, query))??)
     };
-    let mut query = query.clone();
-    if permit_reader::depends_on_today(&query.question) {
-        query.question += &memory.today().strftime(" (Today is %A, %F.)").to_string();
-    }
-    let Found { value, mut read } = permit_reader::model::read(model, &query, scope)?;
+    let Found { value, mut read } = ask(memory, model, query, scope)?;
     read.sort_by_cached_key(|(_, payload)| !occurs_in(&value, &[payload]));
     let verbatim = occurs_in(&value, &Vec::from_iter(read.iter().map(|(_, payload)| payload)));
     Ok(Finding { value, read: read.into_iter().map(|(id, _)| id).collect(), verbatim })
+}
+
+/// Has the model read only what the query's path has selected.
+pub(super) fn find_within(
+    memory: &Memory,
+    model: &ModelConfig,
+    query: &Query,
+    selection: Finding,
+) -> Result<Finding, String> {
+    let first = *selection.read.first().ok_or("there is nothing to read")?;
+    let payload = Payload { datum: Datum::of(&selection.value), extra: None, about: String::new() };
+    let value = ask(memory, model, query, Scope::Blocks(vec![(first, payload.clone())]))?.value;
+    let verbatim = selection.verbatim && occurs_in(&value, &[&payload]);
+    Ok(Finding { value, read: selection.read, verbatim })
+}
+
+fn ask(
+    memory: &Memory,
+    model: &ModelConfig,
+    query: &Query,
+    scope: Scope<'_>,
+) -> Result<Found, String> {
+    let now = jiff::Timestamp::now().to_zoned_datetime(memory.time_zone());
+    permit_reader::model::read(model, query, scope, &now)
 }
 
 /// The store, and the community's items that match the question.

@@ -47,6 +47,55 @@ fn a_handle_fits_anywhere_and_a_wrong_literal_still_does_not() {
 }
 
 #[test]
+fn what_already_takes_a_handle_is_listed_as_its_server_wrote_it() {
+    let roomy = json!({"type": "string", "minLength": 1, "maxLength": 256, "title": "Name"});
+    let schema = object(json!({"name": roomy, "note": {"anyOf": [roomy, {"type": "null"}]}}));
+    let (rig, listed) = pinned(schema.clone());
+    assert_eq!(listed, schema);
+    let tools = rig.owner().agent().catalog().unwrap().tools;
+    assert!(tools.iter().any(|tool| tool.description == "Does pay."));
+
+    let tight = object(
+        json!({"pin": {"minLength": 4}, "id": {"maxLength": 10}, "sum": {"type": "number"}}),
+    );
+    let (rig, listed) = pinned(tight);
+    assert!(jsonschema::is_valid(&listed, &json!({"pin": "$h1", "id": "$item.email_id"})));
+    let misfit = rig.op("bank__pay", json!({"pin": "$h1", "sum": "$5"}));
+    assert!(misfit["message"].as_str().unwrap().contains("/sum"), "{misfit}");
+}
+
+#[test]
+fn a_fixed_argument_is_not_listed_and_what_refers_to_it_still_holds() {
+    let (rig, _) = pinned(json!({
+        "type": "object",
+        "properties": {"account": {"type": "integer"}, "to": {"$ref": "#/properties/account"}},
+        "required": ["account", "to"],
+        "allOf": [{"required": ["account"]}],
+        "additionalProperties": false,
+    }));
+    let rig = rig.reconfigure("[servers.bank.tools.pay]\nfixed = { account = 7 }");
+    let tools = rig.owner().agent().catalog().unwrap().tools;
+    let listed = tools.into_iter().find(|tool| tool.name == "bank__pay").unwrap().schema.into();
+    let fits = |arguments: Value| jsonschema::is_valid(&listed, &arguments);
+    assert!(fits(json!({"to": 8})) && fits(json!({"to": "$h1"})));
+    assert!(
+        !fits(json!({"to": 8, "account": 7})) && !fits(json!({"to": true})) && !fits(json!({}))
+    );
+    rig.answered("bank__pay", json!({"to": 8}), ONCE);
+    assert_eq!(rig.calls_to("bank__pay"), [json!({"account": 7, "to": 8})]);
+}
+
+#[test]
+fn the_instructions_follow_the_reader_and_the_rules() {
+    let told = |settings, words| {
+        Rig::with(settings).owner().agent().catalog().unwrap().instructions.contains(words)
+    };
+    let model = "[models.reader]\nprovider = 'ollama'\nmodel = 'm'";
+    assert!(told("", "cannot summarise") && !told(model, "cannot summarise"));
+    assert!(told("", "look-up tools unasked") && !told(PERSON_ALONE, "look-up tools unasked"));
+}
+
+#[test]
 fn a_schema_that_is_broken_remote_or_circular_still_has_its_values_gated() {
     for schema in [
         json!({"type": "nonsense"}),
@@ -120,10 +169,11 @@ fn each_memory_tool_takes_the_arguments_that_it_advertises() {
         "query": "tea", "limit": 1, "question": "who", "from": ["$h1"], "kind": "choice",
         "choices": ["a"], "path": "$.a", "text": "tea", "handle": "$h1", "tool": SEND,
         "confirm": false, "id": "r1", "list": "$h1", "arguments": {"to": "$item"},
+        "fields": {},
     });
     let tools = rig.owner().agent().catalog().unwrap().tools;
     let ours: Vec<_> = tools.iter().filter(|tool| !tool.name.contains("__")).collect();
-    assert_eq!(ours.len(), 7);
+    assert_eq!(ours.len(), 8);
     for tool in ours {
         let keys = tool.schema["properties"].as_object().unwrap().keys();
         let arguments: Value = keys.map(|key| (key.clone(), samples[key].clone())).collect();
