@@ -312,9 +312,7 @@ pub(crate) fn settings(settings: &Settings) -> Value {
 }
 
 fn definitions(definitions: &Definitions) -> Value {
-    let tools = definitions.tools.iter().map(|(name, tool)| {
-        (name, json!({"name": tool.name, "description": tool.description, "schema": tool.schema}))
-    });
+    let tools = definitions.tools.iter().map(|(name, tool)| (name, json!(tool)));
     json!({"instructions": definitions.instructions, "tools": tools.collect::<Value>()})
 }
 

@@ -1,4 +1,4 @@
-//! Whatever goes wrong, the user is told and the agent is not.
+//! Whatever goes wrong, the user is told why, and the agent only that there is no answer.
 
 use crate::rig::{Rig, filler, program, says};
 use permit_mock_model::{Answer, MockModel};
@@ -11,7 +11,7 @@ fn replies(rig: &Rig, question: &str, text: &str) -> Vec<Value> {
 }
 
 #[test]
-fn every_failure_is_a_notice_and_looks_to_the_agent_like_success() {
+fn every_failure_is_a_notice_and_differs_from_success_only_in_found() {
     let failures = [
         ("", Answer::error(401, "who are you"), "who are you"),
         ("", Answer::error(400, "maximum context length"), "does not fit"),
@@ -24,11 +24,12 @@ fn every_failure_is_a_notice_and_looks_to_the_agent_like_success() {
     ];
     for text in ["The code is 7.".to_owned(), filler(9000) + "The code is 7."] {
         let working = Rig::new(|it| if it.wants_program { program("") } else { says(json!("7")) });
-        let success = replies(&working, "code", &text);
+        let mut expected = replies(&working, "code", &text);
+        assert_eq!(std::mem::replace(&mut expected[1]["found"], false.into()), true);
         assert!(working.provenance().1);
         for (settings, answer, cause) in failures.clone() {
             let rig = Rig::with(settings, move |_| answer.clone());
-            assert_eq!(replies(&rig, "code", &text), success);
+            assert_eq!(replies(&rig, "code", &text), expected);
             assert!(rig.notice().contains(cause), "{cause}: {}", rig.notice());
         }
     }

@@ -4,9 +4,10 @@ use crate::rig::*;
 use permit_engine::agent_name;
 use serde_json::{Value, json};
 
-/// A rig whose `bank__pay` has this schema, and the schema that the agent is given for it.
+/// A rig whose `bank__pay` has this schema, and the schema that the agent is given for it. With no
+/// rule, even a handle that holds nothing opens a pane.
 fn pinned(schema: Value) -> (Rig, Value) {
-    let rig = Rig::new();
+    let rig = Rig::with(PERSON_ALONE);
     rig.owner().agent().upstream().offer("bank", definitions("bank", &[("pay", schema)])).unwrap();
     rig.answer(ACCEPT);
     let tools = rig.owner().agent().catalog().unwrap().tools;
@@ -164,7 +165,7 @@ fn names_are_stable_distinct_and_fit_any_host() {
 
 #[test]
 fn each_memory_tool_takes_the_arguments_that_it_advertises() {
-    let rig = Rig::new();
+    let rig = Rig::with(PERSON_ALONE);
     let samples = json!({
         "query": "tea", "limit": 1, "question": "who", "from": ["$h1"], "kind": "choice",
         "choices": ["a"], "path": "$.a", "text": "tea", "handle": "$h1", "tool": SEND,
