@@ -85,6 +85,14 @@ fn lines_are_the_same_however_the_file_was_saved() {
 }
 
 #[test]
+fn a_replacement_character_that_the_file_holds_is_no_damage() {
+    let home = Home::new();
+    home.write("facts", "\u{feff}tea \u{fffd} figs\n");
+    home.ok(&["add", "--lines", "facts"]);
+    assert_eq!(home.recalled("tea"), ["tea \u{fffd} figs"]);
+}
+
+#[test]
 fn one_bad_line_is_named_and_nothing_is_stored() {
     let home = Home::new();
     let long = format!("tea\n\n{}", "x".repeat(BLOCK_BYTES + 1));

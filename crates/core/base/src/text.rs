@@ -5,8 +5,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
-
 /// Why a file gave no text. Each variant has the file's [`name`].
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -33,10 +31,17 @@ impl Error {
     }
 }
 
-/// For a file too large to [`read`]: gives its content as UTF-8, without its byte-order mark. Bytes that are not valid UTF-8
-/// pass unchanged, so that the caller can say where they are.
+/// Gives the content as UTF-8, without its byte-order mark. Bytes that are not valid UTF-8 pass
+/// unchanged, so that the caller can say where they are.
 pub fn decoder(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
+}
+
+/// All that [`decoder`] gives for bytes that are in memory.
+pub fn decode(bytes: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(bytes.len());
+    let _cannot_fail = decoder(bytes).read_to_end(&mut text);
+    text
 }
 
 /// Reads a whole text file. `-` is standard input.
@@ -50,13 +55,15 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
         Ok(size) if size as u64 > limit => return Err(Error::TooLarge { name, limit_mib }),
         Ok(_) => {}
     }
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    let decoded = decode(&bytes);
+    let text = String::from_utf8_lossy(&decoded);
     let line_with =
         |character| text.lines().position(|line| line.contains(character)).map(|at| at + 1);
     if let Some(line) = line_with('\0') {
         return Err(Error::Nul { name, line });
     }
-    match line_with(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
+    // U+FFFD marks what could not be decoded, unless the file itself spells it out.
+    match line_with(char::REPLACEMENT_CHARACTER).filter(|_| !bytes.ends_with(text.as_bytes())) {
         Some(line) => Err(Error::NotUtf8 { name, line }),
         None => Ok(text.into_owned()),
     }
@@ -67,14 +74,9 @@ pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
 }
 
-/// For text that is stored as it came, such as a file that a tool has read.
+/// For text that is stored as it came, and so is never decoded, such as a file that a tool has read.
 pub fn without_mark(text: &str) -> &str {
-    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
-}
-
-/// For a message of a protocol that allows only UTF-8.
-pub fn message_without_mark(message: &[u8]) -> &[u8] {
-    message.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(message)
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {

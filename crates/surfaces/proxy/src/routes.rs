@@ -117,10 +117,10 @@ async fn mediate<D: Dialect>(
 }
 
 pub(crate) fn parse(body: &[u8]) -> Result<Fields> {
-    let body = permit_base::text::message_without_mark(body);
+    let body = permit_base::text::decode(body);
     let invalid = |error| Error::invalid(format!("The body is not valid JSON: {error}."));
     // A refusal of half a character would let a tool's output block its conversation for good.
-    let body = permit_kernel::json::whole_characters(body);
+    let body = permit_kernel::json::whole_characters(&body);
     let body = permit_kernel::json::quote_inexact(&body, |path| {
         matches!(path, [b"messages" | b"input", ..])
     });

@@ -82,10 +82,8 @@ impl<R: AsyncRead + Unpin> Reader<R> {
             if let Some(outline) = self.overflow.take() {
                 return Some(Err(outline.unreadable(too_large())));
             }
-            let line = permit_base::text::message_without_mark(&self.line);
-            let message = (!line.trim_ascii().is_empty()).then(|| parse(line));
-            self.line.clear();
-            self.line.shrink_to(BUFFER_BYTES);
+            let line = permit_base::text::decode(&std::mem::take(&mut self.line));
+            let message = (!line.trim_ascii().is_empty()).then(|| parse(&line));
             if message.is_some() || at_end {
                 return message;
             }
