@@ -66,6 +66,6 @@ impl From<rusqlite::Error> for Error {
 
 impl From<postgres::Error> for Error {
     fn from(error: postgres::Error) -> Self {
-        Self::Database(permit_base::postgres::describe(&error))
+        Self::Database(permit_base::with_causes(&error))
     }
 }

@@ -16,8 +16,8 @@ pub enum Error {
     Digest(&'static str),
     #[error("HF_HUB_OFFLINE is set, and the model's {0} is not in the Hugging Face cache")]
     Offline(&'static str),
-    #[error("cannot write {}: {source}", path.display())]
-    Write { path: PathBuf, source: std::io::Error },
+    #[error(transparent)]
+    Write(#[from] permit_base::Error),
 }
 
 impl Error {
@@ -35,7 +35,7 @@ impl Error {
             Self::Offline(_) => {
                 "Unset it, or name a model's folder as `embedding_model` in permit.toml."
             }
-            Self::Write { .. } => "Check the folder's permissions and the free space.",
+            Self::Write(error) => error.hint(),
         }
     }
 }

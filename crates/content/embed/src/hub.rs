@@ -2,8 +2,8 @@
 //! are kept, so neither need be trusted.
 
 use crate::{CASING, Error, POOLING, Result, SHAPE, VOCABULARY, WEIGHTS};
-use sha2::{Digest, Sha256};
-use std::io::Write;
+use permit_base::crypto::sha256;
+use permit_base::files::{create_private_folder, folder_of, write_private};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -87,7 +87,8 @@ impl Hub {
                     Some(bytes) => bytes,
                     None => self.fetch(release, file, |got| progress(done + got, total)).await?,
                 };
-                write(&path, &bytes).map_err(|source| Error::Write { path, source })?;
+                create_private_folder(folder_of(&path))?;
+                write_private(&path, &bytes)?;
             }
             done += file.bytes;
             progress(done, total);
@@ -143,21 +144,11 @@ impl Hub {
 
 impl Pinned {
     fn is(&self, bytes: &[u8]) -> bool {
-        hex::encode(Sha256::digest(bytes)) == self.sha256
+        hex::encode(sha256(bytes)) == self.sha256
     }
 
     fn read_from(&self, path: &Path) -> Option<Vec<u8>> {
         path.metadata().ok().filter(|about| about.len() == self.bytes)?;
         std::fs::read(path).ok().filter(|bytes| self.is(bytes))
     }
-}
-
-/// Whole or not at all.
-fn write(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|refusal| refusal.error)
 }

@@ -17,7 +17,7 @@ pub const DURABLE: &str = "SELECT set_config('synchronous_commit', 'on', false)
 /// The settings for a URL, or what is wrong with it. With `sslmode=require` the certificate is
 /// verified; otherwise there is no TLS.
 pub fn parse_url(url: &str) -> Result<(Config, Option<MakeRustlsConnect>), String> {
-    let mut config: Config = url.parse().map_err(|error| describe(&error))?;
+    let mut config: Config = url.parse().map_err(|error| crate::with_causes(&error))?;
     config.target_session_attrs(TargetSessionAttrs::ReadWrite).application_name("permit");
     config.connect_timeout(TIMEOUT).tcp_user_timeout(TIMEOUT).keepalives_idle(TIMEOUT);
     if config.get_ssl_mode() != SslMode::Require {
@@ -29,10 +29,4 @@ pub fn parse_url(url: &str) -> Result<(Config, Option<MakeRustlsConnect>), Strin
         .and_then(BuilderVerifierExt::with_platform_verifier)
         .map_err(|error| error.to_string())?;
     Ok((config, Some(MakeRustlsConnect::new(tls.with_no_client_auth()))))
-}
-
-/// An error's message with its cause, which the driver's own message leaves out.
-pub fn describe(error: &tokio_postgres::Error) -> String {
-    let cause = std::error::Error::source(error).map(|cause| format!(": {cause}"));
-    format!("{error}{}", cause.unwrap_or_default())
 }

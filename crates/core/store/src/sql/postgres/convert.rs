@@ -72,7 +72,7 @@ impl From<tokio_postgres::Error> for Error {
     fn from(error: tokio_postgres::Error) -> Self {
         // The detail that follows the server's message may quote a row.
         let Some((state, message)) = error.as_db_error().map(|it| (it.code(), it.message())) else {
-            return Self::Postgres(permit_base::postgres::describe(&error));
+            return Self::Postgres(permit_base::with_causes(&error));
         };
         match *state {
             SqlState::DISK_FULL => permit_base::Error::DiskFull.into(),
