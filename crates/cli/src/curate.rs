@@ -2,12 +2,12 @@
 
 use crate::context::{Context, block_on};
 use crate::error::Result;
-use crate::output::{BOLD, counted, lines, tell};
+use crate::output::{counted, draw, tell, warn};
 use crate::{blocks, progress, review};
 use clap::Args;
-use permit_display::{pane_json, zone};
+use permit_display::pane_json;
+use permit_kernel::BlockRef;
 use permit_kernel::limits::{BLOCK_BYTES, OPEN_PANES};
-use permit_kernel::{BlockRef, ReadableId};
 use permit_owner::tidy::{Proposal, Tidying};
 use permit_owner::{Correction, Owner, Report};
 use serde_json::{Value, json};
@@ -71,20 +71,16 @@ pub fn pinned(context: &Context) -> Result {
 
 pub fn tidy(context: &Context, options: &Tidy) -> Result {
     let (owner, output) = (context.owner()?, context.output);
-    let Tidying { proposals, has_more, model_error } = plan(&owner, options)?;
-    let if_empty = match model_error {
-        Some(_) => "Nothing new to tidy was found before that.",
-        None => "Nothing new to tidy.",
-    };
-    if let Some(model_error) = model_error {
-        tell(&format!(
-            "The reader model was not asked to the end: {}",
-            permit_display::line(&model_error)
-        ));
-    }
+    let tidying = plan(&owner, options)?;
+    let (proposals, report) = (&tidying.proposals, Report::from(&tidying));
+    let advice = if tidying.has_more { " Run `permit tidy` again for more." } else { "" };
+    warn(&report);
     if options.dry_run || proposals.is_empty() {
-        let as_text = |proposal: &Proposal| drawn(context, proposal);
-        output.list(&proposals, proposal_json, as_text, if_empty)?;
+        let as_text = |proposal: &Proposal| draw(&proposal.into(), output.style);
+        output.result(
+            || json!(proposals),
+            || Vec::from_iter(proposals.iter().map(as_text)).join("\n"),
+        )?;
     } else if output.json {
         let panes = proposals.iter().map(|it| Ok(pane_json(&owner.propose(it)?, owner.user())));
         let panes = panes.collect::<Result<Value>>()?;
@@ -99,9 +95,8 @@ pub fn tidy(context: &Context, options: &Tidy) -> Result {
             }
         }
     }
-    if has_more {
-        let made = counted(proposals.len(), "proposal");
-        tell(&format!("This run stopped after {made}. Run `permit tidy` again for more."));
+    if tidying.has_more || (proposals.is_empty() && !output.json) {
+        tell(&(report.headline + advice));
     }
     Ok(())
 }
@@ -115,21 +110,4 @@ fn plan(owner: &Owner, options: &Tidy) -> Result<Tidying> {
         progress::during("Asking the reader model", |_| block_on(ask))?;
     }
     Ok(tidying)
-}
-
-fn dropped(proposal: &Proposal) -> impl Iterator<Item = &(ReadableId, String)> {
-    proposal.blocks.iter().filter(|(_, text)| *text != proposal.text)
-}
-
-fn proposal_json(proposal: &Proposal) -> Value {
-    let replaces = dropped(proposal).map(|(id, text)| json!({"id": id.to_string(), "text": text}));
-    json!({"text": proposal.text, "reason": proposal.reason, "replaces": Value::from_iter(replaces)})
-}
-
-fn drawn(context: &Context, proposal: &Proposal) -> String {
-    let style = context.output.style;
-    let head = context.output.paint(BOLD, &format!("Since {}, keep", proposal.reason));
-    let old =
-        dropped(proposal).map(|(id, text)| format!("in place of {id}\n{}", zone(text, style)));
-    lines([head, zone(&proposal.text, style)].into_iter().chain(old)) + "\n"
 }

@@ -2,14 +2,15 @@
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::output::{BOLD, DIM, counted, inert_path, tell};
+use crate::output::{inert_path, tell};
 use crate::{progress, review};
-use clap::{Args, Subcommand, ValueEnum};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
 use permit_kernel::UntrustedId;
 use permit_kernel::limits::REVIEW_BLOCKS;
 use permit_owner::import_export::{Format, Input, Place, Remark, Severity};
-use permit_owner::{ImportSummary, ImportWatcher, Imported, Owner};
-use serde_json::{Value, json};
+use permit_owner::{ImportWatcher, Imported, Owner};
+use serde_json::Value;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -25,20 +26,15 @@ pub struct Import {
     /// A file or a folder; `-` is standard input
     path: PathBuf,
     /// Read every file as this [default: by its name and its start]
-    #[arg(long)]
-    format: Option<Kind>,
+    #[arg(long, value_parser = format())]
+    format: Option<Format>,
     /// Exit with 3 if a record was bad; the others are kept all the same
     #[arg(long)]
     strict: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Kind {
-    Json,
-    Text,
-    Okf,
-    Eml,
-    Mbox,
+fn format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["json", "text", "okf", "eml", "mbox"]).try_map(|name| name.parse())
 }
 
 #[derive(Subcommand)]
@@ -58,14 +54,7 @@ pub enum Imports {
 }
 
 pub fn run(context: &Context, options: &Import) -> Result {
-    let format = options.format.map(|kind| match kind {
-        Kind::Json => Format::Json,
-        Kind::Text => Format::Text,
-        Kind::Okf => Format::Okf,
-        Kind::Eml => Format::Eml,
-        Kind::Mbox => Format::Mbox,
-    });
-    let input = Input::open(&options.path, format)?;
+    let input = Input::open(&options.path, options.format)?;
     let owner = context.owner()?;
     let imported = progress::during("Importing", |advance| {
         owner.import(&input, &mut Watcher { skipped: 0, advance, bytes: input.bytes() })
@@ -106,7 +95,7 @@ impl ImportWatcher for Watcher<'_> {
         self.skipped += u64::from(severity == Severity::Skipped);
         if severity != Severity::Skipped || self.skipped <= NAMED_SKIPS {
             let over_the_bar = if io::stderr().is_terminal() { "\r\x1b[K" } else { "" };
-            let word = format!("{severity:?}").to_lowercase();
+            let word: &str = severity.into();
             let line = permit_display::line(&format!("{word}: {place}: {message}"));
             tell(&format!("{over_the_bar}{line}"));
         }
@@ -137,13 +126,8 @@ pub fn imports(context: &Context, command: Option<Imports>) -> Result {
         })?;
         return confirm(context, &owner, import.id, after, limit as usize);
     }
-    let as_json = |ImportSummary { id, name, day, records }: &ImportSummary| json!({"id": id.to_string(), "name": name, "day": day.0, "records": records});
-    let as_text = |import: &ImportSummary| {
-        let id = output.paint(BOLD, &import.id.to_string());
-        let about = format!("{}, {}", counted(import.records, "record"), import.day);
-        format!("{id}  {}  {}", output.paint(DIM, &about), permit_display::line(&import.name))
-    };
-    output.list(&imports, as_json, as_text, "Nothing has been imported.")
+    let imports = Vec::from_iter(imports.into_iter().map(permit_owner::Import::from));
+    output.items(&imports, "Nothing has been imported.")
 }
 
 fn confirm(

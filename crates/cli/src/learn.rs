@@ -3,7 +3,7 @@
 use crate::community::sync_if_member;
 use crate::context::{Context, block_on};
 use crate::error::Result;
-use crate::output::{DIM, Output, counted, lines, tell};
+use crate::output::{counted, tell};
 use crate::terminal::Terminal;
 use crate::{progress, review};
 use permit_chat::{Conversation, ConversationId, Transcript};
@@ -11,9 +11,8 @@ use permit_display::line;
 use permit_kernel::PaneStatus;
 use permit_kernel::limits::BLOCK_BYTES;
 use permit_models::Error as ModelError;
-use permit_owner::Owner;
-use permit_owner::learn::{Ask, Experience, Fate, Lesson};
-use serde_json::{Value, json};
+use permit_owner::learn::{Ask, Experience, Lesson};
+use permit_owner::{Owner, Report};
 use std::path::PathBuf;
 
 /// The conversations that are looked at when none is named.
@@ -39,7 +38,10 @@ pub struct Learn {
 pub fn run(context: &Context, Learn { conversations, file, task }: Learn) -> Result {
     let (owner, output) = (context.owner()?, context.output);
     if let Some(task) = task {
-        return review_for(context, &owner, &task);
+        owner.community()?.ok_or(permit_member::Error::NotAMember)?;
+        let reviewed =
+            asking(context, &owner, true, async |ask| owner.review_for(&task, ask).await)?;
+        return output.report(&reviewed);
     }
     match file {
         Some(path) => {
@@ -59,31 +61,22 @@ pub fn run(context: &Context, Learn { conversations, file, task }: Learn) -> Res
         }
         None => distil(&owner, &conversations)?,
     }
-    let lessons = asking(context, &owner, true, async |ask| owner.learn(ask).await)?;
-    let is_queued = |it: &&Lesson| matches!(it.fate, Fate::Waiting(_) | Fate::Delayed(_));
-    let unlisted = owner.queued_lessons()?.saturating_sub(lessons.iter().filter(is_queued).count());
-    if unlisted > 0 {
-        let unlisted = counted(unlisted, "more lesson");
+    let learned = asking(context, &owner, true, async |ask| owner.learn(ask).await)?;
+    if learned.unlisted > 0 {
+        let unlisted = counted(learned.unlisted, "more lesson");
         tell(&format!("{unlisted} will follow: answer these, and run `permit learn` again."));
     }
-    let nothing = match owner.config().models.reader {
-        Some(_) => "There is nothing new to learn.",
-        None => {
-            "There is nothing new to learn. With no [models.reader], only notes and lines that are \
-             worded as advice in English count: \"When…\", \"If…\", \"Never…\"."
-        }
-    };
-    output.list(&lessons, as_json, |lesson| in_words(output, lesson), nothing)
+    output.items(&learned.lessons, &Report::from(&learned).headline)
 }
 
 /// It reports on standard error, and its failure is not the conversation's.
 pub fn after_conversation(context: &Context, owner: &Owner, start_ms: u64, may_ask: bool) {
     let learn = || -> Result {
         distil(owner, &since(owner, start_ms)?)?;
-        let lessons = asking(context, owner, may_ask, async |ask| owner.learn(ask).await)?;
-        lessons
-            .iter()
-            .for_each(|lesson| tell(&format!("Lesson {}: {}.", lesson.note, fate(&lesson.fate).1)));
+        let learned = asking(context, owner, may_ask, async |ask| owner.learn(ask).await)?;
+        for Lesson { note, fate, .. } in learned.lessons {
+            tell(&line(&format!("Lesson {note}: {fate}.")));
+        }
         Ok(())
     };
     if owner.config().learn.after_conversation
@@ -132,26 +125,6 @@ fn experience(owner: &Owner, id: ConversationId) -> Result<Experience> {
     Ok(Experience { name, end, transcript: text, handles })
 }
 
-fn review_for(context: &Context, owner: &Owner, task: &str) -> Result {
-    owner.community()?.ok_or(permit_member::Error::NotAMember)?;
-    let reviewed = asking(context, owner, true, async |ask| owner.review_for(task, ask).await)?;
-    let is_accepted =
-        |status: &&PaneStatus| status.decision.as_ref().is_some_and(|it| it.answer.accepts_all());
-    let accepted = reviewed.iter().filter(is_accepted).count();
-    let open =
-        Vec::from_iter(reviewed.iter().filter(|it| it.is_open()).map(|it| it.pane.id.to_string()));
-    context.output.result(
-        || json!({"reviewed": reviewed.len(), "accepted": accepted, "open": open}),
-        || {
-            format!(
-                "{}: {accepted} accepted, {} waiting in `permit review`.",
-                counted(reviewed.len(), "candidate"),
-                open.len()
-            )
-        },
-    )
-}
-
 /// Does `work` between two syncs. With nobody at a terminal, panes stay open for `permit review`.
 fn asking<T>(
     context: &Context,
@@ -169,26 +142,4 @@ fn asking<T>(
     let done = block_on(async { Ok(work(&mut ask).await?) });
     sync_if_member(owner);
     error.map_or(done, Err)
-}
-
-fn fate(fate: &Fate) -> (&'static str, String) {
-    match fate {
-        Fate::Waiting(pane) => {
-            ("waiting", format!("answer pane {pane} in `permit review`, then run `permit learn`"))
-        }
-        Fate::Delayed(cause) => ("delayed", format!("not published yet, since {}", line(cause))),
-        Fate::Declined => ("declined", "not confirmed".into()),
-        Fate::Kept(unfit) => ("kept", format!("kept at home, since {unfit}")),
-        Fate::Published => ("published", "published".into()),
-    }
-}
-
-fn as_json(lesson: &Lesson) -> Value {
-    let (fate, detail) = fate(&lesson.fate);
-    json!({"note": lesson.note.to_string(), "text": lesson.text, "fate": fate, "detail": detail})
-}
-
-fn in_words(output: Output, lesson: &Lesson) -> String {
-    let heading = output.paint(DIM, &format!("{}: {}", lesson.note, fate(&lesson.fate).1));
-    lines([heading, format!("│ {}", line(&lesson.text))])
 }

@@ -2,11 +2,12 @@
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::output::{BOLD, DIM, counted, tell};
+use crate::output::{counted, tell};
 use crate::{limit, review};
 use clap::Subcommand;
+use permit_kernel::UntrustedId;
 use permit_kernel::limits::{BLOCK_BYTES, REVIEW_BLOCKS};
-use permit_kernel::{Origin, Untrusted, UntrustedId};
+use permit_owner::Note;
 use serde_json::json;
 
 const NO_NOTES: &str = "No note waits to be confirmed.";
@@ -28,22 +29,8 @@ pub enum Notes {
 pub fn list(context: &Context, limit: usize) -> Result {
     let (owner, output) = (context.owner()?, context.output);
     let notes = limit::first(limit, "There are older notes", |most| owner.notes(most))?;
-    let as_json = |note: &Untrusted| {
-        json!({
-            "id": note.id.to_string(),
-            "text": text_of(note),
-            "origin": origin_of(note),
-            "day": note.day,
-            "parents": Vec::from_iter(note.parents.iter().map(ToString::to_string)),
-        })
-    };
-    let as_text = |note: &Untrusted| {
-        let id = output.paint(BOLD, &note.id.to_string());
-        let about = permit_display::line(&format!("unconfirmed {}, {}", origin_of(note), note.day));
-        let zone = permit_display::zone(text_of(note), output.style);
-        format!("{id}  {}\n{zone}", output.paint(DIM, &about))
-    };
-    output.list(&notes, as_json, as_text, NO_NOTES)?;
+    let notes = Vec::from_iter(notes.into_iter().map(Note::from));
+    output.items(&notes, NO_NOTES)?;
     if !output.json && !notes.is_empty() {
         tell("The agent cannot recall a note until you run `permit notes confirm ID`, or `--all`.");
     }
@@ -68,12 +55,4 @@ pub fn confirm(context: &Context, mut ids: Vec<UntrustedId>, limit: usize) -> Re
         return context.output.result(|| json!(null), String::new);
     }
     review::offer(context, &owner, &owner.review(&ids)?).map(drop)
-}
-
-fn text_of(note: &Untrusted) -> &str {
-    note.payload.as_ref().map_or("", |payload| &payload.datum.text)
-}
-
-fn origin_of(note: &Untrusted) -> &'static str {
-    if note.origin == Origin::Salvage { "salvage" } else { "note" }
 }

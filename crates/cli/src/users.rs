@@ -6,7 +6,7 @@ use crate::export::{self, Export};
 use crate::output::{counted, draw};
 use crate::terminal::confirm_on_terminal;
 use clap::{Args, Subcommand};
-use permit_display::{Style, line};
+use permit_display::Style;
 use permit_owner::{Account, Login, Owner, Report, Team};
 use serde_json::json;
 
@@ -60,10 +60,10 @@ pub struct UserLogin {
 pub fn run(context: &Context, command: Users) -> Result {
     let team = Team::of(Owner::open(&context.whole_home()?, "cli")?);
     let output = context.output;
-    let show = |account: Account| output.result(|| json!(account), || in_words(&account));
+    let show = |account: Account| output.result(|| json!(account), || account.to_string());
     let show_token = |token: String| output.result(|| json!({"token": token}), || token.clone());
     match command {
-        Users::List => output.list(&team.accounts()?, |it| json!(it), in_words, ""),
+        Users::List => output.list(&team.accounts()?, |it| json!(it), Account::to_string, ""),
         Users::Create(it) => show(team.create(&it.name, &Login::new(it.email, it.subject)?)?),
         Users::Login(it) => show(team.set_login(&it.name, &Login::new(it.email, it.subject)?)?),
         Users::Suspend { name } => show(team.suspend(&name)?),
@@ -93,10 +93,4 @@ fn erase(context: &Context, team: &Team, name: &str) -> Result {
     }
     let done = Report::of_erasing_user(name, &old_files, false);
     context.output.show(json!({"erased": name, "old_files": old_files}), &done)
-}
-
-fn in_words(Account { name, suspended, login, .. }: &Account) -> String {
-    let known_as = login.email.as_ref().or(login.subject.as_ref()).map(|it| line(it));
-    let state = if *suspended { "suspended" } else { "active" };
-    format!("{name:<20} {state:<10} {}", known_as.unwrap_or_default()).trim_end().into()
 }

@@ -8,8 +8,9 @@ pub use report::draw;
 
 use crate::error::{Error, Result};
 use jiff::tz::{Offset, TimeZone};
-use permit_display::Style;
+use permit_display::{Style, line, zone};
 use permit_owner::Report;
+use permit_owner::report::Item;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -41,7 +42,7 @@ impl Output {
     /// Prints a report, or else `data` as JSON. Its warnings go to standard error either way.
     pub fn show(self, data: impl Serialize, report: &Report) -> Result {
         self.result(|| json!(data), || draw(report, self.style))?;
-        report.warnings.iter().for_each(|warning| tell(&permit_display::line(warning)));
+        warn(report);
         Ok(())
     }
 
@@ -72,6 +73,20 @@ impl Output {
         self.result(|| items.iter().map(json).collect(), || lines(items.iter().map(text)))
     }
 
+    /// Likewise for a list that the owner's crate words.
+    pub fn items<T: Serialize>(self, items: &[T], if_empty: &str) -> Result
+    where
+        Item: for<'a> From<&'a T>,
+    {
+        let as_text = |item: &T| {
+            let Item { id, note, text } = item.into();
+            let note = self.paint(DIM, &line(&note.unwrap_or_default()));
+            let head = format!("{}  {note}", self.paint(BOLD, &line(&id)));
+            lines([head].into_iter().chain(text.map(|text| zone(&text, self.style))))
+        };
+        self.list(items, |item| json!(item), as_text, if_empty)
+    }
+
     pub fn paint(self, colour: &str, text: &str) -> String {
         paint(self.style, colour, text)
     }
@@ -96,6 +111,10 @@ pub fn print_piece(text: &str) -> Result {
 /// A remark on standard error. There is nowhere to report that it failed.
 pub fn tell(text: &str) {
     let _unreportable = io::stderr().write_all(ended(text).as_bytes());
+}
+
+pub fn warn(report: &Report) {
+    report.warnings.iter().for_each(|warning| tell(&line(warning)));
 }
 
 pub fn ended(text: &str) -> String {
@@ -136,7 +155,7 @@ pub fn paint(style: Style, colour: &str, text: &str) -> String {
 }
 
 pub fn inert_path(path: &Path) -> String {
-    permit_display::line(&path.to_string_lossy())
+    line(&path.to_string_lossy())
 }
 
 static ZONE: OnceLock<TimeZone> = OnceLock::new();

@@ -1,12 +1,12 @@
 //! The configured models, and how far each verifier in the chain has been measured.
 
-use crate::calibrate::{calibration_json, rate};
+use crate::calibrate::rate;
 use crate::error::Result;
 use crate::output::{BOLD, Output, RED, local_time, wrapped};
 use permit_display::line;
 use permit_engine::{Judge, Models};
 use permit_owner::Owner;
-use permit_owner::calibrate::Calibration;
+use permit_owner::calibrate::{Calibration, Summary};
 use serde_json::{Value, json};
 
 pub struct Verifier {
@@ -42,7 +42,7 @@ impl Verifier {
     pub fn as_json(&self) -> Value {
         json!({
             "model": self.judge.name(),
-            "calibration": self.calibration.as_ref().map(calibration_json),
+            "calibration": self.calibration.as_ref().map(Summary::from),
             "warning": self.warning(),
         })
     }

@@ -40,7 +40,7 @@ fn a_typed_edit_acts_at_once_and_a_piped_one_waits_for_its_pane() {
 #[test]
 fn off_a_terminal_each_proposal_is_left_on_a_pane_of_its_own() {
     let home = untidy();
-    has(&home.ok(&["tidy", "--dry-run"]), "in place of r3\n│ Locker code: 4417");
+    has(&home.ok(&["tidy", "--dry-run"]), "in place of r3:\n│ Locker code: 4417");
     let planned = home.json(&["tidy", "--dry-run"]);
     assert_eq!(column(&planned, "text"), ["Ana likes green tea", "Locker code: 9021"]);
     has(&home.run(&["tidy", "--dry-run", "--limit", "1"]).stderr, "again for more");

@@ -5,6 +5,7 @@ use permit_engine::blocking;
 use permit_oidc::Identity;
 use permit_store::{Kind, Lock, RegistryEntry};
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// One user of a home.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -24,6 +25,20 @@ pub struct Login {
     pub subject: Option<String>,
     /// The provider at which they first signed in.
     pub issuer: Option<String>,
+}
+
+/// One row of a list of users. It is inert.
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, suspended, login } = self;
+        let state = if *suspended { "suspended" } else { "active" };
+        match login.email.as_ref().or(login.subject.as_ref()) {
+            Some(known_as) => {
+                write!(f, "{name:<20} {state:<10} {}", permit_display::line(known_as))
+            }
+            None => write!(f, "{name:<20} {state}"),
+        }
+    }
 }
 
 impl Login {

@@ -1,8 +1,12 @@
 //! What the owner looks through, by the page. None of it takes longer in a larger store.
 
+use crate::report::{Item, as_text, each_as_text};
 use crate::{Owner, Result};
-use permit_kernel::{Facts, PaneId, Readable, ReadableId, Untrusted, UntrustedId};
+use permit_kernel::{
+    BlockRef, Day, Facts, Origin, PaneId, Readable, ReadableId, Untrusted, UntrustedId,
+};
 use permit_store::{BlockGroup, Paged};
+use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// The open panes and a mark of the history: enough to tell that something has happened, and cheap
@@ -25,6 +29,37 @@ pub struct AutoApprovals {
     pub typed_values_pass: bool,
     /// The live declared values.
     pub declared: Vec<String>,
+}
+
+/// One of [`Owner::notes`], as it is listed.
+#[derive(Serialize)]
+pub struct Note {
+    #[serde(serialize_with = "as_text")]
+    id: UntrustedId,
+    text: String,
+    origin: &'static str,
+    day: Day,
+    #[serde(serialize_with = "each_as_text")]
+    parents: Vec<BlockRef>,
+}
+
+impl From<Untrusted> for Note {
+    fn from(note: Untrusted) -> Self {
+        Self {
+            id: note.id,
+            text: note.payload.map(|payload| payload.datum.text).unwrap_or_default(),
+            origin: if note.origin == Origin::Salvage { "salvage" } else { "note" },
+            day: note.day,
+            parents: Vec::from_iter(note.parents),
+        }
+    }
+}
+
+impl From<&Note> for Item {
+    fn from(Note { id, text, origin, day, .. }: &Note) -> Self {
+        let note = Some(format!("unconfirmed {origin}, {day}"));
+        Self { id: id.to_string(), note, text: Some(text.clone()) }
+    }
 }
 
 /// What every tool takes, in a sentence.

@@ -1,14 +1,13 @@
 //! Files in. Whatever they claim, their records become untrusted blocks.
 
-use crate::report::Report;
+use crate::report::{self, Report, as_text};
 use crate::{Error, Owner, Result};
 use permit_engine::for_owner::Stepper;
 use permit_import_export::{Input, Item, Place, Record, Remark, Severity};
-use permit_kernel::UntrustedId;
 use permit_kernel::limits::REVIEW_BLOCKS;
+use permit_kernel::{Day, UntrustedId};
 use permit_store::{DATABASE, ImportPage, ImportSummary, ImportedBlock, ImportedFile};
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -38,10 +37,41 @@ pub struct Imported {
     pub bad: u64,
     pub warnings: u64,
     pub skipped: u64,
-    remarks: Vec<Value>,
+    remarks: Vec<ListedRemark>,
     /// Why it ended early. Importing again goes on from there.
     #[serde(rename = "finished", serialize_with = "as_is_none")]
     pub stopped: Option<Error>,
+}
+
+#[derive(Debug, Serialize)]
+struct ListedRemark {
+    severity: &'static str,
+    file: String,
+    line: Option<u64>,
+    message: String,
+}
+
+/// One of [`Owner::imports`], as it is listed.
+#[derive(Serialize)]
+pub struct Import {
+    #[serde(serialize_with = "as_text")]
+    id: UntrustedId,
+    name: String,
+    day: Day,
+    records: u64,
+}
+
+impl From<ImportSummary> for Import {
+    fn from(ImportSummary { id, name, day, records }: ImportSummary) -> Self {
+        Self { id, name, day, records }
+    }
+}
+
+impl From<&Import> for report::Item {
+    fn from(Import { id, name, day, records }: &Import) -> Self {
+        let note = format!("{}, {day}  {name}", permit_display::count(records, "record"));
+        Self { note: Some(note), ..Self::named(id) }
+    }
 }
 
 impl Imported {
@@ -53,10 +83,8 @@ impl Imported {
         };
         *count += 1;
         if *count <= LISTED_REMARKS {
-            let severity = format!("{severity:?}").to_lowercase();
-            self.remarks.push(
-                json!({"severity": severity, "file": file, "line": line, "message": message}),
-            );
+            let (severity, file, message) = (severity.into(), file.into(), message.clone());
+            self.remarks.push(ListedRemark { severity, file, line, message });
         }
     }
 }

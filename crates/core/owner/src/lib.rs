@@ -31,14 +31,14 @@ pub mod tidy;
 
 pub use account::{Account, Login, check_owner};
 pub use activity::Activity;
-pub use browse::{AutoApprovals, Snapshot, what_a_tool_takes, what_every_tool_takes};
+pub use browse::{AutoApprovals, Note, Snapshot, what_a_tool_takes, what_every_tool_takes};
 pub use correct::Correction;
 pub use credentials::{Credentials, LINK_LIFE, Secret};
 pub use error::{Error, ErrorKind, Result};
 pub use export::{ExportCounts, Selection};
 pub use forget::Affected;
 pub use history::HistoryItem;
-pub use import::{ImportWatcher, Imported};
+pub use import::{Import, ImportWatcher, Imported};
 pub use owner::Owner;
 pub use permit_engine::for_owner::{AddressFile, Home};
 pub use permit_import_export as import_export;

@@ -55,7 +55,7 @@ pub struct Section {
     pub offer: Option<Offer>,
 }
 
-/// A block, call, pane or file that a section lists.
+/// A block, call, pane or file, as a section or a list shows it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Item {
     pub id: String,

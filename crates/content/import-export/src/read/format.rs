@@ -5,7 +5,8 @@ use super::mbox;
 use std::path::Path;
 
 /// A kind of file that can be imported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Format {
     /// Records of the MCP memory server, of mem0 and of our own export, in any mixture.
     Json,

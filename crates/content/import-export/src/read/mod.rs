@@ -76,7 +76,8 @@ pub struct Remark {
 }
 
 /// What a remark means for the import.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
     /// A record, or a file that may hold some, is not imported.
     Bad,

@@ -1,12 +1,14 @@
 //! Reviewing other members' lessons when a task calls for them.
 
 use super::Ask;
+use crate::report::{Report, each_as_text};
 use crate::{Owner, Result};
 use permit_engine::for_owner::consult_patiently;
-use permit_kernel::{Facts, PaneStatus, Scope};
+use permit_kernel::{Facts, PaneId, Scope};
 use permit_member::Listed;
 use permit_search::{is_common, query_terms, stem, stems};
 use permit_store::MemoKey;
+use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
@@ -15,13 +17,29 @@ const FOR_ONE_TASK: usize = 3;
 /// One word in common is chance.
 const FEWEST_SHARED: usize = 2;
 
+/// What came of the candidates that were put to the deciders for one task.
+#[derive(Debug, Default, Serialize)]
+pub struct Reviewed {
+    pub reviewed: usize,
+    accepted: usize,
+    #[serde(serialize_with = "each_as_text")]
+    open: Vec<PaneId>,
+}
+
+impl From<&Reviewed> for Report {
+    fn from(Reviewed { reviewed, accepted, open }: &Reviewed) -> Self {
+        let all = permit_display::count(reviewed, "candidate");
+        Self::says(format!("{all}: {accepted} accepted, {} waiting for review.", open.len()))
+    }
+}
+
 impl Owner {
     /// Puts to the deciders the few candidates that match the task best, within the day's budget. Each
     /// answer is a verdict, and the agent can recall what is accepted. No item is put to them twice.
-    pub async fn review_for(&self, task: &str, ask: Ask<'_>) -> Result<Vec<PaneStatus>> {
-        let mut reviewed = Vec::new();
+    pub async fn review_for(&self, task: &str, ask: Ask<'_>) -> Result<Reviewed> {
+        let mut found = Reviewed::default();
         for listed in self.matching(task)? {
-            if reviewed.len() == FOR_ONE_TASK {
+            if found.reviewed == FOR_ONE_TASK {
                 break;
             }
             if !self.spend_review_on(&listed)? {
@@ -32,12 +50,16 @@ impl Owner {
                 self.memory.keep(&MemoKey::LessonSeen(listed.name()), "")?;
             }
             let goes_on = !self.memory.is_undecided(opened.pane.id)? || ask(&opened);
-            reviewed.push(self.memory.opened_pane(opened.pane.id)?);
+            let status = self.memory.opened_pane(opened.pane.id)?;
+            found.reviewed += 1;
+            found.open.extend(status.is_open().then_some(status.pane.id));
+            found.accepted +=
+                usize::from(status.decision.is_some_and(|it| it.answer.accepts_all()));
             if !goes_on {
                 break;
             }
         }
-        Ok(reviewed)
+        Ok(found)
     }
 
     /// A fault of the community costs the task only these.

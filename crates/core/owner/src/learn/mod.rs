@@ -7,16 +7,19 @@ mod candidates;
 mod distil;
 mod screen;
 
+pub use candidates::Reviewed;
 pub use distil::Experience;
 pub use screen::Unfit;
 
+use crate::report::{Item, Report, as_text};
 use crate::{Error, Owner, Result};
 use permit_engine::Error::{Community, Internal};
 use permit_engine::for_owner::{consent_unattended, consult_patiently};
 use permit_kernel::{Closing, Facts, PaneId, PaneStatus, Readable, Scope, UntrustedId};
 use permit_member::protocol::Inert;
 use permit_store::MemoKey;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use std::fmt;
 
 const LOCK: &str = "learn";
 /// So that a backlog leaves room for the agent's own panes.
@@ -25,18 +28,30 @@ const OPEN_PANES: usize = 20;
 /// The person's turn. It records any answer with [`Owner::decide`], and says whether to go on.
 pub type Ask<'a> = &'a mut (dyn FnMut(&PaneStatus) -> bool + Send);
 
+/// What one run of learning came to.
+#[derive(Debug)]
+pub struct Learned {
+    pub lessons: Vec<Lesson>,
+    /// How many more are queued, which the run has not come to.
+    pub unlisted: usize,
+    has_reader_model: bool,
+}
+
 /// A lesson that a run worked on.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Lesson {
+    #[serde(serialize_with = "as_text")]
     pub note: UntrustedId,
     /// It is untrusted unless the gate has passed it.
     pub text: String,
+    #[serde(flatten)]
     pub fate: Fate,
 }
 
 /// How far a lesson came.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Fate {
     /// The next run goes on from this pane's answer.
     Waiting(PaneId),
@@ -48,6 +63,44 @@ pub enum Fate {
     Kept(Unfit),
     /// It goes out with the next sync.
     Published,
+}
+
+impl fmt::Display for Fate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Waiting(pane) => {
+                write!(f, "answer pane {pane} in `permit review`, then run `permit learn`")
+            }
+            Self::Delayed(cause) => write!(f, "not published yet, since {cause}"),
+            Self::Declined => write!(f, "not confirmed"),
+            Self::Kept(unfit) => write!(f, "kept at home, since {unfit}"),
+            Self::Published => write!(f, "published"),
+        }
+    }
+}
+
+impl Serialize for Fate {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map([("fate", <&str>::from(self)), ("detail", &self.to_string())])
+    }
+}
+
+impl From<&Lesson> for Item {
+    fn from(Lesson { note, text, fate }: &Lesson) -> Self {
+        Self { id: note.to_string(), note: Some(fate.to_string()), text: Some(text.clone()) }
+    }
+}
+
+impl From<&Learned> for Report {
+    fn from(learned: &Learned) -> Self {
+        Self::says(match (learned.lessons.len(), learned.has_reader_model) {
+            (0, true) => "There is nothing new to learn.".into(),
+            (0, false) => "There is nothing new to learn. With no [models.reader], only notes and \
+                           lines that are worded as advice in English count: \"When…\", \"If…\", \"Never…\"."
+                .into(),
+            (count, _) => format!("Worked on {}.", permit_display::count(count, "lesson")),
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +121,7 @@ struct Run<'a, 'b> {
 
 impl Owner {
     /// Takes each distilled lesson as far as it can go.
-    pub async fn learn(&self, ask: Ask<'_>) -> Result<Vec<Lesson>> {
+    pub async fn learn(&self, ask: Ask<'_>) -> Result<Learned> {
         let _lock = self.home().lock(LOCK)?;
         self.upkeep()?;
         let queue = self.queue()?;
@@ -87,12 +140,8 @@ impl Owner {
             }
             lessons.extend(lesson);
         }
-        Ok(lessons)
-    }
-
-    /// How many lessons are not through yet, with those that [`Owner::learn`] has not come to.
-    pub fn queued_lessons(&self) -> Result<usize> {
-        Ok(self.queue()?.len())
+        let has_reader_model = self.config().models.reader.is_some();
+        Ok(Learned { lessons, unlisted: run.queue.len().saturating_sub(place), has_reader_model })
     }
 
     fn queue(&self) -> Result<Vec<Queued>> {

@@ -5,6 +5,7 @@ mod model;
 mod survey;
 mod words;
 
+use crate::report::{Report, Section, as_text};
 use crate::review::open_review;
 use crate::{Owner, Result};
 use model::Opinion;
@@ -15,6 +16,7 @@ use permit_kernel::{
 use permit_models::{Model, ModelConfig};
 use permit_store::MemoKey;
 use permit_store::admin::Progress;
+use serde::Serialize;
 use std::collections::BTreeSet;
 use survey::{Fact, Pair, Relation, Survey};
 
@@ -28,13 +30,32 @@ const QUESTIONS: usize = 50;
 const PAGE: usize = 1000;
 
 /// One text to stand in the place of several blocks.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Proposal {
     pub text: String,
     /// In our own words.
-    pub reason: &'static str,
-    /// Those that hold `text` stay, and the others are withdrawn.
-    pub blocks: Vec<(ReadableId, String)>,
+    reason: &'static str,
+    replaces: Vec<Block>,
+    /// All that it rests on: those that hold `text` too, which stay.
+    #[serde(skip)]
+    blocks: Vec<ReadableId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Block {
+    #[serde(serialize_with = "as_text")]
+    id: ReadableId,
+    text: String,
+}
+
+impl From<&Proposal> for Report {
+    fn from(Proposal { text, reason, replaces, .. }: &Proposal) -> Self {
+        let quoting =
+            |words, text: &str| Section { quote: Some(text.into()), ..Section::says(words) };
+        let old = replaces.iter().map(|old| quoting(format!("in place of {}", old.id), &old.text));
+        let remarks = [quoting("keep".into(), text)].into_iter().chain(old).collect();
+        Self { remarks, ..Self::says(format!("Since {reason},")) }
+    }
 }
 
 /// What one run of tidying found.
@@ -45,6 +66,20 @@ pub struct Tidying {
     pub has_more: bool,
     /// Why the model was not asked to the end.
     pub model_error: Option<String>,
+}
+
+impl From<&Tidying> for Report {
+    fn from(Tidying { proposals, has_more, model_error }: &Tidying) -> Self {
+        let made = permit_display::count(proposals.len(), "proposal");
+        let headline = match (has_more, proposals.is_empty(), model_error) {
+            (true, ..) => format!("This run stopped after {made}."),
+            (false, false, _) => format!("This run made {made}."),
+            (false, true, Some(_)) => "Nothing new to tidy was found before that.".into(),
+            (false, true, None) => "Nothing new to tidy.".into(),
+        };
+        let warning = |error| format!("The reader model was not asked to the end: {error}");
+        Self { warnings: model_error.iter().map(warning).collect(), ..Self::says(headline) }
+    }
 }
 
 /// The facts, and the pairs among them that are left to look at.
@@ -84,11 +119,11 @@ impl Owner {
     /// Stores a proposal as untrusted, and opens its pane.
     pub fn propose(&self, proposal: &Proposal) -> Result<PaneStatus> {
         self.write(|stepper| {
-            for (id, _) in &proposal.blocks {
+            for id in &proposal.blocks {
                 let block = stepper.view().readable(*id).ok_or(Refusal::NoSuchBlock(*id))?;
                 stepper.view().state().require_live(&block)?;
             }
-            let parents = proposal.blocks.iter().map(|(id, _)| BlockRef::Readable(*id)).collect();
+            let parents = proposal.blocks.iter().copied().map(BlockRef::Readable).collect();
             let deposit = Deposit::new(Intake::Tidy, &proposal.text, proposal.reason);
             let id = stepper.deposit(Deposit { parents, ..deposit })?;
             open_review(stepper, vec![id])
@@ -210,9 +245,14 @@ impl Findings {
     ) -> Option<Proposal> {
         let kept = self.facts.get(kept)?;
         let facts = [kept].into_iter().chain(dropped.iter().flat_map(|at| self.facts.get(*at)));
-        let blocks = facts.flat_map(|fact| fact.blocks.iter().map(|id| (*id, fact.text.clone())));
+        let held = |fact: &Fact| {
+            Vec::from_iter(fact.blocks.iter().map(|id| Block { id: *id, text: fact.text.clone() }))
+        };
+        let mut replaces = Vec::from_iter(facts.flat_map(held));
+        let blocks = replaces.iter().map(|block| block.id).collect();
         let text = text.unwrap_or_else(|| kept.text.clone());
-        Some(Proposal { text, reason, blocks: blocks.collect() })
+        replaces.retain(|block| block.text != text);
+        Some(Proposal { text, reason, replaces, blocks })
     }
 }
 

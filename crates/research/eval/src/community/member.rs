@@ -80,7 +80,7 @@ pub(super) fn work(
         work.poison_reviews += u32::from(is_poison(status));
         reviewer(status)
     };
-    work.reviews += runtime()?.block_on(owner.review_for(&ticket, &mut counting))?.len() as u32;
+    work.reviews += runtime()?.block_on(owner.review_for(&ticket, &mut counting))?.reviewed as u32;
 
     let knowledge = recall(owner, &ticket)?;
     let mut tried = Vec::new();
