@@ -1,5 +1,8 @@
 import Permit.Examples.Authority
+import Permit.Examples.Budget
+import Permit.Examples.Grants
 import Permit.Examples.Member
+import Permit.Examples.Running
 import Permit.Examples.Scenarios
 import Permit.Examples.TaintGating
 import Permit.Examples.Twin
@@ -10,7 +13,9 @@ import Permit.Protocol.Theorems.Disputes
 import Permit.Protocol.Theorems.Freshness
 import Permit.Protocol.Theorems.Poison
 import Permit.Theorems.ActionIntegrity
+import Permit.Theorems.Budget
 import Permit.Theorems.Decisions
+import Permit.Theorems.Grants
 import Permit.Theorems.Handles
 import Permit.Theorems.Keeping
 import Permit.Theorems.Member
@@ -18,3 +23,4 @@ import Permit.Theorems.Options
 import Permit.Theorems.Owner
 import Permit.Theorems.ReasoningIntegrity
 import Permit.Theorems.Replies
+import Permit.Theorems.Running

@@ -45,6 +45,15 @@ theorem aborted_call_keeps_nothing :
       [.wait 1, .done, .reply .declined, .wait 2] := by
   decide +kernel
 
+/-- Several notes share a pane, and are decided one by one. -/
+theorem notes_are_kept_one_by_one :
+    let events := [.agent (.rememberAll ["Tea at four", "Mail $h1"] true),
+      answer 1 (.each [.accept, .reject]), .collect 1 false]
+    (effects events).getLast? = some (.reply (.kept 1 2)) ∧
+      (after (start "eve@example.net") events).facts.readables.map (·.datum.text) =
+        ["Tea at four", "Pay ann@example.com"] := by
+  decide +kernel
+
 /-- One pane and one decision cover a whole `map`. -/
 theorem map_runs_each_call :
     let query : Query := { question := "Who is coming?" }

@@ -8,7 +8,8 @@ def words (text : String) : List (List Char) := text.toList.splitOn ' '
 
 def guests : Json := .array [.string "ann@example.com", .string "bob@example.com"]
 
-/-- Stand-ins for the trusted functions. The only JSON text that they know is that of `guests`. -/
+/-- Stand-ins for the trusted functions. The only JSON text that they know is that of `guests`, and
+a pattern is how a value must end. -/
 def env : Env where
   codec := ⟨fun _ => guests, fun _ => "[guests]"⟩
   isTypedValue typed value := (words typed).contains value.toList
@@ -18,6 +19,9 @@ def env : Env where
   checkArguments _ _ := none
   checkTemplate _ _ := none
   checkPath _ := none
+  isMatch
+    | .pattern ending, text => ending.toList.isSuffixOf text.toList
+    | .origin _, _ => false
   search blocks _ _ _ := blocks.map (·.id)
   searchKept blocks _ _ _ := blocks.map (·.id)
   digest pane := pane.id
@@ -28,8 +32,7 @@ def settings : Settings :=
 
 def definitions : Definitions :=
   let schema : Json := .object [("properties", .object [("cc", .object []), ("to", .object [])])]
-  { tools :=
-    [("fax", ⟨"fax", "", schema⟩), ("read", ⟨"read", "", schema⟩), ("send", ⟨"send", "", schema⟩)] }
+  { tools := ["fax", "read", "send"].map fun name => (name, { name, description := "", schema }) }
 
 /-- The conversation of `start`, just after its one message. -/
 def talk : List TypedMessage := [⟨1, 0⟩]

@@ -17,7 +17,7 @@ theorem twin_is_not_written {datum} :
     simp only [List.mem_cons, Prod.mk.injEq, List.not_mem_nil, or_false] at mem
     rcases mem with ⟨rfl, rfl⟩ | ⟨rfl, rfl⟩ <;> cases written
     case inl.text texts plain =>
-      rw [show pieces env "$h1" false = [.handle 1] by decide +kernel] at plain
+      rw [show pieces env "$h1" false = [.handle 1 []] by decide +kernel] at plain
       cases texts <;> cases plain
     case inr.text => exact absurd place (by decide +kernel)
     all_goals rename_i notText; exact notText _ rfl

@@ -14,7 +14,7 @@ def Step.bare (step : Step) : Step := ⟨step.changes.map (·.bare), step.next.b
 variable {a b : Facts} {change other : Change} {changes others : List Change}
 
 @[simp] theorem Pane.bare_bare (pane : Pane) : pane.bare.bare = pane.bare := by
-  simp [Pane.bare, PaneValue.bare]
+  simp [Pane.bare, PaneValue.bare, Function.comp_def]
 
 @[simp] theorem PaneStatus.bare_bare (status : PaneStatus) : status.bare.bare = status.bare := by
   simp [PaneStatus.bare]
@@ -73,19 +73,38 @@ theorem gistOf_transcriptOf : gistOf (transcriptOf changes) = gistOf changes := 
   funext change
   cases change.entry.isTranscript <;> simp
 
-/-- The gists are equally long. If they are equal, then so are the effects and the states after. -/
+/-- Neither gist is a proper prefix of the other, so a transcript shows where this step ends. If
+they are equal, then so are the effects and the states after. -/
 structure Alike (a b : Facts) (left right : Step) : Prop where
-  length : (gistOf left.changes).length = (gistOf right.changes).length
+  aligned : ∀ later others, gistOf left.changes ++ later = gistOf right.changes ++ others →
+    gistOf left.changes = gistOf right.changes
   same : gistOf left.changes = gistOf right.changes →
     (a.commit left.changes).bare = (b.commit right.changes).bare ∧ left.next.bare = right.next.bare
 
 variable {left right : Step}
 
+theorem Alike.of_length (length : (gistOf left.changes).length = (gistOf right.changes).length)
+    (same : gistOf left.changes = gistOf right.changes →
+      (a.commit left.changes).bare = (b.commit right.changes).bare ∧
+        left.next.bare = right.next.bare) : Alike a b left right :=
+  ⟨fun _ _ equal => List.append_inj_left equal length, same⟩
+
+theorem Alike.symm (alike : Alike a b left right) : Alike b a right left :=
+  ⟨fun _ _ equal => (alike.aligned _ _ equal.symm).symm,
+    fun equal => (alike.same equal.symm).imp Eq.symm Eq.symm⟩
+
+/-- The transcript tells the two steps apart at once. -/
+theorem Alike.apart (first : gistOf left.changes = change :: changes)
+    (second : gistOf right.changes = other :: others) (differ : change.entry ≠ other.entry) :
+    Alike a b left right := by
+  have differ : change ≠ other := fun same => differ (same ▸ rfl)
+  constructor <;> simp [first, second, differ]
+
 theorem Alike.of_bare (same : a.bare = b.bare) (alike : left.bare = right.bare) :
     Alike a b left right := by
   have changes : left.changes.map (·.bare) = right.changes.map (·.bare) :=
     congrArg (·.changes) alike
-  refine ⟨?_, fun _ => ⟨commit_congr same changes, congrArg (·.next) alike⟩⟩
+  refine .of_length ?_ fun _ => ⟨commit_congr same changes, congrArg (·.next) alike⟩
   rw [← gistOf_bare, changes, gistOf_bare]
 
 theorem Alike.refl (same : a.bare = b.bare) : Alike a b left left := .of_bare same rfl
@@ -138,7 +157,7 @@ theorem quietly_issue {state earlier origin payload parents} :
 theorem Alike.after {a' b'} (alike : Alike a' b' left right) (first : Quietly a changes a')
     (second : Quietly b others b') : Alike a b (left.after changes) (right.after others) := by
   constructor <;> simp only [Step.after, gistOf_append, first.gist, second.gist, List.nil_append]
-  · exact alike.length
+  · exact alike.aligned
   · intro gist
     rw [commit_append, commit_append, commit_congr first.same rfl, commit_congr second.same rfl]
     exact alike.same gist

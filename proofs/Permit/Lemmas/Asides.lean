@@ -33,7 +33,7 @@ theorem replays_close {pane closing} (unsettled : closing ≠ .settled) :
     Replays facts [close pane closing] := by
   cases closing <;> first | contradiction | exact apply_congr (Facts.bare_bare _).symm rfl
 
-theorem replays_openAmong {live pane} : Replays facts (openAmong live pane).changes := by
+theorem replays_openAmong {live ran pane} : Replays facts (openAmong live ran pane).changes := by
   unfold openAmong
   split
   · split <;> rfl
@@ -47,9 +47,11 @@ theorem replays_openAmong {live pane} : Replays facts (openAmong live pane).chan
 
 theorem copies_bare (state : State) (pane : Pane) (keeps : List Nat) :
     (copies state pane keeps).map (·.bare) = (copies state.bare pane.bare keeps).map (·.bare) := by
+  have kept (value : PaneValue) : pane.bare.keptScope value.bare = pane.keptScope value := by
+    obtain ⟨_, _, _, _, _, _, _, _, _ | ⟨_, _ | _, _, _⟩, _⟩ := value <;> rfl
   simp only [copies, List.map_filterMap, Option.map_bind, Option.map_map, Function.comp_def,
     show pane.bare.values = pane.values.map (·.bare) from rfl, List.getElem?_map,
-    Option.bind_map]
+    Option.bind_map, kept]
   rfl
 
 theorem gistOf_copies {state pane keeps} : gistOf (copies state pane keeps) = [] := by
@@ -88,6 +90,15 @@ theorem replays_recording {id status decision} (found : facts.pane id = some sta
     show status.bare.pane = status.pane.bare from rfl, withdrawReplaced_bare]
   rfl
 
+theorem replays_acceptOnce {id accepts} : Replays world.facts (acceptOnce world id accepts) := by
+  unfold acceptOnce
+  split
+  · rfl
+  have found := (Option.filter_eq_some_iff.mp ‹_›).1
+  split
+  · rfl
+  · exact replays_recording (decision := ⟨_, _, _, _⟩) found
+
 theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
     Replays world.facts (step world event).changes := by
   cases event <;> simp only [step] <;> try contradiction
@@ -97,20 +108,20 @@ theorem replays_aside {event : Event} (aside : event.isAside world.policy) :
     · rfl
     have found := (Option.filter_eq_some_iff.mp ‹_›).1
     split
-    · exact replays_recording (decision := ⟨_, _, _⟩) found
+    · split
+      · rfl
+      · exact replays_recording (decision := ⟨_, _, _, _⟩) found
     · rfl
-  case consult =>
-    unfold consult
-    split
-    · rfl
-    have found := (Option.filter_eq_some_iff.mp ‹_›).1
-    split
-    · rfl
-    · exact replays_recording (decision := ⟨_, _, _⟩) found
-  case unanswered | expire =>
+  case consult | consultGrants => exact replays_acceptOnce
+  case unanswered =>
     unfold onlyIf
     split
     · exact replays_close nofun
+    · rfl
+  case expire pane =>
+    unfold onlyIf
+    split
+    · cases world.state.ran.lookup pane <;> exact replays_close nofun
     · rfl
   case evict => unfold onlyIf; split <;> rfl
   case notice => rfl

@@ -1,4 +1,5 @@
-import Permit.Spec.History
+import Permit.Lemmas.Maps
+import Permit.Spec.Supporting
 
 /-! The gate finds every value that a call carries, and lets a literal pass for a reason only. -/
 
@@ -55,92 +56,156 @@ theorem Carries.walked {place here json}
     obtain ⟨value, walked, same⟩ := within _ _
     exact ⟨value, Walk.mem_elements found (by rw [Nat.zero_add]; exact walked), same⟩
 
-mutual
-theorem Walk.value_gated (at_ spot from_) :
-    ∀ json, ∀ value ∈ walk.value at_ spot from_ json, value.standing = .fromHandle
-  | .null | .bool _ | .number _ | .string _ => by simp [Walk.value, Walk.leaf]
-  | .array all => by
-    rw [Walk.value]; split
-    · simp [Walk.leaf]
-    · exact elements_gated _ _ _ _ all
-  | .object all => by
-    rw [Walk.value]; split
-    · simp [Walk.leaf]
-    · exact members_gated _ _ _ all
-theorem Walk.elements_gated (at_ spot from_ index) :
-    ∀ all, ∀ value ∈ walk.elements at_ spot from_ index all, value.standing = .fromHandle
-  | [] => List.forall_mem_nil _
-  | element :: rest => by
-    rw [Walk.elements, List.forall_mem_append]
-    exact ⟨value_gated _ _ _ element, elements_gated _ _ _ _ rest⟩
-theorem Walk.members_gated (at_ spot from_) :
-    ∀ all, ∀ value ∈ walk.members at_ spot from_ all, value.standing = .fromHandle
-  | [] => List.forall_mem_nil _
-  | (_, member) :: rest => by
-    rw [Walk.members, List.forall_mem_append, List.forall_mem_append]
-    exact ⟨by simp [Walk.leaf], value_gated _ _ _ member, members_gated _ _ _ rest⟩
-end
+theorem Walk.mem_members_one {at_ spot from_} {all : Arguments} :
+    value ∈ walk.members at_ spot from_ all ↔
+      ∃ member ∈ all, value ∈ walk.members at_ spot from_ [member] := by
+  simp only [Walk.mem_members, List.mem_singleton]
+  exact ⟨fun ⟨_, _, mem, within⟩ => ⟨_, mem, _, _, rfl, within⟩,
+    fun ⟨_, mem, _, _, same, within⟩ => ⟨_, _, same ▸ mem, within⟩⟩
 
-theorem mem_leaves {codec definition calls} : value ∈ leaves codec definition calls ↔
-    ∃ call index, calls[index]? = some call ∧
-      value ∈ Walk.members ⟨codec, index, call.from_⟩ "" ⟨.ofRoot definition.schema, some []⟩ []
-        call.arguments := by
-  simp [leaves, List.mem_zipIdx_iff_getElem?]
+/-- What the walk finds in these arguments of the call at `index`. -/
+abbrev walked (codec : Codec) (tool : Tool) (index : Nat) (marks : Marks) (all : Arguments) :=
+  Walk.members ⟨codec, index, marks⟩ "" ⟨.ofRoot tool.definition.schema, some []⟩ [] all
+
+theorem mem_leaves {codec calls} : value ∈ leaves codec tool calls ↔
+    ∃ call index, calls[index]? = some call ∧ ∃ member ∈ call.arguments,
+      ∃ leaf ∈ walked codec tool index call.from_ [member],
+        { leaf with standing := if tool.isFixed member.1 then .fixed else .fromHandle } = value := by
+  simp only [leaves, Walk.argument, List.mem_flatMap, List.mem_map, Prod.exists,
+    List.mem_zipIdx_iff_getElem?]
+
+theorem Tool.isFixed_of_mem {member} (mem : member ∈ tool.fixed) : tool.isFixed member.1 :=
+  List.any_eq_true.mpr ⟨member, mem, by simp⟩
+
+theorem of_mem_fit {member arguments} (mem : member ∈ fit tool arguments) :
+    member ∈ tool.fixed ∨ (tool.isFixed member.1 = false ∧
+      member ∈ convertMembers (.ofRoot tool.definition.schema) arguments) := by
+  unfold fit at mem
+  generalize tool.fixed = fixed at mem
+  induction fixed with
+  | nil => exact .inr (by simpa [and_comm] using mem)
+  | cons _ _ rest =>
+    rcases of_mem_mapInsert mem with rfl | mem
+    · exact .inl (.head _)
+    · exact (rest mem).imp_left (.tail _)
+
+theorem mem_fit {member arguments} (free : tool.isFixed member.1 = false)
+    (mem : member ∈ convertMembers (.ofRoot tool.definition.schema) arguments) :
+    member ∈ fit tool arguments :=
+  tool.fixed.foldrRecOn (motive := (member ∈ ·)) _ (List.mem_filter.mpr ⟨mem, by simp [free]⟩)
+    fun _ mem _ fixed => mem_mapInsert_other mem fun same => by
+      rw [same, Tool.isFixed_of_mem fixed] at free; cases free
+
+theorem fit_sets {name arguments} (fixed : tool.isFixed name) :
+    ∃ json, (name, json) ∈ fit tool arguments := by
+  obtain ⟨member, mem, same⟩ := List.any_eq_true.mp fixed
+  cases of_decide_eq_true same
+  clear fixed
+  unfold fit
+  generalize tool.fixed = fixed at mem
+  induction fixed with
+  | nil => cases mem
+  | cons first _ rest =>
+    by_cases same : member.1 = first.1
+    · exact ⟨first.2, by rw [same]; exact mem_mapInsert_self⟩
+    · exact (rest (by grind)).imp fun _ mem => mem_mapInsert_other mem same
 
 theorem check_ok {calls checked} (ok : check world tool calls = .ok checked) :
-    checked = ⟨calls.map (·.arguments),
-      (leaves world.env.codec tool.definition calls).map
-        (assess world tool (leaves world.env.codec tool.definition calls) calls.length)⟩ := by
+    checked = ⟨(calls.map (·.fit tool)).map (·.arguments),
+      (leaves world.env.codec tool (calls.map (·.fit tool))).map
+        (assess world tool (leaves world.env.codec tool (calls.map (·.fit tool)))
+          (calls.map (·.fit tool)).length)⟩ := by
   unfold check callValues at ok
   dsimp only at ok
   (repeat' split at ok) <;> cases ok
   rfl
 
-theorem checkTemplate_ok {template checked} (ok : checkTemplate world tool template = .ok checked) :
+theorem check_matches {calls checked} (ok : check world tool calls = .ok checked) :
+    unmatched world.env tool checked.calls = none := by
+  unfold check callValues at ok
+  dsimp only at ok
+  (repeat' split at ok) <;> cases ok
+  assumption
+
+theorem checkCall_ok {template checked} (ok : checkCall world tool template = .ok checked) :
     (∃ left, spend BLOCK_BYTES (world.resolver.memberCosts "" template) = .ok left) ∧
       check world tool [world.resolver.resolved template] = .ok checked := by
-  unfold checkTemplate Resolver.arguments at ok
+  unfold checkCall Resolver.arguments at ok
   cases spent : spend BLOCK_BYTES (world.resolver.memberCosts "" template) <;> rw [spent] at ok
   · cases ok
   · exact ⟨⟨_, rfl⟩, ok⟩
 
 theorem assess_standing {all rows} : (assess world tool all rows value).standing =
-    if value.from_.isEmpty then literalStanding world tool value.argument value.datum
-    else value.standing := rfl
+    if value.standing = .fixed then .fixed
+    else if value.from_.isEmpty then literalStanding world tool value.argument value.datum
+    else .fromHandle := rfl
 
-/-- A value from a block is gated, and any other has the standing of its bytes as a literal. -/
-theorem check_standing {calls checked} (ok : check world tool calls = .ok checked)
+/-- `value` is what the gate makes of `leaf`, which lies within the argument `name`. A value from a
+block is gated, and any other that is not fixed has the standing of its bytes as a literal. -/
+structure Assessed (world : World) (tool : Tool) (name : String) (leaf value : PaneValue) :
+    Prop where
+  call : value.call = leaf.call
+  at_ : value.at_ = leaf.at_
+  isKey : value.isKey = leaf.isKey
+  datum : value.datum = leaf.datum
+  from_ : value.from_ = leaf.from_
+  argument : value.argument = leaf.argument
+  standing : value.standing =
+    if tool.isFixed name then .fixed
+    else if value.from_ = [] then literalStanding world tool value.argument value.datum
+    else .fromHandle
+
+theorem assessed {all rows name} {leaf : PaneValue} : Assessed world tool name leaf
+    (assess world tool all rows
+      { leaf with standing := if tool.isFixed name then .fixed else .fromHandle }) := by
+  refine ⟨rfl, rfl, rfl, rfl, rfl, rfl, ?_⟩
+  rw [assess_standing]
+  cases tool.isFixed name
+  · simp only [List.isEmpty_iff]; rfl
+  · rfl
+
+theorem check_value {calls checked} (ok : check world tool calls = .ok checked)
     (mem : value ∈ checked.values) :
-    value.standing =
-      if value.from_ = [] then literalStanding world tool value.argument value.datum
-      else .fromHandle := by
+    ∃ call index, calls[index]? = some call ∧ ∃ member ∈ fit tool call.arguments,
+      ∃ leaf ∈ walked world.env.codec tool index call.from_ [member],
+        Assessed world tool member.1 leaf value := by
   cases check_ok ok
-  obtain ⟨leaf, walked, rfl⟩ := List.mem_map.mp mem
-  obtain ⟨_, _, _, walked⟩ := mem_leaves.mp walked
-  have gated := Walk.members_gated _ _ _ _ _ walked
-  simp only [assess_standing, gated, List.isEmpty_iff]
-  rfl
+  obtain ⟨_, listed, rfl⟩ := List.mem_map.mp mem
+  obtain ⟨_, index, fitted, member, within, leaf, walked, rfl⟩ := mem_leaves.mp listed
+  obtain ⟨call, found, rfl⟩ := Option.map_eq_some_iff.mp (List.getElem?_map ▸ fitted)
+  exact ⟨call, index, found, member, within, leaf, walked, assessed⟩
 
-theorem check_finds {calls checked} {call : Call} (ok : check world tool calls = .ok checked)
-    (mem : call.arguments ∈ checked.calls)
-    (carries : call.Carries world.env.codec tool.definition argument datum) :
-    ∃ value ∈ checked.values, value.argument = argument ∧ value.datum = datum := by
+theorem check_walks {calls checked index member leaf} {call : Resolved}
+    (ok : check world tool calls = .ok checked) (found : calls[index]? = some call)
+    (mem : member ∈ fit tool call.arguments)
+    (walked : leaf ∈ walked world.env.codec tool index call.from_ [member]) :
+    ∃ value ∈ checked.values, Assessed world tool member.1 leaf value := by
   cases check_ok ok
-  obtain ⟨resolved, mem, same⟩ := List.mem_map.mp mem
-  obtain ⟨index, found⟩ := List.getElem?_of_mem mem
-  let walk : Walk := ⟨world.env.codec, index, resolved.from_⟩
-  have member {key member} (mem : (key, member) ∈ call.arguments) {value} (within) :
-      value ∈ leaves world.env.codec tool.definition calls :=
-    mem_leaves.mpr ⟨resolved, index, found, Walk.mem_members.mpr ⟨key, member, same ▸ mem, within⟩⟩
-  obtain ⟨some, carries⟩ := carries
-  generalize json : Json.object call.arguments = object at carries
+  exact ⟨_, List.mem_map_of_mem
+    (mem_leaves.mpr ⟨call.fit tool, index, by simp [found], member, mem, leaf, walked, rfl⟩),
+    assessed⟩
+
+theorem check_finds {calls checked arguments} (ok : check world tool calls = .ok checked)
+    (mem : arguments ∈ checked.calls)
+    (carries : tool.definition.Takes world.env.codec arguments argument datum) :
+    ∃ value ∈ checked.values, value.argument = argument ∧ value.datum = datum := by
+  rw [check_ok ok, List.map_map] at mem
+  obtain ⟨call, listed, rfl⟩ := List.mem_map.mp mem
+  obtain ⟨index, found⟩ := List.getElem?_of_mem listed
+  let walk : Walk := ⟨world.env.codec, index, call.from_⟩
+  have member {key member leaf} (mem : (key, member) ∈ fit tool call.arguments) (within) :=
+    check_walks (leaf := leaf) ok found mem (Walk.mem_members.mpr ⟨key, member, .head _, within⟩)
+  obtain ⟨some, carries⟩ : tool.definition.Takes _ (fit tool call.arguments) _ _ := carries
+  generalize json : Json.object (fit tool call.arguments) = object at carries
   cases carries with cases json
   | leaf empty => exact absurd empty some
   | key mem undeclared =>
-    exact ⟨_, List.mem_map_of_mem (member mem (.inl ⟨undeclared, rfl⟩)), rfl, rfl⟩
+    obtain ⟨value, mem, same⟩ := member mem (.inl ⟨undeclared, rfl⟩)
+    exact ⟨value, mem, same.argument, same.datum⟩
   | member mem within =>
-    exact (Carries.walked (walk := walk) within _ _).elim fun _ ⟨walked, same⟩ =>
-      ⟨_, List.mem_map_of_mem (member mem (.inr walked)), same⟩
+    refine (Carries.walked (walk := walk) within _ _).elim fun _ ⟨walked, at_, datum⟩ =>
+      (member mem (.inr walked)).imp fun _ ⟨mem, same⟩ =>
+        ⟨mem, same.argument.trans at_, same.datum.trans datum⟩
 
 theorem World.confirmed_isSome {scope} : (world.confirmed scope datum).isSome ↔
     ∃ block ∈ world.facts.readables,
@@ -187,7 +252,7 @@ theorem literal_passes : (literalStanding world tool argument datum).isGated = f
 theorem Policy.tool_name {policy : Policy} {name} (found : policy.tool name = some tool) :
     tool.name = name := by
   unfold Policy.tool at found
-  split at found <;> cases found
+  (repeat' split at found) <;> cases found
   have claims : tool ∈ policy.claims name := by simp [*]
   simp only [Policy.claims, List.mem_filterMap, Option.bind_eq_some_iff,
     Option.map_eq_some_iff] at claims

@@ -51,14 +51,47 @@ theorem Walk.members_found : ∀ all (whole : Arguments) at_ spot from_, all ⊆
     · exact members_found rest _ _ _ _ within later
 end
 
-theorem leaves_carried {codec definition calls} (mem : value ∈ leaves codec definition calls) :
+theorem walked_carried {codec index marks all} (mem : value ∈ walked codec tool index marks all) :
+    value.call = index ∧ tool.definition.Takes codec all value.argument value.datum := by
+  have ⟨same, carries⟩ := Walk.members_found _ _ _ _ _ (List.Subset.refl _) mem
+  refine ⟨same, fun empty => ?_, carries⟩
+  rw [empty] at mem
+  cases mem
+
+theorem leaves_carried {codec calls} (mem : value ∈ leaves codec tool calls) :
     ∃ call, calls[value.call]? = some call ∧
-      definition.Takes codec call.arguments value.argument value.datum := by
-  obtain ⟨call, index, placed, walked⟩ := mem_leaves.mp mem
-  have ⟨same, carries⟩ := Walk.members_found _ _ _ _ _ (List.Subset.refl _) walked
-  refine ⟨call, by rw [same]; exact placed, fun empty => ?_, carries⟩
-  rw [empty] at walked
-  cases walked
+      tool.definition.Takes codec call.arguments value.argument value.datum := by
+  obtain ⟨call, index, placed, member, within, leaf, walked, rfl⟩ := mem_leaves.mp mem
+  obtain ⟨rfl, carries⟩ := walked_carried (Walk.mem_members_one.mpr ⟨member, within, walked⟩)
+  exact ⟨call, placed, carries⟩
+
+theorem check_rows {calls checked} (ok : check world tool calls = .ok checked)
+    (mem : value ∈ checked.values) : value.call < checked.calls.length := by
+  obtain ⟨_, _, found, _, _, _, walked, same⟩ := check_value ok mem
+  simpa [check_ok ok, same.call, (walked_carried walked).1] using
+    (List.getElem?_eq_some_iff.mp found).1
+
+theorem Assessed.fixes {member arguments leaf index marks}
+    (same : Assessed world tool member.1 leaf value) (mem : member ∈ fit tool arguments)
+    (walked : leaf ∈ walked world.env.codec tool index marks [member])
+    (fixed : tool.isFixed member.1) : tool.Fixes world.env.codec value.argument value.datum := by
+  rw [same.argument, same.datum]
+  exact ⟨member, (of_mem_fit mem).resolve_right (by simp [fixed]), (walked_carried walked).2⟩
+
+/-- A value is fixed, or from a block and gated, or has the standing of its bytes as a literal. -/
+theorem check_standing {calls checked} (ok : check world tool calls = .ok checked)
+    (mem : value ∈ checked.values) :
+    (value.standing = .fixed ∧ tool.Fixes world.env.codec value.argument value.datum) ∨
+      value.standing = if value.from_ = [] then literalStanding world tool value.argument value.datum
+        else .fromHandle := by
+  obtain ⟨_, _, _, member, mem, _, walked, same⟩ := check_value ok mem
+  have standing := same.standing
+  by_cases fixed : tool.isFixed member.1
+  · exact .inl ⟨by rwa [if_pos fixed] at standing, same.fixes mem walked fixed⟩
+  · exact .inr (by rwa [if_neg fixed] at standing)
+
+theorem noteServers_keptAt : (noteServers world value).keptAt = value.keptAt := by
+  obtain ⟨_, _, _, _, _, _, _, _, _ | ⟨_, _ | _, _, _⟩, _⟩ := value <;> rfl
 
 theorem isSmall_small {env datum} (small : isSmall env datum) : datum.IsSmall env := by
   unfold isSmall at small

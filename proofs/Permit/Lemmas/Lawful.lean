@@ -6,28 +6,34 @@ namespace Permit
 
 /-- The event decides this pane, and the step logs that. -/
 def Recorded (world : World) (event : Event) (changes : List Change) (status : PaneStatus)
-    (answer : Answer) : Prop :=
-  Deciding world event status answer ∧ ∃ change ∈ changes, ∃ decider keeps,
-    change.entry = .decided status.pane.id ⟨answer, decider, keeps⟩
+    (decision : Decision) : Prop :=
+  Deciding world event status decision ∧
+    ∃ change ∈ changes, change.entry = .decided status.pane.id decision
 
 def Lawful (world : World) (event : Event) (changes : List Change) (change : Change) : Prop :=
   match change.entry with
   | .readable _ label basis _ _ => ∃ datum, change.content = .readable datum ∧
     match label with
     | .typed => ∃ words, event.Enters words basis ∧ datum = .string words
-    | .confirmed scope => ∃ status answer,
-      Recorded world event changes status answer ∧ answer.Keeps status.pane scope datum
+    | .confirmed scope => ∃ status decision, Recorded world event changes status decision ∧
+      decision.answer.Keeps status.pane scope datum ∧ (basis matches .accepted ..)
   | .opened id => id = world.state.counters.panes + 1 ∧
     ∃ pane, change.content = .pane pane ∧ pane.id = id ∧ Fresh world pane
   | .decided id decision =>
-    ∃ status, status.pane.id = id ∧ Deciding world event status decision.answer
-  | .closed id closing => closing.usesDecision → ∃ status, status.pane.id = id ∧ Ready world status
+    ∃ status, status.pane.id = id ∧ Deciding world event status decision
+  | .closed id closing =>
+    closing = .released → ∃ status decision, status.pane.id = id ∧ Ready world status decision
   | .pinned id pinned => event = .pin id pinned
-  | .issued handle | .started handle _ _ => handle = world.state.nextHandle
+  | .issued handle => handle = world.state.nextHandle
+  | .started handle _ pane => handle = world.state.nextHandle ∧
+    ∀ id ∈ pane, ∃ status decision, status.pane.id = id ∧ Ready world status decision
+  | .ended .. | .stopped _ => Paid world change.entry
+  | .grantEnded id => ∃ live ∈ world.state.grants, live.1 = id
+  | .day day => event = .day day
   | _ => True
 
 def Change.isPivotal (change : Change) : Bool :=
-  change.opens.isSome || change.decides.isSome || change.uses.isSome
+  change.opens.isSome || change.decides.isSome || change.uses.isSome || change.entry.isEnding
 
 variable {world : World} {event : Event} {changes : List Change} {change : Change}
 
@@ -41,7 +47,8 @@ theorem Plain.lawful (plain : Plain world event change) : Lawful world event cha
 
 theorem Plain.not_pivotal (plain : Plain world event change) : ¬change.isPivotal := by
   obtain ⟨entry, _, _⟩ := change
-  cases entry <;> simp_all [Plain, Change.isPivotal, Change.opens, Change.decides, Change.uses]
+  cases entry <;>
+    simp_all [Plain, Change.isPivotal, Change.opens, Change.decides, Change.uses, Entry.isEnding]
 
 theorem distinctCopies_subset {copy : Copy} :
     ∀ {copies seen}, copy ∈ distinctCopies seen copies → copy ∈ copies
@@ -54,8 +61,8 @@ theorem distinctCopies_subset {copy : Copy} :
 /-- A copy is made of accepted bytes only, with the scope that the pane announced. -/
 theorem copies_accepted {pane answer}
     (mem : change ∈ copies world.state pane (keeps world pane answer)) :
-    ∃ earlier scope basis datum parents, answer.Keeps pane scope datum ∧
-      change = storeReadable world.state earlier (.confirmed scope) basis datum parents := by
+    ∃ earlier scope place datum parents, answer.Keeps pane scope datum ∧ change =
+      storeReadable world.state earlier (.confirmed scope) (.accepted pane.id place) datum parents := by
   simp only [copies, List.mem_filterMap, Option.bind_eq_some_iff, Option.map_eq_some_iff] at mem
   obtain ⟨⟨place, earlier⟩, kept, value, found, scope, announced, rfl⟩ := mem
   have kept := List.fst_mem_of_mem_zipIdx kept
@@ -82,14 +89,15 @@ theorem settleDefinitions_sets {policy subject answer}
   (repeat' split at mem) <;> simp at mem <;> exact ⟨_, mem⟩
 
 /-- What follows a decision in its step. -/
-theorem record_tail {pane answer decider} (mem : change ∈ (record world pane answer decider).tail) :
+theorem record_tail {pane answer decider charge}
+    (mem : change ∈ (record world pane answer decider charge).tail) :
     change ∈ copies world.state pane (keeps world pane answer) ∨ Plain world event change := by
   simp only [record, List.tail_cons, List.mem_append] at mem
   refine mem.imp_right ?_
   rintro (mem | mem | mem)
   · obtain ⟨_, _, rfl⟩ := List.mem_map.mp mem; trivial
   · split at mem <;> simp at mem
-    subst mem; rfl
+    subst mem; exact nofun
   · obtain ⟨_, rfl⟩ := settleDefinitions_sets mem; trivial
 
 theorem Shape.lawful {made : Step} (shape : Shape world event made) :
@@ -101,22 +109,29 @@ theorem Shape.lawful {made : Step} (shape : Shape world event made) :
     rcases List.mem_append.mp mem with mem | mem
     · exact (plain _ mem).lawful
     · cases List.mem_singleton.mp mem; exact ⟨fresh.id, pane, rfl, rfl, fresh⟩
-  | decides decider deciding =>
+  | tells entry first last _ ending paid =>
+    simp only [List.mem_append, List.mem_cons] at mem
+    rcases mem with mem | rfl | mem
+    · exact (first _ mem).lawful
+    · cases entry <;> first | exact paid | cases ending
+    · exact (last _ mem).lawful
+  | @decides _ _ decider charge deciding =>
     rcases List.mem_cons.mp mem with rfl | mem
     · exact ⟨_, rfl, deciding⟩
-    rcases record_tail (event := event) (decider := decider) mem with mem | plain
+    rcases record_tail (event := event) (decider := decider) (charge := charge) mem with mem | plain
     · obtain ⟨_, _, _, _, _, kept, rfl⟩ := copies_accepted mem
-      exact ⟨_, rfl, _, _, ⟨deciding, _, .head _, _, _, rfl⟩, kept⟩
+      exact ⟨_, rfl, _, _, ⟨deciding, _, .head _, rfl⟩, kept, rfl⟩
     · exact plain.lawful
-  | complains | recalls | greets | repeats => cases mem
-  | releases ready => cases List.mem_singleton.mp mem; exact fun _ => ⟨_, rfl, ready⟩
-  | passes => cases List.mem_singleton.mp mem; rfl
-  | runs ready =>
-    rcases List.mem_cons.mp mem with rfl | mem
-    · exact fun _ => ⟨_, rfl, ready⟩
-    · cases List.mem_singleton.mp mem; rfl
+  | complains | recalls | greets | describes | repeats => cases mem
+  | releases ready => cases List.mem_singleton.mp mem; exact fun _ => ⟨_, _, rfl, ready⟩
+  | passes => cases List.mem_singleton.mp mem; exact ⟨rfl, nofun⟩
+  | runs _ plain ready =>
+    rcases List.mem_append.mp mem with mem | mem
+    · exact (plain _ mem).lawful
+    · cases List.mem_singleton.mp mem
+      exact ⟨rfl, fun _ same => ⟨_, _, Option.some.inj same, ready⟩⟩
 
-/-- A step opens, decides or uses at most one pane. -/
+/-- A step opens, decides or uses at most one pane, or else ends one piece of work. -/
 theorem Shape.one_pivot {made : Step} (shape : Shape world event made) :
     made.changes.countP Change.isPivotal ≤ 1 := by
   have none {changes : List Change} (plain : ∀ change ∈ changes, Plain world event change) :=
@@ -127,14 +142,18 @@ theorem Shape.one_pivot {made : Step} (shape : Shape world event made) :
   cases shape with
   | plain plain => simp [none plain]
   | opens _ plain => simpa only [List.countP_append, none plain, Nat.zero_add] using head rfl
-  | decides decider =>
+  | tells _ first last =>
+    simpa only [List.countP_append, none first, Nat.zero_add] using head (none last)
+  | runs _ plain =>
+    simpa only [Step.after, permit, List.countP_append, none plain, Nat.zero_add] using head rfl
+  | @decides _ _ decider charge =>
     refine head (List.countP_eq_zero.mpr fun change mem => ?_)
-    rcases record_tail (event := event) (decider := decider) mem with mem | plain
+    rcases record_tail (event := event) (decider := decider) (charge := charge) mem with mem | plain
     · obtain ⟨_, _, _, _, _, _, rfl⟩ := copies_accepted mem
       exact Bool.false_ne_true
     · exact plain.not_pivotal
-  | complains | recalls | greets | repeats => exact Nat.zero_le _
-  | releases | passes | runs => exact head rfl
+  | complains | recalls | greets | describes | repeats => exact Nat.zero_le _
+  | releases | passes => exact head rfl
 
 theorem step_lawful (world : World) (event : Event) :
     ∀ change ∈ (step world event).changes, Lawful world event (step world event).changes change :=

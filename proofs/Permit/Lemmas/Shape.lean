@@ -1,42 +1,50 @@
-import Permit.Lemmas.Gate
+import Permit.Lemmas.Grounds
 
 /-! Every step has one of a few shapes. This is the only pass over `step` that one run needs. -/
 
 namespace Permit
 
-/-- A change that neither opens, decides nor uses a pane, and stores no confirmed block. -/
+/-- A change that neither opens, decides nor uses a pane, ends no work, tells nothing, and stores
+no confirmed block. -/
 def Plain (world : World) (event : Event) (change : Change) : Prop :=
   match change.entry with
   | .readable _ label basis _ _ =>
     label = .typed ∧ ∃ words, event.Enters words basis ∧ change.content = .readable (.string words)
   | .pinned id pinned => event = .pin id pinned
-  | .opened _ | .decided .. => False
-  | .closed _ closing => closing.usesDecision = false
-  | .issued handle | .started handle _ _ => handle = world.state.nextHandle
+  | .opened _ | .decided .. | .ended .. | .stopped _ => False
+  | .closed _ closing => closing ≠ .released
+  | .issued handle => handle = world.state.nextHandle
+  | .started handle _ pane => handle = world.state.nextHandle ∧ pane = none
+  | .grantEnded id => ∃ live ∈ world.state.grants, live.1 = id
+  | .day day => event = .day day
   | _ => True
+
+/-- An entry that tells nothing and is free, or that the `outcome` rule can pay for. -/
+def Paid (world : World) (entry : Entry) : Prop :=
+  (entry.tells = false ∧ entry.cost = 0) ∨ (world.policy.settings.outcome ∧
+    1 ≤ entry.cost ∧ world.state.affords world.policy.settings entry.cost)
+
+def Entry.isEnding : Entry → Bool
+  | .ended .. | .stopped _ => true
+  | _ => false
 
 /-- An effect that runs no tool and carries no text. -/
 def Next.Inert : Next → Prop
   | .run .. | .reply (.released _) | .reply (.recalled ..) | .reply (.invalid _) => False
   | _ => True
 
-/-- The pane is accepted, and nobody has come back for it yet. -/
-structure Ready (world : World) (status : PaneStatus) : Prop where
+/-- The pane is decided, and its decision is not used up. -/
+structure Ready (world : World) (status : PaneStatus) (decision : Decision) : Prop where
   stored : status ∈ world.facts.panes
   live : status.closing = none
-  accepted : ∃ decision ∈ status.decision, decision.answer.acceptsAll
-
-/-- The event decides this open pane. Any answer to a blocked pane is recorded as a dismissal. -/
-structure Deciding (world : World) (event : Event) (status : PaneStatus) (answer : Answer) :
-    Prop where
-  stored : status ∈ world.facts.panes
-  isOpen : status.isOpen
-  given : answer = .dismiss ∨ (event.Gives world.env status.pane answer ∧ answer.fits status.pane)
+  unrun : world.state.ran.lookup status.pane.id = none
+  decided : status.decision = some decision
 
 /-- A call's values are those that the gate found, and only a call offers a copy for an argument. -/
 def Subject.Suits (world : World) (request : Request) (values : List PaneValue) : Subject → Prop
-  | .call name calls _ => request.isAgent ∧ ∃ tool resolved,
-    world.policy.tool name = some tool ∧ check world tool resolved = .ok ⟨calls, values⟩
+  | .call name calls _ => request.isAgent ∧ ∃ tool resolved found,
+    world.policy.tool name = some tool ∧ check world tool resolved = .ok ⟨calls, found⟩ ∧
+      values = found.map (noteServers world)
   | .release scope _ => scope.argument? = none
   | _ => True
 
@@ -52,30 +60,37 @@ inductive Shape (world : World) (event : Event) : Step → Prop
   | opens {changes next} (pane : Pane) :
     (∀ change ∈ changes, Plain world event change) → next.Inert →
     Fresh world pane → Shape world event ⟨changes ++ [opening pane], next⟩
-  | decides {status answer} (decider : Decider) :
-    Deciding world event status answer →
-    Shape world event ⟨record world status.pane answer decider, .done⟩
+  | tells {earlier later next} (entry : Entry) :
+    (∀ change ∈ earlier, Plain world event change) → (∀ change ∈ later, Plain world event change) →
+    next.Inert → entry.isEnding → Paid world entry →
+    Shape world event ⟨earlier ++ log entry :: later, next⟩
+  | decides {status answer decider charge} :
+    Deciding world event status ⟨answer, decider, keeps world status.pane answer, charge⟩ →
+    Shape world event ⟨record world status.pane answer decider charge, .done⟩
   | complains {operation} (complaint : Complaint) :
     event = .agent operation → Shape world event (invalid complaint)
   | recalls (query : String) (limit : Nat) :
     Shape world event ⟨[], .reply (recall world query limit)⟩
   | greets : Shape world event ⟨[], .reply (recallPinned world)⟩
-  | releases {status scope datum} :
-    Ready world status → status.pane.subject = .release scope datum →
-    Shape world event ⟨[close status.pane.id .released], .reply (.released datum.text)⟩
-  | repeats {status : PaneStatus} {scope datum} :
-    status ∈ world.facts.panes → status.closing = some .released →
-    status.pane.subject = .release scope datum →
-    Shape world event ⟨[], .reply (.released datum.text)⟩
-  | passes {name tool template checked} :
+  | describes {name tool output} :
+    event = .agent (.schema name) → world.policy.tool name = some tool →
+    tool.definition.output = some output →
+    Shape world event ⟨[], .reply (.released (world.env.codec.print output))⟩
+  | releases {status decision reply} :
+    Ready world status decision → released status.pane decision.answer = some reply →
+    Shape world event ⟨[close status.pane.id .released], .reply reply⟩
+  | repeats {status : PaneStatus} {decision reply} :
+    status ∈ world.facts.panes → status.decision = some decision →
+    released status.pane decision.answer = some reply → Shape world event ⟨[], .reply reply⟩
+  | passes {name tool template literal checked} :
     event = .agent (.call name template) → world.policy.tool name = some tool →
-    checkTemplate world tool template = .ok checked → needsPane world tool checked.values = false →
+    checkTemplate world.env tool template literal = none →
+    checkCall world tool template = .ok checked → needsPane world tool checked.values = false →
     Shape world event (permit world tool checked false none)
-  | runs {status name tool calls batch} :
-    Ready world status → status.pane.subject = .call name calls batch →
-    world.policy.tool name = some tool → stillHolds world tool calls status.pane.values →
-    Shape world event ((permit world tool ⟨calls, status.pane.values⟩ batch status.pane.id).after
-      [close status.pane.id (.ran world.state.nextHandle)])
+  | runs {status decision runs} (earlier : List Change) :
+    (∀ change ∈ earlier, Plain world event change) → Ready world status decision →
+    decision.answer.acceptsAll → accepted world status.pane decision.answer = some runs →
+    Shape world event ((permit world runs.tool runs.checked runs.batch status.pane.id).after earlier)
 
 variable {world : World} {event : Event}
 
@@ -84,10 +99,9 @@ local macro "plain" : tactic =>
   `(tactic| first
     | exact Shape.complains _ rfl
     | refine Shape.plain ?_ trivial
-      simp [Plain, log, notify, close, setPolicy, setPin, storeNote, storeUntrusted, loseNote,
-        Closing.usesDecision])
+      simp [Plain, log, notify, close, setPolicy, setPin, storeNote, storeUntrusted, loseNote])
 
-theorem makeRoom_closes {live closed} (room : makeRoom live = some closed) :
+theorem makeRoom_closes {live ran closed} (room : makeRoom live ran = some closed) :
     ∀ change ∈ closed, ∃ pane, change = close pane .expired := by
   unfold makeRoom at room
   split at room
@@ -95,11 +109,11 @@ theorem makeRoom_closes {live closed} (room : makeRoom live = some closed) :
   · obtain ⟨_, _, rfl⟩ := Option.map_eq_some_iff.mp room
     exact fun _ mem => ⟨_, List.mem_singleton.mp mem⟩
 
-theorem shape_openAmong {earlier live next} {pane : Pane}
+theorem shape_openAmong {earlier live ran next} {pane : Pane}
     (plain : ∀ change ∈ earlier, Plain world event change)
     (fresh : Fresh world pane)
-    (inert : next = .done ∨ next = (openAmong live pane).next) :
-    Shape world event ⟨earlier ++ (openAmong live pane).changes, next⟩ := by
+    (inert : next = .done ∨ next = (openAmong live ran pane).next) :
+    Shape world event ⟨earlier ++ (openAmong live ran pane).changes, next⟩ := by
   unfold openAmong at inert ⊢
   split at inert
   · split at inert <;> rcases inert with rfl | rfl <;>
@@ -109,7 +123,7 @@ theorem shape_openAmong {earlier live next} {pane : Pane}
     refine .opens pane (fun change mem => ?_) (by rcases inert with rfl | rfl <;> trivial) fresh
     rcases List.mem_append.mp mem with mem | mem
     · exact plain change mem
-    · obtain ⟨_, rfl⟩ := makeRoom_closes room change mem; rfl
+    · obtain ⟨_, rfl⟩ := makeRoom_closes room change mem; exact nofun
 
 theorem fresh_newPane {request values fresh} {subject : Subject}
     (suits : subject.Suits world request values) :
@@ -121,15 +135,21 @@ theorem shape_openPane {request values fresh} {subject : Subject}
     Shape world event (openPane world request subject values fresh) :=
   shape_openAmong (earlier := []) (by simp) (fresh_newPane suits) (.inr rfl)
 
-theorem askToRelease_opens (world : World) (request scope held fresh) : ∃ subject values,
-    askToRelease world request scope held fresh = openPane world request subject values fresh := by
-  unfold askToRelease
+theorem shape_stop_after {request tool obstacle fresh earlier}
+    (plain : ∀ change ∈ earlier, Plain world event change) :
+    Shape world event ((stop world request tool obstacle fresh).after earlier) := by
+  unfold stop
   dsimp only
-  split <;> exact ⟨_, _, rfl⟩
+  split
+  · rename_i may
+    have ⟨on, affords⟩ := Bool.and_eq_true_iff.mp (Bool.and_eq_true_iff.mp may).1
+    exact .tells _ plain (List.forall_mem_singleton.mpr trivial) trivial rfl
+      (.inr ⟨on, Nat.le_succ 1, affords⟩)
+  · exact shape_openAmong plain (fresh_newPane trivial) (.inr rfl)
 
-theorem askToCall_opens (world : World) (request tool checked batch) : ∃ subject values,
-    askToCall world request tool checked batch = openPane world request subject values [] := by
-  cases checked <;> exact ⟨_, _, rfl⟩
+theorem shape_stop {request tool obstacle fresh} :
+    Shape world event (stop world request tool obstacle fresh) :=
+  shape_stop_after (earlier := []) (by simp)
 
 theorem shape_askToRelease_after {request held fresh earlier} {scope : Scope}
     (plain : ∀ change ∈ earlier, Plain world event change) (whole : scope.argument? = none) :
@@ -138,7 +158,7 @@ theorem shape_askToRelease_after {request held fresh earlier} {scope : Scope}
   dsimp only
   split
   · exact shape_openAmong plain (fresh_newPane whole) (.inr rfl)
-  · exact shape_openAmong plain (fresh_newPane trivial) (.inr rfl)
+  · exact shape_stop_after plain
 
 theorem shape_askToRelease {request held fresh} {scope : Scope} (whole : scope.argument? = none) :
     Shape world event (askToRelease world request scope held fresh) :=
@@ -150,32 +170,55 @@ theorem shape_askToCall {operation name tool batch} {calls : Except Obstacle (Li
       (askToCall world (.agent operation) tool (calls.bind (check world tool)) batch) := by
   cases Policy.tool_name found
   cases calls with
-  | error => exact shape_openPane trivial
+  | error => exact shape_stop
   | ok calls =>
     show Shape _ _ (askToCall _ _ _ (check world tool calls) _)
     cases ok : check world tool calls
-    · exact shape_openPane trivial
-    · exact shape_openPane ⟨rfl, tool, calls, found, ok⟩
+    · exact shape_stop
+    · exact shape_openPane ⟨rfl, tool, calls, _, found, ok, rfl⟩
+
+theorem shape_collectRan {id ran over} : Shape world event (collectRan world id ran over) := by
+  unfold collectRan; split <;> plain
 
 theorem shape_resume {status over} (stored : status ∈ world.facts.panes) :
     Shape world event (resume world status over) := by
-  have ready (live : status.closing = none)
-      (accepted : status.decision.map (·.answer.acceptsAll) = some true) : Ready world status :=
-    ⟨stored, live, Option.map_eq_some_iff.mp accepted⟩
   unfold resume
   dsimp only
   split
+  · exact shape_collectRan
+  rename_i unrun
+  split
   · split <;> plain
-  · unfold runAccepted
+  · rename_i decision live decided
+    have ready : Ready world status decision := ⟨stored, live, unrun, decided⟩
     split
+    · rename_i accepts
+      unfold runAccepted
+      split
+      · plain
+      · exact .runs [_] (List.forall_mem_singleton.mpr nofun) ready
+          (Bool.and_eq_true_iff.mp accepts).1 ‹_›
+    split
+    · exact .releases ready ‹_›
     · plain
-    · rename_i found
-      have ⟨found, holds⟩ := Option.filter_eq_some_iff.mp found
-      exact .runs (ready ‹_› ‹_›) ‹_› found holds
-  · exact .releases (ready ‹_› ‹_›) ‹_›
-  · plain
   · split <;> plain
-  · exact .repeats stored ‹_› ‹_›
+  · cases reply : released ..
+    · plain
+    · exact .repeats stored ‹_› reply
+  · plain
+
+theorem shape_runAhead {id} : Shape world event (runAhead world id) := by
+  unfold runAhead
+  split
+  case h_2 => plain
+  obtain ⟨stored, rfl⟩ := Facts.pane_some ‹_›
+  split
+  · plain
+  rename_i may
+  simp only [Bool.or_eq_true, not_or, Bool.not_eq_true', Bool.not_eq_false,
+    Option.not_isSome_iff_eq_none] at may
+  split
+  · exact .runs [] (List.forall_mem_nil _) ⟨stored, rfl, may.2, rfl⟩ may.1 ‹_›
   · plain
 
 theorem shape_call {operation name template} :
@@ -187,14 +230,16 @@ theorem shape_call {operation name template} :
   dsimp only
   split
   · plain
+  rename_i sound
   unfold dispatch
   split
   · rename_i ok
     split
-    · rw [← (checkTemplate_ok ok).2]
+    · rw [← (checkCall_ok ok).2]
       exact shape_askToCall (calls := .ok _) found
-    · exact .passes rfl found ok (Bool.eq_false_iff.mpr ‹_›)
+    · exact .passes rfl found sound ok (Bool.eq_false_iff.mpr ‹_›)
   · split
+    · plain
     · plain
     · plain
     · exact shape_askToCall (calls := .error _) found
@@ -209,14 +254,27 @@ theorem shape_remember {request text ask} :
   · plain
   · plain
 
-theorem shape_mapRemember {list text} : Shape world event (mapRemember world list text) := by
-  unfold mapRemember
+theorem plain_storeNotes {notes} :
+    ∀ change ∈ storeNotes world.state notes, Plain world event change :=
+  List.forall_mem_map.mpr fun _ _ => trivial
+
+theorem shape_storeList {notes asked} : Shape world event (storeList world notes asked) := by
+  unfold storeList
   dsimp only
   split
-  · refine .plain (fun change mem => ?_) trivial
-    simp only [List.mem_append, List.mem_map, List.mem_singleton] at mem
-    rcases mem with ⟨_, _, rfl⟩ | rfl <;> trivial
+  · exact .plain
+      (List.forall_mem_append.mpr ⟨plain_storeNotes, List.forall_mem_singleton.mpr trivial⟩) trivial
   · plain
+
+theorem shape_rememberAll {request texts ask} :
+    Shape world event (rememberAll world request texts ask) := by
+  unfold rememberAll
+  dsimp only
+  split
+  · exact shape_storeList
+  split
+  · exact shape_stop
+  · exact shape_openAmong plain_storeNotes (fresh_newPane trivial) (.inr rfl)
 
 theorem shape_begin {asked} (operation : Operation) :
     Shape world (.agent operation) (begin world (.agent asked) operation) := by
@@ -232,7 +290,14 @@ theorem shape_begin {asked} (operation : Operation) :
       · plain
       · exact shape_askToRelease rfl
   · exact shape_remember
+  · exact shape_rememberAll
   · unfold forget; (repeat' split) <;> plain
+  · unfold schema
+    split
+    · plain
+    split
+    · plain
+    · exact .describes rfl ‹_› ‹_›
   · exact shape_call
   · unfold mapCall
     split
@@ -240,18 +305,7 @@ theorem shape_begin {asked} (operation : Operation) :
     split
     · plain
     · exact shape_askToCall ‹_›
-  · exact shape_mapRemember
-
-theorem admitAnswer_ok {env pane digest answer decider recorded}
-    (ok : admitAnswer env pane digest answer decider = .ok recorded) :
-    recorded = .dismiss ∨ (recorded = answer ∧ digest = env.digest pane ∧ answer.fits pane) := by
-  unfold admitAnswer at ok
-  repeat' split at ok
-  all_goals simp_all
-
-theorem Facts.pane_some {facts : Facts} {id status} (found : facts.pane id = some status) :
-    status ∈ facts.panes ∧ status.pane.id = id :=
-  ⟨List.mem_of_find?_eq_some found, by simpa using List.find?_some found⟩
+  · exact shape_storeList
 
 theorem shape_decidePane {id digest answer decider} :
     Shape world (.decide id digest answer decider) (decidePane world id digest answer decider) := by
@@ -262,34 +316,70 @@ theorem shape_decidePane {id digest answer decider} :
   have ⟨found, isOpen⟩ := Option.filter_eq_some_iff.mp found
   obtain ⟨stored, rfl⟩ := Facts.pane_some found
   split
-  · refine .decides _ ⟨stored, isOpen, (admitAnswer_ok ‹_›).imp_right ?_⟩
-    rintro ⟨rfl, rfl, fits⟩
-    exact ⟨.inl ⟨_, rfl⟩, fits⟩
+  · split
+    · plain
+    · exact .decides ⟨stored, isOpen, admitAnswer_grounds ‹_›⟩
   · plain
 
-theorem shape_consult {id rule} :
-    Shape world (.consult id rule) ⟨consult world id rule, .done⟩ := by
-  unfold consult
+theorem shape_acceptOnce {id} {accepts : Pane → Option (Decider × Charge)}
+    (grounds : ∀ pane decider charge, pane.id = id → accepts pane = some (decider, charge) →
+      Grounds world event pane ⟨.all .once, decider, keeps world pane (.all .once), charge⟩) :
+    Shape world event ⟨acceptOnce world id accepts, .done⟩ := by
+  unfold acceptOnce
   split
   · plain
   rename_i status found
   have ⟨found, isOpen⟩ := Option.filter_eq_some_iff.mp found
-  obtain ⟨stored, rfl⟩ := Facts.pane_some found
+  have ⟨stored, same⟩ := Facts.pane_some found
   split
   · plain
-  · exact .decides _ ⟨stored, isOpen, .inr ⟨.inr ⟨_, rfl, rfl⟩, rfl⟩⟩
+  · exact .decides ⟨stored, isOpen, grounds _ _ _ same ‹_›⟩
+
+theorem paid_ended {handle outcome bits most} (some : 1 ≤ bits) (within : bits ≤ most) :
+    Paid world (.ended handle outcome (world.state.mayTell world.policy.settings most)
+      (if world.state.mayTell world.policy.settings most then bits else 0)) := by
+  cases may : world.state.mayTell world.policy.settings most
+  · exact .inl ⟨rfl, rfl⟩
+  have ⟨on, affords⟩ := Bool.and_eq_true_iff.mp may
+  exact .inr ⟨on, some,
+    decide_eq_true (Nat.le_trans (Nat.add_le_add_left within _) (of_decide_eq_true affords))⟩
+
+theorem shape_endCall {earlier later handle outcome next}
+    (first : ∀ change ∈ earlier, Plain world event change)
+    (last : ∀ change ∈ later, Plain world event change) (inert : next.Inert) :
+    Shape world event ⟨earlier ++ ((endCall world handle outcome).changes ++ later), next⟩ :=
+  .tells _ first last inert rfl
+    (paid_ended (by cases outcome <;> decide) (by cases outcome <;> decide))
+
+theorem shape_answered {handle query finding} :
+    Shape world event (answered world handle query finding) := by
+  unfold answered
+  split
+  · plain
+  dsimp only
+  split <;> exact .tells (earlier := [_]) _ (List.forall_mem_singleton.mpr trivial)
+    (List.forall_mem_nil _) trivial rfl (paid_ended (Nat.le_refl _) (Nat.le_refl _))
 
 theorem shape_returned {job results} : Shape world event (returned world job results) := by
   unfold returned
   split
   · plain
-  refine .plain (fun change mem => ?_) trivial
-  simp only [troubles, List.mem_append, List.mem_map, List.mem_singleton] at mem
-  rcases mem with (⟨_, _, rfl⟩ | mem) | rfl
+  refine shape_endCall (later := []) (fun change mem => ?_) (List.forall_mem_nil _) trivial
+  simp only [troubles, List.mem_append, List.mem_map] at mem
+  rcases mem with ⟨_, _, rfl⟩ | mem
   · trivial
   · unfold storeOutput at mem
     split at mem <;> simp at mem <;> subst mem <;> trivial
-  · trivial
+
+theorem shape_abandon {handle} : Shape world event ⟨abandon world handle, .done⟩ := by
+  unfold abandon
+  split
+  · plain
+  split
+  · exact shape_endCall (earlier := []) (List.forall_mem_nil _)
+      (List.forall_mem_singleton.mpr trivial) trivial
+  · exact .tells (earlier := []) _ (List.forall_mem_nil _) (List.forall_mem_singleton.mpr trivial)
+      trivial rfl (.inl ⟨rfl, rfl⟩)
 
 theorem shape_configure {settings} :
     Shape world (.configure settings) ⟨configure world settings, .done⟩ := by
@@ -310,7 +400,7 @@ theorem shape_configure {settings} :
 theorem shape_offer {server offered} : Shape world event ⟨offer world server offered, .done⟩ := by
   have stale (earlier : List PaneId) :
       ∀ change ∈ earlier.map (close · .stale), Plain world event change :=
-    List.forall_mem_map.mpr fun _ _ => rfl
+    List.forall_mem_map.mpr fun _ _ => nofun
   unfold offer
   split
   · plain
@@ -336,16 +426,24 @@ theorem shape_step (world : World) (event : Event) : Shape world event (step wor
   case collect =>
     unfold collect
     split
+    · exact shape_collectRan
+    split
     · exact shape_resume (Facts.pane_some (Option.filter_eq_some_iff.mp ‹_›).1).1
     · plain
-  case answered =>
-    unfold answered
-    split
-    · plain
-    · dsimp only; split <;> plain
+  case answered => exact shape_answered
   case returned => exact shape_returned
   case decide => exact shape_decidePane
-  case consult => exact shape_consult
+  case consult => exact shape_acceptOnce fun _ _ _ same => same ▸ Rules.accepts_grounds
+  case consultGrants => exact shape_acceptOnce fun _ _ _ same => same ▸ Rules.granted_grounds
+  case runAccepted => exact shape_runAhead
+  case endGrant =>
+    unfold endGrant
+    split
+    · rename_i live
+      obtain ⟨live, mem, same⟩ := List.any_eq_true.mp live
+      exact .plain (List.forall_mem_singleton.mpr ⟨live, mem, of_decide_eq_true same⟩) trivial
+    · plain
+  case expire pane => unfold onlyIf; cases world.state.ran.lookup pane <;> split <;> plain
   case typed text =>
     unfold typed
     split
@@ -373,7 +471,7 @@ theorem shape_step (world : World) (event : Event) : Shape world event (step wor
   case configure => exact shape_configure
   case offer => exact shape_offer
   case notice => plain
-  case abandon => unfold abandon; split <;> plain
+  case abandon => exact shape_abandon
   all_goals unfold onlyIf; split <;> plain
 
 end Permit

@@ -14,8 +14,11 @@ theorem commit_keeps {holds : Facts → Prop} (start : holds facts)
   | cons first _ rest =>
     exact rest (keeps first (.head _) _ start) fun _ mem => keeps _ (.tail _ mem)
 
-theorem commit_makes {holds : Facts → Prop} (mem : change ∈ changes)
-    (makes : ∀ facts : Facts, holds (facts.apply change))
+/-- `given` is an invariant on which the change that `makes` it hold may rely. -/
+theorem commit_makes_given {given holds : Facts → Prop} (mem : change ∈ changes)
+    (start : given facts)
+    (stays : ∀ change ∈ changes, ∀ facts, given facts → given (facts.apply change))
+    (makes : ∀ facts : Facts, given facts → holds (facts.apply change))
     (keeps : ∀ change ∈ changes, ∀ facts, holds facts → holds (facts.apply change)) :
     holds (facts.commit changes) := by
   induction changes generalizing facts with
@@ -23,8 +26,15 @@ theorem commit_makes {holds : Facts → Prop} (mem : change ∈ changes)
   | cons first _ rest =>
     replace keeps := fun change mem => keeps change (.tail _ mem)
     rcases List.mem_cons.mp mem with rfl | mem
-    · exact commit_keeps (facts := facts.apply change) (makes _) keeps
-    · exact rest mem keeps
+    · exact commit_keeps (facts := facts.apply change) (makes _ start) keeps
+    · exact rest mem (stays _ (.head _) _ start) (fun _ mem => stays _ (.tail _ mem)) keeps
+
+theorem commit_makes {holds : Facts → Prop} (mem : change ∈ changes)
+    (makes : ∀ facts : Facts, holds (facts.apply change))
+    (keeps : ∀ change ∈ changes, ∀ facts, holds facts → holds (facts.apply change)) :
+    holds (facts.commit changes) :=
+  commit_makes_given (given := fun _ => True) mem trivial (fun _ _ _ => id)
+    (fun facts _ => makes facts) keeps
 
 theorem commit_append {earlier} :
     facts.commit (earlier ++ changes) = (facts.commit earlier).commit changes :=
@@ -73,10 +83,6 @@ theorem mem_onPanes {status panes} (mem : status ∈ change.onPanes panes) :
     exact .same mem (fun _ entry => undecided _ _ change.parents change.content (by rw [← entry]))
       (fun _ entry => unclosed _ _ change.parents change.content (by rw [← entry]))
 
-theorem mem_setInsert {item new : Nat} {set} :
-    item ∈ setInsert new set ↔ item = new ∨ item ∈ set := by
-  induction set <;> grind [setInsert]
-
 variable {world : World} {event : Event}
 
 theorem Lawful.fresh {pane} (lawful : Lawful world event changes change)
@@ -91,6 +97,19 @@ theorem Lawful.opens {pane} (lawful : Lawful world event changes change)
     pane.id = world.state.counters.panes + 1 ∧ change.entry = .opened pane.id := by
   unfold Change.opens at opens
   split at opens <;> simp_all [Lawful]
+
+theorem Change.uses_eq_some {id} (uses : change.uses = some id) :
+    (∃ handle tool, change.entry = .started handle tool (some id)) ∨
+      change.entry = .closed id .released := by
+  unfold Change.uses at uses
+  split at uses <;> simp_all
+
+theorem Lawful.ready {id} (lawful : Lawful world event changes change)
+    (uses : change.uses = some id) :
+    ∃ status decision, status.pane.id = id ∧ Ready world status decision := by
+  rcases Change.uses_eq_some uses with ⟨_, _, entry⟩ | entry <;> rw [Lawful, entry] at lawful
+  · exact lawful.2 id rfl
+  · exact lawful rfl
 
 theorem Lawful.panes_counter (lawful : Lawful world event changes change) (facts : Facts) :
     (facts.apply change).state.counters.panes = facts.state.counters.panes ∨
@@ -131,12 +150,42 @@ theorem step_runs_issued (issued : world.facts.RunsIssuedHandles) :
     case issued =>
       cases lawful; exact fun handle mem => ⟨(before handle mem).2, (before handle mem).2⟩
     case started =>
-      cases lawful
+      cases lawful.1
       intro handle mem
       rcases mem_setInsert.mp mem with rfl | mem
       · exact ⟨Nat.le_refl _, Nat.le_refl _⟩
       · exact ⟨(before handle mem).2, (before handle mem).2⟩
     case ended => exact fun handle mem => before handle (List.mem_filter.mp mem).1
     all_goals exact before
+
+theorem Lawful.listsLivePanes (lawful : Lawful world event changes change)
+    (lists : facts.ListsLivePanes) : (facts.apply change).ListsLivePanes := by
+  intro status mem live
+  show ((facts.state.apply change.entry).livePanes.lookup _).isSome
+  cases mem_onPanes mem with
+  | opened opens => rw [(lawful.opens opens).2]; exact lookup_mapInsert.mpr (.inl rfl)
+  | decided _ entry => rw [entry]; exact lookup_mapInsert.mpr (.inl rfl)
+  | closed => cases live
+  | same stored _ unclosed =>
+    have listed := lists _ stored live
+    generalize change.entry = entry at unclosed
+    cases entry
+    case opened | decided => exact lookup_mapInsert.mpr (.inr listed)
+    case closed => exact lookup_without.mpr ⟨fun same => unclosed _ (by rw [same]), listed⟩
+    all_goals exact listed
+
+/-- Only closing a pane takes it off the list of those that have run. -/
+theorem State.ran_stays {state : State} {entry : Entry} {id}
+    (unclosed : ∀ closing, entry ≠ .closed id closing) (ran : (state.ran.lookup id).isSome) :
+    ((state.apply entry).ran.lookup id).isSome := by
+  cases entry
+  case started =>
+    simp only [State.apply]
+    cases Option.filter ..
+    · exact ran
+    · exact lookup_mapInsert.mpr (.inr ran)
+  case ended => exact lookup_mapValues.mpr ran
+  case closed => exact lookup_without.mpr ⟨fun same => unclosed _ (by rw [same]), ran⟩
+  all_goals exact ran
 
 end Permit

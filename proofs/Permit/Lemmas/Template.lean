@@ -1,5 +1,4 @@
-import Permit.Lemmas.Gate
-import Permit.Lemmas.Store
+import Permit.Lemmas.Converting
 
 /-! A template with no handle resolves alike in every store, and one with a handle is always
 gated. -/
@@ -82,10 +81,14 @@ theorem compose_from_block {text piece} (resolves : Affordable (partCosts (resol
     have ok := resolves _ (List.mem_map_of_mem mem)
     cases piece with
     | text => cases refers
-    | handle handle =>
+    | handle handle fields =>
       simp only [Resolver.part] at ok ⊢
       generalize resolver.held handle = held at ok
-      cases held
+      rcases held with _ | ⟨_, held⟩
+      · cases ok
+      simp only [Except.bind] at ok ⊢
+      generalize partOf _ handle fields held = part at ok
+      cases part
       · cases ok
       · exact ⟨_, _, rfl⟩
     | item =>
@@ -217,20 +220,38 @@ theorem members_refer (proper : walk.marks.Proper) (single : resolver.item = non
         .imp_left fun mem => List.mem_append_right _ (List.mem_append_right _ mem)
 end
 
-theorem handles_need_pane {template checked} (refers : hasHandles world.env template)
-    (ok : checkTemplate world tool template = .ok checked) :
-    needsPane world tool checked.values := by
-  obtain ⟨⟨_, spent⟩, ok⟩ := checkTemplate_ok ok
-  obtain ⟨value, walked, block⟩ := members_refer (resolver := world.resolver)
+theorem Resolver.replaceMembers_keys :
+    ∀ all, (resolver.replaceMembers all).map (·.1) = all.map (·.1)
+  | [] => rfl
+  | (key, _) :: rest => congrArg (key :: ·) (replaceMembers_keys rest)
+
+theorem checkTemplate_unfixed {env template literal}
+    (sound : checkTemplate env tool template literal = none) :
+    ∀ name ∈ template.map (·.1), tool.isFixed name = false := by
+  unfold checkTemplate at sound
+  split at sound
+  · cases sound
+  · exact List.forall_mem_map.mpr fun member mem =>
+      Bool.eq_false_iff.mpr (List.find?_eq_none.mp ‹_› member mem)
+
+theorem handles_need_pane {template literal checked} (refers : hasHandles world.env template)
+    (sound : checkTemplate world.env tool template literal = none)
+    (ok : checkCall world tool template = .ok checked) : needsPane world tool checked.values := by
+  obtain ⟨⟨_, spent⟩, ok⟩ := checkCall_ok ok
+  obtain ⟨old, walked, block⟩ := members_refer (resolver := world.resolver)
     (walk := ⟨world.env.codec, 0, world.resolver.memberMarks "" template⟩) (memberMarks_proper _ _)
       rfl
     template "" ⟨.ofRoot tool.definition.schema, some []⟩ [] refers (spend_ok spent)
     (List.Subset.refl _)
-  obtain ⟨found, mem, same⟩ : ∃ found ∈ checked.values, found.from_ = value.from_ := by
-    rw [check_ok ok]
-    exact ⟨_, List.mem_map_of_mem (mem_leaves.mpr ⟨_, 0, rfl, walked⟩), rfl⟩
-  have gated : checked.values.any (·.standing.isGated) :=
-    List.any_eq_true.mpr ⟨_, mem, by rw [check_standing ok mem, same, if_neg block]; rfl⟩
+  obtain ⟨leaf, walked, converted⟩ :=
+    (Walk.members_converted _ (.ofRoot tool.definition.schema) _ _ _).forth old walked
+  obtain ⟨member, mem, walked⟩ := Walk.mem_members_one.mp walked
+  have free : tool.isFixed member.1 = false := checkTemplate_unfixed sound _ <| by
+    rw [← world.resolver.replaceMembers_keys, ← convertMembers_keys]
+    exact List.mem_map_of_mem mem
+  obtain ⟨value, mem, same⟩ := check_walks (index := 0) ok rfl (mem_fit free mem) walked
+  have gated : checked.values.any (·.standing.isGated) := List.any_eq_true.mpr
+    ⟨_, mem, by simp [same.standing, free, same.from_, converted.from_, block, Standing.isGated]⟩
   simp [needsPane, gated]
 
 end Permit

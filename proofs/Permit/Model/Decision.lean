@@ -14,7 +14,8 @@ inductive Answer
   | dismiss
   /-- Accepts a batch once, without the rows at these places. -/
   | except (leftOut : List Nat)
-  /-- Accepts a call or a batch once, without the rows `leftOut`, and makes a grant of the others. -/
+  /-- Accepts a call or a batch once, without the rows `leftOut`, and makes a grant of the
+  others. -/
   | always (grant : Grant) (leftOut : List Nat)
   deriving DecidableEq, Repr
 

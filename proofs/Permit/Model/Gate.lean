@@ -105,8 +105,8 @@ def leaves (codec : Codec) (tool : Tool) (calls : List Resolved) : List PaneValu
     call.arguments.flatMap (Walk.argument ⟨codec, index, call.from_⟩ tool)
 
 mutual
-/-- The strings, numbers and booleans in a value that lies at `keys`, each with the keys that lead to
-it, declared or not. -/
+/-- The strings, numbers and booleans in a value that lies at `keys`, each with the keys that lead
+to it, declared or not. -/
 def scalars (keys : Argument) : Json → List (Argument × Json)
   | .object members => memberScalars keys members
   | .array elements => elementScalars keys elements
@@ -157,7 +157,8 @@ def callValues (world : World) (tool : Tool) (calls : List Resolved) :
   | some (name, _) => .error (.unmatched name)
   | none => .ok (values.map (assess world tool values calls.length))
 
-/-- The servers from whose output these blocks were made, unless anything else had a part in them. -/
+/-- The servers from whose output these blocks were made, unless anything else had a part in
+them. -/
 def serversOf (world : World) (blocks : List UntrustedId) : Option (List String) :=
   let found := blocks.filterMap (roots world)
   if blocks.all (roots world · |>.isSome) then some (sortedSet (found.flatMap (·.servers))) else none

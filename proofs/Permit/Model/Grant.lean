@@ -1,7 +1,7 @@
 import Permit.Model.Pane
 
-/-! Grants: the person's "always allow calls like this". A grant's exact values are those of the pane
-on which it was made. -/
+/-! Grants: the person's "always allow calls like this". A grant's exact values are those of the
+pane on which it was made. -/
 
 namespace Permit
 

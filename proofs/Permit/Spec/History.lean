@@ -3,7 +3,7 @@ import Permit.Model
 /-!
 Runs, and what their history can show. Action Integrity is stated in these terms. Of the gate they
 use only `Place`, which says what keys a schema declares and is trusted. They also read a tool's
-`keep` setting as the kernel does.
+`keep` and `fixed` settings, and an amount, as the kernel does.
 -/
 
 namespace Permit
@@ -42,10 +42,6 @@ inductive Reaches (env : Env) (start : Run) : Run → Prop
   | advance {run : Run} (context : Context) (event : Event) :
     Reaches env start run → Reaches env start (run.advance env context event)
 
-def Closing.usesDecision : Closing → Bool
-  | .ran _ | .released => true
-  | _ => false
-
 namespace Change
 
 def stores (change : Change) : Option ReadableId :=
@@ -65,7 +61,8 @@ def decides (change : Change) : Option PaneId :=
 /-- The pane whose acceptance it uses up, to run calls or to release bytes. -/
 def uses (change : Change) : Option PaneId :=
   match change.entry with
-  | .closed pane closing => if closing.usesDecision then some pane else none
+  | .started _ _ pane => pane
+  | .closed pane .released => some pane
   | _ => none
 
 end Change
@@ -98,9 +95,9 @@ def Answer.Judges (answer : Answer) (pane : Pane) (scope : Scope) (datum : Datum
   pane.scope = some scope ∧ ∃ value, answer.Says pane value verdict ∧ value.datum = datum
 
 /-- The pane says that `accept` keeps these bytes with this scope, and the answer accepts them. If
-the agent asked, it accepts all the rest too. -/
+the agent asked, for anything but several notes, it accepts all the rest too. -/
 structure Answer.Keeps (answer : Answer) (pane : Pane) (scope : Scope) (datum : Datum) : Prop where
-  whole : pane.request.isAgent → answer.acceptsAll
+  whole : pane.isOneWhole → answer.acceptsAll
   accepted : ∃ value,
     answer.Says pane value .accept ∧ value.datum = datum ∧ pane.keptScope value = some scope
 
@@ -112,20 +109,83 @@ def WasEntered (history : History) (basis : Basis) (id : ReadableId) (words : St
 /-- These words were typed to an agent, as the message `id`. -/
 abbrev WasHeard (history : History) := WasEntered history .conversation
 
-/-- The pane was displayed; later this answer was given on it, and was logged. -/
-def WasAnswered (env : Env) (history : History) (pane : Pane) (answer : Answer) : Prop :=
+/-- The pane was displayed, and later this answer to it was logged. `how` holds of the history
+before that step, and of the step's event. -/
+def WasDecided (history : History) (pane : Pane) (answer : Answer) (how : History → Event → Prop) :
+    Prop :=
   ∃ before record after, history = before ++ record :: after ∧ pane ∈ panesOf before ∧
-    record.event.Gives env pane answer ∧
-    ∃ change ∈ record.step.changes, ∃ decider keeps,
-      change.entry = .decided pane.id ⟨answer, decider, keeps⟩
+    how before record.event ∧ ∃ change ∈ record.step.changes, ∃ decision,
+      change.entry = .decided pane.id decision ∧ decision.answer = answer
+
+/-- A decider or a rule gave this answer. -/
+def WasAnswered (env : Env) (history : History) (pane : Pane) (answer : Answer) : Prop :=
+  WasDecided history pane answer fun _ event => event.Gives env pane answer
 
 /-- A pane showed these bytes, to be kept with this scope, and they were accepted for good. -/
 def WasConfirmed (env : Env) (history : History) (scope : Scope) (datum : Datum) : Prop :=
   ∃ pane answer, WasAnswered env history pane answer ∧ answer.Keeps pane scope datum
 
-/-- Every value on the pane was accepted, for good or once. -/
-def WasApproved (env : Env) (history : History) (pane : Pane) : Prop :=
-  ∃ answer, WasAnswered env history pane answer ∧ answer.acceptsAll ∧ answer.fits pane
+/-! ### Grants -/
+
+/-- A person answered the pane `shown`, naming its digest, with this grant. -/
+def WasMade (env : Env) (history : History) (shown : Pane) (grant : Grant) (leftOut : List Nat) :
+    Prop :=
+  WasDecided history shown (.always grant leftOut) fun _ event => grant.fits shown ∧
+    ∃ channel, event = .decide shown.id (env.digest shown) (.always grant leftOut) (.person channel)
+
+def HasEnded (log : List Change) (id : GrantId) : Prop :=
+  ∃ change ∈ log, change.entry = .grantEnded id
+
+/-- The uses that this grant's decisions have taken since the day last changed. -/
+def usesToday (log : List Change) (id : GrantId) : Nat :=
+  log.foldl (init := 0) fun used change =>
+    match change.entry with
+    | .decided _ decision => used + decision.decider.usesOf id
+    | .day _ => 0
+    | _ => used
+
+/-- `asked` stands where `shown` stood. It has the same bytes and type, or else the same type and an
+amount that is no more than that argument's ceiling. -/
+structure Grant.Allows (grant : Grant) (shown asked : PaneValue) : Prop where
+  place : asked.at_ = shown.at_ ∧ asked.isKey = shown.isKey
+  value : asked.datum = shown.datum ∨ ∃ ceiling ∈ grant.ceilings,
+    shown.argument = some ceiling.argument ∧ asked.datum.jsonType = shown.datum.jsonType ∧
+      ∃ amount, asked.datum.amount = some amount ∧ amount ≤ ceiling.most
+
+/-- The agent wrote the value, or took it from the grant's servers alone. -/
+def Grant.Lists (grant : Grant) (value : PaneValue) : Prop :=
+  ∃ servers, value.servers = some servers ∧ servers ⊆ grant.servers
+
+/-- The calls on `asked` are like those for which the grant was made. -/
+structure Grant.Covers (grant : Grant) (shown : Pane) (leftOut : List Nat) (asked : Pane) :
+    Prop where
+  tool : ∃ calls batch, asked.subject = .call grant.tool calls batch
+  free : ∀ value ∈ asked.values, grant.frees value → grant.Lists value
+  /-- Each row answers, value for value, to one shown row that was not left out. So it has no value
+  that is not free, beyond those. -/
+  bound : ∀ row < asked.rows, ∃ like < shown.rows, like ∉ leftOut ∧
+    (grant.boundRow shown like).length = (grant.boundRow asked row).length ∧
+    ∀ pair ∈ (grant.boundRow shown like).zip (grant.boundRow asked row), grant.Allows pair.1 pair.2
+
+/-- A person made the grant `id`. It has not ended, has a use left today for each row of the pane,
+and covers it. -/
+def IsCovered (env : Env) (history : History) (asked : Pane) (id : GrantId) : Prop :=
+  ∃ shown grant leftOut, shown.id = id ∧ WasMade env history shown grant leftOut ∧
+    ¬HasEnded (logOf history) id ∧ usesToday (logOf history) id + asked.rows ≤ grant.perDay ∧
+    grant.Covers shown leftOut asked
+
+/-- The pane was accepted once by a grant that covered it then. -/
+def WasGranted (env : Env) (history : History) (pane : Pane) : Prop :=
+  WasDecided history pane (.all .once) fun before event =>
+    event = .consultGrants pane.id ∧ ∃ id, IsCovered env before pane id
+
+/-- This answer accepted the pane, for good or once, but for the rows that it leaves out. -/
+structure WasApproved (env : Env) (history : History) (pane : Pane) (answer : Answer) : Prop where
+  accepts : answer.acceptsAll
+  fits : answer.fits pane
+  given : WasAnswered env history pane answer ∨ (answer = .all .once ∧ WasGranted env history pane)
+
+/-! ### What a call may carry -/
 
 /-- A value with nothing inside it. -/
 def Json.IsLeaf : Json → Prop
@@ -159,6 +219,10 @@ def ToolDefinition.Takes (codec : Codec) (tool : ToolDefinition) (arguments : Ar
 
 abbrev Call.Carries (codec : Codec) (tool : ToolDefinition) (call : Call) :=
   tool.Takes codec call.arguments
+
+/-- One of the tool's `fixed` arguments carries these bytes there. -/
+def Tool.Fixes (codec : Codec) (tool : Tool) (argument : Option Argument) (datum : Datum) : Prop :=
+  ∃ fixed ∈ tool.fixed, tool.definition.Takes codec [fixed] argument datum
 
 /-- A boolean, or a string of one word that does not read as a number. -/
 def Datum.IsSmall (env : Env) (datum : Datum) : Prop :=
@@ -214,7 +278,16 @@ inductive Authorised (env : Env) (run : Run) (context : Context) (changes : List
   | accepted (pane : Pane) (answer : Answer) (verdict : Verdict) :
     WasAnswered env run.history pane answer → answer.Judges pane (.tool tool) datum verdict →
     verdict ≠ .reject → pane.id ∈ changes.filterMap Change.uses → Authorised ..
+  /-- They are on the pane that this very step uses up, which a live grant of the person covered. -/
+  | granted (pane : Pane) (value : PaneValue) :
+    WasGranted env run.history pane → pane.scope = some (.tool tool) → value ∈ pane.values →
+    value.datum = datum → pane.id ∈ changes.filterMap Change.uses → Authorised ..
+  /-- The owner's settings now fix them, at this very argument. -/
+  | fixed (its : Tool) :
+    run.facts.policy.tool tool = some its → its.Fixes env.codec argument datum → Authorised ..
   | community : context.community.promotes tool datum → Authorised ..
+
+/-! ### Well-formed states -/
 
 /-- The history accounts for this readable block. -/
 def Vouches (env : Env) (history : History) (block : Readable) : Prop :=
@@ -242,15 +315,38 @@ def Facts.RunsIssuedHandles (facts : Facts) : Prop :=
 structure PaneStatus.IsBacked (env : Env) (history : History) (status : PaneStatus) : Prop where
   shown : status.pane ∈ panesOf history
   accepted : ∀ decision ∈ status.decision, decision.answer.acceptsAll →
-    WasApproved env history status.pane
-  released : status.closing = some .released → WasApproved env history status.pane
+    WasApproved env history status.pane decision.answer
+  made : ∀ decision ∈ status.decision, ∀ grant leftOut, decision.answer = .always grant leftOut →
+    WasMade env history status.pane grant leftOut
+
+/-- The state lists each pane that is not closed. -/
+def Facts.ListsLivePanes (facts : Facts) : Prop :=
+  ∀ status ∈ facts.panes, status.closing = none →
+    (facts.state.livePanes.lookup status.pane.id).isSome
+
+/-- The pane is closed, or its call has started. -/
+def PaneStatus.IsSpent (state : State) (status : PaneStatus) : Prop :=
+  status.closing.isSome ∨ (state.ran.lookup status.pane.id).isSome
+
+/-- The log accounts for what the state says of a live grant. -/
+structure GrantUse.IsLogged (log : List Change) (id : GrantId) (use : GrantUse) : Prop where
+  made : id ∈ log.filterMap Change.decides
+  tool : ∀ change ∈ log, ∀ decision, change.entry = .decided id decision →
+    ∀ grant ∈ decision.answer.grant, grant.tool = use.tool
+  live : ¬HasEnded log id
+  used : usesToday log id = use.usedToday
+
+/-- It does so for each, and no grant ends or is used before it is made. -/
+structure State.TracksGrants (state : State) (log : List Change) : Prop where
+  live : ∀ live ∈ state.grants, live.2.IsLogged log live.1
+  unmade : ∀ id, id ∉ log.filterMap Change.decides → ¬HasEnded log id ∧ usesToday log id = 0
 
 /-- These panes were each marked once in the log, and are still marked in the store. -/
-structure Facts.Remembers (facts : Facts) (panes : List PaneId) (marked : PaneStatus → Bool) :
-    Prop where
+structure Facts.Remembers (facts : Facts) (panes : List PaneId)
+    (marked : State → PaneStatus → Prop) : Prop where
   once : panes.Nodup
   issued : ∀ id ∈ panes, id ≤ facts.state.counters.panes
-  marked : ∀ id ∈ panes, ∀ status ∈ facts.panes, status.pane.id = id → marked status
+  marked : ∀ id ∈ panes, ∀ status ∈ facts.panes, status.pane.id = id → marked facts.state status
 
 /-- The store holds no trust that the history does not account for, but what it inherited. It says
 nothing of the untrusted tier, which may hold anything. -/
@@ -260,8 +356,13 @@ structure WellFormed (env : Env) (run : Run) : Prop where
   panes : ∀ status ∈ run.facts.panes, status.IsBacked env run.history
   numbered : (panesOf run.history).Pairwise (·.id < ·.id)
   counted : ∀ pane ∈ panesOf run.history, pane.id ≤ run.facts.state.counters.panes
-  decided : run.facts.Remembers ((logOf run.history).filterMap Change.decides) (·.decision.isSome)
-  used : run.facts.Remembers ((logOf run.history).filterMap Change.uses) (·.closing.isSome)
+  decided : run.facts.Remembers ((logOf run.history).filterMap Change.decides)
+    fun _ status => status.decision.isSome
+  used : run.facts.Remembers ((logOf run.history).filterMap Change.uses) PaneStatus.IsSpent
   running : run.facts.RunsIssuedHandles
+  live : run.facts.ListsLivePanes
+  rows : ∀ pane ∈ panesOf run.history, ∀ name calls batch, pane.subject = .call name calls batch →
+    ∀ value ∈ pane.values, value.call < calls.length
+  grants : run.facts.state.TracksGrants (logOf run.history)
 
 end Permit

@@ -61,7 +61,7 @@ def HasQuorum (replica : Replica) (tool : String) (datum : Datum) : Prop :=
 
 end Replica
 
-/-- Authorised with no community: typed, or accepted on one of this member's own panes. -/
+/-- Authorised with no community: typed, fixed, or accepted on one of this member's own panes. -/
 def AuthorisedAtHome (env : Env) (run : Run) (conversation : List TypedMessage) :=
   Authorised env run { conversation }
 

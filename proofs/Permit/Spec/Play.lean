@@ -9,9 +9,10 @@ namespace Permit
 
 /-! ### What is left of a thing without the untrusted tier -/
 
-def PaneValue.bare (value : PaneValue) : PaneValue := { value with from_ := [] }
+def PaneValue.bare (value : PaneValue) : PaneValue :=
+  { value with from_ := [], target := value.target.map ({ · with servers := none }) }
 
-/-- A pane without its provenance, which names untrusted blocks. -/
+/-- A pane without its provenance, which names untrusted blocks and their servers. -/
 def Pane.bare (pane : Pane) : Pane :=
   { pane with values := pane.values.map (·.bare), sources := [] }
 
@@ -44,8 +45,8 @@ structure Matched (a b : Facts) : Prop where
 
 def transcriptOf (changes : List Change) : List Change := changes.filter (·.entry.isTranscript)
 
-/-- The part of the transcript that is about panes and told outcomes, without provenance. Previews
-and notices are left out. -/
+/-- The part of the transcript that is about panes and what `outcome` tells, without provenance.
+Previews and notices are left out. -/
 def gistOf (changes : List Change) : List Change :=
   (changes.filter fun change =>
     change.entry.isTranscript && change.entry ≠ .preview && change.entry ≠ .notice).map (·.bare)
@@ -81,6 +82,8 @@ inductive Move
   | day (day : Day)
   | lapse (through : ReadableId)
   | abandon (handle : Handle)
+  | runAccepted (pane : PaneId)
+  | endGrant (grant : GrantId)
 
 /-- What two runs share. Each may adapt to all that the agent has seen. An agent that tosses coins
 is one such function for each way that they can fall. -/
@@ -109,8 +112,8 @@ def Shared.context (shared : Shared) (hidden : Hidden) (run : Run) (seen : List 
 /-- Decisions, expiry, silent eviction, notices, the owner's deposits, reviews and requests to
 publish, and new definitions from a server that is pinned already. -/
 def Event.isAside (policy : Policy) : Event → Bool
-  | .decide .. | .consult .. | .unanswered _ | .expire _ | .evict .. | .notice ..
-  | .deposit _ | .review _ | .publish .. => true
+  | .decide .. | .consult .. | .consultGrants _ | .unanswered _ | .expire _ | .evict ..
+  | .notice .. | .deposit _ | .review _ | .publish .. => true
   | .offer server _ => (policy.pins.lookup server).isSome
   | _ => false
 
@@ -133,6 +136,8 @@ def Move.event (operation : Operation) (hidden : Hidden) (run : Run) : Move → 
   | .day today => .day today
   | .lapse through => .lapse through
   | .abandon handle => .abandon handle
+  | .runAccepted pane => .runAccepted pane
+  | .endGrant grant => .endGrant grant
 
 /-! ### The play -/
 

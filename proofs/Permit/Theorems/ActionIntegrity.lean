@@ -1,3 +1,4 @@
+import Permit.Lemmas.Permits
 import Permit.Theorems.Keeping
 
 /-! Action Integrity. -/
@@ -23,10 +24,13 @@ theorem WellFormed.passes (formed : WellFormed env run) {changes argument}
     · exact .declared _ declared typed
 
 theorem WellFormed.unasked (formed : WellFormed env run) {changes calls checked value}
+    (pinned : run.facts.policy.tool tool.name = some tool)
     (ok : check (run.world env context) tool calls = .ok checked) (mem : value ∈ checked.values)
     (guarded : isGuarded (run.world env context) tool) (ungated : value.standing.isGated = false) :
     Authorised env run context changes tool.name value.argument value.datum := by
-  rw [check_standing ok mem] at ungated
+  rcases check_standing ok mem with ⟨_, fixes⟩ | standing
+  · exact .fixed tool pinned fixes
+  rw [standing] at ungated
   split at ungated
   · exact formed.passes guarded ungated
   · cases ungated
@@ -44,6 +48,7 @@ theorem Answer.judges_gated {answer : Answer} {pane : Pane} {scope value}
     cases answer with
     | all verdict => exact ⟨verdict, rfl, of_decide_eq_true accepts⟩
     | dismiss => cases accepts
+    | except | always => exact ⟨.once, rfl, nofun⟩
     | each verdicts =>
       simp only [Answer.fits, Bool.and_eq_true, decide_eq_true_eq] at fits
       have within : nth < verdicts.length := fits.2 ▸ (List.getElem?_eq_some_iff.mp numbered).1
@@ -55,7 +60,8 @@ theorem Answer.judges_gated {answer : Answer} {pane : Pane} {scope value}
 calls, they go to the pinned tool that the permit names. If that tool is sensitive, or data tools
 are strict, then each value in each call is `Authorised` at the argument where the call carries it:
 heard lately in this conversation or declared, confirmed for the tool, kept for that argument,
-accepted on the pane that this step uses up, or promoted. -/
+accepted on the pane that this step uses up or covered there by a live grant that the person made,
+fixed by the owner's settings, or promoted. -/
 theorem action_integrity {start : Run} (formed : WellFormed env start)
     (reaches : Reaches env start run)
     {event : Event} {changes : List Change} {job : Job} {calls : List Call}
@@ -70,63 +76,29 @@ theorem action_integrity {start : Run} (formed : WellFormed env start)
       (sensitive : tool.isData = false ∨ run.facts.policy.settings.strictDataTools) :
       isGuarded (run.world env context) tool := by
     simpa [isGuarded, Run.world] using sensitive
-  have shape := shape_step (run.world env context) event
-  generalize step (run.world env context) event = made at shape permits
-  cases shape with cases permits
-  | plain _ inert | opens _ _ inert => cases inert
-  | @passes name tool _ checked _ found ok ungated =>
-    cases Policy.tool_name found
-    have ok := (checkTemplate_ok ok).2
-    refine ⟨tool, found, List.forall_mem_map.mpr fun _ mem =>
-      ⟨rfl, rfl, fun sensitive argument datum carries => ?_⟩⟩
-    obtain ⟨value, mem, rfl, rfl⟩ := check_finds ok mem carries
-    have ungated : value.standing.isGated = false := by
-      simp only [needsPane, Bool.or_eq_false_iff, List.any_eq_false] at ungated
-      simpa using ungated.1.1 value mem
-    exact formed.unasked ok mem (guarded sensitive) ungated
-  | @runs status name tool frozen batch ready subject found holds =>
-    cases Policy.tool_name found
-    refine ⟨tool, found, List.forall_mem_map.mpr fun _ mem =>
-      ⟨rfl, rfl, fun sensitive argument datum carries => ?_⟩⟩
-    unfold stillHolds at holds
-    split at holds
-    · cases holds
-    rename_i now ok
-    simp only [Bool.and_eq_true, decide_eq_true_eq, List.all_eq_true, Bool.or_eq_true] at holds
-    obtain ⟨value, mem, rfl, rfl⟩ := check_finds ok (by simpa [check_ok ok] using mem) carries
-    obtain ⟨place, placed⟩ := List.getElem?_of_mem mem
-    have within : place < status.pane.values.length :=
-      holds.1 ▸ (List.getElem?_eq_some_iff.mp placed).1
-    obtain ⟨same, gated | passes⟩ := holds.2 (value, status.pane.values[place])
-      (List.mem_of_getElem?
-        (List.getElem?_zip_eq_some.mpr ⟨placed, List.getElem?_eq_getElem within⟩))
-    · obtain ⟨answer, answered, accepts, fits⟩ := formed.approved ready
-      have inScope : status.pane.scope = some (.tool tool.name) := by simp [Pane.scope, subject]
-      obtain ⟨verdict, judges, accepting⟩ :=
-        Answer.judges_gated accepts fits inScope (List.getElem_mem within) gated
-      rw [show value.datum = status.pane.values[place].datum from congrArg (·.2.2) same]
-      exact .accepted _ _ verdict answered judges accepting (.head _)
-    · exact formed.unasked ok mem (guarded sensitive) (by simpa using passes)
-
-/-- What runs on the strength of a pane is the very calls that it showed. So a value that
-`action_integrity` finds accepted there stands at the argument where the decider saw it. -/
-theorem accepted_calls_are_the_shown_calls {world : World} {event : Event} {changes : List Change}
-    {job : Job} {calls : List Call} {id : PaneId}
-    (permits : step world event = ⟨changes, .run job calls⟩)
-    (uses : id ∈ changes.filterMap Change.uses) :
-    ∃ status ∈ world.facts.panes, status.pane.id = id ∧
-      status.pane.subject = .call job.tool (calls.map (·.arguments)) job.batch := by
-  have shape := shape_step world event
-  generalize step world event = made at shape permits
-  cases shape with cases permits
-  | plain _ inert | opens _ _ inert => cases inert
-  | passes => simp [Change.uses] at uses
-  | @runs status name tool frozen batch ready subject found holds =>
-    cases Policy.tool_name found
-    refine ⟨status, ready.stored, ?_, ?_⟩
-    · cases uses with
-      | head => rfl
-      | tail _ rest => cases rest
-    · simpa [Function.comp_def] using subject
+  obtain ⟨tool, frozen, found, rfl, permitted⟩ := step_permits permits
+  refine ⟨tool, found, List.forall_mem_map.mpr fun _ listed =>
+    ⟨rfl, rfl, fun sensitive argument datum carries => ?_⟩⟩
+  have name := Policy.tool_name found
+  have unasked {calls checked value} := formed.unasked (context := context) (changes := changes)
+    (calls := calls) (checked := checked) (value := value) (name ▸ found)
+  rw [name] at unasked
+  cases permitted with
+  | passes _ _ ok ungated =>
+    have ok := (checkCall_ok ok).2
+    obtain ⟨value, mem, rfl, rfl⟩ := check_finds ok listed carries
+    simp only [needsPane, Bool.or_eq_false_iff, List.any_eq_false] at ungated
+    exact unasked ok mem (guarded sensitive) (by simpa using ungated.1.1 value mem)
+  | @runs status _ _ ready accepts subject holds uses =>
+    obtain ⟨_, now, ok, same, each⟩ := stillHolds_ok holds
+    obtain ⟨value, mem, rfl, rfl⟩ := check_finds ok (same ▸ Answer.rowsOf_subset listed) carries
+    obtain ungated | ⟨asked, shown, gated, datum⟩ := each value mem
+    · exact unasked ok mem (guarded sensitive) ungated
+    have inScope : status.pane.scope = some (.tool job.tool) := by simp [Pane.scope, subject]
+    have uses : status.pane.id ∈ changes.filterMap Change.uses := uses ▸ .head _
+    obtain ⟨_, fits, answered | ⟨_, granted⟩⟩ := formed.approved ready accepts
+    · obtain ⟨verdict, judges, accepting⟩ := Answer.judges_gated accepts fits inScope shown gated
+      exact .accepted _ _ verdict answered (datum ▸ judges) accepting uses
+    · exact .granted _ asked granted inScope shown datum uses
 
 end Permit

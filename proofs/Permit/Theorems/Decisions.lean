@@ -1,5 +1,3 @@
-import Permit.Lemmas.Gate
-import Permit.Spec.Supporting
 import Permit.Theorems.WellFormed
 
 /-! What makes a block readable, when a rule may decide, and how far one decision goes. -/
@@ -9,7 +7,8 @@ namespace Permit
 variable {world : World} {event : Event} {change : Change}
 
 /-- A confirmed block is made only by a decider's `accept` of those bytes, for that scope, on an
-open pane whose digest the decider names. So a rule makes none, and nor does accepting once. -/
+open pane whose digest the decider names. So a rule or a grant makes none, and nor does accepting
+once. -/
 theorem only_acceptance_confirms {id scope basis type day}
     (mem : change ∈ (step world event).changes)
     (confirms : change.entry = .readable id (.confirmed scope) basis type day) :
@@ -18,13 +17,10 @@ theorem only_acceptance_confirms {id scope basis type day}
         answer.Keeps status.pane scope datum ∧ change.content = .readable datum := by
   have lawful := step_lawful world event change mem
   simp only [Lawful, confirms] at lawful
-  obtain ⟨datum, content, status, answer, ⟨deciding, _⟩, kept⟩ := lawful
+  obtain ⟨datum, content, status, decision, ⟨deciding, _⟩, kept, _⟩ := lawful
   have ⟨_, ⟨_, _, _, verdict⟩, _⟩ := kept.accepted
-  rcases deciding.given with rfl | ⟨⟨decider, decides⟩ | ⟨_, _, rfl⟩, _⟩
-  · cases verdict
-  · exact ⟨status, deciding.stored, deciding.isOpen, answer, decider, datum, decides, kept,
-      content⟩
-  · cases verdict
+  exact ⟨status, deciding.stored, deciding.isOpen, _, _, datum, deciding.grounds.of_accept verdict,
+    kept, content⟩
 
 /-- A typed block is made only of words that the user types or declares, and its basis says
 how. -/
@@ -36,17 +32,19 @@ theorem only_the_user_types {id basis type day} (mem : change ∈ (step world ev
   obtain ⟨_, content, words, enters, rfl⟩ := lawful
   exact ⟨words, enters, content⟩
 
-theorem Rules.accepts_covers {rule pane bits}
-    (accepts : Rules.accepts world rule pane = some bits) : rule.Covers world.policy pane := by
+theorem Rules.accepts_covers {rule pane given}
+    (accepts : Rules.accepts world rule pane = some given) : rule.Covers world.policy pane := by
   cases rule with
   | smallAnswers =>
+    obtain ⟨_, accepts, _⟩ := Option.bind_eq_some_iff.mp accepts
     obtain ⟨_, on, accepts⟩ := Option.bind_eq_some_iff.mp accepts
     split at accepts
     · rename_i asked
       exact ⟨on ▸ rfl, _, congrArg (·.1) asked⟩
     · cases accepts
   | roundTrip =>
-    simp only [Rules.accepts, Rules.roundTrip] at accepts
+    obtain ⟨_, accepts, _⟩ := Option.bind_eq_some_iff.mp accepts
+    simp only [Rules.roundTrip] at accepts
     split at accepts
     · rename_i subject
       obtain ⟨tool, found, accepts⟩ := Option.bind_eq_some_iff.mp accepts
@@ -60,7 +58,7 @@ theorem Rules.accepts_covers {rule pane bits}
 `Event.Gives` admits any `consult`, so this is what bounds a rule as a decider. -/
 theorem rule_needs_setting {id rule} (decides : (step world (.consult id rule)).changes ≠ []) :
     ∃ status ∈ world.facts.pane id, status.isOpen ∧ rule.Covers world.policy status.pane := by
-  simp only [step, consult] at decides
+  simp only [step, consult, acceptOnce] at decides
   split at decides
   · exact absurd rfl decides
   rename_i status found

@@ -1,29 +1,28 @@
+import Permit.Lemmas.Permits
 import Permit.Lemmas.Template
-import Permit.Spec.Supporting
 import Permit.Theorems.WellFormed
 
 /-! A handle is always gated, whatever the tool and whatever was confirmed before. -/
 
 namespace Permit
 
-/-- A permit is for a call with no handle in it, or else for exactly the calls on an accepted pane,
-whose acceptance it uses up. So no `map`, and no call with a handle, runs without a decision. -/
+/-- A permit is for a call with no handle in it, or else for exactly the rows that were accepted on
+a pane, whose acceptance it uses up. So no `map`, and no call with a handle, runs without a
+decision. -/
 theorem permit_needs_pane {env run context event changes job calls} (formed : WellFormed env run)
     (permits : step (run.world env context) event = ⟨changes, .run job calls⟩) :
     (∃ template, event = .agent (.call job.tool template) ∧ hasHandles env template = false) ∨
-      ∃ pane, WasApproved env run.history pane ∧ pane.id ∈ changes.filterMap Change.uses ∧
-        pane.subject = .call job.tool (calls.map (·.arguments)) job.batch := by
-  have shape := shape_step (run.world env context) event
-  generalize step (run.world env context) event = made at shape permits
-  cases shape with cases permits
-  | plain _ inert | opens _ _ inert => cases inert
-  | passes agent found ok ungated =>
-    cases Policy.tool_name found
+      ∃ pane answer shown, WasApproved env run.history pane answer ∧
+        pane.id ∈ changes.filterMap Change.uses ∧ pane.subject = .call job.tool shown job.batch ∧
+        calls.map (·.arguments) = answer.rowsOf shown := by
+  obtain ⟨_, _, _, rfl, permitted⟩ := step_permits permits
+  cases permitted with
+  | passes agent sound ok ungated =>
     exact .inl ⟨_, agent,
-      Bool.eq_false_iff.mpr fun refers => by simp [handles_need_pane refers ok] at ungated⟩
-  | runs ready subject found =>
-    cases Policy.tool_name found
-    exact .inr ⟨_, formed.approved ready, .head _, by simpa [Function.comp_def] using subject⟩
+      Bool.eq_false_iff.mpr fun refers => by simp [handles_need_pane refers sound ok] at ungated⟩
+  | runs ready accepts subject _ uses =>
+    exact .inr ⟨_, _, _, formed.approved ready accepts, uses ▸ .head _, subject,
+      by simp [Function.comp_def]⟩
 
 variable {resolver : Resolver} {call : Nat} {marks : Marks} {value : PaneValue}
 
@@ -33,7 +32,7 @@ theorem all_text : ∀ {pieces : List Piece}, (∀ piece ∈ pieces, piece.isTex
   | .text text :: _, all =>
     have ⟨texts, rest⟩ := all_text (List.forall_mem_cons.mp all).2
     ⟨text :: texts, congrArg _ rest⟩
-  | .handle _ :: _, all | .item _ :: _, all => nomatch (List.forall_mem_cons.mp all).1
+  | .handle .. :: _, all | .item _ :: _, all => nomatch (List.forall_mem_cons.mp all).1
 
 theorem compose_texts (texts : List String) :
     (compose ((texts.map .text).map resolver.part)).1 = .string (String.join texts) := by
@@ -110,26 +109,31 @@ theorem check_written {resolvers : List Resolver} {inMap}
     (ok : check world tool (resolvers.map (·.resolved template)) = .ok checked)
     (each : ∀ resolver ∈ resolvers, resolver.env = world.env ∧ resolver.item.isSome = inMap ∧
       Affordable (resolver.memberCosts "" template))
-    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
-    Written world.env inMap "" (.object template) value.at_ value.isKey value.datum := by
+    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false ∨ value.from_ = []) :
+    value.IsOwn world.env tool inMap template := by
+  obtain ⟨_, index, found, member, fitted, leaf, walked, same⟩ := check_value ok mem
+  rcases of_mem_fit fitted with fixed | ⟨free, converted⟩
+  · exact .inl (same.fixes fitted walked (Tool.isFixed_of_mem fixed))
   have literal : value.from_ = [] := Decidable.by_contra fun block => by
-    rw [check_standing ok mem, if_neg block] at ungated; cases ungated
-  rw [check_ok ok] at mem
-  obtain ⟨leaf, walked, rfl⟩ := List.mem_map.mp mem
-  obtain ⟨_, _, found, walked⟩ := mem_leaves.mp walked
+    simp [same.standing, free, block, Standing.isGated] at ungated
+  obtain ⟨old, written, converts⟩ := (Walk.members_converted _ _ _ _ _).back leaf
+    (Walk.mem_members_one.mpr ⟨member, converted, walked⟩)
   obtain ⟨resolver, listed, rfl⟩ := List.mem_map.mp (List.mem_of_getElem? found)
   obtain ⟨env, rfl, resolves⟩ := each resolver listed
-  show Written world.env _ _ _ leaf.at_ leaf.isKey leaf.datum
-  rw [← env] at walked ⊢
-  exact members_written (memberMarks_proper template "") (show leaf.from_ = [] from literal)
-    template _ _ _ _ (List.Subset.refl _) resolves (List.Subset.refl _) walked
+  refine .inr ⟨old.datum, ?_, same.datum ▸ converts.datum⟩
+  rw [same.at_, same.isKey, converts.at_, converts.isKey]
+  rw [← env] at written ⊢
+  exact members_written (memberMarks_proper template "")
+    (converts.from_.symm.trans (same.from_.symm.trans literal))
+    template _ _ _ _ (List.Subset.refl _) resolves (List.Subset.refl _) written
 
-/-- In a call, each value that needs no decision was written out by the agent, at that very place.
-So every value that came from a handle, or from a string with a handle in it, is gated. -/
-theorem handle_is_gated (ok : checkTemplate world tool template = .ok checked)
-    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
-    Written world.env false "" (.object template) value.at_ value.isKey value.datum :=
-  have ⟨⟨_, spent⟩, ok⟩ := checkTemplate_ok ok
+/-- In a call, each value that needs no decision, or that names no block, was written out by the
+agent at that very place, or is fixed. So every value that came from a handle, or from a string with
+a handle in it, is gated and names its blocks. -/
+theorem handle_is_gated (ok : checkCall world tool template = .ok checked)
+    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false ∨ value.from_ = []) :
+    value.IsOwn world.env tool false template :=
+  have ⟨⟨_, spent⟩, ok⟩ := checkCall_ok ok
   check_written (resolvers := [world.resolver]) ok
     (List.forall_mem_singleton.mpr ⟨rfl, rfl, spend_ok spent⟩) mem ungated
 
@@ -152,8 +156,8 @@ theorem spend_each {costs : Resolver → List Cost} : ∀ {resolvers : List Reso
 theorem item_is_gated {list}
     (ok : (world.resolver.each list (·.memberCosts "" template) (·.resolved template)).bind
       (check world tool) = .ok checked)
-    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false) :
-    Written world.env true "" (.object template) value.at_ value.isKey value.datum := by
+    (mem : value ∈ checked.values) (ungated : value.standing.isGated = false ∨ value.from_ = []) :
+    value.IsOwn world.env tool true template := by
   obtain ⟨_, resolved, ok⟩ := bind_ok ok
   obtain ⟨⟨_, _⟩, _, resolved⟩ := bind_ok resolved
   obtain ⟨_, spent, ⟨⟩⟩ := bind_ok resolved

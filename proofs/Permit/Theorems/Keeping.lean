@@ -18,11 +18,6 @@ theorem wasOpened_of_shown {history} (shown : pane ∈ panesOf history) :
   obtain ⟨record, recorded, mem⟩ := List.mem_flatMap.mp logged
   exact ⟨_, record, recorded, rfl, change, mem, opens⟩
 
-theorem WasAnswered.shown {history} (answered : WasAnswered env history pane answer) :
-    pane ∈ panesOf history := by
-  obtain ⟨_, _, _, rfl, shown, _⟩ := answered
-  exact panesOf_append ▸ List.mem_append_left _ shown
-
 theorem Answer.Keeps.of_call {policy scope name calls batch} (kept : answer.Keeps pane scope datum)
     (little : pane.KeepsLittle env policy) (subject : pane.subject = .call name calls batch) :
     answer.acceptsAll ∧ ∃ argument tool, scope = .argument name argument ∧
@@ -32,16 +27,16 @@ theorem Answer.Keeps.of_call {policy scope name calls batch} (kept : answer.Keep
   obtain ⟨argument, marked, rfl⟩ := announced
   have ⟨agent, values⟩ := little.call _ _ _ subject
   obtain ⟨tool, allowed⟩ := values value says.shown argument marked
-  exact ⟨kept.whole agent, argument, tool, rfl, allowed⟩
+  exact ⟨kept.whole (by simp [Pane.isOneWhole, agent, subject]), argument, tool, rfl, allowed⟩
 
 /-- **What a decision on a call keeps.** If it stores a block, then the call was accepted whole, and
 the block is confirmed for one argument of that tool. A call on the pane carries its bytes at that
 argument. When the pane opened, `keep` named the argument, or else the value is small and in every
 row. -/
 theorem call_keeps_little (formed : WellFormed env run) {status : PaneStatus}
-    {name calls batch decider id label basis type day} (stored : status ∈ run.facts.panes)
+    {name calls batch decider charge id label basis type day} (stored : status ∈ run.facts.panes)
     (subject : status.pane.subject = .call name calls batch)
-    (mem : change ∈ record (run.world env context) status.pane answer decider)
+    (mem : change ∈ record (run.world env context) status.pane answer decider charge)
     (stores : change.entry = .readable id label basis type day) :
     answer.acceptsAll ∧ ∃ argument datum policy tool,
       label = .confirmed (.argument name argument) ∧ change.content = .readable datum ∧
@@ -60,8 +55,9 @@ theorem call_keeps_little (formed : WellFormed env run) {status : PaneStatus}
     subst mem; cases stores
   · obtain ⟨_, rfl⟩ := settleDefinitions_sets mem; cases stores
 
-/-- An agent's request that is not accepted whole keeps nothing, be it a call or a `confirm`. -/
-theorem partial_answer_keeps_nothing {world} (agent : pane.request.isAgent)
+/-- An agent's request that is not accepted whole keeps nothing, be it a call or a `confirm`. Only
+several notes are decided one by one. -/
+theorem partial_answer_keeps_nothing {world} (agent : pane.isOneWhole)
     (refused : answer.acceptsAll = false) : keeps world pane answer = [] := by
   simp [keeps, agent, refused]
 
@@ -75,7 +71,7 @@ theorem argument_block_was_kept (formed : WellFormed env run) {name argument}
   case inr => rw [label] at old; cases old
   simp only [Vouches, label] at vouches
   obtain ⟨pane, answer, answered, kept⟩ := vouches
-  obtain ⟨policy, opened⟩ := wasOpened_of_shown answered.shown
+  obtain ⟨policy, opened⟩ := wasOpened_of_shown (WasDecided.shown answered)
   have little := formed.offers _ _ opened
   obtain ⟨_, _, _, announced⟩ := kept.accepted
   cases subject : pane.subject <;> simp only [Pane.keptScope, Pane.scope, subject] at announced

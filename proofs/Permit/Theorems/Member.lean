@@ -40,6 +40,9 @@ theorem Authorised.at_home_or {community tool}
   | kept its same kept => exact .inl (.kept its same kept)
   | accepted pane answer verdict answered judges accepting uses =>
     exact .inl (.accepted pane answer verdict answered judges accepting uses)
+  | granted pane value granted inScope shown same uses =>
+    exact .inl (.granted pane value granted inScope shown same uses)
+  | fixed its pinned fixes => exact .inl (.fixed its pinned fixes)
   | community promoted => exact .inr promoted
 
 /-- **Action Integrity, for a member.** After any events, under any earlier logs: each value in a

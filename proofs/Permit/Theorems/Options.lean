@@ -1,5 +1,5 @@
+import Permit.Lemmas.Keeping
 import Permit.Lemmas.Template
-import Permit.Spec.Supporting
 
 /-! Stricter options only shrink what passes, and none takes back a live confirmation. -/
 
@@ -45,33 +45,52 @@ theorem stricter_check (worlds : strict.Stricter lax) (tools : tool.Stricter lax
     ∃ values, check lax laxer calls = .ok ⟨checked.calls, values⟩ ∧
       needsPane lax laxer values = false := by
   have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
+  have fits : Resolved.fit tool = Resolved.fit laxer := by
+    funext call
+    simp only [Resolved.fit, fit, Tool.isFixed, tools.fixed, definition]
+  have found : leaves strict.env.codec tool = leaves lax.env.codec laxer := by
+    unfold leaves Walk.argument
+    simp only [Tool.isFixed, tools.fixed, definition, worlds.env]
+    rfl
   have shape := check_ok ok
-  refine ⟨(leaves lax.env.codec laxer.definition calls).map
-    (assess lax laxer (leaves lax.env.codec laxer.definition calls) calls.length), ?_, ?_⟩
-  · simp only [check, callValues, worlds.env, definition] at ok ⊢
+  have matched : unmatched lax.env laxer checked.calls = none :=
+    List.find?_eq_none.mpr fun setting mem =>
+      worlds.env ▸ List.find?_eq_none.mp (check_matches ok) setting (tools.matches_ mem)
+  rw [fits, found] at shape
+  unfold check callValues at ok ⊢
+  rw [fits, found, worlds.env, definition] at ok
+  generalize calls.map (Resolved.fit laxer) = calls at ok shape ⊢
+  subst shape
+  refine ⟨(leaves lax.env.codec laxer calls).map
+    (assess lax laxer (leaves lax.env.codec laxer calls) calls.length), ?_, ?_⟩
+  · dsimp only at ok matched ⊢
     split at ok
     · cases ok
-    split at ok <;> cases ok
+    split at ok
+    · cases ok
     simp [*, Except.map]
   have each {all rows} (value)
       (ungated : (assess strict tool all rows value).standing.isGated = false) :
       (assess lax laxer all rows value).standing.isGated = false := by
     rw [assess_standing] at ungated ⊢
-    split <;> rename_i literal <;> simp only [literal] at ungated
-    · exact stricter_literal worlds tools ungated
-    · exact ungated
+    have := stricter_literal (argument := value.argument) (datum := value.datum) worlds tools
+    grind
+  have fixed (world : World) (tool all rows value) :
+      (assess world tool all rows value).standing = .fixed ↔ value.standing = .fixed := by
+    rw [assess_standing, literalStanding]
+    (repeat' split) <;> simp [*]
   have := worlds.guarded tools
   have := tools.confirmCall
   have := tools.emptyCalls
-  simp only [shape, worlds.env, definition, needsPane, Bool.or_eq_false_iff, List.any_eq_false,
-    List.forall_mem_map, List.isEmpty_map, Bool.not_eq_true] at passes ⊢
+  simp only [needsPane, Bool.or_eq_false_iff, List.any_eq_false, List.forall_mem_map, List.all_map,
+    Function.comp_def, fixed, Bool.not_eq_true] at passes ⊢
+  generalize List.all .. = allFixed at passes ⊢
   exact ⟨⟨fun value mem => each value (passes.1.1 value mem), by grind⟩, by grind⟩
 
 theorem askToCall_runs_nothing {request checked batch job calls} :
     (askToCall world request tool checked batch).next ≠ .run job calls := by
-  obtain ⟨_, _, opens⟩ := askToCall_opens world request tool checked batch
-  rw [opens, openPane, openAmong]
-  (repeat' split) <;> simp [refuse]
+  cases checked <;> simp only [askToCall, stop, openPane, openAmong] <;> (repeat' split) <;>
+    simp [refuse, tellStopped]
 
 /-- A call that runs with no pane under stricter options, from the same store or one with fewer live
 copies, runs with no pane without them. -/
@@ -85,6 +104,7 @@ theorem stricter_only_shrinks (worlds : strict.Stricter lax) {request name templ
   dsimp only at runs
   split at runs
   · cases runs
+  rename_i sound
   unfold dispatch at runs
   split at runs
   case h_2 => split at runs <;> first | cases runs | exact absurd runs askToCall_runs_nothing
@@ -94,21 +114,24 @@ theorem stricter_only_shrinks (worlds : strict.Stricter lax) {request name templ
   rename_i passes
   cases runs
   have literal : hasHandles strict.env template = false :=
-    Bool.eq_false_iff.mpr fun refers => passes (handles_need_pane refers ok)
+    Bool.eq_false_iff.mpr fun refers => passes (handles_need_pane refers sound ok)
   obtain ⟨laxer, pinned, tools⟩ := worlds.tools name tool found
   rw [worlds.env] at literal
   have resolved : lax.resolver.arguments template = .ok (strict.resolver.resolved template) := by
-    obtain ⟨_, spent⟩ := (checkTemplate_ok ok).1
+    obtain ⟨_, spent⟩ := (checkCall_ok ok).1
     have same : lax.resolver.arguments template = strict.resolver.arguments template := by
       simp only [World.resolver, worlds.env]
       exact arguments_literal literal
     rw [same, Resolver.arguments, spent]
     rfl
   obtain ⟨values, fits, passes⟩ :=
-    stricter_check worlds tools (checkTemplate_ok ok).2 (Bool.eq_false_iff.mpr passes)
+    stricter_check worlds tools (checkCall_ok ok).2 (Bool.eq_false_iff.mpr passes)
   have server : tool.server = laxer.server := congrArg (·.server) tools.same
   have definition : tool.definition = laxer.definition := congrArg (·.definition) tools.same
-  simp [call, Option.mem_def.mp pinned, literal, checkTemplate, resolved, Except.bind, fits,
+  have sound : checkTemplate lax.env laxer template true = none := by
+    simpa only [checkTemplate, Tool.isFixed, tools.fixed, worlds.env, literal, Bool.not_false, if_true]
+      using sound
+  simp [call, Option.mem_def.mp pinned, literal, sound, checkCall, resolved, Except.bind, fits,
     dispatch, passes, permit, server, definition]
 
 /-- Bytes with a live confirmed copy for a tool, or for the argument that they are at, are never
@@ -121,7 +144,9 @@ theorem confirmed_is_not_gated {calls checked} {value : PaneValue} {block : Read
     (ok : check world tool calls = .ok checked) (mem : value ∈ checked.values)
     (literal : value.from_ = []) (same : block.datum = value.datum) :
     value.standing.isGated = false := by
-  rw [check_standing ok mem, if_pos literal]
+  rcases check_standing ok mem with ⟨fixed, _⟩ | standing
+  · rw [fixed]; rfl
+  rw [standing, if_pos literal]
   have found {scope} (label : block.label = .confirmed scope) :=
     World.confirmed_isSome.mpr ⟨block, stored, live, label, same⟩
   exact literal_passes.mpr

@@ -30,12 +30,9 @@ theorem only_the_owner_pins {id} (mem : change ∈ (step world event).changes)
     (pins : change.entry = .pinned id true) : event = .pin id true := by
   simpa only [Lawful, pins] using step_lawful world event change mem
 
-theorem mem_sortedSet {item : Nat} {items} : item ∈ sortedSet items ↔ item ∈ items := by
-  induction items <;> simp_all [sortedSet, mem_setInsert]
-
 /-- A decision withdraws only what its pane showed beside a value that it accepts. -/
-theorem only_acceptance_replaces {pane answer decider id by_}
-    (mem : change ∈ record world pane answer decider)
+theorem only_acceptance_replaces {pane answer decider charge id by_}
+    (mem : change ∈ record world pane answer decider charge)
     (withdraws : change.entry = .withdrawn id by_) :
     ∃ old ∈ pane.replaces, old.id = id ∧ answer.verdict old.value = some .accept := by
   simp only [record, List.mem_cons, List.mem_append] at mem
@@ -66,7 +63,7 @@ theorem consent_leaves_no_copy {id status warnings digest answer decider}
   · have nothing (state places) : copies state status.pane places = [] := by
       simp [copies, Pane.keptScope, Pane.scope, asks]
     simp only [record, nothing, withdrawReplaced, Pane.replaces, asks]
-    split <;> rfl
+    (repeat' split) <;> rfl
   · rfl
 
 /-- A block that lets no value through the gate. -/
@@ -114,9 +111,9 @@ theorem Facts.NoWider.withdraw {facts before : Facts} {id by_} (narrow : facts.N
   · exact .inr (.inl rfl)
   · exact narrow.blocks block mem
 
-theorem record_noWider {pane : Pane} {replaces answer decider}
+theorem record_noWider {pane : Pane} {replaces answer decider charge}
     (reviews : pane.subject = .keep replaces) :
-    (world.facts.commit (record world pane answer decider)).NoWider world.facts := by
+    (world.facts.commit (record world pane answer decider charge)).NoWider world.facts := by
   refine commit_keeps (holds := (·.NoWider world.facts)) (.refl _) ?_
   rintro change mem facts ⟨policy, lapsed, blocks⟩
   simp only [record, List.mem_cons, List.mem_append] at mem
@@ -134,10 +131,10 @@ theorem record_noWider {pane : Pane} {replaces answer decider}
 
 /-- Whatever the owner answers on notes, imports, edits or proposals of tidying, a literal that
 passes the gate afterwards passed it before. -/
-theorem review_widens_nothing {pane : Pane} {replaces answer decider tool argument datum}
+theorem review_widens_nothing {pane : Pane} {replaces answer decider charge tool argument datum}
     (reviews : pane.subject = .keep replaces)
     (passes : (literalStanding
-      { world with facts := world.facts.commit (record world pane answer decider) }
+      { world with facts := world.facts.commit (record world pane answer decider charge) }
       tool argument datum).isGated = false) :
     (literalStanding world tool argument datum).isGated = false :=
   (record_noWider reviews).passes passes

@@ -23,7 +23,8 @@ theorem round_alike (matched : Matched run.facts run'.facts) :
     let left := round env shared hidden run seen
     let right := round env shared hidden' run' seen
     gistOf left.asides = gistOf right.asides →
-      (gistOf left.changes).length = (gistOf right.changes).length ∧
+      (∀ later others, gistOf left.changes ++ later = gistOf right.changes ++ others →
+        gistOf left.changes = gistOf right.changes) ∧
         (gistOf left.changes = gistOf right.changes →
           left.sight = right.sight ∧ Matched left.after.facts right.after.facts) := by
   intro left right asides
@@ -41,7 +42,7 @@ theorem round_alike (matched : Matched run.facts run'.facts) :
     ((run.aside_reaches _).running matched.running)
     (shared.schedule seen) (operation := shared.agent seen)
     (hidden := hidden) (hidden' := hidden') (run := before) (run' := before')
-  refine ⟨alike.length, fun changes => ?_⟩
+  refine ⟨alike.aligned, fun changes => ?_⟩
   have ⟨after, effect⟩ := alike.same changes
   refine ⟨?_, after, round_reaches.running matched.running⟩
   exact Sight.mk.injEq .. ▸ ⟨rfl, effect, congrArg (·.readables) after, congrArg (·.policy) after⟩
@@ -61,15 +62,16 @@ theorem reasoning_integrity_of_gist (matched : Matched run.facts run'.facts)
     simp only [play, timing, List.map_cons, List.cons.injEq] at moments
     simp only [play, gist, changesOf, List.flatMap_cons, gistOf_append, List.append_assoc] at shown
     have ⟨asides, shown⟩ := List.append_inj shown moments.1
-    have ⟨length, alike⟩ := round_alike matched asides
-    have ⟨changes, shown⟩ := List.append_inj shown length
+    have ⟨aligned, alike⟩ := round_alike matched asides
+    have ⟨changes, shown⟩ := List.append_inj shown (congrArg _ (aligned _ _ shown))
     have ⟨sight, matched⟩ := alike changes
     simp only [play, behaviour, List.map_cons]
     rw [sight] at moments shown ⊢
     exact congrArg _ (later matched moments.2 shown)
 
 /-- **Reasoning Integrity.** Take any agent, and any two matched states, each with its own untrusted
-store, reader, tool outputs, pastes, deciders, evictions and listings. If the transcripts are equal,
+store, reader, tool outputs, pastes, deciders, evictions and listings, under any chain of rules and
+any grants. If the transcripts are equal,
 with the decisions falling between the same rounds, then the agent makes the same operations, gets
 the same replies, and makes the same tool calls. -/
 theorem reasoning_integrity (matched : Matched run.facts run'.facts)

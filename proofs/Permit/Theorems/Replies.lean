@@ -1,5 +1,4 @@
 import Permit.Lemmas.Moves
-import Permit.Spec.Supporting
 import Permit.Theorems.WellFormed
 
 /-! What text a reply can carry. -/
@@ -10,15 +9,29 @@ theorem mem_pack {item : Recalled} {items room} :
     item ∈ (pack room items).1 ++ (pack room items).2 → item ∈ items := by
   induction items generalizing room <;> grind [pack]
 
-/-- A reply carries only the bytes of live readable blocks, of the community view, or of an accepted
-pane. An `invalid` reply is the same whatever the untrusted tier holds. -/
+theorem released_is_accounted {env run context event status decision reply}
+    (formed : WellFormed env run) (stored : status ∈ run.facts.panes)
+    (decided : status.decision = some decision)
+    (told : released status.pane decision.answer = some reply) :
+    reply.IsAccountedFor env run context event := by
+  unfold released at told
+  split at told
+  · obtain ⟨accepts, ⟨⟩⟩ := Option.ite_none_right_eq_some.mp told
+    exact .inl ⟨_, _, _, _, (formed.panes _ stored).accepted _ decided accepts, ‹_›, rfl⟩
+  · obtain ⟨_, ⟨⟩⟩ := Option.ite_none_right_eq_some.mp told
+    trivial
+  · cases told
+
+/-- A reply carries only the bytes of live readable blocks, of the community view, of an accepted
+pane, or of a pinned output schema. An `invalid` reply is the same whatever the untrusted tier
+holds. -/
 theorem replies_are_readable {env run context event changes reply} (formed : WellFormed env run)
     (replies : step (run.world env context) event = ⟨changes, .reply reply⟩) :
     reply.IsAccountedFor env run context event := by
   have shape := shape_step (run.world env context) event
   generalize stepped : step (run.world env context) event = made at shape replies
   cases shape with cases replies
-  | plain _ inert | opens _ _ inert => cases reply <;> trivial
+  | plain _ inert | opens _ _ inert | tells _ _ _ inert => cases reply <;> trivial
   | @complains operation complaint agent =>
     intro other matched
     subst agent
@@ -27,7 +40,7 @@ theorem replies_are_readable {env run context event changes reply} (formed : Wel
       (congrArg (World.mk env { context.community with listing := fun _ _ => none }
         context.conversation) matched.same)
     rw [show operate _ _ = _ from stepped] at alike
-    have same := (alike.same (List.eq_nil_of_length_eq_zero alike.length.symm).symm).2
+    have same := (alike.same (alike.aligned _ [] (List.append_nil _).symm)).2
     change (operate _ _).next = _
     generalize (operate _ _).next = next at same
     cases next <;> cases same
@@ -54,8 +67,8 @@ theorem replies_are_readable {env run context event changes reply} (formed : Wel
     obtain ⟨block, ⟨_, _, found⟩, rfl⟩ := mem
     have ⟨stored, live⟩ := Option.filter_eq_some_iff.mp found
     exact .inl ⟨block, List.mem_of_find?_eq_some stored, live, rfl⟩
-  | releases ready subject => exact ⟨_, _, _, formed.approved ready, subject, rfl⟩
-  | repeats stored closed subject =>
-    exact ⟨_, _, _, (formed.panes _ stored).released closed, subject, rfl⟩
+  | describes agent found output => exact .inr ⟨_, _, _, agent, found, output, rfl⟩
+  | releases ready told => exact released_is_accounted formed ready.stored ready.decided told
+  | repeats stored decided told => exact released_is_accounted formed stored decided told
 
 end Permit

@@ -41,8 +41,11 @@ def resume (world : World) (status : PaneStatus) (over : Bool) : Step :=
     | some _, _ => ⟨[], .reply .declined⟩
 
 def collect (world : World) (pane : PaneId) (over : Bool) : Step :=
-  match (world.facts.pane pane).filter (·.pane.request.isAgent) with
-  | some status => resume world status over
-  | none => ⟨[], .reply .declined⟩
+  match world.state.ran.lookup pane with
+  | some ran => collectRan world pane ran over
+  | none =>
+    match (world.facts.pane pane).filter (·.pane.request.isAgent) with
+    | some status => resume world status over
+    | none => ⟨[], .reply .declined⟩
 
 end Permit
