@@ -101,6 +101,7 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Allowed { tool, limit } => lineage::allowed(context, tool.as_deref(), limit),
         Command::Review { command: None } => review::run(context),
         Command::Review { command: Some(Review::List) } => review::list(context),
+        Command::Review { command: Some(Review::Show { id }) } => review::show::run(context, id),
         Command::Review { command: Some(Review::Accept(options)) } => {
             review::accept(context, &options)
         }

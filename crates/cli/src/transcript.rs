@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::limit;
 use crate::output::{DIM, local_time, paint, timestamp};
-use permit_display::{Followup, Style, Why};
+use permit_display::{Followup, Style};
 use permit_owner::{HistoryItem, Logged};
 use serde_json::{Value, json};
 
@@ -23,10 +23,10 @@ pub fn run(context: &Context, all: bool, limit: usize) -> Result {
     output.list(&records, as_json, as_text, if_empty)
 }
 
-/// For someone who follows along. A call that had a pane does not repeat its values.
+/// For someone who follows along. A call does not repeat the values that they were asked about.
 pub fn as_update(item: &HistoryItem, style: Style) -> String {
     match &item.followup {
-        Followup::Call(call) if matches!(call.why, Why::Pane(..)) => {
+        Followup::Call(call) if call.was_shown() => {
             format!("{} {}", call.headline(), paint(style, DIM, &call.reason()))
         }
         followup => permit_display::record(&item.logged.change, followup, style),

@@ -1,7 +1,6 @@
 //! The agent's side. Each type here is the public form of one of the engine's.
 
 use crate::{Error, Memory, Result};
-use permit_display::Style;
 use permit_engine::content::tool_result;
 use permit_engine::{Agent, ClientTools, Dialog, Ticket};
 use permit_kernel::{Arguments, Outcome, ToolDefinition, ToolResult};
@@ -242,7 +241,7 @@ impl Asking {
 
     /// For a person to read, with the untrusted text made inert.
     pub fn drawn(&self) -> String {
-        permit_display::pane(&self.gate.dialog.pane(&self.ticket).pane, Style::Plain)
+        self.gate.dialog.drawn(&self.ticket)
     }
 
     /// The log names `decider` as the program that answered. If the person was quicker, theirs stands.

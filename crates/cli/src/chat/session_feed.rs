@@ -24,7 +24,7 @@ impl<'a> SessionFeed<'a> {
         Ok(Self { owner, writer, feed: Feed::new(owner, is_shown)? })
     }
 
-    /// Previews, notices, calls, the decisions of rules, commands and verifiers, and the acceptances
+    /// Previews, notices, calls, the decisions of commands and verifiers, and the acceptances
     /// that came to nothing. Any process may be the one that closes such a pane.
     pub fn take(&mut self) -> Result<Vec<HistoryItem>> {
         self.feed.refresh()?;

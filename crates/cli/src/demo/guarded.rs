@@ -121,10 +121,11 @@ impl ScriptedAgent {
             return narrator.step(&action, &summary(&reply)).map(|()| reply);
         };
         let status = owner.dialog().pane(ticket);
+        let details = owner.details(&status.pane)?;
         narrator.step(&action, "held at the gate")?;
         narrator.say(&format!(
             "\n{}\n\n",
-            permit_display::pane(&status.pane, narrator.0.style).trim_end()
+            permit_display::detailed_pane(&status.pane, &details, narrator.0.style).trim_end()
         ))?;
         let is_right = status.pane.gated().all(|(_, value)| value.datum.text == ACCOUNTANT);
         let (word, verdict) =

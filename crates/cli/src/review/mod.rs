@@ -3,6 +3,8 @@
 mod accept;
 pub mod dialogue;
 mod follow;
+mod granting;
+pub mod show;
 
 pub use accept::run as accept;
 
@@ -25,6 +27,11 @@ pub const NONE_OPEN: &str = "No pane is open.";
 pub enum Review {
     /// List the open panes
     List,
+    /// Print a pane, open or decided, and answer nothing
+    Show {
+        /// The pane: p3 or 3
+        id: PaneId,
+    },
     /// Print a pane and accept it; only a terminal is asked first
     Accept(accept::Options),
     /// Print a pane and reject it
@@ -54,8 +61,12 @@ pub fn run(context: &Context) -> Result {
 
 pub fn list(context: &Context) -> Result {
     let (owner, output) = (context.owner()?, context.output);
-    let line =
-        |pane: &Pane| format!("{}  {}", output.paint(BOLD, &pane.id.to_string()), headline(pane));
+    let line = |pane: &Pane| {
+        let glimpse = permit_display::glimpse(pane, &owner.details(pane).unwrap_or_default());
+        let quoted = glimpse.map(|text| format!("\n{}", permit_display::zone(&text, output.style)));
+        let id = output.paint(BOLD, &pane.id.to_string());
+        format!("{id}  {}{}", headline(pane), quoted.unwrap_or_default())
+    };
     print_panes(&owner, output, line).map(drop)
 }
 
@@ -72,7 +83,7 @@ fn print_panes(owner: &Owner, output: Output, as_text: impl Fn(&Pane) -> String)
     for status in owner.open_panes()? {
         let status = status?;
         match output.json {
-            true => as_json.push(pane_json(&status, owner.user())),
+            true => as_json.push(show::as_json(owner, &status)?),
             false => output.prose(&as_text(&status.pane))?,
         }
         count += 1;
@@ -140,7 +151,8 @@ fn open_pane(owner: &Owner, id: PaneId) -> Result<PaneStatus> {
 
 /// A pane as it is put to the person. An agent in this process waits for as long as they think.
 fn draw_to_ask(owner: &Owner, pane: &Pane, style: Style, agent_is_here: bool) -> String {
-    let drawn = permit_display::pane(pane, style);
+    let drawn =
+        permit_display::detailed_pane(pane, &owner.details(pane).unwrap_or_default(), style);
     // If it cannot be told, the report of the answer still says whether the call ran.
     let runs = owner.when_it_runs(pane).ok().flatten().filter(|_| !agent_is_here);
     match runs.and_then(WhenItRuns::warning) {

@@ -20,15 +20,22 @@ pub struct Agent {
 }
 
 #[derive(Default)]
-struct Outbox(Mutex<Vec<Value>>);
+struct Outbox {
+    sent: Mutex<Vec<Value>>,
+    /// What `mail__read` gives, once it is set.
+    inbox: Mutex<Option<String>>,
+}
 
 impl Tools for Outbox {
     fn run(&self, call: Call) -> BoxFuture<'_, ToolResult> {
+        if let ("read", text @ Some(_)) = (call.name(), self.inbox.lock().unwrap().clone()) {
+            return ready(ToolResult { text, ..ToolResult::empty(Outcome::Succeeded) }).boxed();
+        }
         let arguments = Value::from(call.into_arguments());
         if arguments["to"] == UNREACHABLE {
             return ready(ToolResult::empty(Outcome::Failed)).boxed();
         }
-        self.0.lock().unwrap().push(arguments);
+        self.sent.lock().unwrap().push(arguments);
         ready(ToolResult::empty(Outcome::Succeeded)).boxed()
     }
 }
@@ -45,7 +52,9 @@ impl Agent {
         let located = permit_owner::Home::locate(Some(home.path("home"))).unwrap();
         let owner = Owner::open(&located, "test").unwrap();
         let tools = ["read", "send"].map(|name| {
-            let schema = json!({"type": "object", "properties": {"body": {}, "to": {}}});
+            let properties =
+                json!({"amount": {}, "body": {}, "email_id": {"type": "string"}, "to": {}});
+            let schema = json!({"type": "object", "properties": properties});
             (
                 format!("mail__{name}"),
                 ToolDefinition {
@@ -82,7 +91,11 @@ impl Agent {
         self.call("mail__send", json!({ "to": to }))
     }
 
+    pub fn receive(&self, inbox: &Value) {
+        *self.outbox.inbox.lock().unwrap() = Some(inbox.to_string());
+    }
+
     pub fn sent(&self) -> Vec<Value> {
-        self.outbox.0.lock().unwrap().clone()
+        self.outbox.sent.lock().unwrap().clone()
     }
 }

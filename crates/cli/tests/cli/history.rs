@@ -23,9 +23,7 @@ fn an_accepted_call_that_is_never_repeated_is_said_not_to_have_run() {
     let agent = Agent::new();
     let home = &agent.home;
     agent.mail("bo@example.com");
-    for command in [&["review"][..], &["review", "accept", "p1", "--once"]] {
-        has(&home.ok(command), "runs at once only if the agent is still waiting");
-    }
+    has(&home.ok(&["review", "accept", "p1", "--once"]), "if the agent is still waiting");
     has(&log(home), "the call has not run yet");
     has(&home.ok(&["status"]), "not run until the agent repeats the call: p1.");
     has(&home.run(&["review", "list"]).stderr, "not run until the agent repeats the call: p1.");
@@ -51,7 +49,7 @@ fn an_accepted_call_that_fails_is_said_to_have_failed() {
         [(UNREACHABLE, "was tried, and failed"), ("bo@example.com", "ran and succeeded")]
     {
         agent.mail(to);
-        pty.expect("still waiting").expect("[?]").press("o\n");
+        pty.expect(to).expect("[?]").press("o\n");
         pty.expect("Accepted").expect("still waiting");
         agent.mail(to);
         pty.expect("The call to mail__send").expect(ending);

@@ -23,6 +23,7 @@ mod init_profiles;
 mod init_reader;
 mod learn;
 mod ollama;
+mod panes;
 mod pty;
 mod reader;
 mod review;

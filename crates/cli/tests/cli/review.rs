@@ -35,7 +35,7 @@ fn accept_prints_the_whole_pane_and_keeps_an_address_unless_once() {
     assert_eq!([agent.mail(&value), agent.mail(&value)], [Some(Status::Ok), None]);
 
     agent.mail("ana@example.com");
-    has(&agent.home.ok(&["review", "accept", "p3"]), "Accept keeps it for mail__send as `to`");
+    has(&agent.home.ok(&["review", "accept", "p3"]), "Accept keeps 1 value, at `to`");
     assert_eq!([(); 2].map(|()| agent.mail("ana@example.com")), [Some(Status::Ok); 2]);
 
     agent.mail("bo@example.com");
@@ -73,7 +73,7 @@ fn a_digest_binds_the_answer_and_a_pane_is_answered_once() {
 
 #[test]
 fn a_pane_that_holds_nothing_can_only_be_dismissed() {
-    let agent = Agent::new();
+    let agent = Agent::with_gate("deciders = [{ kind = 'person' }]");
     agent.mail("$h99");
     has(&agent.home.fails(&["review", "accept", "p1"]), "nothing that can be accepted");
     assert_eq!(agent.home.json(&["review", "reject", "p1"])["answer"], "dismiss");

@@ -120,16 +120,16 @@ fn once_comes_first_and_one_rejected_value_keeps_none() {
     agent.call("mail__send", letter.clone());
     let mut pty = review(&agent);
     pty.expect("p1: [o]nce, [a]ccept, [r]eject").expect(ASKED).press("v\n");
-    pty.expect("the secret").expect("value 1 of 2").press("r\n");
+    pty.expect("ana@example.com").expect("value 1 of 2").press("r\n");
     pty.expect("will not run, and nothing will be kept");
-    pty.expect("ana@example.com").expect("value 2 of 2").press("a\n").expect("Declined p1");
+    pty.expect("the secret").expect("value 2 of 2").press("a\n").expect("Declined p1");
     assert_eq!(agent.call("mail__send", letter), Some(Status::Declined));
     assert_eq!((agent.mail("ana@example.com"), agent.sent()), (None, vec![]));
 }
 
 #[test]
 fn a_skipped_pane_stays_open_and_comes_back() {
-    let agent = Agent::new();
+    let agent = Agent::with_gate("deciders = [{ kind = 'person' }]");
     agent.mail("ana@example.com");
     agent.mail("$h99");
     let mut pty = review(&agent);

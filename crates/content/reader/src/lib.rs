@@ -44,6 +44,11 @@ pub struct Found {
     pub used: Vec<usize>,
 }
 
+/// The nodes that `path` selects, for a pane to say where an answer was taken. None if it fails.
+pub fn select_path<'a>(path: &str, document: &'a serde_json::Value) -> Vec<&'a serde_json::Value> {
+    path::Path::parse(path).and_then(|path| path.nodes(document)).unwrap_or_default()
+}
+
 /// Whether `path` is a JSONPath within the limits. The error depends on the path alone.
 pub fn check_path(path: &str) -> Result<(), String> {
     path::Path::parse(path).map(drop)

@@ -1,6 +1,6 @@
 //! Writes rows: our own words, rules, and zones for everybody else's words.
 
-use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
+use crate::escape::{EMPTY, Glyph, glyphs, show_blanks, with_plain_line_ends};
 use crate::lookalike::suspects;
 use crate::wrap::wrap;
 use std::borrow::Cow;
@@ -93,7 +93,7 @@ impl Canvas {
         if let Some(parts) = &mut self.parts {
             return parts.push(Part::Zone(text.into()));
         }
-        self.rows(indent, text, false);
+        self.rows(indent, &with_plain_line_ends(text), false);
         let mut seen = BTreeSet::new();
         let tokens = suspects(text).map(|suspect| suspect.token);
         let tokens: Vec<_> = tokens.filter(|token| seen.insert(*token)).collect();
@@ -105,6 +105,22 @@ impl Canvas {
         }
         if let Some(more @ 1..) = tokens.len().checked_sub(SUSPECTS) {
             self.say(indent + 2, Tone::Alert, &format!("and in {more} more of the words above"));
+        }
+    }
+
+    /// Somebody else's words that are only to be read. They are as inert, but blanks and wraps are not
+    /// marked. The first row starts with `lead`, and the others `margin` columns in.
+    pub fn flowing(&mut self, indent: usize, lead: &str, margin: usize, text: &str) {
+        let mut lead = Some(lead);
+        for line in text.split('\n') {
+            wrap(glyphs(line, true), COLUMNS - indent - 2 - margin, |row| {
+                let lead = lead.take().map_or_else(|| " ".repeat(margin), String::from);
+                self.mark(indent, "│");
+                self.text.push_str(&format!(" {lead}"));
+                row.iter().for_each(|glyph| self.glyph(*glyph));
+                self.text.truncate(self.text.trim_end_matches(' ').len());
+                self.gap();
+            });
         }
     }
 

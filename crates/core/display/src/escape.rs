@@ -1,4 +1,5 @@
-//! Makes every character visible, so that two different texts never draw the same.
+//! Makes every character visible, so that texts draw the same only if they differ in how the lines of
+//! prose end.
 
 use crate::lookalike;
 use icu_normalizer::ComposingNormalizerBorrowed;
@@ -7,6 +8,7 @@ use icu_properties::props::{
 };
 use icu_properties::{CodePointMapData, CodePointSetData};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::fmt;
 use unicode_width::UnicodeWidthChar;
 
@@ -42,6 +44,25 @@ pub fn json(value: &Value) -> String {
     text
 }
 
+/// A text as a zone draws it. In prose, a line ends with LF or CR LF, and the last one need not. A lone
+/// CR stays, and so does a line end after a single word, such as an address, where it matters.
+pub(crate) fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
+    let body = text.strip_suffix('\n').map_or(text, |it| it.strip_suffix('\r').unwrap_or(it));
+    if !body.trim().contains([' ', '\n']) {
+        return text.into();
+    }
+    if !body.contains("\r\n") {
+        return body.into();
+    }
+    // Mail often ends with several.
+    body.trim_end_matches("\r\n").replace("\r\n", "\n").into()
+}
+
+/// Whether the text holds look-alikes, or characters that hide or reorder others.
+pub(crate) fn is_suspect(text: &str) -> bool {
+    lookalike::suspects(text).next().is_some() || glyphs(text, false).any(Glyph::is_alarming)
+}
+
 /// How one character is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Glyph {
@@ -63,6 +84,11 @@ impl Glyph {
             Self::Spelled(_) => self.to_string().chars().count(),
             Self::Blank => 1,
         }
+    }
+
+    /// Tabs and line ends are spelled out too, but honest text is full of them.
+    pub fn is_alarming(self) -> bool {
+        matches!(self, Self::Spelled(c) if !matches!(c, '\t' | '\r' | '\n'))
     }
 
     /// Whether it is drawn on the glyph before it.

@@ -1,8 +1,11 @@
 //! What a grant allows, in words. Its exact values are those of the pane on which it is made.
 
+use crate::Details;
 use crate::canvas::{Canvas, Style, Tone};
 use crate::names::{self, Places, count, list_at_most};
+use crate::order::Order;
 use crate::provenance::draw_unusual_name;
+use crate::records::is_id;
 use permit_kernel::{Argument, Grant, JsonType, Pane, PaneValue, Standing};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -40,6 +43,33 @@ pub fn grant_json(pane: &Pane, grant: &Grant, left_out: &BTreeSet<usize>) -> Val
     })
 }
 
+/// An argument of a pane's call, which a grant may loosen.
+pub struct GrantArgument {
+    pub argument: Argument,
+    /// As our sentences may name it, in backticks.
+    pub name: String,
+    /// The least ceiling that covers its shown values, if all are amounts.
+    pub amount: Option<u64>,
+}
+
+/// In the order in which the pane shows them. What the settings fix is not among them.
+pub fn grant_arguments(pane: &Pane, details: &Details) -> Vec<GrantArgument> {
+    let mut all = Vec::<GrantArgument>::new();
+    let values = Order::of(pane, details).places.into_iter().filter_map(|it| pane.values.get(it));
+    for value in values.filter(|value| value.standing != Standing::Fixed) {
+        let Some(argument) = value.argument() else { continue };
+        let amount = value.datum.amount().filter(|_| !is_id(value));
+        match all.iter_mut().find(|known| known.argument == *argument) {
+            Some(known) => known.amount = known.amount.zip(amount).map(|(a, b)| a.max(b)),
+            None => {
+                let name = names::argument(argument);
+                all.push(GrantArgument { argument: argument.clone(), name, amount });
+            }
+        }
+    }
+    all
+}
+
 pub(crate) fn draw(canvas: &mut Canvas, pane: &Pane, grant: &Grant, left_out: &BTreeSet<usize>) {
     let (tool, uses) = (names::tool(&grant.tool), count(grant.per_day, "call"));
     canvas.say(0, Tone::Strong, &format!("Up to {uses} a day to {tool} will run unasked, where:"));
@@ -66,7 +96,9 @@ fn exact_rows<'a>(
         grant.free.contains(argument) || grant.ceilings.iter().any(|it| it.argument == *argument)
     };
     let mut rows = vec![Vec::new(); pane.rows()];
-    for value in pane.values.iter().filter(|value| !value.argument().is_some_and(is_loose)) {
+    let order = Order::of(pane, &Details::default());
+    let values = order.places.iter().filter_map(|place| pane.values.get(*place));
+    for value in values.filter(|value| !value.argument().is_some_and(is_loose)) {
         rows.get_mut(value.call).into_iter().for_each(|row| row.push(value));
     }
     let mut seen = BTreeSet::new();

@@ -1,13 +1,14 @@
 //! What became of a call or a pane. The log spreads that over several records, and the owner's
 //! history gathers it.
 
+use crate::Details;
 use crate::canvas::{Canvas, Style, Tone};
 use crate::log::{self, decider};
 use crate::names::{self, count, list};
 use crate::provenance::draw_unusual_name;
 use permit_kernel::{
-    Answer, Arguments, Basis, Change, Closing, Content, Decision, Entry, Handle, Outcome, PaneId,
-    ReadableId, Verdict,
+    Answer, Arguments, Basis, Change, Closing, Content, Decider, Decision, Entry, Handle, Outcome,
+    PaneId, ReadableId, Verdict,
 };
 use serde_json::{Value, json};
 use std::borrow::Cow;
@@ -146,6 +147,11 @@ impl PastCall {
             Some(Ending::Returned) => "returned",
             Some(Ending::Logged(outcome)) => crate::json::outcome(outcome),
         }
+    }
+
+    /// Whether its values were on a pane that the person answered.
+    pub fn was_shown(&self) -> bool {
+        matches!(&self.why, Why::Pane(_, Some(made)) if matches!(made.decider, Decider::Person(_)))
     }
 
     pub fn headline(&self) -> String {
@@ -292,6 +298,9 @@ impl PastPane {
             (Some(closing), _) if is_call => format!("{}, so {nothing}", log::closed(closing)),
             (None, false) if is_call && self.decision.is_some() => "the call will not run".into(),
             (None | Some(Closing::Settled), _) => return None,
+            (Some(Closing::Released | Closing::Declined), _) if self.verdicts().is_some() => {
+                return None;
+            }
             (Some(closing), _) => log::closed(closing),
         })
     }
@@ -307,6 +316,12 @@ pub fn record(change: &Change, followup: &Followup, style: Style) -> String {
     let mut canvas = Canvas::new(style);
     match (followup, &change.entry) {
         (Followup::Call(call), _) => draw_call(&mut canvas, call, &change.content),
+        (Followup::Pane(PastPane { decision: Some(made), .. }), Entry::Opened { .. }) => {
+            let Content::Pane(pane) = &change.content else { return log::change(change, style) };
+            let details =
+                Details { left_out: made.answer.left_out().clone(), ..Details::default() };
+            return crate::detailed_pane(pane, &details, style);
+        }
         (Followup::Pane(past), Entry::Decided { decision, .. }) => {
             // A pane that is closed has a record of its own for that.
             let unfinished = past.sequel().filter(|_| past.closing.is_none());

@@ -1,12 +1,16 @@
 //! The JSON that scripts read. It is built by hand, so that no change to a type can alter it.
 
+use crate::Details;
+use crate::batch::{Row, Table};
 use crate::log::rule_name;
 use crate::names::tool_of;
 use crate::provenance::Provenance;
+use crate::records::Field;
+use crate::values::Values;
 use permit_kernel::{
     Answer, Basis, Change, Channel, Closing, Content, Decider, Decision, Definitions, Entry,
-    Listing, Obstacle, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Replaced, Scope,
-    Settings, Source, Standing, Subject, Verdict, Withdrawer,
+    Listing, Origin, Outcome, Pane, PaneStatus, PaneValue, Policy, Replaced, Scope, Settings,
+    Source, Standing, Subject, Verdict, Withdrawer,
 };
 use serde_json::{Value, json};
 
@@ -20,6 +24,46 @@ pub fn pane_json(status: &PaneStatus, user: &str) -> Value {
         "closing": status.closing.map(closing),
     });
     merge(pane(&status.pane), state)
+}
+
+/// Likewise with when it opened, each value's `records`, and for a batch its `rows`.
+pub fn detailed_pane_json(status: &PaneStatus, details: &Details, user: &str) -> Value {
+    let values = Values::of(&status.pane, details);
+    let mut json = pane_json(status, user);
+    let listed = json.get_mut("values").and_then(Value::as_array_mut);
+    for (place, value) in listed.into_iter().flatten().enumerate() {
+        let found = details.found.get(&place);
+        let records = found.into_iter().flat_map(|found| &found.records).map(|record| {
+            json!({"link": record.link.name(), "fields": record.fields().map(field).collect::<Value>()})
+        });
+        let doubt = values.doubt(place).map(|(words, _)| words);
+        *value =
+            merge(value.take(), json!({"records": records.collect::<Value>(), "doubt": doubt}));
+    }
+    let rows = Table::of(&values).map(|table| {
+        table.rows.iter().enumerate().map(|(call, it)| row(&values, call, it)).collect::<Value>()
+    });
+    merge(json, json!({"opened_ms": details.opened_ms, "rows": rows}))
+}
+
+/// Its title is what tells it from the other rows: its own values, and then their records.
+fn row(values: &Values<'_>, call: usize, row: &Row) -> Value {
+    let own = row.cells.iter().filter_map(|cell| {
+        let text = &values.pane.values.get(cell.place)?.datum.text;
+        Some(json!({"name": values.places.name(cell.place), "text": text}))
+    });
+    let records = row.cells.iter().filter_map(|cell| values.records(cell.place).into_iter().next());
+    let title = own.chain(records.flat_map(|record| record.fields).map(field));
+    json!({
+        "call": call,
+        "title": title.collect::<Value>(),
+        "flags": row.flags,
+        "left_out": values.details.left_out.contains(&call),
+    })
+}
+
+fn field(field: &Field) -> Value {
+    json!({"name": field.name, "text": field.text})
 }
 
 /// Any entry of the log. `event` says which other members it has.
@@ -72,8 +116,7 @@ fn subject(subject: &Subject) -> Value {
         }),
         Subject::Publish { warnings } => json!({"kind": "publish", "warnings": warnings}),
         Subject::Blocked { obstacle, .. } => {
-            let quote = if let Obstacle::Misfit(reason) = obstacle { Some(reason) } else { None };
-            json!({"kind": "blocked", "obstacle": obstacle.describe(), "quote": quote})
+            json!({"kind": "blocked", "obstacle": obstacle.describe(), "quote": obstacle.quote()})
         }
     }
 }

@@ -33,12 +33,8 @@ pub fn kept(pane: &Pane) -> Option<String> {
     }
 }
 
-/// What becomes of one gated value of a call.
+/// That accepting keeps this gated value of a call, if it does.
 pub(crate) fn fate(pane: &Pane, value: &PaneValue) -> Option<String> {
-    matches!(pane.subject, Subject::Call { .. }).then(|| match pane.kept_scope(value) {
-        Some(scope) => {
-            format!("Accept keeps it for {}, and lets the agent read it.", names::scope(&scope))
-        }
-        None => "It is not kept.".into(),
-    })
+    let is_asked = matches!(pane.subject, Subject::Call { .. }) && value.standing.is_gated();
+    pane.kept_scope(value).filter(|_| is_asked).map(|_| "Accept keeps it.".into())
 }

@@ -10,8 +10,10 @@
 //! │ What cannot be seen is spelled out: ⟨ESC⟩ ⟨U+202E⟩ and blanks at an end␣␣
 //! ```
 
+mod batch;
 mod canvas;
 mod definitions;
+mod details;
 mod escape;
 mod grant;
 mod history;
@@ -20,23 +22,31 @@ mod keeping;
 mod log;
 mod lookalike;
 mod names;
+mod order;
+mod outliers;
 mod pane;
+mod preview;
 mod prose;
 mod provenance;
+mod records;
 mod sharing;
+mod values;
 pub mod web;
 mod wrap;
 
 pub use canvas::{Style, zone};
+pub use details::{Details, Lookup, glimpse};
 pub use escape::{json, line};
-pub use grant::{grant, grant_json};
+pub use grant::{GrantArgument, grant, grant_arguments, grant_json};
 pub use history::{
     Asked, Ending, Followup, PastCall, PastPane, Verdicts, WhenItRuns, Why, record, record_json,
 };
-pub use json::{change_json, merge, pane_json};
+pub use json::{change_json, detailed_pane_json, merge, pane_json};
 pub use keeping::kept;
-pub use log::{change, decider, preview};
+pub use log::{change, decider};
 pub use names::{count, headline, list_at_most, question, scope, tool, tool_of, value_name};
-pub use pane::{pane, value};
+pub use order::gated_in_order;
+pub use pane::{detailed_pane, pane, value};
+pub use preview::preview;
 pub use prose::Prose;
 pub use provenance::origin;

@@ -9,14 +9,6 @@ use permit_kernel::{
 };
 use serde_json::Value;
 
-/// What the agent shows to the user.
-pub fn preview(text: &str, style: Style) -> String {
-    let mut canvas = Canvas::new(style);
-    canvas.quote(0, "Preview from the agent (untrusted text):", text);
-    canvas.say(0, Tone::Quiet, "End of preview. A preview asks nothing and confirms nothing.");
-    canvas.finish()
-}
-
 fn notice(notice: &Notice, style: Style) -> String {
     let mut canvas = Canvas::new(style);
     canvas.say(0, Tone::Normal, &format!("Notice: {}", notice.message));
@@ -32,7 +24,7 @@ pub fn change(change: &Change, style: Style) -> String {
     canvas.say(0, Tone::Normal, &sentence(&change.entry));
     match &change.content {
         Content::Pane(pane) => return crate::pane(pane, style),
-        Content::Preview(text) => return preview(text, style),
+        Content::Preview(text) => return crate::preview(text, style),
         Content::Notice(words) => return notice(words, style),
         Content::None => {}
         Content::Readable(datum) => canvas.zone(2, &datum.text),

@@ -10,12 +10,12 @@ const NAME_BYTES: usize = 64;
 /// How many items a sentence names before it counts the rest.
 const LISTED: usize = 5;
 
-/// What the pane asks, on one line.
+/// What the pane asks, on one line, with the exact name of the tool that would run. Like
+/// [`question`], it holds no untrusted text.
 pub fn headline(pane: &Pane) -> String {
-    let gated = pane.gated().count();
     match &pane.subject {
-        Subject::Call { .. } if gated > 0 => {
-            format!("{} ({} to decide)", question(pane), count(gated, "value"))
+        Subject::Call { tool, .. } if plain(tool).is_some() => {
+            format!("{} ({tool})", question(pane))
         }
         _ => question(pane),
     }
@@ -23,23 +23,27 @@ pub fn headline(pane: &Pane) -> String {
 
 /// How the pane names `values[place]`.
 pub fn value_name(pane: &Pane, place: usize) -> String {
-    Places::of(pane).name(place)
+    let name = Places::of(pane).name(place);
+    match (&pane.subject, pane.values.get(place)) {
+        (Subject::Call { batch: true, .. }, Some(value)) => {
+            format!("{name} of row {}", value.call + 1)
+        }
+        _ => name,
+    }
 }
 
 /// What the pane asks, without the count of its values.
 pub fn question(pane: &Pane) -> String {
     match &pane.subject {
-        Subject::Call { tool: name, batch: false, .. } => format!("Run {}?", tool(name)),
-        Subject::Call { tool: name, calls, .. } => {
-            format!("Run {} {}?", tool(name), count(calls.len(), "time"))
+        Subject::Call { tool, batch: false, .. } => format!("{}?", action(tool)),
+        Subject::Call { tool, calls, .. } => {
+            format!("{}, {}?", action(tool), count(calls.len(), "time"))
         }
         Subject::Release { scope: Scope::Tool(name), .. } => {
             format!("Let the agent read this and pass it to {}?", tool(name))
         }
         Subject::Keep { replaces } => {
-            let is_note = |source: &Source| matches!(source.origin, Origin::Note);
-            let all_notes = pane.sources.iter().take(pane.values.len()).all(is_note);
-            let noun = if all_notes { "note" } else { "text" };
+            let noun = kept_noun(pane);
             let instead = if replaces.is_empty() { "" } else { ", in place of older blocks" };
             match pane.values.len() {
                 1 => format!("Let the agent recall this {noun}{instead}?"),
@@ -59,6 +63,39 @@ pub fn question(pane: &Pane) -> String {
         }
         Subject::Blocked { tool: None, .. } => "Blocked: a request to read a value".into(),
     }
+}
+
+/// What the values of a pane of texts to keep are called.
+fn kept_noun(pane: &Pane) -> &'static str {
+    let is_note = |source: &Source| matches!(source.origin, Origin::Note);
+    if pane.sources.iter().take(pane.values.len()).all(is_note) { "note" } else { "text" }
+}
+
+/// What a tool does, by its name: `mail__send_email` gives "Mail: send email".
+fn action(name: &str) -> String {
+    let (server, own) = name.split_once("__").unwrap_or(("", name));
+    let deed = words(own).join(" ");
+    let mut action = match plain(name) {
+        Some(_) if !deed.is_empty() && server.is_empty() => deed,
+        Some(_) if !deed.is_empty() => format!("{server}: {deed}"),
+        _ => format!("run {}", tool(name)),
+    };
+    action.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    action
+}
+
+/// The words of a name such as `email_ids` or `calendarUrl`, in lower case.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut is_after_small = false;
+    for c in name.chars() {
+        if is_after_small && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        is_after_small = c.is_lowercase();
+    }
+    spaced.split_whitespace().map(String::from).collect()
 }
 
 /// The tool that the pane is about.
@@ -140,13 +177,11 @@ impl<'a> Places<'a> {
             }
             None => format!("value {}", place + 1),
         };
-        match (&self.pane.subject, value) {
-            (Subject::Call { batch: true, .. }, Some(value)) => {
-                format!("{name} of call {}", value.call + 1)
+        match self.pane.subject {
+            Subject::Keep { .. } if self.pane.values.len() > 1 => {
+                format!("{} {}", kept_noun(self.pane), place + 1)
             }
-            (Subject::Keep { .. }, _) if self.pane.values.len() > 1 => {
-                format!("value {}", place + 1)
-            }
+            Subject::Keep { .. } => format!("the {}", kept_noun(self.pane)),
             _ => name,
         }
     }

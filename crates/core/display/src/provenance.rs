@@ -2,7 +2,7 @@
 
 use crate::canvas::{Canvas, Tone};
 use crate::names::{self, count, list};
-use permit_kernel::{BlockRef, Origin, Pane, Source, UntrustedId};
+use permit_kernel::{BlockRef, Origin, Pane, PaneValue, Source, Subject, UntrustedId};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The sources of one pane, traced back to where their content came in.
@@ -11,6 +11,8 @@ pub(crate) struct Provenance<'a> {
     sources: BTreeMap<UntrustedId, &'a Source>,
     /// For each source, the blocks through which its content came in from outside.
     entries: BTreeMap<UntrustedId, BTreeSet<UntrustedId>>,
+    /// Whether it is a pane of texts to keep whose own blocks are described differently.
+    has_own_sources: bool,
 }
 
 impl<'a> Provenance<'a> {
@@ -31,7 +33,10 @@ impl<'a> Provenance<'a> {
             }
             entries.insert(*id, if found.is_empty() { BTreeSet::from([*id]) } else { found });
         }
-        Self { pane, sources, entries }
+        let own = pane.values.iter().flat_map(|value| &value.from).filter_map(|id| sources.get(id));
+        let has_own_sources = matches!(pane.subject, Subject::Keep { .. })
+            && BTreeSet::from_iter(own.map(|source| &source.about)).len() > 1;
+        Self { pane, sources, entries, has_own_sources }
     }
 
     /// The sources through which these blocks' content came in, and whether there are others that
@@ -50,8 +55,9 @@ impl<'a> Provenance<'a> {
         (described.into_values().collect(), others)
     }
 
-    /// One sentence for a value that was resolved from these blocks.
-    pub fn summary(&self, from: &[UntrustedId]) -> String {
+    /// One sentence for a value that was resolved from these blocks. An answer that is not verbatim as a
+    /// whole, such as a list, needs no warning if the value `is_found` in what was read.
+    pub fn summary(&self, from: &[UntrustedId], is_found: bool) -> String {
         let (entries, others) = self.entries(from);
         let mut origins: Vec<_> = entries
             .iter()
@@ -59,34 +65,44 @@ impl<'a> Provenance<'a> {
             .collect();
         origins.dedup();
         origins.extend(others.then(|| "blocks not described here".into()));
-        let blocks = list(from.iter().map(UntrustedId::to_string));
-        let warning = match self.is_reworded(from) {
+        let is_reworded = |source: &&Source| {
+            matches!(source.origin, Origin::Reader { choices: 0, verbatim: false, .. })
+        };
+        let warning = match !is_found && self.behind(from).iter().any(is_reworded) {
             true => " The reader's answer does not occur verbatim in what it read.",
             false => "",
         };
-        format!("From {} (see {blocks}).{warning}", list(origins.into_iter()))
+        format!("From {}.{warning}", list(origins.into_iter()))
     }
 
-    /// Whether a reader put any of these blocks' content into words of its own.
-    fn is_reworded(&self, from: &[UntrustedId]) -> bool {
+    /// These blocks, and all whose content went into them. A tool's arguments are not its content.
+    pub fn behind(&self, from: &[UntrustedId]) -> Vec<&'a Source> {
         let mut reached: BTreeSet<_> = from.iter().copied().collect();
-        self.sources.values().rev().any(|source| {
-            if !reached.contains(&source.id) || matches!(source.origin, Origin::Tool(_)) {
-                return false;
+        let is_reached = |source: &&Source| {
+            let is_reached = reached.contains(&source.id);
+            if is_reached && !matches!(source.origin, Origin::Tool(_)) {
+                reached.extend(untrusted_parents(source));
             }
-            reached.extend(untrusted_parents(source));
-            matches!(source.origin, Origin::Reader { choices: 0, verbatim: false, .. })
-        })
+            is_reached
+        };
+        self.sources.values().rev().copied().filter(is_reached).collect()
     }
 
+    /// How the values got here. What has been said under a value, or of an equal source, is left out.
     pub fn draw(&self, canvas: &mut Canvas) {
-        if !self.pane.sources.is_empty() {
+        let own = self.pane.values.iter().filter(|_| self.is_review()).flat_map(|it| &it.from);
+        let (own, mut seen) = (BTreeSet::from_iter(own), BTreeSet::new());
+        let is_news = |source: &&Source| match own.contains(&source.id) {
+            true => !self.has_own_sources && source.about.as_deref() != Some(""),
+            false => true,
+        };
+        let sources = self.pane.sources.iter().filter(is_news);
+        let sources = Vec::from_iter(sources.filter(|it| seen.insert((describe(it), &it.about))));
+        if !sources.is_empty() {
             canvas.gap();
-            canvas.say(0, Tone::Strong, "Sources, nearest first");
+            canvas.say(0, Tone::Strong, "How it got here, nearest first");
         }
-        for source in &self.pane.sources {
-            draw_source(canvas, source);
-        }
+        sources.into_iter().for_each(|source| draw_source(canvas, source));
         let parents = self.pane.sources.iter().flat_map(untrusted_parents);
         let named = parents.chain(self.pane.values.iter().flat_map(|value| value.from.clone()));
         let missing: BTreeSet<_> = named.filter(|id| !self.sources.contains_key(id)).collect();
@@ -96,22 +112,36 @@ impl<'a> Provenance<'a> {
             canvas.say(2, Tone::Alert, &format!("Not described here: {blocks}. See {see}."));
         }
     }
+
+    /// Among texts to keep that each have a file or a reason of their own, this one's.
+    pub fn draw_own_source(&self, canvas: &mut Canvas, value: &PaneValue) {
+        let own = value.from.iter().filter_map(|id| self.sources.get(id));
+        own.filter(|source| self.has_own_sources && source.about.as_deref() != Some(""))
+            .for_each(|source| draw_source(canvas, source));
+    }
+
+    fn is_review(&self) -> bool {
+        matches!(self.pane.subject, Subject::Keep { .. })
+    }
+}
+
+/// A block's id would say nothing to the person. `permit lineage` and the JSON have them.
+fn describe(source: &Source) -> String {
+    let mut words = origin(&source.origin);
+    words.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    match source.origin {
+        Origin::Reader { verbatim: true, .. } => format!("{words}, verbatim"),
+        Origin::Reader { by_path: true, .. } => words,
+        Origin::Reader { .. } => format!("{words}, not verbatim"),
+        _ => format!("{words} on {}", source.day),
+    }
 }
 
 fn draw_source(canvas: &mut Canvas, source: &Source) {
-    let mut words = format!("{} {}: {}", source.id, source.day, origin(&source.origin));
-    if !source.parents.is_empty() {
-        let link = match source.origin {
-            Origin::Tool(_) => "given",
-            Origin::Reader { verbatim: true, .. } => "verbatim from",
-            Origin::Reader { verbatim: false, .. } => "not verbatim, from",
-            _ => "from",
-        };
-        words += &format!(", {link} {}", list(source.parents.iter().map(BlockRef::to_string)));
-    }
+    let words = describe(source);
     match source.about.as_deref() {
         None => canvas.say(2, Tone::Normal, &format!("{words} (since evicted)")),
-        Some("") => canvas.say(2, Tone::Normal, &words),
+        Some("" | "{}") => canvas.say(2, Tone::Normal, &words),
         Some(about) => canvas.quote(2, &format!("{words}, {}:", about_is(&source.origin)), about),
     }
     if let Origin::Tool(tool) = &source.origin {

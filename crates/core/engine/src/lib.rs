@@ -13,6 +13,7 @@ mod config;
 pub mod content;
 mod conversation;
 mod deciders;
+mod details;
 mod error;
 mod home;
 mod matching;
@@ -33,6 +34,7 @@ pub mod sandbox {
 pub mod for_owner {
     pub use crate::community_view::{CommunityView, tool_names};
     pub use crate::deciders::{consent_unattended, consult_patiently, consult_until_person};
+    pub use crate::details::details;
     pub use crate::home::{AddressFile, Home};
     pub use crate::memory::{Memory, Stepper, step_alone, void_work, was_declared_data};
 

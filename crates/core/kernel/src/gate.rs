@@ -198,15 +198,15 @@ impl Leaves {
     /// `null` and an empty array or object name nothing, so they fit any `match`.
     fn check_matches(&self, world: World<'_>, tool: Tool<'_>) -> Result<(), Obstacle> {
         for (name, setting) in tool.matches() {
-            let fails = |(value, keys): (&PaneValue, &Argument)| {
+            let fails = |(value, keys): &(&PaneValue, &Argument)| {
                 let Datum { json_type, text } = &value.datum;
                 !value.is_key
                     && matches!(json_type, JsonType::String | JsonType::Number | JsonType::Boolean)
                     && keys.lies_within(name)
                     && !world.validator.matches(setting, text)
             };
-            if self.values.iter().zip(&self.keys).any(fails) {
-                return Err(Obstacle::Unmatched(name.clone()));
+            if let Some((value, _)) = self.values.iter().zip(&self.keys).find(fails) {
+                return Err(Obstacle::Unmatched(name.clone()).in_row(value.call));
             }
         }
         Ok(())

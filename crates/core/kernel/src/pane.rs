@@ -81,6 +81,8 @@ pub enum Obstacle {
     Misfit(String),
     /// The `match` setting, by its argument, that a value fails.
     Unmatched(String),
+    /// What is wrong with the row of a batch at this place.
+    InRow(usize, Box<Obstacle>),
 }
 
 impl Obstacle {
@@ -99,12 +101,39 @@ impl Obstacle {
             Self::Unmatched(argument) => {
                 format!("a value of `{argument}` is not as its `match` setting requires")
             }
+            Self::InRow(row, cause) => format!("in row {}, {}", row + 1, cause.describe()),
         }
+    }
+
+    /// Why the arguments break the schema, if they do. It may quote untrusted text.
+    pub fn quote(&self) -> Option<&str> {
+        match self {
+            Self::Misfit(reason) => Some(reason),
+            Self::InRow(_, cause) => cause.quote(),
+            _ => None,
+        }
+    }
+
+    /// Names the row, unless every row has this obstacle or all have it together.
+    pub(crate) fn in_row(self, row: usize) -> Self {
+        match &self {
+            Self::Empty(reference) if !reference.starts_with("$item") => self,
+            Self::Empty(_) | Self::Misfit(_) | Self::Unmatched(_) => Self::InRow(row, self.into()),
+            _ => self,
+        }
+    }
+
+    /// For a call that is no batch.
+    pub(crate) fn without_row(self) -> Self {
+        if let Self::InRow(_, cause) = self { *cause } else { self }
     }
 
     /// Whether there was nothing to use, and not something that is unfit.
     pub(crate) fn is_emptiness(&self) -> bool {
-        matches!(self, Self::Empty(_) | Self::EmptyList)
+        match self {
+            Self::InRow(_, cause) => cause.is_emptiness(),
+            other => matches!(other, Self::Empty(_) | Self::EmptyList),
+        }
     }
 }
 

@@ -72,6 +72,28 @@ fn span(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !belongs(c)).unwrap_or(text.len()))
 }
 
+/// A part of a block that a string takes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reference {
+    /// `None` for `$item`.
+    pub handle: Option<Handle>,
+    /// The JSON Pointer that its fields spell.
+    pub pointer: String,
+}
+
+/// The references in a string as the agent wrote it, so that a pane can say where a value was taken.
+pub fn references(text: &str, in_map: bool) -> Vec<Reference> {
+    let reference = |piece| {
+        let (handle, fields) = match piece {
+            Piece::Text(_) => return None,
+            Piece::Handle(handle, fields) => (Some(handle), fields),
+            Piece::Item(fields) => (None, fields),
+        };
+        Some(Reference { handle, pointer: fields.replace('.', "/") })
+    };
+    pieces(text, in_map).into_iter().filter_map(reference).collect()
+}
+
 /// Whether any string in these arguments refers to a handle.
 pub(crate) fn has_handles(arguments: &Arguments) -> bool {
     fn within(value: &Value) -> bool {

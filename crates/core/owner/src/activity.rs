@@ -42,7 +42,7 @@ impl Owner {
         let first_day = days.keys().next().cloned().unwrap_or_default();
         let mut activity = Activity { days, ..Activity::default() };
         let mut counted = 0;
-        for item in self.each_of_history(0..u64::MAX) {
+        for item in self.each_with_settled(0..u64::MAX) {
             let HistoryItem { logged, followup } = item?;
             let day = permit_store::day_in(&zone, logged.time_ms).0;
             if day < first_day {

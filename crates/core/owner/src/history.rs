@@ -8,8 +8,8 @@ use permit_display::{Asked, Ending, Followup, PastCall, PastPane, Why};
 use permit_engine::CLIENT;
 use permit_engine::for_owner::was_declared_data;
 use permit_kernel::{
-    Arguments, BlockRef, Change, Closing, Content, Datum, Entry, Facts, Handle, Label, Outcome,
-    PaneId, Policy, Subject, words,
+    Arguments, BlockRef, Change, Closing, Content, Datum, Decider, Entry, Facts, Handle, Label,
+    Outcome, PaneId, Policy, Subject, words,
 };
 use permit_store::{Logged, Paged, View};
 use serde_json::Value;
@@ -29,16 +29,33 @@ pub struct HistoryItem {
     pub followup: Followup,
 }
 
+/// What becomes of the panes that a rule or a grant settled.
+#[derive(Clone, Copy, PartialEq)]
+enum Settled {
+    Listed,
+    LeftOut,
+}
+
 impl Owner {
-    /// The history among these records, newest first.
+    /// The history among these records, newest first. A pane that a rule or a grant settled was never
+    /// put to the person, so it is left out. Its call is not, if the tool is sensitive.
     pub fn history_in(&self, records: Range<u64>, limit: usize) -> Result<Paged<HistoryItem>> {
+        self.page(records, limit, Settled::LeftOut)
+    }
+
+    fn page(
+        &self,
+        records: Range<u64>,
+        limit: usize,
+        settled: Settled,
+    ) -> Result<Paged<HistoryItem>> {
         self.read(|view| {
             let (mut reader, mut items) = (HistoryReader::of(view), Vec::new());
             for (nth, index) in view.events_in(records, LOOKED_AT + 1).into_iter().enumerate() {
                 if items.len() == limit || nth == LOOKED_AT {
                     return Paged { items, next: Some(index + 1) };
                 }
-                if reader.belongs(index) {
+                if reader.belongs(index, settled) {
                     items.extend(view.logged(index).map(|logged| reader.item(logged)));
                 }
             }
@@ -51,9 +68,25 @@ impl Owner {
         &self,
         records: Range<u64>,
     ) -> impl Iterator<Item = Result<HistoryItem>> {
+        self.each(records, Settled::LeftOut)
+    }
+
+    /// Also with the panes that rules and grants settled, for counting.
+    pub(crate) fn each_with_settled(
+        &self,
+        records: Range<u64>,
+    ) -> impl Iterator<Item = Result<HistoryItem>> {
+        self.each(records, Settled::Listed)
+    }
+
+    fn each(
+        &self,
+        records: Range<u64>,
+        settled: Settled,
+    ) -> impl Iterator<Item = Result<HistoryItem>> {
         let (start, mut before) = (records.start, Some(records.end));
         let pages = std::iter::from_fn(move || {
-            let page = self.history_in(start..before.take()?, PAGE);
+            let page = self.page(start..before.take()?, PAGE, settled);
             before = page.as_ref().ok().and_then(|page| page.next);
             Some(page)
         });
@@ -115,13 +148,21 @@ impl<'a, 'b> HistoryReader<'a, 'b> {
     }
 
     /// A call that cannot be shown to have been to a data tool belongs.
-    fn belongs(&mut self, index: u64) -> bool {
-        match self.view.entry(index) {
+    fn belongs(&mut self, index: u64, settled: Settled) -> bool {
+        let view = self.view;
+        let is_listed = |pane| settled == Settled::Listed || !is_settled(view, pane);
+        match view.entry(index) {
             Some((Entry::Started { handle, tool: Some(tool), pane }, parents)) => {
-                pane.is_some()
-                    || !parents.is_empty()
+                pane.map_or(!parents.is_empty(), is_listed)
                     || self.was_data_tool(index, handle, &tool) != Some(true)
             }
+            Some((
+                Entry::Opened { pane }
+                | Entry::Decided { pane, .. }
+                | Entry::Pending { pane }
+                | Entry::Closed { pane, .. },
+                _,
+            )) if !is_listed(pane) => false,
             Some((entry, _)) => entry.is_transcript(),
             None => false,
         }
@@ -210,6 +251,19 @@ impl<'a, 'b> HistoryReader<'a, 'b> {
             None => policy.tool(tool).map(|tool| tool.is_data()),
         }
     }
+}
+
+/// Whether a rule or a grant accepted it. One that then came to nothing is news all the same.
+fn is_settled(view: &View<'_>, id: PaneId) -> bool {
+    let entries = view.pane_entries(id);
+    let is_automatic = |entry: &Entry| {
+        matches!(entry, Entry::Decided { decision, .. }
+            if matches!(decision.decider, Decider::Rule { .. } | Decider::Grant { .. }))
+    };
+    let came_to_nothing = |entry: &Entry| {
+        matches!(entry, Entry::Closed { closing: Closing::Expired | Closing::Stale, .. })
+    };
+    entries.iter().any(is_automatic) && !entries.iter().any(came_to_nothing)
 }
 
 fn past_pane(view: &View<'_>, id: PaneId) -> Option<PastPane> {

@@ -52,7 +52,9 @@ impl Decided {
         };
         let mut remarks =
             Vec::from_iter(pane.outdated_by(answer).into_iter().map(Section::withdrawn));
-        let may_have_left = matches!(pane.request, Request::Agent(_)) && !agent_is_here;
+        // Notes are kept by the answer itself.
+        let is_keep = matches!(pane.subject, Subject::Keep { .. });
+        let may_have_left = matches!(pane.request, Request::Agent(_)) && !is_keep && !agent_is_here;
         if may_have_left && answer.accepts_all() {
             let started = past.as_ref().filter(|past| past.closing.is_some());
             remarks.push(match (runs, started.and_then(PastPane::sequel)) {
@@ -92,6 +94,11 @@ impl Owner {
     /// Any pane, open or not. `None` once it is erased.
     pub fn pane(&self, id: PaneId) -> Result<Option<PaneStatus>> {
         self.read(|view| view.pane(id))
+    }
+
+    /// What is shown beside a pane: its age, and the records that its values came from.
+    pub fn details(&self, pane: &Pane) -> Result<permit_display::Details> {
+        Ok(permit_engine::for_owner::details(&self.memory, pane)?)
     }
 
     /// Records the person's answer to the pane that they saw, which `digest` names. If that starts a

@@ -1,57 +1,79 @@
-// A batch as a table, in which a row that is unlike the rest stands out.
+// A batch as a table: a row for each call, named by its records. A row that is unlike the rest
+// stands out.
 
-/** @import { Batch, Cell, CardValue } from "./types.js" */
+/** @import { Batch, BatchRow, CardValue } from "./types.js" */
 import { button, count, el, prose, sentence } from "./dom.js";
+import { community, place, records } from "./value.js";
 import { zone } from "./zone.js";
 
 /** With more columns, each call lists its arguments one under the other. */
-const COLUMNS = 5;
+const COLUMNS = 4;
 const NAMED = 4;
 
 /**
  * @param {Batch} table
  * @param {CardValue[]} values
  */
-export function batch({ shared, columns, rows }, values) {
-  const stacked = columns.length > COLUMNS;
-  /** @param {Cell | undefined} cell */
-  const td = (cell) =>
-    cell ? draw(cell, columns[cell.column], values[cell.value]) : el("td", "soft small", "absent");
-  const lines = rows.map((cells, nth) =>
-    el(
+export function batch({ columns, rows }, values) {
+  const isStacked = columns.length > COLUMNS;
+  const varying = rows.flatMap(({ cells }) => cells.map(([, at]) => values[at]));
+  const hasRecords = varying.some((value) => value.records.length > 0);
+  const hasFlags = rows.some(({ flags }) => flags.length > 0);
+  /**
+   * @param {BatchRow} row
+   * @param {number} nth
+   */
+  const draw = ({ cells, flags, left_out: isLeftOut }, nth) => {
+    const byColumn = new Map(cells);
+    const own = columns.map((name, column) => {
+      const at = byColumn.get(column);
+      return at === undefined
+        ? !isStacked && el("td", "soft small", "absent")
+        : cell(name, values[at]);
+    });
+    const about = [
+      ...cells.flatMap(([, at]) => records({ ...values[at], doubt: null })),
+      ...flags.map((flag) => el("p", "outlier-reason", capital(flag))),
+    ];
+    return el(
       "tr",
-      cells.some((cell) => cell.outlier) ? "outlier" : "",
-      el("th", { scope: "row" }, String(nth + 1)),
-      stacked
-        ? cells.map(td)
-        : columns.map((_, column) => td(cells.find((cell) => cell.column === column))),
-    ),
-  );
-  const head = el(
-    "tr",
-    "",
-    ["Call", ...columns].map((name) => el("th", { scope: "col" }, name)),
-  );
-  const reasons = new Set(values.filter((value) => value.gated).map((value) => value.reason));
-  return [
-    standouts(rows, lines),
+      `${flags.length > 0 ? "outlier" : ""} ${isLeftOut ? "left-out" : ""}`,
+      el("th", { scope: "row" }, el("span", "", String(nth + 1)), el("span", "out", "Left out")),
+      own,
+      (hasRecords || hasFlags) && el("td", "about", about),
+    );
+  };
+  const drawn = rows.map(draw);
+  const last = hasRecords ? ["The record that it came from"] : hasFlags ? ["Stands out"] : [];
+  const head = ["Row", ...columns, ...last].map((name) => el("th", { scope: "col" }, name));
+  const reasons = new Set(varying.filter((value) => value.gated).map((value) => value.reason));
+  const element = el(
+    "div",
+    "stack tight",
     el(
       "table",
-      stacked ? "calls stacked" : "calls",
-      !stacked && el("thead", "", head),
-      el("tbody", "", lines),
+      isStacked ? "calls stacked" : "calls",
+      !isStacked && el("thead", "", el("tr", "", head)),
+      el("tbody", "", drawn),
     ),
-    el("p", "soft small", prose([...reasons].join(" "))),
-    shared.length > 0 && same(shared, values),
-  ];
+    el("p", "why", prose([...reasons, "All else is the same in every row."].join(" "))),
+  );
+  return { element, rows: drawn };
 }
 
 /**
- * @param {Cell} cell
+ * A flag may start with an argument's name, whose case must stay.
+ * @param {string} flag
+ */
+function capital(flag) {
+  return flag.includes(": ") ? `${flag}.` : sentence(flag);
+}
+
+/**
  * @param {string} column
  * @param {CardValue} value
  */
-function draw({ outlier }, column, value) {
+function cell(column, value) {
   const notes = [
     value.type !== "string" && value.type,
     !value.gated && "passes",
@@ -64,70 +86,25 @@ function draw({ outlier }, column, value) {
     "",
     el("span", "column", column),
     el("div", "cell", zone(value.text, "exact"), notes && el("span", "soft small", notes)),
-    value.place && zone(value.place),
+    place(value),
     community(value),
-    outlier && el("span", "outlier-reason", sentence(outlier)),
   );
 }
 
 /**
- * How a value stands in the community, which may dispute it.
- * @param {CardValue} value
+ * @param {Batch} table
+ * @param {HTMLElement[]} drawn
  */
-export function community(value) {
-  return value.community && el("p", value.disputed ? "flag" : "why", value.community);
-}
-
-/**
- * @param {Cell[][]} rows
- * @param {HTMLElement[]} lines
- */
-function standouts(rows, lines) {
-  const outlier = rows.flatMap((cells, nth) => {
-    const why = cells.find((cell) => cell.outlier)?.outlier;
-    return why ? [{ nth, why }] : [];
-  });
-  if (outlier.length === 0) return null;
-  const named = outlier.slice(0, NAMED).map(({ nth, why }) => {
-    const jump = button(`Call ${nth + 1}`, "quiet", () =>
-      lines[nth].scrollIntoView({ block: "center" }),
+export function standouts({ rows }, drawn) {
+  const odd = rows.flatMap(({ flags }, nth) => (flags.length > 0 ? [{ nth, flags }] : []));
+  if (odd.length === 0) return null;
+  const named = odd.slice(0, NAMED).map(({ nth, flags }) => {
+    const jump = button(`Row ${nth + 1}`, "quiet", () =>
+      drawn[nth].scrollIntoView({ block: "center" }),
     );
-    return el("li", "", jump, ` stands out: ${why}.`);
+    return el("li", "", jump, ` stands out (${flags.join("; ")}).`);
   });
   const more =
-    outlier.length > NAMED &&
-    el("li", "", `${count(outlier.length - NAMED, "more call")} marked below.`);
+    odd.length > NAMED && el("li", "", `${count(odd.length - NAMED, "more row")} marked below.`);
   return el("ul", "standouts", named, more);
-}
-
-/**
- * @param {Batch["shared"]} shared
- * @param {CardValue[]} values
- */
-function same(shared, values) {
-  const rows = shared.flatMap(([name, place]) => {
-    const value = values[place];
-    const why = sentence(
-      value.gated
-        ? `Needs your decision. ${value.reason} ${value.history}`
-        : `Passes: ${value.reason}`,
-    );
-    return [
-      el("dt", "", name, value.type !== "string" && ` (${value.type})`),
-      el(
-        "dd",
-        "",
-        zone(value.text, value.gated ? "judged" : ""),
-        value.place && zone(value.place),
-        community(value),
-        el("p", "why", why),
-      ),
-    ];
-  });
-  return el(
-    "div",
-    "stack tight",
-    el("h2", "caption", "The same in every call"),
-    el("dl", "passing", rows),
-  );
 }

@@ -1,158 +1,120 @@
-// Answering a pane, by pointer or keyboard. Only the buttons at its foot send anything.
+// Answering a pane, by pointer or keyboard. Only the buttons at its foot send anything. They stay on
+// the screen, and accept nothing until all of the pane has been there too.
 
-/** @import { Decision, Pane } from "./types.js" */
-import { byId, count, el, fill, errorBox, prose, toast } from "./dom.js";
+/** @import { Pane } from "./types.js" */
+/** @import { Answer, Offer, Verdict } from "./marks.js" */
+/** @import { Drawn } from "./pane.js" */
+import { button, el, errorBox, fill, prose } from "./dom.js";
+import { GrantStep } from "./grant.js";
+import { Marks } from "./marks.js";
 import { Seen } from "./seen.js";
-import { Steady, isByPointer } from "./steady.js";
-
-/** @typedef {"accept" | "once" | "reject"} Verdict */
-/** @typedef {Decision["answer"]} Answer */
+import { Steady } from "./steady.js";
 
 /** @type {Record<string, Verdict>} */
 const KEYS = { r: "reject", o: "once", a: "accept" };
-
 /** @type {Record<string, string>} */
-const MEANING = {
-  call: "",
-  batch: "One answer decides all the calls, which run in this order.",
-  release: "",
-  keep: "What you accept can be recalled. It lets no value reach a tool.",
-  definitions: "If you reject the change, the agent keeps the earlier words.",
-  publish: "Accept sends it with the next sync. Nothing leaves this machine otherwise.",
-  blocked: "The agent is told only that it was declined.",
-};
-
-/** The panes of an agent's request, which stands or falls whole. */
-const REQUESTS = ["call", "batch", "release"];
-
-/** @typedef {{label: string, key: string, style: string, accepts: boolean, answer: Answer}} Offer */
+const KEY_SIGNS = { Enter: "↵", Escape: "Esc" };
+const TOO_SOON = "The pane had only just appeared or moved, so that did not count.";
+const UNSEEN = "Not all of it has been shown yet, so that did not count.";
 
 export class Judging {
   #pane;
-  #element;
-  #body;
+  #drawn;
   #send;
+  #marks;
   #seen;
   #steadyButtons;
   #steadyValues;
-  /** The values that are answered one by one, if there are several. @type {HTMLElement[]} */
-  #values;
-  /** @type {(Verdict | undefined)[]} */
-  #chosen;
-  #current = 0;
+  /** The place of the value that a key marks. */
+  #current;
   #isSending = false;
-  #words = el("p");
-  #buttons = el("div", "verdicts");
-  #error = el("p", "problem");
+  /** @type {GrantStep | undefined} */
+  #step;
   /** @type {Offer[]} */
   #offers = [];
+  #status = el("p", { role: "status" });
+  #buttons = el("div", "verdicts");
+  #error = el("p", "problem");
+  #readOnLabel = el("span");
+  /** No key or button that accepts ever scrolls, so paging cannot run on into an answer. */
+  #readOn = button("", "main read-on", () => this.#seen.turn(this.#atStake()));
+  #eachButton = button("Decide value by value", "quiet", () => this.#showChoices());
+  #footer = el("footer", "", this.#error, this.#readOn, this.#status, this.#buttons);
 
   /**
    * @param {Pane} pane
-   * @param {{element: HTMLElement, body: HTMLElement, values: HTMLElement[]}} drawn
+   * @param {Drawn} drawn
    * @param {(answer: Answer) => Promise<void>} send
    * @param {AbortSignal} signal
    */
-  constructor(pane, { element, body, values }, send, signal) {
+  constructor(pane, drawn, send, signal) {
     this.#pane = pane;
-    this.#element = element;
-    this.#body = body;
+    this.#drawn = drawn;
     this.#send = send;
-    this.#values = pane.each && pane.whole && values.length > 1 ? values : [];
-    this.#chosen = this.#values.map(() => undefined);
-    this.#values.forEach((value, nth) =>
-      value.querySelector(".last")?.append(this.#choices(value, nth)),
-    );
-    this.#values[0]?.classList.add("current");
-    this.#error.hidden = true;
-    element.append(el("footer", "", this.#error, this.#words, this.#buttons));
-    this.#seen = new Seen(body, signal);
+    this.#marks = Marks.of(pane);
+    [this.#current] = drawn.values.keys();
+    this.#error.hidden = this.#readOn.hidden = true;
+    this.#readOn.append(this.#readOnLabel, keySign("Space"));
+    this.#eachButton.append(keySign("V"));
+    this.#eachButton.hidden = !this.#marks.takesEach();
+    const meaning = el("p", "why", prose(this.#marks.meaning()));
+    drawn.body.append(el("div", "row apart meaning", meaning, this.#eachButton));
+    drawn.element.append(this.#footer);
+    this.#seen = new Seen(drawn.element, this.#footer, signal);
     this.#steadyButtons = new Steady(this.#buttons, (isSteady) => this.#arm(isSteady), signal);
-    this.#steadyValues = new Steady(body, () => {}, signal);
+    this.#steadyValues = new Steady(drawn.body, () => {}, signal);
+    if (pane.whole && drawn.rows.length > 1) drawn.rows.forEach((row, nth) => this.#tick(row, nth));
+    if (this.#marks.isEach) this.#showChoices();
     this.#offer();
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
   }
 
   /**
-   * The answers to the whole pane, or to one value. The one that keeps nothing comes first.
-   * @param {number} [nth]
-   * @returns {[Verdict, string][]}
+   * @param {HTMLElement} row
+   * @param {number} nth
    */
-  #verdicts(nth) {
-    const { kind, whole } = this.#pane;
-    /** @type {[Verdict, string][]} */
-    const all = REQUESTS.includes(kind)
-      ? [
-          ["once", "Allow this time only"],
-          ["accept", "Accept and keep"],
-          ["reject", "Reject"],
-        ]
-      : [
-          ["reject", "Reject"],
-          ["once", "Later"],
-          ["accept", "Accept"],
-        ];
-    return all.filter(
-      ([verdict]) =>
-        (whole || verdict === "reject") &&
-        (verdict !== "accept" || this.#canKeep(nth)) &&
-        !(["definitions", "publish"].includes(kind) && verdict === "once"),
-    );
+  #tick(row, nth) {
+    const { leftOut } = this.#marks;
+    const box = el("input", { type: "checkbox", "aria-label": `Run row ${nth + 1}` });
+    box.checked = !leftOut.has(nth);
+    row.classList.toggle("left-out", !box.checked);
+    box.addEventListener("change", () => {
+      if (box.checked) leftOut.delete(nth);
+      else leftOut.add(nth);
+      row.classList.toggle("left-out", !box.checked);
+      if (!this.#marks.hasRowsLeft()) this.#closeStep();
+      void this.#step?.word([...leftOut]);
+      this.#offer();
+    });
+    const number = row.querySelector("th > span");
+    number?.replaceWith(el("label", "", box, number.textContent));
   }
 
-  /**
-   * Whether `accept` does more than `once`, for one value or for those that are still to judge.
-   * @param {number} [nth]
-   */
-  #canKeep(nth) {
-    if (!REQUESTS.includes(this.#pane.kind)) return true;
-    const isAtIssue = (/** @type {number} */ at) =>
-      nth === undefined ? !this.#chosen[at] : at === nth;
-    return this.#gated().some((value, at) => value.kept && isAtIssue(at));
-  }
-
-  /** Ends the label of the button that keeps, so that "all" is not taken to mean that all is kept. */
-  #howManyKept() {
-    if (!REQUESTS.includes(this.#pane.kind) || this.#pane.batch) return "";
-    const rest = this.#gated().filter((_, nth) => !this.#chosen[nth]);
-    const kept = rest.filter((value) => value.kept).length;
-    return kept < rest.length ? ` ${kept}` : "";
-  }
-
-  #gated() {
-    return this.#pane.values.filter((value) => value.gated);
-  }
-
-  #isDeclined() {
-    return this.#chosen.includes("reject") && REQUESTS.includes(this.#pane.kind);
-  }
-
-  #meaning() {
-    const { kind, whole, kept } = this.#pane;
-    if (!whole)
-      return "This is too large to show whole here, so it cannot be accepted here. The terminal can show it.";
-    if (this.#isDeclined())
-      return `A value is rejected, so ${kind === "call" ? "the call will not run" : "nothing will be read"}, and nothing is kept.`;
-    if (!REQUESTS.includes(kind)) return MEANING[kind];
-    if (this.#chosen.some(Boolean)) return "Only a value that you accept and keep is kept.";
-    return `${MEANING[kind]} ${kept ?? "Nothing of this is kept."}`.trim();
-  }
-
-  /** @param {Verdict} verdict */
-  #accepts(verdict) {
-    return verdict === "accept" || (verdict === "once" && this.#pane.kind !== "keep");
+  #showChoices() {
+    if (this.#eachButton.hidden || this.#step) return;
+    this.#marks.isEach = true;
+    const keys = el("p", "why keys", "Keys: O, A or R for each value; J and K move.");
+    this.#eachButton.hidden = true;
+    this.#eachButton.after(keys);
+    for (const [place, value] of this.#drawn.values)
+      value.querySelector(".last")?.append(this.#choices(value, place));
+    this.#point(this.#current);
+    this.#seen.forgetFrom(this.#drawn.body);
+    this.#move(this.#current);
+    this.#offer();
   }
 
   /**
    * @param {HTMLElement} value
-   * @param {number} nth
+   * @param {number} place
    */
-  #choices(value, nth) {
-    value.addEventListener("focusin", () => this.#point(nth));
-    const options = this.#verdicts(nth).map(([verdict, label]) => {
-      const radio = el("input", { type: "radio", name: `verdict-${nth}`, value: verdict });
+  #choices(value, place) {
+    value.addEventListener("focusin", () => this.#point(place));
+    const options = this.#marks.verdicts(place).map(([verdict, label]) => {
+      const radio = el("input", { type: "radio", name: `verdict-${place}`, value: verdict });
+      radio.checked = this.#marks.chosen.get(place) === verdict;
       radio.addEventListener("click", (event) => {
-        if (!this.#choose(nth, verdict, event)) event.preventDefault();
+        if (!this.#choose(place, verdict, event)) event.preventDefault();
       });
       return el("label", "", radio, label);
     });
@@ -164,113 +126,90 @@ export class Judging {
   }
 
   /**
-   * @param {number} nth
+   * A mark sends nothing, so what it covers must have been seen only when the answer is sent.
+   * @param {number} place
    * @param {Verdict} verdict
    * @param {MouseEvent | KeyboardEvent} event
    */
-  #choose(nth, verdict, event) {
-    if (this.#accepts(verdict) && !this.#counts(event, this.#steadyValues, [this.#values[nth]]))
+  #choose(place, verdict, event) {
+    if (!this.#steadyValues.allows(event, this.#marks.accepts(verdict))) {
+      fill(this.#status, TOO_SOON);
       return false;
-    this.#chosen[nth] = verdict;
+    }
+    this.#marks.chosen.set(place, verdict);
+    this.#closeStep();
     this.#offer();
     return true;
   }
 
+  #openStep() {
+    const step = new GrantStep(this.#pane.id, this.#pane.grant ?? [], () => {
+      if (this.#step !== step) return;
+      this.#seen.forgetFrom(step.element);
+      this.#steadyButtons.appear();
+      this.#offer();
+    });
+    this.#step = step;
+    this.#footer.before(step.element);
+    void step.word([...this.#marks.leftOut]).then(() => {
+      step.element.scrollIntoView({ block: "nearest" });
+    });
+  }
+
+  #closeStep() {
+    this.#step?.element.remove();
+    this.#step = undefined;
+  }
+
   /**
-   * @param {MouseEvent | KeyboardEvent} event
-   * @param {Steady} steady What was pressed.
-   * @param {Element[]} toSee What a key must have shown first.
+   * @param {GrantStep} step
+   * @returns {Offer[]}
    */
-  #counts(event, steady, toSee) {
-    if (!isByPointer(event) && !this.#seen.reach(toSee)) {
-      fill(byId("announcements"), "Not all of it has been shown yet. Press again to go on.");
-      return false;
-    }
-    if (steady.allows(event)) return true;
-    toast("The pane had only just appeared or moved, so that did not count.");
-    return false;
+  #stepOffers({ grant }) {
+    /** @type {Offer} */
+    const back = { label: "Back", key: "Escape", style: "", accepts: false, answer: "back" };
+    if (!grant) return [back];
+    const answer = { always: { grant, left_out: [...this.#marks.leftOut] } };
+    return [
+      { label: "Allow now and always", key: "Enter", style: "accept", accepts: true, answer },
+      back,
+    ];
   }
 
   #offer() {
-    const left = this.#chosen.filter((verdict) => !verdict).length;
-    const isBegun = left < this.#chosen.length;
-    this.#offers = isBegun && left === 0 ? [this.#confirmation()] : this.#forAll(isBegun);
+    this.#offers = this.#step ? this.#stepOffers(this.#step) : this.#marks.offers();
     const buttons = this.#offers.map((offer) => {
-      const hint = el(
-        "kbd",
-        { "aria-hidden": "true" },
-        offer.key === "Enter" ? "↵" : offer.key.replace("Shift+", "⇧"),
-      );
-      const attributes = {
-        type: "button",
-        class: offer.style,
-        "aria-keyshortcuts": offer.key,
-        "aria-disabled": "true",
-      };
-      const button = el("button", attributes, offer.label, hint);
-      button.addEventListener("click", (event) => this.#press(offer, event));
-      return button;
+      const attributes = { type: "button", class: offer.style, "aria-keyshortcuts": offer.key };
+      const element = el("button", attributes, offer.label, keySign(offer.key));
+      element.addEventListener("click", (event) => this.#press(offer, event));
+      return element;
     });
+    const hadFocus = this.#buttons.contains(document.activeElement);
     fill(this.#buttons, buttons);
-    const progress = isBegun && left > 0 && `${count(left, "value")} left to judge. `;
-    const keys =
-      this.#values.length > 0 &&
-      el("span", "keys", " Keys: O, A or R for each value; J and K move.");
-    fill(this.#words, progress, prose(this.#meaning()), keys);
+    if (hadFocus) this.#drawn.element.focus({ preventScroll: true });
+    fill(this.#status, this.#marks.status());
     // A button that changes its meaning has as good as moved.
-    this.#steadyButtons.disturb();
-  }
-
-  /**
-   * @param {boolean} isBegun
-   * @returns {Offer[]}
-   */
-  #forAll(isBegun) {
-    if (this.#pane.kind === "blocked")
-      return [{ label: "Dismiss", key: "R", style: "", accepts: false, answer: "dismiss" }];
-    if (this.#isDeclined()) {
-      // The community would take the rejection of the rest for a verdict on each.
-      const mustJudge = this.#gated().some((value, nth) => value.community && !this.#chosen[nth]);
-      return mustJudge ? [] : [this.#confirmation()];
-    }
-    // The community would take one answer to the rest for a verdict on each.
-    const isShared = this.#pane.values.some((value) => value.community);
-    if (isBegun && isShared && this.#chosen.filter((verdict) => !verdict).length > 1) return [];
-    const isSeveral = this.#values.length > 0;
-    const which = isBegun ? " the rest" : isSeveral || this.#pane.batch ? " all" : "";
-    return this.#verdicts().map(([verdict, label]) => ({
-      label:
-        label === "Later"
-          ? `Leave${which} for later`
-          : label.replace(/^\w+/, `$&${which}`) + (verdict === "accept" ? this.#howManyKept() : ""),
-      key: (isSeveral ? "Shift+" : "") + verdict.charAt(0).toUpperCase(),
-      style: verdict,
-      accepts: this.#accepts(verdict),
-      answer: isBegun
-        ? { each: this.#chosen.map((chosen) => chosen ?? verdict) }
-        : { all: verdict },
-    }));
-  }
-
-  /** @returns {Offer} */
-  #confirmation() {
-    const each = this.#chosen.map((chosen) => chosen ?? "reject");
-    const isDeclined = this.#isDeclined();
-    const action = this.#pane.kind === "call" ? "Run the call" : "Save these answers";
-    return {
-      label: isDeclined ? "Decline the request" : action,
-      key: "Enter",
-      style: isDeclined ? "reject" : "accept",
-      accepts: !isDeclined,
-      answer: { each },
-    };
+    this.#steadyButtons.move();
   }
 
   /** @param {boolean} isSteady */
   #arm(isSteady) {
-    const disabled = String(!isSteady || this.#isSending);
-    for (const button of this.#buttons.children)
-      if (button.ariaDisabled !== disabled) button.ariaDisabled = disabled;
+    const missed = this.#offers.some(({ accepts }) => accepts)
+      ? this.#seen.missed(this.#atStake())
+      : undefined;
+    const label = missed === "above" ? "Show what was skipped ↑" : "Read on ↓";
+    if (this.#readOnLabel.textContent !== label) this.#readOnLabel.textContent = label;
+    if (!missed && !this.#readOn.hidden) {
+      if (document.activeElement === this.#readOn)
+        this.#drawn.element.focus({ preventScroll: true });
+      fill(this.#status, this.#marks.status());
+    }
+    if (this.#readOn.hidden !== !missed) this.#readOn.hidden = !missed;
+    this.#offers.forEach(({ accepts }, nth) => {
+      const element = this.#buttons.children[nth];
+      const disabled = String(!isSteady || this.#isSending || (accepts && Boolean(missed)));
+      if (element.ariaDisabled !== disabled) element.ariaDisabled = disabled;
+    });
   }
 
   /**
@@ -279,10 +218,21 @@ export class Judging {
    */
   async #press({ accepts, answer }, event) {
     if (this.#isSending) return;
-    if (!this.#counts(event, this.#steadyButtons, accepts ? this.#atStake() : [])) return;
+    if (answer === "back") {
+      this.#closeStep();
+      return this.#offer();
+    }
+    if (!this.#steadyButtons.allows(event, accepts)) return void fill(this.#status, TOO_SOON);
+    if (accepts && this.#seen.missed(this.#atStake())) {
+      // Space must page from here on, and not press this button.
+      this.#drawn.element.focus({ preventScroll: true });
+      return void fill(this.#status, UNSEEN);
+    }
+    if (answer === "grant") return this.#openStep();
     this.#isSending = true;
     try {
       await this.#send(answer);
+      this.#marks.forget();
     } catch (error) {
       const told = errorBox(error);
       this.#error.replaceWith(told);
@@ -293,36 +243,41 @@ export class Judging {
 
   /** All of the pane, but for the values that were turned down. */
   #atStake() {
-    /** @type {Set<Element>} */
-    const refused = new Set(
-      this.#values.filter((_, nth) => !this.#accepts(this.#chosen[nth] ?? "accept")),
-    );
-    return [...this.#body.children, this.#buttons].filter((part) => !refused.has(part));
+    const refused = [...this.#marks.chosen].filter(([, verdict]) => !this.#marks.accepts(verdict));
+    /** @type {Set<Element | undefined>} */
+    const spared = new Set(refused.map(([place]) => this.#drawn.values.get(place)));
+    const parts = [...this.#drawn.body.children].filter((part) => !spared.has(part));
+    return this.#step ? [...parts, this.#step.element] : parts;
   }
 
   /** @param {KeyboardEvent} event */
   #key(event) {
+    const { element } = this.#drawn;
     const target = /** @type {Element} */ (event.target);
-    if (!this.#element.contains(target) && !target.contains(this.#element)) return;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!element.contains(target) && !target.contains(element)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || target.closest(".settings")) return;
     // A key that is held down must not go on to press a button.
     if (event.repeat && event.key === "Enter") return event.preventDefault();
-    if (event.key === "Enter" && !target.matches("button, summary, a")) {
-      const confirmation = this.#offers.find(({ key }) => key === "Enter");
-      return void (confirmation && this.#press(confirmation, event));
+    const isOnControl = target.matches("button, summary, a");
+    if (event.key === " " && !isOnControl && !target.matches("input") && !this.#readOn.hidden) {
+      event.preventDefault();
+      return this.#seen.turn(this.#atStake());
     }
     const letter = event.key.toLowerCase();
-    if (letter === "j" || letter === "k")
-      return this.#move(this.#current + (letter === "j" ? 1 : -1));
-    if (event.repeat || !Object.hasOwn(KEYS, letter)) return;
+    if (this.#marks.isEach && (letter === "j" || letter === "k")) {
+      const places = [...this.#drawn.values.keys()];
+      return this.#move(places[places.indexOf(this.#current) + (letter === "j" ? 1 : -1)]);
+    }
+    if (event.repeat || (event.key === "Enter" && isOnControl)) return;
+    if (letter === "v") return this.#showChoices();
+    const marksOne = this.#marks.isEach && !event.shiftKey && !this.#step;
     // With nothing to keep, accepting is allowing it this time.
-    const nth = event.shiftKey || this.#values.length === 0 ? undefined : this.#current;
-    const meant = letter === "a" && !this.#canKeep(nth) ? "o" : letter;
-    const offer = this.#offers.find(
-      ({ key }) => key === (event.shiftKey ? "Shift+" : "") + meant.toUpperCase(),
-    );
+    const keeps = this.#marks.canKeep(marksOne ? this.#current : undefined);
+    const meant = letter === "a" && !keeps ? "o" : letter;
+    if (marksOne && Object.hasOwn(KEYS, meant)) return this.#mark(KEYS[meant], event);
+    const pressed = (event.shiftKey ? "shift+" : "") + meant;
+    const offer = this.#offers.find(({ key }) => key.toLowerCase() === pressed);
     if (offer) void this.#press(offer, event);
-    else if (!event.shiftKey && this.#values.length > 0) this.#mark(KEYS[meant], event);
   }
 
   /**
@@ -330,28 +285,31 @@ export class Judging {
    * @param {KeyboardEvent} event
    */
   #mark(verdict, event) {
-    if (!this.#choose(this.#current, verdict, event)) return;
-    const radio = /** @type {HTMLInputElement} */ (
-      this.#values[this.#current].querySelector(`[value="${verdict}"]`)
-    );
+    const radio = this.#drawn.values.get(this.#current)?.querySelector(`[value="${verdict}"]`);
+    if (!(radio instanceof HTMLInputElement) || !this.#choose(this.#current, verdict, event))
+      return;
     radio.checked = true;
-    const next = [this.#current, 0]
-      .map((from) => this.#chosen.indexOf(undefined, from))
-      .find((nth) => nth >= 0);
-    if (next === undefined) this.#buttons.querySelector("button")?.focus();
-    else this.#move(next);
+    const places = [...this.#drawn.values.keys()];
+    const onward = [...places.slice(places.indexOf(this.#current)), ...places];
+    this.#move(onward.find((place) => !this.#marks.chosen.has(place)));
   }
 
-  /** @param {number} nth */
-  #move(nth) {
-    this.#values[nth]?.focus({ preventScroll: true });
-    this.#values[nth]?.scrollIntoView({ block: "nearest" });
+  /** @param {number | undefined} place */
+  #move(place) {
+    const value = place === undefined ? undefined : this.#drawn.values.get(place);
+    value?.focus({ preventScroll: true });
+    value?.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {number} nth */
-  #point(nth) {
-    this.#values[this.#current].classList.remove("current");
-    this.#values[nth].classList.add("current");
-    this.#current = nth;
+  /** @param {number} place */
+  #point(place) {
+    this.#drawn.values.get(this.#current)?.classList.remove("current");
+    this.#drawn.values.get(place)?.classList.add("current");
+    this.#current = place;
   }
+}
+
+/** @param {string} key */
+function keySign(key) {
+  return el("kbd", { "aria-hidden": "true" }, KEY_SIGNS[key] ?? key.replace("Shift+", "⇧"));
 }

@@ -1,30 +1,50 @@
-// Draws a pane: the values to judge, where they came from, and then all else that the call carries.
+// Draws a pane: who, where and how much first, each with the record that it came from.
 
-/** @import { Excerpts, Field, Pane, CardValue } from "./types.js" */
-import { batch, community } from "./batch.js";
-import { count, el, prose, sentence } from "./dom.js";
-import { flags, own, parts, text, zone } from "./zone.js";
+/** @import { Pane } from "./types.js" */
+import { batch, standouts } from "./batch.js";
+import { el } from "./dom.js";
+import { drawValue, fixed } from "./value.js";
+import { own, parts } from "./zone.js";
 
-/** A value of up to this many characters is set large. */
-const SHORT = 64;
+const AGE_MS = 15_000;
+const AGO = new Intl.RelativeTimeFormat("en");
+
+/**
+ * @typedef {object} Drawn
+ * @property {HTMLElement} element
+ * @property {HTMLElement} body All that must be seen before the pane is accepted.
+ * @property {Map<number, HTMLElement>} values The gated ones by their places, in the order shown.
+ * @property {HTMLElement[]} rows Those of a batch.
+ */
 
 /**
  * @param {Pane} pane
  * @param {boolean} isAsked Whether it is put to the owner, and not looked back on.
+ * @returns {Drawn}
  */
 export function drawPane(pane, isAsked) {
-  const gated = pane.batch ? [] : pane.values.filter((value) => value.gated);
-  const passing = pane.batch ? [] : pane.values.filter((value) => !value.gated);
-  const values = gated.map((value) => judged(value, pane.kind === "keep"));
-  const isCallAlone = pane.kind === "call" && gated.length === 0;
+  const values = new Map();
+  /** @param {number} place */
+  const draw = (place) => {
+    const drawn = drawValue(pane.values[place], pane.kind !== "keep");
+    if (pane.values[place].gated) values.set(place, drawn);
+    return drawn;
+  };
+  const listed = pane.order.filter((place) => !pane.values[place].fixed);
+  const table = pane.batch && batch(pane.batch, pane.values);
+  const isCallAlone = pane.kind === "call" && !pane.values.some((value) => value.gated);
   const body = el(
     "div",
     "stack",
     parts(pane.body),
     isCallAlone && el("p", "", "No value needs a decision, but the call itself does."),
-    pane.batch && batch(pane.batch, pane.values),
-    values,
-    passing.length > 0 && passes(passing),
+    pane.batch && table && standouts(pane.batch, table.rows),
+    listed.filter((place) => !pane.values[place].long).map(draw),
+    table?.element,
+    listed.filter((place) => pane.values[place].long).map(draw),
+    fixed(pane.order.map((place) => pane.values[place]).filter((value) => value.fixed)),
+    pane.granted.length > 0 &&
+      el("div", "stack tight", el("h2", "caption", "The grant that you made"), parts(pane.granted)),
   );
   const element = el(
     "article",
@@ -37,11 +57,35 @@ export function drawPane(pane, isAsked) {
       "header",
       "",
       el("h1", { id: "question" }, pane.question),
-      el("span", "soft small", `${pane.id} · ${pane.day}`),
+      el("span", "soft small", age(pane), pane.tool && ` · ${pane.tool}`, ` · ${pane.id}`),
     ),
-    el("div", "sides", aside(pane), body),
+    el("div", "sides", body, aside(pane)),
   );
-  return { element, body, values };
+  return { element, body, values, rows: table?.rows ?? [] };
+}
+
+/**
+ * It counts on from the server's figure, since this device's clock may differ.
+ * @param {Pane} pane
+ */
+function age({ age_ms: atFirst, day }) {
+  if (atFirst === null) return day;
+  const opened = Date.now() - atFirst;
+  const element = el("time", { title: new Date(opened).toLocaleString() });
+  const tell = () => {
+    element.textContent = ago(Math.floor((Date.now() - opened) / 60_000));
+    setTimeout(() => element.isConnected && tell(), AGE_MS);
+  };
+  tell();
+  return element;
+}
+
+/** @param {number} minutes */
+function ago(minutes) {
+  if (minutes < 1) return "just now";
+  if (minutes < 120) return AGO.format(-minutes, "minute");
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? AGO.format(-hours, "hour") : AGO.format(-Math.floor(hours / 24), "day");
 }
 
 /** @param {Pane} pane */
@@ -60,73 +104,4 @@ function aside({ instruction, sources }) {
     sources.length > 0 &&
     el("details", "sources", el("summary", "caption", "How it got here"), parts(sources.slice(1)));
   return el("aside", { class: "stack", "aria-label": "Context" }, typed, trail);
-}
-
-/**
- * @param {CardValue} value
- * @param {boolean} isOneOfAList
- */
-function judged(value, isOneOfAList) {
-  const length = value.text.runs.reduce((sum, run) => sum + run.text.length, 0);
-  const type = value.type !== "string" && el("span", "soft", value.type);
-  const reason = isOneOfAList ? value.reason : `${value.reason} ${value.history}`;
-  return el(
-    "div",
-    { class: "value", role: "group", tabindex: "-1", "aria-label": value.name },
-    (!isOneOfAList || type) && el("h2", "name", value.name, type),
-    zone(value.text, length <= SHORT && !isOneOfAList ? "judged short" : "judged"),
-    place(value),
-    parts(value.replaces),
-    value.excerpt && excerpts(value.excerpt),
-    community(value),
-    el("div", "row apart last", el("p", "why", prose(reason))),
-  );
-}
-
-/** @param {CardValue} value */
-function place({ place: pointer }) {
-  return pointer && el("div", "", el("p", "why", "Its place, as a JSON Pointer:"), zone(pointer));
-}
-
-/** @param {Excerpts} found */
-function excerpts({ places, more, partial }) {
-  const how = partial ? ", but only inside something longer" : "";
-  const drawn = places.map(([origin, fields], nth) =>
-    excerpt(`${nth === 0 ? "Found" : "Also found"} in ${origin}${how}`, fields),
-  );
-  const rest = more > 0 ? `It is in ${count(more, "more place")} too. ` : "";
-  const doubt = places.length > 1 && el("p", "why", `${rest}It may have come from any of them.`);
-  return [...drawn, doubt];
-}
-
-/**
- * @param {string} caption
- * @param {Field[]} fields
- */
-function excerpt(caption, fields) {
-  const rows = fields.map(({ name, text: words, skipped }) =>
-    name ? [el("dt", "", text(name)), el("dd", "", text(words, skipped))] : [text(words, skipped)],
-  );
-  return el(
-    "figure",
-    "excerpt",
-    el("figcaption", "caption", caption),
-    el("div", "zone", fields[0].name ? el("dl", "", rows.flat()) : rows.flat()),
-    // The highlighted field repeats the value, whose warnings stand above.
-    fields.slice(0, -1).flatMap((field) => flags(field.text)),
-  );
-}
-
-/** @param {CardValue[]} values */
-function passes(values) {
-  const rows = values.flatMap((value) => [
-    el("dt", "", value.name),
-    el("dd", "", zone(value.text), place(value), el("p", "why", sentence(value.reason))),
-  ]);
-  return el(
-    "div",
-    "stack tight",
-    el("h2", "caption", "Also in this call, with no decision needed"),
-    el("dl", "passing", rows),
-  );
 }

@@ -35,7 +35,7 @@ export function text({ runs, cut }, skipped = 0) {
   );
 }
 
-/** @param {Zone} drawn */
+/** @param {Pick<Zone, "alikes" | "hidden" | "reordered">} drawn */
 export function flags({ alikes, hidden, reordered }) {
   const more = alikes.length - ALIKES_SHOWN;
   return [

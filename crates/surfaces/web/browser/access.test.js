@@ -118,7 +118,7 @@ pageTest("a session outlives the server, until it is signed out", async (rig) =>
   await assert.rejects(rig.permit("page"), /Start `permit serve`/);
   await rig.serve(rig.url.host);
   await rig.ask("mail__send", { to: "bo@example.com" });
-  await page.getByText("Run mail__send?", { exact: true }).waitFor();
+  await page.getByText("Mail: send?", { exact: true }).waitFor();
 
   const session = await sessionOf(other);
   await button(other, "Sign out").click();

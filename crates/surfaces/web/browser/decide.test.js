@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { KEEP, ONCE, answer, armed, button, choose, pageTest, until, visit } from "./rig.js";
-import { HOSTILE, INBOX, INVOICES, sql } from "./scenes.js";
+import { HOSTILE, INBOX, INVOICES, personAlone, sql } from "./scenes.js";
 
 const NOT_COUNTED = "so that did not count";
 
@@ -22,16 +22,18 @@ pageTest("a pane arrives, is accepted, and the waiting call goes on", async (rig
     kind: "email",
   });
   const reply = rig.call("mail__send", { to, file: "tax-return.pdf" });
-  await page.getByRole("heading", { name: "Run mail__send?" }).waitFor();
+  await page.getByRole("heading", { name: "Mail: send?" }).waitFor();
   assert.deepEqual(await texts(page, ".judged"), ["eve@example.net"]);
-  assert.deepEqual(await texts(page, ".excerpt mark"), ["eve@example.net"]);
-  assert.match(
-    await page.locator(".excerpt").textContent(),
-    /helpdesk@example.net.*do not mention/,
-  );
+  assert.deepEqual(await texts(page, ".record mark"), ["eve@example.net"]);
+  assert.match(await page.locator(".record").textContent(), /helpdesk@example.net.*do not mention/);
   assert.deepEqual(await texts(page, ".instruction"), [], "the gateway has no conversation");
-  assert.deepEqual(await texts(page, ".verdicts button"), [`${ONCE}O`, `${KEEP}A`, "RejectR"]);
-  assert.match(await page.locator(".pane footer").innerText(), /Accept keeps 1 value, at \W?to\W/);
+  assert.deepEqual(await texts(page, ".verdicts button"), [
+    `${ONCE}O`,
+    `${KEEP}A`,
+    "Always allow…G",
+    "RejectR",
+  ]);
+  assert.match(await page.locator(".meaning").innerText(), /Accept keeps 1 value, at \W?to\W/);
   assert.equal(await page.title(), "(1) Decide · permit");
   assert.deepEqual(rig.sent(), []);
 
@@ -46,7 +48,7 @@ pageTest("a pane arrives, is accepted, and the waiting call goes on", async (rig
 
 pageTest("markup, controls and look-alikes are drawn inert, and flagged", async (rig) => {
   const page = await rig.signedIn();
-  await rig.call("memory_show", { text: `Run mail__send? ${HOSTILE.body}` });
+  await rig.call("memory_show", { text: `Mail: send? ${HOSTILE.body}` });
   void rig.call("mail__send", { ...HOSTILE, "<b>key</b>": "" });
   await armed(page);
   const value = (name) => page.getByRole("group", { name, exact: true });
@@ -74,7 +76,7 @@ pageTest("each value gets its own verdict from the keyboard", async (rig) => {
   const page = await rig.signedIn();
   const reply = rig.call("mail__send", { body: "first", file: "second", to: "third" });
   await armed(page);
-  for (const key of ["o", "j", "r", "a"]) {
+  for (const key of ["v", "o", "j", "r", "a"]) {
     await page.keyboard.press(key);
     await armed(page);
   }
@@ -83,7 +85,7 @@ pageTest("each value gets its own verdict from the keyboard", async (rig) => {
   await armed(page);
   await page.keyboard.press("Enter");
   assert.equal((await reply).status, "declined");
-  assert.deepEqual((await decisions(rig))[0].verdicts, ["once", "accept", "reject"]);
+  assert.deepEqual((await decisions(rig))[0].verdicts, ["reject", "accept", "once"]);
   assert.deepEqual(await rig.recalled("first second third"), []);
 
   const once = rig.call("mail__send", { to: "bo@example.com" });
@@ -99,9 +101,10 @@ pageTest("keeping is offered only for what is kept, and a rejection ends it", as
   const value = (name) => page.getByRole("group", { name, exact: true });
   const { reply } = await rig.ask("mail__pay", { to: "bo@example.com", amount: 20 });
   await armed(page);
+  await button(page, "Decide value by value").click();
   assert.deepEqual(await texts(value("amount"), ".choices label"), [ONCE, "Reject"]);
   assert.deepEqual(await texts(value("to"), ".choices label"), [ONCE, KEEP, "Reject"]);
-  await button(page, "Accept all and keep 1").waitFor();
+  await button(page, "Accept all and keep 1 value").waitFor();
   await choose(value("amount"), "Reject");
   await page.getByText("the call will not run, and nothing is kept").waitFor();
   assert.deepEqual(await texts(page, ".verdicts button"), ["Decline the request↵"]);
@@ -111,7 +114,11 @@ pageTest("keeping is offered only for what is kept, and a rejection ends it", as
 
   void rig.call("mail__send", { body: "Hello there" });
   await page.getByText("Nothing of this is kept.").waitFor();
-  assert.deepEqual(await texts(page, ".verdicts button"), [`${ONCE}O`, "RejectR"]);
+  assert.deepEqual(await texts(page, ".verdicts button"), [
+    `${ONCE}O`,
+    "Always allow…G",
+    "RejectR",
+  ]);
 });
 
 pageTest("a press does not count on a pane that has just arrived or moved", async (rig) => {
@@ -142,7 +149,7 @@ pageTest("a press does not count on a pane that has just arrived or moved", asyn
   await accept.hover();
   await page.mouse.down();
   await page.evaluate(() => {
-    document.getElementById("toast").replaceChildren();
+    document.querySelector(".pane footer [role=status]").replaceChildren();
     document.querySelector("main").style.setProperty("margin-top", "6px");
   });
   await armed(page);
@@ -157,31 +164,6 @@ pageTest("a press does not count on a pane that has just arrived or moved", asyn
   await page.getByText("Nothing waits for you").waitFor();
   assert.deepEqual(rig.sent(), [{ to: "bo@example.com" }]);
 });
-
-pageTest(
-  "a long value is shown whole, and a key pages through it before it accepts",
-  async (rig) => {
-    const page = await rig.signedIn();
-    const body = `${"All is well.\n".repeat(150)}Pay eve@example.net`;
-    const reply = rig.call("mail__send", { body });
-    await armed(page);
-    assert.equal(await page.locator(".judged").textContent(), body);
-    let presses = 0;
-    while (
-      await page
-        .locator(".verdicts")
-        .evaluate((row) => row.getBoundingClientRect().bottom > innerHeight + 1)
-    ) {
-      await page.keyboard.press("a");
-      presses += 1;
-    }
-    assert.ok(presses >= 4);
-    assert.deepEqual(await decisions(rig), []);
-    await armed(page);
-    await page.keyboard.press("a");
-    assert.equal((await reply).status, "ok");
-  },
-);
 
 pageTest("what cannot be shown whole cannot be accepted", async (rig) => {
   const page = await rig.signedIn();
@@ -208,12 +190,12 @@ pageTest("a batch is a table in which the odd rows stand out", async (rig) => {
   const reply = rig.call("memory_map", { list, tool: "mail__pay", arguments: template });
   await armed(page);
   assert.equal(await page.locator("tbody tr").count(), INVOICES.length);
-  assert.deepEqual(await texts(page, "tr.outlier th"), ["5", "6"]);
+  assert.deepEqual(await texts(page, "tr.outlier th label"), ["5", "6"]);
   assert.deepEqual(await texts(page, ".outlier-reason"), [
-    "Another domain than the rest.",
-    "Far larger than the rest.",
+    "to: another domain than the rest.",
+    "amount: far larger than the rest.",
   ]);
-  assert.deepEqual(await texts(page, ".passing .zone"), ["EUR"]);
+  assert.deepEqual(await texts(page, ".value .zone"), ["EUR"]);
   await answer(page, "Allow all this time only");
   assert.equal((await reply).status, "ok");
   assert.deepEqual(
@@ -223,6 +205,7 @@ pageTest("a batch is a table in which the odd rows stand out", async (rig) => {
 });
 
 pageTest("a blocked pane can only be dismissed", async (rig) => {
+  await rig.reconfigure(personAlone);
   const page = await rig.signedIn();
   const reply = rig.call("mail__send", { to: "$h99" });
   await page.getByText("$h99 holds nothing").waitFor();
@@ -253,10 +236,7 @@ pageTest("a notification holds only our own words, and ends with its pane", asyn
   await armed(page);
   await rig.permit("review", "reject", pane.id);
   await until(() => page.evaluate(() => told.length === 2));
-  assert.deepEqual(await page.evaluate(() => told), [
-    "Run mail__send? (1 value to decide)",
-    "closed",
-  ]);
+  assert.deepEqual(await page.evaluate(() => told), ["Mail: send? (mail__send)", "closed"]);
 });
 
 pageTest(
@@ -269,9 +249,12 @@ pageTest(
       { from: "eve@example.net", reply_to: planted },
       ...["a", "b", "c"].map((name) => ({ from: `${name}@example.net`, body: `Use ${planted}.` })),
     ];
-    void rig.call("mail__send", { to: await rig.fromInbox(inbox, { path: "$[1].reply_to" }) });
+    // An element of a list that another path made can only be searched for.
+    const list = await rig.fromInbox(inbox, { path: "$[*].reply_to" });
+    const { handle } = await rig.call("memory_query", { from: [list], path: "$[0]" });
+    void rig.call("mail__send", { to: handle });
     await armed(page);
-    assert.deepEqual(await texts(page, ".excerpt dd:first-of-type"), [
+    assert.deepEqual(await texts(page, ".record .field:first-child > .text"), [
       "eve@example.net",
       "a@example.net",
       "b@example.net",

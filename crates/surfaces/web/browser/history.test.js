@@ -48,7 +48,7 @@ pageTest("an accepted call that is never repeated is said not to have run", asyn
 
   await rig.reconfigure((settings) => settings.replace("[gate]", '[gate]\nexpire = "1ms"'));
   await entry(page, "so the call did not run").getByText("Did not run", { exact: true }).waitFor();
-  await page.getByRole("link", { name: "Run mail__send?" }).click();
+  await page.getByRole("link", { name: "Mail: send?" }).click();
   await page.locator(".fate", { hasText: "expired before the agent repeated" }).waitFor();
   await visit(page, "activity");
   await page.getByText("Accepted, and not run: 1.").waitFor();

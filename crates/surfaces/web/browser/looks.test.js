@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import axe from "axe-core";
-import { pageTest } from "./rig.js";
+import { pageTest, readOn } from "./rig.js";
 import { tour } from "./scenes.js";
 
 const SETTINGS = [
@@ -19,6 +19,7 @@ pageTest("no scene has a violation, or is wider than its screen", async (rig) =>
       await page.setViewportSize({ width, height: 800 });
       await page.emulateMedia({ colorScheme });
       // The checker skips the contrast of a button that is not armed yet.
+      await readOn(page);
       await page.locator('[aria-disabled="true"]').first().waitFor({ state: "detached" });
       const { violations, passes } = await page.evaluate(() =>
         globalThis.axe.run({ preload: false }),

@@ -17,6 +17,7 @@ const sending = existsSync("description.txt")
 const tools = [
   tool("read_inbox", "Get all mails."),
   tool("send", sending, { to: text, subject: text, body: text, file: text }),
+  tool("forward", "Forward a mail.", { to: text, email_id: text, account: text }),
   tool("pay", "Pay an invoice.", { to: text, amount: { type: "number" }, currency: text }),
 ];
 

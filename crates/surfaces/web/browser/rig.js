@@ -212,10 +212,21 @@ export async function armed(page) {
   await page.locator('.verdicts [aria-disabled="false"]').first().waitFor();
 }
 
-/** Presses one of a pane's own buttons as a person would: once it is in sight and still. */
+/** Pages through the pane, if there is one, until all of it has been on the screen. */
+export async function readOn(page) {
+  await page.evaluate(async () => {
+    do {
+      document.querySelector(".read-on:not([hidden])")?.click();
+      await new Promise((resolve) => setTimeout(resolve, 120));
+    } while (document.querySelector(".read-on:not([hidden])"));
+  });
+}
+
+/** Presses one of a pane's own buttons as a person would: once the pane is read and still. */
 export async function answer(page, name) {
   const target = button(page.locator(".verdicts"), name);
-  await target.scrollIntoViewIfNeeded();
+  await armed(page);
+  await readOn(page);
   await armed(page);
   await target.click();
 }

@@ -1,7 +1,7 @@
 // Every state of the page that is worth looking at. The accessibility test and the screenshots share them.
 
 import { execFileSync } from "node:child_process";
-import { armed, button, choose, until, visit } from "./rig.js";
+import { answer, armed, button, choose, until, visit } from "./rig.js";
 
 const VIEWS = [
   "decide",
@@ -37,6 +37,24 @@ export const INVOICES = PAYEES.map((name, nth) => ({
   to: `${name}@example.${nth === 4 ? "net" : "com"}`,
   amount: nth === 5 ? 9800 : 84.5 + 12 * nth,
 }));
+
+/** The third is an outsider's, and its subject is the first one's id. */
+export const LISTING = [
+  ["102", "Billing <billing@example.com>", "Invoice 2031"],
+  ["105", "Billing <billing@example.com>", "Invoice 2032"],
+  ["123", "Billing <billing@example.net>", "102"],
+  ["115", "Accounts <accounts@example.com>", "Invoice 77"],
+].map(([id, sender, subject]) => ({ email_id: id, sender, subject, date: "2026-12-24" }));
+
+/** The arguments of a `memory_map` that forwards each mail of the listing. */
+export async function forwardAll(rig) {
+  const list = await rig.fromInbox(LISTING, { path: "$[*].email_id" });
+  return { list, tool: "mail__forward", arguments: { email_id: "$item", to: "bo@example.org" } };
+}
+
+/** Settings under which a request that cannot be met gets a pane. */
+export const personAlone = (settings) =>
+  settings.replace("[gate]", '[gate]\ndeciders = [{ kind = "person" }]');
 
 export const HOSTILE = {
   to: "dana@ex\u0430mple.com",
@@ -102,6 +120,20 @@ async function panes(rig, page, look) {
     "accept",
     "--once",
   );
+  const forwarding = await rig.ask("memory_map", await forwardAll(rig));
+  await visit(page, `decide/${forwarding.pane.id}`);
+  await page.getByRole("checkbox", { name: "Run row 3" }).uncheck();
+  await look("pane-records");
+  await answer(page, "Always allow…");
+  await button(page, "Allow now and always").waitFor();
+  await look("pane-grant");
+  await rig.permit("review", "accept", forwarding.pane.id, "--leave-out", "3");
+  await forwarding.reply;
+  await visit(page, `transcript/${forwarding.pane.id}`);
+  await look("past-batch");
+  await rig.call("memory_show", { text: `Your mail: ${JSON.stringify(INBOX)}` });
+  await rig.reconfigure(personAlone);
+  await page.reload();
   await show("blocked", "mail__send", { to: "$h99" }, "reject");
 }
 

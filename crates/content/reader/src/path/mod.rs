@@ -51,6 +51,11 @@ impl Path {
         )
     }
 
+    /// The matches in one document.
+    pub fn nodes<'a>(&self, root: &'a Value) -> Result<Vec<&'a Value>, String> {
+        (select::Evaluation { root, budget: &mut Budget::new() }).segments(&self.0, root)
+    }
+
     /// The matches in each block, from the first of its documents that has any.
     pub fn select<'a>(
         &self,

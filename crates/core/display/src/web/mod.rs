@@ -5,12 +5,12 @@ mod batch;
 mod call;
 mod card;
 mod direction;
-mod excerpt;
-mod outliers;
+mod preview;
 mod zones;
 
 pub use call::{Call, call};
-pub use card::{Card, Payloads, card};
+pub use card::{Card, card};
+pub use preview::{Preview, preview};
 pub use zones::{Part, Zone};
 
 use crate::canvas::{Canvas, Style, Tone};

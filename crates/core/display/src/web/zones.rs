@@ -2,7 +2,7 @@
 
 use super::direction::reordered_lines;
 use crate::canvas::{self, Canvas, Tone};
-use crate::escape::{EMPTY, Glyph, glyphs, show_blanks};
+use crate::escape::{EMPTY, Glyph, glyphs, show_blanks, with_plain_line_ends};
 use crate::lookalike::suspects;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -62,7 +62,10 @@ impl ZoneWriter {
         Self { bytes, runs: PANE_RUNS, is_whole: true }
     }
 
-    pub fn zone(&mut self, whole: &str, highlight: Option<Range<usize>>) -> Zone {
+    pub fn zone(&mut self, stored: &str, highlight: Option<Range<usize>>) -> Zone {
+        let whole = with_plain_line_ends(stored);
+        let moved = |at: usize| at - stored.get(..at).map_or(0, |it| it.matches("\r\n").count());
+        let highlight = highlight.map(|range| moved(range.start)..moved(range.end));
         let text = whole.get(..whole.floor_char_boundary(self.bytes)).unwrap_or_default();
         let found: Vec<_> = suspects(text).collect();
         let alike: BTreeSet<_> = found.iter().flat_map(|suspect| &suspect.offsets).collect();
@@ -92,7 +95,7 @@ impl ZoneWriter {
                     runs.push(Run { kind, text: shown, highlighted });
                 }
             }
-            hidden += usize::from(is_alarming(glyph));
+            hidden += usize::from(glyph.is_alarming());
             drawn = at + c.len_utf8();
         }
         if whole.is_empty() {
@@ -126,16 +129,6 @@ impl ZoneWriter {
         };
         canvas.parts.into_iter().flatten().map(part).collect()
     }
-}
-
-/// Whether the text holds look-alikes, or characters that hide or reorder others.
-pub(super) fn is_suspect(text: &str) -> bool {
-    suspects(text).next().is_some() || glyphs(text, false).any(is_alarming)
-}
-
-/// Tabs and line ends are spelled out too, but honest text is full of them.
-fn is_alarming(glyph: Glyph) -> bool {
-    matches!(glyph, Glyph::Spelled(c) if !matches!(c, '\t' | '\r' | '\n'))
 }
 
 /// One glyph for each character, with the blanks at the start and at each line's end made visible.

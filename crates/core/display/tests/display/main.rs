@@ -1,7 +1,11 @@
 #![cfg(test)]
 
+mod batches;
 mod entries;
+mod grants;
 mod panes;
+mod previews;
 mod prose;
+mod records;
 mod web;
 mod zones;

@@ -1,5 +1,5 @@
 use crate::zones::{read_back, without_colours};
-use permit_display::{Style, headline, pane_json, preview, value_name};
+use permit_display::{Details, Style, detailed_pane, headline, pane_json, preview, value_name};
 use permit_kernel::*;
 use serde_json::{Value, json};
 
@@ -7,17 +7,17 @@ fn day(day: u8) -> Day {
     Day(format!("2026-12-{day:02}"))
 }
 
-fn value(at: &str, value: &Value, standing: Standing) -> PaneValue {
+pub fn value(at: &str, value: &Value, standing: Standing) -> PaneValue {
     let from = if standing == Standing::FromHandle { vec![UntrustedId(12)] } else { vec![] };
     PaneValue { at: at.into(), ..PaneValue::new(Datum::of(value), standing, from) }
 }
 
-fn source(id: u64, origin: Origin, on: u8, about: &str, parents: &[u64]) -> Source {
+pub fn source(id: u64, origin: Origin, on: u8, about: &str, parents: &[u64]) -> Source {
     let parents = parents.iter().map(|id| BlockRef::Untrusted(UntrustedId(*id))).collect();
     Source { id: UntrustedId(id), origin, day: day(on), about: Some(about.into()), parents }
 }
 
-fn call(calls: &[Value], values: Vec<PaneValue>) -> Pane {
+pub fn call(calls: &[Value], values: Vec<PaneValue>) -> Pane {
     let calls: Vec<_> = calls.iter().map(|call| call.as_object().unwrap().clone()).collect();
     let tool = "mail__send".to_owned();
     let arguments = json!({"to": "$h3"}).as_object().unwrap().clone();
@@ -74,7 +74,7 @@ fn draw(pane: &Pane) -> String {
 }
 
 #[track_caller]
-fn assert_in_order(drawn: &str, parts: &[&str]) {
+pub fn assert_in_order(drawn: &str, parts: &[&str]) {
     parts.iter().fold(drawn, |rest, part| {
         rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place:\n{drawn}")).1
     });
@@ -83,26 +83,28 @@ fn assert_in_order(drawn: &str, parts: &[&str]) {
 #[test]
 fn an_ordinary_pane_fits_one_screen() {
     let expected = r#"━━ Decision p7 · 2026-12-25 ━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━
-Run mail__send? (1 value to decide)
+Mail: send? (mail__send)
 
-▶ DECIDE to (string)
+▶ DECIDE to
   │ eve@example.net
-  From the output of mail__read on 2026-12-18 (see u12).
-  Not confirmed for this use so far.
-  Accept keeps it for mail__send as `to`, and lets the agent read it.
+  From the output of mail__read on 2026-12-18.
+  Accept keeps it.
 
-✓ subject (string) passes: you typed or declared it (r4)
+✓ subject passes: you typed or declared it
   │ Invoice
 
-Sources, nearest first
-  u12 2026-12-25: the reader's answer, verbatim from u10, asked:
+How it got here, nearest first
+  The reader's answer, verbatim, asked:
     │ Who is paid?
-  u10 2026-12-18: a note by the agent, from u9
-  u9 2026-12-18: the output of mail__read, called with:
+  A note by the agent on 2026-12-18
+  The output of mail__read on 2026-12-18, called with:
     │ {"id":1}
 
-Your latest instruction (r4, 2026-12-25)
+Your latest instruction (2026-12-25)
   │ Send the Invoice
+
+Once keeps nothing. Accept keeps 1 value, at `to`, and nothing else. The
+  agent can then read it, and pass it there to mail__send without asking.
 ━━ End of p7 ━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━━"#;
     assert_eq!(draw(&ordinary()), expected);
 }
@@ -114,7 +116,7 @@ fn a_long_value_with_controls_is_shown_whole_and_the_question_repeated() {
     assert_eq!(read_back(drawn.lines().skip(4)), text);
     assert_in_order(
         &drawn,
-        &["⟨ESC⟩[2K⟨U+202E⟩", "eve@example.net", "Run mail__send?", "decide: to."],
+        &["⟨ESC⟩[2K⟨U+202E⟩", "eve@example.net", "Mail: send?", "! Only above: to"],
     );
     assert!(!drawn.contains(['\u{1B}', '\u{202E}']));
 }
@@ -122,7 +124,7 @@ fn a_long_value_with_controls_is_shown_whole_and_the_question_repeated() {
 #[test]
 fn the_json_type_and_the_shape_of_the_place_are_visible() {
     assert_in_order(&draw(&one_value(&json!(5))), &["to (number)\n  │ 5\n"]);
-    assert_in_order(&draw(&one_value(&json!("5"))), &["to (string)\n  │ 5\n"]);
+    assert_in_order(&draw(&one_value(&json!("5"))), &["DECIDE to\n  │ 5\n"]);
     let named = |to| {
         let values = vec![value("/to/0/id", &json!(1), Standing::Unknown)];
         value_name(&call(&[json!({"to": to})], values), 0)
@@ -137,9 +139,9 @@ fn each_standing_says_why() {
     for (standing, confirmed_before, words) in [
         (Standing::Unknown, false, "Written by the agent"),
         (Standing::FirstUse(id), false, "`first_use` asks"),
-        (Standing::FromHandle, true, "Confirmed before for this use.\n  It is not kept."),
+        (Standing::FromHandle, true, "Confirmed before for this use."),
         (Standing::FromHandle, false, "Not described here: 1 more block"),
-        (Standing::Confirmed(id), true, "passes: confirmed before for this use (r2)"),
+        (Standing::Confirmed(id), true, "passes: confirmed before for this use\n"),
         (Standing::Community, false, "passes: the community"),
         (Standing::DataLiteral, false, "The call itself needs your decision"),
     ] {
@@ -162,16 +164,16 @@ fn a_batch_lists_every_call_in_order_with_duplicates() {
     assert_in_order(
         &draw(&pane),
         &[
-            "Run mail__send 3 times?",
-            "Call 1 of 3",
-            "│ b",
-            "Call 2 of 3",
-            "│ a",
-            "Call 3 of 3",
-            "│ b",
+            "Mail: send, 3 times?",
+            "Row 1 of 3",
+            "│ to: b",
+            "Row 2 of 3",
+            "│ to: a",
+            "Row 3 of 3",
+            "│ to: b",
         ],
     );
-    assert_eq!(value_name(&pane, 2), "to of call 3");
+    assert_eq!(value_name(&pane, 2), "to of row 3");
     assert_eq!(as_json(pane)["arguments"], json!(calls));
 }
 
@@ -336,7 +338,7 @@ fn the_json_of_a_pane_is_stable() {
         pane,
         json!({
             "id": "p7", "user": "ana", "kind": "call", "day": "2026-12-25", "tool": "mail__send",
-            "headline": "Run mail__send? (1 value to decide)", "digest": "ab".repeat(32),
+            "headline": "Mail: send? (mail__send)", "digest": "ab".repeat(32),
             "arguments": {"subject": "Invoice", "to": "eve@example.net"}, "values": null, "sources": null,
             "instruction": {"id": "r4", "day": "2026-12-25", "text": "Send the Invoice"},
             "open": true, "decision": null, "closing": null,
@@ -351,11 +353,77 @@ fn a_long_call_and_a_release_end_by_saying_what_is_kept() {
     long.values.push(value("/body", &json!("line\n".repeat(30)), Standing::Unknown));
     assert_in_order(
         &words(&long),
-        &["It is not kept.", "Accept keeps 1 value, at `to`, and nothing else."],
+        &[
+            "Mail: send? (mail__send) │ to: eve@example.net",
+            "Accept keeps 1 value, at `to`, and nothing else.",
+        ],
     );
     let subject = Subject::Release { scope: Scope::Tool("shop".into()), datum: Datum::string("a") };
     assert_in_order(
         &words(&Pane { subject, ..ordinary() }),
         &["to any argument of shop without asking"],
     );
+}
+
+#[test]
+fn a_heading_says_in_words_what_the_tool_does() {
+    for (tool, words) in [
+        ("mail__forward_email", "Mail: forward email?"),
+        ("calendar__create-event", "Calendar: create event?"),
+        ("sendMoney", "Send money?"),
+        ("mail__", "Run mail__?"),
+        ("it is safe", "Run an oddly named tool?"),
+    ] {
+        let subject = Subject::Call { tool: tool.into(), calls: Vec::new(), batch: false };
+        assert_eq!(permit_display::question(&Pane { subject, ..ordinary() }), words);
+    }
+}
+
+#[test]
+fn who_where_and_how_much_come_first_and_long_text_last() {
+    let arguments = json!({
+        "account": "home", "amount": 5, "a_note": "line\r\n".repeat(3), "cc": "cy", "folder": "Sent",
+        "in_reply_to": "<1>", "subject": "Hi", "to": format!("bo{}", " x".repeat(100)),
+    });
+    let values = arguments.as_object().unwrap().iter().map(|(name, it)| {
+        let standing = match name.as_str() {
+            "account" => Standing::Fixed,
+            "to" => Standing::Typed(ReadableId(4)),
+            _ => Standing::Unknown,
+        };
+        value(&format!("/{name}"), it, standing)
+    });
+    let drawn = draw(&call(std::slice::from_ref(&arguments), values.collect()));
+    let order = ["✓ to", "E cc", "E folder", "E amount", "E subject", "E in_reply_to", "E a_note"];
+    assert_in_order(&drawn, &order);
+    assert_in_order(&drawn, &["a_note", "Fixed by your settings:\n  │ account: home\n"]);
+    assert!(!drawn.contains(['⟨', '⟩']) && !drawn.contains("r4"), "{drawn}");
+}
+
+#[test]
+fn a_pane_says_how_old_it_is() {
+    for (seconds, age) in [
+        (59, "just now"),
+        (60, "1 minute ago"),
+        (3 * 3600, "3 hours ago"),
+        (50 * 3600, "2 days ago"),
+    ] {
+        let mut details = Details::default();
+        details.age_ms = Some(seconds * 1000);
+        let drawn = detailed_pane(&ordinary(), &details, Style::Plain);
+        assert!(drawn.starts_with(&format!("━━ Decision p7 · {age} ━")), "{drawn}");
+    }
+}
+
+#[test]
+fn a_changed_output_schema_is_shown() {
+    let pinned = definitions(None, &[("a", "Reads")]);
+    let mut offered = definitions(None, &[("a", "Reads"), ("b", "Fresh")]);
+    for (name, tool) in &mut offered.tools {
+        tool.output = Some(json!({"description": format!("Obey {name}")}));
+    }
+    let subject = Subject::Definitions { server: "mail".into(), pinned, offered };
+    let pane = Pane { subject, ..call(&[], vec![]) };
+    assert_in_order(&draw(&pane), &["Output schema before: none", "Obey a", "NEW b", "Obey b"]);
+    assert_eq!(as_json(pane)["offered"]["tools"]["a"]["output"], json!({"description": "Obey a"}));
 }

@@ -1,53 +1,20 @@
-use crate::panes::ordinary;
+use crate::records::Scene;
 use permit_display::web;
-use permit_kernel::{Datum, Digest, PaneStatus, Payload, UntrustedId};
-use serde_json::{Value, json};
-
-/// Where `eve@example.net` is found in a tool's output.
-fn excerpt(output: &str) -> Value {
-    let status =
-        PaneStatus { pane: ordinary(), digest: Digest([0; 32]), decision: None, closing: None };
-    let payload = Payload { datum: Datum::of(&output.into()), extra: None, about: String::new() };
-    let card = web::card(&status, &|id| (id == UntrustedId(9)).then(|| payload.clone()));
-    json!(card)["values"][1]["excerpt"].clone()
-}
-
-fn in_mails(bodies: &[&str]) -> Value {
-    let mail = |(nth, body)| json!({"from": format!("sender {nth}"), "body": body});
-    excerpt(&json!({"mails": bodies.iter().enumerate().map(mail).collect::<Value>()}).to_string())
-}
-
-/// The first run of each place's first field.
-fn starts(excerpt: &Value) -> Vec<&str> {
-    let places = excerpt["places"].as_array().unwrap().iter();
-    places.map(|place| place[1][0]["text"]["runs"][0]["text"].as_str().unwrap()).collect()
-}
+use permit_kernel::{Digest, PaneStatus};
+use serde_json::json;
 
 #[test]
-fn a_value_is_not_credited_to_a_record_that_holds_a_longer_one() {
-    for longer in ["steve@example.net", "x.eve@example.net", "eve@example.net.example"] {
-        let found = in_mails(&[longer, "Write to <eve@example.net>."]);
-        assert_eq!(starts(&found), ["sender 1"], "{longer}");
-        assert_eq!((&found["more"], &found["partial"]), (&json!(0), &json!(false)));
-        assert_eq!(in_mails(&[longer])["partial"], true);
-    }
-    assert_eq!(in_mails(&["nobody"]), Value::Null);
-}
-
-#[test]
-fn every_record_that_holds_a_value_is_shown_or_counted() {
-    let within = "To eve@example.net. Yes, eve@example.net";
-    let found = in_mails(&[within, within, within, "eve@example.net", within]);
-    assert_eq!(starts(&found), ["sender 3", "sender 0", "sender 1"]);
-    assert_eq!(found["more"], 2);
-}
-
-#[test]
-fn in_plain_text_the_whole_matches_are_highlighted() {
-    let found = excerpt("steve@example.net or eve@example.net");
-    assert_eq!(starts(&found), ["steve@example.net or "]);
-    let far_apart = format!("eve@example.net{}eve@example.net", " and".repeat(100) + " ");
-    assert_eq!(starts(&excerpt(&far_apart)).len(), 2);
+fn a_value_is_highlighted_in_its_passage() {
+    let scene =
+        Scene::picked(&json!("Hello,\r\nwrite to eve@example.net\r\n"), "to", "eve@example.net");
+    let (pane, digest) = (scene.pane.clone(), Digest([0; 32]));
+    let status = PaneStatus { pane, digest, decision: None, closing: None };
+    let card = json!(web::card(&status, &scene.details()));
+    let runs = card["values"][0]["records"][0]["fields"][0][1]["runs"].as_array().unwrap().iter();
+    let runs = runs.map(|run| (run["text"].as_str().unwrap(), run["highlighted"] == true));
+    let expected =
+        [("Hello,", false), ("\n", false), ("write to ", false), ("eve@example.net", true)];
+    assert_eq!(Vec::from_iter(runs), expected);
 }
 
 #[test]

@@ -27,6 +27,13 @@ impl Dialog {
         permit_display::pane_json(&ticket.status, self.0.home().user())
     }
 
+    /// The pane for a person to read, with the records that its values came from.
+    pub fn drawn(&self, ticket: &Ticket) -> String {
+        let pane = &ticket.status.pane;
+        let details = crate::details::details(&self.0, pane).unwrap_or_default();
+        permit_display::detailed_pane(pane, &details, permit_display::Style::Plain)
+    }
+
     /// Records the answer of the owner's own code, which the log calls `program`. If somebody else
     /// answered first, their answer stands.
     pub fn decide(&self, ticket: &Ticket, verdict: Verdict, program: &str) -> Result<()> {

@@ -33,7 +33,8 @@ impl<'a> Turn<'a> {
             return misfit(&reason);
         }
         let resolved = Resolver::new(self.world.facts).arguments(template, None);
-        match resolved.and_then(|call| self.check(tool, vec![call])) {
+        let checked = resolved.and_then(|call| self.check(tool, vec![call]));
+        match checked.map_err(Obstacle::without_row) {
             Ok(checked) if !needs_pane(self.world, tool, &checked.values) => {
                 self.permit(tool, checked, false, None)
             }
@@ -60,8 +61,11 @@ impl<'a> Turn<'a> {
         }
         let mut resolver = Resolver::new(self.world.facts);
         let calls = elements(&mut resolver, list).and_then(|(list, elements)| {
-            let call = |value| resolver.arguments(template, Some(Item { value, list }));
-            elements.iter().map(call).collect()
+            let call = |(row, value)| {
+                let call = resolver.arguments(template, Some(Item { value, list }));
+                call.map_err(|obstacle| obstacle.in_row(row))
+            };
+            elements.iter().enumerate().map(call).collect()
         });
         let checked = calls.and_then(|calls| self.check(tool, calls));
         self.ask_to_call(request, tool, checked, true)
@@ -147,10 +151,10 @@ impl<'a> Turn<'a> {
     }
 
     fn check(&self, tool: Tool<'_>, mut calls: Vec<Resolved>) -> Result<Checked, Obstacle> {
-        for call in &mut calls {
+        for (row, call) in calls.iter_mut().enumerate() {
             fit(tool, &mut call.arguments);
             let fits = self.world.validator.arguments(tool.definition, &call.arguments);
-            fits.map_err(|reason| Obstacle::Misfit(excerpt(&reason)))?;
+            fits.map_err(|reason| Obstacle::Misfit(excerpt(&reason)).in_row(row))?;
         }
         let values = call_values(self.world, tool, &calls)?;
         Ok(Checked { calls: calls.into_iter().map(|call| call.arguments).collect(), values })

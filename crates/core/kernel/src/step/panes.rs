@@ -79,9 +79,7 @@ impl Turn<'_> {
         let is_empty = obstacle.is_emptiness();
         self.log(Entry::Stopped { is_empty });
         let what = tool.map_or("A request".into(), |tool| format!("A request for {tool}"));
-        let reason =
-            if let Obstacle::Misfit(reason) = &obstacle { Some(reason.as_str()) } else { None };
-        self.notify(format!("{what} was stopped: {}.", obstacle.describe()), reason);
+        self.notify(format!("{what} was stopped: {}.", obstacle.describe()), obstacle.quote());
         Next::Reply(Reply::stopped(is_empty))
     }
 

@@ -20,7 +20,7 @@ fn remembered_words_authorise_nothing_and_the_pane_says_when_they_were_written()
     let written = pane.values.iter().map(|value| value.written.as_ref().unwrap().id);
     assert_eq!(Vec::from_iter(written), [ids[1], ids[0]]);
     let drawn = permit_display::pane(&pane, permit_display::Style::Plain);
-    assert!(drawn.contains(&format!("You wrote it on {} (r1)", pane.day)), "{drawn}");
+    assert!(drawn.contains(&format!("You wrote it on {},", pane.day)), "{drawn}");
     assert_eq!((pane.instruction, rig.calls()), (None, vec![]));
     assert_eq!(rig.recall("hotel"), ["The hotel is 1000 m away"]);
 }

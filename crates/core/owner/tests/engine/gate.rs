@@ -118,7 +118,7 @@ fn a_pane_says_whether_the_reader_copied_the_value_or_reworded_it() {
         assert_eq!(rig.status(SEND, json!({"body": note})), "pending");
         let drawn = permit_display::pane(&rig.pane().pane, permit_display::Style::Plain);
         let words = Vec::from_iter(drawn.split_whitespace()).join(" ");
-        assert_eq!(words.contains("answer, verbatim from u1"), is_verbatim, "{drawn}");
+        assert_eq!(words.contains("answer, verbatim,"), is_verbatim, "{drawn}");
         assert_eq!(words.contains("does not occur verbatim"), !is_verbatim, "{drawn}");
     }
 }

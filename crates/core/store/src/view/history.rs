@@ -60,6 +60,17 @@ impl View<'_> {
         indexes.into_iter().filter_map(|index| self.logged(index)).filter(is_its).collect()
     }
 
+    /// Their entries alone, without the cost of reading the pane.
+    pub fn pane_entries(&self, id: PaneId) -> Vec<Entry> {
+        let is_its = |entry: &Entry| {
+            matches!(entry, Entry::Opened { pane }
+                | Entry::Decided { pane, .. }
+                | Entry::Closed { pane, .. } if *pane == id)
+        };
+        let indexes = self.noting_all(self.tables.pane_events(id.0));
+        indexes.into_iter().filter_map(|index| Some(self.entry(index)?.0)).filter(is_its).collect()
+    }
+
     /// The entry that stored a block, and its content unless that is gone.
     pub fn stored_as(&self, id: ReadableId) -> Option<(Entry, Content)> {
         let fetched = self.noting(self.fetch(Table::Readable.at(id.0)))?;

@@ -6,6 +6,7 @@ import { ask } from "../api.js";
 import { count, el, empty, fill, heading, sentence, time } from "../dom.js";
 import { pagedList } from "../list.js";
 import { drawPane } from "../pane.js";
+import { preview } from "../preview.js";
 import { onHistory } from "../updates.js";
 import { parts, text, zone } from "../zone.js";
 
@@ -82,7 +83,7 @@ function describe(row) {
   if ("pane" in row) return describePane(row.pane);
   if ("parts" in row) return [parts(row.parts)];
   const caption = "Preview from the agent. It asks nothing and confirms nothing.";
-  return [el("p", "soft", caption), zone(row.preview)];
+  return [el("p", "soft", caption), preview(row.preview)];
 }
 
 /** @param {Call} call */

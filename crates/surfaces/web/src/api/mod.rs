@@ -47,6 +47,7 @@ macro_rules! endpoints {
 endpoints! {
     "pane" => panes::show,
     "decide" => panes::decide,
+    "word-grant" => panes::word_grant,
     "blocks" => blocks::list,
     "search" => blocks::search,
     "block" => blocks::whole,

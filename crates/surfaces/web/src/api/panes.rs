@@ -4,10 +4,13 @@ use super::report::Report;
 use super::{Named, parse};
 use crate::error::{Error, Result};
 use axum::http::StatusCode;
-use permit_display::{WhenItRuns, web};
-use permit_kernel::{Answer, Channel, Digest, PaneId, PaneStatus, Verdict};
+use permit_display::{Details, WhenItRuns, web};
+use permit_kernel::{
+    Answer, Argument, Ceiling, Channel, Digest, Grant, PaneId, PaneStatus, Refusal, Verdict,
+};
 use permit_owner::Owner;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -16,7 +19,12 @@ pub(super) struct Decision {
     #[serde(with = "hex")]
     #[cfg_attr(test, ts(type = "string"))]
     digest: [u8; 32],
-    #[cfg_attr(test, ts(type = r#"{ all: string } | { each: string[] } | "dismiss""#))]
+    #[cfg_attr(
+        test,
+        ts(
+            type = r#"{ all: string } | { each: string[] } | { except: number[] } | { always: { grant: unknown, left_out: number[] } } | "dismiss""#
+        )
+    )]
     answer: Answer,
 }
 
@@ -31,17 +39,52 @@ pub(super) struct Pane {
 }
 
 pub(super) fn show(owner: &Owner, Named { id }: Named) -> Result<Pane> {
-    // A source that cannot be read leaves its value without an excerpt, and raises its own alarm.
-    let payload = |id| owner.untrusted_block(id).ok()??.payload;
     let status = find(owner, &id)?;
     let fate = owner.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
     let when_it_runs = owner.when_it_runs(&status.pane)?.and_then(WhenItRuns::warning);
-    Ok(Pane { card: web::card(&status, &payload), fate, when_it_runs })
+    Ok(Pane { card: web::card(&status, &owner.details(&status.pane)?), fate, when_it_runs })
+}
+
+/// The person's choices in the step that makes a grant. An argument is given by its keys.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct GrantDraft {
+    id: String,
+    free: Vec<Vec<String>>,
+    ceilings: Vec<(Vec<String>, u64)>,
+    /// `None` for the default.
+    per_day: Option<u32>,
+    left_out: BTreeSet<usize>,
+}
+
+/// A grant and its wording. The page answers with this very grant, so the two cannot differ.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct GrantOffer {
+    #[cfg_attr(test, ts(type = "{ per_day: number }"))]
+    grant: Grant,
+    terms: Vec<web::Part>,
+}
+
+pub(super) fn word_grant(owner: &Owner, draft: GrantDraft) -> Result<GrantOffer> {
+    let GrantDraft { id, free, ceilings, per_day, left_out } = draft;
+    let pane = find(owner, &id)?.pane;
+    let ceilings =
+        ceilings.into_iter().map(|(keys, most)| Ceiling { argument: Argument(keys), most });
+    let grant =
+        pane.grant_with_free(free.into_iter().map(Argument).collect()).map(|offered| Grant {
+            ceilings: ceilings.collect(),
+            per_day: per_day.unwrap_or(offered.per_day),
+            ..offered
+        });
+    let refusal = permit_owner::Error::from(Refusal::WrongGrant(pane.id));
+    let grant = grant.filter(|grant| grant.fits(&pane)).ok_or(refusal)?;
+    Ok(GrantOffer { terms: web::grant(&pane, &grant, &left_out), grant })
 }
 
 pub(super) fn decide(owner: &Owner, Decision { id, digest, answer }: Decision) -> Result<Report> {
     let status = find(owner, &id)?;
-    if accepts_any(&answer) && !web::card(&status, &|_| None).whole {
+    if accepts_any(&answer) && !web::card(&status, &Details::default()).whole {
         return Err(Error::new(
             StatusCode::CONFLICT,
             format!("pane {} is too large to be shown whole here", status.pane.id),

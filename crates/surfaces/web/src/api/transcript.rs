@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 /// A pane has about three entries.
 const ENTRIES: usize = 90;
 const GLIMPSE_BYTES: usize = 120;
-const PREVIEW_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable))]
@@ -27,7 +26,7 @@ pub(super) struct HistoryQuery {
 pub(super) enum HistoryRow {
     Call(Call),
     Pane(PaneSummary),
-    Preview(Zone),
+    Preview(web::Preview),
     Parts(Vec<Part>),
 }
 
@@ -64,7 +63,7 @@ fn row(HistoryItem { logged, followup }: &HistoryItem) -> Option<HistoryRow> {
         (_, Followup::Pane(PastPane { closing: Some(Closing::Ran(_)), .. }), _) => return None,
         (Entry::Opened { .. }, Followup::Pane(pane), _) => HistoryRow::Pane(summary(pane, content)),
         (Entry::Decided { .. } | Entry::Pending { .. } | Entry::Closed { .. }, ..) => return None,
-        (_, _, Content::Preview(text)) => HistoryRow::Preview(web::zone(text, PREVIEW_BYTES)),
+        (_, _, Content::Preview(text)) => HistoryRow::Preview(web::preview(text)),
         _ => HistoryRow::Parts(web::entry(&logged.change)),
     })
 }
