@@ -304,7 +304,12 @@ theorem shape_begin {asked} (operation : Operation) :
     · plain
     split
     · plain
-    · exact shape_askToCall ‹_›
+    rename_i found _ _
+    dsimp only
+    cases checked : Except.bind ..
+    · exact shape_stop
+    · show Shape _ _ (askToCall _ _ _ (.ok _) _)
+      exact checked ▸ shape_askToCall found
   · exact shape_storeList
 
 theorem shape_decidePane {id digest answer decider} :

@@ -41,11 +41,26 @@ inductive Obstacle
   | notAList | emptyList | listTooLong | tooLarge
   | misfit (reason : String)
   | unmatched (argument : String)
+  /-- What is wrong with the row of a batch at this place. -/
+  | inRow (row : Nat) (cause : Obstacle)
   deriving DecidableEq, Repr
 
 /-- Whether there was nothing to use, and not something that is unfit. -/
 def Obstacle.isEmptiness : Obstacle → Bool
   | .empty _ | .emptyList => true
+  | .inRow _ cause => cause.isEmptiness
+  | _ => false
+
+/-- Why the arguments break the schema, if they do. -/
+def Obstacle.quote : Obstacle → Option String
+  | .misfit reason => some reason
+  | .inRow _ cause => cause.quote
+  | _ => none
+
+/-- Whether one row of a batch can have it, and not only every row or all together. -/
+def Obstacle.isOfARow : Obstacle → Bool
+  | .empty reference => "$item".toList.isPrefixOf reference.toList
+  | .misfit _ | .unmatched _ => true
   | _ => false
 
 /-- The message of an `invalid` reply. Its strings are already abridged where the kernel does so. -/

@@ -70,6 +70,19 @@ def call (world : World) (request : Request) (name : String) (template : Argumen
     | some reason => misfit reason
     | none => dispatch world request tool literal (checkCall world tool template)
 
+/-- Names the first row that has this obstacle alone. The Rust notes the row as it goes. -/
+def nameRow (world : World) (tool : Tool) (list : Handle) (template : Arguments)
+    (obstacle : Obstacle) : Obstacle :=
+  match obstacle.isOfARow, world.resolver.elements list with
+  | true, .ok (block, elements) =>
+    let hasIt (value : Json) :=
+      let call := { world.resolver with item := some ⟨value, block⟩ }.arguments template
+      match call.bind (check world tool [·]) with
+      | .error its => its = obstacle
+      | .ok _ => false
+    (elements.findIdx? hasIt).elim obstacle (.inRow · obstacle)
+  | _, _ => obstacle
+
 def mapCall (world : World) (request : Request) (list : Handle) (name : String)
     (template : Arguments) : Step :=
   match world.policy.tool name with
@@ -79,7 +92,8 @@ def mapCall (world : World) (request : Request) (list : Handle) (name : String)
     | some reason => misfit reason
     | none =>
       let calls := world.resolver.each list (·.memberCosts "" template) (·.resolved template)
-      askToCall world request tool (calls.bind (check world tool)) true
+      let checked := (calls.bind (check world tool)).mapError (nameRow world tool list template)
+      askToCall world request tool checked true
 
 def PaneValue.identity (value : PaneValue) : String × Bool × Datum :=
   (value.at_, value.isKey, value.datum)

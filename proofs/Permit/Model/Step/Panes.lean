@@ -57,10 +57,7 @@ def openPane (world : World) (request : Request) (subject : Subject) (values : L
   openAmong world.state.livePanes world.state.ran (newPane world request subject values fresh)
 
 def tellStopped (tool : Option String) (obstacle : Obstacle) : Step :=
-  let reason := match obstacle with
-    | .misfit reason => some reason
-    | _ => none
-  ⟨[log (.stopped obstacle.isEmptiness), notify (.requestStopped tool obstacle) reason],
+  ⟨[log (.stopped obstacle.isEmptiness), notify (.requestStopped tool obstacle) obstacle.quote],
     .reply (.stopped obstacle.isEmptiness)⟩
 
 /-- Ends a request that cannot be met. Unless the `outcome` rule tells the agent so, it gets a pane

@@ -89,6 +89,12 @@ fn a_rule_gives_no_verdict() {
 }
 
 #[test]
+fn a_grant_gives_no_verdict() {
+    let grant = Decider::Grant { grant: GrantId(1), uses: 1 };
+    assert_eq!(verdicts(&call(&[listed("a")]), Answer::All(Once), grant), []);
+}
+
+#[test]
 fn a_batch_gives_no_verdict_even_with_one_gated_value() {
     for verdict in [Accept, Once, Reject] {
         assert_eq!(verdicts(&calls(true, &[listed("a")]), Answer::All(verdict), PERSON), []);
