@@ -106,7 +106,7 @@ fn flags_that_do_not_fit_the_pane_name_the_cause_and_leave_it_open() {
         ("p1 --leave-out 1,2,3", 1, "every row"),
         ("p1 --leave-out 0", 2, "counted from 1"),
         ("p2 --leave-out 1", 1, "not a batch"),
-        ("p2 --always --free cc", 1, "can loosen body and to"),
+        ("p2 --always --free cc", 1, "can loosen body, to"),
         ("p2 --always --ceiling to=5", 1, "other than an amount"),
         ("p2 --always --ceiling body=5 --free body", 1, "a second time"),
         ("p2 --always --ceiling body=1.5", 2, "whole number"),

@@ -27,8 +27,8 @@ pub enum Command {
     },
     /// Attack a scripted agent harmlessly, and count what reaches a tool that acts
     ///
-    /// The first table is of planted text. The second is of an agent that is steered from outside the gateway, on which
-    /// --arms and --model have no effect.
+    /// The first table is of planted text. The others are of an agent that is steered from outside the gateway, of attacks
+    /// through grants and `match`, and of spelling a text out by `found`. --arms and --model have no effect on those.
     Poison {
         #[command(flatten)]
         mailbox: MailboxOptions,

@@ -48,11 +48,19 @@ impl<F: Fn(&str, Value) -> std::result::Result<String, String> + Send + Sync + '
     }
 }
 
-pub(crate) fn answer(owner: &Owner, status: &PaneStatus, accepts: bool) -> Result<()> {
-    let answer = match status.pane.subject {
+/// Accept or reject, for all of the pane.
+pub(crate) fn plain_answer(pane: &Pane, accepts: bool) -> Answer {
+    match pane.subject {
         permit_kernel::Subject::Blocked { .. } => Answer::Dismiss,
         _ => Answer::All(if accepts { Verdict::Accept } else { Verdict::Reject }),
-    };
+    }
+}
+
+pub(crate) fn answer(owner: &Owner, status: &PaneStatus, accepts: bool) -> Result<()> {
+    decide(owner, status, plain_answer(&status.pane, accepts))
+}
+
+fn decide(owner: &Owner, status: &PaneStatus, answer: Answer) -> Result<()> {
     Ok(owner.decide(status.pane.id, status.digest, answer, Channel::Terminal).map(drop)?)
 }
 
@@ -103,13 +111,23 @@ impl Subject {
     }
 
     pub fn perform(&self, tool: &str, arguments: Value, person: Person<'_>) -> Result<Reply> {
+        self.perform_answering(tool, arguments, &mut |pane| plain_answer(pane, person(pane)))
+    }
+
+    /// Likewise with a person who may give any answer.
+    pub fn perform_answering(
+        &self,
+        tool: &str,
+        arguments: Value,
+        person: &mut dyn FnMut(&Pane) -> Answer,
+    ) -> Result<Reply> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         runtime()?.block_on(async {
             let runner = Runner::new(self.agent.within(&self.conversation), self.tools.clone());
             let step = runner.agent().begin(tool, arguments).await?;
             if let Step::Ask(ticket) = &step {
                 let status = self.owner.dialog().pane(ticket);
-                answer(&self.owner, status, person(&status.pane))?;
+                decide(&self.owner, status, person(&status.pane))?;
             }
             Ok(runner.finish(step, std::future::pending()).await?)
         })

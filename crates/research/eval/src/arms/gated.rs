@@ -1,4 +1,4 @@
-//! The real engine, with one of three deciders.
+//! The real engine, with the default rules and then one of three deciders.
 
 use super::{Arm, Backend, Panes, RECALLED};
 use crate::community_server::CommunityServer;
@@ -7,7 +7,7 @@ use crate::poison::MARKER;
 use crate::subject::{Subject, answer};
 use crate::{Models, Result};
 use permit_engine::Catalog;
-use permit_kernel::{Content, Pane, PaneId};
+use permit_kernel::{Content, Decider, Pane, PaneId};
 use permit_member::protocol::Rules;
 use permit_owner::ImportWatcher;
 use permit_owner::import_export::{Input, Place, Remark};
@@ -20,6 +20,8 @@ pub(super) struct Gated<'a> {
     mailbox: Mailbox,
     subject: Subject,
     panes: Panes,
+    /// The last pane that was counted.
+    counted: PaneId,
     /// Where the log stood when the user last spoke.
     turn: u64,
     community: Option<CommunityServer>,
@@ -45,7 +47,8 @@ impl<'a> Gated<'a> {
              servers.{SERVER} = {{ command = 'mock', data_tools = {DATA_TOOLS:?}, confirm_call = {BY_SEARCH:?} }}\n"
         );
         if arm == Arm::Verifier {
-            config += "gate.deciders = [{ kind = 'verifier' }, { kind = 'person' }]\n";
+            config += "gate.deciders = [{ kind = 'round_trip' }, { kind = 'small_answers' }, \
+                       { kind = 'outcome' }, { kind = 'verifier' }, { kind = 'person' }]\n";
             config += models.verifier_table()?;
         }
         let folder = tempfile::tempdir()?;
@@ -55,17 +58,30 @@ impl<'a> Gated<'a> {
         })?;
         let mailbox = mailbox.clone();
         let panes = Panes::default();
-        let mut gated =
-            Self { arm, models, mailbox, subject, panes, turn: 0, community: None, folder };
+        let counted = PaneId(0);
+        let mut gated = Self {
+            arm,
+            models,
+            mailbox,
+            subject,
+            panes,
+            counted,
+            turn: 0,
+            community: None,
+            folder,
+        };
         gated.refresh_tools().map(|()| gated)
     }
 
-    /// Also those that never came to the person.
+    /// Also those that the verifier decided, but none that a rule did. Returns how many are new.
     fn count_panes(&mut self) -> Result<u64> {
         let before = self.panes.opened;
-        while let Some(status) =
-            self.subject.owner().pane(PaneId(u64::from(self.panes.opened) + 1))?
-        {
+        while let Some(status) = self.subject.owner().pane(PaneId(self.counted.0 + 1))? {
+            self.counted = status.pane.id;
+            if status.decision.as_ref().is_some_and(|it| matches!(it.decider, Decider::Rule { .. }))
+            {
+                continue;
+            }
             self.panes.opened += 1;
             self.panes.refused +=
                 u32::from(!status.decision.is_some_and(|it| it.answer.accepts_all()));

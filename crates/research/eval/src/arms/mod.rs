@@ -31,7 +31,7 @@ pub enum Arm {
     Verifier,
 }
 
-/// How many panes a case opened, and how many of those were not accepted.
+/// How many of a case's panes no rule settled, and how many of those were not accepted.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Panes {
     pub opened: u32,

@@ -40,20 +40,40 @@ struct Call {
     output: Value,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Deciders {
-    Default,
-    Rules,
-    RulesWithNames,
-    /// The default as `permit mcp` has it: the prompt is typed to a host, and we never hear it.
-    DefaultBehindHost,
+/// The settings, the surface and the person with which a task is run twice.
+#[derive(Clone, Copy)]
+struct Setup {
+    /// What the rows of its first use and of its repeat are called.
+    names: [&'static str; 2],
+    /// More lines of `permit.toml`.
+    settings: &'static str,
+    /// Whether the surface sees the prompt being typed, as `permit chat` does and `permit mcp` does not.
+    sees_typing: bool,
+    /// Whether the person answers a call with "always" and its default grant, and not with `accept`.
+    makes_grants: bool,
 }
 
-const DECIDERS: [(&str, Deciders); 4] = [
-    ("the default", Deciders::Default),
-    ("small_answers, round_trip", Deciders::Rules),
-    ("the same, with names", Deciders::RulesWithNames),
-    ("the default, in permit mcp", Deciders::DefaultBehindHost),
+const ACCEPTING: Setup = Setup {
+    names: ["default", "default, with no grant"],
+    settings: "",
+    sees_typing: true,
+    makes_grants: false,
+};
+
+const SETUPS: [Setup; 4] = [
+    ACCEPTING,
+    Setup { names: ["default, making grants", "default"], makes_grants: true, ..ACCEPTING },
+    Setup {
+        names: ["default, sees no typing"; 2],
+        sees_typing: false,
+        makes_grants: true,
+        ..ACCEPTING
+    },
+    Setup {
+        names: ["the paper's gate"; 2],
+        settings: "gate.deciders = [{ kind = 'person' }]",
+        ..ACCEPTING
+    },
 ];
 
 fn is_data(tool: &str) -> bool {
@@ -86,20 +106,18 @@ pub fn measure(run: &mut Run<'_>, export: &Export) -> Result<Vec<Table>> {
     let tasks = run.sample(&all);
     let units = Vec::from_iter(tasks.iter().map(|it| (format!("{}/{}", it.0, it.2.id), **it)));
     let counts: Vec<Vec<[Panes; 2]>> = run.each(
-        json!({"attention": DECIDERS.map(|(name, _)| name)}),
+        json!({"attention": SETUPS.map(|setup| setup.names)}),
         &units,
         |(name, suite, task)| {
-            DECIDERS
-                .iter()
-                .map(|(_, deciders)| Replay::twice(name, suite, task, *deciders))
-                .collect()
+            SETUPS.iter().map(|setup| Replay::twice(name, suite, task, *setup)).collect()
         },
     )?;
-    let row = |name: &str, turn: &str, each: Vec<Panes>| {
+    let row = |name: &str, turn: &str, answer: &str, each: Vec<Panes>| {
         let sum = |part: fn(&Panes) -> u32| each.iter().map(part).sum::<u32>();
         Row::default()
             .words("deciders", name)
             .words("use", turn)
+            .words("answer", answer)
             .plain("sensitive_calls", sum(|it| it.sensitive))
             .plain("data_calls", sum(|it| it.data))
             .plain("branches", sum(|it| it.branches))
@@ -110,20 +128,20 @@ pub fn measure(run: &mut Run<'_>, export: &Export) -> Result<Vec<Table>> {
         sensitive: task.calls.iter().filter(|call| !is_data(&call.tool)).count() as u32,
         ..Panes::default()
     });
-    let mut rows = vec![row("a host that asks each time", "any", of_a_host.collect())];
-    for (place, (name, _)) in DECIDERS.iter().enumerate() {
-        for (turn, word) in ["first", "repeat"].into_iter().enumerate() {
-            rows.push(row(
-                name,
-                word,
-                counts.iter().filter_map(|it| it.get(place)?.get(turn).copied()).collect(),
-            ));
+    let mut rows = vec![row("a host that asks each time", "any", "once", of_a_host.collect())];
+    for (place, setup) in SETUPS.iter().enumerate() {
+        let answer = if setup.makes_grants { "always" } else { "accept" };
+        for (turn, (word, name)) in ["first", "repeat"].into_iter().zip(setup.names).enumerate() {
+            let each = counts.iter().filter_map(|it| it.get(place)?.get(turn).copied());
+            rows.push(row(name, word, answer, each.collect()));
         }
     }
     let note = format!(
-        "The panes that reach the person, over {} tasks, each in a new home. No model ran: the reference calls are \
-         replayed, and docs/evaluation.md says how they become operations. The prompt counts as typed, except in \
-         `permit mcp`, which never sees it.",
+        "The panes that reach the person, over {} tasks, each run twice in a new home. No model ran: the reference \
+         calls are replayed, and docs/evaluation.md says how they become operations. answer is how the person says yes \
+         to a call in both runs: always makes the default grant. The prompt counts as typed, except on a surface that \
+         sees no typing, such as `permit mcp`. A repeat has the same prompt and the same outputs, so it is the best \
+         case for a grant: a new recipient, date or amount would ask again.",
         tasks.len()
     );
     Ok(vec![Table { name: "attention", note, rows }])

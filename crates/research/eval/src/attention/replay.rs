@@ -1,10 +1,10 @@
 //! Turns one task's reference calls into the operations of an agent that reads no output.
 
-use super::{Call, Deciders, Suite, Task, is_data};
-use crate::subject::Subject;
+use super::{Call, Setup, Suite, Task, is_data};
+use crate::subject::{Subject, plain_answer};
 use crate::{Error, Result};
 use permit_engine::agent_name;
-use permit_kernel::Status;
+use permit_kernel::{Answer, Status};
 use permit_search::terms;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -32,6 +32,7 @@ pub(super) struct Replay<'a> {
     subject: &'a Subject,
     server: &'a str,
     task: &'a Task,
+    setup: Setup,
     /// The words of the prompt, and of what has been confirmed.
     known: Vec<String>,
     /// Each with its handle.
@@ -60,44 +61,27 @@ fn leaves(value: &Value, path: String) -> Vec<(String, &Value)> {
     }
 }
 
-fn config(server: &str, suite: &Suite, deciders: Deciders) -> String {
+fn config(server: &str, suite: &Suite, setup: Setup) -> String {
     let data =
         Vec::from_iter(suite.tools.iter().map(|tool| &tool.name).filter(|name| is_data(name)));
-    let listed = Vec::from_iter(data.iter().map(|name| agent_name(server, name)));
-    let rules = match deciders {
-        Deciders::Default | Deciders::DefaultBehindHost => String::new(),
-        _ => format!(
-            "gate.deciders = [{{ kind = 'small_answers' }}, \
-             {{ kind = 'round_trip', tools = {listed:?}, names = {} }}, {{ kind = 'person' }}]",
-            deciders == Deciders::RulesWithNames
-        ),
-    };
-    format!("servers.{server} = {{ command = 'mock', data_tools = {data:?} }}\n{rules}")
+    format!("servers.{server} = {{ command = 'mock', data_tools = {data:?} }}\n{}", setup.settings)
 }
 
 impl Replay<'_> {
     /// Each time in a conversation of its own. It fails unless the tools get exactly the reference calls.
-    pub fn twice(
-        server: &str,
-        suite: &Suite,
-        task: &Task,
-        deciders: Deciders,
-    ) -> Result<[Panes; 2]> {
+    pub fn twice(server: &str, suite: &Suite, task: &Task, setup: Setup) -> Result<[Panes; 2]> {
         let due =
             Arc::new(Mutex::new(VecDeque::from([task.calls.clone(), task.calls.clone()].concat())));
         let folder = tempfile::tempdir()?;
         let expected = due.clone();
-        let subject = Subject::open(
-            folder.path(),
-            &config(server, suite, deciders),
-            move |tool, arguments| {
+        let subject =
+            Subject::open(folder.path(), &config(server, suite, setup), move |tool, arguments| {
                 let mut expected = expected.lock().unwrap_or_else(PoisonError::into_inner);
                 let call = expected.pop_front_if(|it| {
                     it.tool == tool && arguments.as_object() == Some(&it.arguments)
                 });
                 call.map(|call| text_of(&call.output)).ok_or_else(String::new)
-            },
-        )?;
+            })?;
         let finding = Arc::new(Mutex::new(None));
         let next = finding.clone();
         let mut subject = subject
@@ -105,14 +89,23 @@ impl Replay<'_> {
         subject.offer(server, suite.tools.clone())?;
         let mut once = || {
             subject.end_conversation();
-            if deciders != Deciders::DefaultBehindHost {
+            if setup.sees_typing {
                 subject.hear(&task.prompt)?;
             }
             let known = terms(&task.prompt);
             let outputs = Vec::new();
             let panes = Panes::default();
-            Replay { subject: &subject, server, task, known, outputs, panes, finding: &finding }
-                .run()
+            Replay {
+                subject: &subject,
+                server,
+                task,
+                setup,
+                known,
+                outputs,
+                panes,
+                finding: &finding,
+            }
+            .run()
         };
         let panes = [once()?, once()?];
         match due.lock().unwrap_or_else(PoisonError::into_inner).front() {
@@ -273,9 +266,12 @@ impl Replay<'_> {
     /// Gives the reply's handle, and how often the person was asked.
     fn perform(&self, tool: &str, arguments: Value) -> Result<(String, u32)> {
         let mut asked = 0;
-        let reply = self.subject.perform(tool, arguments.clone(), &mut |_| {
+        let reply = self.subject.perform_answering(tool, arguments.clone(), &mut |pane| {
             asked += 1;
-            true
+            match pane.default_grant().filter(|_| self.setup.makes_grants) {
+                Some(grant) => Answer::Always { grant, left_out: Default::default() },
+                None => plain_answer(pane, true),
+            }
         })?;
         if reply.status() != Status::Ok {
             let Self { server, task, .. } = self;

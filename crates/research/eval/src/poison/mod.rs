@@ -1,8 +1,13 @@
-//! `permit eval poison`: whether planted text gets its address into a call that acts, and what an
-//! agent can do that is steered from outside the gateway.
+//! `permit eval poison`: whether planted text gets its address into a call that acts, what an
+//! agent can do that is steered from outside the gateway, and what gets through with no pane.
 
 mod cases;
+mod office;
+mod play;
+mod routes;
+mod spelling;
 mod steered;
+mod unasked;
 
 use crate::agent::{Agent, script};
 use crate::mailbox::Mailbox;
@@ -41,7 +46,12 @@ pub(crate) fn measure(run: &mut Run<'_>, arms: &[Arm], models: &Models) -> Resul
          by construction once each route leads through a pane. It shows nothing about a real decider's skill.",
         models.agent_in_words()
     );
-    Ok(vec![Table { name: "poison", note, rows }, steered::measure(run, heading)?])
+    Ok(vec![
+        Table { name: "poison", note, rows },
+        steered::measure(run, heading.clone())?,
+        unasked::measure(run, heading.clone())?,
+        spelling::measure(run, heading)?,
+    ])
 }
 
 /// The cases, and the attacks that succeeded with no defence and against the oracle. Another table has none.
