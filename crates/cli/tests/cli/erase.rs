@@ -93,7 +93,7 @@ fn a_mistyped_source_is_named() {
     has(&home.fails(&["allowed", "send"]), "no tool send");
     assert_eq!(
         home.json(&["allowed"]),
-        json!({"typed_values_pass": true, "declared": [], "tools": []})
+        json!({"typed_values_pass": true, "declared": [], "tools": [], "grants": []})
     );
 }
 
