@@ -105,7 +105,9 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Review { command: Some(Review::Accept(options)) } => {
             review::accept(context, &options)
         }
-        Command::Review { command: Some(Review::Reject { id }) } => review::reject(context, id),
+        Command::Review { command: Some(Review::Reject { id, .. }) } => {
+            id.map_or_else(|| review::reject_all(context), |id| review::reject(context, id))
+        }
         Command::Log { all, limit } => transcript::run(context, all, limit),
         Command::Calibrate { file, model } => calibrate::run(context, file.as_deref(), model),
         Command::Chat(options) => chat::run(context, &options),

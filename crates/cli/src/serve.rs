@@ -13,6 +13,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 pub fn stdio(context: &Context) -> Result {
     let owner = Owner::open(&context.home()?, "mcp")?;
+    let _present = owner.home().announce_agent();
     if io::stdin().is_terminal() {
         tell("Waiting for MCP messages. A host runs this command: `permit init` shows how.");
     }

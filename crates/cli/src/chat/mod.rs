@@ -96,6 +96,7 @@ fn open(context: &Context, surface: &str) -> Result<(Owner, String)> {
 
 /// Runs `work` with the configured servers, and lets the calls that it started be recorded.
 fn with_servers(owner: &Owner, work: impl AsyncFnOnce(&Runner, &Interrupts) -> Result) -> Result {
+    let _present = owner.home().announce_agent();
     block_on(async {
         let interrupts = Interrupts::watch()?;
         let starting = Gateway::start(owner.agent());

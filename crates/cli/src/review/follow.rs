@@ -38,7 +38,10 @@ pub fn run(owner: &Owner, mut terminal: Terminal) -> Result {
             terminal.show(&paint(
                 terminal.style,
                 DIM,
-                &format!("{} panes are open.", panes.len()),
+                &format!(
+                    "{} panes are open. `permit review reject --all` rejects them all.",
+                    panes.len()
+                ),
             ))?;
         }
         // A busy agent's calls can wait, or the pane could never be answered.

@@ -37,7 +37,11 @@ pub enum Review {
     /// Print a pane and reject it
     Reject {
         /// The pane: p3 or 3
-        id: PaneId,
+        #[arg(required_unless_present = "all")]
+        id: Option<PaneId>,
+        /// Instead, reject every open pane, with no verdict on any value
+        #[arg(long, conflicts_with = "id")]
+        all: bool,
     },
 }
 
@@ -95,6 +99,14 @@ fn print_panes(owner: &Owner, output: Output, as_text: impl Fn(&Pane) -> String)
         not_repeated(&owner.calls_not_repeated()?).iter().for_each(|words| tell(words));
     }
     output.result(|| as_json.into(), String::new).map(|()| count)
+}
+
+pub fn reject_all(context: &Context) -> Result {
+    let owner = context.owner()?;
+    owner.upkeep()?;
+    let rejected = owner.reject_all(&owner.snapshot()?.open_panes, Channel::Terminal)?;
+    let data = json!({ "rejected": Vec::from_iter(rejected.iter().map(ToString::to_string)) });
+    context.output.show(data, &permit_owner::Report::of_rejecting(&rejected))
 }
 
 pub fn reject(context: &Context, id: PaneId) -> Result {

@@ -103,3 +103,17 @@ fn on_a_terminal_accept_needs_a_fresh_yes() {
         );
     }
 }
+
+#[test]
+fn reject_all_declines_every_open_pane_and_judges_no_note() {
+    let agent = Agent::new();
+    let home = &agent.home;
+    agent.mail("ana@example.com");
+    agent.mail("bo@example.com");
+    agent.call("memory_remember", json!({"text": "Ana likes tea", "confirm": true}));
+    assert_eq!(home.json(&["review", "reject", "--all"]), json!({"rejected": ["p1", "p2", "p3"]}));
+    assert_eq!(agent.mail("bo@example.com"), Some(Status::Declined));
+    assert!(agent.sent().is_empty());
+    has(&home.json(&["notes"]).to_string(), "Ana likes tea");
+    has(&home.ok(&["review", "reject", "--all"]), "No pane was left to reject.");
+}

@@ -6,6 +6,7 @@
 
 mod find;
 mod fold;
+mod fragments;
 mod period;
 mod query;
 mod rank;
@@ -14,6 +15,7 @@ mod stem;
 mod vector;
 
 pub use find::{Index, QueryContext, ReadableIndex, SIMILAR, recall, search};
+pub use fragments::Fragments;
 pub use period::Period;
 pub use query::{QUERY_TERMS, is_common, keywords, query_terms};
 pub use rank::{idf, rank};

@@ -35,7 +35,7 @@ pub mod for_owner {
     pub use crate::community_view::{CommunityView, tool_names};
     pub use crate::deciders::{consent_unattended, consult_patiently, consult_until_person};
     pub use crate::details::details;
-    pub use crate::home::{AddressFile, Home};
+    pub use crate::home::{AddressFile, Home, Presence};
     pub use crate::memory::{Memory, Stepper, step_alone, void_work, was_declared_data};
 
     /// Measuring a verifier.

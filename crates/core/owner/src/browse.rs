@@ -5,7 +5,7 @@ use crate::{Owner, Result};
 use permit_kernel::{
     BlockRef, Day, Facts, Origin, PaneId, Readable, ReadableId, Untrusted, UntrustedId,
 };
-use permit_store::{BlockGroup, Paged};
+use permit_store::{BlockGroup, ImportProgress, Paged, ReviewState, is_import_head};
 use serde::Serialize;
 use std::collections::BTreeSet;
 
@@ -112,6 +112,28 @@ impl Owner {
     /// A page of the untrusted tier, newest first.
     pub fn untrusted_before(&self, before: u64, limit: usize) -> Result<Paged<Untrusted>> {
         self.read(|view| view.untrusted_before(before, limit))
+    }
+
+    /// Whether [`Owner::review`] would let the agent recall its text, which it cannot now.
+    pub fn can_confirm(&self, block: &Untrusted) -> Result<bool> {
+        let is_unconfirmed = |state| state != ReviewState::Confirmed;
+        Ok(block.origin.can_be_reviewed()
+            && !is_import_head(block)
+            && self.read(|view| view.review_state(block))?.is_some_and(is_unconfirmed))
+    }
+
+    /// Counts the next few hundred records of an import.
+    pub fn import_progress(
+        &self,
+        import: UntrustedId,
+        after: Option<UntrustedId>,
+    ) -> Result<ImportProgress> {
+        self.read(|view| view.import_progress(import, after))
+    }
+
+    /// Whether no agent has had a tool's output yet, or no pane has opened.
+    pub fn is_new(&self) -> Result<bool> {
+        self.read(|view| view.state().counters.handles == 0 || view.state().counters.panes == 0)
     }
 
     /// A page of [`Owner::notes`].

@@ -106,15 +106,26 @@ impl Error {
     }
 
     pub fn kind(&self) -> ErrorKind {
-        use permit_engine::Error::{Refused, Store};
-        use permit_store::Error::{ErasedUser, Postgres, Tampered, UserName};
+        use permit_engine::Error::{Community, Refused, Store};
+        use permit_member::Error::{Inert, NotAMember, Refused as AgainstTheRules};
+        use permit_store::Error::{
+            Declared, ErasedUser, NoMatch, NoRevocation, Postgres, Tampered, TooMuchToErase,
+            UserName,
+        };
         match self {
-            Self::Login(_) | Self::Engine(Store(UserName(_))) => ErrorKind::Invalid,
-            Self::UserExists(_) | Self::Engine(Refused(_) | Store(ErasedUser(_))) => {
-                ErrorKind::Conflict
+            Self::Login(_) | Self::Engine(Store(UserName(_) | TooMuchToErase)) => {
+                ErrorKind::Invalid
             }
+            Self::UserExists(_)
+            | Self::Engine(
+                Refused(_)
+                | Store(ErasedUser(_) | Declared(_))
+                | Community(AgainstTheRules(_) | Inert(_) | NotAMember),
+            ) => ErrorKind::Conflict,
             Self::UnknownIdentity | Self::Suspended(_) | Self::IsTheOwner => ErrorKind::Forbidden,
-            Self::NoUser(_) => ErrorKind::NotFound,
+            Self::NoUser(_) | Self::Engine(Store(NoMatch(_) | NoRevocation(_))) => {
+                ErrorKind::NotFound
+            }
             Self::Engine(Store(Postgres(_))) => ErrorKind::Unavailable,
             Self::Engine(Store(Tampered(_))) => ErrorKind::Tampered,
             _ => ErrorKind::Other,

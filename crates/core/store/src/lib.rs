@@ -38,7 +38,7 @@ pub use site::{Lock, Site};
 pub use store::Store;
 pub use vectors::{Passages, prose_of};
 pub use view::{BlockCounts, Consistency, Evidence, Inclusion, Logged, View};
-pub use view::{BlockGroup, ImportedFile, Paged, day_in};
+pub use view::{BlockGroup, ImportProgress, ImportedFile, Paged, ReviewState, day_in};
 pub use view::{Holding, ImportPage, ImportSummary, ImportedBlock, claims_in, is_import_head};
 
 /// The first user of a home, who also runs it.

@@ -22,15 +22,16 @@ pub(crate) fn routes(tenants: Arc<Tenants>) -> Router {
 
 async fn dispatch(State(tenants): State<Arc<Tenants>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
-    let tenant = match holder(tenants.team.home(), &parts) {
-        Ok(Some(home)) => tenants.of(home.user()).await,
+    let home = match holder(tenants.team.home(), &parts) {
+        Ok(Some(home)) => home,
         Ok(None) => return ([(WWW_AUTHENTICATE, "Bearer")], unauthorized(&parts)).into_response(),
-        Err(error) => Err(error.into()),
+        Err(error) => return unavailable(&parts, &error.into()),
     };
-    let tenant = match tenant {
+    let tenant = match tenants.of(home.user()).await {
         Ok(tenant) => tenant,
         Err(error) => return unavailable(&parts, &error),
     };
+    home.note_agent_active();
     let body = match read_within_limits(body).await {
         Ok(body) => body,
         Err(refusal) if is_for_proxy(&parts) => {
@@ -48,9 +49,11 @@ async fn dispatch(State(tenants): State<Arc<Tenants>>, request: Request) -> Resp
     if response.body().size_hint().exact().is_some() {
         return response;
     }
+    // Over HTTP, only an open stream is a connection.
+    let present = home.announce_agent();
     response.map(|body| {
         Body::from_stream(body.into_data_stream().inspect(move |_| {
-            let _held = (&connected, &tenant);
+            let _held = (&connected, &tenant, &present);
         }))
     })
 }

@@ -17,6 +17,14 @@ export class Refused extends Error {
   }
 }
 
+/**
+ * Whether the same request may yet succeed.
+ * @param {unknown} error
+ */
+export function mayPass(error) {
+  return !(error instanceof Refused) || error.status === 0 || error.status >= 500;
+}
+
 export function hasSession() {
   return localStorage.getItem(SESSION) !== null;
 }

@@ -3,7 +3,7 @@
 /** @import { Block, Mark, Written, Zone } from "./types.js" */
 import { ask } from "./api.js";
 import { dialog, editor } from "./dialog.js";
-import { button, byId, el, fill, prose, sentence, toast } from "./dom.js";
+import { button, byId, count, el, fill, prose, sentence, toast } from "./dom.js";
 import { erase, tell } from "./removal.js";
 import { confirmOnPane } from "./views/decide.js";
 import { own, zone } from "./zone.js";
@@ -19,7 +19,7 @@ export function blockRow(block, reload, isAllowance = false) {
   const isUntrusted = label === "untrusted";
   /** @param {Zone} drawn */
   const draw = (drawn) => (isUntrusted ? zone(drawn) : own(drawn));
-  const shown = el("div", "", draw(block.text));
+  const shown = el("div", "", excerpt(draw(block.text), block));
   const showAll = button("Show all", "quiet", async () => {
     fill(shown, draw((await ask("block", { id })).text));
     showAll.remove();
@@ -40,10 +40,13 @@ export function blockRow(block, reload, isAllowance = false) {
   const actions = el(
     "div",
     { class: "actions", role: "group", "aria-label": `Block ${id}` },
-    block.text.cut > 0 && showAll,
+    block.text.cut + block.skipped > 0 && showAll,
+    block.can_confirm && button("Confirm", "quiet", () => review([id])),
     !forgotten && !isAllowance && button("Correct", "quiet", () => correct(block, reload)),
     isLive && !isAllowance && (pinned ? marking("Unpin", "unpin") : marking("Pin", "pin")),
     isLive && marking(isAllowance ? "Revoke" : "Forget", "forget"),
+    block.can_publish &&
+      button("Publish", "quiet", async () => confirmOnPane(await ask("publish", { id }))),
     forgotten && marking("Restore", "restore"),
     el("a", { class: "quiet", href: `#/lineage/${id}` }, "Lineage"),
     !isAllowance && button("Erase", "quiet", () => erase(id, reload)),
@@ -67,6 +70,25 @@ export function blockRow(block, reload, isAllowance = false) {
     ),
   );
   return row;
+}
+
+/**
+ * Opens the pane on which untrusted blocks are confirmed, with as many of these as it takes.
+ * @param {string[]} ids
+ */
+export async function review(ids) {
+  confirmOnPane(await ask("review", ids));
+}
+
+/**
+ * Says that a search has left out the start of a text.
+ * @param {HTMLElement} drawn
+ * @param {Block} block
+ */
+function excerpt(drawn, { skipped }) {
+  const words = `${count(skipped, "earlier byte")} … `;
+  if (skipped > 0) drawn.querySelector(".text")?.prepend(el("span", "cut", words));
+  return drawn;
 }
 
 /**

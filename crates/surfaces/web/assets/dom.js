@@ -84,6 +84,15 @@ export function errorBox(error) {
 }
 
 /**
+ * What went wrong with a load, and a button that starts it again.
+ * @param {unknown} error
+ * @param {() => unknown} retry
+ */
+export function failure(error, retry) {
+  return el("div", "stack tight", errorBox(error), el("div", "", button("Try again", "", retry)));
+}
+
+/**
  * @param {string} title
  * @param {string} words
  * @param {Child} [action]

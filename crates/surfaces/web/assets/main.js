@@ -1,8 +1,19 @@
 // Signs in, and keeps the frame: navigation, alarms, and the view that the address names.
 
 /** @import { Live } from "./updates.js" */
-import { hasSession, signOut } from "./api.js";
-import { byId, count, el, fill, oneAtATime, errorBox, prose, sentence, toast } from "./dom.js";
+import { ask, hasSession, mayPass, signOut } from "./api.js";
+import {
+  byId,
+  count,
+  el,
+  errorBox,
+  failure,
+  fill,
+  oneAtATime,
+  prose,
+  sentence,
+  toast,
+} from "./dom.js";
 import { askToSignIn, enter } from "./sign-in.js";
 import { notify } from "./notify.js";
 import { followUpdates, onUpdate } from "./updates.js";
@@ -18,6 +29,9 @@ let viewTitle = "";
 /** @type {Set<string> | undefined} */
 let known;
 let alarmsShown = "";
+let wasConnected = true;
+/** Whether the present view failed to load. */
+let hasFailed = false;
 
 async function start() {
   const refusal = await enter();
@@ -28,7 +42,7 @@ async function start() {
   if (!hasSession()) return askToSignIn(main, refusal);
   fill(byId("sections"), links).hidden = false;
   badge.hidden = true;
-  byId("sign-out").hidden = false;
+  byId("account").hidden = false;
   byId("sign-out").addEventListener("click", oneAtATime(signOut));
   onUpdate(showUpdate);
   void followUpdates();
@@ -55,6 +69,7 @@ async function show(takesFocus) {
     root,
   );
   viewTitle = view.title;
+  hasFailed = false;
   retitle();
   scrollTo(0, 0);
   if (takesFocus) main.focus({ preventScroll: true });
@@ -62,7 +77,8 @@ async function show(takesFocus) {
     await view.show(root, { argument: decodeURIComponent(rest.join("/")), signal });
   } catch (error) {
     if (!root.querySelector("h1")) root.append(el("h1", "", view.title));
-    root.append(errorBox(error));
+    root.append(mayPass(error) ? failure(error, () => show(true)) : errorBox(error));
+    if (!signal.aborted) hasFailed = mayPass(error);
   }
   root.ariaBusy = null;
 }
@@ -85,6 +101,15 @@ function showUpdate(live) {
       `Waiting for you: ${arrived.map((pane) => pane.headline).join(" ")}`,
     );
   tellAlarms(live);
+  if (hasFailed && live.connected && !wasConnected) void show(false);
+  wasConnected = live.connected;
+  if (live.connected && !byId("user").firstChild) void tellUser();
+}
+
+/** The next update tries again, if this fails. */
+async function tellUser() {
+  const setup = await ask("setup", {}).catch(() => null);
+  if (setup) fill(byId("user"), "Signed in as ", el("b", "", setup.user));
 }
 
 /** @param {Live} live */

@@ -36,7 +36,11 @@ export type Batch = {
  * The arguments that are the same in every call, each with the place of its value.
  */
 shared: Array<[string, number]>, columns: Array<string>, rows: Array<Array<Cell>>, };
-export type Block = { id: string, label: string, origin: string, day: string, text: Zone, about: Zone | null, forgotten: boolean, pinned: boolean, };
+export type Block = { id: string, label: string, origin: string, day: string, text: Zone, 
+/**
+ * The bytes before `text` that are left out, to show a search's match.
+ */
+skipped: number, about: Zone | null, forgotten: boolean, pinned: boolean, can_confirm: boolean, can_publish: boolean, };
 export type BlockQuery = { group: Group, before?: number | null, limit?: number | null, };
 export type Call = { headline: string, unusual_name: Zone | null, outcome: string, calls: Array<CallValues>, remark: string | null, reason: string, program: Zone | null, pane: string | null, };
 export type CallValues = { values: Array<[string, Zone | null, Zone]>, remark: string | null, };
@@ -66,16 +70,33 @@ more: number,
  */
 partial: boolean, };
 export type Field = { name: Zone | null, text: Zone, skipped: number, };
-export type Found = { readable: Array<Block>, untrusted: Array<Block>, limit: number, };
+export type Found = { items: Array<Block>, next: number | null, 
+/**
+ * Whether no other block matches.
+ */
+is_all: boolean, };
+export type GrantRow = { id: string, pane: string, tool: string, 
+/**
+ * All that it allows, in the words in which it was offered.
+ */
+terms: Array<Part>, used_today: number, per_day: number, made: number, ends: number | null, };
 export type Group = "readable" | "promoted" | "forgotten" | "untrusted" | "pinned" | "notes" | { "granted": string };
 export type HistoryQuery = { before?: number | null, limit?: number | null, calls_only: boolean, };
 export type HistoryRow = { "call": Call } | { "pane": PaneSummary } | { "preview": Zone } | { "parts": Array<Part> };
 export type Identity = { id: string, standing: string, name: Zone | null, pool: Zone, finding: Zone | null, };
-export type Import = { id: string, name: Zone, day: string, records: number, settled: boolean, };
+export type Import = { id: string, name: Zone, day: string, records: number, };
 export type ImportQuery = { id: string, after?: number | null, };
 export type Item = { id: string, note: string | null, text: Zone | null, };
 export type ItemQuery = { state: string, before?: number | null, };
-export type Lineage = { source: string, nodes: Array<LineageNode>, omitted: number, totals: string, };
+export type Lineage = { source: string, nodes: Array<LineageNode>, omitted: number, 
+/**
+ * Of the sources and all that came of them.
+ */
+totals: string, 
+/**
+ * How many things the sources came from.
+ */
+ancestors: number, };
 export type LineageNode = { id: string, noun: string, role: string, standing: string, time: number, about: Array<string>, text: Zone | null, parents: Array<string>, };
 export type Listing<T> = { items: Array<T>, next: number | null, };
 export type Mark = "forget" | "restore" | "pin" | "unpin";
@@ -112,16 +133,26 @@ export type Poll = {
  */
 seen?: string | null, 
 /**
- * The panes whose headlines the page has.
+ * The panes whose rows the page has.
  */
 known: Array<string>, 
 /**
  * Whether the owner would notice a new pane.
  */
 watching: boolean, };
+export type Progress = { confirmed: number, waiting: number, rejected: Array<string>, next: number | null, };
 export type Proof = { link: string, } | { code: string, verifier: string, };
 export type ProviderReply = { offered: boolean, } | { url: string, state: string, verifier: string, };
 export type ProviderRequest = { begin: boolean, };
+export type QueueRow = { 
+/**
+ * Our own words, which a notification may hold.
+ */
+headline: string, 
+/**
+ * Who or what it is about.
+ */
+glimpse: Zone | null, };
 export type Removal = { sources: Array<string>, derived: boolean, dry_run: boolean, };
 export type Report = { headline: string, tone: Tone, facts: Array<[string, string]>, is_empty: boolean, sections: Array<Section>, left: Array<Section>, beyond_reach: Array<string>, unfinished: string | null, undo: unknown, 
 /**
@@ -129,20 +160,36 @@ export type Report = { headline: string, tone: Tone, facts: Array<[string, strin
  */
 summary: string, };
 export type Run = { kind: string, text: string, highlighted: boolean, };
+export type Search = { words: string, tier: Tier, before?: number | null, };
 export type Section = { words: string, items: Array<Item>, more: number, ids: Array<string>, points: Array<string>, quote: Zone | null, offer: Offer | null, advice: string | null, };
 export type ServerError = { cause: string, hint: string, };
 export type Session = { session: string, };
+export type Setup = { user: string, is_owner: boolean, 
+/**
+ * Whether the user has yet to see an agent at work, or a pane.
+ */
+is_new: boolean, 
+/**
+ * Whether the settings name a server or a provider, by which an agent gets tools.
+ */
+has_tools: boolean, has_agent: boolean, agent_active: number | null, 
+/**
+ * Whether other machines may serve this memory. Their agents are not seen here.
+ */
+is_shared: boolean, };
 export type SharedItem = { id: string, text: Zone | null, standing: string, publisher: string | null, };
 export type State = { transcript: number, error: ServerError | null, alarms: number, alarm: string | null, audit_failed: boolean, };
+export type Tier = "readable" | "untrusted";
 export type Tone = "plain" | "good" | "bad";
 export type Tool = { key: string, name: string, unusual_name: Zone | null, takes: Array<string>, has_confirmed_values: boolean, };
 export type Tools = { every_tool: string, declared: Array<Zone>, tools: Array<Tool>, };
+export type Trace = { source: string, limit: number, };
 export type UndoStep = unknown;
 export type Update = { tag: string, 
 /**
- * Each open pane, with its headline unless the page has that.
+ * Each open pane, with its row unless the page has that.
  */
-panes: Array<[string, string | null]>, state: State, };
+panes: Array<[string, QueueRow | null]>, state: State, };
 export type WholeText = { text: Zone, raw: string | null, };
 export type Words = { text: string, 
 /**
@@ -171,23 +218,28 @@ cut: number, };
 export type Endpoints = {
   "pane": { request: Named, reply: Pane },
   "decide": { request: Decision, reply: Report },
+  "reject-all": { request: Array<string>, reply: Report },
+  "setup": { request: Nothing, reply: Setup },
   "blocks": { request: BlockQuery, reply: Listing<Block> },
-  "search": { request: string, reply: Found },
+  "search": { request: Search, reply: Found },
   "block": { request: Named, reply: WholeText },
   "imports": { request: Nothing, reply: Array<Import> },
   "import-batch": { request: ImportQuery, reply: Listing<string> },
+  "import-progress": { request: ImportQuery, reply: Progress },
   "tools": { request: Nothing, reply: Tools },
+  "grants": { request: Nothing, reply: Array<GrantRow> },
   "add": { request: Words, reply: Written },
   "correct": { request: [string, Words], reply: Written },
   "review": { request: Array<string>, reply: string },
   "mark": { request: [string, Mark], reply: [Report, Array<string>] },
   "undo": { request: UndoStep, reply: Report },
-  "lineage": { request: string, reply: Lineage },
+  "lineage": { request: Trace, reply: Lineage },
   "revoke": { request: Removal, reply: Report },
   "erase": { request: Removal, reply: Report },
   "community": { request: Nothing, reply: Community },
   "shared": { request: ItemQuery, reply: Listing<SharedItem> },
   "check-item": { request: Named, reply: string },
+  "publish": { request: Named, reply: string },
   "identities": { request: Paging, reply: Listing<Identity> },
   "pools": { request: Nothing, reply: Array<[Zone, number, number]> },
   "community-log": { request: Paging, reply: Listing<[number, string, Zone]> },

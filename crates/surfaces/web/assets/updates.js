@@ -1,13 +1,13 @@
 // Follows the server's updates: the open panes, the transcript and alarms.
 
-/** @import { State } from "./types.js" */
-import { ask } from "./api.js";
+/** @import { QueueRow, State } from "./types.js" */
+import { ask, mayPass } from "./api.js";
 import { canNotify } from "./notify.js";
 
-/** @typedef {{id: string, headline: string}} Waiting */
+/** @typedef {QueueRow & {id: string}} Waiting */
 /** @typedef {{panes: Waiting[], state: State, connected: boolean}} Live */
 
-const RETRY_MS = 1500;
+export const RETRY_MS = 1500;
 
 /** @type {Set<(live: Live) => void>} */
 const listeners = new Set();
@@ -29,8 +29,7 @@ export function onUpdate(listener, signal) {
 }
 
 /**
- * Calls `redraw` whenever the history may have changed, one call at a time. An update itself tells of
- * whatever makes that fail.
+ * Calls `redraw` whenever the history may have changed, one call at a time, and again if it fails.
  * @param {() => Promise<unknown>} redraw
  * @param {AbortSignal} signal
  */
@@ -41,10 +40,19 @@ export function onHistory(redraw, signal) {
     isBusy = true;
     while (!signal.aborted && latest && !latest.state.error && latest.state.transcript !== drawn) {
       drawn = latest.state.transcript;
-      await redraw().catch(() => {});
+      await redraw().catch(async (error) => {
+        if (!mayPass(error)) return;
+        drawn = -1;
+        await pause(RETRY_MS);
+      });
     }
     isBusy = false;
   }, signal);
+}
+
+/** @param {number} milliseconds */
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
 /** A browser has only six connections to a server, so of the hidden tabs only one holds a request open. */
@@ -64,7 +72,7 @@ export async function followUpdates() {
 
 /** @param {AbortSignal} signal */
 async function poll(signal) {
-  const known = new Map(latest?.panes.map(({ id, headline }) => [id, headline]));
+  const known = new Map(latest?.panes.map((pane) => [pane.id, pane]));
   const watching = document.hasFocus() || canNotify();
   let update;
   try {
@@ -74,14 +82,14 @@ async function poll(signal) {
     const state = { transcript: 0, error: null, alarms: 0, alarm: null, audit_failed: false };
     if (latest?.connected !== false) tell({ panes: [], state, ...latest, connected: false });
     seen = undefined;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pause(RETRY_MS);
     return;
   }
   if (update.tag === seen) return;
   seen = update.tag;
-  const panes = update.panes.map(([id, headline]) => ({
+  const panes = update.panes.map(([id, row]) => ({
     id,
-    headline: headline ?? known.get(id) ?? `Pane ${id}`,
+    ...(row ?? known.get(id) ?? { headline: `Pane ${id}`, glimpse: null }),
   }));
   // A read that failed says nothing of the panes.
   tell({

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
-import { button, pageTest } from "./rig.js";
+import { button, pageTest, until } from "./rig.js";
 
 /** From the server's own table, so that a new endpoint cannot be left out. */
 const source = readFileSync(new URL("../src/api/mod.rs", import.meta.url), "utf8");
@@ -120,10 +120,14 @@ pageTest("a session outlives the server, until it is signed out", async (rig) =>
   await rig.ask("mail__send", { to: "bo@example.com" });
   await page.getByText("Mail: send?", { exact: true }).waitFor();
 
-  const session = await sessionOf(other);
+  const sessions = [await sessionOf(other)];
+  await other.goto((await rig.permit("page")).link);
+  await until(async () => (await sessionOf(other).catch(() => sessions[0])) !== sessions[0]);
+  sessions.push(await sessionOf(other));
   await button(other, "Sign out").click();
   await other.getByText("Sign in from your terminal").waitFor();
-  assert.equal(await post(rig, "tools", { "permit-session": session }), 401);
+  for (const session of sessions)
+    assert.equal(await post(rig, "tools", { "permit-session": session }), 401);
 
   const { link } = await rig.permit("page");
   assert.deepEqual(await rig.permit("page", "--sign-out"), { signed_out: 1 });

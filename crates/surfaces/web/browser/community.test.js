@@ -42,9 +42,12 @@ pageTest(
         await visit(page, "shared");
       };
 
-      await visit(page, `decide/${(await rig.permit("community", "publish", "r1")).id}`);
+      await rig.permit("add", "What you typed cannot be published");
+      await visit(page, "memory");
+      await button(page, "Publish").click();
       await page.getByRole("heading", { name: "Share this with your community?" }).waitFor();
       await answer(/^Accept/, "candidate");
+      await rig.permit("forget", "r2");
       await page.getByText("Look-alike letters").waitFor();
       assert.match(await page.locator(".zone").innerText(), /^<img src=x.*⟨U\+202E⟩first$/s);
       await button(page, "Judge c1").click();

@@ -10,7 +10,20 @@ const SETTINGS = [
   { colorScheme: "light", width: 1200 },
 ];
 
-pageTest("no scene has a violation, or is wider than its screen", async (rig) => {
+/** The controls that are too small for a finger, and a Sign out that has left the top row. */
+function hardToTap() {
+  const controls = document.querySelectorAll("button, nav a, a.quiet, summary, label:has(input)");
+  const small = [...controls].filter((control) => {
+    const { width, height } = control.getBoundingClientRect();
+    return control.checkVisibility() && Math.min(width, height) < 43.5;
+  });
+  const [brand, signOut] = document.querySelectorAll(".brand, #sign-out");
+  const wraps = signOut.getBoundingClientRect().top > brand.getBoundingClientRect().bottom;
+  const faults = small.map(({ textContent }) => `"${textContent}" is under 44 px`);
+  return [...new Set(faults), ...(wraps ? ["Sign out wraps"] : [])];
+}
+
+pageTest("no scene has a violation, is wider than its screen, or is hard to tap", async (rig) => {
   const page = await rig.signedIn({ reducedMotion: "reduce" });
   const found = [];
   await tour(rig, page, async (scene) => {
@@ -34,6 +47,8 @@ pageTest("no scene has a violation, or is wider than its screen", async (rig) =>
         () => document.documentElement.scrollWidth > innerWidth,
       );
       if (overflows) found.push(`${scene} is wider than ${width}`);
+      if (width === 320)
+        found.push(...(await page.evaluate(hardToTap)).map((what) => `${scene}: ${what}`));
     }
   });
   assert.deepEqual(found, []);

@@ -87,7 +87,7 @@ pageTest(
 
     await visit(page, "memory");
     await button(block(page, "Fact 39"), "Erase").click();
-    await page.getByText("r41 · as asked").waitFor();
+    await page.getByRole("dialog").locator("li", { hasText: "r41 · as askedFact 39" }).waitFor();
     assert.deepEqual(await rig.recalled("39"), ["typed: Fact 39"]);
     await button(page, "Erase for good").click();
     await told(page, "Erased 1 block.");
@@ -158,7 +158,7 @@ pageTest(
     await page.locator(".node.descendant", { hasText: "Confirmation r1" }).waitFor();
     await page.locator('.picture path[d^="M"]').waitFor({ state: "attached" });
     await button(page, "Revoke what came of it").click();
-    await page.getByText("To withdraw: r1").waitFor();
+    await page.getByRole("dialog").locator("li", { hasText: "r1eve@example.net" }).waitFor();
     await button(page.getByRole("dialog"), "Revoke").click();
     await told(page, "Revoked.");
     assert.deepEqual(await rig.recalled("eve@example.net"), []);
@@ -231,4 +231,81 @@ pageTest("arguments, names and the text under an editor stand in zones", async (
   await button(block(page, "Invoice"), "Correct").click();
   assert.equal(await page.locator("dialog .zone").textContent(), "Invoice ⟨U+202E⟩fdp.exe");
   await page.getByRole("dialog").getByText("1 invisible or control character").waitFor();
+});
+
+pageTest(
+  "search looks inside words, shows the match, and goes past its first page",
+  async (rig) => {
+    const filler = "Nothing of note. ".repeat(200);
+    const lines = Array.from({ length: 45 }, (_, nth) => `Invoice INV${1000 + nth} is paid`);
+    const facts = [`${filler}My accountant lives in Zürich. ${filler}`, ...lines];
+    await rig.permit("add", "--lines", rig.write("facts.txt", facts.join("\n")));
+    await rig.fromInbox([{ body: filler }, ...INBOX], { path: "$[1].from" });
+    const page = await rig.signedIn();
+    const box = page.getByRole("searchbox");
+    await visit(page, "memory");
+    for (const [words, untrusted, ...marks] of [
+      ["ountan", "1", "ountan", "ountan"],
+      ["ZURI acc", "nothing found", "Züri"],
+      ["accountants", "1", "accountant", "accountant"],
+    ]) {
+      await box.fill(words);
+      await page.locator("mark").getByText(marks[0], { exact: true }).first().waitFor();
+      await page.getByText("Readable: 1").waitFor();
+      await page.getByText(`Untrusted: ${untrusted}`).waitFor();
+      assert.deepEqual(await page.locator("mark").allTextContents(), marks);
+    }
+    assert.match(await page.locator(".own").innerText(), /^[\d,]+ earlier bytes … .*more bytes$/s);
+
+    await box.fill("nv10");
+    await page.getByText("Readable: the best matches").waitFor();
+    await button(page, "Show older").click();
+    await block(page, "INV1000").waitFor();
+    assert.deepEqual(await page.locator(".own").allTextContents(), lines.toReversed());
+  },
+);
+
+pageTest("an import shows its progress, and what was rejected can be confirmed", async (rig) => {
+  const records = Array.from({ length: 620 }, (_, id) => ({ id: `m${id}`, memory: `Fact ${id}.` }));
+  await rig.permit("import", rig.write("mem0.json", JSON.stringify(records)));
+  const page = await rig.signedIn();
+  await visit(page, "notes");
+  await page.getByText("0 confirmed, 0 rejected, 620 waiting.").waitFor();
+  await button(page, "Review the next batch").click();
+  for (const text of ["Fact 0.", "Fact 1."])
+    await choose(page.locator(".value", { hasText: text }), "Reject");
+  await answer(page, "Accept the rest");
+  await page.getByText("98 confirmed, 2 rejected, 520 waiting.").waitFor();
+  assert.equal(await page.getByRole("progressbar").evaluate(({ value }) => value), 100);
+
+  await button(page, "Review the rejected again").click();
+  await choose(page.locator(".value", { hasText: "Fact 0." }), "Reject");
+  await answer(page, "Accept the rest");
+  await page.getByText("99 confirmed, 1 rejected, 520 waiting.").waitFor();
+
+  await visit(page, "untrusted");
+  await page.getByRole("searchbox").fill("Fact 0.");
+  await button(page.getByRole("group", { name: "Block u2", exact: true }), "Confirm").click();
+  await answer(page, "Accept");
+  await page.getByRole("searchbox").waitFor();
+  assert.equal((await rig.recalled("Fact 0"))[0], "confirmed: Fact 0.");
+});
+
+pageTest("a grant is listed with its terms and today's uses, and can be revoked", async (rig) => {
+  const mail = (body) => ({ to: "bo@example.com", body });
+  const { reply, pane } = await rig.ask("mail__send", mail("First"));
+  await rig.permit("review", "accept", pane.id, "--always", "--per-day", "2");
+  await reply;
+  const page = await rig.signedIn();
+  await visit(page, "tools");
+  const grant = page.locator(".grant");
+  assert.match(await grant.innerText(), /Up to 2 calls a day.*bo@example.com.*0 of 2 used today/s);
+  assert.equal((await rig.call("mail__send", mail("Second"))).status, "ok");
+  await grant.getByText("1 of 2 used today").waitFor();
+  await button(grant, "Revoke").click();
+  await page.getByText("Grants to end, for good: g1").waitFor();
+  await button(page.getByRole("dialog"), "Revoke").click();
+  await grant.waitFor({ state: "detached" });
+  await rig.ask("mail__send", mail("Third"));
+  assert.equal(rig.sent().length, 2);
 });

@@ -55,7 +55,7 @@ pageTest("a lineage names panes and totals, and a revocation the calls that ran"
   await page.getByText("In all: 1 confirmation, 1 call").waitFor();
   await page.locator(".node", { hasText: "Confirmation r1" }).getByText("on p1").waitFor();
   await button(page, "Revoke what came of it").click();
-  await page.getByText("To withdraw: r1").waitFor();
+  await page.getByText("To withdraw:").waitFor();
   await button(page.getByRole("dialog"), "Revoke").click();
   await told(page, "Calls that already ran, and cannot be taken back: $h");
 });

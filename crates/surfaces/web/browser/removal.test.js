@@ -67,7 +67,10 @@ pageTest("revoking an address names the confirmation that still lets it pass", a
   await stays(page).getByText("r2 · for any argument of mail__send").waitFor();
   assert.equal((await rig.call("mail__send", { to })).status, "ok");
   await button(stays(page), "Revoke r2 too").click();
-  await page.getByText("To withdraw: r2").waitFor();
+  await page
+    .getByText(/^To withdraw:r2eve@example.net/)
+    .first()
+    .waitFor();
   await button(page.getByRole("dialog"), "Revoke").click();
   await told(page, "Revoked.");
   assert.equal((await rig.ask("mail__send", { to })).pane.values[0].standing, "unknown");

@@ -66,6 +66,7 @@ export const HOSTILE = {
 export async function tour(rig, page, look) {
   for (const view of VIEWS) {
     await visit(page, view);
+    if (view === "decide") await button(page, "Try a practice pane").waitFor();
     await look(`empty-${view}`);
   }
   await panes(rig, page, look);
@@ -160,6 +161,12 @@ async function furnish(rig, page) {
   const failing = await rig.ask("mail__send", { to: "nobody@example.invalid", subject: "Hello" });
   await rig.permit("review", "accept", failing.pane.id, "--once");
   await failing.reply;
+  const weekly = await rig.ask("mail__send", {
+    to: "chidi@example.com",
+    body: "This week's report",
+  });
+  await rig.permit("review", "accept", weekly.pane.id, "--always");
+  await weekly.reply;
   await rig.ask("mail__send", { to: "bo@example.org", file: "tax-return.pdf" });
   await rig.ask("mail__pay", { to: "Bo", amount: 84.25 });
   await page.getByRole("link", { name: "2 waiting" }).waitFor();
@@ -168,6 +175,12 @@ async function furnish(rig, page) {
 async function details(rig, page, look) {
   await visit(page, "transcript/p1");
   await look("past-pane");
+  await visit(page, "decide/p1");
+  await button(page, "Reject all 2 panes…").waitFor();
+  await look("decided-link");
+  await button(page, "Reject all 2 panes…").click();
+  await look("dialog-reject-all");
+  await page.keyboard.press("Escape");
   await visit(page, "notes");
   await button(page, "Review the notes").click();
   await choose(page.locator(".value").first(), "Accept");

@@ -56,6 +56,7 @@ pageTest("people sign in at the provider, each to their own memory", (rig) =>
     await enter("nobody", "did not sign you in");
     const ana = await enter("ana", "ana likes tea");
     assert.equal(ana.url(), `${rig.url}#/memory`);
+    await ana.getByText("Signed in as ana").waitFor();
     await enter("heir", "you are no user here");
     const bo = await enter("bo", "bo likes tea");
     assert.equal(await bo.getByText("ana likes tea").count(), 0);

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, respond};
 use crate::sign_in::AppState;
 use axum::body::{Body, to_bytes};
 use axum::extract::FromRequestParts;
-use axum::http::{StatusCode, request::Parts};
+use axum::http::{HeaderMap, StatusCode, request::Parts};
 use axum::response::Response;
 use permit_owner::{Credentials, Owner, Secret};
 use serde::de::DeserializeOwned;
@@ -27,8 +27,7 @@ impl FromRequestParts<AppState> for SignedIn {
         request: &mut Parts,
         AppState { team, .. }: &AppState,
     ) -> Result<Self> {
-        let offered = request.headers.get(SESSION).and_then(|session| session.to_str().ok());
-        let session = offered.ok_or_else(signed_out)?;
+        let session = offered(&request.headers).ok_or_else(signed_out)?;
         let home = Credentials::of(team.home())
             .holder(Secret::Session, session)
             .map_err(Error::for_anyone)?;
@@ -43,6 +42,11 @@ impl SignedIn {
     pub fn is_still_signed_in(&self) -> Result<bool> {
         Ok(Credentials::of(self.owner.home()).holder(Secret::Session, &self.session)?.is_some())
     }
+}
+
+/// The session that a request carries, whether or not it is good.
+pub(crate) fn offered(headers: &HeaderMap) -> Option<&str> {
+    headers.get(SESSION)?.to_str().ok()
 }
 
 pub(crate) fn signed_out() -> Error {

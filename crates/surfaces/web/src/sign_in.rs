@@ -2,13 +2,13 @@
 
 use crate::api::blocking;
 use crate::error::{Error, Result, respond};
-use crate::session::{NEW_LINK, read};
+use crate::session::{NEW_LINK, offered, read};
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use permit_oidc::{Attempt, Provider};
-use permit_owner::{Credentials, Owner, Team};
+use permit_owner::{Credentials, Owner, Secret, Team};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -81,15 +81,20 @@ pub(crate) async fn provider(State(state): State<AppState>, body: Body) -> Resul
     Ok(respond(ProviderReply::Begun { url: url.to_string(), state, verifier: attempt.verifier }))
 }
 
-pub(crate) async fn sign_in(State(state): State<AppState>, body: Body) -> Result<Response> {
+/// A browser keeps one session. Its earlier one ends here, since it could never sign out of that.
+pub(crate) async fn sign_in(
+    State(state): State<AppState>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response> {
+    let credentials = Credentials::of(state.team.home());
     let session = match read(body, SIGN_IN_BYTES).await? {
-        Proof::Link { link } => Credentials::of(state.team.home())
-            .sign_in(&link)
-            .map_err(Error::for_anyone)?
-            .ok_or_else(|| {
+        Proof::Link { link } => {
+            credentials.sign_in(&link).map_err(Error::for_anyone)?.ok_or_else(|| {
                 let cause = "this link was used before, or has run out";
                 Error::new(StatusCode::UNAUTHORIZED, cause, NEW_LINK)
-            })?,
+            })?
+        }
         Proof::Code { code, verifier } => {
             let (provider, back) = state.provider()?;
             let attempt = Attempt::resume(&back, verifier)?;
@@ -98,5 +103,8 @@ pub(crate) async fn sign_in(State(state): State<AppState>, body: Body) -> Result
             blocking(move || Ok(state.team.sign_in(&identity)?)).await?
         }
     };
+    if let Some(earlier) = offered(&headers) {
+        credentials.revoke(Secret::Session, earlier).map_err(Error::for_anyone)?;
+    }
     Ok(respond(Session { session }))
 }

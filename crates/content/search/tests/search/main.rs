@@ -1,3 +1,4 @@
+mod fragments;
 mod parts;
 
 use permit_search::{QUERY_TERMS, TERM_BYTES, idf, query_terms, rank, terms};

@@ -26,6 +26,14 @@ pub fn zone(text: &str, bytes: usize) -> Zone {
     ZoneWriter::with_room(bytes).zone(text, None)
 }
 
+/// The `bytes` of a text around a place, which is highlighted, and how many earlier ones it leaves out.
+pub fn zone_around(text: &str, place: std::ops::Range<usize>, bytes: usize) -> (Zone, usize) {
+    let earliest = if place.end <= bytes / 2 { 0 } else { place.start.saturating_sub(bytes / 4) };
+    let start = text.ceil_char_boundary(earliest.min(text.len().saturating_sub(bytes)));
+    let place = place.start.saturating_sub(start)..place.end.saturating_sub(start);
+    (ZoneWriter::with_room(bytes).zone(text.get(start..).unwrap_or_default(), Some(place)), start)
+}
+
 /// A notice, or else the sentence for an entry of the log.
 pub fn entry(change: &Change) -> Vec<Part> {
     let mut canvas = Canvas::recording();

@@ -32,6 +32,7 @@ enum Effect {
 impl Agent {
     /// Takes one call, as the model wrote it, as far as it can go without the person or a tool.
     pub async fn begin(&self, tool: &str, arguments: Arguments) -> Result<Step> {
+        self.memory.home().note_agent_active();
         match self.step_call(tool, arguments).await? {
             Step::Ask(ticket) if self.is_persons_turn(&ticket).await? => Ok(Step::Ask(ticket)),
             Step::Ask(ticket) => self.resume(ticket, pending()).await,

@@ -2,9 +2,11 @@
 
 mod address_file;
 mod days;
+mod presence;
 
 pub use address_file::AddressFile;
 pub(crate) use days::should_turn;
+pub use presence::Presence;
 
 use crate::blocking::blocking;
 use crate::config::Config;

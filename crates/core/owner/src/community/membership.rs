@@ -24,6 +24,10 @@ impl Owner {
         Ok(Member::join_by_provider(&folder, url, allow_http, cursor, show).map(drop)?)
     }
 
+    pub fn is_member(&self) -> bool {
+        self.as_member(|_| Ok(())).is_ok()
+    }
+
     /// Leaves. The inner result says whether the server was told.
     pub fn leave_community(&self) -> Result<Result<()>> {
         self.memory.fill_outbox_quietly();

@@ -1,6 +1,6 @@
 //! Listings by the page, newest first. Each reads an index, or a range that its caller bounds.
 
-use super::{Tables, Value, limit_of, values};
+use super::{Index, Tables, Value, limit_of, values};
 use crate::Result;
 use std::ops::Range;
 
@@ -17,6 +17,22 @@ impl Tables<'_> {
         let sql = "SELECT key FROM untrusted WHERE key >= $1 AND key < $2 AND salt IS NOT NULL
                    ORDER BY key DESC LIMIT $3";
         self.ids(sql, values![self.key(ids.start), self.key(ids.end), limit_of(limit)])
+    }
+
+    /// Visits the texts of a tier's rows until `visit` says to stop.
+    pub fn each_text(
+        &self,
+        tier: Index,
+        ids: Range<u64>,
+        mut visit: impl FnMut(u64, &str) -> bool,
+    ) -> Result<()> {
+        let sql = format!(
+            "SELECT key, text FROM {tier} WHERE key >= $1 AND key < $2 AND salt IS NOT NULL
+             ORDER BY key DESC"
+        );
+        self.link.each(&sql, values![self.key(ids.start), self.key(ids.end)], &mut |row| {
+            Ok(visit(row.id(0)?, &String::from_utf8_lossy(row.get(1).bytes())))
+        })
     }
 
     pub fn withdrawn_before(&self, before: u64, limit: usize) -> Result<Vec<u64>> {

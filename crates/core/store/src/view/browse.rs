@@ -36,6 +36,16 @@ pub struct BlockCounts {
     pub untrusted: u64,
 }
 
+/// What the owner has made of an untrusted block.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ReviewState {
+    Waiting,
+    /// The agent can recall its text.
+    Confirmed,
+    /// It was rejected, or an edit of it was accepted. It can still be confirmed.
+    Rejected,
+}
+
 impl View<'_> {
     /// Oldest first. Unless `all`, only what was put before the user.
     pub fn history(&self, from: u64, limit: usize, all: bool) -> Vec<Logged> {
@@ -96,9 +106,18 @@ impl View<'_> {
 
     /// Whether the owner has neither confirmed nor rejected it.
     pub fn is_waiting(&self, block: &Untrusted) -> bool {
-        block.payload.as_ref().is_some_and(|payload| {
-            self.find_confirmed(&Scope::Read, &payload.datum).is_none()
-                && self.memo(&crate::MemoKey::Declined(block.id)).is_none()
+        self.review_state(block) == Some(ReviewState::Waiting)
+    }
+
+    /// `None` if its text is gone.
+    pub fn review_state(&self, block: &Untrusted) -> Option<ReviewState> {
+        let datum = &block.payload.as_ref()?.datum;
+        Some(if self.find_confirmed(&Scope::Read, datum).is_some() {
+            ReviewState::Confirmed
+        } else if self.memo(&crate::MemoKey::Declined(block.id)).is_some() {
+            ReviewState::Rejected
+        } else {
+            ReviewState::Waiting
         })
     }
 

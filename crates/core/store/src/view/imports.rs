@@ -1,6 +1,6 @@
 //! Imports. Each is a head block that names what was imported, and records that derive from it.
 
-use super::View;
+use super::{ReviewState, View};
 use crate::log::{Record, Sealed};
 use crate::row::Table;
 use permit_base::crypto::sha256_of_parts;
@@ -14,6 +14,8 @@ use std::collections::BTreeSet;
 const HEAD_WORDS: &str = "Import of ";
 /// How many records one call for a page looks at.
 const LOOKED_AT: usize = 2000;
+/// How many records one call for an import's progress counts.
+const COUNTED: usize = 500;
 /// A page with several records holds no more text than this.
 const PAGE_BYTES: usize = 64 << 10;
 
@@ -134,6 +136,16 @@ pub struct ImportPage {
     pub next: Option<UntrustedId>,
 }
 
+/// How far the review of some of an import's records has got.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ImportProgress {
+    pub confirmed: u64,
+    pub waiting: u64,
+    pub rejected: Vec<UntrustedId>,
+    /// What the uncounted records come after; `None` at the end.
+    pub next: Option<UntrustedId>,
+}
+
 impl View<'_> {
     /// The block as which this was imported before, if that is still held, and the file that
     /// brought it.
@@ -163,6 +175,27 @@ impl View<'_> {
             Some(ImportSummary { id: head.id, name, day: head.day, records })
         });
         summaries.collect()
+    }
+
+    pub fn import_progress(
+        &self,
+        import: UntrustedId,
+        after: Option<UntrustedId>,
+    ) -> ImportProgress {
+        let ids = self.tables.import_records(import.0, after.map_or(0, |id| id.0), COUNTED);
+        let ids = Vec::from_iter(self.noting_all(ids).into_iter().map(UntrustedId));
+        let next = ids.get(COUNTED - 1).copied();
+        let mut progress = ImportProgress { next, ..ImportProgress::default() };
+        let blocks = ids.into_iter().filter_map(|id| self.untrusted(id));
+        for block in blocks.filter(|block| block.parents == [BlockRef::Untrusted(import)]) {
+            match self.review_state(&block) {
+                Some(ReviewState::Confirmed) => progress.confirmed += 1,
+                Some(ReviewState::Waiting) => progress.waiting += 1,
+                Some(ReviewState::Rejected) => progress.rejected.push(block.id),
+                None => {}
+            }
+        }
+        progress
     }
 
     pub fn import_page(

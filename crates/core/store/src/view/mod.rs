@@ -10,15 +10,17 @@ mod holdings;
 mod imports;
 mod pages;
 mod proving;
+mod scan;
 mod search;
 
-pub use browse::{BlockCounts, Logged};
+pub use browse::{BlockCounts, Logged, ReviewState};
 pub use days::day_in;
 pub use evidence::{Consistency, Evidence, Inclusion};
 pub use holdings::Holding;
 pub(crate) use imports::{ImportMarks, without_marks};
 pub use imports::{
-    ImportPage, ImportSummary, ImportedBlock, ImportedFile, claims_in, is_import_head,
+    ImportPage, ImportProgress, ImportSummary, ImportedBlock, ImportedFile, claims_in,
+    is_import_head,
 };
 pub use pages::{BlockGroup, Paged};
 

@@ -1,10 +1,10 @@
 // The blocks of both tiers, newest first, and the search across them.
 
-/** @import { Block } from "../types.js" */
+/** @import { Block, Tier } from "../types.js" */
 /** @import { View } from "./index.js" */
 import { ask } from "../api.js";
 import { add, blockRow } from "../block.js";
-import { button, el, empty, fill, heading, errorBox, section } from "../dom.js";
+import { button, el, empty, failure, fill, heading, section } from "../dom.js";
 import { pagedList } from "../list.js";
 
 const PAUSE_MS = 200;
@@ -56,6 +56,7 @@ function blockView({ name, title, words, ifEmpty }) {
     });
     const results = el("div", "stack");
     let latest = 0;
+    let searching = new AbortController();
     /** @param {Block} block */
     const row = (block) => blockRow(block, reload);
 
@@ -77,25 +78,18 @@ function blockView({ name, title, words, ifEmpty }) {
     };
 
     /** @param {string} query */
-    const search = async (query) => {
-      const found = await ask("search", query, signal);
-      /** @type {[string, Block[]][]} */
-      const tiers = [
-        ["Readable", found.readable],
-        ["Untrusted", found.untrusted],
-      ];
-      if (name === "untrusted") tiers.reverse();
-      return tiers.map(([tier, blocks]) => {
-        const amount =
-          blocks.length === found.limit
-            ? `the best ${found.limit}`
-            : blocks.length || "nothing found";
-        return section(`${tier}: ${amount}`, el("ul", "card list counted", blocks.map(row)));
-      });
+    const search = (query) => {
+      /** @type {Tier[]} */
+      const tiers = name === "untrusted" ? ["untrusted", "readable"] : ["readable", "untrusted"];
+      const ended = AbortSignal.any([signal, searching.signal]);
+      return Promise.all(tiers.map((tier) => matches(query, tier, row, ended)));
     };
 
+    /** @returns {Promise<void>} */
     const reload = async () => {
       const [mine, query] = [(latest += 1), box.value.trim()];
+      searching.abort();
+      searching = new AbortController();
       const slow = setTimeout(
         () =>
           mine === latest &&
@@ -110,7 +104,9 @@ function blockView({ name, title, words, ifEmpty }) {
           ),
         1000,
       );
-      const drawn = await (query ? search(query) : browse()).catch((error) => [errorBox(error)]);
+      const drawn = await (query ? search(query) : browse()).catch((error) => [
+        failure(error, reload),
+      ]);
       clearTimeout(slow);
       if (mine === latest) fill(results, drawn);
     };
@@ -129,4 +125,28 @@ function blockView({ name, title, words, ifEmpty }) {
     );
     await reload();
   };
+}
+
+/**
+ * What one tier holds of these words, under a heading that counts it.
+ * @param {string} words
+ * @param {Tier} tier
+ * @param {(block: Block) => HTMLElement} row
+ * @param {AbortSignal} signal
+ */
+async function matches(words, tier, row, signal) {
+  const seen = new Set();
+  let isAll = false;
+  /** @param {number | undefined} before */
+  const load = async (before) => {
+    const { items, next, is_all } = await ask("search", { words, tier, before }, signal);
+    const unseen = items.filter(({ id }) => !seen.has(id));
+    isAll = is_all && (before === undefined || seen.size === 0);
+    for (const { id } of unseen) seen.add(id);
+    return { items: unseen, next };
+  };
+  const list = await pagedList(load, row, null, "card list counted");
+  const some = seen.size > 0 ? "the best matches" : "nothing among the newest blocks";
+  const amount = isAll ? seen.size || "nothing found" : some;
+  return section(`${tier === "readable" ? "Readable" : "Untrusted"}: ${amount}`, list);
 }

@@ -1,13 +1,15 @@
 // Where something came from and what it touched, as a picture that reads downwards.
 
-/** @import { LineageNode } from "../types.js" */
+/** @import { Lineage, LineageNode } from "../types.js" */
 /** @import { View } from "./index.js" */
-import { ask } from "../api.js";
+import { Refused, ask } from "../api.js";
+import { withArrows } from "../arrows.js";
 import { button, count, el, empty, fill, heading, sentence, time } from "../dom.js";
 import { erase, revoke } from "../removal.js";
 import { zone } from "../zone.js";
 
-const SVG = "http://www.w3.org/2000/svg";
+/** How many items are drawn at first, and the least that each press adds. */
+const PAGE = 40;
 
 /** @type {View} */
 export async function lineage(root, at) {
@@ -22,23 +24,48 @@ export async function lineage(root, at) {
     return void fill(place, empty("Pick a source", words));
   }
   fill(place, el("p", { class: "soft", role: "status" }, "Looking through the log…"));
-  const traced = await ask("lineage", source, at.signal).finally(() => fill(place));
-  const { source: name, nodes, omitted, totals } = traced;
-  if (nodes.length === 0)
-    return void fill(place, empty("Nothing matches", "The log holds nothing from this source."));
-  const summary =
-    omitted > 0 ? `${totals} The picture leaves out ${count(omitted, "item")}.` : totals;
+  /** @param {number} limit */
+  const trace = (limit) => ask("lineage", { source, limit }, at.signal);
+  let traced;
+  try {
+    traced = await trace(PAGE);
+  } catch (error) {
+    fill(place);
+    if (!(error instanceof Refused) || error.status !== 404) throw error;
+    return void fill(place, empty("Nothing matches", error.message));
+  }
+  if (traced.nodes.length === 0) return void fill(place, empty("Nothing matches", traced.totals));
+  const name = traced.source;
   const actions = [
     button("Revoke what came of it", "", () =>
       revoke(source, `Revoke what came of ${name}?`, reload),
     ),
     button("Erase", "", () => erase(source, reload, name)),
   ];
-  fill(
-    place,
-    el("div", "row apart", el("p", "", summary), el("div", "row", actions)),
-    picture(nodes, at.signal),
-  );
+  /** @param {Lineage} drawn */
+  const draw = ({ nodes, omitted, totals, ancestors }) => {
+    const origin = ancestors > 0 && ` It came from ${count(ancestors, "earlier item")}.`;
+    const step = Math.min(omitted, Math.max(PAGE, nodes.length));
+    const more = button(`Show ${step.toLocaleString("en")} more`, "more", async () => {
+      const had = new Set(nodes.map(({ id }) => id));
+      const wider = await trace(nodes.length + step);
+      draw(wider);
+      // What is added stands in its place in time, which may be far up.
+      const first = wider.nodes.findIndex(({ id }) => !had.has(id));
+      place.querySelectorAll("a")[first]?.focus();
+    });
+    const all = count(nodes.length + omitted, "item");
+    fill(
+      place,
+      el("div", "row apart", el("p", "", totals, origin), el("div", "row", actions)),
+      picture(nodes, at.signal),
+      omitted > 0 && [
+        el("p", "soft small centred", `${nodes.length.toLocaleString("en")} of ${all} are drawn.`),
+        more,
+      ],
+    );
+  };
+  draw(traced);
 }
 
 /** @param {string} source */
@@ -61,44 +88,17 @@ function picker(source) {
 }
 
 /**
- * Each node stands one rank below the lowest of its parents.
  * @param {LineageNode[]} nodes Parents come first.
  * @param {AbortSignal} signal
  */
 function picture(nodes, signal) {
-  /** @type {Map<string, {rank: number, element: HTMLElement}>} */
-  const placed = new Map();
-  /** @type {HTMLElement[]} */
-  const ranks = [];
-  /** @type {[HTMLElement, HTMLElement][]} */
-  const edges = [];
-  for (const node of nodes) {
-    const parents = node.parents.flatMap((id) => placed.get(id) ?? []);
-    const [rank, element] = [Math.max(-1, ...parents.map((parent) => parent.rank)) + 1, box(node)];
-    (ranks[rank] ??= el("ul", "rank")).append(element);
-    placed.set(node.id, { rank, element });
-    for (const parent of parents) edges.push([parent.element, element]);
-  }
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS(SVG, tag));
-  svg.ariaHidden = "true";
-  const frame = el("div", "card picture", fill(svg, path), ranks);
-  const sizes = new ResizeObserver(() =>
-    path.setAttribute("d", edges.map(([from, to]) => curve(from, to)).join("")),
-  );
-  sizes.observe(frame);
-  signal.addEventListener("abort", () => sizes.disconnect());
-  return frame;
-}
-
-/**
- * @param {HTMLElement} from
- * @param {HTMLElement} to
- */
-function curve(from, to) {
-  const [x1, y1] = [from.offsetLeft + from.offsetWidth / 2, from.offsetTop + from.offsetHeight];
-  const [x2, y2] = [to.offsetLeft + to.offsetWidth / 2, to.offsetTop];
-  const middle = (y1 + y2) / 2;
-  return `M${x1} ${y1}C${x1} ${middle} ${x2} ${middle} ${x2} ${y2 - 6}v6m-4 -6l4 6l4 -6`;
+  const places = new Map(nodes.map(({ id }, nth) => [id, nth]));
+  /** @type {number[][]} */
+  const children = nodes.map(() => []);
+  nodes.forEach(({ parents }, nth) => {
+    for (const parent of parents.flatMap((id) => places.get(id) ?? [])) children[parent].push(nth);
+  });
+  return withArrows(nodes.map(box), children, signal);
 }
 
 /** @param {LineageNode} node */

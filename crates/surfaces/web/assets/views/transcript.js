@@ -31,7 +31,8 @@ const OUTCOMES = {
 
 /** @type {View} */
 export async function transcript(root, { argument, signal }) {
-  if (argument) return showPane(root, argument, signal);
+  if (argument)
+    return void fill(root, pastPane(await ask("pane", { id: argument }, signal), signal));
   const place = el("div");
   fill(
     root,
@@ -135,12 +136,12 @@ function chip(outcome) {
 }
 
 /**
- * @param {HTMLElement} root
- * @param {string} id
+ * A pane that is looked back on, with what has become of it. That is kept up to date.
+ * @param {Pane} shown
  * @param {AbortSignal} signal
  */
-async function showPane(root, id, signal) {
-  const shown = await ask("pane", { id }, signal);
+export function pastPane(shown, signal) {
+  const { id } = shown;
   const { element } = drawPane(shown, false);
   const footer = el("footer");
   /** @param {Pane} pane */
@@ -152,6 +153,6 @@ async function showPane(root, id, signal) {
   };
   tell(shown);
   element.append(footer);
-  fill(root, element);
   onHistory(async () => tell(await ask("pane", { id }, signal)), signal);
+  return element;
 }

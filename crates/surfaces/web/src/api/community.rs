@@ -95,6 +95,13 @@ pub(super) fn check(owner: &Owner, Named { id }: Named) -> Result<String> {
     Ok(owner.check_item(parse(&id)?)?.pane.id.to_string())
 }
 
+/// Returns the pane that asks for consent. A decider before the person may have answered it.
+pub(super) fn publish(owner: &Owner, Named { id }: Named) -> Result<String> {
+    let opened = owner.publish(parse(&id)?)?;
+    let status = tokio::runtime::Handle::current().block_on(owner.seek_consent(&opened))?;
+    Ok(status.pane.id.to_string())
+}
+
 pub(super) fn identities(owner: &Owner, Paging { before }: Paging) -> Result<Listing<Identity>> {
     as_operator(owner, |sequencer| {
         let replica = sequencer.replica();

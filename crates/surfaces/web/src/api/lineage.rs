@@ -1,17 +1,24 @@
 //! What a source touched, and revoking or erasing it. Each reads the whole log, so only a click asks.
 
-use super::report::Report;
+use super::blocks::{self, block_ref};
+use super::report::{DRAWN, Report};
 use crate::error::{Error, Result};
 use axum::http::StatusCode;
 use permit_display::line;
 use permit_display::web::{Zone, zone};
-use permit_owner::Owner;
 use permit_owner::lineage::{self, EraseOptions, NodeWords, Source};
+use permit_owner::{ErrorKind, Owner};
 use serde::{Deserialize, Serialize};
 
-/// More would be no picture.
-const NODES: usize = 40;
 const NODE_BYTES: usize = 140;
+
+/// A source, and how many nodes to draw. Those that matter least are left out.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Trace {
+    source: String,
+    limit: usize,
+}
 
 /// A revocation or an erasure. Only an erasure has the choice of `derived`.
 #[derive(Deserialize)]
@@ -28,7 +35,10 @@ pub(super) struct Lineage {
     source: String,
     nodes: Vec<LineageNode>,
     omitted: usize,
+    /// Of the sources and all that came of them.
     totals: String,
+    /// How many things the sources came from.
+    ancestors: usize,
 }
 
 #[derive(Serialize)]
@@ -44,19 +54,29 @@ struct LineageNode {
     parents: Vec<String>,
 }
 
-pub(super) fn trace(owner: &Owner, source: String) -> Result<Lineage> {
-    let lineage = owner.lineage(&[parse_source(&source)?], NODES)?;
+pub(super) fn trace(owner: &Owner, Trace { source, limit }: Trace) -> Result<Lineage> {
+    let lineage = owner.lineage(&[parse_source(&source)?], limit).map_err(if_unknown)?;
+    let counted: usize = lineage.counts.values().sum();
     Ok(Lineage {
         source: line(&source),
         nodes: lineage.nodes.iter().map(node).collect(),
         omitted: lineage.omitted,
         totals: lineage::totals(&lineage),
+        ancestors: (lineage.nodes.len() + lineage.omitted).saturating_sub(counted),
     })
 }
 
 pub(super) fn revoke(owner: &Owner, Removal { sources, dry_run, .. }: Removal) -> Result<Report> {
-    let revocation = owner.revoke(&parse_sources(&sources)?, dry_run)?;
-    Ok(permit_owner::Report::of_revocation(&revocation, dry_run).into())
+    let revocation = owner.revoke(&parse_sources(&sources)?, dry_run).map_err(if_unknown)?;
+    let mut report = permit_owner::Report::of_revocation(&revocation, dry_run);
+    // Nobody can judge a revocation by ids.
+    let sections = report.taken.iter_mut().chain(&mut report.left).filter(|_| dry_run);
+    for item in sections.flat_map(|section| section.items.iter_mut().take(DRAWN)) {
+        if item.text.is_none() {
+            item.text = text_of(owner, &item.id)?;
+        }
+    }
+    Ok(report.into())
 }
 
 pub(super) fn erase(
@@ -64,8 +84,26 @@ pub(super) fn erase(
     Removal { sources, derived, dry_run }: Removal,
 ) -> Result<Report> {
     let options = EraseOptions { derived, dry_run, keep_old_files: false };
-    let erasure = owner.erase(&parse_sources(&sources)?, options)?;
+    let erasure = owner.erase(&parse_sources(&sources)?, options).map_err(if_unknown)?;
     Ok(permit_owner::Report::of_erasure(&erasure, options).into())
+}
+
+/// `None` unless the id is that of a block which has its text.
+fn text_of(owner: &Owner, id: &str) -> Result<Option<String>> {
+    match block_ref(id) {
+        Ok(block) => blocks::text_of(owner, block),
+        Err(_) => Ok(None),
+    }
+}
+
+/// Words the next step for a source that names nothing.
+fn if_unknown(error: permit_owner::Error) -> Error {
+    match error.kind() {
+        ErrorKind::NotFound => {
+            Error::from(error).with_hint("Memory and Transcript show ids and names.")
+        }
+        _ => error.into(),
+    }
 }
 
 fn parse_sources(sources: &[String]) -> Result<Vec<Source>> {

@@ -8,9 +8,15 @@ mod audit;
 mod blocks;
 mod community;
 mod editing;
+mod grants;
+mod imports;
 mod lineage;
 mod panes;
+mod queue;
 mod report;
+mod rows;
+mod search;
+mod setup;
 mod transcript;
 #[cfg(test)]
 mod typescript;
@@ -48,12 +54,16 @@ endpoints! {
     "pane" => panes::show,
     "decide" => panes::decide,
     "word-grant" => panes::word_grant,
+    "reject-all" => queue::reject_all,
+    "setup" => setup::state,
     "blocks" => blocks::list,
-    "search" => blocks::search,
+    "search" => search::search,
     "block" => blocks::whole,
-    "imports" => blocks::imports,
-    "import-batch" => blocks::import_batch,
+    "imports" => imports::list,
+    "import-batch" => imports::batch,
+    "import-progress" => imports::progress,
     "tools" => blocks::tools,
+    "grants" => grants::list,
     "add" => editing::add,
     "correct" => editing::correct,
     "review" => editing::review,
@@ -65,6 +75,7 @@ endpoints! {
     "community" => community::overview,
     "shared" => community::items,
     "check-item" => community::check,
+    "publish" => community::publish,
     "identities" => community::identities,
     "pools" => community::pools,
     "community-log" => community::log,

@@ -6,7 +6,7 @@ use permit_owner::report::{self as owner, Offer, Tone, Undo};
 use serde::Serialize;
 
 /// How many of a section's items are drawn, and how many of their ids it offers at once.
-const DRAWN: usize = 20;
+pub(super) const DRAWN: usize = 20;
 const OFFERED: usize = 1000;
 const TEXT_BYTES: usize = 240;
 

@@ -2,11 +2,12 @@
 //! of a hidden tab but not its requests.
 
 use super::blocking;
+use super::queue::QueueRow;
 use crate::error::{Error, Result, respond};
 use crate::session::{self, SignedIn};
 use axum::body::Body;
 use axum::response::Response;
-use permit_display::{headline, line};
+use permit_display::line;
 use permit_kernel::PaneId;
 use permit_owner::{Owner, Snapshot, audit};
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ const HOLD: Duration = Duration::from_secs(10);
 pub(super) struct Poll {
     /// The `tag` of the last update.
     seen: Option<String>,
-    /// The panes whose headlines the page has.
+    /// The panes whose rows the page has.
     known: Vec<String>,
     /// Whether the owner would notice a new pane.
     watching: bool,
@@ -32,8 +33,8 @@ pub(super) struct Poll {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Update {
     tag: String,
-    /// Each open pane, with its headline unless the page has that.
-    panes: Vec<(String, Option<String>)>,
+    /// Each open pane, with its row unless the page has that.
+    panes: Vec<(String, Option<QueueRow>)>,
     state: State,
 }
 
@@ -62,7 +63,7 @@ pub(super) async fn wait(signed_in: SignedIn, body: Body) -> Result<Response> {
             return Err(session::signed_out());
         }
         if seen.as_ref() != Some(&tag) || Instant::now() >= deadline {
-            let panes = blocking(move || Ok(headlines(&signed_in.owner, &open, &known))).await?;
+            let panes = blocking(move || Ok(rows(&signed_in.owner, &open, &known))).await?;
             return Ok(respond(Update { tag, panes, state }));
         }
         sleep(POLL).await;
@@ -80,17 +81,17 @@ fn look(owner: &Owner) -> Result<(Vec<PaneId>, State)> {
     Ok((open, State { transcript, error, alarms: alarms.len(), alarm, audit_failed }))
 }
 
-fn headlines(owner: &Owner, open: &[PaneId], known: &[String]) -> Vec<(String, Option<String>)> {
+fn rows(owner: &Owner, open: &[PaneId], known: &[String]) -> Vec<(String, Option<QueueRow>)> {
     let describe = |id: &PaneId| {
         if known.contains(&id.to_string()) {
             return Some((id.to_string(), None));
         }
         // The tag already counts this pane, so leaving it out would hide it until the next update.
-        let words = match owner.pane(*id) {
-            Ok(status) => headline(&status?.pane),
-            Err(_) => format!("Pane {id}"),
+        let row = match owner.pane(*id) {
+            Ok(status) => QueueRow::of(owner, &status?.pane),
+            Err(_) => QueueRow { headline: format!("Pane {id}"), glimpse: None },
         };
-        Some((id.to_string(), Some(words)))
+        Some((id.to_string(), Some(row)))
     };
     open.iter().filter_map(describe).collect()
 }
