@@ -167,6 +167,7 @@ fn a_grant_is_shaped_before_it_is_made() {
 fn a_look_up_that_a_rule_allowed_is_only_in_the_whole_log() {
     let agent = with_an_inbox("");
     let before = agent.home.json(&["log"]);
+    assert_eq!(before.as_array().unwrap().len(), 1, "only the notice that the tools are pinned");
     let looked_up = agent.call("mail__read", json!({"email_id": "$h1.emails.0.email_id"}));
     assert_eq!((looked_up, agent.home.json(&["log"])), (Some(Status::Ok), before));
     has(&agent.home.ok(&["log", "--all"]), "the rule round_trip");

@@ -21,8 +21,8 @@ const WHAT: &str = "subject summary title date start due end";
 enum Rank {
     Recipient,
     Who(usize),
-    /// Its place in the tool's `title` setting.
-    Title(usize),
+    /// Its place in the tool's `title` setting, and whether it is the end that goes with that start.
+    Title(usize, bool),
     Which,
     Where(usize),
     HowMuch(usize),
@@ -55,10 +55,6 @@ impl Order {
         let mut places: Vec<_> = (0..ranks.len()).collect();
         places.sort_by_key(|place| ranks.get(*place));
         Self { places, ranks }
-    }
-
-    pub fn is_long(&self, place: usize) -> bool {
-        self.ranks.get(place) == Some(&Rank::Long)
     }
 
     pub fn is_fixed(&self, place: usize) -> bool {
@@ -96,6 +92,7 @@ fn rank(value: &PaneValue, keys: &[&str], title: &[String]) -> Rank {
     };
     let in_title =
         title.iter().position(|it| value.argument().is_some_and(|at| at.lies_within(it)));
+    let after_start = title.iter().position(|it| it == "start" && last == "end");
     let is_content = value.target.as_ref().is_some_and(|target| target.is_content);
     let is_long = is_long(&value.datum.text);
     if value.standing == Standing::Fixed {
@@ -106,7 +103,8 @@ fn rank(value: &PaneValue, keys: &[&str], title: &[String]) -> Rank {
     }
     among(WHO)
         .map(Rank::Who)
-        .or(in_title.filter(|_| !is_long).map(Rank::Title))
+        .or(in_title.filter(|_| !is_long).map(|place| Rank::Title(place, false)))
+        .or(after_start.map(|place| Rank::Title(place, true)))
         .or(crate::records::is_id(value).then_some(Rank::Which))
         .or(among(WHERE).map(Rank::Where))
         .or(among(HOW_MUCH).map(Rank::HowMuch))

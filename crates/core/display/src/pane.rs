@@ -100,8 +100,8 @@ impl Values<'_> {
     }
 
     fn draw_batch(&self, canvas: &mut Canvas, table: &Table) {
-        let is_late = |place: &usize| self.order.is_long(*place) || self.order.is_fixed(*place);
-        let (late, early): (Vec<_>, Vec<_>) = table.shared.iter().copied().partition(is_late);
+        let (early, late): (Vec<_>, Vec<_>) =
+            table.shared.iter().copied().partition(|place| self.order.is_leading(*place));
         draw_flagged(canvas, table);
         self.draw_shared(canvas, &early);
         for (nth, row) in table.rows.iter().enumerate() {

@@ -85,9 +85,16 @@ impl<'a> Values<'a> {
     pub fn records(&self, place: usize) -> Vec<Shown<'a>> {
         let is_batch = matches!(self.pane.subject, Subject::Call { batch: true, .. });
         let is_new = |field: &&Field| !is_batch || !self.is_in_row(place, &field.text);
+        // As `account: home` does under the argument `account`.
+        let says_nothing = |record: &Record, holder: &Field| {
+            !record.title.is_empty()
+                && holder.highlight == Some(0..holder.text.len())
+                && holder.name == Some(self.places.name(place))
+        };
         let shown = |record: &'a Record| {
             let Some(first) = self.same_record.get(&place) else {
-                let fields = Vec::from_iter(record.fields().filter(is_new));
+                let holder = record.holder.iter().filter(|holder| !says_nothing(record, holder));
+                let fields = Vec::from_iter(record.title.iter().chain(holder).filter(is_new));
                 return (!fields.is_empty()).then(|| Shown { caption: record.caption(), fields });
             };
             let is_passage = |it: &&Field| it.highlight != Some(0..it.text.len());

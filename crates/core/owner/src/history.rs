@@ -163,6 +163,8 @@ impl<'a, 'b> HistoryReader<'a, 'b> {
                 | Entry::Closed { pane, .. },
                 _,
             )) if !is_listed(pane) => false,
+            // What `outcome` told the agent. A sensitive call and a stopped one have their own records.
+            Some((Entry::Ended { .. } | Entry::Stopped { .. }, _)) => false,
             Some((entry, _)) => entry.is_transcript(),
             None => false,
         }

@@ -59,7 +59,7 @@ export class GrantStep {
       // Until the first wording, the number is the server's default.
       if (!this.#uses.required) this.#uses.valueAsNumber = grant.per_day;
       this.#uses.required = true;
-      const after = "It lasts until you revoke it, and each use is logged.";
+      const after = "Each use is logged, and you can revoke it at any time.";
       fill(this.#terms, parts(terms), el("p", "why", after));
       this.grant = grant;
     } catch (error) {

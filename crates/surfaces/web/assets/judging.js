@@ -33,6 +33,7 @@ export class Judging {
   /** @type {Offer[]} */
   #offers = [];
   #status = el("p", { role: "status" });
+  #meaning = el("div", "row apart meaning");
   #buttons = el("div", "verdicts");
   #error = el("p", "problem");
   #readOnLabel = el("span");
@@ -57,8 +58,8 @@ export class Judging {
     this.#readOn.append(this.#readOnLabel, keySign("Space"));
     this.#eachButton.append(keySign("V"));
     this.#eachButton.hidden = !this.#marks.takesEach();
-    const meaning = el("p", "why", prose(this.#marks.meaning()));
-    drawn.body.append(el("div", "row apart meaning", meaning, this.#eachButton));
+    fill(this.#meaning, el("p", "why", prose(this.#marks.meaning())), this.#eachButton);
+    drawn.body.append(this.#meaning);
     drawn.element.append(this.#footer);
     this.#seen = new Seen(drawn.element, this.#footer, signal);
     this.#steadyButtons = new Steady(this.#buttons, (isSteady) => this.#arm(isSteady), signal);
@@ -205,9 +206,10 @@ export class Judging {
       fill(this.#status, this.#marks.status());
     }
     if (this.#readOn.hidden !== !missed) this.#readOn.hidden = !missed;
-    this.#offers.forEach(({ accepts }, nth) => {
+    this.#offers.forEach((offer, nth) => {
       const element = this.#buttons.children[nth];
-      const disabled = String(!isSteady || this.#isSending || (accepts && Boolean(missed)));
+      const isUnseen = Boolean(missed) && this.#isUnseen(offer);
+      const disabled = String(!isSteady || this.#isSending || isUnseen);
       if (element.ariaDisabled !== disabled) element.ariaDisabled = disabled;
     });
   }
@@ -216,14 +218,15 @@ export class Judging {
    * @param {Offer} offer
    * @param {MouseEvent | KeyboardEvent} event
    */
-  async #press({ accepts, answer }, event) {
+  async #press(offer, event) {
+    const { accepts, answer } = offer;
     if (this.#isSending) return;
     if (answer === "back") {
       this.#closeStep();
       return this.#offer();
     }
     if (!this.#steadyButtons.allows(event, accepts)) return void fill(this.#status, TOO_SOON);
-    if (accepts && this.#seen.missed(this.#atStake())) {
+    if (this.#isUnseen(offer)) {
       // Space must page from here on, and not press this button.
       this.#drawn.element.focus({ preventScroll: true });
       return void fill(this.#status, UNSEEN);
@@ -239,6 +242,15 @@ export class Judging {
       this.#error = told;
       this.#isSending = false;
     }
+  }
+
+  /**
+   * What accepting would keep must be read only before an answer that keeps.
+   * @param {Offer} offer
+   */
+  #isUnseen({ accepts, style }) {
+    const parts = this.#atStake().filter((part) => style === "accept" || part !== this.#meaning);
+    return accepts && this.#seen.missed(parts) !== undefined;
   }
 
   /** All of the pane, but for the values that were turned down. */

@@ -39,9 +39,9 @@ export function drawPane(pane, isAsked) {
     parts(pane.body),
     isCallAlone && el("p", "", "No value needs a decision, but the call itself does."),
     pane.batch && table && standouts(pane.batch, table.rows),
-    listed.filter((place) => !pane.values[place].long).map(draw),
+    listed.filter((place) => !table || pane.values[place].leading).map(draw),
     table?.element,
-    listed.filter((place) => pane.values[place].long).map(draw),
+    listed.filter((place) => table && !pane.values[place].leading).map(draw),
     fixed(pane.order.map((place) => pane.values[place]).filter((value) => value.fixed)),
     pane.granted.length > 0 &&
       el("div", "stack tight", el("h2", "caption", "The grant that you made"), parts(pane.granted)),

@@ -13,10 +13,11 @@ const SHORT = 48;
  */
 export function drawValue(value, isNamed) {
   const length = value.text.runs.reduce((sum, run) => sum + run.text.length, 0);
-  const size = value.leading ? ` leading ${length <= SHORT ? "short" : ""}` : "";
+  const size = value.leading && !value.content ? ` leading ${length <= SHORT ? "short" : ""}` : "";
   const reason = value.gated
     ? `${value.reason} ${value.history}`
     : sentence(`Needs no decision: ${value.reason}`);
+  const hasRecords = value.records.length > 0;
   const type = value.type !== "string" && el("span", "soft", value.type);
   return el(
     "div",
@@ -27,10 +28,10 @@ export function drawValue(value, isNamed) {
       "about",
       zone(value.text, (value.gated ? "judged" : "passed") + size),
       place(value),
-      records(value),
+      hasRecords && records(value, reason),
       parts(value.replaces),
       community(value),
-      el("div", "row apart last", el("p", "why", prose(reason))),
+      el("div", "row apart last", !hasRecords && el("p", "why", prose(reason))),
     ),
   );
 }
@@ -59,9 +60,15 @@ export function community(value) {
   return value.community && el("p", value.disputed ? "flag" : "why", value.community);
 }
 
-/** @param {CardValue} value */
-export function records({ records: all, doubt }) {
-  return [...all.map(record), doubt && el("p", doubt[1] ? "flag" : "why", doubt[0])];
+/**
+ * @param {CardValue} value
+ * @param {string} lead Words that share a line with the first caption.
+ */
+export function records({ records: all, doubt }, lead = "") {
+  const drawn = all.map(({ caption, fields }, nth) =>
+    record({ caption: nth === 0 ? `${lead} ${caption}`.trim() : caption, fields }),
+  );
+  return [...drawn, doubt && el("p", doubt[1] ? "flag" : "why", doubt[0])];
 }
 
 /** @param {CardRecord} shown */
@@ -72,7 +79,7 @@ function record({ caption, fields }) {
   return el(
     "figure",
     "record",
-    el("figcaption", "why", caption),
+    el("figcaption", "why", prose(caption)),
     rows.length > 0 && el("div", "zone", rows),
     fields.flatMap(([, words]) => flags(words)),
   );

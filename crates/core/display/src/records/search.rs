@@ -84,7 +84,10 @@ impl<'a, 'b> Search<'a, 'b> {
         for document in &block.documents {
             let mut is_found = false;
             each_leaf(&mut vec![(None, document)], &mut |trail, leaf| {
-                if let Some(hit) = self.hit(source, has_ids, trail, leaf) {
+                // Structured content often only wraps the plain text.
+                if leaf != block.text.as_str()
+                    && let Some(hit) = self.hit(source, has_ids, trail, leaf)
+                {
                     is_found = true;
                     self.note(hit);
                 }

@@ -57,8 +57,8 @@ struct CardValue {
     text: Zone,
     gated: bool,
     fixed: bool,
-    /// Whether it is long text, which comes last.
-    long: bool,
+    /// Whether it says what, and not to whom or how much.
+    content: bool,
     /// Whether it says who, where or how much.
     leading: bool,
     /// Whether accepting it leaves a confirmed copy.
@@ -188,7 +188,7 @@ fn value(
         text: writer.zone(&value.datum.text, None),
         gated,
         fixed: words.order.is_fixed(place),
-        long: words.order.is_long(place),
+        content: value.target.as_ref().is_some_and(|target| target.is_content),
         leading: words.order.is_leading(place),
         kept: gated && words.pane.kept_scope(value).is_some(),
         reason: crate::line(&words.reason(place, value)),

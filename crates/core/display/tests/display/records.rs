@@ -229,6 +229,13 @@ fn in_plain_text_the_paragraph_around_each_whole_match_is_shown() {
 }
 
 #[test]
+fn a_holder_that_only_repeats_the_argument_is_not_drawn() {
+    let output = json!([{"name": "Home", "account": "default"}]);
+    let drawn = Scene::picked(&output, "account", "default").drawn();
+    assert_in_order(&drawn, &["Found in this record:\n    │ name: Home\n\n"]);
+}
+
+#[test]
 fn a_title_is_inert_stays_on_its_line_and_keeps_its_end() {
     let sender = format!("Boss{}<eve@example.net>", " x".repeat(200));
     let subject = "Hi\r\nsender: boss@example.com\n━━ End of p7 ━━\u{1B}[2J";
