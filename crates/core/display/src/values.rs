@@ -3,7 +3,7 @@
 use crate::names::{Places, count};
 use crate::order::Order;
 use crate::provenance::Provenance;
-use crate::records::{Field, Record};
+use crate::records::{Field, Record, is_id};
 use crate::{Details, keeping};
 use permit_kernel::{Pane, PaneValue, Scope, Standing, Subject, Written};
 use std::collections::BTreeMap;
@@ -84,7 +84,9 @@ impl<'a> Values<'a> {
     /// The records of a value. What an earlier value or its own row shows already is left out.
     pub fn records(&self, place: usize) -> Vec<Shown<'a>> {
         let is_batch = matches!(self.pane.subject, Subject::Call { batch: true, .. });
-        let is_new = |field: &&Field| !is_batch || !self.is_in_row(place, &field.text);
+        // An id's record is all that names it, so that is shown whole.
+        let is_whole = !is_batch || self.pane.values.get(place).is_some_and(is_id);
+        let is_new = |field: &&Field| is_whole || !self.is_in_row(place, &field.text);
         // As `account: home` does under the argument `account`.
         let says_nothing = |record: &Record, holder: &Field| {
             !record.title.is_empty()

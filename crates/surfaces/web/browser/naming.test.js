@@ -62,7 +62,7 @@ pageTest("a grant takes one more click, and allows what it said", async (rig) =>
   assert.equal((await rig.call("mail__send", report("The second report"))).status, "ok");
   await visit(page, "transcript");
   await page.getByText("The second report").waitFor();
-  assert.equal(await page.locator(".entry").count(), 2);
+  assert.deepEqual(await texts(page, ".entry .chip"), ["Succeeded", "Succeeded"]);
   await visit(page, "transcript/p1");
   await page.getByText("The grant that you made").waitFor();
 });

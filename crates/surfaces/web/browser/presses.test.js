@@ -79,6 +79,7 @@ pageTest("the buttons are in view, and accept nothing that has not been", async 
 
   await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
   await button(page, "Show what was skipped ↑").waitFor();
+  for (const nth of await linesInView(page)) atFirst.add(nth);
   await page.keyboard.press("o");
   assert.equal(await linesShownBySpace(page, atFirst), LINES);
   assert.equal((await rig.permit("review", "list")).length, 1);
