@@ -56,7 +56,11 @@ export function batch({ columns, rows }, values) {
       !isStacked && el("thead", "", el("tr", "", head)),
       el("tbody", "", drawn),
     ),
-    el("p", "why", prose([...reasons, "A value outside the table is the same in every row."].join(" "))),
+    el(
+      "p",
+      "why",
+      prose([...reasons, "A value outside the table is the same in every row."].join(" ")),
+    ),
   );
   return { element, rows: drawn };
 }

@@ -42,7 +42,7 @@ export function drawValue(value, isNamed) {
  */
 export function fixed(values) {
   const named = values.map((value) =>
-    el("span", "", `${value.name} `, text(value.text), place(value)),
+    el("span", "", `${value.name}: `, text(value.text), place(value)),
   );
   return values.length > 0 && el("div", "fixed", "Fixed by your settings:", named);
 }

@@ -16,7 +16,7 @@ pageTest("who comes first, long text last, and a fixed value takes one line", as
   await armed(page);
   assert.deepEqual(await texts(page, ".value .name"), ["to", "subject", "body"]);
   assert.deepEqual(await texts(page, ".spelled"), ["⟨CR⟩"]);
-  assert.deepEqual(await texts(page, ".fixed > span"), ["file card.vcf"]);
+  assert.deepEqual(await texts(page, ".fixed > span"), ["file: card.vcf"]);
   assert.match(await page.locator(".pane > header").textContent(), /(just now|ago) · mail__send/);
 });
 

@@ -162,6 +162,9 @@ fn excerpt(before: &str, found: &str, after: &str, tidy: fn(&str) -> String) -> 
     let mut text = format!("{}{}", if start > 0 { "… " } else { "" }, tidy(near));
     let from = text.len();
     text += &if found.len() > FOUND_BYTES { start_of(found, FOUND_BYTES) } else { tidy(found) };
+    if after.trim().is_empty() {
+        text.truncate(text.trim_end().len().max(from));
+    }
     let highlight = Some(from..text.len());
     let near = after.get(..after.floor_char_boundary(CONTEXT_BYTES)).unwrap_or_default();
     text += tidy(near).trim_end();
