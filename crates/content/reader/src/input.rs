@@ -84,11 +84,12 @@ pub(crate) fn for_reading(documents: Vec<Document<'_>>) -> Result<Vec<Document<'
         let (true, Document::Json(_, later)) = (later.block() == earlier.block(), &*later) else {
             return false;
         };
-        let is_same = |value: &Value| match &*earlier {
-            Document::Text(_, text) => value == text,
-            Document::Json(_, earlier) => value == earlier,
-        };
-        only_repeats(later, is_same)
+        match &*earlier {
+            Document::Text(_, text) => only_repeats(later, |value| value == text),
+            Document::Json(_, earlier) => {
+                only_repeats(later, |value| value == earlier) || each_repeats(later, earlier)
+            }
+        }
     });
     Ok(documents)
 }
@@ -97,6 +98,19 @@ pub(crate) fn for_reading(documents: Vec<Document<'_>>) -> Result<Vec<Document<'
 pub(crate) fn only_repeats(structured: &Value, is_text: impl Fn(&Value) -> bool) -> bool {
     let wrapper = structured.as_object().filter(|members| members.len() == 1);
     is_text(structured) || wrapper.is_some_and(|members| members.values().all(is_text))
+}
+
+/// The same for a batch, whose structured content is a list with `null` for a call that had none.
+pub(crate) fn each_repeats(structured: &Value, outputs: &Value) -> bool {
+    let (Value::Array(structured), Value::Array(outputs)) = (structured, outputs) else {
+        return false;
+    };
+    let repeats = |(structured, output): (&Value, &Value)| {
+        let parsed = output.as_str().and_then(|text| permit_kernel::json::parse(text).ok());
+        structured.is_null()
+            || only_repeats(structured, |value| value == output || Some(value) == parsed.as_ref())
+    };
+    structured.len() == outputs.len() && structured.iter().zip(outputs).all(repeats)
 }
 
 /// What is parsed here is not expanded again, which bounds the depth.

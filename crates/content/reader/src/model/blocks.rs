@@ -2,7 +2,7 @@
 
 use super::error::{Error, Result};
 use super::passages::{self, Passage};
-use crate::input::only_repeats;
+use crate::input::{each_repeats, only_repeats};
 use permit_kernel::json::quote_for_javascript;
 use permit_kernel::{BlockRef, Payload};
 use regex::{Captures, Regex};
@@ -146,7 +146,12 @@ fn document((id, payload): Block) -> Rc<BlockText> {
     };
     let extra = payload.extra.as_ref().and_then(|extra| serde_json::from_str::<Value>(extra).ok());
     let structured = extra.as_ref().and_then(|extra| extra.get("structured"));
-    let structured = structured.filter(|value| !only_repeats(value, repeats));
+    let repeats_a_batch = |value: &Value| {
+        value.is_array()
+            && permit_kernel::json::parse(&text).is_ok_and(|outputs| each_repeats(value, &outputs))
+    };
+    let structured =
+        structured.filter(|value| !only_repeats(value, repeats) && !repeats_a_batch(value));
     // A program's `JSON.parse` would round the long numbers.
     if is_json {
         text = quote_for_javascript(&unescape_letters(&text));

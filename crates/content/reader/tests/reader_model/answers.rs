@@ -129,6 +129,29 @@ fn control_tokens_do_not_reach_the_model_and_answers_keep_their_brackets() {
 }
 
 #[test]
+fn the_structured_content_of_a_batch_is_read_once() {
+    let rig = Rig::new(|_| says(json!("none")));
+    let numbers = json!({"from": [rig.receive("[741, 742]")], "path": "$[*]", "kind": "list"});
+    let list = rig.op("memory_query", numbers)["handle"].clone();
+    for arguments in [
+        json!({"text": r#"{"total": $item}"#, "structured": {"total": "$item"}}),
+        json!({"text": "Total: $item", "structured": {"content": "Total: $item"}}),
+    ] {
+        let map = json!({"list": list, "tool": "mail__echo", "arguments": arguments});
+        assert_eq!(rig.op("memory_map", map.clone())["status"], "pending");
+        let open = rig.owner.open_panes().unwrap().next().unwrap().unwrap();
+        let once = permit_kernel::Answer::All(permit_kernel::Verdict::Once);
+        rig.owner
+            .decide(open.pane.id, open.digest, once, permit_kernel::Channel::Terminal)
+            .unwrap();
+        let batch = rig.op("memory_map", map)["handle"].clone();
+        rig.query(json!({"question": "the sum of the totals", "from": [batch]}));
+        let prompt = rig.prompts().pop().unwrap().last;
+        assert_eq!(["741", "742"].map(|total| prompt.matches(total).count()), [1, 1], "{prompt}");
+    }
+}
+
+#[test]
 fn structured_content_is_read_once_and_escaped_letters_are_plain() {
     let rig = Rig::new(|_| says(json!("Zoë")));
     let text = r#"{"name": "Zo\u00eb \ud83d\ude00 \u0022 \\u00eb"}"#;
