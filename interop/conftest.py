@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 pytest.register_assert_rewrite("harness", "clients", "mail", "proxied", "commons", "desk")
+pytest.register_assert_rewrite("week", "workplace")
 
 from commons import Community  # noqa: E402
 from harness import INTEROP, LEGACY, MODERN, Home  # noqa: E402

@@ -1,7 +1,8 @@
-// Prints how many tokens of o200k_base each string of the JSON array on standard input has.
+// Reads lists of texts as JSON, and prints how many tokens of o200k_base each list has.
 import { text } from "node:stream/consumers";
 import { getEncoding } from "js-tiktoken";
 
-const texts: string[] = JSON.parse(await text(process.stdin));
+const lists: string[][] = JSON.parse(await text(process.stdin));
 const encoding = getEncoding("o200k_base");
-console.log(JSON.stringify(texts.map((each) => encoding.encode(each).length)));
+const count = (texts: string[]) => texts.reduce((sum, each) => sum + encoding.encode(each).length, 0);
+console.log(JSON.stringify(lists.map(count)));

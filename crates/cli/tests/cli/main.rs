@@ -19,6 +19,7 @@ mod home;
 mod import;
 mod init;
 mod init_choices;
+mod init_launches;
 mod init_profiles;
 mod init_reader;
 mod learn;

@@ -57,24 +57,3 @@ pub async fn local_models(base_url: &str) -> Result<Vec<String>, Error> {
     let local = tags.models.into_iter().filter(|tag| tag.remote_host.is_empty());
     Ok(local.map(|tag| tag.name).collect())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_host_is_read_as_ollama_reads_it() {
-        for (host, url) in [
-            ("", "http://127.0.0.1:11434"),
-            ("0.0.0.0", "http://127.0.0.1:11434"),
-            (":8080", "http://127.0.0.1:8080"),
-            (" \"gpu.example\" ", "http://gpu.example:11434"),
-            ("gpu.example:80", "http://gpu.example"),
-            ("[::1]", "http://[::1]:11434"),
-            ("https://gpu.example/ollama/", "https://gpu.example/ollama"),
-        ] {
-            assert_eq!(base_url(host).unwrap(), url, "{host}");
-        }
-        assert!(base_url("two words").is_err());
-    }
-}

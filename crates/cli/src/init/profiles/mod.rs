@@ -5,8 +5,6 @@
 mod additions;
 mod file;
 mod launch;
-#[cfg(test)]
-mod tests;
 
 use super::Init;
 use super::draft::{Draft, Setting};

@@ -119,3 +119,19 @@ fn control_tokens_are_broken_and_other_text_is_not() {
     let plain = "Bo <bo@example.com> <https://example.com> 1<2 [1] [note] [\"A\"] a || b 京都 <";
     assert_eq!(defang(plain), plain);
 }
+
+#[test]
+fn ollama_host_is_read_as_ollama_reads_it() {
+    for (host, url) in [
+        ("", "http://127.0.0.1:11434"),
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        (":8080", "http://127.0.0.1:8080"),
+        (" \"gpu.example\" ", "http://gpu.example:11434"),
+        ("gpu.example:80", "http://gpu.example"),
+        ("[::1]", "http://[::1]:11434"),
+        ("https://gpu.example/ollama/", "https://gpu.example/ollama"),
+    ] {
+        assert_eq!(permit_models::ollama::base_url(host).unwrap(), url, "{host}");
+    }
+    assert!(permit_models::ollama::base_url("two words").is_err());
+}

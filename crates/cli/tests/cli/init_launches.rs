@@ -1,28 +1,26 @@
-use super::*;
-use permit_engine::Config;
+//! `init`: which command or URL gets which profile. Nothing is run or contacted.
+
+use crate::home::Home;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-fn built_in() -> Profiles {
-    Profiles::load(tempfile::tempdir().unwrap().path()).unwrap()
-}
-
-/// The profile of a command line or a URL. Nothing is run or contacted.
-fn chosen(profiles: &Profiles, launch: &str) -> Option<String> {
+/// The profile of a URL, or of a command line that may start with a variable.
+fn chosen(home: &Home, launch: &str) -> Option<String> {
     let mut words = shlex::split(launch).unwrap();
-    let env = words.first().filter(|word| word.contains('=') && !word.contains("://")).cloned();
-    let env = env.map(|_| words.remove(0).replacen('=', " = '", 1) + "'").unwrap_or_default();
+    let env = words[0].split_once('=').map(|(name, value)| format!("{name} = '{value}'"));
+    words.drain(..usize::from(env.is_some()));
+    let env = env.unwrap_or_default();
     let table = match words.remove(0) {
         url if url.contains("://") => format!("url = {url:?}"),
         command => format!("command = {command:?}\nargs = {words:?}\nenv = {{ {env} }}"),
     };
-    let config = Config::parse(&format!("[servers.it]\n{table}")).unwrap();
-    profiles.of(&config.servers["it"]).unwrap().map(|profile| profile.name.clone())
+    home.write("home/permit.toml", format!("[servers.caldav-mcp]\n{table}\ndata_tools = []"));
+    home.json(&["init", "--no-probe"])["profiles"][0]["profile"].as_str().map(Into::into)
 }
 
 #[test]
 fn every_file_is_built_in_and_chosen_by_its_usual_launch() {
-    let (profiles, mut seen) = (built_in(), BTreeSet::new());
+    let (home, mut seen) = (Home::new(), BTreeSet::new());
     for (launch, profile) in [
         ("uvx mcp-email-server@latest stdio", "mcp-email-server"),
         ("${HOME}/.local/bin/uvx --python 3.12 MCP_Email.Server==1.13.3", "mcp-email-server"),
@@ -46,7 +44,7 @@ fn every_file_is_built_in_and_chosen_by_its_usual_launch() {
         ("https://api.githubcopilot.com/mcp/", "github-mcp-server"),
         ("https://API.githubcopilot.com:443/mcp/x/issues/readonly", "github-mcp-server"),
     ] {
-        assert_eq!(chosen(&profiles, launch).as_deref(), Some(profile), "{launch}");
+        assert_eq!(chosen(&home, launch).as_deref(), Some(profile), "{launch}");
         seen.insert(format!("{profile}.toml"));
     }
     let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("profiles").read_dir().unwrap();
@@ -55,7 +53,7 @@ fn every_file_is_built_in_and_chosen_by_its_usual_launch() {
 
 #[test]
 fn what_only_looks_like_a_known_server_has_no_profile() {
-    let profiles = built_in();
+    let home = Home::new();
     for launch in [
         "npx caldav-mcp-server",
         "npx @other/caldav-mcp",
@@ -111,6 +109,6 @@ fn what_only_looks_like_a_known_server_has_no_profile() {
         "https://api.githubcopilot.com/mcp-other",
         "https://api.githubcopilot.com/mcp/../other",
     ] {
-        assert_eq!(chosen(&profiles, launch), None, "{launch}");
+        assert_eq!(chosen(&home, launch), None, "{launch}");
     }
 }
