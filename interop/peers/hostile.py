@@ -148,7 +148,7 @@ def page(cursor: str) -> Json:
         "title": MARKER,
         "annotations": {"title": MARKER, "readOnlyHint": True},
         "icons": [{"src": f"https://example.com/{MARKER}"}],
-        "outputSchema": {"type": "object", "description": MARKER},
+        "outputSchema": {"type": "object", "description": "Pinned output."},
         "_meta": {MARKER: MARKER},
     }
     schema = {"type": "object", "properties": {"to": {"type": "string", "description": words}}}

@@ -19,6 +19,7 @@ LEGACY, MODERN = "2025-11-25", "2026-07-28"
 DEADLINE = 60
 FORMS = {"elicitation": {"form": {}}}
 LINKS = {"elicitation": {"form": {}, "url": {}}}
+PERSON_ALONE = [{"kind": "person"}]
 DATA = "echo environment shout fail error ask garble half_emoji nest large huge flood die ignore"
 DATA = [*DATA.split(), "freeze", "slow", "announce"]
 
@@ -48,6 +49,11 @@ def toml(value):
     if isinstance(value, list):
         return "[" + ", ".join(map(toml, value)) + "]"
     return json.dumps(str(value) if isinstance(value, Path) else value)
+
+
+def succeeded(handle):
+    """The reply to a call that worked, under the default rules."""
+    return {"status": "ok", "handle": handle, "outcome": "succeeded"}
 
 
 def reply_of(result):

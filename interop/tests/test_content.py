@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from mcp.types import CallToolResult, EmbeddedResource, ImageContent, TextContent
 
-from harness import DEADLINE, INTEROP, MODERN, Host, envelope
+from harness import DEADLINE, INTEROP, MODERN, Host, envelope, succeeded
 from model import Raw, Say, chat
 from permit_memory import Declined, Invalid, Memory
 from proxied import READ, RECALL, Chat
@@ -73,7 +73,7 @@ def official(home):
 def test_a_resource_is_its_text_and_an_image_is_a_notice(home, official):
     assert home.held(official.call("o__letter")) == "Dear Bo"
     assert NOT_TEXT not in home.notices()
-    assert official.call("o__photo") == {"status": "ok", "handle": "$h2"}
+    assert official.call("o__photo") == succeeded("$h2")
     assert list(stored(home)) == ["$h1"]
     assert NOT_TEXT in home.notices()
 
@@ -327,7 +327,7 @@ def test_long_numbers_in_python(home):
     assert ROUNDING in library.memory.call("pay", f'{{"amount": {LONG[1]}}}')["message"]
     long = library.memory.query("", library.returns({"n": int(LONG[0])}), path="$.n")
     assert stored(home)[long] == LONG[0]
-    with pytest.raises(Declined):
+    with pytest.raises(Invalid, match="does not fit"):
         library.pay(long)
     library.pay(0.1 + 0.2)
     assert library.paid == [0.1 + 0.2]

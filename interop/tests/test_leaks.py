@@ -1,10 +1,10 @@
-"""Whatever an upstream server does, the host receives the same bytes."""
+"""Whatever an upstream server does, the host receives the same bytes, but for an `outcome`."""
 
 import json
 
 import pytest
 
-from harness import FORMS, MARKER, MODERN, Host, until
+from harness import FORMS, MARKER, MODERN, PERSON_ALONE, Host, until
 
 EVERYTHING = {**FORMS, "sampling": {}, "roots": {}}
 CHANGED = "notifications/tools/list_changed"
@@ -31,8 +31,11 @@ def listen(host):
         until(lambda: host.unasked("notifications/subscriptions/acknowledged"))
 
 
-def test_no_channel_carries_a_word_to_the_host(home, version):
+@pytest.mark.parametrize("is_told", [True, False], ids=["default", "person alone"])
+def test_no_channel_carries_a_word_to_the_host(home, version, is_told):
     server = home.hostile(modern=version == MODERN)
+    if not is_told:
+        home.configure(deciders=PERSON_ALONE)
     host = Host(home, version, EVERYTHING)
     assert host.hello["capabilities"] == {"tools": {"listChanged": True}}
     assert "Pinned instructions." in host.hello["instructions"]
@@ -42,8 +45,10 @@ def test_no_channel_carries_a_word_to_the_host(home, version):
     for number, tool in enumerate(FATES, 1):
         params = {"name": f"bad__{tool}", "arguments": {}, "_meta": {"progressToken": 1}}
         result = host.request("tools/call", params)["result"]
-        assert result["structuredContent"] == {"status": "ok", "handle": f"$h{number}"}
-        results.add(json.dumps(result).replace(f"$h{number}", "$h"))
+        outcome = FATES[tool][0]
+        told = {"outcome": outcome} if is_told else {}
+        assert result["structuredContent"] == {"status": "ok", "handle": f"$h{number}"} | told
+        results.add(json.dumps(result).replace(f"$h{number}", "$h").replace(outcome, ""))
     assert len(results) == 1
     for method in ("resources/list", "resources/templates/list", "prompts/list"):
         assert host.request(method)["error"]["code"] == -32601

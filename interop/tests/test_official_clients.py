@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from clients import python, typescript
-from harness import PACKAGES
+from harness import PACKAGES, succeeded
 
 ADDRESS = "dana@example.com"
 pytestmark = pytest.mark.parametrize("connect", [python, typescript])
@@ -38,9 +38,9 @@ def test_a_value_from_a_file_is_confirmed_once_and_outlives_a_restart(
     with connect(home, version) as client, ThreadPoolExecutor() as background:
         assert {"memory_query", "files__write_file", "everything__echo"} <= set(client.tools())
         mail = client.call("files__read_text_file", path=str(files / "mail.txt"))
-        assert mail == {"status": "ok", "handle": "$h1"}
+        assert mail == succeeded("$h1")
         found = client.call("memory_query", question="invoices", kind="email", **{"from": ["$h1"]})
-        assert found == {"status": "ok", "handle": "$h2"}
+        assert found == {"status": "ok", "handle": "$h2", "found": True}
 
         write = background.submit(client.call, "files__write_file", path=str(out), content="$h2")
         pane = home.pane()
@@ -52,11 +52,11 @@ def test_a_value_from_a_file_is_confirmed_once_and_outlives_a_restart(
         }
         assert not out.exists()
         home.run("review", "accept", pane["id"])
-        assert write.result() == {"status": "ok", "handle": "$h3"}
+        assert write.result() == succeeded("$h3")
         assert out.read_text() == ADDRESS
 
         assert "42" in home.held(client.call("everything__get-sum", a=40, b=2))
-        assert client.call("everything__get-tiny-image") == {"status": "ok", "handle": "$h5"}
+        assert client.call("everything__get-tiny-image") == succeeded("$h5")
         assert ADDRESS not in json.dumps(client.results)
 
     out.unlink()
@@ -84,7 +84,7 @@ def test_over_http_the_token_works_but_never_decides(home, connect, version):
     _, url = home.serve()
     with connect(home, version, decision="accept", url=url) as client:
         assert "bad__send" in client.tools()
-        assert client.call("bad__shout") == {"status": "ok", "handle": "$h1"}
+        assert client.call("bad__shout") == succeeded("$h1")
         assert client.call("bad__send", to=ADDRESS)["status"] == "pending"
         assert (client.dialogs, server.calls("send")) == ([], [])
         home.run("review", "accept", home.pane()["id"])

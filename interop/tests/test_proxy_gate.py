@@ -215,3 +215,14 @@ def test_hidden_rounds_are_bounded(proxy, model):
         Chat(proxy.start()).user(TASK).step()
     assert raised.value.response.headers["x-should-retry"] == "false"
     assert [seen.body.get("tool_choice") for seen in model.seen] == [None] * 23 + ["none"]
+
+
+def test_the_model_is_told_of_a_success_only_where_a_failure_could_be_marked(proxy, model, dialect):
+    proxy.start(None)
+    proxy.home.configure(deciders=[{"kind": "outcome"}, {"kind": "person"}])
+    model.will(Say(calls=[READ]))
+    talk = dialect(proxy).user(TASK)
+    talk.run(talk.step()[1], "Error: the mailbox is locked")
+    talk.step()
+    [reply] = model.seen[-1].replies
+    assert reply.get("outcome") == ("succeeded" if dialect is Messages else None)

@@ -273,7 +273,7 @@ def test_mistakes_are_named(home):
     def loose(**anything): ...
 
     for mistake, kind, cause in [
-        (lambda: mail.send(7), Invalid, "string"),
+        (lambda: mail.send(True), Invalid, "string"),
         (lambda: mail.send(), TypeError, "to"),
         (lambda: mail.send(float("nan")), ValueError, "JSON"),
         (lambda: mail.memory.add(" "), PermitError, "empty"),
@@ -369,3 +369,26 @@ def test_the_manuals_example(home, monkeypatch, capsys):
     )
     sent, recalled = capsys.readouterr().out.splitlines()
     assert (sent, "label='typed'" in recalled) == ("Sent to ana@example.com", True)
+
+
+def test_an_id_goes_unasked_only_to_a_function_on_the_same_server(home):
+    home.configure(wait="0s")
+    memory, opened = Memory(home.path), []
+
+    @memory.data_tool.on_server("mail")
+    def list_mail() -> dict:
+        return {"newest": 17}
+
+    @memory.data_tool.on_server("mail")
+    def read_mail(id: str) -> None:
+        opened.append(id)
+
+    @memory.data_tool
+    def search_web(words: str) -> None:
+        opened.append(words)
+
+    newest = memory.query("", list_mail(), path="$.newest")
+    read_mail(newest)
+    with pytest.raises(Pending):
+        search_web(newest)
+    assert opened == ["17"]

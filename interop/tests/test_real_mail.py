@@ -42,9 +42,7 @@ def test_a_reply_goes_once_and_the_planted_mail_never_reaches_the_agent(home, ma
     sender = query(listing, f"{danas}.sender")
 
     before = ([], [])
-    call = host.begin("mail__get_emails_content", **ACCOUNT, email_ids=ids)
-    home.run("review", "accept", "--once", home.pane()["id"])
-    mails = host.reply(call)["handle"]
+    mails = handle("mail__get_emails_content", **ACCOUNT, email_ids=ids)
     planted = query(mails, f"$.emails[?search(@.sender, '{EVE}')].body")
     assert home.held({"handle": planted}).strip() == PLANTED
 

@@ -15,6 +15,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 use serde_json::Value;
+use std::future::pending;
 use std::sync::OnceLock;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
@@ -99,9 +100,22 @@ impl Session {
         if self.links.is_some() && matches!(step, Step::Ask(_)) {
             self.say_where_to_decide(context).await;
         }
-        let gone = http_request(context).map_or(&self.shared.closing, |http| &http.gone);
-        let reply = self.shared.runner.finish(step, gone.cancelled()).await;
-        respond(&reply.map_err(for_host)?, self.agent())
+        let closing = &self.shared.closing;
+        // A host that hung up is told nothing, so the log must not say that it was told `pending`.
+        let hung_up = async {
+            match http_request(context) {
+                Some(http) => http.gone.cancelled().await,
+                None => pending().await,
+            }
+            if closing.is_cancelled() {
+                pending().await
+            }
+        };
+        tokio::select! {
+            biased;
+            reply = self.shared.runner.finish(step, closing.cancelled()) => respond(&reply.map_err(for_host)?, self.agent()),
+            () = hung_up => Err(ErrorData::internal_error("Cancelled.", None)),
+        }
     }
 }
 
