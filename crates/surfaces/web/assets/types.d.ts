@@ -31,11 +31,16 @@ last: [Report, number, number] | null,
  * Whether an alarm has come since, so that it must run again.
  */
 is_outdated: boolean, };
-export type Batch = { 
+export type Batch = { columns: Array<string>, rows: Array<BatchRow>, };
+export type BatchRow = { 
 /**
- * The arguments that are the same in every call, each with the place of its value.
+ * The column and the place of each value that varies.
  */
-shared: Array<[string, number]>, columns: Array<string>, rows: Array<Array<Cell>>, };
+cells: Array<[number, number]>, 
+/**
+ * Why it stands out.
+ */
+flags: Array<string>, left_out: boolean, };
 export type Block = { id: string, label: string, origin: string, day: string, text: Zone, 
 /**
  * The bytes before `text` that are left out, to show a search's match.
@@ -44,11 +49,25 @@ skipped: number, about: Zone | null, forgotten: boolean, pinned: boolean, can_co
 export type BlockQuery = { group: Group, before?: number | null, limit?: number | null, };
 export type Call = { headline: string, unusual_name: Zone | null, outcome: string, calls: Array<CallValues>, remark: string | null, reason: string, program: Zone | null, pane: string | null, };
 export type CallValues = { values: Array<[string, Zone | null, Zone]>, remark: string | null, };
+export type CardArgument = { keys: Array<string>, name: string, free: boolean, 
+/**
+ * The least ceiling that covers it, if it can have one.
+ */
+amount: number | null, };
+export type CardRecord = { caption: string, fields: Array<[Zone | null, Zone]>, };
 export type CardValue = { name: string, 
 /**
  * Its JSON Pointer, if `name` cannot say where it is.
  */
-place: Zone | null, type: string, text: Zone, gated: boolean, 
+place: Zone | null, type: string, text: Zone, gated: boolean, fixed: boolean, 
+/**
+ * Whether it says what, and not to whom or how much.
+ */
+content: boolean, 
+/**
+ * Whether it says who, where or how much.
+ */
+leading: boolean, 
 /**
  * Whether accepting it leaves a confirmed copy.
  */
@@ -56,25 +75,24 @@ kept: boolean, reason: string, history: string | null,
 /**
  * How it stands in the community, and whether the answer is shared.
  */
-community: string | null, disputed: boolean, replaces: Array<Part>, excerpt: Excerpts | null, };
-export type Cell = { column: number, value: number, outlier: string | null, };
+community: string | null, disputed: boolean, replaces: Array<Part>, records: Array<CardRecord>, 
+/**
+ * Why the first record may not be the one, and whether that is cause for alarm.
+ */
+doubt: [string, boolean] | null, };
 export type Community = { member: Report | null, spot_checks: Array<SharedItem>, risk: Report | null, is_operator: boolean, };
-export type Decision = { id: string, digest: string, answer: { all: string } | { each: string[] } | "dismiss", };
-export type Excerpts = { places: Array<[string, Array<Field>]>, 
-/**
- * How many more places hold it.
- */
-more: number, 
-/**
- * Whether it is only inside something longer.
- */
-partial: boolean, };
-export type Field = { name: Zone | null, text: Zone, skipped: number, };
+export type Decision = { id: string, digest: string, answer: { all: string } | { each: string[] } | { except: number[] } | { always: { grant: unknown, left_out: number[] } } | "dismiss", };
 export type Found = { items: Array<Block>, next: number | null, 
 /**
  * Whether no other block matches.
  */
 is_all: boolean, };
+export type GrantDraft = { id: string, free: Array<Array<string>>, ceilings: Array<[Array<string>, number]>, 
+/**
+ * `None` for the default.
+ */
+per_day: number | null, left_out: Array<number>, };
+export type GrantOffer = { grant: { per_day: number }, terms: Array<Part>, };
 export type GrantRow = { id: string, pane: string, tool: string, 
 /**
  * All that it allows, in the words in which it was offered.
@@ -82,7 +100,7 @@ export type GrantRow = { id: string, pane: string, tool: string,
 terms: Array<Part>, used_today: number, per_day: number, made: number, ends: number | null, };
 export type Group = "readable" | "promoted" | "forgotten" | "untrusted" | "pinned" | "notes" | { "granted": string };
 export type HistoryQuery = { before?: number | null, limit?: number | null, calls_only: boolean, };
-export type HistoryRow = { "call": Call } | { "pane": PaneSummary } | { "preview": Zone } | { "parts": Array<Part> };
+export type HistoryRow = { "call": Call } | { "pane": PaneSummary } | { "preview": Preview } | { "parts": Array<Part> };
 export type Identity = { id: string, standing: string, name: Zone | null, pool: Zone, finding: Zone | null, };
 export type Import = { id: string, name: Zone, day: string, records: number, };
 export type ImportQuery = { id: string, after?: number | null, };
@@ -104,7 +122,11 @@ export type Named = { id: string, };
 export type Nothing = Record<symbol, never>;
 export type Offer = "by_ids" | "derived" | "within_words" | "reject" | { "restore": number } | "history" | "repair" | "spot_check";
 export type Paging = { before?: number | null, };
-export type Pane = { fate: Array<string>, when_it_runs: string | null, id: string, digest: string, day: string, kind: string, question: string, open: boolean, 
+export type Pane = { fate: Array<string>, when_it_runs: string | null, id: string, digest: string, day: string, age_ms: number | null, kind: string, question: string, 
+/**
+ * The tool that would run, if its name may stand among our words.
+ */
+tool: string | null, open: boolean, 
 /**
  * What accepting it keeps, if an agent asks and there is anything to keep.
  */
@@ -112,7 +134,19 @@ kept: string | null,
 /**
  * Whether its values may be answered one by one.
  */
-each: boolean, body: Array<Part>, values: Array<CardValue>, batch: Batch | null, sources: Array<Part>, 
+each: boolean, body: Array<Part>, values: Array<CardValue>, 
+/**
+ * The places of the values that stand outside a batch's table, in the order of showing.
+ */
+order: Array<number>, batch: Batch | null, 
+/**
+ * The arguments that a grant may loosen, if the pane takes one.
+ */
+grant: Array<CardArgument> | null, 
+/**
+ * What the grant allows that it was answered with.
+ */
+granted: Array<Part>, sources: Array<Part>, 
 /**
  * What the user last typed, and on which day.
  */
@@ -140,6 +174,16 @@ known: Array<string>,
  * Whether the owner would notice a new pane.
  */
 watching: boolean, };
+export type Preview = { lines: Array<PreviewLine>, 
+/**
+ * How many lines are left out at its end.
+ */
+more: number, };
+export type PreviewLine = { depth: number, 
+/**
+ * Empty unless it starts a row.
+ */
+marker: string, name: Zone | null, text: Zone | null, };
 export type Progress = { confirmed: number, waiting: number, rejected: Array<string>, next: number | null, };
 export type Proof = { link: string, } | { code: string, verifier: string, };
 export type ProviderReply = { offered: boolean, } | { url: string, state: string, verifier: string, };
@@ -218,6 +262,7 @@ cut: number, };
 export type Endpoints = {
   "pane": { request: Named, reply: Pane },
   "decide": { request: Decision, reply: Report },
+  "word-grant": { request: GrantDraft, reply: GrantOffer },
   "reject-all": { request: Array<string>, reply: Report },
   "setup": { request: Nothing, reply: Setup },
   "blocks": { request: BlockQuery, reply: Listing<Block> },
