@@ -2,7 +2,7 @@
 
 use crate::{
     admin, calibrate, chat, community, curate, embeddings, export, import, init, learn, limit,
-    lineage, notes, plan, review, users,
+    lineage, notes, notify, plan, review, users,
 };
 use clap::{Parser, Subcommand};
 use permit_kernel::ReadableId;
@@ -234,6 +234,9 @@ steps, 130 stopped.")]
         #[arg(long)]
         sign_out: bool,
     },
+    /// Try the notification that tells you of a new pane
+    #[command(subcommand)]
+    Notify(notify::Notify),
     /// Print the bearer token that agents send to `permit serve`
     Token {
         /// Replace it first; the old one stops working

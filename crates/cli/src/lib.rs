@@ -24,6 +24,7 @@ mod learn;
 mod limit;
 mod lineage;
 mod notes;
+mod notify;
 mod output;
 mod plan;
 mod progress;
@@ -121,6 +122,7 @@ fn run(context: &Context, command: Command) -> Result {
         Command::Mcp => serve::stdio(context),
         Command::Serve { listen, metrics } => serve::http(context, &listen, metrics.as_deref()),
         Command::Page { sign_out } => serve::page(context, sign_out),
+        Command::Notify(command) => notify::run(context, command),
         Command::Token { rotate } => admin::token(context, rotate),
         Command::Users(command) => users::run(context, command),
         Command::Store(Store::Move) => admin::move_store(context),

@@ -156,7 +156,10 @@ impl Gate {
             all.servers.extend(server.map(|server| (name.clone(), server)));
             all.data_tools.extend(is_data.then_some(name));
         }
-        Ok(Self { agent: memory.agent.with_tools(all), dialog: memory.owner.dialog() })
+        Ok(Self {
+            agent: memory.agent.with_tools(all).with_own_decider(),
+            dialog: memory.owner.dialog(),
+        })
     }
 
     /// What to tell the model. It holds the user's pinned blocks, so ask for it in each conversation.

@@ -23,6 +23,7 @@ mod init_launches;
 mod init_profiles;
 mod init_reader;
 mod learn;
+mod notify;
 mod ollama;
 mod panes;
 mod pty;

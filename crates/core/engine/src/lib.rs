@@ -18,6 +18,7 @@ mod error;
 mod home;
 mod matching;
 mod memory;
+mod notification;
 mod reading;
 pub mod telemetry;
 mod tool_name;
@@ -37,6 +38,7 @@ pub mod for_owner {
     pub use crate::details::details;
     pub use crate::home::{AddressFile, Home, Presence};
     pub use crate::memory::{Memory, Stepper, step_alone, void_work, was_declared_data};
+    pub use crate::notification::Notification;
 
     /// Measuring a verifier.
     pub mod calibration {
@@ -51,7 +53,8 @@ pub use blocking::blocking;
 pub use catalog::{AgentTool, Catalog};
 pub use config::{
     CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, LearnOptions, MemoryOptions,
-    Models, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages, inherited_environment,
+    Models, Notify, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
+    inherited_environment,
 };
 pub use conversation::Conversation;
 pub use error::{Error, Result};

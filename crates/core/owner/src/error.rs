@@ -34,6 +34,10 @@ pub enum Error {
     Login(&'static str),
     #[error("the provider knows you, but you are no user here")]
     UnknownIdentity,
+    #[error("permit.toml has no [notify]")]
+    NoNotify,
+    #[error("[notify] failed: {0}")]
+    NotNotified(String),
 }
 
 /// Whose fault an error is, for a surface that answers with a status code.
@@ -92,6 +96,10 @@ impl Error {
             Self::Suspended(_) => "The operator can end that with `permit users resume`.",
             Self::Login(_) => {
                 "Give the address or the `sub` that the provider has for this person."
+            }
+            Self::NoNotify => "Give it a `url` or a `command`, as docs/notifications.md shows.",
+            Self::NotNotified(_) => {
+                "Check that table in permit.toml, and the variables that it names."
             }
             Self::UnknownIdentity => {
                 "Ask the operator to add you. The provider must have verified your email."

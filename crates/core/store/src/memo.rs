@@ -24,6 +24,9 @@ pub enum MemoKey {
     /// A digest of the command, folder and environment under which a pending call was meant to run.
     #[strum(to_string = "runnable/{0}")]
     Runnable(PaneId),
+    /// Says that some process has set out to notify the person of this pane.
+    #[strum(to_string = "notified/{0}")]
+    Notified(PaneId),
     /// The copies and pins that went when this block was forgotten.
     #[strum(to_string = "forgotten/{0}")]
     Forgotten(ReadableId),
@@ -130,6 +133,7 @@ mod tests {
             Repeat(handle),
             Void(handle),
             Runnable(PaneId(4)),
+            Notified(PaneId(4)),
             Forgotten(a),
             Unpinned(40),
             Declined(UntrustedId(9)),

@@ -6,6 +6,7 @@ use crate::blocking::blocking;
 use crate::memory::{Stepper, UnderWay, file_or_drop_content};
 use crate::toolset::Toolset;
 use crate::{Error, Result, deciders, reading, telemetry};
+use futures::FutureExt;
 use permit_kernel::{
     Arguments, Event, Facts, Next, Operation, Outcome, PaneId, PaneStatus, Permit, ReadableId,
     Reading, Reply, Status, ToolResult,
@@ -48,6 +49,9 @@ impl Agent {
         mut ticket: Ticket,
         until: impl Future<Output = ()>,
     ) -> Result<Step> {
+        if self.has_own_decider {
+            self.notify_if_persons_turn(&ticket);
+        }
         let deadline = ticket.deadline;
         let mut end = std::pin::pin!(async {
             tokio::select! {
@@ -204,13 +208,18 @@ impl Agent {
         self.under_way.spawn(task.in_current_span())
     }
 
-    async fn is_persons_turn(&self, ticket: &Ticket) -> Result<bool> {
-        Ok(self.consult(ticket).await? && self.memory.is_undecided(ticket.pane_id())?)
+    /// Asks the other deciders, and notifies the person if those leave the pane open.
+    pub(super) async fn is_persons_turn(&self, ticket: &Ticket) -> Result<bool> {
+        let is_turn = self.consult(ticket).await? && self.memory.is_undecided(ticket.pane_id())?;
+        if is_turn && !self.has_own_decider {
+            self.notify_if_persons_turn(ticket);
+        }
+        Ok(is_turn)
     }
 
     /// Puts the pane to the deciders before the person, and says whether they have all had their
     /// turn. A slow one goes on after the agent is told `pending`.
-    pub(super) async fn consult(&self, ticket: &Ticket) -> Result<bool> {
+    async fn consult(&self, ticket: &Ticket) -> Result<bool> {
         let pane = ticket.pane_id();
         if ticket.status.decision.is_some() {
             return Ok(true);
@@ -236,6 +245,11 @@ impl Agent {
                 return ended?.map(|()| true);
             }
             if Instant::now() >= ticket.deadline || !self.memory.is_undecided(pane)? {
+                // The surface's own decider will get no turn now.
+                if self.has_own_decider {
+                    let agent = self.clone();
+                    tokio::spawn(chain.map(move |_| agent.notify_of(pane)));
+                }
                 return Ok(false);
             }
         }
@@ -249,13 +263,18 @@ impl Agent {
     fn spawn_deciders(&self, status: Arc<PaneStatus>) -> JoinHandle<Result<()>> {
         let agent = self.clone();
         tokio::spawn(async move {
+            let _held = agent.hold_back_notifications();
             let consulted = deciders::consult(&agent.memory, &agent.caller, &status).await;
             agent.consulting().remove(&status.pane.id);
+            // The call may be cancelled or `pending` by now, and so cannot be left to do this.
+            if !agent.has_own_decider {
+                agent.notify_of(status.pane.id);
+            }
             consulted
         })
     }
 
-    fn consulting(&self) -> MutexGuard<'_, BTreeSet<PaneId>> {
+    pub(super) fn consulting(&self) -> MutexGuard<'_, BTreeSet<PaneId>> {
         self.consulting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,6 +6,7 @@ mod dialog;
 mod handovers;
 mod input;
 mod memos;
+mod notifying;
 mod round;
 mod runner;
 mod step;
@@ -28,6 +29,7 @@ use crate::reading::Reader;
 use crate::telemetry::report;
 use crate::toolset::{ClientTools, Toolset};
 use claims::Claims;
+use notifying::Senders;
 use permit_kernel::{PaneId, Query};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -55,6 +57,9 @@ pub struct Agent {
     /// The servers that this process runs.
     servers: Arc<BTreeSet<String>>,
     claims: Claims,
+    /// Whether the surface's own code gets each [`Step::Ask`] before the person does.
+    has_own_decider: bool,
+    senders: Arc<Senders>,
 }
 
 /// The review page, as it is served now.
@@ -76,6 +81,8 @@ impl Agent {
             consulting: Arc::default(),
             servers: Arc::default(),
             claims: Claims::default(),
+            has_own_decider: false,
+            senders: Arc::default(),
         }
     }
 
@@ -92,6 +99,12 @@ impl Agent {
         agent.caller.toolset = Toolset::Client(Arc::new(tools.into()));
         agent.servers = Arc::default();
         agent
+    }
+
+    /// For a surface whose own code may decide a [`Step::Ask`]. The person is then notified only of
+    /// the panes that are still open at [`Agent::resume`].
+    pub fn with_own_decider(self) -> Self {
+        Self { has_own_decider: true, ..self }
     }
 
     /// Puts a function in the reader's place, for evaluations. Its answers are as untrusted as any

@@ -59,7 +59,7 @@ impl Agent {
     }
 
     async fn await_decision(&self, ticket: &Ticket) -> Result<()> {
-        self.consult(ticket).await?;
+        self.is_persons_turn(ticket).await?;
         while Instant::now() < ticket.deadline && self.memory.is_undecided(ticket.pane_id())? {
             sleep(POLL).await;
         }

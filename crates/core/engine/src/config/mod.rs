@@ -3,6 +3,7 @@
 mod folders;
 mod gate;
 mod models;
+mod notify;
 mod proxy;
 mod server;
 mod team;
@@ -10,10 +11,12 @@ mod variables;
 
 pub use gate::{DeciderConfig, Gate};
 pub use models::{Judge, Models};
+pub use notify::Notify;
 pub use proxy::{Proxy, UserMessages};
 pub use server::{Endpoint, PROJECT, Server};
 pub use team::{StoreOptions, TeamOptions};
 pub use variables::inherited_environment;
+pub(crate) use variables::{expand, variable};
 
 use crate::matching::Matcher;
 use crate::tool_name::CLIENT;
@@ -48,6 +51,7 @@ pub struct Config {
     pub learn: LearnOptions,
     pub store: StoreOptions,
     pub team: TeamOptions,
+    pub notify: Option<Notify>,
 }
 
 /// The `[community]` table.
@@ -166,6 +170,10 @@ impl Config {
         self.proxy.check()?;
         self.store.check()?;
         self.team.check()?;
+        self.notify
+            .iter()
+            .try_for_each(Notify::check)
+            .map_err(|problem| format!("[notify] {problem}"))?;
         self.gate.check_verifiers(&self.models)?;
         self.gate
             .check(&self.servers, &self.proxy)

@@ -2,14 +2,14 @@
 
 use crate::{Error, Result};
 
-pub(super) type LookUp<'a> = &'a mut dyn FnMut(&str) -> Result<String>;
+pub(crate) type LookUp<'a> = &'a mut dyn FnMut(&str) -> Result<String>;
 
-pub(super) fn variable(name: &str) -> Result<String> {
+pub(crate) fn variable(name: &str) -> Result<String> {
     std::env::var(name).map_err(|_| Error::Variable(name.into()))
 }
 
 /// Only `${NAME}` is special, and `$${` is a plain `${`: an argument may well be a shell script.
-pub(super) fn expand(mut text: &str, look_up: LookUp<'_>) -> Result<String> {
+pub(crate) fn expand(mut text: &str, look_up: LookUp<'_>) -> Result<String> {
     let is_name = |name: &str| {
         !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };

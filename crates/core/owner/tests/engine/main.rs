@@ -23,6 +23,7 @@ mod leftovers;
 mod lineage;
 mod meaning;
 mod memory;
+mod notifying;
 mod options;
 mod pending;
 mod quota;
