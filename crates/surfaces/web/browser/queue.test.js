@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { PERMIT, answer, armed, button, choose, pageTest, visit } from "./rig.js";
+import { ONCE, PERMIT, answer, armed, button, choose, pageTest, visit } from "./rig.js";
 
 const asked = (page, text) => page.locator(".pane.open", { hasText: text }).waitFor();
 const notice = (page, text) => page.locator(".notice", { hasText: text }).waitFor();
@@ -76,7 +76,7 @@ pageTest("a pane that is answered elsewhere says so, and no key reaches the next
   await mailTo(rig, "cy");
   await asked(page, "cy@example.com");
   await notice(page, "Pane p2 ended");
-  await answer(page, "Allow all this time only");
+  await answer(page, ONCE);
   await page.getByText("Nothing waits for you").waitFor();
   assert.equal(await page.locator(".notice").count(), 0);
 });
