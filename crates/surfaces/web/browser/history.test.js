@@ -39,11 +39,13 @@ pageTest("three mails go, one by a pane, and all are in the history", async (rig
 
 pageTest("an accepted call that is never repeated is said not to have run", async (rig) => {
   await rig.reconfigure((settings) => settings.replace('"10m"', '"1ms"'));
-  const page = await rig.signedIn();
   assert.equal((await rig.call("mail__send", { to: "bo@example.org" })).status, "pending");
+  // Under another environment it is not the server that was asked, so nothing can run the call.
+  await rig.reconfigure((settings) => `${settings}\nenv = { ACCOUNT = "other" }`);
+  const page = await rig.signedIn();
   await page.locator(".pane").getByText("runs only when the agent repeats it").waitFor();
   await answer(page, ONCE);
-  await told(page, "runs only when the agent repeats it");
+  await told(page, "Ask the agent to repeat it");
   await entry(page, "The call has not run yet").getByText("Not run yet", { exact: true }).waitFor();
 
   await rig.reconfigure((settings) => settings.replace("[gate]", '[gate]\nexpire = "1ms"'));
