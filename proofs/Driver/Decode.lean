@@ -14,6 +14,10 @@ variable {α β : Type} [Decode α] [Decode β]
 
 def field (object : Json) (key : String) : Option α := (object.get key).bind decode
 
+/-- A member that is left out when it has its `usual` value. -/
+def fieldOr (usual : α) (object : Json) (key : String) : Option α :=
+  (object.get key).elim (some usual) decode
+
 /-- An enum's variant, and its fields if it has any. -/
 @[inline] def variant (read : String → Json → Option β) : Json → Option β
   | .string name => read name .null
@@ -47,7 +51,7 @@ instance : Decode Kind := ⟨named [("text", .text), ("list", .list), ("email", 
   ("url", .url), ("number", .number), ("date", .date), ("boolean", .boolean), ("choice", .choice)]⟩
 
 instance : Decode Query := ⟨fun j => return ⟨← field j "question", ← field j "from",
-  ← field j "kind", ← field j "choices", ← field j "path"⟩⟩
+  ← field j "kind", ← field j "choices", ← field j "path", ← fieldOr [] j "fields"⟩⟩
 
 instance : Decode Repeated := ⟨variant fun
   | "call", j => return .call (← field j "tool") (← field j "arguments")
@@ -61,7 +65,9 @@ instance : Decode Operation := ⟨variant fun
   | "show", j => return .show (← field j "text")
   | "confirm", j => return .confirm (← field j "handle") (← field j "tool")
   | "remember", j => return .remember (← field j "text") (← field j "confirm")
+  | "remember_all", j => return .rememberAll (← field j "texts") (← field j "confirm")
   | "forget", j => return .forget (← field j "id")
+  | "schema", j => return .schema (← field j "tool")
   | "map", j => return .map (← field j "list") (← field j "each")
   | _, _ => none⟩
 
@@ -82,10 +88,17 @@ instance : Decode ToolResult := ⟨fun j => return ⟨← field j "outcome", ←
 
 instance : Decode Verdict := ⟨named [("accept", .accept), ("once", .once), ("reject", .reject)]⟩
 
+instance : Decode Ceiling := ⟨fun j => return ⟨← field j "argument", ← field j "most"⟩⟩
+
+instance : Decode Grant := ⟨fun j => return ⟨← field j "tool", ← field j "per_day",
+  ← field j "free", ← field j "servers", ← field j "ceilings"⟩⟩
+
 instance : Decode Answer := ⟨variant fun
   | "all", verdict => (decode verdict).map .all
   | "each", verdicts => (decode verdicts).map .each
   | "dismiss", _ => some .dismiss
+  | "except", rows => (decode rows).map .except
+  | "always", j => return .always (← field j "grant") (← field j "left_out")
   | _, _ => none⟩
 
 instance : Decode Channel :=
@@ -98,20 +111,28 @@ instance : Decode Decider := ⟨variant fun
   | "command", command => (decode command).map .command
   | "model", name => (decode name).map .model
   | "rule", j => return .rule (← field j "rule") (← field j "bits")
+  | "grant", j => return .grant (← field j "grant") (← field j "uses")
   | _, _ => none⟩
 
-instance : Decode ToolRules := ⟨fun j => return ⟨← field j "keep", ← field j "content"⟩⟩
+instance : Decode Match := ⟨fun
+  | .string pattern => some (.pattern pattern)
+  | j => (field j "origin").map .origin⟩
+
+instance : Decode ToolRules := ⟨fun j => return ⟨← field j "keep", ← field j "content",
+  ← fieldOr [] j "fixed", ← fieldOr [] j "title", ← fieldOr false j "hidden",
+  ← fieldOr [] j "match"⟩⟩
 
 instance : Decode ServerRules := ⟨fun j => return ⟨← field j "data_tools", ← field j "confirm_call",
   ← field j "danger_allow_empty_calls", ← field j "tools"⟩⟩
 
 instance : Decode Settings := ⟨fun j => return ⟨← field j "typed_for_ms", ← field j "first_use",
   ← field j "strict_data_tools", ← field j "lease_ms", ← field j "small_answer_bits",
-  ← field j "round_trip", ← field j "round_trip_names", ← field j "outcome", ← field j "declared",
-  ← field j "servers", ← field j "deciders"⟩⟩
+  ← field j "round_trip", ← field j "round_trip_all", ← field j "round_trip_names",
+  ← field j "outcome", ← field j "declared", ← field j "servers", ← field j "client_servers",
+  ← field j "deciders"⟩⟩
 
 instance : Decode ToolDefinition := ⟨fun j =>
-  return ⟨← field j "name", ← field j "description", ← field j "schema"⟩⟩
+  return ⟨← field j "name", ← field j "description", ← field j "schema", j.get "output"⟩⟩
 
 instance : Decode Definitions := ⟨fun j => return ⟨← field j "instructions", ← field j "tools"⟩⟩
 
@@ -136,6 +157,9 @@ instance : Decode Event := ⟨variant fun
     return .decide (← field j "pane") (← field j "digest") (← field j "answer")
       (← field j "decider")
   | "consult", j => return .consult (← field j "pane") (← field j "rule")
+  | "consult_grants", j => return .consultGrants (← decode j)
+  | "run_accepted", j => return .runAccepted (← decode j)
+  | "end_grant", j => return .endGrant (← decode j)
   | "unanswered", j => return .unanswered (← decode j)
   | "typed", j => return .typed (← decode j)
   | "heard", j => return .heard (← decode j)

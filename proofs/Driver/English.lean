@@ -15,10 +15,16 @@ def describe : Obstacle → String
   | .listTooLong => s!"the list has more than {LIST_LENGTH} elements"
   | .tooLarge => s!"it comes to more than {BLOCK_BYTES} bytes or {CALL_VALUES} values"
   | .misfit _ => "a value does not fit the tool's schema"
+  | .unmatched argument => s!"a value of `{argument}` is not as its `match` setting requires"
+  | .inRow row cause => s!"in row {row + 1}, {describe cause}"
 
 def complain : Complaint → String
   | .choicesAndKind => "`choices` and the kind `choice` go together: give both, or neither."
   | .tooManyEntries => s!"`from` and `choices` take at most {LIST_LENGTH} entries each."
+  | .fieldsAndKind => "`fields` goes with the kind `list`, or with no kind."
+  | .badFields =>
+    s!"`fields` takes at most {QUERY_FIELDS} names, made of ASCII letters, digits and `_`."
+  | .noteCount => s!"`text` takes a list of 1 to {REVIEW_BLOCKS} notes."
   | .tooLong what bytes limit => s!"{what} has {bytes} bytes, and the limit is {limit}. Send less."
   | .emptyText => "`text` is empty."
   | .tooDeep => s!"An argument nests deeper than {JSON_DEPTH} levels."
@@ -26,6 +32,7 @@ def complain : Complaint → String
   | .unknownTool name => s!"There is no tool `{name}`. Use a name from the list of tools."
   | .misfit reason => s!"The arguments do not fit the tool's schema: {reason}"
   | .sendLess obstacle => s!"Send less: {describe obstacle}."
+  | .notAllowed obstacle => s!"The user does not allow this: {describe obstacle}."
 
 def tell : Message → String
   | .given text => text
@@ -39,6 +46,9 @@ def tell : Message → String
     s!"The call on pane p{pane} did not run: the tool, or a value that needed no decision, \
       is no longer trusted as it was. Typed words pass only for a time, and in their own \
       conversation. Ask the agent again."
+  | .requestStopped none obstacle => s!"A request was stopped: {describe obstacle}."
+  | .requestStopped (some tool) obstacle =>
+    s!"A request for {tool} was stopped: {describe obstacle}."
   | .noAnswer handle => s!"The reader has no answer, so $h{handle} holds nothing."
   | .callEnded number tool handle outcome =>
     let call := match number with
@@ -68,6 +78,18 @@ def leftOut (tooLarge : List Recalled) (more : Option Nat) : Option String :=
 
 def noted : String :=
   "Stored as an unconfirmed note. memory_recall finds a note only once the user has confirmed it."
+
+def stopped (isEmpty : Bool) : String :=
+  if isEmpty then
+    "A handle or a field in this call holds nothing, or its list is empty, so nothing ran."
+  else
+    "What a handle in this call holds does not fit there, so nothing ran. Take just the value that \
+      is needed with memory_query."
+
+def kept (kept asked : Nat) : String := s!"The user kept {kept} of these {asked} notes."
+
+def noSchema : String :=
+  "This tool has no output schema. Ask memory_query by `question` or `fields`."
 
 def declined : String :=
   "This was not approved, and nothing ran. Tell the user, and do not try to get around it."

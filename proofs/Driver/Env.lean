@@ -94,6 +94,11 @@ def misfit (excused : Json → Bool) (tool : ToolDefinition) (arguments : Argume
       if excused value then none else some s!"{codec.print value} is not a string"
     | _, _ => none
 
+/-- A pattern is how a value starts, and an origin is any part of it. -/
+def isMatch : Match → String → Bool
+  | .pattern start, text => occurs (· = 0) text start
+  | .origin part, text => contains text part
+
 /-- Some `hints` make it lie: it also finds blocks that are no longer live, or of the other kind. -/
 private def retrieve (hints : String) (isKept : Bool) (blocks : List Readable)
     (isLive : Readable → Bool) (query : String) (limit : Nat) : List ReadableId :=
@@ -112,6 +117,7 @@ def env (hints : String) : Env where
   checkArguments := misfit fun _ => false
   checkTemplate := misfit (· matches .null)
   checkPath path := if charAt path 0 = '$' then none else some "no root"
+  isMatch
   search := retrieve hints false
   searchKept := retrieve hints true
   digest pane := pane.id

@@ -14,16 +14,32 @@ export Render (render)
 /-- A value of any type, ready to be appended. -/
 def Writer := String → String
 
-/-- `object! { "a": x, "b": y }` writes those members, in that order. -/
-macro "object!" "{" members:(str ":" term),+ "}" : term => do
+variable {α : Type} [Render α]
+
+/-- Appends a member to an object that is still open, if it has a value. -/
+def optionalMember (lead : String) (value : Option α) (out : String) : String :=
+  match value with
+  | none => out
+  | some value => render value (out ++ lead)
+
+def unlessEmpty {β : Type} (items : List β) : Option (List β) :=
+  if items.isEmpty then none else some items
+
+def unlessFalse (flag : Bool) : Option Bool := if flag then some true else none
+
+syntax objectMember := str ("?")? ":" term
+
+/-- `object! { "a": x, "b"?: y }` writes those members, in that order. One with a question mark, which
+may not be the first, is left out if it is `none`. -/
+macro "object!" "{" members:objectMember,+ "}" : term => do
   let mut body ← `(out)
   for member in members.getElems, place in [0:members.getElems.size] do
     let key := (member.raw[0].isStrLit?).getD ""
     let lead := Lean.Syntax.mkStrLit ((if place = 0 then "{\"" else ",\"") ++ key ++ "\":")
-    body ← `(render $(⟨member.raw[2]⟩) ($body ++ $lead))
+    let value : Lean.Term := ⟨member.raw[3]⟩
+    body ← if member.raw[1].isNone then `(render $value ($body ++ $lead))
+      else `(optionalMember $lead $value $body)
   `(show Writer from fun (out : String) => String.push $body '}')
-
-variable {α : Type} [Render α]
 
 @[inline] instance : Render Writer := ⟨fun writer out => writer out⟩
 instance : Render Json := ⟨writeValue⟩
@@ -83,7 +99,7 @@ instance : Render Kind := ⟨fun
 
 instance : Render Query := ⟨fun it => object! {
   "question": it.question, "from": it.from_, "kind": it.kind, "choices": it.choices,
-  "path": it.path }⟩
+  "path": it.path, "fields"?: unlessEmpty it.fields }⟩
 
 instance : Render Repeated := ⟨fun
   | .call tool arguments => object! { "call": object! { "tool": tool, "arguments": arguments } }
@@ -95,11 +111,21 @@ instance : Render Operation := ⟨fun
   | .show text => object! { "show": object! { "text": text } }
   | .confirm handle tool => object! { "confirm": object! { "handle": handle, "tool": tool } }
   | .remember text ask => object! { "remember": object! { "text": text, "confirm": ask } }
+  | .rememberAll texts ask =>
+    object! { "remember_all": object! { "texts": texts, "confirm": ask } }
   | .forget id => object! { "forget": object! { "id": id } }
+  | .schema tool => object! { "schema": object! { "tool": tool } }
   | .call tool arguments => object! { "call": object! { "tool": tool, "arguments": arguments } }
   | .map list each => object! { "map": object! { "list": list, "each": each } }⟩
 
-instance : Render ToolRules := ⟨fun it => object! { "keep": it.keep, "content": it.content }⟩
+instance : Render Match := ⟨fun
+  | .pattern pattern => render pattern
+  | .origin origin => object! { "origin": origin }⟩
+
+instance : Render ToolRules := ⟨fun it => object! {
+  "keep": it.keep, "content": it.content, "fixed"?: unlessEmpty it.fixed,
+  "title"?: unlessEmpty it.title, "hidden"?: unlessFalse it.hidden,
+  "match"?: unlessEmpty it.matches_ }⟩
 
 instance : Render ServerRules := ⟨fun it => object! {
   "data_tools": it.dataTools, "confirm_call": it.confirmCall,
@@ -109,11 +135,12 @@ instance : Render Settings := ⟨fun it => object! {
   "typed_for_ms": it.typedForMs,
   "first_use": it.firstUse, "strict_data_tools": it.strictDataTools, "lease_ms": it.leaseMs,
   "small_answer_bits": it.smallAnswerBits, "round_trip": it.roundTrip,
-  "round_trip_names": it.roundTripNames, "outcome": it.outcome,
-  "declared": it.declared, "servers": it.servers, "deciders": it.deciders }⟩
+  "round_trip_all": it.roundTripAll, "round_trip_names": it.roundTripNames, "outcome": it.outcome,
+  "declared": it.declared, "servers": it.servers, "client_servers": it.clientServers,
+  "deciders": it.deciders }⟩
 
-instance : Render ToolDefinition := ⟨fun it =>
-  object! { "name": it.name, "description": it.description, "schema": it.schema }⟩
+instance : Render ToolDefinition := ⟨fun it => object! {
+  "name": it.name, "description": it.description, "schema": it.schema, "output"?: it.output }⟩
 
 instance : Render Definitions := ⟨fun it =>
   object! { "instructions": it.instructions, "tools": it.tools }⟩
@@ -130,11 +157,15 @@ instance : Render Request := ⟨fun
   | .server name => object! { "server": name }
   | .publish id => object! { "publish": id }⟩
 
-instance : Render Obstacle := ⟨fun
+def renderObstacle : Obstacle → Writer
   | .empty reference => object! { "empty": reference }
   | .misfit reason => object! { "misfit": reason }
+  | .unmatched argument => object! { "unmatched": argument }
+  | .inRow row cause => object! { "in_row": ([render row, renderObstacle cause] : List Writer) }
   | .notAList => render "not_a_list" | .emptyList => render "empty_list"
-  | .listTooLong => render "list_too_long" | .tooLarge => render "too_large"⟩
+  | .listTooLong => render "list_too_long" | .tooLarge => render "too_large"
+
+instance : Render Obstacle := ⟨renderObstacle⟩
 
 instance : Render Replaced := ⟨fun it => object! {
   "value": it.value, "id": it.id, "label": it.label, "day": it.day, "datum": it.datum }⟩
@@ -154,44 +185,46 @@ instance : Render Standing := ⟨fun
   | .typed id => object! { "typed": id }
   | .confirmed id => object! { "confirmed": id }
   | .fromHandle => render "from_handle" | .unknown => render "unknown"
-  | .community => render "community" | .dataLiteral => render "data_literal"⟩
+  | .community => render "community" | .dataLiteral => render "data_literal"
+  | .fixed => render "fixed"⟩
 
 instance : Render Listing := ⟨fun it => object! {
   "item": it.item, "tool": it.tool, "endorsements": it.endorsements, "quorum": it.quorum,
   "disputed": it.disputed }⟩
 
-instance : Render Target := ⟨fun it =>
-  object! { "argument": it.argument, "is_kept": it.isKept, "is_content": it.isContent }⟩
+instance : Render Target := ⟨fun it => object! {
+  "argument": it.argument, "is_kept": it.isKept, "is_content": it.isContent,
+  "servers"?: it.servers }⟩
 
 instance : Render Writing := ⟨fun it => object! { "id": it.id, "day": it.day }⟩
 
-/-- Appends a member to an object that is still open, if it has a value. -/
-def member (key : String) (value : Option α) (out : String) : String :=
-  match value with
-  | none => out
-  | some value => render value ((writeString key (out.push ',')).push ':')
-
-instance : Render PaneValue := ⟨fun it out =>
-  let out := out ++ "{\"call\":" |> render it.call
-    |> member "at" (some it.at_) |> member "is_key" (some it.isKey)
-    |> member "datum" (some it.datum) |> member "standing" (some it.standing)
-    |> member "from" (some it.from_) |> member "confirmed_before" (some it.confirmedBefore)
-    |> member "listing" it.listing |> member "target" it.target |> member "written" it.written
-  out.push '}'⟩
+instance : Render PaneValue := ⟨fun it => object! {
+  "call": it.call, "at": it.at_, "is_key": it.isKey, "datum": it.datum, "standing": it.standing,
+  "from": it.from_, "confirmed_before": it.confirmedBefore, "listing"?: it.listing,
+  "target"?: it.target, "written"?: it.written }⟩
 
 instance : Render Instruction := ⟨fun it => object! { "id": it.id, "day": it.day, "text": it.text }⟩
 
 instance : Render Pane := ⟨fun it => object! {
   "id": it.id, "day": it.day, "request": it.request, "subject": it.subject, "values": it.values,
-  "sources": it.sources, "instruction": it.instruction }⟩
+  "sources": it.sources, "instruction": it.instruction,
+  "takes_grant"?: unlessFalse it.takesGrant }⟩
 
 instance : Render Verdict := ⟨fun
   | .accept => render "accept" | .once => render "once" | .reject => render "reject"⟩
 
+instance : Render Ceiling := ⟨fun it => object! { "argument": it.argument, "most": it.most }⟩
+
+instance : Render Grant := ⟨fun it => object! {
+  "tool": it.tool, "per_day": it.perDay, "free": it.free, "servers": it.servers,
+  "ceilings": it.ceilings }⟩
+
 instance : Render Answer := ⟨fun
   | .all verdict => object! { "all": verdict }
   | .each verdicts => object! { "each": verdicts }
-  | .dismiss => render "dismiss"⟩
+  | .dismiss => render "dismiss"
+  | .except rows => object! { "except": rows }
+  | .always grant rows => object! { "always": object! { "grant": grant, "left_out": rows } }⟩
 
 instance : Render Rule := ⟨fun
   | .smallAnswers => render "small_answers" | .roundTrip => render "round_trip"⟩
@@ -202,10 +235,15 @@ instance : Render Decider := ⟨fun
   | .person .page => object! { "person": "page" }
   | .command command => object! { "command": command }
   | .model name => object! { "model": name }
-  | .rule rule bits => object! { "rule": object! { "rule": rule, "bits": bits } }⟩
+  | .rule rule bits => object! { "rule": object! { "rule": rule, "bits": bits } }
+  | .grant grant uses => object! { "grant": object! { "grant": grant, "uses": uses } }⟩
+
+instance : Render Charge := ⟨fun
+  | .spends bits => object! { "spends": bits }
+  | .refills => render "refills"⟩
 
 instance : Render Decision := ⟨fun it =>
-  object! { "answer": it.answer, "decider": it.decider, "keeps": it.keeps }⟩
+  object! { "answer": it.answer, "decider": it.decider, "keeps": it.keeps, "charge": it.charge }⟩
 
 instance : Render Closing := ⟨fun
   | .ran handle => object! { "ran": handle }
@@ -233,15 +271,15 @@ instance : Render Entry := ⟨fun
   | .untrusted id handle origin jsonType day bytes => object! { "untrusted": object! {
     "id": id, "handle": handle, "origin": origin, "json_type": jsonType, "day": day,
     "bytes": bytes } }
-  | .evicted through bytes none =>
-    object! { "evicted": object! { "through": through, "bytes": bytes } }
-  | .evicted through bytes (some only) =>
-    object! { "evicted": object! { "through": through, "bytes": bytes, "only": only } }
+  | .evicted through bytes only =>
+    object! { "evicted": object! { "through": through, "bytes": bytes, "only"?: only } }
   | .issued handle => object! { "issued": object! { "handle": handle } }
   | .started handle tool pane =>
     object! { "started": object! { "handle": handle, "tool": tool, "pane": pane } }
-  | .ended handle outcome told =>
-    object! { "ended": object! { "handle": handle, "outcome": outcome, "told": told } }
+  | .ended handle outcome told bits => object! { "ended": object! {
+    "handle": handle, "outcome": outcome, "told": told, "bits"?: (some bits).filter (· > 0) } }
+  | .stopped isEmpty => object! { "stopped": object! { "is_empty": isEmpty } }
+  | .grantEnded grant => object! { "grant_ended": object! { "grant": grant } }
   | .opened pane => object! { "opened": object! { "pane": pane } }
   | .decided pane decision => object! { "decided": object! { "pane": pane, "decision": decision } }
   | .pending pane => object! { "pending": object! { "pane": pane } }
@@ -263,25 +301,22 @@ instance : Render Change := ⟨fun it => object! {
   "entry": it.entry, "transcript": it.entry.isTranscript, "parents": it.parents,
   "content": it.content }⟩
 
-instance : Render Recalled := ⟨fun it =>
-  match it.argument with
-  | none =>
-    object! { "id": it.id, "text": it.text, "label": it.label, "scope": it.scope, "day": it.day }
-  | argument => object! {
-    "id": it.id, "text": it.text, "label": it.label, "scope": it.scope, "argument": argument,
-    "day": it.day }⟩
+instance : Render Recalled := ⟨fun it => object! {
+  "id": it.id, "text": it.text, "label": it.label, "scope": it.scope, "argument"?: it.argument,
+  "day": it.day }⟩
 
 instance : Render Reply := ⟨fun
   | .ok => object! { "status": "ok" }
-  | .issued handle none => object! { "status": "ok", "handle": s!"$h{handle}" }
   | .issued handle outcome =>
-    object! { "status": "ok", "handle": s!"$h{handle}", "outcome": outcome }
+    object! { "status": "ok", "handle": s!"$h{handle}", "outcome"?: outcome }
+  | .answered handle found => object! { "status": "ok", "handle": s!"$h{handle}", "found"?: found }
+  | .stopped isEmpty => object! { "status": "invalid", "message": stopped isEmpty }
+  | .kept count asked => object! { "status": "ok", "message": kept count asked }
+  | .noSchema => object! { "status": "ok", "message": noSchema }
   | .noted handle => object! { "status": "ok", "handle": s!"$h{handle}", "message": noted }
   | .released text => object! { "status": "ok", "text": text }
   | .recalled blocks tooLarge more =>
-    match leftOut tooLarge more with
-    | none => object! { "status": "ok", "blocks": blocks }
-    | message => object! { "status": "ok", "blocks": blocks, "message": message }
+    object! { "status": "ok", "blocks": blocks, "message"?: leftOut tooLarge more }
   | .declined => object! { "status": "declined", "message": declined }
   | .crowded => object! { "status": "declined", "message": crowded }
   | .pending => object! { "status": "pending", "message": pending }
@@ -304,7 +339,10 @@ instance : Render Refusal := ⟨fun
   | .onlyDismiss id => object! { "only_dismiss": id }
   | .wrongAnswer id => object! { "wrong_answer": id }
   | .wrongDecider id => object! { "wrong_decider": id }
-  | .notRunning handle => object! { "not_running": handle }⟩
+  | .notRunning handle => object! { "not_running": handle }
+  | .wrongGrant id => object! { "wrong_grant": id }
+  | .tooManyGrants => render "too_many_grants"
+  | .noSuchGrant id => object! { "no_such_grant": id }⟩
 
 instance : Render Job := ⟨fun it =>
   object! { "handle": it.handle, "tool": it.tool, "batch": it.batch, "parents": it.parents }⟩
@@ -325,13 +363,20 @@ instance : Render Next := ⟨fun
 instance : Render Counters := ⟨fun it => object! {
   "handles": it.handles, "readable": it.readable, "untrusted": it.untrusted, "panes": it.panes }⟩
 
+instance : Render Ran := ⟨fun it => object! { "handle": it.handle, "outcome": it.outcome }⟩
+
+instance : Render GrantUse := ⟨fun it => object! { "tool": it.tool, "used_today": it.usedToday }⟩
+
+def byNumber {β : Type} (members : List (Nat × β)) : List (String × β) :=
+  members.map fun (number, member) => (toString number, member)
+
 instance : Render State := ⟨fun it => object! {
-  "day": it.day, "counters": it.counters,
-  "live_panes": it.livePanes.map fun (pane, decided) => (toString pane, decided),
+  "day": it.day, "counters": it.counters, "live_panes": byNumber it.livePanes,
   "running": it.running, "instruction": it.instruction, "pinned": it.pinned,
   "bits_spent": it.bitsSpent,
   "lapsed_through": it.lapsedThrough, "evicted_through": it.evictedThrough,
-  "untrusted_bytes": it.untrustedBytes }⟩
+  "untrusted_bytes": it.untrustedBytes,
+  "ran"?: unlessEmpty (byNumber it.ran), "grants"?: unlessEmpty (byNumber it.grants) }⟩
 
 /-- The state `after` a step is left out if the step changed nothing. -/
 def renderStep (step : Step) (after : State) : String → String :=

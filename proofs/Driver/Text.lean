@@ -63,7 +63,9 @@ private def readNumber (text : String) (start : Nat) : Option (Json × Nat) := d
     if stop = at_ then none else some stop
   let first := if charAt text start = '-' then start + 1 else start
   let whole ← if charAt text first = '0' then some (first + 1) else digits first
-  let stop ← if charAt text whole = '.' then digits (whole + 1) else some whole
+  let fraction ← if charAt text whole = '.' then digits (whole + 1) else some whole
+  let power := fraction + if ['+', '-'].contains (charAt text (fraction + 1)) then 2 else 1
+  let stop ← if charAt text fraction = 'e' then digits power else some fraction
   return (.number (slice text start stop), stop)
 
 mutual

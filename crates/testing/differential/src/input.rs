@@ -4,9 +4,9 @@
 
 use crate::world::{Hints, Listed, digest};
 use permit_kernel::{
-    Answer, BlockRef, Datum, Day, Decider, Definitions, Deposit, Digest, Event, Finding, Handle,
-    Intake, Job, Message, Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId, Rule,
-    Settings, ToolResult, UntrustedId,
+    Answer, BlockRef, Datum, Day, Decider, Definitions, Deposit, Digest, Event, Finding, GrantId,
+    Handle, Intake, Job, Message, Notice, Operation, Outcome, PaneId, Promoted, Query, ReadableId,
+    Rule, Settings, ToolResult, UntrustedId,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
@@ -61,7 +61,7 @@ enum EventForm {
     },
     ConsultGrants(PaneId),
     RunAccepted(PaneId),
-    EndGrant(permit_kernel::GrantId),
+    EndGrant(GrantId),
     Unanswered(PaneId),
     Typed(String),
     Heard(String),

@@ -2,8 +2,8 @@
 
 use crate::input::JobForm;
 use permit_kernel::{
-    Arguments, BlockRef, Call, Change, Content, Datum, Entry, Handle, Job, Next, Notice, Pane,
-    PaneId, Payload, Permit, Policy, Query, ReadableId, Reading, Refusal, Reply, UntrustedId,
+    Arguments, BlockRef, Call, Change, Content, Datum, Entry, GrantId, Handle, Job, Next, Notice,
+    Pane, PaneId, Payload, Permit, Policy, Query, ReadableId, Reading, Refusal, Reply, UntrustedId,
 };
 use serde::Serialize;
 
@@ -116,5 +116,5 @@ enum RefusalForm {
     NotRunning(Handle),
     WrongGrant(PaneId),
     TooManyGrants,
-    NoSuchGrant(permit_kernel::GrantId),
+    NoSuchGrant(GrantId),
 }

@@ -122,7 +122,8 @@ fn renumber(value: &mut Value, key: &str, gap: (Counters, Counters)) {
         }),
         Value::Number(number) => {
             let counter: fn(Counters) -> u64 = match key {
-                "pane" | "digest" | "expire" | "unanswered" => |it| it.panes,
+                "pane" | "digest" | "expire" | "unanswered" | "consult_grants" | "run_accepted"
+                | "end_grant" => |it| it.panes,
                 "handle" | "list" | "from" | "abandon" => |it| it.handles,
                 "untrusted" | "review" | "evict" => |it| it.untrusted,
                 "readable" | "id" | "forget" | "restore" | "lapse" => |it| it.readable,

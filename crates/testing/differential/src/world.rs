@@ -4,8 +4,8 @@
 use permit_kernel::words::is_typed_value;
 use permit_kernel::{
     Arguments, Change, Community, Content, Datum, Digest, Entry, Facts, Handle, JsonType, Label,
-    Listing, Message, Origin, PaneId, PaneStatus, Payload, Policy, Promoted, Readable, ReadableId,
-    Request, Scope, State, ToolDefinition, Untrusted, UntrustedId, Validator, World,
+    Listing, Match, Message, Origin, PaneId, PaneStatus, Payload, Policy, Promoted, Readable,
+    ReadableId, Request, Scope, State, ToolDefinition, Untrusted, UntrustedId, Validator, World,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -225,11 +225,12 @@ impl Validator for Memory {
         if path.starts_with('$') { Ok(()) } else { Err("no root".into()) }
     }
 
-    /// A value fits if it starts with the setting's text.
-    fn matches(&self, setting: &permit_kernel::Match, text: &str) -> bool {
-        let (permit_kernel::Match::Pattern(start) | permit_kernel::Match::Origin { origin: start }) =
-            setting;
-        text.starts_with(start)
+    /// A pattern is how a value starts, and an origin is any part of it.
+    fn matches(&self, setting: &Match, text: &str) -> bool {
+        match setting {
+            Match::Pattern(start) => text.starts_with(start),
+            Match::Origin { origin } => text.contains(origin),
+        }
     }
 }
 

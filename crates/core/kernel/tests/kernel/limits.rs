@@ -94,6 +94,15 @@ fn the_agents_text_over_the_limit_is_invalid() {
 }
 
 #[test]
+fn several_notes_share_the_limit() {
+    let status = |over: usize| {
+        let notes = json!({"text": [text(BLOCK_BYTES - 1), text(1 + over)]});
+        Store::new().reply("memory_remember", notes).status()
+    };
+    assert_eq!([0, 1].map(status), [Status::Ok, Status::Invalid]);
+}
+
+#[test]
 fn handles_that_resolve_to_more_than_the_limit_are_not_shown() {
     let mut store = Store::new();
     let _ = paste(&mut store, BLOCK_BYTES / 2);

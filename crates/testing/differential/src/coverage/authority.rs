@@ -96,7 +96,7 @@ impl Seen<'_> {
     }
 
     /// The tool whose call is on the pane.
-    fn tool(&self) -> Option<Tool<'_>> {
+    pub(super) fn tool(&self) -> Option<Tool<'_>> {
         let Subject::Call { tool, .. } = &self.pane?.subject else { return None };
         self.memory.policy().tool(tool)
     }

@@ -1,16 +1,20 @@
 //! How often each rule and outcome was reached.
 
 mod authority;
+mod grants;
 mod outcomes;
+mod unasked;
 
 use crate::world::Memory;
 use authority::AUTHORITY;
+use grants::GRANTS;
 use outcomes::{OUTCOMES, Test};
 use permit_kernel::{
     Closing, Community, Content, Decision, Entry, Event, Facts, Next, Obstacle, Operation, Pane,
     PaneValue, Refusal, Standing, Status, Step, Subject,
 };
 use std::fmt;
+use unasked::UNASKED;
 
 /// A step, with the memory before it and the pane that it opened.
 struct Seen<'a> {
@@ -123,7 +127,7 @@ impl Seen<'_> {
 }
 
 fn all_outcomes() -> impl Iterator<Item = &'static (&'static str, Test)> {
-    OUTCOMES.iter().chain(AUTHORITY)
+    OUTCOMES.iter().chain(AUTHORITY).chain(UNASKED).chain(GRANTS)
 }
 
 /// A count for each outcome that a comparison must reach.

@@ -7,17 +7,18 @@ use permit_kernel::{
     Arguments, Event, Facts, Handle, Kind, Operation, Query, ReadableId, Repeated,
 };
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 const KINDS: &[Kind] = {
     use Kind::*;
     &[Text, List, Email, Url, Number, Number, Date, Date, Boolean, Boolean, Choice, Choice]
 };
 
-fn handles(memory: &Memory) -> u64 {
+pub(super) fn handles(memory: &Memory) -> u64 {
     memory.state().counters.handles
 }
 
-fn agent(operation: Operation) -> Option<Event> {
+pub(super) fn agent(operation: Operation) -> Option<Event> {
     Some(Event::Agent(operation))
 }
 
@@ -48,6 +49,23 @@ impl Rng {
             arguments.insert(key.into(), value);
         }
         arguments
+    }
+
+    /// Usually the latest that holds a list.
+    pub(super) fn list_handle(&mut self, memory: &Memory) -> Handle {
+        let is_list = |text: &str| text.starts_with('[');
+        let mut lists = memory.untrusteds.iter().filter(|block| {
+            block.payload.as_ref().is_some_and(|payload| is_list(&payload.datum.text))
+        });
+        let list = lists.next_back().and_then(|block| block.handle).filter(|_| self.percent(85));
+        list.unwrap_or_else(|| Handle(self.id(handles(memory))))
+    }
+
+    pub(super) fn fields(&mut self) -> BTreeMap<String, String> {
+        let name = |rng: &mut Self| {
+            if rng.percent(90) { "id".into() } else { rng.one_of(&["", "é", "a/b", "A_1"]).into() }
+        };
+        self.several(1..=2, |rng| (name(rng), rng.word()))
     }
 
     fn text(&mut self, memory: &Memory, in_map: bool) -> String {
@@ -98,12 +116,7 @@ impl Generator {
 
     pub(super) fn map(&mut self, memory: &Memory) -> Option<Event> {
         let rng = &mut self.rng;
-        let is_list = |text: &str| text.starts_with('[');
-        let mut lists = memory.untrusteds.iter().filter(|block| {
-            block.payload.as_ref().is_some_and(|payload| is_list(&payload.datum.text))
-        });
-        let list = lists.next_back().and_then(|block| block.handle).filter(|_| rng.percent(85));
-        let list = list.unwrap_or_else(|| Handle(rng.id(handles(memory))));
+        let list = rng.list_handle(memory);
         let each = if rng.percent(25) {
             Repeated::Remember { text: rng.text(memory, true) }
         } else {
@@ -111,6 +124,13 @@ impl Generator {
             Repeated::Call { arguments: rng.arguments(memory, &tool, 65, true), tool }
         };
         agent(Operation::Map { list, each })
+    }
+
+    /// Over the latest handle, of whose records some may lack the field.
+    pub(super) fn map_on_field(&mut self, memory: &Memory) -> Option<Event> {
+        let arguments = [("to".into(), "$item.to".into())].into_iter().collect();
+        let each = Repeated::Call { tool: "mail__send".into(), arguments };
+        agent(Operation::Map { list: Handle(handles(memory)), each })
     }
 
     /// An operation that had to wait, as it was written or very nearly.
@@ -142,7 +162,7 @@ impl Generator {
             kind: kind.filter(|_| rng.percent(80)),
             choices,
             path: rng.maybe(15, |rng| rng.one_of(&["$", "$.id", "$[0]", "id"]).into()),
-            fields: Default::default(),
+            fields: rng.maybe(6, Rng::fields).unwrap_or_default(),
         }))
     }
 
@@ -171,6 +191,19 @@ impl Generator {
     pub(super) fn remember(&mut self, memory: &Memory) -> Option<Event> {
         let text = self.rng.text(memory, false);
         agent(Operation::Remember { text, confirm: self.rng.percent(40) })
+    }
+
+    pub(super) fn remember_all(&mut self, memory: &Memory) -> Option<Event> {
+        let counts = if self.rng.percent(97) { 1..=3 } else { 0..=0 };
+        let text =
+            |rng: &mut Rng| if rng.percent(60) { rng.word() } else { rng.text(memory, false) };
+        let texts = self.rng.several(counts, text);
+        agent(Operation::RememberAll { texts, confirm: self.rng.percent(75) })
+    }
+
+    pub(super) fn schema(&mut self, _: &Memory) -> Option<Event> {
+        let tool = if self.rng.percent(40) { "mail__list".into() } else { self.rng.tool() };
+        agent(Operation::Schema { tool })
     }
 
     /// By the agent or by the owner.

@@ -11,7 +11,7 @@ use permit_kernel::{
 use serde_json::{Value, json};
 
 /// Strings on either side of each rule about one word, and about numbers. Those with an exponent
-/// have a sign, so that they are no JSON: the driver's reader knows no exponents.
+/// have a sign, so that they are no JSON: the driver's reader would keep their spelling.
 #[rustfmt::skip]
 const BORDERLINE: &[&str] = &[
     "a\u{a0}b", "a\tb", "a\u{7f}", "a\u{200b}b", "a\u{ad}b", "a\u{2800}b", "1,000.50", "1'000",
@@ -21,7 +21,7 @@ const BORDERLINE: &[&str] = &[
     "0x1234567890abcdef1234567890abcdef0",
 ];
 /// How settings name arguments. The last three are only like the name of one.
-const NAMES: &[&str] =
+pub(super) const NAMES: &[&str] =
     &["to", "body", "body", "id", "id", "cc", "cc.to", "meta", "meta.id", "t", "to.", "meta.i"];
 
 impl Rng {
@@ -37,7 +37,7 @@ impl Rng {
 
     pub(super) fn tool_rules(&mut self) -> ToolRules {
         let names = |rng: &mut Self| rng.several(0..=4, |rng| rng.one_of(NAMES).to_owned());
-        ToolRules { keep: names(self), content: self.maybe(50, names), ..Default::default() }
+        ToolRules { keep: names(self), content: self.maybe(50, names), ..self.constraints() }
     }
 
     fn keepable(&mut self) -> Value {

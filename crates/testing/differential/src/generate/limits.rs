@@ -1,7 +1,9 @@
 //! Runs that start at a limit, or just over it. They are costly, so few seeds have one.
 
+use super::grants::exact_grant;
 use super::rng::Rng;
 use crate::world::digest;
+use permit_kernel::budget::DEFAULT_BITS;
 use permit_kernel::limits::*;
 use permit_kernel::{
     Answer, Arguments, BlockRef, Channel, Decider, Deposit, Event, Finding, Handle, Intake, Job,
@@ -88,6 +90,53 @@ const SCRIPTS: &[fn(usize) -> Vec<Event>] = &[
         0 => vec![deposit("x", Some(too_large().into()))],
         _ => vec![deposit(&"x".repeat(BLOCK_BYTES / 64 + 1), None), review(64)],
     },
+    |over| {
+        let fields = (0..QUERY_FIELDS + over).map(|nth| (nth.to_string(), String::new()));
+        vec![ask(Query { fields: fields.collect(), ..Query::default() })]
+    },
+    |over| {
+        let fields = [("id".into(), "x".repeat(QUESTION_BYTES - 2 + over))].into();
+        vec![ask(Query { fields, ..Query::default() })]
+    },
+    |over| {
+        let texts = vec!["x".into(); REVIEW_BLOCKS + over];
+        vec![Event::Agent(Operation::RememberAll { texts, confirm: true })]
+    },
+    |over| {
+        let text = nested(1 + JSON_DEPTH + over, |inner| json!([inner])).to_string();
+        held(text.into(), [call("$h1.0".into())])
+    },
+    // A chain of notes, each of which repeats the one before, leads back to a tool's output.
+    |over| {
+        let last = TRACED_BLOCKS + over;
+        let note = |nth| Operation::Remember { text: format!("$h{nth}"), confirm: false };
+        let mut events = returned(ToolResult { text: Some("x".into()), ..success() });
+        events.extend((1..last).map(note).map(Event::Agent));
+        events.push(call(format!("$h{last}").into()));
+        events
+    },
+    |over| {
+        let grant = |nth: u64| [call(nth.into()), always(nth), Event::Expire(PaneId(nth))];
+        (1..=(GRANTS + over) as u64).flat_map(grant).collect()
+    },
+    // With no `small_answers`, the budget is the default.
+    |over| {
+        let unanswered = |nth| Event::Answered {
+            handle: Handle(nth),
+            query: Query::default(),
+            finding: Err(String::new()),
+        };
+        let queries = (1..=DEFAULT_BITS + over as u64)
+            .flat_map(|nth| [ask(Query::default()), unanswered(nth)]);
+        let outcome_alone = Settings { outcome: true, ..Settings::default() };
+        [Event::Configure(outcome_alone)].into_iter().chain(queries).collect()
+    },
+    // A pane whose call has run takes no place, and keeps its own.
+    |over| {
+        let ran = [call(json!(7)), accept(1), Event::RunAccepted(PaneId(1))];
+        let others = (1000..).map(confirm).take(OPEN_PANES + over);
+        ran.into_iter().chain(others).chain([call(json!(7))]).collect()
+    },
 ];
 
 pub fn script(seed: u64) -> Option<Vec<Event>> {
@@ -104,7 +153,8 @@ pub fn script(seed: u64) -> Option<Vec<Event>> {
 
 /// Fills every place for a pane.
 pub fn crowd() -> impl Iterator<Item = Event> {
-    (1000..).map(confirm).take(OPEN_PANES)
+    let note = |nth: usize| Operation::Remember { text: nth.to_string(), confirm: true };
+    (0..OPEN_PANES).map(note).map(Event::Agent)
 }
 
 fn too_large() -> String {
@@ -177,7 +227,14 @@ fn map(each: Repeated) -> Event {
 }
 
 fn accept(pane: u64) -> Event {
-    let answer = Answer::All(Verdict::Accept);
+    decide(pane, Answer::All(Verdict::Accept))
+}
+
+fn always(pane: u64) -> Event {
+    decide(pane, Answer::Always { grant: exact_grant("mail__list"), left_out: [].into() })
+}
+
+fn decide(pane: u64, answer: Answer) -> Event {
     let decider = Decider::Person(Channel::Terminal);
     Event::Decide { pane: PaneId(pane), digest: digest(PaneId(pane)), answer, decider }
 }

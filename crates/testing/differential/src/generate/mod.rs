@@ -3,13 +3,17 @@
 
 mod agent;
 mod conversations;
+mod fitting;
+mod grants;
 mod keeping;
 mod limits;
 mod others;
 mod owner;
 mod rng;
+mod round_trips;
 mod servers;
 mod sharing;
+mod themes;
 mod values;
 
 use crate::input::Input;
@@ -21,10 +25,13 @@ use std::collections::VecDeque;
 /// `None` if there is nothing to make the move on.
 type Move = fn(&mut Generator, &Memory) -> Option<Event>;
 
+/// Each with its weight.
+type Stories = &'static [(usize, &'static [Move])];
+
 use Generator as G;
 
 #[rustfmt::skip]
-const STORIES: &[(usize, &[Move])] = &[
+const STORIES: Stories = &[
     (12, &[G::call, G::decide, G::collect, G::returned]),
     (6, &[G::call, G::decide, G::collect, G::collect, G::returned, G::collect, G::repeat]),
     (6, &[G::call_on_known, G::decide, G::collect, G::returned]),
@@ -54,6 +61,17 @@ const STORIES: &[(usize, &[Move])] = &[
     (10, &[G::call_to_keep, G::accept_most, G::collect, G::call_on_kept, G::recall]),
     (4, &[G::query_list, G::answered, G::map_to_keep, G::accept_most, G::call_on_kept]),
     (2, &[G::forget, G::recall, G::restore]),
+    (2, &[G::list_mail, G::returned, G::read_part, G::round_trip, G::collect, G::returned]),
+    (3, &[G::query_list, G::answered, G::map_on_field]),
+    (2, &[G::call_with_digits, G::decide, G::collect, G::returned]),
+    (3, &[G::remember_all, G::decide, G::collect, G::collect, G::recall]),
+    (2, &[G::query_list, G::answered, G::map_to_grant, G::leave_out, G::collect, G::returned]),
+    (3, &[G::call_to_grant, G::always, G::collect, G::call_like_grant, G::consult_grants,
+        G::collect, G::returned]),
+    (5, &[G::call_to_grant, G::wait_out, G::accept_most, G::run_accepted, G::race, G::race,
+        G::race, G::race]),
+    (2, &[G::call_on_message, G::accept_most, G::disturb, G::run_accepted, G::race, G::repeat]),
+    (1, &[G::query_list, G::answered, G::map_to_grant, G::leave_out, G::run_accepted, G::race]),
 ];
 
 #[rustfmt::skip]
@@ -64,6 +82,7 @@ const ASIDES: &[(usize, &[Move])] = &[
     (5, &[G::forget, G::restore, G::lapse, G::evict, G::expire, G::unanswered, G::abandon, G::day]),
     (2, &[G::configure, G::offer, G::notice, G::pasted, G::small_answer, G::round_trip]),
     (1, &[G::deposit, G::retyped, G::pin, G::recall_pinned, G::deposit_item, G::publish]),
+    (2, &[G::consult_grants, G::end_grant, G::run_accepted, G::always, G::leave_out, G::schema]),
 ];
 
 /// Makes the inputs of one run, from its seed.
@@ -71,6 +90,8 @@ pub struct Generator {
     rng: Rng,
     /// Inputs that come next, whatever the state.
     script: VecDeque<Input>,
+    /// The only stories of a run that has a theme.
+    theme: Option<Stories>,
     story: &'static [Move],
     moves_left: usize,
     /// What the kernel has asked for so far. A job comes with its number of calls.
@@ -85,8 +106,10 @@ pub struct Generator {
 impl Generator {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng(seed);
+        let theme = themes::stories(seed);
         let (script, moves_left) = match limits::script(seed) {
             Some(script) => (script, 10),
+            None if theme.is_some() => (rng.themed_setup(), 40 + rng.below(160)),
             None => (rng.setup(), 40 + rng.below(160)),
         };
         let mut script: VecDeque<_> = script.into_iter().map(Input::Event).collect();
@@ -95,7 +118,7 @@ impl Generator {
             script.extend(limits::crowd().map(Input::Event));
         }
         let (jobs, readings, waiting) = Default::default();
-        Self { rng, script, story: &[], moves_left, jobs, readings, pane: None, waiting }
+        Self { rng, script, theme, story: &[], moves_left, jobs, readings, pane: None, waiting }
     }
 
     pub fn next(&mut self, memory: &Memory) -> Option<Input> {
@@ -140,12 +163,12 @@ impl Generator {
     }
 
     fn next_move(&mut self) -> Option<Move> {
-        if self.rng.percent(15) {
+        if self.rng.percent(if self.theme.is_some() { 3 } else { 15 }) {
             let asides = self.weighted(ASIDES)?;
             return self.rng.pick(asides).copied();
         }
         if self.story.is_empty() {
-            self.story = self.weighted(STORIES)?;
+            self.story = self.weighted(self.theme.unwrap_or(STORIES))?;
         }
         self.story.split_off_first().copied()
     }

@@ -2,13 +2,14 @@
 
 use super::Generator;
 use super::rng::Rng;
+use super::round_trips::IDS;
 use super::servers::SERVERS;
 use crate::input::Input;
 use crate::world::{Hints, Memory, digest};
 use permit_kernel::{
-    Answer, BlockRef, Channel, Datum, Day, Decider, Event, Facts, Finding, Handle, Kind, Notice,
-    Outcome, PaneId, Payload, Promoted, ReadableId, Reading, Rule, Standing, Subject, ToolResult,
-    UntrustedId, Verdict,
+    Answer, BlockRef, Channel, Datum, Day, Decider, Event, Facts, Finding, GrantId, Handle, Kind,
+    Notice, Outcome, PaneId, Payload, Promoted, ReadableId, Reading, Rule, Standing, Subject,
+    ToolResult, UntrustedId, Verdict,
 };
 use serde_json::{Value, json};
 
@@ -21,8 +22,9 @@ impl Rng {
         }
     }
 
-    fn decider(&mut self) -> Decider {
+    pub(super) fn decider(&mut self) -> Decider {
         match self.below(50) {
+            0 if self.percent(50) => Decider::Grant { grant: GrantId(1), uses: 1 },
             0 => Decider::Rule { rule: Rule::SmallAnswers, bits: 1 },
             1..5 => Decider::Command("verify".into()),
             5..8 => Decider::Model("small".into()),
@@ -34,7 +36,10 @@ impl Rng {
 
     fn result(&mut self) -> ToolResult {
         let document = |rng: &mut Self| match rng.percent(70) {
-            true => json!([{"id": rng.one_of(&["m-1", "m-2", "7"])}, {"id": rng.untrusted(1)}]),
+            true => json!([
+                {"id": rng.one_of(IDS), "amount": rng.digits()},
+                {"id": if rng.percent(30) { "m-3".into() } else { rng.untrusted(1) }},
+            ]),
             false => rng.untrusted(2),
         };
         let text = |rng: &mut Self| {
@@ -86,7 +91,7 @@ impl Generator {
     }
 
     /// Usually the pane of the story under way, and otherwise an old one or one that never was.
-    fn some_pane(&mut self, memory: &Memory) -> Option<PaneId> {
+    pub(super) fn some_pane(&mut self, memory: &Memory) -> Option<PaneId> {
         let live = &memory.state().live_panes;
         match self.rng.below(20) {
             0 => Some(PaneId(self.rng.any_id(memory.state().counters.panes))),
@@ -144,6 +149,22 @@ impl Generator {
         Some(Event::Collect { pane: self.pane?, over: true })
     }
 
+    pub(super) fn run_accepted(&mut self, memory: &Memory) -> Option<Event> {
+        self.some_pane(memory).map(Event::RunAccepted)
+    }
+
+    /// Any of the things that can befall a call that started when it was accepted.
+    pub(super) fn race(&mut self, memory: &Memory) -> Option<Event> {
+        match self.rng.below(14) {
+            0..4 => self.returned(memory),
+            4..7 => self.repeat(memory),
+            7..10 => self.collect(memory),
+            10 | 11 => self.run_accepted(memory),
+            12 => self.expire(memory),
+            _ => self.abandon(memory),
+        }
+    }
+
     pub(super) fn unanswered(&mut self, memory: &Memory) -> Option<Event> {
         self.some_pane(memory).map(Event::Unanswered)
     }
@@ -189,10 +210,15 @@ impl Generator {
         let rng = &mut self.rng;
         let blocks: Vec<_> = query.from.iter().filter_map(|from| memory.held(*from)).collect();
         let payloads = blocks.iter().filter_map(|block| block.payload.as_ref());
-        let documents: Vec<_> = payloads.flat_map(Payload::documents).collect();
+        let mut documents: Vec<_> = payloads.clone().flat_map(Payload::documents).collect();
+        if documents.is_empty() {
+            documents.extend(payloads.map(|payload| payload.datum.to_json()));
+        }
         let value = match query.wanted() {
             _ if rng.percent(12) => rng.untrusted(2),
+            Some(Kind::List) if !query.fields.is_empty() => rng.one_of(&documents),
             Some(Kind::List) => rng.list(),
+            None if !query.fields.is_empty() => json!({"id": rng.one_of(IDS)}),
             Some(Kind::Number) => rng.number(),
             Some(Kind::Date) => rng.date(),
             Some(Kind::Boolean) => rng.percent(50).into(),

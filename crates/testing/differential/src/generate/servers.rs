@@ -2,6 +2,7 @@
 
 use super::conversations::TYPED_FOR_MS;
 use super::rng::Rng;
+use permit_kernel::budget::DEFAULT_BITS;
 use permit_kernel::{Definitions, ServerRules, Settings, ToolDefinition};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -33,19 +34,37 @@ impl Rng {
             };
             servers.extend(self.maybe(chance, rules).map(|rules| (server.to_owned(), rules)));
         }
-        Settings {
+        for (_, rules) in &mut servers {
+            rules.tools.extend(self.maybe(30, |rng| {
+                (rng.one_of(&["read", "ping", "ping"]).into(), rng.constraints())
+            }));
+        }
+        let settings = Settings {
             typed_for_ms: if self.percent(92) { TYPED_FOR_MS } else { self.one_of(&[0, 1]) },
             first_use: self.percent(25),
             strict_data_tools: self.percent(15),
             lease_ms: self.maybe(35, |_| 60_000),
-            small_answer_bits: self.maybe(85, |rng| rng.one_of(&[0, 1, 2, 4, 6, 22, 24, 128, 128])),
+            small_answer_bits: self.maybe(85, |rng| rng.one_of(&[0, 1, 2, 3, 4, 6, 22, 24, 128])),
             round_trip: self.subset(&[("mail__read", 88), ("mail__send", 30), ("mail__list", 50)]),
+            round_trip_all: self.percent(30),
             round_trip_names: self.percent(50),
             outcome: self.percent(50),
             declared: self.several(0..=2, Self::word),
             servers: servers.into_iter().collect(),
             deciders: self.several(0..=1, Self::word),
-            ..Default::default()
+            client_servers: self.maybe(5, |rng| (rng.tool(), rng.word())).into_iter().collect(),
+        };
+        if self.percent(70) {
+            return settings;
+        }
+        // The default chain.
+        Settings {
+            small_answer_bits: Some(DEFAULT_BITS),
+            round_trip: BTreeSet::new(),
+            round_trip_all: true,
+            round_trip_names: true,
+            outcome: true,
+            ..settings
         }
     }
 
@@ -59,7 +78,7 @@ impl Rng {
         let tools = match server {
             "mail" => vec![
                 ("mail__send", "send", self.send_schema(change)),
-                ("mail__read", "read", self.read_schema(change)),
+                ("mail__read", "read", self.read_schema(change, "note")),
                 ("mail__list", "list", json!({"properties": {"body": {}}})),
             ],
             "bank" => {
@@ -73,7 +92,7 @@ impl Rng {
                 name: own.into(),
                 description: String::new(),
                 schema,
-                output: None,
+                output: (own == "list").then(|| json!({"type": "array"})),
             };
             (name.to_owned(), definition)
         });
@@ -84,6 +103,8 @@ impl Rng {
         match self.maybe(change, |rng| rng.below(4)) {
             None => json!({"required": ["to"], "properties": {
                 "to": {"type": "string"}, "body": {}, "id": {},
+                "amount": {"type": "number"}, "ref": {"type": ["string", "integer"]},
+                "sizes": {"items": {"anyOf": [{"type": "integer"}, {"type": "null"}]}},
                 "cc": {"items": {"properties": {"to": {}}}},
                 "meta": {
                     "properties": {"id": {}}, "additionalProperties": {"properties": {"to": {}}},
@@ -93,7 +114,7 @@ impl Rng {
             Some(0) => json!({"properties": {"to": {}, "note": {}, "cc": {}}}),
             Some(1) => json!({"properties": {"body": {}, "note": {}, "id": {}}}),
             Some(2) => {
-                json!({"required": ["body"], "properties": {"to": {}, "body": {"type": "string"}}})
+                json!({"required": ["body"], "properties": {"to": {"type": "integer"}, "body": {"type": "string"}}})
             }
             Some(_) => {
                 json!({"additionalProperties": {"properties": {"to": {}, "id": {}, "cc": {}}}})
@@ -101,7 +122,7 @@ impl Rng {
         }
     }
 
-    fn read_schema(&mut self, change: usize) -> Value {
+    pub(super) fn read_schema(&mut self, change: usize, beside: &str) -> Value {
         let mut name =
             || self.one_of(&["url", "URLs", "imageLinks", "href_a", "iri", "curly", "date"]);
         let key = name();
@@ -113,7 +134,7 @@ impl Rng {
             Some(2) => json!({"anyOf": [{}, {"format": self.one_of(&["uri-reference", "email"])}]}),
             Some(_) => json!({"description": format, "enum": [key]}),
         };
-        json!({"required": ["id"], "properties": {"id": {}, "body": body}})
+        json!({"required": ["id"], "properties": {"id": {}, "body": body, beside: {}}})
     }
 
     /// References, with cycles, and combinators.

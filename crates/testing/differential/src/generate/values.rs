@@ -19,6 +19,8 @@ const DATES: &[&str] = &[
     "2027-1-31", "2027-01-311", "20é-01-31",
 ];
 const KEYS: &[&str] = &["to", "id", "body", "cc", "meta", "note", "a/b", "a~1b", "0", "é_1"];
+const FIELDS: &[&str] =
+    &[".0", ".0", ".0.id", ".1.id", ".0.to", ".id", ".to", ".é_1", ".00", ".pdf", ".", ".0."];
 
 impl Rng {
     pub fn word(&mut self) -> String {
@@ -87,7 +89,11 @@ impl Rng {
         match self.below(10) {
             0 => json!([]),
             4 => vec![self.word(); 2].into(),
-            1..4 => self.several(1..=3, |rng| json!({"to": rng.word(), "id": rng.untrusted(1)})),
+            1..4 => self.several(1..=3, |rng| match rng.below(6) {
+                0 => json!({"id": rng.word()}),
+                1 => json!({"to": rng.untrusted(0)}),
+                _ => json!({"to": rng.word(), "id": rng.untrusted(1)}),
+            }),
             5..8 => self.several(1..=3, Self::word),
             _ => self.several(1..=3, |rng| rng.untrusted(2)),
         }
@@ -98,7 +104,8 @@ impl Rng {
         let reference = |rng: &mut Self| match rng.below(if in_map { 60 } else { 20 }) {
             0 => rng.one_of(&["$", "$$", "$h", "$item", "$$item", "$items", "$itemé"]).to_owned(),
             1 => rng.one_of(&["$$h1", "$$$h1", "$$$$h1", "$h01", "$h99999999999999999999"]).into(),
-            2..20 => format!("$h{}", rng.id(handles)),
+            2..5 => format!("$h{}{}", rng.id(handles), rng.one_of(FIELDS)),
+            5..20 => format!("$h{}", rng.id(handles)),
             20..48 => "$item".to_owned(),
             48..54 => rng.one_of(&["$item.to", "$item.id"]).to_owned(),
             _ => rng
