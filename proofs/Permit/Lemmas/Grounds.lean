@@ -84,7 +84,7 @@ theorem Rules.granted_grounds (granted : Rules.granted world pane = some (decide
   obtain ⟨affords, rfl, rfl⟩ := Rules.withinBudget_some within
   have covered := List.find?_some live
   simp only [Rules.isCovered, Bool.and_eq_true, decide_eq_true_eq, Option.any_eq_true] at covered
-  obtain ⟨same, shown, found, decision, decided, grant, made, left, covers⟩ := covered
+  obtain ⟨same, shown, found, decision, decided, grant, made, ⟨left, covers⟩, -⟩ := covered
   have ⟨stored, its⟩ := Facts.pane_some found
   refine .grant rfl ⟨use, List.mem_of_find?_eq_some live, by simp [subject, Subject.calls, same],
     shown, stored, its, decision, decided, grant, _, ?_, left, covers⟩ affords

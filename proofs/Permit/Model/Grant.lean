@@ -38,6 +38,14 @@ def Subject.calls : Subject → String → Bool
   | .call name _ _, tool => name = tool
   | _, _ => false
 
+def Pane.wholeRow (pane : Pane) (row : Nat) : List (String × Bool × Datum) :=
+  (pane.values.filter (·.call = row)).map fun value => (value.at_, value.isKey, value.datum)
+
+/-- Whether one of its rows has the very values of a row of `other` that `counts`. -/
+def Pane.repeatsAny (pane other : Pane) (counts : Nat → Bool) : Bool :=
+  let theirs := ((List.range other.rows).filter counts).map other.wholeRow
+  (List.range pane.rows).any fun row => theirs.contains (pane.wholeRow row)
+
 namespace Grant
 
 /-- Whether it can be made on this pane. It may loosen only arguments that the person saw. -/

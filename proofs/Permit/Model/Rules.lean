@@ -112,13 +112,20 @@ def isCovered (facts : Facts) (pane : Pane) (live : GrantId × GrantUse) : Bool 
   (facts.pane live.1).any fun shown => shown.decision.any fun decision =>
     decision.answer.grant.any fun grant =>
       live.2.usedToday + pane.rows ≤ grant.perDay &&
-        grant.covers shown.pane decision.answer.leftOut pane
+        grant.covers shown.pane decision.answer.leftOut pane &&
+        !pane.repeatsAny shown.pane decision.answer.leftOut.contains
+
+/-- Whether one of these calls ran on acceptance, and the agent has not collected it. -/
+def hasJustRun (world : World) (tool : Tool) (pane : Pane) : Bool :=
+  world.state.ran.any fun ran => (world.facts.pane ran.1).any fun earlier =>
+    earlier.pane.subject.calls tool.name && pane.repeatsAny earlier.pane fun _ => true
 
 /-- Like `accepts`, for the oldest live grant that covers the pane. -/
 def granted (world : World) (pane : Pane) : Option (Decider × Charge) :=
   match pane.subject with
   | .call name _ _ =>
-    ((world.policy.tool name).filter (!·.confirmsEveryCall)).bind fun tool =>
+    ((world.policy.tool name).filter fun tool =>
+      !tool.confirmsEveryCall && !hasJustRun world tool pane).bind fun tool =>
       (world.state.grants.find? fun live =>
         live.2.tool = tool.name && isCovered world.facts pane live).bind fun live =>
           withinBudget world (.grant live.1 pane.rows) YES_OR_NO

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::output::{BOLD, DIM, Output, counted, paint, tell, wrapped};
 use crate::terminal::Terminal;
 use clap::Subcommand;
-use permit_display::{Style, WhenItRuns, grant_json, headline, list_at_most, merge, pane_json};
+use permit_display::{Style, grant_json, headline, list_at_most, merge, pane_json};
 use permit_kernel::{
     Answer, Channel, Digest, GrantId, Pane, PaneId, PaneStatus, Refusal, Subject, Verdict,
 };
@@ -166,9 +166,8 @@ fn draw_to_ask(owner: &Owner, pane: &Pane, style: Style, agent_is_here: bool) ->
     let drawn =
         permit_display::detailed_pane(pane, &owner.details(pane).unwrap_or_default(), style);
     // If it cannot be told, the report of the answer still says whether the call ran.
-    let runs = owner.when_it_runs(pane).ok().flatten().filter(|_| !agent_is_here);
-    match runs.and_then(WhenItRuns::warning) {
-        Some(warning) => format!("{drawn}\n{}", paint(style, DIM, &wrapped(warning, ""))),
+    match owner.advice(pane, agent_is_here).ok().flatten() {
+        Some(advice) => format!("{drawn}\n{}", paint(style, DIM, &wrapped(&advice, ""))),
         None => drawn,
     }
 }

@@ -99,13 +99,15 @@ fn contents(blocks: &Blocks, open_panes: usize, Log { size, verifier_key }: &Log
 fn draw_servers(servers: &[ServerStatus], output: Output) -> Vec<String> {
     let mut text = vec![output.paint(BOLD, "Servers")];
     text.extend(servers.is_empty().then(|| "  none: `permit init FILE` adopts a host's".into()));
-    for ServerStatus { name, pinned, tools, unknown_tools, exposed_home } in servers {
+    for ServerStatus { name, pinned, tools, unknown_tools, unknown_arguments, exposed_home } in
+        servers
+    {
         let unpinned = "not started yet; its tools are pinned when the gateway first starts it";
         let state = if *pinned { &counted(tools.len(), "tool") } else { unpinned };
         text.push(format!("  {}: {state}", line(name)));
         text.extend(tools.iter().map(|tool| format!("    {:9}  {}", tool.class, line(&tool.name))));
         text.extend(exposed_home.iter().map(|it| format!("    warning: {}", line(it))));
-        for name in unknown_tools.iter().map(|name| line(name)) {
+        for name in unknown_tools.iter().chain(unknown_arguments).map(|name| line(name)) {
             text.push(format!("    warning: permit.toml names {name}, which it does not offer"));
         }
     }

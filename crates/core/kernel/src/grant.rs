@@ -63,6 +63,23 @@ impl Pane {
         let (tool, ceilings) = (tool.clone(), Vec::new());
         self.takes_grant.then_some(Grant { tool, per_day: DEFAULT_USES, free, servers, ceilings })
     }
+
+    /// Whether one of its rows has the very values of a row of `other` that `counts`.
+    pub(crate) fn repeats_any(&self, other: &Self, counts: impl Fn(&usize) -> bool) -> bool {
+        let theirs = other.whole_rows().into_iter().enumerate().filter(|(row, _)| counts(row));
+        let theirs: BTreeSet<_> = theirs.map(|(_, values)| values).collect();
+        self.whole_rows().iter().any(|row| theirs.contains(row))
+    }
+
+    fn whole_rows(&self) -> Vec<Vec<(&str, bool, &Datum)>> {
+        let mut rows = vec![Vec::new(); self.rows()];
+        for value in &self.values {
+            if let Some(row) = rows.get_mut(value.call) {
+                row.push((value.at.as_str(), value.is_key, &value.datum));
+            }
+        }
+        rows
+    }
 }
 
 impl Grant {

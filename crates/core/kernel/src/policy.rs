@@ -1,5 +1,6 @@
 //! The owner's options and the pinned tool definitions.
 
+use crate::schema::Place;
 use crate::{Argument, ReadableId};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -156,6 +157,17 @@ impl<'a> Tool<'a> {
     /// The `match` settings, by the names of their arguments.
     pub fn matches(&self) -> impl Iterator<Item = (&'a String, &'a Match)> + use<'a> {
         self.own_rules().into_iter().flat_map(|rules| &rules.matches)
+    }
+
+    /// The arguments that its settings name and its schema does not declare, usually by a slip.
+    pub fn undeclared_arguments(&self) -> impl Iterator<Item = &'a String> + use<'a> {
+        let named = self.own_rules().into_iter().flat_map(|rules| {
+            let listed = rules.keep.iter().chain(rules.content.iter().flatten());
+            listed.chain(rules.fixed.keys()).chain(rules.matches.keys())
+        });
+        let root = Place::root(&self.definition.schema);
+        let outermost = |name: &'a str| name.split('.').next().unwrap_or(name);
+        named.filter(move |name| !root.declares(name) && !root.declares(outermost(name)))
     }
 
     pub fn title(&self) -> &'a [String] {

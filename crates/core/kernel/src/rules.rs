@@ -29,17 +29,32 @@ pub(crate) fn accepts(world: World<'_>, rule: Rule, pane: &Pane) -> Option<(Deci
 pub(crate) fn granted(world: World<'_>, pane: &Pane) -> Option<(Decider, Charge)> {
     let Subject::Call { tool, .. } = &pane.subject else { return None };
     let tool = world.facts.policy().tool(tool).filter(|tool| !tool.confirms_every_call())?;
+    if has_just_run(world, tool, pane) {
+        return None;
+    }
     let uses = u32::try_from(pane.rows()).ok()?;
     let covers = |id: GrantId, used_today: u32| {
         let shown = world.facts.pane(id.pane())?;
         let answer = shown.decision?.answer;
         let grant = answer.grant()?;
         let has_uses = used_today.checked_add(uses)? <= grant.per_day;
-        (has_uses && grant.covers(&shown.pane, answer.left_out(), pane)).then_some(id)
+        let left_out = answer.left_out();
+        let is_covered = has_uses && grant.covers(&shown.pane, left_out, pane);
+        (is_covered && !pane.repeats_any(&shown.pane, |row| left_out.contains(row))).then_some(id)
     };
     let mut live = world.facts.state().grants.iter().filter(|(_, live)| live.tool == tool.name);
     let grant = live.find_map(|(id, live)| covers(*id, live.used_today))?;
     within_budget(world, Decider::Grant { grant, uses }, YES_OR_NO)
+}
+
+/// Whether one of these calls ran on acceptance, and the agent has not collected it. It was last told
+/// that nothing ran, so this is likely a retry that is written in another way.
+fn has_just_run(world: World<'_>, tool: Tool<'_>, pane: &Pane) -> bool {
+    let mut ran = world.facts.state().ran.keys().filter_map(|id| world.facts.pane(*id));
+    ran.any(|earlier| {
+        matches!(&earlier.pane.subject, Subject::Call { tool: its, .. } if its == tool.name)
+            && pane.repeats_any(&earlier.pane, |_| true)
+    })
 }
 
 fn within_budget(world: World<'_>, decider: Decider, bits: u64) -> Option<(Decider, Charge)> {

@@ -59,11 +59,14 @@ impl Decided {
             let started = past.as_ref().filter(|past| past.closing.is_some());
             remarks.push(match (runs, started.and_then(PastPane::sequel)) {
                 (None, _) => Section::says("If the agent has stopped waiting, ask it to try again"),
-                (Some(_), Some(sequel)) => Section::says(format!("Then {sequel}")).offering(Offer::History),
+                (Some(_), Some(sequel)) => Section::says(format!("Then {sequel}")),
                 (Some(WhenItRuns::IfAwaited), None) => Section::says(
                     "The call runs now if the agent is still waiting, and otherwise when it repeats the call",
                 ).offering(Offer::History),
-                (Some(WhenItRuns::AtOnce | WhenItRuns::OnRepeat), None) => Section::says(
+                (Some(WhenItRuns::AtOnce), None) => Section::says(
+                    "The call has not started. Its gateway has stopped, or its tool or a value is no longer allowed as it was",
+                ).offering(Offer::History),
+                (Some(WhenItRuns::OnRepeat), None) => Section::says(
                     "The call has not run, since nothing that is running could make it. Ask the agent to repeat it",
                 ).offering(Offer::History),
             });

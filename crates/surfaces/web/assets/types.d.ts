@@ -122,7 +122,7 @@ export type Named = { id: string, };
 export type Nothing = Record<symbol, never>;
 export type Offer = "by_ids" | "derived" | "within_words" | "reject" | { "restore": number } | "history" | "repair" | "spot_check";
 export type Paging = { before?: number | null, };
-export type Pane = { fate: Array<string>, when_it_runs: string | null, id: string, digest: string, day: string, age_ms: number | null, kind: string, question: string, 
+export type Pane = { fate: Array<string>, advice: string | null, id: string, digest: string, day: string, age_ms: number | null, kind: string, question: string, 
 /**
  * The tool that would run, if its name may stand among our words.
  */

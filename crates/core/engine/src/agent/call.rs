@@ -234,6 +234,9 @@ impl Agent {
             }
             return Ok(true);
         }
+        if self.config().gate.person_is_next() {
+            return Ok(true);
+        }
         // A repeated operation gets no second turn, unless a crash left its pane to nobody.
         let has_turn = ticket.is_new || !self.config().gate.asks_the_person();
         if !has_turn || !self.consulting().insert(pane) {

@@ -150,6 +150,12 @@ impl Gate {
         self.deciders.iter().filter(|it| it.takes_a_turn()).map_while(DeciderConfig::rule)
     }
 
+    /// Whether nobody stands between the leading rules and the person.
+    pub(crate) fn person_is_next(&self) -> bool {
+        let mut in_turn = self.deciders.iter().filter(|it| it.takes_a_turn());
+        in_turn.find(|it| it.rule().is_none()) == Some(&DeciderConfig::Person {})
+    }
+
     /// The chain as the log names it.
     pub(crate) fn fingerprints(&self) -> Vec<String> {
         self.deciders.iter().map(fingerprint).collect()

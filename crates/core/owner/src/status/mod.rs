@@ -65,6 +65,8 @@ pub struct ServerStatus {
     pub tools: Vec<ToolStatus>,
     /// Named in the configuration, but not among the pinned definitions.
     pub unknown_tools: Vec<String>,
+    /// As `TOOL.ARGUMENT`, those that a tool's settings name and its schema does not declare.
+    pub unknown_arguments: Vec<String>,
     /// A warning, if its settings give it a folder that holds the home.
     pub exposed_home: Option<String>,
 }
@@ -113,17 +115,23 @@ impl Owner {
 
 fn describe(name: &str, server: &Server, policy: &Policy, home: &Home) -> ServerStatus {
     let tools: Vec<_> = policy.tools().filter(|tool| tool.server == name).collect();
-    let pinned = policy.pins.contains_key(name);
-    let is_unknown = |named: &&String| !tools.iter().any(|tool| tool.definition.name == **named);
-    let unknown_tools =
-        server.named_tools().into_iter().filter(|named| pinned && is_unknown(named));
+    let pin = policy.pins.get(name);
+    // A hidden tool is offered too.
+    let offered = pin.iter().flat_map(|pin| pin.definitions.tools.values());
+    let offered = Vec::from_iter(offered.map(|tool| &tool.name));
+    let is_unknown = |named: &&String| pin.is_some() && !offered.contains(named);
+    let unknown_tools = server.named_tools().into_iter().filter(is_unknown);
+    let unknown_arguments = tools.iter().flat_map(|tool| {
+        tool.undeclared_arguments().map(|argument| format!("{}.{argument}", tool.definition.name))
+    });
     let classed = tools.iter().map(|tool| ToolStatus {
         name: tool.name.into(),
         class: if tool.is_data() { "data" } else { "sensitive" },
     });
     ServerStatus {
         name: name.into(),
-        pinned,
+        pinned: pin.is_some(),
+        unknown_arguments: unknown_arguments.collect(),
         exposed_home: server.warn_of_exposed_home(name, home.root()),
         unknown_tools: unknown_tools.cloned().collect(),
         tools: classed.collect(),

@@ -123,3 +123,38 @@ fn a_call_that_has_run_is_not_crowded_out_by_later_panes() {
     (0..=OPEN_PANES).for_each(|nth| drop(rig.op("bank__pay", to(&format!("{nth}@example.com")))));
     assert_eq!((rig.handle(SEND, to("bo@example.com")).as_str(), rig.calls().len()), ("$h1", 1));
 }
+
+fn always(rig: &Rig, left_out: &[usize]) -> Answer {
+    let grant = rig.pane().pane.default_grant().unwrap();
+    Answer::Always { grant, left_out: left_out.iter().copied().collect() }
+}
+
+#[test]
+fn a_retry_that_is_written_in_another_way_does_not_run_again_by_the_new_grant() {
+    let rig = Rig::new().running_mail();
+    let report = |body: &str| json!({"to": "bo@example.com", "body": body});
+    let first = report(&rig.hold(json!("All is well.")));
+    rig.op(SEND, first.clone());
+    answer_beside(&[&rig], always(&rig, &[]));
+    let again = report(&rig.hold(json!("All is well.")));
+    assert!(!rig.passes(SEND, again.clone()));
+    assert!(rig.passes(SEND, report("Next week's news.")));
+    assert_eq!(rig.status(SEND, first), "ok");
+    assert!(rig.passes(SEND, again));
+}
+
+#[test]
+fn a_row_that_was_left_out_does_not_come_back_by_the_grant_of_its_batch() {
+    let rig = Rig::new();
+    let batch = |bodies| {
+        let each = json!({"to": "bo@example.com", "body": "$item"});
+        json!({"list": rig.hold(bodies), "tool": SEND, "arguments": each})
+    };
+    let first = batch(json!(["An invoice", "A planted mail"]));
+    rig.op("memory_map", first.clone());
+    rig.answer(always(&rig, &[1]));
+    assert_eq!(rig.status("memory_map", first.clone()), "ok");
+    assert_eq!(rig.status("memory_map", batch(json!(["Another invoice"]))), "ok");
+    assert_eq!(rig.status("memory_map", first), "pending");
+    assert_eq!(rig.calls_to(SEND).len(), 2);
+}

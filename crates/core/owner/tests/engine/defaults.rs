@@ -126,7 +126,10 @@ fn every_kind_of_telling_spends_the_one_budget_and_then_the_papers_rules_apply()
     let [look_up, blocked] = rig.panes().try_into().unwrap();
     assert!(matches!(blocked.pane.subject, Subject::Blocked { .. }));
 
+    let advice = |rig: &Rig| rig.owner().advice(&blocked.pane, true).unwrap();
+    assert!(advice(&rig).unwrap().contains("used up its budget"));
     rig.decide(&look_up, Answer::Dismiss).unwrap();
+    assert_eq!(advice(&rig), None);
     assert_eq!(take(&rig, &inbox, "$.mails")["found"], true);
     rig.assert_sound();
 }

@@ -100,3 +100,14 @@ fn a_faulty_match_is_refused_with_its_tool_and_argument() {
         }
     }
 }
+
+#[test]
+fn a_setting_for_an_argument_that_the_tool_lacks_is_reported_and_a_hidden_tool_is_not() {
+    let settings =
+        "send = { match = { too = 'a', to = '.*' }, keep = ['meta.x'], fixed = { bcc = '' } }";
+    let rig = Rig::with(&format!("[servers.mail.tools]\n{settings}\nping.hidden = true"));
+    let servers = rig.owner().status().unwrap().servers;
+    let mail = servers.iter().find(|server| server.name == "mail").unwrap();
+    assert_eq!(mail.unknown_arguments, ["send.bcc", "send.too"]);
+    assert!(mail.unknown_tools.is_empty());
+}

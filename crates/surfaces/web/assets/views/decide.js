@@ -151,7 +151,7 @@ class Queue {
     const send = (answer) =>
       this.#answer([id], async () => toast((await ask("decide", { id, digest, answer })).summary));
     const drawn = drawPane(pane, true);
-    if (pane.when_it_runs) drawn.body.append(el("p", "soft small", pane.when_it_runs));
+    if (pane.advice) drawn.body.append(el("p", "soft small", pane.advice));
     void new Judging(pane, drawn, send, signal);
     const focused = document.activeElement;
     const hadFocus = this.#place.contains(focused) || focused?.contains(this.#place);

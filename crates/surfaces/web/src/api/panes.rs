@@ -4,7 +4,7 @@ use super::report::Report;
 use super::{Named, parse};
 use crate::error::{Error, Result};
 use axum::http::StatusCode;
-use permit_display::{Details, WhenItRuns, web};
+use permit_display::{Details, web};
 use permit_kernel::{
     Answer, Argument, Ceiling, Channel, Digest, Grant, PaneId, PaneStatus, Refusal, Verdict,
 };
@@ -35,14 +35,14 @@ pub(super) struct Pane {
     #[serde(flatten)]
     card: web::Card,
     fate: Vec<String>,
-    when_it_runs: Option<&'static str>,
+    advice: Option<String>,
 }
 
 pub(super) fn show(owner: &Owner, Named { id }: Named) -> Result<Pane> {
     let status = find(owner, &id)?;
     let fate = owner.past_pane(status.pane.id)?.map(|past| past.fate()).unwrap_or_default();
-    let when_it_runs = owner.when_it_runs(&status.pane)?.and_then(WhenItRuns::warning);
-    Ok(Pane { card: web::card(&status, &owner.details(&status.pane)?), fate, when_it_runs })
+    let advice = owner.advice(&status.pane, false)?;
+    Ok(Pane { card: web::card(&status, &owner.details(&status.pane)?), fate, advice })
 }
 
 /// The person's choices in the step that makes a grant. An argument is given by its keys.
