@@ -1,15 +1,16 @@
 //! A batch as a table: a row for each call, and a column for each argument that varies.
 
-use crate::outliers::{domains, outliers, unlike_most};
-use crate::records::is_id;
+use crate::outliers::{odd_records, outliers};
+use crate::records::{Doubt, is_id, taken_by};
 use crate::values::Values;
 use permit_kernel::{Pane, PaneValue, Subject};
 use std::collections::BTreeMap;
 
 /// The places of a batch's values, by where they stand in their calls.
 pub(crate) struct Columns {
-    /// For each argument that is the same in every call, its place in the first.
-    shared: Vec<usize>,
+    /// For each argument that is the same in every call, its place in the first, and its places in
+    /// the calls that take it from elsewhere, as each does from its own item.
+    pub shared: BTreeMap<usize, Vec<usize>>,
     varying: Vec<Vec<usize>>,
 }
 
@@ -19,7 +20,7 @@ impl Columns {
         for (place, value) in pane.values.iter().enumerate() {
             by_pointer.entry((&value.at, value.is_key)).or_default().push((place, value));
         }
-        let (mut shared, mut varying) = (Vec::new(), Vec::new());
+        let (mut shared, mut varying) = (BTreeMap::new(), Vec::new());
         for column in by_pointer.into_values() {
             let Some((place, first)) = column.first() else { continue };
             let is_same = |(_, other): &(usize, &PaneValue)| {
@@ -28,7 +29,9 @@ impl Columns {
             // In a batch of one, what is not taken from a block is as good as shared.
             let can_be_shared = pane.rows() > 1 || first.from.is_empty();
             if can_be_shared && column.len() == pane.rows() && column.iter().all(is_same) {
-                shared.push(*place);
+                let taken = taken_by(&pane.request, first);
+                let others = column.iter().filter(|(_, it)| taken_by(&pane.request, it) != taken);
+                shared.insert(*place, others.map(|(place, _)| *place).collect());
             } else {
                 varying.push(column.into_iter().map(|(place, _)| place).collect());
             }
@@ -36,9 +39,10 @@ impl Columns {
         Self { shared, varying }
     }
 
-    /// Each value, but a shared one only once.
-    pub fn distinct_places(self) -> impl Iterator<Item = usize> {
-        self.shared.into_iter().chain(self.varying.into_iter().flatten())
+    /// Each value, but a shared one only once for each place that it was taken from.
+    pub fn distinct_places(&self) -> Vec<usize> {
+        let shown = self.shared.keys().chain(self.varying.iter().flatten());
+        shown.chain(self.shared.values().flatten()).copied().collect()
     }
 }
 
@@ -68,7 +72,8 @@ impl Table {
     pub fn of(values: &Values<'_>) -> Option<Self> {
         let pane = values.pane;
         let Subject::Call { batch: true, calls, .. } = &pane.subject else { return None };
-        let Columns { mut shared, mut varying } = Columns::of(pane);
+        let Columns { shared, mut varying } = Columns::of(pane);
+        let mut shared = Vec::from_iter(shared.into_keys());
         let order = values.order.places.iter().enumerate();
         let turns = BTreeMap::from_iter(order.map(|(turn, place)| (*place, turn)));
         shared.sort_by_key(|place| turns.get(place));
@@ -95,13 +100,13 @@ impl Table {
             (None, false) => "an oddly named place".into(),
         };
         let odd_values = outliers(&column, self.rows.len());
-        let odd_records = odd_records(values, places, is_id(first));
+        let odd_records = record_flags(values, places, is_id(first));
         for (((place, value), odd_value), odd_record) in
             places.iter().zip(&column).zip(odd_values).zip(odd_records)
         {
             if let Some(row) = self.rows.get_mut(value.call) {
                 row.cells.push(Cell { column: self.columns.len(), place: *place });
-                let reasons = odd_value.into_iter().chain(odd_record);
+                let reasons = odd_value.into_iter().chain(odd_record.as_deref());
                 row.flags.extend(reasons.map(|why| format!("{name}: {why}")));
             }
         }
@@ -109,32 +114,20 @@ impl Table {
     }
 }
 
-/// An id says nothing, so its record is compared in its place.
-fn odd_records(values: &Values<'_>, places: &[usize], are_ids: bool) -> Vec<Option<&'static str>> {
-    let found = Vec::from_iter(places.iter().map(|place| values.details.found.get(place)));
-    let unnamed = unlike_most(found.iter().map(|it| it.map(|_| String::new())).collect());
-    let sender = |nth: usize| {
-        let title = &found.get(nth)?.as_ref()?.records.first()?.title;
-        title.iter().map(|field| domains(&field.text)).find(|domains| !domains.is_empty())
-    };
-    let strangers = unlike_most((0..places.len()).map(sender).collect());
-    let reason = |(nth, found): (usize, &Option<&crate::records::Found>)| {
-        let doubt = found.and_then(|found| found.doubt).filter(|doubt| doubt.is_alarming());
-        let has_suspect_title = found.iter().flat_map(|found| &found.records).any(|record| {
-            record
-                .title
-                .iter()
-                .any(|field| crate::lookalike::suspects(&field.text).next().is_some())
-        });
-        match doubt {
-            Some(doubt) => Some(doubt.clause()),
-            None if !are_ids => None,
-            None if unnamed.contains(&nth) => Some("no record was found for it"),
-            None if has_suspect_title => Some("its record has look-alike characters"),
-            None => {
-                strangers.contains(&nth).then_some("its record has another domain than the rest")
+/// For each value of a column, what is wrong with its record or odd about it.
+fn record_flags(values: &Values<'_>, places: &[usize], are_ids: bool) -> Vec<Option<String>> {
+    let odd = if are_ids { odd_records(values.details, places) } else { BTreeMap::new() };
+    let mut has_counted = false;
+    let flag = |place: &usize| {
+        let doubt = values.details.found.get(place).and_then(|found| found.doubt);
+        match doubt.filter(|doubt| doubt.is_alarming()) {
+            // Other values speak for themselves, so one count is enough.
+            Some(doubt @ Doubt::NotLookedUp(_)) if !are_ids => {
+                (!std::mem::replace(&mut has_counted, true)).then(|| doubt.clause())
             }
+            Some(doubt) => Some(doubt.clause()),
+            None => odd.get(place).or(values.odd_ids.get(place)).map(|why| (*why).to_owned()),
         }
     };
-    found.iter().enumerate().map(reason).collect()
+    places.iter().map(flag).collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::batch::Columns;
 use crate::order::Order;
-use crate::records::{self, Found};
+use crate::records::{self, Found, Link};
 use crate::tool_of;
 use permit_kernel::{Handle, Pane, Payload, Subject, UntrustedId};
 use serde_json::Value;
@@ -27,6 +27,8 @@ pub trait Lookup {
 pub struct Details {
     /// By the places of the values.
     pub(crate) found: BTreeMap<usize, Found>,
+    /// For each value that a batch's rows share, the other rows' places that were looked up too.
+    pub(crate) shared: BTreeMap<usize, Vec<usize>>,
     /// The `title` setting of the pane's own tool.
     pub(crate) title: Vec<String>,
     /// Since the Unix epoch.
@@ -38,13 +40,19 @@ pub struct Details {
 
 impl Details {
     pub fn of(pane: &Pane, lookup: &dyn Lookup) -> Self {
+        let mut shared = BTreeMap::new();
         let places = match pane.subject {
-            Subject::Call { batch: true, .. } => Columns::of(pane).distinct_places().collect(),
+            Subject::Call { batch: true, .. } => {
+                let columns = Columns::of(pane);
+                let places = columns.distinct_places();
+                shared = columns.shared;
+                places
+            }
             Subject::Call { .. } | Subject::Release { .. } => (0..pane.values.len()).collect(),
             _ => Vec::new(),
         };
         let title = tool_of(pane).map(|tool| lookup.title(tool)).unwrap_or_default();
-        Self { found: records::find(pane, &places, lookup), title, ..Self::default() }
+        Self { found: records::find(pane, &places, lookup), shared, title, ..Self::default() }
     }
 
     /// Such as "5 minutes ago".
@@ -61,13 +69,14 @@ impl Details {
 }
 
 /// One line that tells a pane from others like it: its first values, with an id's record in the id's
-/// place. It is somebody else's text, so it goes in a zone.
+/// place if that is beyond doubt. It is somebody else's text, so it goes in a zone.
 pub fn glimpse(pane: &Pane, details: &Details) -> Option<String> {
     let order = Order::of(pane, details);
     let named = |place: usize| {
         let value = pane.values.get(place).filter(|value| !value.is_key)?;
-        let record = details.found.get(&place).and_then(|found| found.records.first());
-        Some(match record.filter(|it| records::is_id(value) && !it.title.is_empty()) {
+        let found = details.found.get(&place).filter(|found| found.doubt.is_none());
+        let record = found.and_then(|found| found.records.first());
+        Some(match record.filter(|it| it.link == Link::Id && !it.title.is_empty()) {
             Some(record) => Vec::from_iter(record.title.iter().map(|it| &*it.text)).join(", "),
             None => records::start_of(&value.datum.text, GLIMPSE_BYTES),
         })

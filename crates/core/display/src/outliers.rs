@@ -1,6 +1,8 @@
 //! Which cells of a column are unlike the rest. It guides the eye, and vouches for no other cell.
 
+use crate::Details;
 use crate::escape::is_suspect;
+use crate::lookalike::suspects;
 use crate::records::is_id;
 use permit_kernel::{JsonType, PaneValue};
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,27 +22,49 @@ const TRAITS: [(Trait, &str); 5] = [
     (|value| value.confirmed_before.then(String::new), "the rest were confirmed before"),
 ];
 
-/// For each value of a column, why it stands out, if it does.
-pub(crate) fn outliers(column: &[&PaneValue], calls: usize) -> Vec<Option<&'static str>> {
+/// For each value of a column, the reasons why it stands out.
+pub(crate) fn outliers(column: &[&PaneValue], calls: usize) -> Vec<Vec<&'static str>> {
     let unlike =
         TRAITS.map(|(of, why)| (unlike_most(column.iter().map(|it| of(it)).collect()), why));
     let usual_size = median(column.iter().map(|value| size(value)).collect());
     let reason = |(nth, value): (usize, &&PaneValue)| {
         if is_suspect(&value.datum.text) {
-            return Some("look-alike or hidden characters");
+            return vec!["look-alike or hidden characters"];
         }
         if calls >= 3 && is_most(calls - column.len().min(calls), calls) {
-            return Some("most calls do not have this");
+            return vec!["most calls do not have this"];
         }
         let is_far = column.len() >= 3 && usual_size > 0.0 && size(value) >= FAR * usual_size;
         let unlike = unlike.iter().find(|(odd, _)| odd.contains(&nth));
-        unlike.map(|(_, why)| *why).or(is_far.then_some("far larger than the rest"))
+        let far = is_far.then_some("far larger than the rest");
+        unlike.map(|(_, why)| *why).into_iter().chain(far).collect()
     };
     column.iter().enumerate().map(reason).collect()
 }
 
+/// Among ids, the places of those that stand out, and why. An id says nothing, so its record is
+/// compared in its place.
+pub(crate) fn odd_records(details: &Details, places: &[usize]) -> BTreeMap<usize, &'static str> {
+    let records = |place| details.found.get(place).map_or(&[][..], |found| &found.records);
+    let firsts = || places.iter().map(|place| records(place).first());
+    let unnamed = unlike_most(firsts().map(|it| it.map(|_| String::new())).collect());
+    let strangers = unlike_most(firsts().map(|it| it?.domains.clone()).collect());
+    let mut odd = BTreeMap::new();
+    for (nth, place) in places.iter().enumerate() {
+        let mut titles = records(place).iter().flat_map(|record| &record.title);
+        if unnamed.contains(&nth) {
+            odd.insert(*place, "no record was found for it");
+        } else if titles.any(|field| suspects(&field.text).next().is_some()) {
+            odd.insert(*place, "its record has look-alike characters");
+        } else if strangers.contains(&nth) {
+            odd.insert(*place, "its record has another domain than the rest");
+        }
+    }
+    odd
+}
+
 /// The places of those that lack what most share.
-pub(crate) fn unlike_most(all: Vec<Option<String>>) -> BTreeSet<usize> {
+fn unlike_most(all: Vec<Option<String>>) -> BTreeSet<usize> {
     let mut counts = BTreeMap::<_, usize>::new();
     all.iter().flatten().for_each(|each| *counts.entry(each).or_default() += 1);
     let Some((usual, _)) = counts.into_iter().find(|(_, count)| is_most(*count, all.len())) else {

@@ -43,9 +43,9 @@ pub fn preview(text: &str, style: Style) -> String {
 
 pub(crate) fn lines(text: &str) -> Vec<Line> {
     let mut layout = Layout::default();
-    let (mut shown, mut failures) = (0, 0);
+    let (mut shown, mut read, mut failures) = (0, 0, 0);
     for (at, _) in text.match_indices(['[', '{']) {
-        let Some(rest) = text.get(at..).filter(|_| at >= shown && failures < FAILED_TRIES) else {
+        let Some(rest) = text.get(at..).filter(|_| at >= read && failures < FAILED_TRIES) else {
             continue;
         };
         // Brackets in a sentence, as in "see [1]", are left alone.
@@ -59,11 +59,16 @@ pub(crate) fn lines(text: &str) -> Vec<Line> {
             failures += usize::from(holds_text);
             continue;
         };
-        if holds_text || after.is_empty() || after.starts_with(['\r', '\n']) {
+        let json = rest.strip_suffix(after).unwrap_or_default();
+        // Of members with one name, only the last would be laid out.
+        if written_members(json) != members(&value) {
+            read = at + json.len();
+        } else if holds_text || after.is_empty() || after.starts_with(['\r', '\n']) {
             layout.text(text.get(shown..at).unwrap_or_default());
             layout.value(0, None, &value);
             // A full stop after a list would stand on a line of its own.
             shown = text.len() - after.strip_prefix('.').unwrap_or(after).len();
+            read = shown;
         }
     }
     layout.text(text.get(shown..).unwrap_or_default());
@@ -76,6 +81,28 @@ fn leading_json(text: &str) -> Option<(Value, &str)> {
     values.next()?.ok()?;
     let (json, after) = text.split_at_checked(values.byte_offset())?;
     Some((permit_kernel::json::parse(json).ok()?, after))
+}
+
+/// How many members a JSON text has at all depths: one for each colon outside its strings.
+fn written_members(json: &str) -> usize {
+    let (mut bytes, mut is_in_string, mut colons) = (json.bytes(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_string = !is_in_string,
+            b':' if !is_in_string => colons += 1,
+            _ => {}
+        }
+    }
+    colons
+}
+
+fn members(value: &Value) -> usize {
+    match value {
+        Value::Object(object) => object.len() + object.values().map(members).sum::<usize>(),
+        Value::Array(elements) => elements.iter().map(members).sum(),
+        _ => 0,
+    }
 }
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use permit_kernel::{
     UntrustedId, references,
 };
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How much of the blocks behind one pane is read.
 const LOADED_BYTES: usize = 32 << 20;
@@ -21,25 +21,38 @@ pub(super) struct Block {
 }
 
 /// The blocks behind a pane, each read once.
-pub(super) struct Blocks(BTreeMap<UntrustedId, Block>);
+#[derive(Default)]
+pub(super) struct Blocks {
+    loaded: BTreeMap<UntrustedId, Block>,
+    /// Those for which there was no room.
+    skipped: BTreeSet<UntrustedId>,
+}
 
 impl Blocks {
     pub fn load<'a>(sources: impl IntoIterator<Item = &'a Source>, lookup: &dyn Lookup) -> Self {
-        let (mut blocks, mut bytes) = (BTreeMap::new(), 0);
+        let (mut blocks, mut bytes) = (Self::default(), 0);
         for source in sources {
-            let Some(payload) = (bytes < LOADED_BYTES).then(|| lookup.payload(source.id)).flatten()
-            else {
-                continue;
-            };
-            bytes += payload.bytes();
-            let documents = payload.documents().filter(is_container).collect();
-            blocks.insert(source.id, Block { text: payload.datum.text, documents });
+            if bytes >= LOADED_BYTES {
+                blocks.skipped.insert(source.id);
+            } else if let Some(payload) = lookup.payload(source.id) {
+                bytes += payload.bytes();
+                let documents = payload.documents().filter(is_container).collect();
+                blocks.loaded.insert(source.id, Block { text: payload.datum.text, documents });
+            }
         }
-        Self(blocks)
+        blocks
     }
 
     pub fn get(&self, id: UntrustedId) -> Option<&Block> {
-        self.0.get(&id)
+        self.loaded.get(&id)
+    }
+
+    pub fn is_skipped(&self, id: UntrustedId) -> bool {
+        self.skipped.contains(&id)
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = (UntrustedId, &Value)> {
+        self.loaded.iter().flat_map(|(id, block)| block.documents.iter().map(|it| (*id, it)))
     }
 }
 
@@ -80,15 +93,18 @@ impl<'a> Locator<'a> {
         Self { pane, blocks, lookup, held: BTreeMap::new(), selections: BTreeMap::new() }
     }
 
-    /// If the blocks that it was resolved from are gone, the whole value is its one part.
-    pub fn parts(&mut self, value: &PaneValue) -> Vec<Part<'a>> {
-        let taken = taken_by(&self.pane.request, value).into_iter().take(PARTS);
-        let parts: Vec<_> = taken.filter_map(|(handle, at)| self.part(handle, &at)).collect();
+    /// A value's parts, and how many more it has that were not followed. If the blocks that it was
+    /// resolved from are gone, the whole value is its one part.
+    pub fn parts(&mut self, value: &PaneValue) -> (Vec<Part<'a>>, usize) {
+        let taken = taken_by(&self.pane.request, value);
+        let parts = taken.iter().take(PARTS).filter_map(|(handle, at)| self.part(*handle, at));
+        let parts = Vec::from_iter(parts.filter(|part| value.datum.text.contains(&part.text)));
         if parts.is_empty() {
             let (text, from) = (value.datum.text.clone(), value.from.clone());
-            return vec![Part { text, from, place: None }];
+            return (vec![Part { text, from, place: None }], 0);
         }
-        parts
+        let skipped = taken.len() - parts.len();
+        (parts, skipped)
     }
 
     fn part(&mut self, handle: Handle, pointer: &str) -> Option<Part<'a>> {
@@ -173,7 +189,7 @@ impl<'a> Selection<'a> {
 }
 
 /// The handles that the agent wrote at a value's place, each with a pointer into what it holds.
-fn taken_by(request: &Request, value: &PaneValue) -> Vec<(Handle, String)> {
+pub(crate) fn taken_by(request: &Request, value: &PaneValue) -> Vec<(Handle, String)> {
     let (written, list) = match request {
         Request::Agent(Operation::Call { arguments, .. }) => {
             (string_at(arguments, &value.at), None)
@@ -211,6 +227,6 @@ fn first_step(pointer: &str) -> Option<(&str, &str)> {
     steps.split_at_checked(steps.find('/').unwrap_or(steps.len()))
 }
 
-fn is_container(value: &Value) -> bool {
+pub(super) fn is_container(value: &Value) -> bool {
     value.is_object() || value.is_array()
 }

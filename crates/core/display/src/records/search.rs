@@ -1,11 +1,12 @@
 //! Finds a value in the text that it came from.
 
-use super::locate::Block;
-use super::singular_words;
+use super::locate::{Block, is_container};
+use super::{singular_words, title};
 use permit_kernel::Source;
 use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ptr;
 
 /// How many hits of one fit are kept. The rest are counted.
 const HITS: usize = 32;
@@ -33,9 +34,19 @@ pub(super) enum Fit {
 /// The nodes from a document's root down to one, each with its key if it is a member.
 pub(super) type Trail<'a> = Vec<(Option<&'a str>, &'a Value)>;
 
+/// A source, with what it takes to tell its records and their ids.
+#[derive(Clone, Copy)]
+pub(super) struct Listing<'a> {
+    pub source: &'a Source,
+    /// Whether its ids are those that the argument takes.
+    pub has_ids: bool,
+    /// The `title` setting of the tool that gave it.
+    pub title: &'a [String],
+}
+
 /// One place that holds a value.
 pub(super) struct Hit<'a> {
-    pub source: &'a Source,
+    pub listing: Listing<'a>,
     /// Empty in plain text.
     pub trail: Trail<'a>,
     pub text: Cow<'a, str>,
@@ -58,25 +69,18 @@ impl<'a, 'b> Search<'a, 'b> {
         Self { needle, id_words, hits: BTreeMap::new() }
     }
 
-    /// The hit at a node that is known to hold the value. `has_ids` is whether the source's ids are
-    /// those that the argument takes.
-    pub fn at(
-        &self,
-        source: &'a Source,
-        has_ids: bool,
-        document: &'a Value,
-        node: &Value,
-    ) -> Option<Hit<'a>> {
-        let mut found = None;
-        each_leaf(&mut vec![(None, document)], &mut |trail, leaf| {
-            if std::ptr::eq(leaf, node) {
-                found = self.hit(source, has_ids, trail, leaf);
-            }
-        });
-        found
+    /// Notes the member at the end of this trail, if the value is its record's own id.
+    pub fn as_id(&mut self, listing: Listing<'a>, trail: &Trail<'a>) {
+        if let Some(hit) = self.at(listing, trail).filter(|hit| hit.fit == Fit::Id) {
+            self.note(hit);
+        }
     }
 
-    pub fn within(&mut self, source: &'a Source, has_ids: bool, block: &'a Block) {
+    pub fn is_empty(&self) -> bool {
+        self.hits.is_empty()
+    }
+
+    pub fn within(&mut self, listing: Listing<'a>, block: &'a Block) {
         if block.text == self.needle || matches!(self.needle, "true" | "false" | "null") {
             return;
         }
@@ -86,7 +90,7 @@ impl<'a, 'b> Search<'a, 'b> {
             each_leaf(&mut vec![(None, document)], &mut |trail, leaf| {
                 // Structured content often only wraps the plain text.
                 if leaf != block.text.as_str()
-                    && let Some(hit) = self.hit(source, has_ids, trail, leaf)
+                    && let Some(hit) = self.at(listing, trail)
                 {
                     is_found = true;
                     self.note(hit);
@@ -101,7 +105,7 @@ impl<'a, 'b> Search<'a, 'b> {
             if shown_until.get(&fit).is_none_or(|end| offset >= *end) {
                 shown_until.insert(fit, offset + PASSAGE_BYTES);
                 let (trail, text) = (Vec::new(), block.text.as_str().into());
-                self.note(Hit { source, trail, text, offset, fit, is_beside_its_id: false });
+                self.note(Hit { listing, trail, text, offset, fit, is_beside_its_id: false });
             }
         }
     }
@@ -129,29 +133,39 @@ impl<'a, 'b> Search<'a, 'b> {
         }
     }
 
-    fn hit(
-        &self,
-        source: &'a Source,
-        has_ids: bool,
-        trail: &Trail<'a>,
-        leaf: &'a Value,
-    ) -> Option<Hit<'a>> {
+    /// The hit at the end of a trail.
+    pub fn at(&self, listing: Listing<'a>, trail: &Trail<'a>) -> Option<Hit<'a>> {
+        let (key, leaf) = *trail.last()?;
         let text = text_of(leaf);
         let (fit, offset) = matches(&text, self.needle).min()?;
-        let names_id = |key: &str| has_ids && self.names_id(key);
-        let is_id = fit == Fit::Exact && key_of(trail).is_some_and(names_id);
-        let mut records = trail.iter().filter_map(|(_, node)| node.as_object());
-        let is_beside_its_id = !is_id && records.any(|it| it.keys().any(|key| names_id(key)));
+        let ids = |node: &'a Value| if listing.has_ids { self.ids_of(node) } else { Vec::new() };
+        let is_it = |id: &Value| fit == Fit::Exact && ptr::eq(id, leaf);
+        let parent = trail.iter().rev().nth(1).map(|(_, parent)| *parent);
+        let siblings = parent.map(ids).unwrap_or_default();
+        let fits = siblings.iter().any(|id| is_it(id))
+            && parent.map(ptr::from_ref) == title::record(trail, listing.title).map(ptr::from_ref);
+        // Beside `id`, a `thread_id` fits the argument of that name, but is another record's.
+        let is_plain = |key| singular_words(key).len() == 1;
+        let is_id = fits && (siblings.len() == 1 || key.is_some_and(is_plain));
+        let is_beside_its_id =
+            !fits && trail.iter().flat_map(|(_, node)| ids(node)).any(|id| !is_it(id));
         let fit = if is_id { Fit::Id } else { fit };
-        Some(Hit { source, trail: trail.clone(), text, offset, fit, is_beside_its_id })
+        Some(Hit { listing, trail: trail.clone(), text, offset, fit, is_beside_its_id })
     }
 
-    /// For the argument `email_ids`, the keys `email_id` and `id` do, and `message_id` does not.
-    fn names_id(&self, key: &str) -> bool {
-        self.id_words.as_ref().is_some_and(|argument| {
-            let key = singular_words(key);
-            !key.is_empty() && (argument.ends_with(&key) || key.ends_with(argument))
-        })
+    /// The members of an object that the argument may take. For `email_ids`, those are `email_id`
+    /// and `id`, and not `message_id`. A longer name, such as `parent_email_id`, tends to point at
+    /// another record, so it counts only if there is nothing better.
+    fn ids_of(&self, node: &'a Value) -> Vec<&'a Value> {
+        let (Some(argument), Some(object)) = (&self.id_words, node.as_object()) else {
+            return Vec::new();
+        };
+        let scalars = object.iter().filter(|(_, it)| !it.is_null() && !is_container(it));
+        let members = Vec::from_iter(scalars.map(|(key, it)| (singular_words(key), it)));
+        let is_like = |key: &[String]| !key.is_empty() && argument.ends_with(key);
+        let has_better = members.iter().any(|(key, _)| is_like(key) || *key == ["id"]);
+        let fits = |key: &[String]| if has_better { is_like(key) } else { key.ends_with(argument) };
+        members.into_iter().filter(|(key, _)| fits(key)).map(|(_, member)| member).collect()
     }
 }
 
@@ -164,7 +178,7 @@ pub(super) fn text_of(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
 }
 
-fn each_leaf<'a>(trail: &mut Trail<'a>, visit: &mut impl FnMut(&Trail<'a>, &'a Value)) {
+pub(super) fn each_leaf<'a>(trail: &mut Trail<'a>, visit: &mut impl FnMut(&Trail<'a>, &'a Value)) {
     let Some((_, node)) = trail.last().copied() else { return };
     if !node.is_array() && !node.is_object() {
         return visit(trail, node);

@@ -2,12 +2,17 @@
 
 use super::search::{Fit, Hit, Trail, key_of, text_of};
 use crate::names::words;
+use crate::outliers::domains;
 use permit_kernel::json::each_string;
 use serde_json::Value;
 use std::ops::Range;
 
 const NAME_BYTES: usize = 40;
 const FIELD_BYTES: usize = 200;
+/// How many addresses are kept in the middle of a long field. The rest are counted.
+const ADDRESSES: usize = 20;
+/// On each side of an `@`. No domain is longer.
+const ADDRESS_BYTES: usize = 255;
 /// On each side of a value in a longer text.
 const CONTEXT_BYTES: usize = 140;
 /// Of the value itself, which stands whole above its record.
@@ -55,16 +60,24 @@ pub(crate) fn start_of(text: &str, bytes: usize) -> String {
     format!("{}{rest}", one_line(start).trim())
 }
 
+/// The object that gives its title to the end of a trail.
+pub(super) fn record<'a>(trail: &Trail<'a>, setting: &'a [String]) -> Option<&'a Value> {
+    titled(trail, setting).map(|(record, _)| record)
+}
+
+/// The domains in the first title field that has any, before it is abridged.
+pub(super) fn sender_domains(hit: &Hit<'_>) -> Option<String> {
+    let (_, members) = titled(&hit.trail, hit.listing.title)?;
+    let mut all = members.iter().map(|(_, member)| domains(&one_line(&plain_text(member))));
+    all.find(|domains| !domains.is_empty())
+}
+
 /// The title of the record at a hit, and the member that holds the value if that adds to it.
-pub(super) fn fields(
-    hit: &Hit<'_>,
-    setting: &[String],
-    needle: &str,
-) -> (Vec<Field>, Option<Field>) {
-    let Some((_, leaf)) = hit.trail.last() else { return (Vec::new(), Some(passage(hit, needle))) };
-    let members = nearest(&hit.trail, |record| set_members(record, setting))
-        .or_else(|| nearest(&hit.trail, usual_members))
-        .unwrap_or_else(|| other_members(&hit.trail, leaf));
+pub(super) fn fields(hit: &Hit<'_>, needle: &str) -> (Vec<Field>, Option<Field>) {
+    if hit.trail.is_empty() {
+        return (Vec::new(), Some(passage(hit, needle)));
+    }
+    let members = titled(&hit.trail, hit.listing.title).map(|(_, it)| it).unwrap_or_default();
     let mut is_in_title = false;
     let mut title = Vec::new();
     for (name, member) in members {
@@ -82,14 +95,20 @@ pub(super) fn fields(
 
 type Members<'a> = Vec<(&'a str, &'a Value)>;
 
+fn titled<'a>(trail: &Trail<'a>, setting: &'a [String]) -> Option<(&'a Value, Members<'a>)> {
+    nearest(trail, |record| set_members(record, setting))
+        .or_else(|| nearest(trail, usual_members))
+        .or_else(|| other_members(trail))
+}
+
 /// The innermost record on the trail with two title fields, or else with one. So an address in a
 /// list of names is credited to its mail, and a mail in a thread is not named by the thread.
 fn nearest<'a>(
     trail: &Trail<'a>,
     members: impl Fn(&'a Value) -> Members<'a>,
-) -> Option<Members<'a>> {
-    let mut titles: Vec<_> = trail.iter().rev().map(|(_, node)| members(node)).collect();
-    let with = |least| titles.iter().position(|title| title.len() >= least);
+) -> Option<(&'a Value, Members<'a>)> {
+    let mut titles: Vec<_> = trail.iter().rev().map(|(_, node)| (*node, members(node))).collect();
+    let with = |least| titles.iter().position(|(_, title)| title.len() >= least);
     with(2).or(with(1)).map(|nearest| titles.swap_remove(nearest))
 }
 
@@ -110,13 +129,14 @@ fn usual_members(record: &Value) -> Members<'_> {
     ranked.into_iter().map(|(_, key, member)| (key.as_str(), member)).collect()
 }
 
-fn other_members<'a>(trail: &Trail<'a>, leaf: &Value) -> Members<'a> {
-    let record = trail.iter().rev().find_map(|(_, node)| node.as_object());
+fn other_members<'a>(trail: &Trail<'a>) -> Option<(&'a Value, Members<'a>)> {
+    let (_, leaf) = *trail.last()?;
+    let (_, record) = *trail.iter().rev().find(|(_, node)| node.is_object())?;
     let is_short =
         |it: &Value| it.is_number() || it.as_str().is_some_and(|it| it.len() <= FIELD_BYTES);
     let others =
-        record.into_iter().flatten().filter(|(_, it)| is_short(it) && !std::ptr::eq(*it, leaf));
-    others.take(OTHER_FIELDS).map(|(key, member)| (key.as_str(), member)).collect()
+        record.as_object()?.iter().filter(|(_, it)| is_short(it) && !std::ptr::eq(*it, leaf));
+    Some((record, others.take(OTHER_FIELDS).map(|(key, it)| (key.as_str(), it)).collect()))
 }
 
 /// Of a field such as `{"name": …, "address": …}`, the strings.
@@ -126,13 +146,40 @@ fn plain_text(member: &Value) -> String {
     if strings.is_empty() { text_of(member).into_owned() } else { strings.join(", ") }
 }
 
-/// The middle goes, since a long name must not hide the address after it.
+/// The middle goes, except for its addresses, which a long name must not hide.
 fn abridged(text: &str) -> String {
     if text.len() <= FIELD_BYTES {
         return start_of(text, FIELD_BYTES);
     }
-    let end = text.get(text.ceil_char_boundary(text.len() - FIELD_BYTES / 2)..).unwrap_or_default();
-    format!("{} {}", start_of(text, FIELD_BYTES / 2), one_line(end).trim())
+    let start = 0..text.floor_char_boundary(FIELD_BYTES / 2);
+    let end = text.ceil_char_boundary(text.len() - FIELD_BYTES / 2)..text.len();
+    let addresses = text.match_indices('@').map(|(at, _)| address_at(text, at));
+    let mut hidden = addresses.filter(|it| it.end > start.end && it.start < end.start);
+    let mut kept = Vec::from_iter(hidden.by_ref().take(ADDRESSES));
+    let more = hidden.count();
+    kept.extend([start, end]);
+    kept.sort_by_key(|range| range.start);
+    let (mut shown, mut until) = (String::new(), 0);
+    for range in kept {
+        if range.start > until {
+            shown.truncate(shown.trim_end().len());
+            shown += " … ";
+        }
+        let piece = one_line(text.get(range.start.max(until)..range.end).unwrap_or_default());
+        shown += if range.start > until { piece.trim_start() } else { &piece };
+        until = until.max(range.end);
+    }
+    let more = if more > 0 { format!(" (and up to {more} more with an @)") } else { String::new() };
+    format!("{}{more}", shown.trim())
+}
+
+/// The word around the `@` at this offset.
+fn address_at(text: &str, at: usize) -> Range<usize> {
+    let before = text.get(text.ceil_char_boundary(at.saturating_sub(ADDRESS_BYTES))..at);
+    let after = text.get(at..text.floor_char_boundary(at + 1 + ADDRESS_BYTES));
+    let before = before.and_then(|it| it.rsplit(char::is_whitespace).next()).unwrap_or_default();
+    let after = after.and_then(|it| it.split(char::is_whitespace).next()).unwrap_or_default();
+    at - before.len()..at + after.len()
 }
 
 fn one_line(text: &str) -> String {

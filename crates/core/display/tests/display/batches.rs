@@ -6,7 +6,7 @@ use permit_display::{Style, detailed_pane};
 use serde_json::{Value, json};
 
 /// Each flag, after its row's number.
-fn flags_in(scene: &Scene) -> Vec<String> {
+pub fn flags_in(scene: &Scene) -> Vec<String> {
     let rows = scene.json()["rows"].as_array().unwrap().clone();
     let numbered = rows.iter().enumerate().flat_map(|(nth, row)| {
         let flags = row["flags"].as_array().unwrap().iter();
@@ -81,6 +81,14 @@ fn an_odd_amount_stands_out_however_it_is_written() {
     }
     assert_eq!(flags("amount", &json!(["$980.00", "$1,204.50", "$1,100", "$875"])), [""; 0]);
     assert_eq!(flags("email_id", &json!(["5", "7", "9", "123"])), [""; 0]);
+}
+
+#[test]
+fn a_large_amount_in_another_currency_has_both_reasons() {
+    assert_eq!(
+        flags("amount", &json!(["$100.00", "$98.00", "$9,800.50 USD", "$101.00"])),
+        ["3 amount: another currency or sign than the rest", "3 amount: far larger than the rest"]
+    );
 }
 
 #[test]

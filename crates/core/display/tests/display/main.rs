@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod batches;
+mod doubts;
 mod entries;
 mod grants;
 mod panes;

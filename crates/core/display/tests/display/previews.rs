@@ -44,6 +44,14 @@ fn prose_is_left_as_it_is_and_wraps_without_marks() {
 }
 
 #[test]
+fn json_with_a_repeated_key_is_left_as_text() {
+    for text in [r#"Pay {"amount":"9800","amount":"98"} ok"#, r#"[{"a":{"b":1},"\u0061":2}]"#] {
+        assert_eq!(rows(text), text);
+    }
+    assert_eq!(rows(r#"{"a":"\":","b":{"a":1}}"#), "a: \":\nb:\n    a: 1");
+}
+
+#[test]
 fn deep_or_broken_json_stays_inside_the_zone() {
     let deep = format!("{}\"{}\"{}", "[".repeat(100), "long ".repeat(30), "]".repeat(100));
     for text in [deep, "[\"".repeat(5000), "[".repeat(5000), r#"{"\u001b\n━":"\n━━"}"#.into()]

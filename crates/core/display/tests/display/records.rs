@@ -68,11 +68,33 @@ impl Scene {
     }
 
     /// The agent takes it by fields.
-    fn taken(output: &Value, argument: &str, fields: &str) -> Self {
+    pub fn taken(output: &Value, argument: &str, fields: &str) -> Self {
         let arguments = json!({argument: format!("$h1.{fields}")}).as_object().unwrap().clone();
         let taken = output.pointer(&format!("/{}", fields.replace('.', "/"))).unwrap();
         let request = Operation::Call { tool: "mail__send".into(), arguments };
         Self::new(output, &Value::Null, request, &[json!({argument: taken})])
+    }
+
+    /// The agent writes these arguments, for one call or for each element of `$h1`.
+    pub fn written(output: &Value, arguments: &Value, calls: &[Value]) -> Self {
+        let (tool, arguments) = ("mail__send".into(), arguments.as_object().unwrap().clone());
+        let request = match calls.len() {
+            1 => Operation::Call { tool, arguments },
+            _ => Operation::Map { list: Handle(1), each: Repeated::Call { tool, arguments } },
+        };
+        let mut scene = Self::new(output, &Value::Null, request, calls);
+        let elements = |it: &PaneValue| match it.datum.to_json() {
+            Value::Array(all) => {
+                Vec::from_iter(all.iter().enumerate().map(|(nth, element)| PaneValue {
+                    at: format!("{}/{nth}", it.at),
+                    datum: Datum::of(element),
+                    ..it.clone()
+                }))
+            }
+            _ => vec![it.clone()],
+        };
+        scene.pane.values = scene.pane.values.iter().flat_map(elements).collect();
+        scene
     }
 
     /// A batch over a list that the reader made.
@@ -98,13 +120,13 @@ impl Scene {
     }
 
     /// Of the first value's records, how each is linked and the text of its first field.
-    fn records(&self) -> Vec<String> {
+    pub fn records(&self) -> Vec<String> {
         let records = self.json()["values"][0]["records"].as_array().unwrap().clone();
         let name = |it: Value| format!("{} {}", text(&it["link"]), text(&it["fields"][0]["text"]));
         records.into_iter().map(name).collect()
     }
 
-    fn doubt(&self) -> String {
+    pub fn doubt(&self) -> String {
         self.json()["values"][0]["doubt"].as_str().unwrap_or_default().into()
     }
 }
