@@ -11,7 +11,7 @@ from mcp.types import CallToolResult, EmbeddedResource, ImageContent, TextConten
 
 from harness import DEADLINE, INTEROP, MODERN, Host, envelope, succeeded
 from model import Raw, Say, chat
-from permit_memory import Declined, Invalid, Memory
+from permit_memory import Invalid, Memory
 from proxied import READ, RECALL, Chat
 
 LONG = ["25000000000000000001", "0.123456789012345678"]

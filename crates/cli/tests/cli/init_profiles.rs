@@ -171,6 +171,8 @@ fn a_bad_profile_is_named_and_changes_nothing() {
         ("version = '1'\n[runs]".into(), "[runs] needs one of"),
         ("version = '1'\nruns.urls = ['mcp.example.com']".into(), "whole addresses"),
         (format!("{start}datatools = []"), "line 3: unknown field `datatools`"),
+        (format!("```toml\n{start}```"), "a Markdown code fence"),
+        (format!("{start}source\u{a0}= 'x'"), "U+00A0"),
         (format!("{start}match.id = {{ origin = 'x' }}"), "origin_of"),
         (format!("{start}data_tools.a = ['id']\ntools.a.fixed.mrak = 1"), "no such argument"),
         (format!("{start}tools.a.match.id = '('"), "no regular expression"),

@@ -53,7 +53,7 @@ pub use blocking::blocking;
 pub use catalog::{AgentTool, Catalog};
 pub use config::{
     CommunityOptions, Config, DeciderConfig, Endpoint, Gate, Judge, LearnOptions, MemoryOptions,
-    Models, Notify, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
+    Mistake, Models, Notify, PROJECT, Proxy, Server, StoreOptions, TeamOptions, UserMessages,
     inherited_environment,
 };
 pub use conversation::Conversation;

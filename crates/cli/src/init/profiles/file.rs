@@ -3,7 +3,7 @@
 use super::launch::{Launch, Runs};
 use crate::error::{Error, Result};
 use permit_base::text;
-use permit_engine::Server;
+use permit_engine::{Mistake, Server};
 use permit_kernel::ToolRules;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -121,8 +121,8 @@ fn parse(name: &str, text: &str, file: &str) -> Result<Profile> {
         )
     };
     let profile: Profile = toml::from_str(text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        wrong(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+        let Mistake { line, problem } = Mistake::of(&error, text);
+        wrong(format!("line {}: {problem}", line.unwrap_or(1)))
     })?;
     profile.runs.check().map_err(|problem| wrong(problem.into()))?;
     for (tool, rules) in &profile.tools {

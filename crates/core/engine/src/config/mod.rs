@@ -2,6 +2,7 @@
 
 mod folders;
 mod gate;
+mod mistake;
 mod models;
 mod notify;
 mod proxy;
@@ -10,6 +11,7 @@ mod team;
 mod variables;
 
 pub use gate::{DeciderConfig, Gate};
+pub use mistake::Mistake;
 pub use models::{Judge, Models};
 pub use notify::Notify;
 pub use proxy::{Proxy, UserMessages};
@@ -157,7 +159,11 @@ impl Config {
 
     fn parse_named(text: &str, name: String) -> Result<Self> {
         check_size(text.len(), &name)?;
-        let config: Self = toml::from_str(text).map_err(|error| explain(&error, text, &name))?;
+        let config: Self = toml::from_str(text).map_err(|error| {
+            let Mistake { line, problem } = Mistake::of(&error, text);
+            let place = line.map_or_else(|| name.clone(), |line| format!("{name}, line {line}"));
+            Error::Config { place, problem }
+        })?;
         config.check().map_err(|problem| Error::Config { place: name, problem })?;
         Ok(config)
     }
@@ -231,27 +237,6 @@ impl Config {
 fn check_size(bytes: usize, name: &str) -> Result<()> {
     let problem = format!("the file is over the limit of {FILE_BYTES} bytes");
     (bytes <= FILE_BYTES).then_some(()).ok_or(Error::Config { place: name.into(), problem })
-}
-
-/// The parser's own report quotes the line and the value, either of which may hold a secret.
-fn explain(error: &toml::de::Error, text: &str, name: &str) -> Error {
-    let message = error.message();
-    let mut problem = match (message.split_once("string \""), message.rsplit_once("\", expected")) {
-        (Some((before, _)), Some((_, after))) => format!("{before}string, expected{after}"),
-        _ => message.to_owned(),
-    };
-    let Some((before, after)) = error.span().and_then(|span| text.split_at_checked(span.start))
-    else {
-        return Error::Config { place: name.into(), problem };
-    };
-    let start = before.rsplit('\n').next().unwrap_or_default();
-    let line = format!("{start}{}", after.lines().next().unwrap_or_default());
-    if line.starts_with("```") {
-        problem = "a Markdown code fence was pasted with the settings".into();
-    } else if let Some(odd) = line.chars().find(|c| !c.is_ascii() && !c.is_alphanumeric()) {
-        problem += &format!(" (the line holds the character U+{:04X})", u32::from(odd));
-    }
-    Error::Config { place: format!("{name}, line {}", before.matches('\n').count() + 1), problem }
 }
 
 /// The settings of a server's tools, or of the proxy's.
